@@ -1,0 +1,65 @@
+// Builds dist/. Name bundles to build only those: `npm run build -- cli child`.
+import fs from "node:fs/promises";
+import path from "node:path";
+import { rgPath } from "@vscode/ripgrep";
+import * as esbuild from "esbuild";
+import writeFileAtomic from "write-file-atomic";
+import "./scripts/generate.mjs";
+import { webviewBuild } from "./webview-ui/build.mjs";
+
+const forNode = (name, entry, options) => ({
+  entryPoints: { [name]: entry },
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  mainFields: ["module", "main"],
+  loader: { ".md": "text" },
+  ...options,
+});
+
+const bundles = {
+  extension: forNode("extension", "extension/editor/extension.ts", { external: ["vscode"] }),
+  server: forNode("server", "language-server/server/main.ts"),
+  compiler: forNode("compiler", "language-server/compiler/index.ts"),
+  cli: forNode("cli", "extension/cli/main.ts", { banner: { js: "#!/usr/bin/env node" } }),
+  child: forNode("child", "extension/sandbox/child.ts"),
+  realm: { entryPoints: { realm: "extension/sandbox/realm/index.ts" }, format: "iife", globalName: "realm" },
+  journal: forNode("journal", "extension/journal/worker.ts"),
+  webview: webviewBuild,
+};
+
+const assets = {
+  "sql-wasm.wasm": "node_modules/sql.js/dist/sql-wasm.wasm",
+  [path.basename(rgPath)]: rgPath,
+};
+
+// Atomic, so that a build never hands a running editor or test half a file.
+async function emit(file, contents) {
+  await fs.mkdir(path.dirname(file), { recursive: true });
+  await writeFileAtomic(file, contents, { mode: 0o755, fsync: false });
+}
+
+async function build(name) {
+  const { outputFiles } = await esbuild.build({
+    bundle: true,
+    outdir: "dist",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    write: false,
+    logLevel: "warning",
+    ...bundles[name],
+  });
+  for (const file of outputFiles) await emit(file.path, file.contents);
+}
+
+const requested = process.argv.slice(2);
+const outcomes = await Promise.allSettled([
+  ...(requested.length > 0 ? requested : Object.keys(bundles)).map(build),
+  ...Object.entries(assets).map(async ([name, source]) => emit(`dist/${name}`, await fs.readFile(source))),
+]);
+for (const { status, reason } of outcomes) {
+  if (status === "fulfilled") continue;
+  // esbuild has already printed its own errors.
+  if (!reason.errors) console.error(reason);
+  process.exitCode = 1;
+}

@@ -1,0 +1,54 @@
+import type { ToolCall } from "./model";
+import type { Violation } from "./schema";
+import type { FileChange, Observation } from "./world";
+
+/** One addition to a subagent's conversation. */
+export type TranscriptEntry =
+  | { kind: "instructions"; text: string }
+  | { kind: "reply"; text: string; toolCalls: ToolCall[] }
+  /** Intent: a command, write or external tool is about to start. */
+  | { kind: "toolStarted"; callId: string }
+  | { kind: "toolResult"; callId: string; text: string; failed?: boolean; saw?: Observation[] }
+  /** Words of ours to the model, such as a nudge. */
+  | { kind: "notice"; text: string }
+  /** Stands in for the earlier conversation in later requests. */
+  | { kind: "compaction"; text: string };
+
+export interface Question {
+  /** Starts with `dwfq-`. */
+  questionId: string;
+  nodeId: string;
+  question: string;
+  context?: string;
+  suggestions?: string[];
+}
+
+export interface PermissionRequest {
+  requestId: string;
+  nodeId: string;
+  action: "command" | "outsideWorkspace" | "secret" | "protectedWrite";
+  /** The command line or the path. */
+  subject: string;
+  /** What "for this run" would allow, in words. */
+  scope: string;
+}
+
+export type PermissionDecision = "once" | "run" | "deny";
+export type WaitingFor = "provider" | "answer" | "permission";
+
+/** The events that the subagent layer records. */
+export type AgentEvent =
+  | { type: "node-progress"; nodeId: string; actorId: string; entry: TranscriptEntry }
+  | { type: "node-waiting"; nodeId: string; waitingFor: WaitingFor; detail?: string }
+  | { type: "node-executing"; nodeId: string }
+  | { type: "node-repairing"; nodeId: string; violations: Violation[] }
+  | { type: "node-nudged"; nodeId: string }
+  /** One paid request. */
+  | { type: "usage-updated"; nodeId: string; model: string; tokens: number; estimated?: boolean }
+  | ({ type: "file-changed"; nodeId: string } & FileChange)
+  | ({ type: "escalation-raised" } & Question)
+  | { type: "escalation-resolved"; questionId: string; answer: string }
+  | ({ type: "permission-requested" } & PermissionRequest)
+  | { type: "permission-resolved"; requestId: string; decision: PermissionDecision }
+  | { type: "concurrency-changed"; provider: string; limit: number }
+  | { type: "run-stalled"; silentMs: number };

@@ -1,0 +1,51 @@
+import type { Json, JsonObject } from "./json";
+import type { ArgSpec, ScriptHeader } from "./script";
+
+export interface ArgProblem {
+  name: string;
+  message: string;
+}
+
+export interface ResolvedArgs {
+  args: JsonObject;
+  problems: ArgProblem[];
+}
+
+export function fitsArgType(value: Json, type: ArgSpec["type"]): boolean {
+  return type === "json" || (type === "number" ? Number.isFinite(value) : typeof value === type);
+}
+
+/** Checks args against the header and fills in its defaults, listing every problem. */
+export function resolveArgs(header: ScriptHeader | undefined, given: JsonObject): ResolvedArgs {
+  const specs = new Map(Object.entries(header?.args ?? {}));
+  const declared = specs.size > 0 ? `it takes ${[...specs.keys()].join(", ")}` : "its header declares none";
+  const problems = Object.keys(given)
+    .filter((name) => !specs.has(name))
+    .map((name) => ({ name, message: `"${name}" is not an argument of this workflow; ${declared}.` }));
+  const args: [string, Json][] = [];
+  for (const [name, spec] of specs) {
+    const value = Object.hasOwn(given, name) ? given[name] : spec.default;
+    if (value === undefined) {
+      if (spec.required) problems.push({ name, message: `"${name}" is required (${spec.type}).` });
+    } else if (fitsArgType(value, spec.type)) args.push([name, value]);
+    else problems.push({ name, message: `"${name}" must be a ${spec.type}, not ${JSON.stringify(value)}.` });
+  }
+  return { args: Object.fromEntries(args), problems };
+}
+
+/** The same for args typed as text, each read by its declared type. */
+export function parseArgs(header: ScriptHeader | undefined, texts: Record<string, string>): ResolvedArgs {
+  const unreadable: ArgProblem[] = [];
+  const read = (name: string, text: string): Json => {
+    const type = header?.args[name]?.type ?? "string";
+    try {
+      return type === "string" ? text : (JSON.parse(text) as Json);
+    } catch {
+      if (type === "json") unreadable.push({ name, message: `"${name}" must be JSON, not ${text}.` });
+      return text;
+    }
+  };
+  const given = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, read(name, text)]));
+  const { args, problems } = resolveArgs(header, given);
+  return { args, problems: [...problems, ...unreadable] };
+}

@@ -1,0 +1,105 @@
+import type { AgentEvent } from "./agentEvents";
+import type { ErrorData } from "./errors";
+import type { Json, JsonObject } from "./json";
+import type { ArtifactKind, RunnableScript, SiteId } from "./script";
+import type { RunSettings } from "./settings";
+import type { Observation, WorldCall } from "./world";
+
+/** One execution of a site: `ask#3@2` is the second of `ask#3`. Actors are named the same way. */
+export type NodeId = string;
+
+export function siteOf(nodeId: NodeId): SiteId {
+  return nodeId.slice(0, nodeId.lastIndexOf("@"));
+}
+
+export interface Persona {
+  system?: string;
+  model?: string;
+}
+
+export interface Actor {
+  actorId: NodeId;
+  name?: string;
+  persona: Persona;
+}
+
+/** `value` is absent for `undefined`. */
+export type Outcome = { ok: true; value?: Json } | { ok: false; error: ErrorData };
+
+export type StopReason = "user" | "model" | "provider" | "budget" | "interrupted" | "superseded";
+
+export type Settlement =
+  | { status: "completed"; value?: Json }
+  | { status: "errored"; error: ErrorData }
+  | { status: "stopped"; reason: StopReason; error?: ErrorData };
+
+export interface RunOrigin {
+  name: string;
+  workspace: string;
+  /** Where the script was when it was approved. */
+  scriptPath?: string;
+  scriptHash: string;
+  script: RunnableScript;
+  args: JsonObject;
+  rehearsal: boolean;
+  /** The run that this one amends. */
+  resumedFrom?: string;
+}
+
+export type NodeInput =
+  | { kind: "ask"; actorId: NodeId; instructions: string }
+  | { kind: "world"; call: WorldCall }
+  | { kind: "artifact"; artifactId: string }
+  | { kind: "hole"; name: string; prompt?: string };
+
+export interface ArtifactOptions {
+  title?: string;
+  description?: string;
+  primary?: boolean;
+}
+
+export interface ArtifactVersion extends ArtifactOptions {
+  artifactId: string;
+  kind: ArtifactKind;
+  version: number;
+  /** For a file or Markdown: its stored copy, relative to the run's folder. */
+  file?: string;
+  contentType?: string;
+  bytes?: number;
+  /** For a dashboard: the spec as declared. */
+  spec?: JsonObject;
+}
+
+export type EngineEvent =
+  /** Opens each sitting: the first, and every resume. */
+  | { type: "run-started"; runId: string; settings: RunSettings }
+  /** Once, after the first `run-started`. */
+  | ({ type: "run-launched" } & RunOrigin)
+  | { type: "run-caps-changed"; settings: RunSettings }
+  | ({ type: "run-settled"; runId: string } & Settlement)
+  | ({ type: "actor-created" } & Actor)
+  | { type: "phase-entered"; name: string }
+  | { type: "log"; message: string }
+  | { type: "report"; nodeId: NodeId; item: Json; artifactId?: string }
+  /** Asks, commands and holes. Reads and artifacts record only their settlement. */
+  | { type: "node-queued"; nodeId: NodeId; inputHash: string; phase?: string; input: NodeInput }
+  | { type: "node-dispatched"; nodeId: NodeId }
+  | {
+      type: "node-settled";
+      nodeId: NodeId;
+      outcome: Outcome;
+      /** These three are present when there was no `node-queued`. */
+      inputHash?: string;
+      phase?: string;
+      input?: NodeInput;
+      saw?: Observation[];
+    }
+  | ({ type: "artifact-published"; nodeId: NodeId } & ArtifactVersion)
+  | { type: "files-undone"; paths: string[] };
+
+export type EventBody = EngineEvent | AgentEvent;
+
+/** `seq` counts from 1 with no gaps; `at` is in epoch milliseconds. */
+export type RunEvent = EventBody & { seq: number; at: number };
+
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;

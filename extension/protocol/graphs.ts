@@ -1,0 +1,117 @@
+import type { SiteId, SourceRange } from "./script";
+
+export interface WorkflowGraphs {
+  site: SiteGraph;
+  causal: CausalGraph;
+  control: ControlGraph;
+  handoff: HandoffGraph;
+  /** The call graph was too large to inline, so order and certainty are approximate. */
+  coarse: boolean;
+}
+
+export type GraphView = "site" | "causal" | "control" | "handoff";
+export type Certainty = "always" | "maybe";
+
+/** `phase#n`, a hole's id, or `unphased`. */
+export interface Phase {
+  id: string;
+  name: string;
+}
+
+/** An actor's site id, `workspace`, `main` or `unknown`. */
+export interface Lane {
+  id: string;
+  label: string;
+  /** The label is only the fixed start of a computed name. */
+  partial?: boolean;
+}
+
+export interface SiteGraph {
+  lanes: Lane[];
+  nodes: {
+    id: string;
+    kind: "source" | "sink" | "ask" | "world-read" | "hole" | "join" | "fan-out";
+    label: string;
+    lanes: string[];
+    range?: SourceRange;
+  }[];
+  edges: { from: string; to: string; kind: "data" | "context"; exact: boolean }[];
+}
+
+export interface Region {
+  id: string;
+  kind: "seq" | "loop" | "fanout" | "branch";
+  parent?: string;
+  /** The collection or condition, as written. */
+  label?: string;
+  /** A fan-out's size, when it does not depend on data. */
+  size?: number;
+  range?: SourceRange;
+}
+
+export interface Step {
+  /** The site id, or `site~lane` and `site~phase` for copies. */
+  id: string;
+  siteId: SiteId;
+  kind: "ask" | "world-read" | "hole";
+  label: string;
+  labelHead?: string;
+  range: SourceRange;
+  lane: string;
+  phase: string;
+  region: string;
+  certainty: Certainty;
+  repeat?: "stack" | "serial";
+}
+
+export type CausalEdgeKind = "control" | "data" | "fifo" | "seq" | "carry";
+
+export interface CausalGraph {
+  phases: Phase[];
+  lanes: Lane[];
+  regions: Region[];
+  steps: Step[];
+  edges: { from: string; to: string; kind: CausalEdgeKind; certainty: Certainty; exact?: boolean }[];
+  phaseEdges: { from: string; to: string; kind: CausalEdgeKind }[];
+  /** The steps whose results reach the returned value. */
+  sink: string[];
+}
+
+export type ControlEdgeKind =
+  "next" | "branch" | "loop" | "exit" | "fork" | "join" | "jump" | "throw" | "may-throw";
+
+export interface ControlEdge {
+  from: string;
+  to: string;
+  kind: ControlEdgeKind;
+  via?: string;
+}
+
+export interface ControlGraph {
+  nodes: {
+    id: string;
+    kind: "entry" | "issue" | "mark" | "sink" | "abort";
+    label: string;
+    siteId?: SiteId;
+    phase?: string;
+    range?: SourceRange;
+    /** For a mark: the phases still running. */
+    alongside?: string[];
+  }[];
+  edges: ControlEdge[];
+  /** The same edges, folded to phases. */
+  phaseEdges: ControlEdge[];
+}
+
+export interface HandoffGraph {
+  participants: {
+    id: string;
+    phase: string;
+    lane: string;
+    label: string;
+    /** One card for a fan-out that is large or of unknown size. */
+    many: boolean;
+    steps: string[];
+  }[];
+  handoffs: { from: string; to: string; types: string[]; back: boolean }[];
+}

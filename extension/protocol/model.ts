@@ -1,0 +1,93 @@
+import type { JsonObject } from "./json";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The arguments as JSON text, which may be broken. */
+  json: string;
+}
+
+export type ModelMessage =
+  | { role: "system" | "user"; text: string }
+  | { role: "assistant"; text: string; toolCalls: ToolCall[] }
+  | { role: "tool"; callId: string; text: string };
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface ModelRequest {
+  messages: ModelMessage[];
+  tools: ToolSpec[];
+  /** The model must call the one tool on offer. */
+  toolRequired?: boolean;
+}
+
+export interface ModelReply {
+  text: string;
+  toolCalls: ToolCall[];
+  /** Absent if the provider reported none. */
+  usage?: { inputTokens: number; outputTokens: number };
+  /** The provider said that the reply hit the output limit. */
+  truncated?: boolean;
+}
+
+export type ModelFaultKind =
+  // Waited out, unseen by the script.
+  | "throttled"
+  | "overloaded"
+  | "network"
+  // These stop the run, resumably.
+  | "quota"
+  | "signIn"
+  | "missingModel"
+  // These concern one request.
+  | "contextLimit"
+  | "brokenToolJson"
+  | "outputLimit"
+  | "emptyReply"
+  | "filtered"
+  | "badRequest";
+
+export class ModelFault extends Error {
+  override name = "ModelFault";
+
+  constructor(
+    readonly kind: ModelFaultKind,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+export interface ModelInfo {
+  /** `vendor/id` in the editor; the server's own id in the terminal. */
+  id: string;
+  name: string;
+  /** Models that share a rate limit share this key. */
+  provider: string;
+  maxInputTokens: number;
+}
+
+export interface ModelPort extends ModelInfo {
+  /**
+   * Makes one request, with no retry. Calls `onActivity` whenever anything arrives. Rejects with a
+   * `ModelFault`, or at once with the signal's reason, even if the provider ignores cancellation.
+   */
+  send(request: ModelRequest, signal: AbortSignal, onActivity: () => void): Promise<ModelReply>;
+}
+
+export interface ModelCatalog {
+  list(): Promise<ModelInfo[]>;
+  /** Rejects with a `missingModel` fault. */
+  open(id: string): Promise<ModelPort>;
+}
+
+/** Tools of other extensions and MCP servers. */
+export interface ExternalTools {
+  list(): ToolSpec[];
+  invoke(name: string, input: JsonObject, signal: AbortSignal): Promise<string>;
+}

@@ -1,0 +1,120 @@
+import type { PermissionRequest, Question, WaitingFor } from "./agentEvents";
+import type { ErrorData } from "./errors";
+import type {
+  Actor,
+  ArtifactVersion,
+  NodeId,
+  NodeInput,
+  Outcome,
+  RunOrigin,
+  Settlement,
+  StopReason,
+} from "./events";
+import type { Json } from "./json";
+import type { SiteId } from "./script";
+import { DEFAULT_SETTINGS, type RunSettings } from "./settings";
+import type { FileChange } from "./world";
+
+export type RunStatus = "running" | Settlement["status"];
+
+/** `unfinished` is a step that was open when the run settled. */
+export type NodeStatus = "queued" | "running" | "waiting" | "completed" | "failed" | "unfinished";
+export type StatusCounts = Record<NodeStatus, number>;
+
+export interface Usage {
+  requests: number;
+  tokens: number;
+  /** Some of the tokens were estimated, because the provider reported none. */
+  estimated: boolean;
+}
+
+/** An ask, a command or a hole. Reads are only counted. */
+export interface NodeState {
+  nodeId: NodeId;
+  input: NodeInput;
+  phase?: string;
+  status: NodeStatus;
+  waitingFor?: WaitingFor;
+  /** Each change of status, with its time. */
+  timeline: { status: NodeStatus; at: number }[];
+  outcome?: Outcome;
+  usage: Usage;
+  model?: string;
+  repairs: number;
+}
+
+/** Plain data, so that it can cross to a webview or another process. */
+export interface RunState {
+  runId: string;
+  /** The last event applied. */
+  seq: number;
+  origin?: RunOrigin;
+  settings: RunSettings;
+  status: RunStatus;
+  reason?: StopReason;
+  value?: Json;
+  error?: ErrorData;
+  startedAt: number;
+  updatedAt: number;
+  /** Time spent in earlier sittings, and when the open one began. */
+  activeMs: number;
+  activeSince?: number;
+  phase?: string;
+  /** Distinct names, in the order first entered. */
+  phases: string[];
+  actors: Record<NodeId, Actor>;
+  nodes: Record<NodeId, NodeState>;
+  /** The keys of `nodes`, oldest first. */
+  nodeIds: NodeId[];
+  asks: StatusCounts;
+  sites: Record<SiteId, StatusCounts>;
+  usage: Usage;
+  logs: { message: string; at: number }[];
+  reports: { item: Json; artifactId?: string }[];
+  /** Every version of every artifact, oldest first. */
+  artifacts: ArtifactVersion[];
+  /** Every tool edit that has not been undone, oldest first. */
+  changes: (FileChange & { nodeId: NodeId })[];
+  /** The open ones. */
+  questions: Question[];
+  permissionRequests: PermissionRequest[];
+  stalled: boolean;
+}
+
+export function noCounts(): StatusCounts {
+  return { queued: 0, running: 0, waiting: 0, completed: 0, failed: 0, unfinished: 0 };
+}
+
+export function totalOf(counts: StatusCounts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+export function noUsage(): Usage {
+  return { requests: 0, tokens: 0, estimated: false };
+}
+
+export function emptyRunState(runId: string): RunState {
+  return {
+    runId,
+    seq: 0,
+    settings: DEFAULT_SETTINGS,
+    status: "running",
+    startedAt: 0,
+    updatedAt: 0,
+    activeMs: 0,
+    phases: [],
+    actors: {},
+    nodes: {},
+    nodeIds: [],
+    asks: noCounts(),
+    sites: {},
+    usage: noUsage(),
+    logs: [],
+    reports: [],
+    artifacts: [],
+    changes: [],
+    questions: [],
+    permissionRequests: [],
+    stalled: false,
+  };
+}

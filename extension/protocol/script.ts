@@ -1,0 +1,117 @@
+import type { WorkflowGraphs } from "./graphs";
+import type { Json } from "./json";
+import type { JsonSchema } from "./schema";
+
+/** Counted from 1 in the file as saved, in UTF-16 units; a BOM takes no column. The end is exclusive. */
+export interface SourceRange {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Diagnostic extends SourceRange {
+  code: number;
+  severity: "error" | "warning";
+  message: string;
+}
+
+/** Such as `ask#1`, `hole#21b40fca` or `hole#21b40fca/ask#1`. */
+export type SiteId = string;
+
+export type WorldOp =
+  "glob" | "read" | "grep" | "git-changed-files" | "git-diff" | "git-status" | "git-log" | "run";
+
+export type DashboardKind = "chart" | "table" | "metrics" | "board";
+export type ArtifactKind = "file" | "markdown" | DashboardKind;
+
+/** Which `submit_result` a subagent is offered: one fixed schema, any value, or none. */
+export type SubmitProfile = { kind: "mono"; schema: JsonSchema } | { kind: "generic" } | { kind: "untyped" };
+
+/** A facade call in the source. Its range is that of the called name. */
+export type Site = SourceRange & { id: SiteId } & (
+    | { kind: "actor"; name?: string; submit: SubmitProfile }
+    | { kind: "ask"; /** The argument as written. */ instructions: string }
+    | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
+    | { kind: "hole"; name: string; open: boolean }
+    | { kind: "join" }
+    | { kind: "report"; artifactId?: string }
+    | { kind: "artifact"; artifactId: string; artifactKind: ArtifactKind }
+  );
+
+export interface CommandCall {
+  siteId: SiteId;
+  program: string;
+  /** A literal's value, or the source text of a computed argument. */
+  args: { text: string; literal: boolean }[];
+}
+
+export interface ArgSpec {
+  type: "string" | "number" | "boolean" | "json";
+  description?: string;
+  required?: boolean;
+  default?: Json;
+}
+
+export interface ScriptHeader {
+  description?: string;
+  whenToUse?: string;
+  args: Record<string, ArgSpec>;
+}
+
+/** What a run needs to know about a script, and all that the engine lets it do. */
+export interface ScriptManifest {
+  header?: ScriptHeader;
+  sites: Site[];
+  /** By typed ask and hole. An ask with no entry returns the subagent's final text. */
+  schemas: Record<SiteId, JsonSchema>;
+  commands: CommandCall[];
+  artifacts: { id: string; kind: ArtifactKind; title?: string; primary?: boolean }[];
+  /** Distinct names, in source order. */
+  phases: string[];
+  /** Distinct model ids that the script names. */
+  models: string[];
+  /** Absent when errors leave nothing sound to draw. */
+  graphs?: WorkflowGraphs;
+}
+
+export interface ScriptCheck extends ScriptManifest {
+  ok: boolean;
+  diagnostics: Diagnostic[];
+}
+
+export interface RunnableScript extends ScriptManifest {
+  source: string;
+  /** The body of an async function whose only free name, beside the ES2022 globals, is `__host`. */
+  code: string;
+  /** `sourceLines[n]` is the author's line, from 1, for line `n` of `code`, from 0. */
+  sourceLines: number[];
+}
+
+export interface CompileRequest {
+  source: string;
+  /** A snippet gets the world, but no subagents, phases, reports or artifacts. */
+  dialect?: "workflow" | "snippet";
+  /** Also lower the script, if it has no errors. */
+  lower?: boolean;
+}
+
+export interface CompileResult {
+  check: ScriptCheck;
+  runnable?: RunnableScript;
+}
+
+export type Compile = (request: CompileRequest) => Promise<CompileResult>;
+
+/** The language server's custom request, from `CompileRequest` to `CompileResult`. */
+export const COMPILE_REQUEST = "dwf/compile";
+/** Sent by the language server after each check of an open document. */
+export const CHECKED_NOTIFICATION = "dwf/checked";
+
+export interface CheckedDocument {
+  uri: string;
+  version: number;
+  check: ScriptCheck;
+}
+
+export const LANGUAGE_ID = "dwf";

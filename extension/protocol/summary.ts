@@ -1,0 +1,47 @@
+import type { StopReason } from "./events";
+import { type RunState, type RunStatus, totalOf, type Usage } from "./runState";
+
+/** A run's card. It is stored beside the journal, so that listing runs opens no database. */
+export interface RunSummary {
+  runId: string;
+  name: string;
+  status: RunStatus;
+  reason?: StopReason;
+  rehearsal: boolean;
+  scriptPath?: string;
+  scriptHash: string;
+  resumedFrom?: string;
+  phase?: string;
+  startedAt: number;
+  updatedAt: number;
+  activeMs: number;
+  activeSince?: number;
+  asks: { total: number; done: number; failed: number };
+  usage: Usage;
+  /** Open questions and permission requests. */
+  needsYou: number;
+  /** Why the run's records cannot be read, if they cannot. */
+  damage?: string;
+}
+
+export function summarise(state: RunState): RunSummary {
+  const { runId, origin, status, reason, phase, startedAt, updatedAt, activeMs, activeSince, asks } = state;
+  return {
+    runId,
+    name: origin?.name ?? runId,
+    status,
+    reason,
+    rehearsal: origin?.rehearsal ?? false,
+    scriptPath: origin?.scriptPath,
+    scriptHash: origin?.scriptHash ?? "",
+    resumedFrom: origin?.resumedFrom,
+    phase,
+    startedAt,
+    updatedAt,
+    activeMs,
+    activeSince,
+    asks: { total: totalOf(asks), done: asks.completed + asks.failed, failed: asks.failed },
+    usage: { ...state.usage },
+    needsYou: state.questions.length + state.permissionRequests.length,
+  };
+}

@@ -1,0 +1,45 @@
+import type { Json } from "./json";
+import type { WorldOp } from "./script";
+
+export interface WorldCall {
+  op: WorldOp;
+  /** As the script passed them, unchecked. An omitted or `undefined` argument in the middle is `null`. */
+  args: Json[];
+}
+
+/** What a step saw, so that a later run can tell whether it would see the same. Hashes are SHA-256. */
+export type Observation =
+  | { kind: "file"; path: string; /** Of its bytes; null if it was missing. */ hash: string | null }
+  | { kind: "query"; call: WorldCall; /** Of the result's JSON. */ hash: string }
+  | { kind: "workspace"; state: WorkspaceState };
+
+/** The whole workspace, as a command could see it. */
+export interface WorkspaceState {
+  /** Of HEAD and the index. Absent outside a git repository, where nothing can be vouched for. */
+  base?: string;
+  /** The files that differ from the index, with their hashes; null for a deleted one. */
+  changed: Record<string, string | null>;
+}
+
+/** One write by a subagent's tool. Both contents are stored blobs; null means no file. */
+export interface FileChange {
+  /** Workspace-relative with forward slashes, or absolute if outside. */
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** Content-addressed files beside a run's journal. */
+export interface BlobStore {
+  /** Resolves to the SHA-256 of the bytes, once they are on disk. */
+  put(bytes: Uint8Array): Promise<string>;
+  get(hash: string): Promise<Uint8Array>;
+}
+
+/** The editor's unsaved text, which tools must neither miss nor overwrite. */
+export interface OpenBuffers {
+  /** The text of a document with unsaved changes, if there is one. */
+  unsavedText(absolutePath: string): string | undefined;
+  /** Replaces that document's text, leaving it unsaved. */
+  replaceUnsavedText(absolutePath: string, text: string): Promise<void>;
+}

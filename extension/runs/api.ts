@@ -1,0 +1,96 @@
+import type { PermissionDecision } from "../protocol/agentEvents";
+import type { NodeId, RunEvent, StopReason } from "../protocol/events";
+import type { JsonObject } from "../protocol/json";
+import type { ExternalTools, ModelCatalog } from "../protocol/model";
+import type { RunState } from "../protocol/runState";
+import type { RunnableScript } from "../protocol/script";
+import type { RunSettings } from "../protocol/settings";
+import type { RunSummary } from "../protocol/summary";
+import type { BlobStore, OpenBuffers, WorldCall } from "../protocol/world";
+
+/** What a front end supplies to `openRuns`. */
+export interface RunsHost {
+  workspace: string;
+  /** The built `dist` folder, which holds the child, the journal worker and ripgrep. */
+  distDir: string;
+  /** The store. Default: `$DWF_HOME`, or `~/.dwf`. */
+  home?: string;
+  models: ModelCatalog;
+  /** Whether a person can be asked for permission. If not, such an action is refused. */
+  canPrompt: boolean;
+  buffers?: OpenBuffers;
+  externalTools?: ExternalTools;
+}
+
+export interface Launch {
+  name: string;
+  scriptPath?: string;
+  script: RunnableScript;
+  /** Checked against the header, and completed with its defaults, by `start`. */
+  args: JsonObject;
+  settings: RunSettings;
+  rehearsal: boolean;
+}
+
+export interface ResumeOptions {
+  settings?: Partial<RunSettings>;
+  /** The user agreed to repeat the commands that were cut off. */
+  rerunCommands?: boolean;
+}
+
+export type ControlRequest =
+  | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded"> }
+  | { kind: "answer"; questionId: string; answer: string }
+  | { kind: "permit"; requestId: string; decision: PermissionDecision }
+  | { kind: "stopAsk" | "retryAsk"; nodeId: NodeId }
+  | { kind: "retune"; settings: Partial<Pick<RunSettings, "concurrency" | "maxRequests" | "maxTokens">> };
+
+/** Events in order, each once, and the state after them. The state is updated in place. */
+export type RunListener = (events: RunEvent[], state: RunState) => void;
+
+/** A run that this process owns. */
+export interface OwnedRun {
+  runId: string;
+  /** Resolves once the run has settled and its lock is free. Never rejects. */
+  settled: Promise<RunState>;
+}
+
+export interface StoredRun {
+  state: RunState;
+  events: RunEvent[];
+}
+
+export interface UndoResult {
+  restored: string[];
+  /** Files that were edited again afterwards, and so were left alone. */
+  kept: string[];
+}
+
+/**
+ * One workspace's runs, whichever process owns them. A request that cannot be met rejects with a
+ * `Refusal`. A run whose owner died reads as stopped, `interrupted`.
+ */
+export interface Runs {
+  /** `approval` is `approvalHash` of the launch that the user was shown. */
+  start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun>;
+  resume(runId: string, options?: ResumeOptions, listener?: RunListener): Promise<OwnedRun>;
+  /** The commands that a resume would have to repeat. */
+  cutOffCommands(runId: string): Promise<WorldCall[]>;
+  /** Reaches the owner. A stop resolves once the run has settled. */
+  control(runId: string, request: ControlRequest): Promise<void>;
+  /** Newest first. */
+  list(): Promise<RunSummary[]>;
+  /** Calls back at once and after each change, in any process. Returns the way to stop. */
+  watchList(listener: (runs: RunSummary[]) => void): () => void;
+  load(runId: string): Promise<StoredRun>;
+  /** Calls back with the history, then with batches of new events, across resumes. */
+  watch(runId: string, listener: RunListener, onError: (error: unknown) => void): () => void;
+  /** The folder that `ArtifactVersion.file` is relative to. */
+  folderOf(runId: string): string;
+  blobsOf(runId: string): BlobStore;
+  sizeOf(runId: string): Promise<number>;
+  undo(runId: string): Promise<UndoResult>;
+  delete(runId: string): Promise<void>;
+  /** Stops the runs that this process owns, as `interrupted`, and ends all watching. */
+  close(): Promise<void>;
+}

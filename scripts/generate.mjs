@@ -1,0 +1,1 @@
+// Writes the *.generated.ts modules that embed text in the bundles.

@@ -1,0 +1,9 @@
+// Installs the dependencies unless they already match the lockfile.
+import { execSync } from "node:child_process";
+import fs from "node:fs";
+
+const modified = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
+  execSync("npm ci --include=dev --no-audit --no-fund", { stdio: "inherit" });
+}
