@@ -4,15 +4,15 @@ import type { FileChange, Observation } from "./world";
 
 /** One addition to a subagent's conversation. */
 export type TranscriptEntry =
-  | { kind: "instructions"; text: string }
-  | { kind: "reply"; text: string; toolCalls: ToolCall[] }
+  | { kind: "instructions"; text: string; /** Our words on the form of the result. */ format?: string }
+  | { kind: "reply"; text: string; toolCalls: ToolCall[]; reasoning?: string; truncated?: boolean }
   /** Intent: a command, write or external tool is about to start. */
   | { kind: "toolStarted"; callId: string }
   | { kind: "toolResult"; callId: string; text: string; failed?: boolean; saw?: Observation[] }
   /** Words of ours to the model, such as a nudge. */
-  | { kind: "notice"; text: string }
+  | { kind: "notice"; text: string; nudge?: boolean }
   /** Stands in for the earlier conversation in later requests. */
-  | { kind: "compaction"; text: string };
+  | { kind: "compaction"; text: string; /** How many of the newest messages stay. */ kept?: number };
 
 export interface Question {
   /** Starts with `dwfq-`. */

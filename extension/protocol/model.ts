@@ -5,11 +5,13 @@ export interface ToolCall {
   name: string;
   /** The arguments as JSON text, which may be broken. */
   json: string;
+  /** What the provider attached to the call and wants back with it, such as a thought signature. */
+  attachment?: JsonObject;
 }
 
 export type ModelMessage =
   | { role: "system" | "user"; text: string }
-  | { role: "assistant"; text: string; toolCalls: ToolCall[] }
+  | { role: "assistant"; text: string; toolCalls: ToolCall[]; reasoning?: string }
   | { role: "tool"; callId: string; text: string };
 
 export interface ToolSpec {
@@ -28,6 +30,8 @@ export interface ModelRequest {
 export interface ModelReply {
   text: string;
   toolCalls: ToolCall[];
+  /** The thinking behind tool calls, which some providers want back. */
+  reasoning?: string;
   /** Absent if the provider reported none. */
   usage?: { inputTokens: number; outputTokens: number };
   /** The provider said that the reply hit the output limit. */

@@ -1,0 +1,50 @@
+import type { AgentEvent, PermissionDecision } from "../protocol/agentEvents";
+import type { AgentPort, AskResult } from "../protocol/ask";
+import type { EventBody, RunEvent } from "../protocol/events";
+import type { ExternalTools, ModelCatalog } from "../protocol/model";
+import type { Usage } from "../protocol/runState";
+import type { RunSettings } from "../protocol/settings";
+import type { BlobStore } from "../protocol/world";
+import type { World } from "../world/world";
+
+export interface CrewDeps {
+  runId: string;
+  models: ModelCatalog;
+  world: World;
+  blobs: BlobStore;
+  settings: () => RunSettings;
+  /** The run's events from earlier sittings. */
+  history: readonly RunEvent[];
+  /** The run's total, which `record` updates at once. */
+  usage: () => Usage;
+  record: (event: AgentEvent) => void;
+  /** Resolves when everything recorded is on disk. */
+  sync: () => Promise<void>;
+  /** Whether anybody is there to grant a permission. */
+  canPrompt: boolean;
+  externalTools?: ExternalTools;
+  /** How long a request may be silent before it is made again. */
+  silenceMs?: number;
+  /** How long the run may go without progress before it says so. */
+  stallNoticeMs?: number;
+}
+
+export interface ScriptQuestion {
+  nodeId: string;
+  question: string;
+  context?: string;
+  suggestions?: string[];
+}
+
+/** The subagents of one sitting of one run. Each method that returns false found nothing to act on. */
+export interface Crew extends AgentPort {
+  answerQuestion(questionId: string, text: string): boolean;
+  permit(requestId: string, decision: PermissionDecision): boolean;
+  /** Gives up the ask's request in flight, or its wait for the provider, and sends it again. */
+  retryAsk(nodeId: string): boolean;
+  /** The script's own question. Its value is the answer. */
+  askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
+  /** Takes in transcript events that this crew did not record, such as those of a reused ask. */
+  recall(events: Iterable<EventBody>): void;
+  dispose(): void;
+}
