@@ -1,0 +1,151 @@
+// Opens the extension in a throwaway code-server, through headless Chromium, offline.
+// Under run.mjs it is the installed .vsix; under `node --test FILE` it is a copy of the present dist/.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { locate, startCodeServer } from "./codeServer.mjs";
+import { ScriptedModel } from "./scriptedModel.mjs";
+import { Workbench } from "./workbench.mjs";
+import { commitAll, PATIENCE_MS, ROOT, writeFiles } from "./workspace.mjs";
+
+export { call, gate, submit } from "./scriptedModel.mjs";
+export { until } from "./workspace.mjs";
+
+const SETTINGS = {
+  "dwf.model": "scripted/large",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.startupEditor": "none",
+  "workbench.enableExperiments": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.reduceMotion": "on",
+  "editor.minimap.enabled": false,
+  "editor.cursorBlinking": "solid",
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "extensions.ignoreRecommendations": true,
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "npm.fetchOnlinePackageInfo": false,
+  "json.schemaDownload.enable": false,
+  "remote.autoForwardPorts": false,
+  "security.workspace.trust.startupPrompt": "never",
+};
+const BROWSER_ARGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-quic",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+function copyWorkingTree(extensionsDir) {
+  const copy = (from, to) =>
+    fs.cpSync(path.join(ROOT, from), path.join(extensionsDir, to), { recursive: true });
+  for (const name of ["package.json", "dist", "media"]) copy(name, `workflows/${name}`);
+  copy("test/editor/provider", "provider");
+  return extensionsDir;
+}
+
+class Editor extends Workbench {
+  /** What the page printed. */
+  console = [];
+
+  write(files) {
+    writeFiles(this.workspace, files);
+  }
+
+  read(name) {
+    return fs.readFileSync(path.join(this.workspace, name), "utf8");
+  }
+
+  /** Replaces the user's settings with the rig's own and these. The editor notices shortly. */
+  configure(settings) {
+    writeFiles(this.home, { "data/User/settings.json": JSON.stringify({ ...SETTINGS, ...settings }) });
+  }
+
+  /** Loads a window: `{ folder }`, `{ workspace }` for a .code-workspace file, or `{ ew: true }` for none. */
+  async open(query) {
+    await this.page.goto(`${this.server.url}?${new URLSearchParams(query)}`);
+    await this.ready();
+  }
+
+  /** What the extension wrote to its output channel, in every window so far. */
+  logs() {
+    const folder = path.join(this.home, "data/logs");
+    return fs
+      .readdirSync(folder, { recursive: true })
+      .filter((name) => /Workflow[^/]*\.log$/.test(name))
+      .map((name) => fs.readFileSync(path.join(folder, name), "utf8"))
+      .join("");
+  }
+
+  /** Wraps a test's body: it starts tidy, must break no provider rule, and leaves evidence if it fails. */
+  scenario = async (t, body) => {
+    try {
+      await this.tidy();
+      await body();
+      assert.deepEqual(this.model.violations.splice(0), []);
+    } catch (error) {
+      t.diagnostic(`${await this.screenshot(`failed-${t.name}`)}\n${this.logs().slice(-4000)}`);
+      throw error;
+    }
+  };
+}
+
+/**
+ * `files` fill a new git repository, which the window opens unless `open` is false. The models are
+ * scripted/large (the default), /small, /gated (asks for consent) and /auto; see `editor.model.respond`.
+ */
+export async function openEditor({ files = {}, settings = {}, askTrust = false, open = true } = {}) {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-editor-")));
+  const cleanups = [() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })];
+  const close = async () => {
+    while (cleanups.length > 0) await cleanups.pop()();
+  };
+  try {
+    const workspace = path.join(home, "my project");
+    writeFiles(workspace, files);
+    commitAll(workspace);
+    const model = new ScriptedModel();
+    const provider = await model.listen();
+    cleanups.push(provider.close);
+    const dwfHome = path.join(home, "dwf");
+    const server = await startCodeServer({
+      home,
+      askTrust,
+      extensionsDir: process.env.DWF_TEST_EXTENSIONS ?? copyWorkingTree(path.join(home, "extensions")),
+      extraEnv: { DWF_HOME: dwfHome, SCRIPTED_MODEL_URL: provider.url },
+    });
+    cleanups.push(server.close);
+    const browser = await chromium.launch({
+      executablePath: locate("chromium", "CHROMIUM"),
+      args: BROWSER_ARGS,
+    });
+    cleanups.push(() => browser.close());
+    const context = await browser.newContext({
+      viewport: { width: 1400, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const editor = Object.assign(new Editor(await context.newPage()), {
+      home,
+      dwfHome,
+      workspace,
+      model,
+      server,
+      close,
+    });
+    editor.page.on("console", (message) => editor.console.push(message.text()));
+    editor.page.on("dialog", (beforeUnload) => beforeUnload.accept());
+    editor.configure(settings);
+    if (open) await editor.open({ folder: workspace });
+    return editor;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,155 @@
+// Page objects: the editor as a user sees it. Methods that return a locator do not wait.
+import fs from "node:fs";
+import path from "node:path";
+import { ROOT, until } from "./workspace.mjs";
+
+export class Workbench {
+  constructor(page) {
+    this.page = page;
+    this.quickInput = page.locator(".quick-input-widget");
+    this.dialog = page.locator(".monaco-dialog-box");
+    this.statusBar = page.locator(".part.statusbar");
+    this.sidebar = page.locator(".part.sidebar");
+    this.problems = page.locator(".markers-panel .monaco-list-row");
+    this.code = page.locator(".editor-group-container.active .monaco-editor .view-lines").first();
+  }
+
+  /** Waits until the window has loaded and knows the extension. */
+  async ready() {
+    await this.activity().waitFor();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.ready();
+  }
+
+  option(label) {
+    return this.quickInput
+      .locator(".monaco-list-row")
+      .filter({ has: this.page.getByText(label, { exact: true }) })
+      .first();
+  }
+
+  choose(label) {
+    return this.option(label).click();
+  }
+
+  async type(text) {
+    await this.quickInput.locator("input[type=text]").fill(text);
+  }
+
+  async #quickOpen(prefix, label) {
+    // Anything that takes the focus, such as a panel that finishes loading, closes the palette.
+    await until(async () => {
+      await this.page.keyboard.press("F1");
+      await this.quickInput.locator("input[type=text]").fill(prefix + label, { timeout: 3000 });
+      await this.option(label).waitFor({ timeout: 5000 });
+      await this.option(label).click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  /** Runs a command by its whole title in the palette. */
+  command(title) {
+    return this.#quickOpen(">", title);
+  }
+
+  async openFile(name) {
+    await this.#quickOpen("", name);
+    await this.page.locator(".editor-group-container.active .tab.active", { hasText: name }).waitFor();
+    await this.code.waitFor();
+  }
+
+  tab(title) {
+    return this.page.locator(".tabs-container .tab", { hasText: title });
+  }
+
+  /** A visible webview's document. With several side by side, `index` counts in the order they opened. */
+  webview(index = -1) {
+    return this.page
+      .locator("iframe.webview.ready:visible")
+      .nth(index)
+      .contentFrame()
+      .frameLocator("#active-frame");
+  }
+
+  /** Opens a script, runs it from the palette and approves it. */
+  async runWorkflow(name) {
+    await this.openFile(name);
+    await this.command("Workflows: Run Workflow");
+    await this.webview().getByRole("button", { name: "Approve and run" }).click();
+  }
+
+  activity() {
+    return this.page.locator(".activitybar .action-item", {
+      has: this.page.locator('a[aria-label^="Workflow Runs"]'),
+    });
+  }
+
+  async showRuns() {
+    if (!(await this.sidebar.getByRole("heading", { name: "Workflow Runs" }).first().isVisible()))
+      await this.activity().click();
+  }
+
+  /** A row of the sidebar's tree, by accessible label. */
+  row(name) {
+    return this.sidebar.getByRole("treeitem", { name }).first();
+  }
+
+  async expand(name) {
+    if ((await this.row(name).getAttribute("aria-expanded")) !== "true")
+      await this.row(name).locator(".monaco-tl-twistie").click();
+  }
+
+  async rowAction(name, action) {
+    await this.row(name).hover();
+    await this.row(name).getByRole("button", { name: action }).click();
+  }
+
+  async rowMenu(name, item) {
+    await this.row(name).click({ button: "right" });
+    const entry = this.page.getByRole("menuitem", { name: item });
+    // A menu ignores clicks just after it opens, but takes keys at once.
+    await entry.hover();
+    await entry.press("Enter");
+  }
+
+  notification(text) {
+    return this.page.locator(".notifications-toasts .notification-list-item", { hasText: text }).first();
+  }
+
+  async notificationAction(text, action) {
+    await this.notification(text).getByRole("button", { name: action, exact: true }).click();
+  }
+
+  async dialogAction(action) {
+    await this.dialog.getByRole("button", { name: action, exact: true }).click();
+  }
+
+  /** The texts that extensions show after lines of the active editor. */
+  decorations() {
+    return this.code.locator("span").evaluateAll((spans) =>
+      spans
+        .map((span) => getComputedStyle(span, "::after").content)
+        .filter((content) => content.startsWith('"'))
+        .map((content) => content.slice(1, -1)),
+    );
+  }
+
+  /** Leaves no dialog, notification or open editor for the next test. */
+  async tidy() {
+    await this.statusBar.click({ position: { x: 500, y: 10 }, force: true });
+    await this.page.keyboard.press("Escape");
+    await this.command("Notifications: Clear All Notifications");
+    await this.command("View: Close All Editor Groups");
+  }
+
+  /** Saves out/screenshots/NAME.png. */
+  async screenshot(name) {
+    const file = path.join(ROOT, "out/screenshots", `${name.replace(/[^\w-]+/g, "-")}.png`);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    await this.page.screenshot({ path: file });
+    return file;
+  }
+}
