@@ -34,6 +34,7 @@ export type Site = SourceRange & { id: SiteId } & (
     | { kind: "ask"; /** The argument as written. */ instructions: string }
     | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
     | { kind: "hole"; name: string; open: boolean }
+    | { kind: "question" }
     | { kind: "join" }
     | { kind: "report"; artifactId?: string }
     | { kind: "artifact"; artifactId: string; artifactKind: ArtifactKind }
@@ -88,10 +89,12 @@ export interface RunnableScript extends ScriptManifest {
   sourceLines: number[];
 }
 
+/** A snippet gets the world, but no subagents, phases, reports or artifacts. */
+export type Dialect = "workflow" | "snippet";
+
 export interface CompileRequest {
   source: string;
-  /** A snippet gets the world, but no subagents, phases, reports or artifacts. */
-  dialect?: "workflow" | "snippet";
+  dialect?: Dialect;
   /** Also lower the script, if it has no errors. */
   lower?: boolean;
 }
@@ -105,6 +108,15 @@ export type Compile = (request: CompileRequest) => Promise<CompileResult>;
 
 /** The language server's custom request, from `CompileRequest` to `CompileResult`. */
 export const COMPILE_REQUEST = "dwf/compile";
+export interface FillHoleRequest {
+  source: string;
+  holeId: SiteId;
+  /** The statements of the hole's body. */
+  body: string;
+}
+
+/** From `FillHoleRequest` to the new source, yet to be compiled. Fails if the hole is not open there. */
+export const FILL_HOLE_REQUEST = "dwf/fillHole";
 /** Sent by the language server after each check of an open document. */
 export const CHECKED_NOTIFICATION = "dwf/checked";
 

@@ -1,0 +1,62 @@
+import type { Site, WorldOp } from "../../../extension/protocol/script";
+
+export const WORLD_OPS = {
+  "files.glob": "glob",
+  "files.read": "read",
+  "files.grep": "grep",
+  "git.changedFiles": "git-changed-files",
+  "git.diff": "git-diff",
+  "git.status": "git-status",
+  "git.log": "git-log",
+  "world.run": "run",
+} as const satisfies Record<string, WorldOp>;
+
+/** Every function of the facade, with the kind of site that a call to it makes, if any. */
+export const MEMBERS = {
+  agent: "actor",
+  "Agent.ask": "ask",
+  askUser: "question",
+  hole: "hole",
+  report: "report",
+  "files.glob": "world-read",
+  "files.read": "world-read",
+  "files.grep": "world-read",
+  "git.changedFiles": "world-read",
+  "git.diff": "world-read",
+  "git.status": "world-read",
+  "git.log": "world-read",
+  "world.run": "world-read",
+  "artifact.file": "artifact",
+  "artifact.markdown": "artifact",
+  "artifact.chart": "artifact",
+  "artifact.table": "artifact",
+  "artifact.metrics": "artifact",
+  "artifact.board": "artifact",
+  phase: undefined,
+  log: undefined,
+  model: undefined,
+  channel: undefined,
+  future: undefined,
+} as const satisfies Record<string, Site["kind"] | undefined>;
+
+export type FacadeMember = keyof typeof MEMBERS;
+
+/** The objects that only group functions, and so have no value at run time. */
+export const NAMESPACES = ["files", "git", "world", "artifact"] as const;
+export const VALUES = [...NAMESPACES, "args", "run", "ModelRef"] as const;
+export type FacadeValue = (typeof VALUES)[number];
+
+export const JOINS = ["Promise.all", "Promise.allSettled", "Promise.race", "Promise.any"] as const;
+export type JoinMember = (typeof JOINS)[number];
+
+export function isOneOf<T extends string>(names: readonly T[], name: string | undefined): name is T {
+  return names.includes(name as T);
+}
+
+export function isMember(name: string | undefined): name is FacadeMember {
+  return name !== undefined && Object.hasOwn(MEMBERS, name);
+}
+
+export function worldOpOf(member: string): WorldOp | undefined {
+  return (WORLD_OPS as Record<string, WorldOp>)[member];
+}

@@ -1,0 +1,84 @@
+import ts from "typescript";
+import { SHARED_FACADE, WORKFLOW_FACADE } from "../../extension/protocol/facade.generated";
+import type { Dialect, SourceRange } from "../../extension/protocol/script";
+import { BARE_LIB } from "./lib.generated";
+import { ScriptText } from "./text";
+
+export const LIB_FILE = "/lib.es2022.d.ts";
+export const FACADE_FILE = "/facade.d.ts";
+export const SCRIPT_FILE = "/script.ts";
+
+export const COMPILER_OPTIONS: ts.CompilerOptions = {
+  // Without noUncheckedIndexedAccess: authors, and models above all, write `items[0].name` unguarded.
+  strict: true,
+  target: ts.ScriptTarget.ES2022,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  // The library comes as one root file, so that no checker has to merge its interfaces across files.
+  noLib: true,
+  noResolve: true,
+  types: [],
+  skipLibCheck: true,
+  removeComments: true,
+  sourceMap: true,
+  newLine: ts.NewLineKind.LineFeed,
+};
+
+export interface TypedScript {
+  text: ScriptText;
+  program: ts.Program;
+  file: ts.SourceFile;
+  /** The author's statements, as the body of an async function. */
+  body: ts.Block;
+  checker: ts.TypeChecker;
+  rangeOf(this: void, node: ts.Node): SourceRange;
+}
+
+export function facadeText(dialect: Dialect): string {
+  return dialect === "snippet" ? SHARED_FACADE : `${WORKFLOW_FACADE}\n${SHARED_FACADE}`;
+}
+
+const declarationFiles = new Map<string, ts.SourceFile>();
+
+function declarations(fileName: string, key: string, text: string): ts.SourceFile {
+  const file = declarationFiles.get(key) ?? ts.createSourceFile(fileName, text, ts.ScriptTarget.ES2022);
+  declarationFiles.set(key, file);
+  return file;
+}
+
+export function parseScript(text: ScriptText): ts.SourceFile {
+  return ts.createSourceFile(SCRIPT_FILE, text.wrapped, ts.ScriptTarget.ES2022);
+}
+
+/** The wrapper's body. A stray `}` in the script ends it early. */
+export function bodyOf(file: ts.SourceFile): ts.Block {
+  let node: ts.Node = file;
+  while (!ts.isFunctionExpression(node)) node = node.forEachChild((child) => child)!;
+  return node.body;
+}
+
+export function typeScript(source: string, dialect: Dialect = "workflow"): TypedScript {
+  const text = new ScriptText(source);
+  return typeParsed(text, parseScript(text), dialect);
+}
+
+export function typeParsed(text: ScriptText, file: ts.SourceFile, dialect: Dialect): TypedScript {
+  const files = new Map([
+    [LIB_FILE, declarations(LIB_FILE, LIB_FILE, BARE_LIB)],
+    [FACADE_FILE, declarations(FACADE_FILE, dialect, facadeText(dialect))],
+    [SCRIPT_FILE, file],
+  ]);
+  const program = ts.createProgram([...files.keys()], COMPILER_OPTIONS, {
+    getSourceFile: (name) => files.get(name),
+    fileExists: (name) => files.has(name),
+    readFile: (name) => files.get(name)?.text,
+    writeFile: () => {},
+    getDefaultLibFileName: () => LIB_FILE,
+    getCurrentDirectory: () => "/",
+    getCanonicalFileName: (name) => name,
+    useCaseSensitiveFileNames: () => true,
+    getNewLine: () => "\n",
+  });
+  const rangeOf = (node: ts.Node) => text.range(node.getStart(file), node.end);
+  return { text, program, file, body: bodyOf(file), checker: program.getTypeChecker(), rangeOf };
+}

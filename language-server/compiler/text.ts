@@ -1,0 +1,49 @@
+import type { SourceRange } from "../../extension/protocol/script";
+
+// A script is checked as what it runs as: the body of an async function. That makes top-level `await` and
+// `return` legal, and lets any declaration shadow the facade.
+const PREFIX = "(async function () {\n";
+const SUFFIX = "\n});\n";
+
+/** A script as TypeScript sees it. Offsets count in `wrapped`; lines and columns are the author's. */
+export class ScriptText {
+  /** With no BOM and only `\n` line ends, which moves no line or column. */
+  readonly source: string;
+  readonly wrapped: string;
+  readonly start = PREFIX.length;
+  readonly end: number;
+  // TypeScript's own line map also breaks at U+2028, which editors do not.
+  private readonly lineStarts = [this.start];
+
+  constructor(saved: string) {
+    this.source = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    this.wrapped = PREFIX + this.source + SUFFIX;
+    this.end = this.start + this.source.length;
+    for (let at = this.source.indexOf("\n"); at >= 0; at = this.source.indexOf("\n", at + 1)) {
+      this.lineStarts.push(this.start + at + 1);
+    }
+  }
+
+  range(from: number, to: number): SourceRange {
+    const { line, column } = this.position(from);
+    const end = this.position(to);
+    return { line, column, endLine: end.line, endColumn: end.column };
+  }
+
+  offset(line: number, column: number): number {
+    const lineEnd = (this.lineStarts[line] ?? this.end + 1) - 1;
+    return Math.min((this.lineStarts[line - 1] ?? this.end) + column - 1, lineEnd);
+  }
+
+  /** An offset in the wrapper maps to the nearest end of the script. */
+  position(offset: number): { line: number; column: number } {
+    const at = Math.min(Math.max(offset, this.start), this.end);
+    let [low, high] = [0, this.lineStarts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.lineStarts[middle]! <= at) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: at - this.lineStarts[low]! + 1 };
+  }
+}
