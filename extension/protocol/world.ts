@@ -40,6 +40,8 @@ export interface BlobStore {
 export interface OpenBuffers {
   /** The text of a document with unsaved changes, if there is one. */
   unsavedText(absolutePath: string): string | undefined;
+  /** The absolute paths of all such documents. Without it, searches see only the disk. */
+  unsavedPaths?(): string[];
   /** Replaces that document's text, leaving it unsaved. */
   replaceUnsavedText(absolutePath: string, text: string): Promise<void>;
 }

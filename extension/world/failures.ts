@@ -1,0 +1,41 @@
+import { messageOf, WorkflowError } from "../protocol/errors";
+import type { Observation } from "../protocol/world";
+
+const observations = new WeakMap<object, Observation[]>();
+
+/** A step that fails has still learnt something, such as that a file is missing, and may act on it. */
+export function observationsOf(error: unknown): Observation[] {
+  return (error instanceof Error && observations.get(error)) || [];
+}
+
+export function driverError(message: string, saw?: Observation[]): WorkflowError {
+  const error = new WorkflowError("DriverError", message);
+  if (saw) observations.set(error, saw);
+  return error;
+}
+
+export function capExceeded(message: string): WorkflowError {
+  return new WorkflowError("WorldReadCapExceeded", message);
+}
+
+export function throwIfStopped(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new WorkflowError("Cancelled", "Stopped before it finished.");
+}
+
+export function systemCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function isMissing(error: unknown): boolean {
+  return systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR";
+}
+
+/** Words a system error as "Cannot <action>: <cause>", and lets ours through. */
+export function cannot(action: string, error: unknown): WorkflowError {
+  return error instanceof WorkflowError ? error : driverError(`Cannot ${action}: ${messageOf(error)}`);
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes >= 2 ** 20) return `${Number((bytes / 2 ** 20).toFixed(1))} MiB`;
+  return bytes >= 1024 ? `${Number((bytes / 1024).toFixed(1))} KiB` : `${bytes} bytes`;
+}

@@ -1,0 +1,23 @@
+import os from "node:os";
+import pLimit from "p-limit";
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+export const CAPS = {
+  fileBytes: 32 * MiB,
+  globFiles: 2000,
+  grepMatches: 2000,
+  grepBytes: 256 * KiB,
+  diffBytes: 512 * KiB,
+  logCommits: 100,
+  streamBytes: 16 * MiB,
+};
+
+export const DEFAULT_LOG_COMMITS = 20;
+export const DEFAULT_TIMEOUT_MS = 300_000;
+
+// Shared by every run in the process. Separate, so that slow commands never hold up a search or a read.
+export const commandSlots = pLimit(Math.max(16, 2 * os.availableParallelism()));
+export const querySlots = pLimit(Math.max(4, os.availableParallelism()));
+export const fileSlots = pLimit(16);

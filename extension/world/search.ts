@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { capExceeded, formatSize } from "./failures";
+import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
+import { CAPS, fileSlots } from "./limits";
+import { locate } from "./locate";
+import { findMatches, listFiles, type Match } from "./ripgrep";
+import type { Overlay, Workspace } from "./workspace";
+
+export async function glob(workspace: Workspace, pattern: string, signal: AbortSignal, overlay?: Overlay) {
+  const filter = await fileFilter(workspace, pattern, false);
+  const found: string[] = [];
+  await eachFile(workspace, filter, signal, overlay, (file) => {
+    if (found.push(file) <= CAPS.globFiles) return;
+    throw capExceeded(
+      `The glob ${JSON.stringify(pattern)} matches more than ${CAPS.globFiles} files. ` +
+        `Narrow it, or take one folder at a time.`,
+    );
+  });
+  return found.sort();
+}
+
+export async function grep(
+  workspace: Workspace,
+  pattern: string,
+  fileGlob: string | undefined,
+  signal: AbortSignal,
+  overlay?: Overlay,
+): Promise<Match[]> {
+  const filter = fileGlob === undefined ? EVERY_FILE : await fileFilter(workspace, fileGlob, true);
+  const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
+  const matches: Match[] = [];
+  let bytes = 0;
+  const add = (match: Match) => {
+    bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
+    if (matches.push(match) <= CAPS.grepMatches && bytes <= CAPS.grepBytes) return;
+    const limit = bytes > CAPS.grepBytes ? `${formatSize(CAPS.grepBytes)} of` : CAPS.grepMatches;
+    throw capExceeded(
+      `The search for ${JSON.stringify(pattern)} finds more than ${limit} matching lines. ` +
+        `Narrow the pattern, or give a glob.`,
+    );
+  };
+
+  await findMatches(workspace, { folder: workspace.root, flags: filter.flags, signal }, pattern, (match) => {
+    if (filter.matches(match.path) && !standIns.has(match.path)) add(match);
+  });
+  if ([...standIns.keys()].some((file) => filter.matches(file))) {
+    const searched: [string, Uint8Array][] = [];
+    await eachFile(workspace, filter, signal, standIns, (file) => {
+      const content = standIns.get(file);
+      if (content) searched.push([file, content]);
+    });
+    await searchContents(workspace, searched, pattern, signal, add);
+  }
+  return matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+}
+
+async function eachFile(
+  workspace: Workspace,
+  filter: FileFilter,
+  signal: AbortSignal,
+  overlay: Overlay | undefined,
+  onFile: (file: string) => void,
+): Promise<void> {
+  await listFiles(workspace, { folder: workspace.root, flags: filter.flags, signal }, (file) => {
+    if (filter.matches(file) && overlay?.get(file) !== null) onFile(file);
+  });
+  for (const [file, content] of overlay ?? []) {
+    // One that is on disk and was not listed is ignored.
+    if (!content || path.isAbsolute(file) || fs.existsSync(path.join(workspace.root, file))) continue;
+    if (filter.matches(file)) onFile(file);
+  }
+}
+
+function unsavedContents(workspace: Workspace): [string, Uint8Array][] {
+  return (workspace.buffers?.unsavedPaths?.() ?? []).flatMap((absolutePath) => {
+    const file = locate(workspace, absolutePath);
+    const text = workspace.buffers?.unsavedText(absolutePath);
+    return file.inside && text !== undefined ? [[file.path, Buffer.from(text)]] : [];
+  });
+}
+
+/** Through a private folder, so that one ripgrep call, with its own pattern syntax, covers them all. */
+async function searchContents(
+  workspace: Workspace,
+  files: [string, Uint8Array][],
+  pattern: string,
+  signal: AbortSignal,
+  onMatch: (match: Match) => void,
+): Promise<void> {
+  const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), "dwf-search-"));
+  try {
+    await fileSlots.map(files, ([, content], index) =>
+      fs.promises.writeFile(path.join(folder, `${index}`), content),
+    );
+    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match) =>
+      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }),
+    );
+  } finally {
+    await fs.promises.rm(folder, { recursive: true, force: true });
+  }
+}

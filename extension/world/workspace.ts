@@ -1,0 +1,21 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { OpenBuffers } from "../protocol/world";
+
+export interface Workspace {
+  /** The real path. */
+  root: string;
+  /** The path that the user opened, which is how the editor names its documents. */
+  openedRoot: string;
+  ripgrepPath: string;
+  buffers?: OpenBuffers;
+  /** The workspace's folder within its repository, with a closing slash, once git has been asked. */
+  gitPrefix?: string;
+}
+
+/** Contents that stand in for files', by workspace-relative path; null means no file. */
+export type Overlay = ReadonlyMap<string, Uint8Array | null>;
+
+export function openWorkspace(options: Pick<Workspace, "root" | "ripgrepPath" | "buffers">): Workspace {
+  return { ...options, root: fs.realpathSync.native(options.root), openedRoot: path.resolve(options.root) };
+}
