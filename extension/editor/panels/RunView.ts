@@ -1,0 +1,99 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import type { NodeId, RunOrigin } from "../../protocol/events";
+import type { FileReference } from "../../protocol/panels";
+import type { SourceRange } from "../../protocol/script";
+import type { EditorServices, LocatedRun } from "../services";
+import type { Panel } from "./Panel";
+import { RunFeed } from "./RunFeed";
+import { editorRange } from "./ScriptFollower";
+
+/** The scheme of a run's own copy of its script. The query is the run's id. */
+export const RUN_SCRIPT_SCHEME = "dwf-run-script";
+
+export class RunView {
+  readonly #located: Promise<LocatedRun>;
+  #feed?: RunFeed;
+  #stopWatching?: () => void;
+  #origin?: RunOrigin;
+  #toSelect?: NodeId;
+
+  constructor(
+    services: EditorServices,
+    readonly panel: Panel,
+    private readonly runId: string,
+    located?: LocatedRun,
+  ) {
+    this.#located = located ? Promise.resolve(located) : services.findRun(runId);
+    this.#located.catch(panel.showProblem);
+    const execute = (command: string, ...args: unknown[]) =>
+      vscode.commands.executeCommand(`dwf.${command}`, runId, ...args);
+    panel.own({ dispose: () => this.#stopWatching?.() });
+    panel.on({
+      ready: () => this.#watch(),
+      applied: () => this.#feed?.applied(),
+      openNode: ({ nodeId }) => this.#feed?.openNode(nodeId),
+      runAction: ({ action }) => execute(action),
+      answer: ({ id }) => execute("answer", id),
+      askAction: async ({ action, nodeId }) =>
+        (await this.#located).runs.control(runId, { kind: action, nodeId }),
+      openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
+      reviewChanges: ({ path }) => execute("reviewChanges", path),
+      openFile: (reference) => this.#openFile(reference),
+      reveal: ({ range }) => this.#reveal(range),
+    });
+  }
+
+  select(nodeId: NodeId): void {
+    if (this.#feed) this.panel.post({ type: "selectNode", nodeId });
+    else this.#toSelect = nodeId;
+  }
+
+  async #watch(): Promise<void> {
+    const { runs } = await this.#located;
+    this.#stopWatching?.();
+    if (this.panel.closed) return;
+    const feed = (this.#feed = new RunFeed((message) => this.panel.post(message)));
+    if (this.#toSelect) this.select(this.#toSelect);
+    this.#stopWatching = runs.watch(
+      this.runId,
+      (events, state) => {
+        this.#origin = state.origin;
+        feed.add(events);
+      },
+      this.panel.showProblem,
+    );
+  }
+
+  /** The path was written by a model, so it may lead anywhere or nowhere. */
+  async #openFile({ path: given, line = 1 }: FileReference): Promise<void> {
+    const { folder } = await this.#located;
+    const uri = vscode.Uri.file(path.resolve(folder.uri.fsPath, given.replaceAll("\\", "/")));
+    if (!vscode.workspace.getWorkspaceFolder(uri))
+      throw new Refusal(`${given} is outside the workspace, so it was not opened.`);
+    await vscode.workspace.fs.stat(uri).then(undefined, () => {
+      throw new Refusal(`There is no file ${given} in ${folder.name}.`);
+    });
+    const row = Math.max(0, line - 1);
+    await this.panel.showBeside(uri, new vscode.Range(row, 0, row, 0));
+  }
+
+  /** Positions belong to the script as it ran, so an edited file gives way to the run's own copy. */
+  async #reveal(range: SourceRange): Promise<void> {
+    const { name, scriptPath, script } = this.#origin!;
+    const file = scriptPath
+      ? await vscode.workspace.openTextDocument(scriptPath).then(undefined, () => undefined)
+      : undefined;
+    const copy = vscode.Uri.from({
+      scheme: RUN_SCRIPT_SCHEME,
+      path: `/${name} (as run).dwf.ts`,
+      query: this.runId,
+    });
+    await this.panel.showBeside(
+      file?.getText() === script.source ? file.uri : copy,
+      editorRange(range),
+      true,
+    );
+  }
+}

@@ -1,0 +1,21 @@
+import type { Forecast } from "../../protocol/panels";
+import { totalOf } from "../../protocol/runState";
+import type { Launch, Runs } from "../../runs/api";
+import { approvalHash } from "../../runs/approval";
+
+/** Counts the asks of a rehearsal, and leaves no run behind. */
+export async function forecast(runs: Runs, launch: Launch, signal: AbortSignal): Promise<Forecast> {
+  const { runId, settled } = await runs.start(launch, approvalHash(launch));
+  // A stop is refused only when the run has just ended by itself.
+  const stop = () => void runs.control(runId, { kind: "stop", reason: "user" }).catch(() => undefined);
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop);
+  const state = await settled;
+  signal.removeEventListener("abort", stop);
+  await runs.delete(runId);
+  return {
+    asks: totalOf(state.asks),
+    bySite: Object.fromEntries(Object.entries(state.sites).map(([site, counts]) => [site, totalOf(counts)])),
+    cutShort: state.status === "completed" ? undefined : (state.error?.message ?? "it was stopped."),
+  };
+}

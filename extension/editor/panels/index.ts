@@ -1,0 +1,128 @@
+import * as vscode from "vscode";
+import type { JsonObject } from "../../protocol/json";
+import type { PanelPage } from "../../protocol/panels";
+import type { EditorServices, LocatedRun } from "../services";
+import { serveConfirmation } from "./confirmation";
+import { createView, Panel, VIEW_TYPES } from "./Panel";
+import { RUN_SCRIPT_SCHEME, RunView } from "./RunView";
+import { fileNameOf, ScriptFollower } from "./ScriptFollower";
+
+interface ConfirmRequest {
+  uri: vscode.Uri;
+  folder: vscode.WorkspaceFolder;
+  name?: string;
+  args?: JsonObject;
+  rehearsal?: boolean;
+}
+
+/** Each method resolves once its panel is open. */
+export interface Panels extends vscode.Disposable {
+  confirm(request: ConfirmRequest): Promise<void>;
+  preview(uri: vscode.Uri): Promise<void>;
+  showRun(runId: string, nodeId?: string): Promise<void>;
+}
+
+/** What each kind of panel is about, as plain data that outlives a reload. */
+interface Subjects {
+  confirm: { uri: string; folder: string; name: string; args: JsonObject; rehearsal: boolean };
+  preview: { uri: string };
+  run: { runId: string };
+}
+
+export function createPanels(services: EditorServices): Panels {
+  const confirmations = new Map<string, Panel>();
+  const previews = new Map<string, Panel>();
+  const runViews = new Map<string, RunView>();
+
+  function attach<Page extends PanelPage>(view: vscode.WebviewPanel, page: Page, subject: Subjects[Page]) {
+    return new Panel(view, services.context.extensionUri, page, subject);
+  }
+
+  function track<Value>(open: Map<string, Value>, key: string, panel: Panel, value: Value): Value {
+    open.set(key, value);
+    panel.own({ dispose: () => open.get(key) === value && open.delete(key) });
+    return value;
+  }
+
+  const serve = {
+    confirm(view: vscode.WebviewPanel, subject: Subjects["confirm"]) {
+      const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(subject.folder));
+      if (!folder) return void view.dispose();
+      const panel = attach(view, "confirm", subject);
+      // An older panel for the same file would hold other args, and could be approved by mistake.
+      confirmations.get(subject.uri)?.view.dispose();
+      track(confirmations, subject.uri, panel, panel);
+      const proposal = { ...subject, uri: vscode.Uri.parse(subject.uri), folder };
+      serveConfirmation(services, panel, proposal, (runId) =>
+        showRun(runId, undefined, panel.closed ? undefined : view.viewColumn),
+      );
+    },
+    preview(view: vscode.WebviewPanel, subject: Subjects["preview"]) {
+      const panel = attach(view, "preview", subject);
+      track(previews, subject.uri, panel, panel);
+      new ScriptFollower(services, panel, vscode.Uri.parse(subject.uri));
+    },
+    run(view: vscode.WebviewPanel, subject: Subjects["run"], located?: LocatedRun) {
+      const panel = attach(view, "run", subject);
+      return track(runViews, subject.runId, panel, new RunView(services, panel, subject.runId, located));
+    },
+  };
+
+  async function showRun(runId: string, nodeId?: string, column = vscode.ViewColumn.Active): Promise<void> {
+    const located = await services.findRun(runId);
+    const title = `${located.summary.rehearsal ? "Rehearsal" : "Run"}: ${located.summary.name}`;
+    runViews.get(runId)?.panel.view.reveal();
+    const view = runViews.get(runId) ?? serve.run(createView("run", title, column), { runId }, located);
+    if (nodeId) view.select(nodeId);
+  }
+
+  const restore = <Page extends PanelPage>(
+    page: Page,
+    reopen: (view: vscode.WebviewPanel, subject: Subjects[Page]) => unknown,
+  ) =>
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPES[page], {
+      deserializeWebviewPanel(view, state: { subject?: Subjects[Page] } | undefined) {
+        if (state?.subject) reopen(view, state.subject);
+        else view.dispose();
+        return Promise.resolve();
+      },
+    });
+
+  const registrations = vscode.Disposable.from(
+    restore("confirm", (view, subject) => serve.confirm(view, subject)),
+    restore("preview", (view, subject) => serve.preview(view, subject)),
+    restore("run", (view, subject) => serve.run(view, subject)),
+    vscode.workspace.registerTextDocumentContentProvider(RUN_SCRIPT_SCHEME, {
+      async provideTextDocumentContent({ query: runId }) {
+        const { runs } = await services.findRun(runId);
+        return (await runs.load(runId)).state.origin?.script.source;
+      },
+    }),
+  );
+
+  return {
+    confirm({
+      uri,
+      folder,
+      name = fileNameOf(uri).replace(/(\.dwf)?\.ts$/, ""),
+      args = {},
+      rehearsal = false,
+    }) {
+      const view = createView("confirm", `Approve: ${name}`, vscode.ViewColumn.Active);
+      serve.confirm(view, { uri: uri.toString(), folder: folder.uri.toString(), name, args, rehearsal });
+      return Promise.resolve();
+    },
+    preview(uri) {
+      const open = previews.get(uri.toString());
+      if (open) open.view.reveal(undefined, true);
+      else
+        serve.preview(createView("preview", `Graph: ${fileNameOf(uri)}`, vscode.ViewColumn.Beside, true), {
+          uri: uri.toString(),
+        });
+      return Promise.resolve();
+    },
+    showRun: (runId, nodeId) => showRun(runId, nodeId),
+    // The panels themselves stay open, so that the editor brings them back after a reload.
+    dispose: () => void registrations.dispose(),
+  };
+}

@@ -1,0 +1,75 @@
+import type { NodeId, RunEvent } from "./events";
+import type { ModelInfo } from "./model";
+import type { ScriptCheck, SiteId, SourceRange } from "./script";
+import type { RunSettings } from "./settings";
+
+export type PanelPage = "confirm" | "preview" | "run";
+
+/** One reading of a script file. */
+export interface ShownScript {
+  /** Goes up with each change to the text. An approval names the revision that it saw. */
+  revision: number;
+  fileName: string;
+  source: string;
+  check: ScriptCheck;
+}
+
+/** What the user can change before approving. */
+export interface Choices {
+  /** Args as typed. One that is left out takes its default. */
+  argTexts: Record<string, string>;
+  settings: RunSettings;
+}
+
+export interface Offer {
+  name: string;
+  rehearsal: boolean;
+  choices: Choices;
+}
+
+export interface Forecast {
+  asks: number;
+  /** How often each site ran. */
+  bySite: Record<SiteId, number>;
+  /** Why the rehearsal ended before the script did. */
+  cutShort?: string;
+}
+
+export interface FileReference {
+  path: string;
+  line?: number;
+}
+
+export type RunAction = "stopRun" | "resumeRun" | "raiseBudget" | "undoRun";
+
+export type ToPanel =
+  /** What the host needs to bring this panel back after a reload. */
+  | { type: "remember"; subject: unknown }
+  | { type: "problem"; message: string }
+  | { type: "script"; script: ShownScript }
+  | { type: "cursor"; line: number; column: number }
+  | { type: "offer"; offer: Offer }
+  | { type: "models"; models: ModelInfo[]; externalTools: string[] }
+  | { type: "forecast"; requestId: number; forecast: Forecast }
+  /** The next batch is sent once this one is acknowledged by `applied`. */
+  | { type: "events"; events: RunEvent[] }
+  /** Whole events of the open step, from position `from` in its history. */
+  | { type: "nodeEvents"; nodeId: NodeId; from: number; events: RunEvent[] }
+  | { type: "selectNode"; nodeId: NodeId };
+
+export type FromPanel =
+  | { type: "ready" }
+  | { type: "close" }
+  | { type: "copy"; text: string }
+  | { type: "reveal"; range: SourceRange }
+  | { type: "approve"; revision: number; choices: Choices }
+  | { type: "rehearse"; revision: number; choices: Choices; requestId: number }
+  | { type: "stopRehearsal" }
+  | { type: "applied" }
+  | { type: "openNode"; nodeId?: NodeId }
+  | { type: "runAction"; action: RunAction }
+  | { type: "answer"; id: string }
+  | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: NodeId }
+  | { type: "openArtifact"; artifactId: string; version: number }
+  | { type: "reviewChanges"; path?: string }
+  | ({ type: "openFile" } & FileReference);

@@ -1,0 +1,38 @@
+import { useState } from "preact/hooks";
+import type { ShownScript } from "../extension/protocol/panels";
+import { Empty } from "./components/controls";
+import { Diagnostics } from "./components/Diagnostics";
+import { HostProblem } from "./components/HostProblem";
+import { GraphPane } from "./graph/GraphPane";
+import { indexOf, type ScriptIndex } from "./graph/ScriptIndex";
+import { useMessage } from "./host";
+
+export function PreviewPage() {
+  const [script, setScript] = useState<ShownScript>();
+  const [index, setIndex] = useState<ScriptIndex>();
+  useMessage("script", ({ script }) => {
+    setScript(script);
+    // Half-typed code often cannot be drawn, and a graph that blinked out at each key would be useless.
+    setIndex((last) => indexOf(script.check) ?? last);
+  });
+  const stale = index && !script?.check.graphs;
+  return (
+    <main class="page">
+      <h1 class="unseen">Graph of {script?.fileName}</h1>
+      {index ? (
+        <GraphPane index={index} />
+      ) : (
+        <Empty>{script ? "No graph yet." : "Checking the script…"}</Empty>
+      )}
+      <HostProblem />
+      <div class="notices">
+        {script && (
+          <Diagnostics
+            script={script}
+            consequence={stale ? "This is the last graph that could be drawn." : ""}
+          />
+        )}
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ShownScript } from "../../extension/protocol/panels";
+import { send } from "../host";
+import { plural } from "../words";
+import { Button, Notice } from "./controls";
+
+const SHOWN = 3;
+
+export function Diagnostics({ script, consequence }: { script: ShownScript; consequence: string }) {
+  const errors = script.check.diagnostics.filter(({ severity }) => severity === "error");
+  if (errors.length === 0) return null;
+  return (
+    <Notice kind="error">
+      <strong>
+        The script has {plural(errors.length, "error")}. {consequence}
+      </strong>
+      {errors.slice(0, SHOWN).map((error) => (
+        <div class="clamp">
+          <Button look="link" onClick={() => send({ type: "reveal", range: error })}>
+            {script.fileName}:{error.line}:{error.column}
+          </Button>{" "}
+          {error.message}
+        </div>
+      ))}
+    </Notice>
+  );
+}

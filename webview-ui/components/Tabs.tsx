@@ -1,0 +1,58 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import { indexAfterKey } from "./keys";
+
+export interface Tab<Id> {
+  id: Id;
+  label: string;
+  hint?: string;
+  count?: number;
+}
+
+interface TabsProps<Id> {
+  label: string;
+  tabs: Tab<Id>[];
+  active: Id;
+  onChange: (id: Id) => void;
+  tools?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Tabs<Id extends string>({ label, tabs, active, onChange, tools, children }: TabsProps<Id>) {
+  const prefix = useId();
+  const onKeyDown = (event: KeyboardEvent) => {
+    const current = tabs.findIndex((tab) => tab.id === active);
+    const next = tabs[indexAfterKey(event.key, current, tabs.length) ?? -1];
+    if (!next) return;
+    event.preventDefault();
+    onChange(next.id);
+    document.getElementById(prefix + next.id)?.focus();
+  };
+  return (
+    <div class="tabs">
+      <div class="tab-bar">
+        <div role="tablist" aria-label={label} onKeyDown={onKeyDown}>
+          {tabs.map((tab) => (
+            <button
+              key={tab.id}
+              id={prefix + tab.id}
+              type="button"
+              role="tab"
+              title={tab.hint}
+              aria-selected={tab.id === active}
+              tabIndex={tab.id === active ? 0 : -1}
+              onClick={() => onChange(tab.id)}
+            >
+              {tab.label}
+              {tab.count !== undefined && <span class="count">{tab.count.toLocaleString("en")}</span>}
+            </button>
+          ))}
+        </div>
+        {tools && <div class="tools">{tools}</div>}
+      </div>
+      <div class="tab-panel" role="tabpanel" aria-labelledby={prefix + active}>
+        {children}
+      </div>
+    </div>
+  );
+}

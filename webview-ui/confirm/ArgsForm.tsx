@@ -1,0 +1,53 @@
+import type { ArgSpec } from "../../extension/protocol/script";
+import { argText, type ChoiceProblem } from "../../extension/protocol/panelChoices";
+import { Section } from "../components/controls";
+import { Field } from "./Field";
+
+interface ArgsFormProps {
+  specs: Record<string, ArgSpec>;
+  texts: Record<string, string>;
+  problems: ChoiceProblem[];
+  onChange: (texts: Record<string, string>) => void;
+}
+
+export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
+  if (Object.keys(specs).length === 0) return null;
+  const field = ([name, spec]: [string, ArgSpec]) => {
+    const fallback = spec.default === undefined ? undefined : argText(spec.default, spec.type);
+    const value = Object.hasOwn(texts, name) ? texts[name] : "";
+    const onInput = ({ currentTarget }: { currentTarget: { value: string } }) => {
+      const { [name]: _old, ...others } = texts;
+      onChange(currentTarget.value === "" ? others : { ...others, [name]: currentTarget.value });
+    };
+    return (
+      <Field
+        key={name}
+        label={spec.required && fallback === undefined ? `${name} (required)` : name}
+        hint={spec.description}
+        problem={problems.find(({ field }) => field === `arg:${name}`)?.message}
+      >
+        {(control) =>
+          spec.type === "boolean" ? (
+            <select {...control} value={value} onInput={onInput}>
+              <option value="">{fallback === undefined ? "Not set" : `Default (${fallback})`}</option>
+              <option>true</option>
+              <option>false</option>
+            </select>
+          ) : spec.type === "number" ? (
+            <input {...control} inputMode="decimal" value={value} placeholder={fallback} onInput={onInput} />
+          ) : (
+            <textarea
+              {...control}
+              rows={1}
+              spellcheck={false}
+              value={value}
+              placeholder={fallback}
+              onInput={onInput}
+            />
+          )
+        }
+      </Field>
+    );
+  };
+  return <Section title="Arguments">{Object.entries(specs).map(field)}</Section>;
+}

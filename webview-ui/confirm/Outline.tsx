@@ -1,0 +1,130 @@
+import type { Forecast } from "../../extension/protocol/panels";
+import type { ArtifactKind, CommandCall, ScriptManifest } from "../../extension/protocol/script";
+import { Button, classes, Icon, Section, Tag } from "../components/controls";
+import { hueClass, traitsOf } from "../graph/CardView";
+import type { Card } from "../graph/diagram";
+import type { ScriptIndex } from "../graph/ScriptIndex";
+import { send } from "../host";
+import { ARTIFACT_ICONS } from "../run/artifactIcons";
+
+function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
+  const first = cards[0]!;
+  const stacked = cards.find((card) => card.stack);
+  const size = stacked?.stack?.size;
+  const rehearsed = stacked && forecast && (forecast.bySite[stacked.sites[0]!] ?? 0);
+  return (
+    <li class={classes("worker", hueClass(first.hue))} title={traitsOf(stacked ?? first).join("\n")}>
+      <Icon name={first.icon} />
+      <span>
+        {first.title === "Read"
+          ? "reads the workspace"
+          : first.title === "Command"
+            ? first.text
+            : first.title}
+      </span>
+      {size !== undefined && <Tag>× {size}</Tag>}
+      {stacked && size === undefined && (
+        <Tag tone="warning">{rehearsed === undefined ? "× ? depends on data" : `≈ ${rehearsed}`}</Tag>
+      )}
+      {cards.some((card) => card.loops) && <Tag>repeats</Tag>}
+      {cards.every((card) => card.maybe) && !stacked && <Tag>if needed</Tag>}
+    </li>
+  );
+}
+
+export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: Forecast }) {
+  const { phases, steps } = index.graphs.causal;
+  const byPhase = new Map(phases.map(({ id }) => [id, new Map<string, Card[]>()]));
+  for (const step of steps) {
+    const workers = byPhase.get(step.phase);
+    const key = index.commands.has(step.siteId) ? step.siteId : step.lane;
+    workers?.set(key, [...(workers.get(key) ?? []), index.cardOf(step)]);
+  }
+  const shown = phases.filter(({ id }) => id !== "unphased" || byPhase.get(id)!.size > 0);
+  if (shown.length === 0) return null;
+  return (
+    <Section title="What will happen">
+      <ol class="phases">
+        {shown.map(({ id, name }) => (
+          <li key={id}>
+            <strong>
+              {id !== "unphased" ? name : shown.length > 1 ? "Before the first phase" : "The whole script"}
+            </strong>
+            <ul class="workers">
+              {[...byPhase.get(id)!].map(([key, cards]) => (
+                <Worker key={key} cards={cards} forecast={forecast} />
+              ))}
+            </ul>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function Command({ command: { program, args } }: { command: CommandCall }) {
+  // Quotes show where an argument with spaces or invisible characters begins and ends.
+  const literal = (text: string) => (/^[^\s"\p{C}]+$/u.test(text) ? text : JSON.stringify(text));
+  return (
+    <code class="grow">
+      {literal(program)}
+      {args.map(({ text, literal: isLiteral }) => (
+        <> {isLiteral ? literal(text) : <var title="Worked out during the run">‹{text}›</var>}</>
+      ))}
+    </code>
+  );
+}
+
+export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
+  const sites = new Map(script.sites.map((site) => [site.id, site]));
+  return (
+    <Section title="Commands">
+      {script.commands.length === 0 && <p class="muted">The script itself runs no commands.</p>}
+      <ul class="rows">
+        {script.commands.map((command) => {
+          const site = sites.get(command.siteId)!;
+          return (
+            <li key={site.id} class="row command">
+              <Icon name="terminal" />
+              <Command command={command} />
+              <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
+                line {site.line}
+              </Button>
+            </li>
+          );
+        })}
+      </ul>
+      {script.commands.some(({ args }) => args.some(({ literal }) => !literal)) && (
+        <p class="muted">Arguments in ‹angle brackets› are worked out during the run.</p>
+      )}
+      {rehearsal && script.commands.length > 0 && <p class="muted">A rehearsal skips them.</p>}
+    </Section>
+  );
+}
+
+const KIND_WORDS: Record<ArtifactKind, string> = {
+  file: "file",
+  markdown: "document",
+  chart: "live chart",
+  table: "live table",
+  metrics: "live metrics",
+  board: "live board",
+};
+
+export function Deliverables({ script }: { script: ScriptManifest }) {
+  if (script.artifacts.length === 0) return null;
+  return (
+    <Section title="Deliverables">
+      <ul class="rows">
+        {script.artifacts.map(({ id, kind, title, primary }) => (
+          <li key={id} class="row">
+            <Icon name={ARTIFACT_ICONS[kind]} />
+            <span>
+              {title ?? id} <span class="muted">{KIND_WORDS[kind]}</span> {primary && <Tag>main</Tag>}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

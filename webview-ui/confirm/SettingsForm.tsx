@@ -1,0 +1,137 @@
+import { useState } from "preact/hooks";
+import type { ModelInfo } from "../../extension/protocol/model";
+import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panelChoices";
+import type { RunSettings } from "../../extension/protocol/settings";
+import { Section } from "../components/controls";
+import { Field } from "./Field";
+
+interface FormProps {
+  settings: RunSettings;
+  onChange: (change: Partial<RunSettings>) => void;
+}
+
+interface ModelFormProps extends FormProps {
+  models: ModelInfo[];
+  /** The model ids that the script names. */
+  named: string[];
+  problems: ChoiceProblem[];
+}
+
+export function ModelForm({ settings, onChange, models, named, problems }: ModelFormProps) {
+  const problemAt = (name: string) => problems.find(({ field }) => field === name)?.message;
+  const picker = (field: string, label: string, value: string | undefined, choose: (id: string) => void) => (
+    <Field key={field} label={label} problem={problemAt(field)}>
+      {(control) => {
+        const known = models.some(({ id }) => id === value);
+        return (
+          <select
+            {...control}
+            value={known ? value : ""}
+            onInput={(event) => choose(event.currentTarget.value)}
+          >
+            {!known && <option value="">Choose a model…</option>}
+            {models.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name} ({id})
+              </option>
+            ))}
+          </select>
+        );
+      }}
+    </Field>
+  );
+  return (
+    <Section title="Model and budget">
+      {picker("model", "Model", settings.model, (model) => onChange({ model }))}
+      {named.map((id) =>
+        picker(`model:${id}`, `Where the script names ${id}`, settings.modelMap[id] ?? id, (model) =>
+          onChange({ modelMap: { ...settings.modelMap, [id]: model } }),
+        ),
+      )}
+      <div class="field-row">
+        {LIMITS.map((name) => (
+          <Field key={name} label={LIMIT_LABELS[name]} problem={problemAt(name)}>
+            {(control) => (
+              <input
+                {...control}
+                type="number"
+                min={1}
+                defaultValue={String(settings[name])}
+                onInput={(event) => onChange({ [name]: Number(event.currentTarget.value) })}
+              />
+            )}
+          </Field>
+        ))}
+      </div>
+      <p class="muted">The run stops at either budget, and can be resumed.</p>
+    </Section>
+  );
+}
+
+export function PermissionsForm({
+  settings,
+  onChange,
+  externalTools,
+}: FormProps & { externalTools: string[] }) {
+  const [commands, setCommands] = useState(settings.allowedCommands.join(", "));
+  const granted = settings.externalTools;
+  const tools = [...new Set([...externalTools, ...granted])].sort();
+  const toggle = (tool: string) =>
+    onChange({
+      externalTools: granted.includes(tool) ? granted.filter((other) => other !== tool) : [...granted, tool],
+    });
+  const mode = (readOnly: boolean, words: string) => (
+    <label class="choice">
+      <input
+        type="radio"
+        name="mode"
+        checked={settings.readOnly === readOnly}
+        onInput={() => onChange({ readOnly })}
+      />
+      {words}
+    </label>
+  );
+  return (
+    <Section title="Subagents may">
+      <div role="radiogroup" aria-label="Subagents may">
+        {mode(false, "Read, search and edit files in the workspace")}
+        {mode(true, "Only read and search")}
+      </div>
+      {!settings.readOnly && (
+        <Field
+          label="Run without asking"
+          hint="Programs, separated by commas. Any other command asks you first."
+        >
+          {(control) => (
+            <input
+              {...control}
+              value={commands}
+              placeholder="None"
+              spellcheck={false}
+              onInput={({ currentTarget: { value } }) => {
+                setCommands(value);
+                onChange({
+                  allowedCommands: value
+                    .split(",")
+                    .map((name) => name.trim())
+                    .filter(Boolean),
+                });
+              }}
+            />
+          )}
+        </Field>
+      )}
+      {tools.length > 0 && (
+        <details>
+          <summary>Use tools of other extensions: {granted.join(", ") || "none"}</summary>
+          {tools.map((tool) => (
+            <label key={tool} class="choice">
+              <input type="checkbox" checked={granted.includes(tool)} onInput={() => toggle(tool)} />
+              {tool}
+            </label>
+          ))}
+        </details>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,105 @@
+import { type StatusCounts, totalOf } from "../../extension/protocol/runState";
+import { classes, Icon } from "../components/controls";
+import { plural } from "../words";
+import type { Card } from "./diagram";
+import type { Box } from "./layout";
+import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS, STATUSES } from "./progress";
+
+export function placed({ x, y, width, height }: Box) {
+  return { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
+}
+
+export function hueClass(hue: number | undefined): string | undefined {
+  return hue === undefined ? undefined : `hue-${hue}`;
+}
+
+export function traitsOf({ stack, loops, maybe }: Card): string[] {
+  const size = stack?.size === undefined ? "how many depends on data" : `${stack.size} at once`;
+  const each = stack?.over ? `one for each of ${stack.over}` : "many at once";
+  return [stack && `${each}: ${size}`, loops && "repeats", maybe && "may not run"].filter(
+    (trait) => !!trait,
+  ) as string[];
+}
+
+export function StatusBar({ counts }: { counts: StatusCounts }) {
+  return (
+    <span class="status-bar" aria-hidden="true">
+      {STATUSES.toReversed().map((status) => (
+        <span key={status} class={`fill-${status}`} style={{ flexGrow: counts[status] }} />
+      ))}
+    </span>
+  );
+}
+
+function Progress({ counts }: { counts: StatusCounts }) {
+  const status = leadingStatus(counts)!;
+  const total = totalOf(counts);
+  return (
+    <>
+      {total > 1 && counts.failed > 0 && <span>{counts.failed} failed ·</span>}
+      {total > 1 && <span>{`${counts.completed + counts.failed}/${total}`}</span>}
+      <Icon name={STATUS_LOOKS[status].icon} tone={status} />
+    </>
+  );
+}
+
+function Multiplicity({ card, forecast }: { card: Card; forecast: Overlay["forecast"] }) {
+  if (!card.stack && !card.loops) return null;
+  if (forecast) return <span class="tag">≈ {forecast[card.sites[0]!] ?? 0}</span>;
+  if (!card.stack) return null;
+  const { size } = card.stack;
+  return <span class={classes("tag", size === undefined && "warning")}>× {size ?? "?"}</span>;
+}
+
+interface CardViewProps {
+  card: Card;
+  box: Box;
+  inLane: boolean;
+  overlay: Overlay;
+  selected: boolean;
+  tabStop: boolean;
+  onChoose: (card: Card) => void;
+}
+
+export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoose }: CardViewProps) {
+  const counts = overlay.counts && countsAt(card.sites, overlay.counts);
+  const status = counts && leadingStatus(counts);
+  const text = card.shape === "folded" ? plural(card.sites.length, "step") : card.text;
+  const progress = counts && card.sites.length > 0 && (countsInWords(counts) || "not reached");
+  const words = [card.title, text, ...traitsOf(card), progress].filter(Boolean);
+  return (
+    <button
+      type="button"
+      class={classes(
+        "card",
+        card.shape,
+        inLane && "in-lane",
+        card.stack && "stack",
+        card.maybe && !status && "maybe",
+        selected && "selected",
+        counts ? `state-${status ?? "unreached"}` : hueClass(card.hue),
+      )}
+      style={placed(box)}
+      data-card={card.id}
+      title={words.join("\n")}
+      aria-label={words.join(", ")}
+      aria-pressed={card.shape === "folded" ? undefined : selected}
+      aria-expanded={card.shape === "folded" ? false : undefined}
+      tabIndex={tabStop ? 0 : -1}
+      onClick={() => onChoose(card)}
+    >
+      {!inLane && (
+        <span class="card-title">
+          <Icon name={card.icon} />
+          <span class="ellipsis">{card.title}</span>
+        </span>
+      )}
+      <span class="card-marks">
+        {card.loops && <Icon name="sync" />}
+        {status ? <Progress counts={counts} /> : <Multiplicity card={card} forecast={overlay.forecast} />}
+      </span>
+      {text && <span class="card-text">{text}</span>}
+      {status && totalOf(counts) > 1 && <StatusBar counts={counts} />}
+    </button>
+  );
+}

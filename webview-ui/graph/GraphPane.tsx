@@ -1,0 +1,133 @@
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { formatGraph } from "../../extension/protocol/graphFormats";
+import { Empty, IconButton, Notice } from "../components/controls";
+import { type Tab, Tabs } from "../components/Tabs";
+import { send, useKept, useMessage } from "../host";
+import { Canvas } from "./Canvas";
+import { type Card, fold } from "./diagram";
+import { Legend } from "./Legend";
+import type { Overlay } from "./progress";
+import type { ScriptIndex } from "./ScriptIndex";
+import { StepDetail } from "./StepDetail";
+import { type ViewName, VIEWS } from "./views";
+
+type TabId = ViewName | "plan" | "script";
+
+const VIEW_TABS: Tab<TabId>[] = [
+  { id: "causal", label: "Causal", hint: "What each step depends on" },
+  { id: "control", label: "Control", hint: "The order of the script: branches, loops and forks" },
+  { id: "handoff", label: "Handoff", hint: "Who hands what to whom" },
+];
+
+interface GraphPaneProps {
+  index: ScriptIndex;
+  overlay?: Overlay;
+  /** The contents of tabs before and after the graphs. */
+  plan?: ComponentChildren;
+  script?: ComponentChildren;
+  onSelect?: (card: Card | undefined) => void;
+}
+
+/** The step that starts nearest before the cursor on its line, or whose instructions the cursor is in. */
+function cardAt(cards: Card[], index: ScriptIndex, line: number, column: number): Card | undefined {
+  const candidates = cards.flatMap((card) =>
+    card.sites.flatMap((id) => {
+      const site = index.sites.get(id);
+      if (!site) return [];
+      const extraLines =
+        site.kind === "ask" && site.instructions.includes("\n") ? site.instructions.split("\n").length : 0;
+      const slack = site.kind === "ask" ? 1 : 0;
+      return line >= site.line && line <= site.endLine + Math.max(extraLines, slack) ? [{ card, site }] : [];
+    }),
+  );
+  candidates.sort((a, b) => b.site.line - a.site.line || b.site.column - a.site.column);
+  const onLine = candidates.filter(({ site }) => site.line === line);
+  return (onLine.find(({ site }) => site.column <= column) ?? onLine.at(-1) ?? candidates[0])?.card;
+}
+
+export function GraphPane({ index, overlay = {}, plan, script, onSelect }: GraphPaneProps) {
+  const [lastTab, setTab] = useKept<TabId>("graphTab", "plan");
+  const tab = lastTab === "plan" && !plan ? "causal" : lastTab;
+  const [folded, setFolded] = useKept<string[]>("folded", []);
+  const [chosen, setChosen] = useState<Card>();
+  const view = tab === "plan" || tab === "script" ? "causal" : tab;
+  const whole = useMemo(() => VIEWS[view](index), [index, view]);
+  const diagram = useMemo(() => fold(whole, folded), [whole, folded]);
+  // The choice follows its site into another view, and through edits.
+  const selected =
+    chosen &&
+    (whole.cards.find(({ id }) => id === chosen.id) ??
+      whole.cards.find(({ sites }) => sites.includes(chosen.sites[0]!)));
+
+  const select = (card: Card | undefined) => {
+    setChosen(card);
+    onSelect?.(card);
+  };
+  const choose = (card: Card) => {
+    if (card === selected) return select(undefined);
+    // Revealing the source narrows the panel, which must not swap the graph for the plan.
+    setTab(view);
+    select(card.sites.length > 0 ? card : undefined);
+    if (card.range && !onSelect) send({ type: "reveal", range: card.range });
+  };
+  useMessage("cursor", ({ line, column }) => {
+    const card = cardAt(whole.cards, index, line, column);
+    if (!card || card.sites[0] !== selected?.sites[0]) select(card);
+  });
+
+  const phases = whole.groups.filter(({ kind }) => kind === "phase").map(({ id }) => id);
+  const anyFolded = phases.some((id) => folded.includes(id));
+  const tools = tab === view && (
+    <>
+      {phases.length > 0 && (
+        <IconButton
+          icon={anyFolded ? "expand-all" : "collapse-all"}
+          label={anyFolded ? "Unfold all phases" : "Fold all phases"}
+          onClick={() => setFolded(anyFolded ? [] : phases)}
+        />
+      )}
+      <IconButton
+        icon="copy"
+        label="Copy as Mermaid"
+        onClick={() => send({ type: "copy", text: formatGraph(index.graphs, view, "mermaid") })}
+      />
+    </>
+  );
+  const tabs = [...VIEW_TABS];
+  if (plan) tabs.unshift({ id: "plan", label: "Plan" });
+  if (script) tabs.push({ id: "script", label: "Script" });
+  return (
+    <section
+      class="graph-pane"
+      aria-label="Graphs"
+      onKeyDown={({ key }) => key === "Escape" && select(undefined)}
+    >
+      <Tabs label="Graphs" tabs={tabs} active={tab} onChange={setTab} tools={tools}>
+        {tab !== view ? (
+          { plan, script }[tab as "plan" | "script"]
+        ) : diagram.cards.length === 0 ? (
+          <Empty>This script asks no subagent and reads nothing, so there is nothing to draw.</Empty>
+        ) : (
+          <>
+            {index.graphs.coarse && (
+              <Notice kind="info">The script is large, so the order shown is approximate.</Notice>
+            )}
+            <Canvas
+              key={view}
+              diagram={diagram}
+              overlay={overlay}
+              selected={selected?.id}
+              onChoose={choose}
+              onFold={(id) =>
+                setFolded(folded.includes(id) ? folded.filter((other) => other !== id) : [...folded, id])
+              }
+            />
+            {selected && <StepDetail card={selected} index={index} onClose={() => select(undefined)} />}
+            <Legend diagram={diagram} />
+          </>
+        )}
+      </Tabs>
+    </section>
+  );
+}

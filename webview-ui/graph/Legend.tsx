@@ -1,0 +1,40 @@
+import { Icon } from "../components/controls";
+import type { Diagram } from "./diagram";
+import { Arrow } from "./Links";
+
+const SAMPLE = [
+  { x: 1, y: 6 },
+  { x: 29, y: 6 },
+];
+
+/** Explains only what the diagram uses. */
+export function Legend({ diagram: { cards, links } }: { diagram: Diagram }) {
+  const styles = new Map(links.map(({ meaning, style }) => [meaning, style]));
+  return (
+    <ul class="legend" aria-label="Legend">
+      {[...styles].map(([meaning, style]) => (
+        <li key={meaning}>
+          <svg width="31" height="12" aria-hidden="true">
+            <Arrow style={style} points={SAMPLE} />
+          </svg>
+          {meaning}
+        </li>
+      ))}
+      {cards.some((card) => card.stack) && (
+        <li>
+          <span class="swatch stack" /> many at once
+        </li>
+      )}
+      {cards.some((card) => card.maybe) && (
+        <li>
+          <span class="swatch maybe" /> may not run
+        </li>
+      )}
+      {cards.some((card) => card.loops) && (
+        <li>
+          <Icon name="sync" /> repeats
+        </li>
+      )}
+    </ul>
+  );
+}

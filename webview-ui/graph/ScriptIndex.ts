@@ -1,0 +1,109 @@
+import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
+import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
+import { excerpt } from "../words";
+import { type Card, type Group, phaseGroupId } from "./diagram";
+
+export interface Worker {
+  title: string;
+  icon: string;
+  hue?: number;
+}
+
+const HUES = 5;
+
+/** A string or template literal without its quotes. Any other expression stays as written. */
+export function unquote(expression: string): string {
+  return /^(["'`])([^]*)\1$/.exec(expression)?.[2] ?? expression;
+}
+
+export function commandText({ program, args }: CommandCall): string {
+  return [program, ...args.map(({ text, literal }) => (literal ? text : `‹${text}›`))].join(" ");
+}
+
+/** A checked script, looked up by id and put into the words that cards and the outline share. */
+export class ScriptIndex {
+  readonly sites: Map<SiteId, Site>;
+  readonly steps: Map<string, Step>;
+  readonly commands: Map<SiteId, CommandCall>;
+  private readonly regions: Map<string, Region>;
+  private readonly workers = new Map<string, Worker>();
+
+  constructor(
+    readonly manifest: ScriptManifest,
+    readonly graphs: WorkflowGraphs,
+  ) {
+    this.sites = new Map(manifest.sites.map((site) => [site.id, site]));
+    this.commands = new Map(manifest.commands.map((command) => [command.siteId, command]));
+    this.steps = new Map(graphs.causal.steps.map((step) => [step.id, step]));
+    this.regions = new Map(graphs.causal.regions.map((region) => [region.id, region]));
+    let subagents = 0;
+    for (const { id, label, partial } of graphs.causal.lanes) {
+      if (id === "workspace") this.workers.set(id, { title: "Workspace", icon: "folder" });
+      else if (id === "main") this.workers.set(id, { title: "You or the chat model", icon: "edit" });
+      else
+        this.workers.set(id, {
+          title: partial ? `${label}…` : label,
+          icon: "hubot",
+          hue: subagents++ % HUES,
+        });
+    }
+  }
+
+  worker(lane: string): Worker {
+    return this.workers.get(lane) ?? { title: "A subagent", icon: "hubot" };
+  }
+
+  /** Work outside any phase gets no frame. */
+  phaseGroups(): Group[] {
+    return this.graphs.causal.phases
+      .filter(({ id }) => id !== "unphased")
+      .map(({ id, name }) => ({ id: phaseGroupId(id), kind: "phase", title: name }));
+  }
+
+  groupOf(phase: string | undefined): string | undefined {
+    return phase === undefined || phase === "unphased" ? undefined : phaseGroupId(phase);
+  }
+
+  cardOf(step: Step): Card {
+    const around = this.regionsAround(step);
+    return {
+      id: step.id,
+      shape: "step",
+      parent: this.groupOf(step.phase),
+      ...this.describe(step),
+      sites: [step.siteId],
+      range: step.range,
+      maybe: step.certainty === "maybe",
+      loops: step.repeat === "serial",
+      stack: step.repeat === "stack" ? stackOf(around) : undefined,
+    };
+  }
+
+  private describe(step: Step): Worker & { text: string } {
+    const site = this.sites.get(step.siteId);
+    const command = this.commands.get(step.siteId);
+    if (command) return { title: "Command", icon: "terminal", text: excerpt(commandText(command)) };
+    if (site?.kind === "world-read") return { title: "Read", icon: "search", text: step.label };
+    const text = site?.kind === "ask" ? excerpt(unquote(site.instructions)) : step.label;
+    return { ...this.worker(step.lane), text };
+  }
+
+  private regionsAround(step: Step): Region[] {
+    const around = [];
+    for (let at = this.regions.get(step.region); at; at = this.regions.get(at.parent ?? "")) around.push(at);
+    return around;
+  }
+}
+
+function stackOf(around: Region[]): Card["stack"] {
+  const repeats = around.filter(({ kind }) => kind === "fanout" || kind === "loop");
+  const known = repeats.length > 0 && repeats.every(({ size }) => size !== undefined);
+  return {
+    size: known ? repeats.reduce((product, { size }) => product * size!, 1) : undefined,
+    over: repeats.find(({ kind }) => kind === "fanout")?.label,
+  };
+}
+
+export function indexOf(manifest: ScriptManifest | undefined): ScriptIndex | undefined {
+  return manifest?.graphs && new ScriptIndex(manifest, manifest.graphs);
+}

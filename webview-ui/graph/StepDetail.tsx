@@ -1,0 +1,52 @@
+import type { Site } from "../../extension/protocol/script";
+import { Button, Icon, IconButton } from "../components/controls";
+import { send } from "../host";
+import { traitsOf } from "./CardView";
+import type { Card } from "./diagram";
+import { schemaText } from "./schemaText";
+import { commandText, type ScriptIndex, unquote } from "./ScriptIndex";
+
+function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex; fallback?: string }) {
+  const command = index.commands.get(site.id);
+  const schema = index.manifest.schemas[site.id];
+  const text = site.kind === "ask" ? unquote(site.instructions) : command ? commandText(command) : fallback;
+  return (
+    <>
+      <h3>
+        {site.kind === "ask" ? "Instructions" : "Does"}
+        <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
+          {site.id}, line {site.line}
+        </Button>
+      </h3>
+      <p class="verbatim">{text}</p>
+      {(schema || site.kind === "ask") && <h3>Answers with</h3>}
+      {schema ? <pre>{schemaText(schema)}</pre> : site.kind === "ask" && <p>Free text</p>}
+    </>
+  );
+}
+
+export function StepDetail({
+  card,
+  index,
+  onClose,
+}: {
+  card: Card;
+  index: ScriptIndex;
+  onClose: () => void;
+}) {
+  const traits = traitsOf(card).join(" · ");
+  return (
+    <section class="step-detail" aria-label="Selected step" tabIndex={0}>
+      <div class="row">
+        <Icon name={card.icon} />
+        <strong class="grow">{card.title}</strong>
+        <IconButton icon="close" label="Close step" onClick={onClose} />
+      </div>
+      {traits && <p class="muted">{traits}</p>}
+      {card.sites.map((id) => {
+        const site = index.sites.get(id);
+        return site && <SiteDetail key={id} site={site} index={index} fallback={card.text} />;
+      })}
+    </section>
+  );
+}

@@ -1,0 +1,106 @@
+import ELK, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs/lib/elk-api";
+import type { Size } from "../components/useSize";
+import type { Card, Diagram, Link } from "./diagram";
+
+export interface Box extends Size, ElkPoint {}
+
+export interface Route {
+  points: ElkPoint[];
+  label?: Box;
+}
+
+export interface Layout extends Size {
+  boxes: Map<string, Box>;
+  /** In the order of the diagram's links. */
+  routes: Route[];
+}
+
+// A webview may start a worker only from a blob. Fetching at once overlaps loading with the host's compile.
+const engine = fetch(new URL("layout.min.js", import.meta.url))
+  .then((response) => response.blob())
+  .then((blob) => new ELK({ workerUrl: URL.createObjectURL(blob), algorithms: ["layered"] }));
+
+const SPACING = {
+  "elk.spacing.nodeNode": "22",
+  "elk.spacing.edgeNode": "14",
+  "elk.spacing.edgeEdge": "10",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "28",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "14",
+  "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
+};
+
+function sizeOf(card: Card, inLane: boolean): Size {
+  if (card.shape === "terminal") return { width: 84, height: 26 };
+  return { width: 248, height: card.shape === "folded" ? 46 : inLane ? 46 : 64 };
+}
+
+/** Laid out as if it pointed forwards, so that a loop never turns the reading order upside down. */
+function isReversed(link: Link, order: Map<string, number>): boolean {
+  return link.style === "back" && order.get(link.from)! > order.get(link.to)!;
+}
+
+function orderOf({ cards }: Diagram): Map<string, number> {
+  return new Map(cards.map((card, at) => [card.id, at]));
+}
+
+/** Everything that the layout depends on, so that equal requests can share one layout. */
+export function layoutRequest(diagram: Diagram): ElkNode {
+  const order = orderOf(diagram);
+  const root: ElkNode = {
+    id: "root",
+    children: [],
+    layoutOptions: {
+      ...SPACING,
+      "elk.algorithm": "layered",
+      "elk.direction": "DOWN",
+      "elk.hierarchyHandling": "INCLUDE_CHILDREN",
+      "elk.json.shapeCoords": "ROOT",
+      "elk.json.edgeCoords": "ROOT",
+      "elk.padding": "[top=4,left=4,bottom=10,right=10]",
+    },
+  };
+  const frames = new Map<string | undefined, ElkNode>();
+  for (const { id, parent } of diagram.groups) {
+    const layoutOptions = { ...SPACING, "elk.padding": "[top=34,left=14,bottom=16,right=16]" };
+    frames.set(id, { id, children: [], layoutOptions });
+    (frames.get(parent) ?? root).children!.push(frames.get(id)!);
+  }
+  const lanes = new Set(diagram.groups.filter(({ kind }) => kind === "lane").map(({ id }) => id));
+  for (const card of diagram.cards) {
+    (frames.get(card.parent) ?? root).children!.push({
+      id: card.id,
+      ...sizeOf(card, lanes.has(card.parent ?? "")),
+    });
+  }
+  root.edges = diagram.links.map((link, at): ElkExtendedEdge => {
+    const [from, to] = isReversed(link, order) ? [link.to, link.from] : [link.from, link.to];
+    const labels = link.label ? [{ text: link.label, width: link.label.length * 7 + 10, height: 16 }] : [];
+    return { id: `link:${at}`, sources: [from], targets: [to], labels };
+  });
+  return root;
+}
+
+function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
+  return { x, y, width, height };
+}
+
+export async function layOut(diagram: Diagram, request: ElkNode): Promise<Layout> {
+  const root = await (await engine).layout(request);
+  const boxes = new Map<string, Box>();
+  const collect = (node: ElkNode) => {
+    boxes.set(node.id, boxOf(node));
+    node.children?.forEach(collect);
+  };
+  root.children?.forEach(collect);
+  const order = orderOf(diagram);
+  const routes = (root.edges ?? []).map(({ sections = [], labels = [] }, at) => {
+    const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
+      startPoint,
+      ...bendPoints,
+      endPoint,
+    ]);
+    if (isReversed(diagram.links[at]!, order)) points.reverse();
+    return { points, label: labels[0] && boxOf(labels[0]) };
+  });
+  return { ...boxOf(root), boxes, routes };
+}

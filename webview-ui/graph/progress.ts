@@ -1,0 +1,37 @@
+import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
+import type { SiteId } from "../../extension/protocol/script";
+
+/** Numbers laid over a graph: a live run's, or a rehearsal's estimate. */
+export interface Overlay {
+  counts?: Record<SiteId, StatusCounts>;
+  forecast?: Record<SiteId, number>;
+}
+
+/** Most pressing first: a step shows the first status that any of its asks has. */
+export const STATUS_LOOKS: Record<NodeStatus, { icon: string; word: string }> = {
+  waiting: { icon: "watch", word: "waiting" },
+  running: { icon: "play-circle", word: "working" },
+  queued: { icon: "circle-large-outline", word: "queued" },
+  failed: { icon: "error", word: "failed" },
+  unfinished: { icon: "circle-slash", word: "unfinished" },
+  completed: { icon: "pass", word: "done" },
+};
+
+export const STATUSES = Object.keys(STATUS_LOOKS) as NodeStatus[];
+
+export function countsAt(sites: SiteId[], bySite: Record<SiteId, StatusCounts>): StatusCounts {
+  const sum = noCounts();
+  for (const site of sites) for (const status of STATUSES) sum[status] += bySite[site]?.[status] ?? 0;
+  return sum;
+}
+
+export function leadingStatus(counts: StatusCounts): NodeStatus | undefined {
+  return STATUSES.find((status) => counts[status] > 0);
+}
+
+export function countsInWords(counts: StatusCounts): string {
+  const present = STATUSES.filter((status) => counts[status] > 0);
+  return present
+    .map((status) => `${counts[status].toLocaleString("en")} ${STATUS_LOOKS[status].word}`)
+    .join(", ");
+}

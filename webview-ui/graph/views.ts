@@ -1,0 +1,101 @@
+import type { CausalEdgeKind, ControlEdgeKind, Step } from "../../extension/protocol/graphs";
+import { excerpt } from "../words";
+import { type Card, type Diagram, type Group, type Link, tidy } from "./diagram";
+import type { ScriptIndex } from "./ScriptIndex";
+
+type LinkLook = Pick<Link, "style" | "meaning">;
+
+const CAUSAL_LINKS: Record<CausalEdgeKind, LinkLook> = {
+  data: { style: "data", meaning: "passes its result" },
+  control: { style: "control", meaning: "decides whether it runs" },
+  fifo: { style: "queue", meaning: "same subagent, in turn" },
+  seq: { style: "order", meaning: "comes before" },
+  carry: { style: "back", meaning: "next round" },
+};
+
+const CONTROL_LINKS: Record<ControlEdgeKind, LinkLook> = {
+  next: { style: "data", meaning: "then" },
+  branch: { style: "control", meaning: "on a condition" },
+  loop: { style: "back", meaning: "next round" },
+  exit: { style: "order", meaning: "leaves or skips" },
+  jump: { style: "order", meaning: "leaves or skips" },
+  fork: { style: "parallel", meaning: "starts alongside" },
+  join: { style: "queue", meaning: "is waited for" },
+  throw: { style: "failure", meaning: "on an error" },
+  "may-throw": { style: "failure", meaning: "on an error" },
+};
+
+/** Steps that one subagent takes back to back share a lane. Framing all its steps would tangle the arrows. */
+function causal(index: ScriptIndex): Diagram {
+  const { steps, edges } = index.graphs.causal;
+  const lanes: Group[] = [];
+  const together = (a: Step | undefined, b: Step) =>
+    a?.kind === "ask" && a.lane === b.lane && a.phase === b.phase;
+  const cards = steps.map((step, at) => {
+    const card = index.cardOf(step);
+    if (!together(steps[at - 1], step)) {
+      if (!together(steps[at + 1], step)) return card;
+      lanes.push({ id: `lane:${step.id}`, kind: "lane", parent: card.parent, ...index.worker(step.lane) });
+    }
+    return { ...card, parent: lanes.at(-1)!.id };
+  });
+  const links = edges.map(({ from, to, kind, certainty }) => ({
+    from,
+    to,
+    ...CAUSAL_LINKS[kind],
+    maybe: certainty === "maybe",
+  }));
+  return tidy({ groups: [...index.phaseGroups(), ...lanes], cards, links });
+}
+
+const TERMINALS = {
+  entry: { icon: "play", title: "Start" },
+  sink: { icon: "check", title: "Finish" },
+  abort: { icon: "error", title: "Fail" },
+  mark: { icon: "milestone", title: "Begin" },
+};
+
+function control(index: ScriptIndex): Diagram {
+  const { nodes, edges } = index.graphs.control;
+  const stepsBySite = new Map([...index.steps.values()].map((step) => [step.siteId, step]));
+  const cards = nodes.map(({ id, kind, label, siteId, phase, range }): Card => {
+    const parent = kind === "issue" || kind === "mark" ? index.groupOf(phase) : undefined;
+    if (kind !== "issue") return { id, shape: "terminal", parent, sites: [], range, ...TERMINALS[kind] };
+    const step = stepsBySite.get(siteId ?? "");
+    if (step) return { ...index.cardOf(step), id, parent };
+    return { id, shape: "step", parent, icon: "output", title: label, sites: siteId ? [siteId] : [], range };
+  });
+  const links = edges.map(({ from, to, kind }) => ({ from, to, ...CONTROL_LINKS[kind] }));
+  return tidy({ groups: index.phaseGroups(), cards, links });
+}
+
+function handoff(index: ScriptIndex): Diagram {
+  const { participants, handoffs } = index.graphs.handoff;
+  const cards = participants.map(({ id, phase, lane, label, many, steps }): Card => {
+    const own = steps.flatMap((step) => index.steps.get(step) ?? []).map((step) => index.cardOf(step));
+    const worker = index.worker(lane);
+    return {
+      id,
+      shape: "step",
+      parent: index.groupOf(phase),
+      ...worker,
+      title: many || worker.hue === undefined ? worker.title : label,
+      text: excerpt(own.map((card) => card.text).join(" · ")),
+      sites: [...new Set(own.flatMap((card) => card.sites))],
+      range: own[0]?.range,
+      maybe: own.every((card) => card.maybe),
+      loops: own.some((card) => card.loops),
+      stack: many ? (own.find((card) => card.stack)?.stack ?? {}) : undefined,
+    };
+  });
+  const links = handoffs.map(({ from, to, types, back }): Link => {
+    const look: LinkLook = back
+      ? { style: "back", meaning: "hands back" }
+      : { style: "data", meaning: "hands over" };
+    return { from, to, ...look, label: excerpt(types.join(", "), 28) || undefined };
+  });
+  return tidy({ groups: index.phaseGroups(), cards, links });
+}
+
+export const VIEWS = { causal, control, handoff };
+export type ViewName = keyof typeof VIEWS;

@@ -1,0 +1,13 @@
+import "./styles/index.css";
+import { render } from "preact";
+import type { PanelPage } from "../extension/protocol/panels";
+import { ConfirmPage } from "./confirm/ConfirmPage";
+import { PreviewPage } from "./PreviewPage";
+import { send } from "./host";
+
+const pages = { confirm: ConfirmPage, preview: PreviewPage, run: PreviewPage };
+const root = document.getElementById("root")!;
+const Page = pages[root.dataset.page as PanelPage];
+
+render(<Page />, root);
+send({ type: "ready" });

@@ -1,0 +1,10 @@
+import type { ArtifactKind } from "../../extension/protocol/script";
+
+export const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
+  file: "file",
+  markdown: "markdown",
+  chart: "graph-line",
+  table: "table",
+  metrics: "dashboard",
+  board: "project",
+};
