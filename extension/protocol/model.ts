@@ -25,6 +25,8 @@ export interface ModelRequest {
   tools: ToolSpec[];
   /** The model must call the one tool on offer. */
   toolRequired?: boolean;
+  /** The `$level` of the model id: how hard to think. An adapter may ignore it. */
+  effort?: string;
 }
 
 export interface ModelReply {
@@ -88,6 +90,8 @@ export interface ModelCatalog {
   list(): Promise<ModelInfo[]>;
   /** Rejects with a `missingModel` fault. */
   open(id: string): Promise<ModelPort>;
+  /** Blots the provider's key out of text that is about to be journalled. */
+  conceal?(text: string): string;
 }
 
 /** Tools of other extensions and MCP servers. */

@@ -1,0 +1,79 @@
+import type { AgentEvent, WaitingFor } from "../protocol/agentEvents";
+import type { AskResult } from "../protocol/ask";
+
+/** Why a sitting can go no further. Every ask that meets it is left for a resume. */
+export class Halt extends Error {
+  constructor(
+    readonly reason: Extract<AskResult, { kind: "halted" }>["reason"],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** One ask being worked on: its signals and its voice in the journal. */
+export class Job {
+  /** Aborts when the ask is stopped or the crew halts. It ends waits, but not work in flight. */
+  readonly patience: AbortSignal;
+  /** Set while there is a request to give up or a back-off to cut short. */
+  retry?: () => void;
+  #status = "";
+
+  constructor(
+    readonly nodeId: string,
+    readonly stop: AbortSignal,
+    halt: AbortSignal,
+    private readonly sink: (event: AgentEvent) => void,
+  ) {
+    this.patience = AbortSignal.any([stop, halt]);
+  }
+
+  get isWaiting(): boolean {
+    return this.#status !== "";
+  }
+
+  record(event: AgentEvent): void {
+    this.stop.throwIfAborted();
+    this.sink(event);
+  }
+
+  waiting(waitingFor: WaitingFor, detail?: string): void {
+    if (this.#status === waitingFor + detail) return;
+    this.#status = waitingFor + detail;
+    this.record({ type: "node-waiting", nodeId: this.nodeId, waitingFor, detail });
+  }
+
+  executing(): void {
+    if (!this.isWaiting) return;
+    this.#status = "";
+    this.record({ type: "node-executing", nodeId: this.nodeId });
+  }
+}
+
+/** Waits until `enlist`'s callback is called. If the signal aborts first, calls what `enlist` returned. */
+export function waitFor<T = void>(
+  signal: AbortSignal,
+  enlist: (resolve: (value: T) => void, reject: (error: Error) => void) => (() => unknown) | void,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const onAbort = () => {
+      reject(signal.reason as Error);
+      withdraw?.();
+    };
+    const settling =
+      <Value>(settle: (value: Value) => void) =>
+      (value: Value) => {
+        signal.removeEventListener("abort", onAbort);
+        settle(value);
+      };
+    signal.addEventListener("abort", onAbort, { once: true });
+    let withdraw: ReturnType<typeof enlist> = undefined;
+    withdraw = enlist(settling(resolve), settling(reject));
+  });
+}
+
+/** Rejects as soon as the signal aborts, whether or not the work heeds it. */
+export function abortable<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  return waitFor<T>(signal, (resolve, reject) => void work().then(resolve, reject));
+}

@@ -1,0 +1,79 @@
+import type { TranscriptEntry } from "../protocol/agentEvents";
+import type { Ask } from "../protocol/ask";
+import type { Outcome } from "../protocol/events";
+import type { ToolCall } from "../protocol/model";
+import type { Conversation } from "./conversation";
+import { Dialogue, type DialogueServices } from "./dialogue";
+import type { Job } from "./job";
+import type { PermissionDesk } from "./permissions";
+import { UNKNOWN_OUTCOME } from "./prompts";
+import type { QuestionDesk } from "./questions";
+import { judge, rejection, resultForm } from "./submission";
+import { Toolbox, type ToolResult } from "./tools/toolbox";
+import { SUBMIT, type Turn } from "./turn";
+import { MAX_REPAIRS, verdictOn } from "./verdict";
+
+export interface Services extends DialogueServices {
+  permissions: PermissionDesk;
+  questions: QuestionDesk;
+}
+
+/** Takes an ask to its outcome, from its start or from wherever its transcript ends. */
+export async function workOn(
+  ask: Ask,
+  job: Job,
+  conversation: Conversation,
+  services: Services,
+): Promise<Outcome> {
+  const { deps, permissions, questions } = services;
+  const { nodeId } = ask;
+  const toolbox = new Toolbox(deps);
+  const { tool: submitTool, format } = resultForm(ask);
+
+  function add(entry: TranscriptEntry): void {
+    job.record({ type: "node-progress", nodeId, actorId: ask.actor.actorId, entry });
+    conversation.apply(nodeId, entry);
+  }
+
+  if (conversation.turn?.nodeId !== nodeId) add({ kind: "instructions", text: ask.instructions, format });
+  const turn = conversation.turn as Turn;
+  const tools = submitTool ? [...toolbox.specs, submitTool] : toolbox.specs;
+  const dialogue = new Dialogue({ ask, job, conversation, turn, tools, add }, services);
+
+  function receive(call: ToolCall): ToolResult {
+    if (turn.accepted) return { text: "Ignored: a result has already been accepted." };
+    const judged = judge(call, ask.schema);
+    const { violations } = judged;
+    if (violations.length === 0) return { text: "Accepted." };
+    if (turn.rejected.length < MAX_REPAIRS) job.record({ type: "node-repairing", nodeId, violations });
+    return { text: rejection(judged, ask), failed: true };
+  }
+
+  async function carryOut(call: ToolCall): Promise<ToolResult> {
+    if (call.name === SUBMIT) return receive(call);
+    if (call.id === turn.startedCallId) {
+      // A workspace with no base vouches for nothing, so this ask is never reused.
+      return { text: UNKNOWN_OUTCOME, failed: true, saw: [{ kind: "workspace", state: { changed: {} } }] };
+    }
+    job.patience.throwIfAborted();
+    const announce = async () => {
+      add({ kind: "toolStarted", callId: call.id });
+      await deps.sync();
+      job.stop.throwIfAborted();
+    };
+    const maxBytes = await dialogue.maxResultBytes();
+    return toolbox.run(call, { deps, job, turn, permissions, questions, maxBytes, saw: [], announce });
+  }
+
+  for (;;) {
+    for (const call of [...turn.pending])
+      add({ kind: "toolResult", callId: call.id, ...(await carryOut(call)) });
+    const verdict = verdictOn(turn, ask);
+    if (!verdict) await dialogue.advance();
+    else if ("ok" in verdict) return verdict;
+    else {
+      add(verdict);
+      if (verdict.nudge) job.record({ type: "node-nudged", nodeId });
+    }
+  }
+}

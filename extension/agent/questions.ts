@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import type { Question } from "../protocol/agentEvents";
+import { type Job, waitFor } from "./job";
+import type { CrewDeps } from "./ports";
+
+/** Where subagents and the script put questions to the user. */
+export class QuestionDesk {
+  readonly #earlierAnswers = new Map<string, string>();
+  readonly #open = new Map<string, (answer: string) => void>();
+
+  constructor(private readonly deps: Pick<CrewDeps, "runId" | "history" | "record">) {
+    for (const event of deps.history) {
+      if (event.type === "escalation-resolved") this.#earlierAnswers.set(event.questionId, event.answer);
+    }
+  }
+
+  /** `ordinal` tells a node's questions apart, so that each has the same id after a resume. */
+  async ask(job: Job, ordinal: number, wording: Omit<Question, "questionId" | "nodeId">): Promise<string> {
+    const { nodeId } = job;
+    const digest = createHash("sha256").update(`${this.deps.runId} ${nodeId} ${ordinal}`).digest("hex");
+    const questionId = `dwfq-${digest.slice(0, 12)}`;
+    const earlier = this.#earlierAnswers.get(questionId);
+    if (earlier !== undefined) return earlier;
+
+    const answer = await waitFor<string>(job.patience, (resolve) => {
+      this.#open.set(questionId, resolve);
+      job.waiting("answer");
+      job.record({ type: "escalation-raised", questionId, nodeId, ...wording });
+    }).finally(() => this.#open.delete(questionId));
+    job.executing();
+    return answer;
+  }
+
+  answer(questionId: string, answer: string): boolean {
+    const resolve = this.#open.get(questionId);
+    if (!resolve) return false;
+    this.#open.delete(questionId);
+    this.deps.record({ type: "escalation-resolved", questionId, answer });
+    resolve(answer);
+    return true;
+  }
+}

@@ -1,0 +1,24 @@
+import { ESCALATE } from "../turn";
+import { defineTool } from "./tool";
+
+const MAX_ESCALATIONS = 3;
+
+export const escalate = defineTool<{ question: string; context?: string }>({
+  name: ESCALATE,
+  description:
+    "Asks the user, and waits for the answer. Only for what blocks you: instructions that contradict each other, " +
+    `a check that cannot pass, a fact that only they know. At most ${MAX_ESCALATIONS} times in a task.`,
+  properties: {
+    question: { type: "string", minLength: 1 },
+    context: { type: "string", description: "What they need to know in order to answer." },
+  },
+  required: ["question"],
+  async run({ question, context }, { job, turn, questions }) {
+    if (turn.escalations >= MAX_ESCALATIONS) {
+      throw new Error(
+        `Refused (budget_exhausted): you have asked your ${MAX_ESCALATIONS} questions for this task. Use your judgement, and say what you assumed.`,
+      );
+    }
+    return `The user answered: ${await questions.ask(job, turn.escalations, { question, context })}`;
+  },
+});

@@ -1,0 +1,59 @@
+import type { JsonObject } from "../../protocol/json";
+import type { ToolSpec } from "../../protocol/model";
+import type { JsonSchema } from "../../protocol/schema";
+import type { Observation } from "../../protocol/world";
+import type { Job } from "../job";
+import type { PermissionDesk } from "../permissions";
+import type { CrewDeps } from "../ports";
+import { providerParameters } from "../providerSchema";
+import type { QuestionDesk } from "../questions";
+import type { Turn } from "../turn";
+import { conform, describeViolations } from "../validate";
+
+export interface ToolContext {
+  deps: CrewDeps;
+  job: Job;
+  turn: Turn;
+  permissions: PermissionDesk;
+  questions: QuestionDesk;
+  /** Longer output is clipped in the middle, so a tool that can page should. */
+  maxBytes: number;
+  /** Add to it what the result depends on. It is kept even if the tool then fails. */
+  saw: Observation[];
+  /** Puts on disk that a side effect is about to start. */
+  announce: () => Promise<void>;
+}
+
+export interface Tool {
+  spec: ToolSpec;
+  /** The message of whatever it throws goes to the model. */
+  run(input: JsonObject, context: ToolContext): Promise<string>;
+}
+
+export function defineTool<Input>(definition: {
+  name: string;
+  description: string;
+  properties: Record<keyof Input, JsonSchema>;
+  required: (keyof Input & string)[];
+  run: (input: Input, context: ToolContext) => Promise<string>;
+}): Tool {
+  const { name, description, properties, required, run } = definition;
+  const schema: JsonSchema = { type: "object", properties, required };
+  return {
+    spec: { name, description, inputSchema: providerParameters(schema as JsonObject) },
+    async run(input, context) {
+      const { value, violations } = conform(schema, input);
+      if (violations.length > 0)
+        throw new Error(`Bad arguments for ${name}:\n${describeViolations(violations)}`);
+      return run(value as Input, context);
+    },
+  };
+}
+
+/** As many of the lines as fit, and at least one. */
+export function linesThatFit(lines: string[], maxBytes: number): string[] {
+  // Leaves room for a note on what follows.
+  let left = maxBytes - 200;
+  const over = lines.findIndex((line) => (left -= Buffer.byteLength(line) + 1) < 0);
+  return over < 0 ? lines : lines.slice(0, Math.max(1, over));
+}

@@ -1,0 +1,69 @@
+import type { TranscriptEntry } from "../../protocol/agentEvents";
+import { messageOf } from "../../protocol/errors";
+import type { ToolCall, ToolSpec } from "../../protocol/model";
+import { observationsOf } from "../../world/failures";
+import { Halt } from "../job";
+import type { CrewDeps } from "../ports";
+import { BROKEN_CALL } from "../prompts";
+import { clip } from "../tokens";
+import { inputOf } from "../toolInput";
+import { SUBMIT } from "../turn";
+import { escalate } from "./escalate";
+import { externalTool } from "./external";
+import { listFiles, readFile, search } from "./reading";
+import { runCommand } from "./runCommand";
+import type { Tool, ToolContext } from "./tool";
+import { editFile, writeFile } from "./writing";
+
+export type ToolResult = Omit<Extract<TranscriptEntry, { kind: "toolResult" }>, "kind" | "callId">;
+
+const OURS = [readFile, listFiles, search, editFile, writeFile, runCommand, escalate];
+const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
+const MAX_TOOLS = 128;
+
+/** Every tool but `submit_result`, which belongs to the loop. */
+export class Toolbox {
+  /** What the model is offered. */
+  readonly specs: ToolSpec[];
+  readonly #tools: Tool[];
+
+  constructor({ settings, externalTools: source }: CrewDeps) {
+    const { readOnly, externalTools: granted } = settings();
+    const external =
+      !source || granted.length === 0
+        ? []
+        : source
+            .list()
+            .filter(({ name }) => granted.includes(name))
+            .sort((a, b) => (a.name < b.name ? -1 : 1))
+            .slice(0, MAX_TOOLS - OUR_NAMES.length)
+            .map((spec) => externalTool(source, spec, OUR_NAMES));
+    this.#tools = [...OURS, ...external];
+    const withheld = readOnly ? [editFile, writeFile] : [];
+    this.specs = this.#tools.filter((tool) => !withheld.includes(tool)).map(({ spec }) => spec);
+  }
+
+  async run(call: ToolCall, context: ToolContext): Promise<ToolResult> {
+    const result = (text: string, failed?: true): ToolResult => ({
+      text: clip(context.deps.models.conceal?.(text) ?? text, context.maxBytes).trimEnd() || "(No output.)",
+      failed,
+      saw: context.saw.length > 0 ? context.saw : undefined,
+    });
+    const tool = this.#tools.find(({ spec }) => spec.name === call.name);
+    if (!tool) {
+      return result(
+        `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,
+        true,
+      );
+    }
+    const input = inputOf(call, "required" in tool.spec.inputSchema);
+    if (!input) return result(BROKEN_CALL, true);
+    try {
+      return result(await tool.run(input, context));
+    } catch (error) {
+      if (error instanceof Halt) throw error;
+      context.saw.push(...observationsOf(error));
+      return result(messageOf(error), true);
+    }
+  }
+}

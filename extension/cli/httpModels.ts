@@ -1,0 +1,80 @@
+import type OpenAI from "openai";
+import { type ModelCatalog, ModelFault, type ModelInfo } from "../protocol/model";
+import { readReply, requestBody } from "./httpChat";
+import { faultOf } from "./httpFaults";
+
+const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+/** The protocol has no way to ask. A subagent that meets a smaller window learns it from the refusal. */
+const DEFAULT_CONTEXT_TOKENS = 128_000;
+
+/** The models of any chat-completions server. */
+export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
+  const baseURL = env.OPENAI_BASE_URL?.trim() || DEFAULT_BASE_URL;
+  const apiKey = env.OPENAI_API_KEY?.trim() ?? "";
+  // Local servers take a placeholder such as "ollama", which is no secret and may be in the code too.
+  const isSecret = apiKey.length >= 16 || apiKey.startsWith("sk-");
+  const conceal = (text: string) => (isSecret ? text.replaceAll(apiKey, "[API key]") : text);
+  let client: Promise<OpenAI> | undefined;
+
+  async function connect(): Promise<OpenAI> {
+    const { OpenAI } = await import("openai");
+    // The library insists on a key, so without one it is told to leave the header out.
+    const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
+    return new OpenAI({ baseURL, ...credentials, maxRetries: 0, logLevel: "off" });
+  }
+
+  function serverOrigin(): string {
+    const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol) || url.username) {
+      throw new ModelFault(
+        "missingModel",
+        "OPENAI_BASE_URL must be an address such as http://localhost:8080/v1.",
+      );
+    }
+    if (!apiKey && baseURL === DEFAULT_BASE_URL) {
+      throw new ModelFault(
+        "signIn",
+        "Set OPENAI_API_KEY, or set OPENAI_BASE_URL to a server that needs no key.",
+      );
+    }
+    if (/[^ -~]/.test(apiKey))
+      throw new ModelFault("signIn", "OPENAI_API_KEY has a character that no key has.");
+    return url.origin;
+  }
+
+  function describe(id: string): ModelInfo {
+    const maxInputTokens = Number(env.DWF_CONTEXT_TOKENS || DEFAULT_CONTEXT_TOKENS);
+    if (!(maxInputTokens >= 1))
+      throw new ModelFault("missingModel", "DWF_CONTEXT_TOKENS must be a number of tokens.");
+    return { id, name: id, provider: serverOrigin(), maxInputTokens };
+  }
+
+  async function withClient<T>(work: (client: OpenAI) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const origin = serverOrigin();
+    try {
+      return await work(await (client ??= connect()));
+    } catch (error) {
+      signal?.throwIfAborted();
+      const { kind, message, retryAfterMs } = faultOf(error, origin);
+      throw new ModelFault(kind, conceal(message).slice(0, 1000), retryAfterMs);
+    }
+  }
+
+  return {
+    conceal,
+    list: () =>
+      withClient(async ({ models }) =>
+        (await models.list({ timeout: 10_000 })).data.map(({ id }) => describe(id)),
+      ),
+    open: (id) =>
+      Promise.resolve().then(() => ({
+        ...describe(id),
+        send: (request, signal, onActivity) =>
+          withClient(async ({ chat }) => {
+            const sent = chat.completions.create(requestBody(id, request), { signal });
+            const { data, response } = await sent.withResponse();
+            return readReply(data, response.headers.get("content-type"), onActivity);
+          }, signal),
+      })),
+  };
+}
