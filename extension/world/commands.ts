@@ -67,7 +67,7 @@ export async function runShellLine(
 
 async function runCommand(request: ProcessRequest) {
   try {
-    return await commandSlots(runProcess, request);
+    return await runProcess(commandSlots, request);
   } catch (error) {
     throw cannot(`run ${JSON.stringify(request.program)}`, whyNotStarted(request.program, error) ?? error);
   }

@@ -18,10 +18,6 @@ export function capExceeded(message: string): WorkflowError {
   return new WorkflowError("WorldReadCapExceeded", message);
 }
 
-export function throwIfStopped(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new WorkflowError("Cancelled", "Stopped before it finished.");
-}
-
 export function systemCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }

@@ -19,25 +19,23 @@ const SIMPLE_NAME_GLOB = /^(?:[\w.*-]|\{[\w-]+(?:,[\w-]+)+\})+$/;
 /** Keeps the command line within Windows' limit. */
 const MAX_SKIPPED_FOLDERS = 100;
 
-/** With `anyDepth`, a glob that has no slash is tried on file names in every folder, as ripgrep does. */
-export async function fileFilter(
-  workspace: Workspace,
-  given: string,
-  anyDepth: boolean,
-): Promise<FileFilter> {
+/** For grep, a folder stands for its files, and any other glob with no slash is tried at every depth. */
+export async function fileFilter(workspace: Workspace, given: string, forGrep: boolean): Promise<FileFilter> {
   const negated = given.startsWith("!") && !given.startsWith("!(");
   const positive = negated ? given.slice(1) : given;
   let glob = relativeGlob(workspace, positive);
-  if (anyDepth && !positive.includes("/")) glob = `**/${glob}`;
+  const literal = literalFolders(workspace.root, glob);
+  if (forGrep && literal === glob) glob += "/**";
+  else if (forGrep && !positive.includes("/")) glob = `**/${glob}`;
+  const escaped = literal.replace(/[^\p{L}\p{N}/]/gu, "\\$&") + glob.slice(literal.length);
 
   const { default: picomatch } = await import("picomatch/posix.js");
   let expression: RegExp;
   try {
-    expression = picomatch.makeRe(glob, { dot: true, posix: true });
+    expression = picomatch.makeRe(escaped, { dot: true, posix: true });
   } catch (error) {
     throw cannot(`read the glob ${JSON.stringify(given)}`, error);
   }
-  // `app/[id]/page.tsx` is more often a file's name than a character class.
   const matches = (file: string) => (file === glob || expression.test(file)) !== negated;
   return { matches, flags: negated ? [] : narrowingFlags(workspace.root, glob) };
 }
@@ -54,6 +52,15 @@ function relativeGlob({ root, openedRoot }: Workspace, given: string): string {
     );
   }
   return glob === "" || glob.endsWith("/") ? `${glob}**` : glob;
+}
+
+/** The start of a glob that names real folders: in `app/(shop)/[id]/*`, the brackets are only text. */
+function literalFolders(root: string, glob: string): string {
+  const parts = glob.split("/");
+  const firstOther = parts.findIndex(
+    (part, index) => part.includes("*") || !fs.existsSync(path.join(root, ...parts.slice(0, index + 1), "/")),
+  );
+  return firstOther === -1 ? glob : parts.slice(0, firstOther).join("/");
 }
 
 function narrowingFlags(root: string, glob: string): string[] {

@@ -13,7 +13,7 @@ export async function git(
   stdout = collect(Infinity),
 ): Promise<string> {
   const stderr = collect(4096);
-  const { exitCode } = await querySlots(runProcess, {
+  const { exitCode } = await runProcess(querySlots, {
     program: "git",
     args: [...GLOBAL_FLAGS, ...args],
     cwd,

@@ -2,13 +2,14 @@ import type { Json } from "../protocol/json";
 import type { Observation, WorldCall } from "../protocol/world";
 import { commandArguments, optionalText, runOptions, text, wholeNumber } from "./arguments";
 import { runProgram } from "./commands";
-import { driverError, throwIfStopped } from "./failures";
+import { driverError } from "./failures";
 import { readText } from "./files";
 import { gitChangedFiles, gitDiff, gitLog, gitStatus } from "./git";
 import { sha256 } from "./hash";
 import { DEFAULT_LOG_COMMITS } from "./limits";
 import { locateInside } from "./locate";
 import { glob, grep } from "./search";
+import { throwIfStopped } from "./stopping";
 import type { Overlay, Workspace } from "./workspace";
 
 export async function perform(

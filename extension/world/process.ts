@@ -1,8 +1,8 @@
-import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import os from "node:os";
-import { throwIfStopped } from "./failures";
+import type { LimitFunction } from "p-limit";
 import { endWithUs, killTree } from "./processTree";
+import { onStop, takeSlot, throwIfStopped } from "./stopping";
 
 /** Takes a stream's output as it comes. If it throws, the process is ended and the run rejects with that error. */
 export type Sink = (chunk: Buffer) => void;
@@ -27,7 +27,12 @@ const PIPE_GRACE_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A stop, a timeout or a throwing sink ends the whole process tree before this settles. */
-export async function runProcess(request: ProcessRequest): Promise<{ exitCode: number; timedOut: boolean }> {
+export async function runProcess(slots: LimitFunction, request: ProcessRequest) {
+  const release = await takeSlot(slots, request.signal);
+  return supervise(request).finally(release);
+}
+
+async function supervise(request: ProcessRequest): Promise<{ exitCode: number; timedOut: boolean }> {
   const { program, args, cwd, shell, signal, timeoutMs } = request;
   const { default: spawn } = await import("cross-spawn");
   throwIfStopped(signal);
@@ -57,12 +62,8 @@ export async function runProcess(request: ProcessRequest): Promise<{ exitCode: n
   };
   child.stdout?.on("data", listen(request.stdout));
   child.stderr?.on("data", listen(request.stderr));
-  if (signal) {
-    setMaxListeners(0, signal);
-    signal.addEventListener("abort", kill);
-    // Not on exit: a stop must also reach what the command left running on its pipes.
-    child.once("close", () => signal.removeEventListener("abort", kill));
-  }
+  // Not on exit: a stop must also reach what the command left running on its pipes.
+  child.once("close", onStop(signal, kill));
 
   let timer: NodeJS.Timeout | undefined;
   if (timeoutMs !== undefined && timeoutMs <= LONGEST_TIMER_MS) {

@@ -47,7 +47,7 @@ async function ripgrep({ ripgrepPath }: Workspace, walk: Walk, mode: string[], s
   const ignores = findRepository(walk.folder) ? [] : ["--no-require-git", "--no-ignore-parent"];
   const common = ["--no-config", "--no-messages", "--hidden", "--glob=!.git", "--path-separator=/"];
   const stderr = collect(4096);
-  const { exitCode } = await querySlots(runProcess, {
+  const { exitCode } = await runProcess(querySlots, {
     program: ripgrepPath,
     args: [...common, ...ignores, ...walk.flags, ...mode, "--", "./"],
     cwd: walk.folder,

@@ -16,7 +16,7 @@ const SETTLED_MS = 2000;
 
 export function createSnapshotter(workspace: Workspace, scriptPath?: string): () => Promise<WorkspaceState> {
   const cache: HashCache = new Map();
-  let latest: Promise<unknown> = Promise.resolve();
+  let latest: Promise<WorkspaceState> = Promise.resolve({ changed: {} });
   let next: Promise<WorkspaceState> | undefined;
 
   async function take(): Promise<WorkspaceState> {

@@ -1,4 +1,6 @@
+import { messageOf } from "../protocol/errors";
 import type { BlobStore, FileChange } from "../protocol/world";
+import { driverError } from "./failures";
 import type { World } from "./world";
 
 /**
@@ -20,19 +22,30 @@ export async function undoChanges(
 
   const restored = [];
   const kept = [];
+  const failures = [];
   for (const path of [...histories.keys()].sort()) {
     const history = histories.get(path) ?? [];
-    const file = world.locate(path);
-    const current = await world.hashOf(path);
-    // A change that never landed, or is already undone, matches nothing and is passed over.
-    let target = history.reduceRight((hash, { before, after }) => (after === hash ? before : hash), current);
-    if (target !== current) {
-      const replacedByLink = file.path !== path;
-      const bytes = target === null ? null : await blobs.get(target);
-      if (!replacedByLink && (await world.restoreFile(file, current, bytes))) restored.push(path);
-      else target = current;
+    try {
+      const { from, to } = await undoFile(world, path, history, blobs);
+      if (to !== from) restored.push(path);
+      if (to !== history[0]?.before) kept.push(path);
+    } catch (error) {
+      failures.push(`${path}: ${messageOf(error)}`);
     }
-    if (target !== history[0]?.before) kept.push(path);
   }
-  return { restored, kept };
+  if (failures.length === 0) return { restored, kept };
+  throw driverError(
+    `Restored ${restored.length} of ${histories.size} files. Undo again once these are mended:\n${failures.join("\n")}`,
+  );
+}
+
+async function undoFile(world: World, path: string, history: FileChange[], blobs: BlobStore) {
+  const file = world.locate(path);
+  const from = await world.hashOf(path);
+  // A change that never landed, or is already undone, matches nothing and is passed over.
+  const to = history.reduceRight((hash, { before, after }) => (after === hash ? before : hash), from);
+  const replacedByLink = file.path !== path;
+  if (to === from || replacedByLink) return { from, to: from };
+  const done = await world.restoreFile(file, from, to === null ? null : await blobs.get(to));
+  return { from, to: done ? to : from };
 }
