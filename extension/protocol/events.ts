@@ -50,7 +50,15 @@ export type NodeInput =
   | { kind: "ask"; actorId: NodeId; instructions: string }
   | { kind: "world"; call: WorldCall }
   | { kind: "artifact"; artifactId: string }
+  | { kind: "question"; question: string; context?: string; suggestions?: string[] }
   | { kind: "hole"; name: string; prompt?: string };
+
+export interface OpenHole {
+  nodeId: NodeId;
+  holeId: SiteId;
+  name: string;
+  prompt?: string;
+}
 
 export interface ArtifactOptions {
   title?: string;
@@ -81,7 +89,7 @@ export type EngineEvent =
   | { type: "phase-entered"; name: string }
   | { type: "log"; message: string }
   | { type: "report"; nodeId: NodeId; item: Json; artifactId?: string }
-  /** Asks, commands and holes. Reads and artifacts record only their settlement. */
+  /** Asks, commands, questions and holes. Reads and artifacts record only their settlement. */
   | { type: "node-queued"; nodeId: NodeId; inputHash: string; phase?: string; input: NodeInput }
   | { type: "node-dispatched"; nodeId: NodeId }
   | {
@@ -95,6 +103,9 @@ export type EngineEvent =
       saw?: Observation[];
     }
   | ({ type: "artifact-published"; nodeId: NodeId } & ArtifactVersion)
+  | ({ type: "hole-reached" } & OpenHole)
+  /** A code fill: the run goes on with this script. A value fill is only a `node-settled`. */
+  | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }
   | { type: "files-undone"; paths: string[] };
 
 export type EventBody = EngineEvent | AgentEvent;

@@ -112,6 +112,14 @@ function applyBody(state: RunState, event: RunEvent): void {
         (open) => open.requestId !== event.requestId,
       );
       return;
+    case "hole-reached": {
+      const { type, seq, at, ...hole } = event;
+      state.holes.push(hole);
+      return moveNode(state, hole.nodeId, "waiting", at, "answer");
+    }
+    case "hole-filled":
+      state.origin &&= { ...state.origin, script: event.script, scriptHash: event.scriptHash };
+      return;
     case "node-nudged":
     case "concurrency-changed":
       return;
@@ -164,6 +172,7 @@ function settleNode(state: RunState, { nodeId, outcome, at }: EventOf<"node-sett
   moveNode(state, nodeId, status, at);
   state.questions = state.questions.filter((open) => open.nodeId !== nodeId);
   state.permissionRequests = state.permissionRequests.filter((open) => open.nodeId !== nodeId);
+  state.holes = state.holes.filter((open) => open.nodeId !== nodeId);
 }
 
 function spend(state: RunState, event: EventOf<"usage-updated">): void {
@@ -192,6 +201,7 @@ function closeSitting(state: RunState, at: number): void {
   state.activeSince = undefined;
   state.questions = [];
   state.permissionRequests = [];
+  state.holes = [];
   state.stalled = false;
   for (const nodeId of state.nodeIds) {
     if (!state.nodes[nodeId]?.outcome) moveNode(state, nodeId, "unfinished", at);

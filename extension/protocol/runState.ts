@@ -5,6 +5,7 @@ import type {
   ArtifactVersion,
   NodeId,
   NodeInput,
+  OpenHole,
   Outcome,
   RunOrigin,
   Settlement,
@@ -28,7 +29,7 @@ export interface Usage {
   estimated: boolean;
 }
 
-/** An ask, a command or a hole. Reads are only counted. */
+/** An ask, a command, a question or a hole. Reads are only counted. */
 export interface NodeState {
   nodeId: NodeId;
   input: NodeInput;
@@ -78,6 +79,7 @@ export interface RunState {
   /** The open ones. */
   questions: Question[];
   permissionRequests: PermissionRequest[];
+  holes: OpenHole[];
   stalled: boolean;
 }
 
@@ -115,6 +117,7 @@ export function emptyRunState(runId: string): RunState {
     changes: [],
     questions: [],
     permissionRequests: [],
+    holes: [],
     stalled: false,
   };
 }

@@ -18,7 +18,7 @@ export interface RunSummary {
   activeSince?: number;
   asks: { total: number; done: number; failed: number };
   usage: Usage;
-  /** Open questions and permission requests. */
+  /** Open questions, permission requests and holes. */
   needsYou: number;
   /** Why the run's records cannot be read, if they cannot. */
   damage?: string;
@@ -42,6 +42,6 @@ export function summarise(state: RunState): RunSummary {
     activeSince,
     asks: { total: totalOf(asks), done: asks.completed + asks.failed, failed: asks.failed },
     usage: { ...state.usage },
-    needsYou: state.questions.length + state.permissionRequests.length,
+    needsYou: state.questions.length + state.permissionRequests.length + state.holes.length,
   };
 }

@@ -1,0 +1,33 @@
+import type { ErrorData } from "./errors";
+import type { NodeId, Outcome } from "./events";
+import type { Json, JsonObject } from "./json";
+import type { SiteId } from "./script";
+
+/** The first line that the child reads. Every later one is a `Delivery`. */
+export interface ScriptStart {
+  code: string;
+  sourceLines: number[];
+  args: JsonObject;
+  run: { id: string; resumedFrom?: string };
+  /** Holes that were reached while open. Their bodies wait for their place in the settlement order. */
+  parkedHoles: NodeId[];
+}
+
+export interface Delivery {
+  nodeId: NodeId;
+  outcome: Outcome;
+}
+
+/** A call at a site. Both ends count each site's calls, so both know its node id. */
+export interface SiteCall {
+  type: "call";
+  siteId: SiteId;
+  args: Json[];
+}
+
+export type ScriptMessage =
+  | SiteCall
+  | { type: "log"; message: string }
+  | { type: "phase"; name: string }
+  | { type: "returned"; value?: Json }
+  | { type: "failed"; error: ErrorData };
