@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { WorkflowError, type ErrorCode } from "../protocol/errors";
@@ -20,7 +21,11 @@ export async function readText(workspace: Workspace, file: Location, overlay?: O
   const bytes = standIn === undefined ? await currentBytes(workspace, file) : standIn;
   const saw = observe(file, contentHash(bytes));
   if (!bytes) throw driverError(`Cannot read ${file.namedPath}: there is no such file.`, saw);
-  return { text: utf8.decode(bytes), saw };
+  if (isUtf8(bytes)) return { text: utf8.decode(bytes), saw };
+  throw driverError(
+    `Cannot read ${file.namedPath}: it is not UTF-8 text. Skip it, or save it as UTF-8.`,
+    saw,
+  );
 }
 
 export async function readBytes(workspace: Workspace, given: string, maxBytes: number): Promise<Uint8Array> {

@@ -45,7 +45,9 @@ export async function gitDiff(
         `List git.changedFiles(base) and take git.diff(base, path) for one file at a time.`,
     ),
   );
-  return git(workspace.root, ["diff", ...format, "--relative", tree, "--", ...paths], signal, output);
+  // Refreshing the index would lock it against a command that is committing.
+  const args = ["-c", "diff.autoRefreshIndex=false", "diff", ...format, "--relative", tree, "--", ...paths];
+  return git(workspace.root, args, signal, output);
 }
 
 export async function gitLog(workspace: Workspace, count: number, signal: AbortSignal) {

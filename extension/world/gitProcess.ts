@@ -35,5 +35,5 @@ export async function git(
       `${cwd} is not a git repository. Open a folder that is in one, run "git init", or use files.glob.`,
     );
   }
-  throw driverError(`git ${args[0]} failed: ${stderr.text().trim()}`);
+  throw driverError(`git failed: ${stderr.text().trim()}`);
 }

@@ -1,0 +1,139 @@
+import fs from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { hash, sandbox } from "./sandbox";
+
+test("paths are relative to a workspace that is a subfolder, whatever the configuration", async () => {
+  const { open, commit, write, git, at } = sandbox({ "包 a/改.ts": "1\n", "包 a/old": "o\n", top: "1\n" });
+  commit("First 提交\n\nBody");
+  for (const setting of ["diff.noprefix true", "color.ui always", "status.showUntrackedFiles no"]) {
+    git("config", ...setting.split(" "));
+  }
+  write({ "包 a/改.ts": "2\n", "包 a/new dir/n": "", top: "2\n" });
+  git("mv", at("包 a/old"), at("包 a/moved"));
+  const { call } = open("包 a");
+
+  expect(await call("git-status")).toEqual({
+    branch: "main",
+    clean: false,
+    staged: ["moved", "old"],
+    unstaged: ["改.ts"],
+    untracked: ["new dir/n"],
+  });
+  expect(await call("git-changed-files")).toEqual(["moved", "new dir/n", "old", "改.ts"]);
+  expect(await call("git-changed-files", "main")).toEqual(["moved", "old", "改.ts"]);
+  expect(await call("git-diff", null, "改.ts")).toMatch(/^diff --git a\/改.ts b\/改.ts\n[^]*-1\n\+2\n$/);
+  expect(await call("git-diff")).not.toContain("top");
+  expect(await call("git-log")).toEqual([
+    {
+      hash: git("rev-parse", "HEAD"),
+      subject: "First 提交",
+      author: "Test 作者",
+      date: expect.stringMatching(/^\d{4}-\d\d-\d\dT/),
+    },
+  ]);
+});
+
+test("a repository with no commit answers every question", async () => {
+  const { call, git } = sandbox({ a: "a\n", b: "" });
+  git("init", "-b", "main");
+  git("add", "a");
+  expect(await call("git-log")).toEqual([]);
+  expect(await call("git-changed-files")).toEqual(["a", "b"]);
+  expect(await call("git-changed-files", "HEAD")).toEqual(["a"]);
+  expect(await call("git-diff")).toContain("+a");
+  expect(await call("git-status")).toMatchObject({ branch: "main", staged: ["a"], untracked: ["b"] });
+});
+
+test("a conflict is unstaged, and a detached HEAD has no branch", async () => {
+  const { call, git, commit, write } = sandbox({ "a b": "0" });
+  commit();
+  write({ "a b": "1" });
+  commit();
+  git("checkout", "--detach", "HEAD~1");
+  expect(await call("git-status")).toEqual({ clean: true, staged: [], unstaged: [], untracked: [] });
+  write({ "a b": "2" });
+  commit();
+  expect(() => git("merge", "main")).toThrow();
+  expect(await call("git-status")).toMatchObject({ clean: false, unstaged: ["a b"] });
+});
+
+test("a base is one ref, and never an option, a range or a path", async () => {
+  const { call, commit, write, at } = sandbox({ main: "1", a: "1" });
+  commit();
+  write({ main: "2" });
+  commit();
+  for (const base of ["--output=leak", "HEAD~1..HEAD", "main...HEAD", "HEAD^!", "^HEAD", "HEAD^@"]) {
+    await expect(call("git-diff", base)).rejects.toThrow("must be one branch, tag or commit");
+  }
+  expect(fs.existsSync(at("leak"))).toBe(false);
+  await expect(call("git-changed-files", "a")).rejects.toThrow('no branch, tag or commit "a"');
+  expect(await call("git-changed-files", "main^")).toEqual(["main"]);
+});
+
+test("a long diff or log is refused", async () => {
+  const { call, commit, write } = sandbox({ a: "" });
+  commit();
+  write({ a: "line\n".repeat(100_000) });
+  await expect(call("git-diff")).rejects.toMatchObject({ code: "WorldReadCapExceeded" });
+  await expect(call("git-log", 101)).rejects.toMatchObject({ code: "WorldReadCapExceeded" });
+});
+
+test("no repository and no git each say what to do", async () => {
+  const { call, world, at } = sandbox();
+  for (const op of ["git-status", "git-diff", "git-log", "git-changed-files"]) {
+    await expect(call(op)).rejects.toThrow(/not a git repository.*git init/);
+  }
+  expect(await world.snapshot()).toEqual({ changed: {} });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("PATH", at("."));
+  await expect(call("git-status")).rejects.toThrow("Install git");
+});
+
+test("a snapshot follows HEAD, the index and changed files, but not the script", async () => {
+  const files = { a: "1", gone: "1", ".gitignore": "out\n", "w.dwf.ts": "1" };
+  const { world, commit, write, git, at } = sandbox(files, { scriptPath: "w.dwf.ts" });
+  commit();
+  const clean = await world.snapshot();
+  expect(clean).toEqual({ base: expect.any(String), changed: {} });
+
+  write({ "w.dwf.ts": "2", out: "ignored" });
+  git("add", "w.dwf.ts");
+  expect(await world.snapshot()).toEqual(clean);
+
+  write({ a: "2", "new/文": "3" });
+  fs.rmSync(at("gone"));
+  const changed = { a: hash("2"), gone: null, "new/文": hash("3") };
+  expect(await world.snapshot()).toEqual({ base: clean.base, changed });
+
+  git("add", "a");
+  const staged = await world.snapshot();
+  commit();
+  expect(new Set([clean.base, staged.base, (await world.snapshot()).base]).size).toBe(3);
+});
+
+test("snapshots are shared, never stale, and leave the index alone", async () => {
+  const { world, call, commit, write, at } = sandbox({ a: "1", touched: "1" });
+  commit();
+  fs.utimesSync(at("touched"), 1, 1);
+  const index = fs.readFileSync(at(".git/index"));
+  const first = world.snapshot();
+  expect(world.snapshot()).toBe(first);
+  await new Promise((resolve) => setImmediate(resolve));
+  write({ a: "2" });
+  const second = world.snapshot();
+  expect(second).not.toBe(first);
+  expect((await second).changed).toEqual({ a: hash("2") });
+  expect(await call("git-diff")).not.toContain("touched");
+  expect(fs.readFileSync(at(".git/index"))).toEqual(index);
+});
+
+test("a snapshot sees into a nested repository, and vouches for no ignored workspace", async () => {
+  const { world, open, commit, write, git } = sandbox({ ".gitignore": "ignored\n", "ignored/a": "1" });
+  commit();
+  git("init", "nested");
+  write({ "nested/a": "1" });
+  const before = await world.snapshot();
+  write({ "nested/a": "2" });
+  expect((await world.snapshot()).changed.nested).not.toBe(before.changed.nested);
+  expect((await open("ignored").world.snapshot()).base).toBeUndefined();
+});
