@@ -5,9 +5,7 @@ export const webviewBuild = {
   },
   platform: "browser",
   format: "esm",
-  splitting: true,
   target: "es2022",
   assetNames: "webview/[name]",
-  chunkNames: "webview/[name]-[hash]",
   loader: { ".ttf": "file", ".min.js": "copy" },
 };

@@ -2,10 +2,11 @@ import "./styles/index.css";
 import { render } from "preact";
 import type { PanelPage } from "../extension/protocol/panels";
 import { ConfirmPage } from "./confirm/ConfirmPage";
-import { PreviewPage } from "./PreviewPage";
 import { send } from "./host";
+import { PreviewPage } from "./PreviewPage";
+import { RunPage } from "./run/RunPage";
 
-const pages = { confirm: ConfirmPage, preview: PreviewPage, run: PreviewPage };
+const pages = { confirm: ConfirmPage, preview: PreviewPage, run: RunPage };
 const root = document.getElementById("root")!;
 const Page = pages[root.dataset.page as PanelPage];
 

@@ -1,7 +1,3 @@
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The start of a text, on one line. */
 export function excerpt(text: string, length = 160): string {
   const start = text.slice(0, length).replace(/\s+/g, " ").trim();

@@ -1,6 +1,6 @@
 import type { ShownScript } from "../../extension/protocol/panels";
+import { plural } from "../../extension/protocol/wording";
 import { send } from "../host";
-import { plural } from "../words";
 import { Button, Notice } from "./controls";
 
 const SHOWN = 3;

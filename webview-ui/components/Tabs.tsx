@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
+import { formatCount } from "../../extension/protocol/wording";
 import { indexAfterKey } from "./keys";
 
 export interface Tab<Id> {
@@ -44,7 +45,7 @@ export function Tabs<Id extends string>({ label, tabs, active, onChange, tools, 
               onClick={() => onChange(tab.id)}
             >
               {tab.label}
-              {tab.count !== undefined && <span class="count">{tab.count.toLocaleString("en")}</span>}
+              {tab.count !== undefined && <span class="count">{formatCount(tab.count)}</span>}
             </button>
           ))}
         </div>

@@ -1,7 +1,7 @@
 import type { Forecast } from "../../extension/protocol/panels";
+import { formatCount, plural } from "../../extension/protocol/wording";
 import { Notice } from "../components/controls";
 import type { ScriptIndex } from "../graph/ScriptIndex";
-import { plural } from "../words";
 
 const NAMED = 4;
 
@@ -13,7 +13,7 @@ function breakdown(forecast: Forecast, index: ScriptIndex): string {
     byWorker.set(title, (byWorker.get(title) ?? 0) + (forecast.bySite[site] ?? 0));
   }
   const busiest = [...byWorker].filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
-  const parts = busiest.slice(0, NAMED).map(([title, count]) => `${count.toLocaleString("en")} to ${title}`);
+  const parts = busiest.slice(0, NAMED).map(([title, count]) => `${formatCount(count)} to ${title}`);
   const rest = busiest.slice(NAMED).reduce((sum, [, count]) => sum + count, 0);
   return new Intl.ListFormat("en-GB").format(rest > 0 ? [...parts, `${rest} to others`] : parts);
 }

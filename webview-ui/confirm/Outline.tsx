@@ -1,5 +1,6 @@
 import type { Forecast } from "../../extension/protocol/panels";
-import type { ArtifactKind, CommandCall, ScriptManifest } from "../../extension/protocol/script";
+import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
+import { commandLine } from "../../extension/protocol/wording";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
 import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";
@@ -62,19 +63,6 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
   );
 }
 
-function Command({ command: { program, args } }: { command: CommandCall }) {
-  // Quotes show where an argument with spaces or invisible characters begins and ends.
-  const literal = (text: string) => (/^[^\s"\p{C}]+$/u.test(text) ? text : JSON.stringify(text));
-  return (
-    <code class="grow">
-      {literal(program)}
-      {args.map(({ text, literal: isLiteral }) => (
-        <> {isLiteral ? literal(text) : <var title="Worked out during the run">‹{text}›</var>}</>
-      ))}
-    </code>
-  );
-}
-
 export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
   const sites = new Map(script.sites.map((site) => [site.id, site]));
   return (
@@ -86,7 +74,7 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
           return (
             <li key={site.id} class="row command">
               <Icon name="terminal" />
-              <Command command={command} />
+              <code class="grow">{commandLine(command.program, command.args)}</code>
               <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
                 line {site.line}
               </Button>

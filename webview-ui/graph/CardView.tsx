@@ -1,6 +1,6 @@
 import { type StatusCounts, totalOf } from "../../extension/protocol/runState";
+import { plural } from "../../extension/protocol/wording";
 import { classes, Icon } from "../components/controls";
-import { plural } from "../words";
 import type { Card } from "./diagram";
 import type { Box } from "./layout";
 import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS, STATUSES } from "./progress";

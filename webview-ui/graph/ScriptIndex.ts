@@ -1,5 +1,6 @@
 import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
+import { commandLine } from "../../extension/protocol/wording";
 import { excerpt } from "../words";
 import { type Card, type Group, phaseGroupId } from "./diagram";
 
@@ -14,10 +15,6 @@ const HUES = 5;
 /** A string or template literal without its quotes. Any other expression stays as written. */
 export function unquote(expression: string): string {
   return /^(["'`])([^]*)\1$/.exec(expression)?.[2] ?? expression;
-}
-
-export function commandText({ program, args }: CommandCall): string {
-  return [program, ...args.map(({ text, literal }) => (literal ? text : `‹${text}›`))].join(" ");
 }
 
 /** A checked script, looked up by id and put into the words that cards and the outline share. */
@@ -82,7 +79,12 @@ export class ScriptIndex {
   private describe(step: Step): Worker & { text: string } {
     const site = this.sites.get(step.siteId);
     const command = this.commands.get(step.siteId);
-    if (command) return { title: "Command", icon: "terminal", text: excerpt(commandText(command)) };
+    if (command)
+      return {
+        title: "Command",
+        icon: "terminal",
+        text: excerpt(commandLine(command.program, command.args)),
+      };
     if (site?.kind === "world-read") return { title: "Read", icon: "search", text: step.label };
     const text = site?.kind === "ask" ? excerpt(unquote(site.instructions)) : step.label;
     return { ...this.worker(step.lane), text };

@@ -1,15 +1,21 @@
 import type { Site } from "../../extension/protocol/script";
+import { commandLine } from "../../extension/protocol/wording";
 import { Button, Icon, IconButton } from "../components/controls";
 import { send } from "../host";
 import { traitsOf } from "./CardView";
 import type { Card } from "./diagram";
 import { schemaText } from "./schemaText";
-import { commandText, type ScriptIndex, unquote } from "./ScriptIndex";
+import { type ScriptIndex, unquote } from "./ScriptIndex";
 
 function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex; fallback?: string }) {
   const command = index.commands.get(site.id);
   const schema = index.manifest.schemas[site.id];
-  const text = site.kind === "ask" ? unquote(site.instructions) : command ? commandText(command) : fallback;
+  const text =
+    site.kind === "ask"
+      ? unquote(site.instructions)
+      : command
+        ? commandLine(command.program, command.args)
+        : fallback;
   return (
     <>
       <h3>

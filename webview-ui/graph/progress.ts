@@ -1,5 +1,6 @@
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
 import type { SiteId } from "../../extension/protocol/script";
+import { formatCount } from "../../extension/protocol/wording";
 
 /** Numbers laid over a graph: a live run's, or a rehearsal's estimate. */
 export interface Overlay {
@@ -31,7 +32,5 @@ export function leadingStatus(counts: StatusCounts): NodeStatus | undefined {
 
 export function countsInWords(counts: StatusCounts): string {
   const present = STATUSES.filter((status) => counts[status] > 0);
-  return present
-    .map((status) => `${counts[status].toLocaleString("en")} ${STATUS_LOOKS[status].word}`)
-    .join(", ");
+  return present.map((status) => `${formatCount(counts[status])} ${STATUS_LOOKS[status].word}`).join(", ");
 }

@@ -1,0 +1,51 @@
+import type { JsonObject } from "../../extension/protocol/json";
+import type { FileReference } from "../../extension/protocol/panels";
+
+// Prose in Chinese or Japanese runs straight into a path, so a reference may start where that script ends.
+const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}`;
+const NAME = String.raw`[\p{L}\p{N}_@.\\/\-]`;
+const PLAIN_NAME = `[${NAME}--[${CJK}]]`;
+const PATH = String.raw`(?:[A-Za-z]:[\\/])?(?:${PLAIN_NAME}{1,200}[\\/]${NAME}{1,200}|${PLAIN_NAME}{1,200})\.[A-Za-z]\w{0,9}`;
+const LINE = String.raw`(?::|#L)(\d{1,7})(?:[:\-]L?\d{1,7})?`;
+const IN_PROSE = new RegExp(String.raw`(?<!${PLAIN_NAME}|\w:)(${PATH})${LINE}`, "gv");
+const WHOLE = new RegExp(String.raw`^((?:[A-Za-z]:)?[^:\n#]{0,400}\.[A-Za-z]\w{0,9})(?:${LINE})?$`, "v");
+
+/** Splits prose around references such as `src/a.ts:12`. */
+export function splitReferences(text: string): (string | (FileReference & { text: string }))[] {
+  const parts = [];
+  let end = 0;
+  for (const { 0: whole, 1: path, 2: line, index } of text.matchAll(IN_PROSE)) {
+    parts.push(text.slice(end, index), { text: whole, path: path!, line: Number(line) });
+    end = index + whole.length;
+  }
+  return [...parts, text.slice(end)];
+}
+
+/** Reads a text that is known to be a path, with or without a line. It may hold spaces. */
+export function parseReference(text: string): FileReference | undefined {
+  const [, path, line] = WHOLE.exec(text) ?? [];
+  return path === undefined ? undefined : { path, line: line === undefined ? undefined : Number(line) };
+}
+
+const PATH_KEYS = ["path", "file", "filePath", "location", "where"];
+const LINE_KEYS = ["line", "lineNumber", "startLine"];
+
+/** The place that an object such as `{ path, line }` names, and the keys that name it. */
+export function placeOf(
+  item: JsonObject,
+): { reference: FileReference; pathKey: string; lineKey?: string } | undefined {
+  const lineKey = LINE_KEYS.find((key) => Number.isInteger(item[key]));
+  for (const pathKey of PATH_KEYS) {
+    const text = item[pathKey];
+    if (typeof text !== "string" || text === "") continue;
+    // With a line beside it, a name with no extension, such as Makefile, is still a file.
+    const reference = parseReference(text) ?? (lineKey && !text.includes("://") ? { path: text } : undefined);
+    if (!reference) continue;
+    return {
+      reference: lineKey ? { ...reference, line: item[lineKey] as number } : reference,
+      pathKey,
+      lineKey,
+    };
+  }
+  return undefined;
+}

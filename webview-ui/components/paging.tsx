@@ -1,0 +1,69 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { formatCount } from "../../extension/protocol/wording";
+import { Button, IconButton } from "./controls";
+
+const TEXT_PAGE = 12_000;
+
+/** One page of rows whose heights differ, and the controls that turn it. */
+export function usePage<Item>(items: readonly Item[], size: number) {
+  const [wanted, setPage] = useState(0);
+  const last = Math.max(0, Math.ceil(items.length / size) - 1);
+  const page = Math.min(wanted, last);
+  const start = page * size;
+  const shown = items.slice(start, start + size);
+  const pager = last > 0 && (
+    <div class="row pager">
+      <IconButton
+        icon="chevron-left"
+        label="Previous page"
+        onClick={() => setPage(page === 0 ? last : page - 1)}
+      />
+      {start + 1}–{start + shown.length} of {formatCount(items.length)}
+      <IconButton
+        icon="chevron-right"
+        label="Next page"
+        onClick={() => setPage(page === last ? 0 : page + 1)}
+      />
+    </div>
+  );
+  return { shown, start, pager };
+}
+
+/** A very long text is drawn a part at a time. */
+export function LongText({
+  text,
+  children,
+}: {
+  text: string;
+  children: (text: string) => ComponentChildren;
+}) {
+  const [limit, setLimit] = useState(TEXT_PAGE);
+  return (
+    <>
+      {children(text.slice(0, limit))}
+      {text.length > limit && (
+        <Button look="link" onClick={() => setLimit(limit * 4)}>
+          Show more ({formatCount(text.length - limit)} characters left)
+        </Button>
+      )}
+    </>
+  );
+}
+
+/** Its content is not drawn until it is opened. */
+export function Disclosure({
+  summary,
+  children,
+}: {
+  summary: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{summary}</summary>
+      {open && <div class="rows">{children}</div>}
+    </details>
+  );
+}

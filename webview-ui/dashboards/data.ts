@@ -1,0 +1,120 @@
+import type { Json } from "../../extension/protocol/json";
+import { excerpt } from "../words";
+
+export interface Field {
+  /** A dot path into a reported item. */
+  field: string;
+  label?: string;
+  unit?: string;
+}
+
+export interface ChartSpec {
+  type?: "line" | "bar" | "scatter";
+  x: Field;
+  y: Field | Field[];
+  scale?: "linear" | "log";
+  baseline?: Field;
+}
+
+export interface TableSpec {
+  columns: Field[];
+  key?: string;
+}
+
+export interface MetricsSpec {
+  metrics: Field[];
+}
+
+export interface BoardSpec {
+  key: string;
+  status: string;
+  columns: string[];
+  cardTitle?: string;
+  detail?: Field[];
+}
+
+export function reader(path: string): (item: Json) => Json | undefined {
+  const keys = path.split(".");
+  const member = (holder: Json | undefined, key: string) =>
+    typeof holder === "object" && holder !== null && Object.hasOwn(holder, key)
+      ? (holder as Record<string, Json>)[key]
+      : undefined;
+  return (item) => keys.reduce(member, item);
+}
+
+export function labelOf({ field, label = field }: Field): string {
+  return label;
+}
+
+export function labelWithUnit(field: Field): string {
+  return field.unit ? `${labelOf(field)} (${field.unit})` : labelOf(field);
+}
+
+const NUMBERS = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 3,
+  maximumSignificantDigits: 3,
+  roundingPriority: "morePrecision",
+  useGrouping: "min2",
+});
+
+export function cellText(value: Json | undefined): string {
+  if (value === undefined || value === null) return "–";
+  if (typeof value === "number") return NUMBERS.format(value);
+  return excerpt(typeof value === "string" ? value : JSON.stringify(value), 600);
+}
+
+/** A later item with an equal key takes the earlier one's place. An item with no key stands alone. */
+export function latestByKey(items: Json[], key: string | undefined): Json[] {
+  if (key === undefined) return items;
+  const keyOf = reader(key);
+  const rows = new Map<unknown, Json>();
+  for (const item of items) {
+    const value = keyOf(item);
+    rows.set(value === undefined ? Symbol() : JSON.stringify(value), item);
+  }
+  return [...rows.values()];
+}
+
+export function latestValue(items: Json[], { field }: Field): Json | undefined {
+  const read = reader(field);
+  return read(items.findLast((item) => read(item) !== undefined) ?? null);
+}
+
+export function boardColumns(spec: BoardSpec, items: Json[]): { name: string; cards: Json[] }[] {
+  const statusOf = reader(spec.status);
+  const columns = new Map(spec.columns.map((name) => [name, [] as Json[]]));
+  const other = columns.get("other") ?? [];
+  for (const card of latestByKey(items, spec.key)) {
+    const status = statusOf(card);
+    (columns.get(typeof status === "string" ? status : JSON.stringify(status)) ?? other).push(card);
+  }
+  if (other.length > 0) columns.set("other", other);
+  return [...columns].map(([name, cards]) => ({ name, cards }));
+}
+
+export interface ChartData {
+  xs: number[];
+  /** For bars, or an x that is not a number: what each position stands for. */
+  categories?: string[];
+  series: (number | null)[][];
+  baseline?: number;
+}
+
+export function chartData(spec: ChartSpec, items: Json[]): ChartData {
+  const xOf = reader(spec.x.field);
+  const plottable = (value: Json | undefined) =>
+    typeof value === "number" && (spec.scale !== "log" || value > 0) ? value : null;
+  const points = items.filter((item) => (xOf(item) ?? null) !== null);
+  const isNumeric = points.every((item) => typeof xOf(item) === "number");
+  // Asks finish in any order, and a line has to run from left to right.
+  if (isNumeric) points.sort((a, b) => (xOf(a) as number) - (xOf(b) as number));
+  const categories = isNumeric && spec.type !== "bar" ? undefined : points.map((item) => cellText(xOf(item)));
+  const baselineOf = reader(spec.baseline?.field ?? "");
+  const firstWithBaseline = spec.baseline && items.find((item) => plottable(baselineOf(item)) !== null);
+  return {
+    xs: points.map((item, at) => (categories ? at : (xOf(item) as number))),
+    categories,
+    series: [spec.y].flat().map(({ field }) => points.map(reader(field)).map(plottable)),
+    baseline: firstWithBaseline === undefined ? undefined : (baselineOf(firstWithBaseline) as number),
+  };
+}

@@ -1,0 +1,118 @@
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { NodeId, Outcome, RunEvent } from "../../extension/protocol/events";
+import type { NodeState } from "../../extension/protocol/runState";
+import { formatDuration, plural } from "../../extension/protocol/wording";
+import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
+import { Preformatted } from "../components/Markdown";
+import { Disclosure } from "../components/paging";
+import { Value } from "../components/Value";
+import { STATUS_LOOKS } from "../graph/progress";
+import { send, useMessage } from "../host";
+import { nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./nodeWords";
+import type { RunModel } from "./RunModel";
+import { Transcript, Violations } from "./Transcript";
+
+function useNodeEvents(nodeId: NodeId): RunEvent[] {
+  const [events, setEvents] = useState<RunEvent[]>([]);
+  useMessage("nodeEvents", (more) => {
+    if (more.nodeId === nodeId) setEvents((known) => [...known.slice(0, more.from), ...more.events]);
+  });
+  useLayoutEffect(() => {
+    send({ type: "openNode", nodeId });
+    return () => send({ type: "openNode" });
+  }, [nodeId]);
+  return events;
+}
+
+function costOf(node: NodeState, run: RunModel): string {
+  const spans = spansOf(node, run);
+  const times = (["queued", "waiting", "running"] as const).map((status) => {
+    const ms = timeSpent(spans, status);
+    return ms >= (status === "running" ? 1 : 100) && `${formatDuration(ms)} ${STATUS_LOOKS[status].word}`;
+  });
+  const { usage, model, repairs, phase } = node;
+  const spend =
+    usage.requests > 0 ? [plural(usage.requests, "request"), `${tokenCount(usage)} tokens`, model] : [];
+  return [nodeStatusWords(node), phase, ...times, ...spend, repairs > 0 && plural(repairs, "repair")]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function Result({ outcome }: { outcome: Outcome }) {
+  if (outcome.ok)
+    return (
+      <Section title="Result">
+        {outcome.value === undefined ? "Nothing" : <Value value={outcome.value} />}
+      </Section>
+    );
+  const { code, message, violations } = outcome.error;
+  return (
+    <Notice kind="error">
+      <strong>{code}</strong> <span class="verbatim">{message}</span>
+      {violations && <Violations violations={violations} />}
+    </Notice>
+  );
+}
+
+export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunModel; onClose: () => void }) {
+  const { nodeId, input } = node;
+  const events = useNodeEvents(nodeId);
+  const system = input.kind === "ask" ? run.state.actors[input.actorId]?.persona.system : undefined;
+  const body = useMemo(() => {
+    const whole = events.find((event) => event.type === "node-queued")?.input;
+    const outcome = events.findLast((event) => event.type === "node-settled")?.outcome;
+    const instructions =
+      whole?.kind === "ask" ? whole.instructions : whole?.kind === "hole" ? whole.prompt : undefined;
+    return (
+      <>
+        {outcome && <Result outcome={outcome} />}
+        {instructions !== undefined && (
+          <Section title="Instructions">
+            <Value value={instructions} depth={1} />
+            {system && (
+              <Disclosure summary="Persona">
+                <Preformatted text={system} />
+              </Disclosure>
+            )}
+          </Section>
+        )}
+        <Transcript events={events} />
+      </>
+    );
+  }, [events, system]);
+  const controllable = input.kind === "ask" && run.state.status === "running" && !node.outcome;
+  return (
+    <section class="detail" aria-label="Open ask">
+      <div class="detail-header">
+        <div class="row">
+          <Icon name={STATUS_LOOKS[node.status].icon} tone={node.status} />
+          <strong class="grow clamp">{nodeTitle(node, run.state)}</strong>
+          {controllable && (
+            <>
+              <Button
+                icon="debug-stop"
+                title="Fail this ask. The script carries on if it catches the error."
+                onClick={() => send({ type: "askAction", action: "stopAsk", nodeId })}
+              >
+                Stop
+              </Button>
+              <Button
+                icon="debug-restart"
+                title="Start this ask again"
+                disabled={node.status === "queued"}
+                onClick={() => send({ type: "askAction", action: "retryAsk", nodeId })}
+              >
+                Retry
+              </Button>
+            </>
+          )}
+          <IconButton icon="close" label="Close ask" onClick={onClose} />
+        </div>
+        <p class="muted">{costOf(node, run)}</p>
+      </div>
+      <div class="scroll" role="group" aria-label="Result, instructions and transcript" tabIndex={0}>
+        {body}
+      </div>
+    </section>
+  );
+}

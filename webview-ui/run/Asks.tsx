@@ -1,0 +1,120 @@
+import { useMemo, useState } from "preact/hooks";
+import { type NodeId, siteOf } from "../../extension/protocol/events";
+import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
+import { formatDuration } from "../../extension/protocol/wording";
+import { Button, Empty, Icon } from "../components/controls";
+import { VirtualList } from "../components/VirtualList";
+import type { Card } from "../graph/diagram";
+import { STATUS_LOOKS, STATUSES } from "../graph/progress";
+import { excerpt } from "../words";
+import { AskDetail } from "./AskDetail";
+import { nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./nodeWords";
+import type { RunModel } from "./RunModel";
+
+const TIMELINE_KEY: NodeStatus[] = ["queued", "running", "waiting"];
+
+function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
+  const spans = spansOf(node, run);
+  const whole = Math.max(1, run.elapsed);
+  const percent = (ms: number) => `${(100 * ms) / whole}%`;
+  const title = nodeTitle(node, run.state);
+  const worked = timeSpent(spans, "running");
+  return (
+    <>
+      <Icon name={STATUS_LOOKS[node.status].icon} tone={node.status} />
+      <span class="ellipsis grow" title={title}>
+        {title}
+        <span class="unseen">, {nodeStatusWords(node)}, </span>
+        {node.input.kind === "ask" && <span class="aside">{excerpt(node.input.instructions)}</span>}
+      </span>
+      <span class="timeline" aria-hidden="true">
+        {spans.map(({ status, from, to }) => (
+          <span
+            class={`fill-${status}`}
+            title={`${STATUS_LOOKS[status].word}: ${formatDuration(to - from)}`}
+            style={{ left: percent(from), width: percent(to - from) }}
+          />
+        ))}
+      </span>
+      <span class="duration">{worked > 0 && formatDuration(worked)}</span>
+    </>
+  );
+}
+
+interface AsksProps {
+  run: RunModel;
+  /** The step chosen in the graph, whose asks alone are listed. */
+  step?: Card;
+  onClearStep: () => void;
+  open?: NodeId;
+  onOpen: (nodeId: NodeId | undefined) => void;
+}
+
+export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
+  const { state } = run;
+  const [status, setStatus] = useState("");
+  const [search, setSearch] = useState("");
+  const nodeIds = useMemo(() => {
+    if (!step && !status && !search) return state.nodeIds;
+    const words = search.toLowerCase();
+    return state.nodeIds.filter((nodeId) => {
+      const node = state.nodes[nodeId]!;
+      if ((status && node.status !== status) || (step && !step.sites.includes(siteOf(nodeId)))) return false;
+      return (
+        !words ||
+        `${nodeTitle(node, state)} ${node.input.kind === "ask" ? node.input.instructions : ""}`
+          .toLowerCase()
+          .includes(words)
+      );
+    });
+  }, [state.seq, step, status, search]);
+  const opened = open === undefined ? undefined : state.nodes[open];
+  if (state.nodeIds.length === 0)
+    return <Empty>{state.status === "running" ? "Nothing has been asked yet." : "Nothing was asked."}</Empty>;
+  return (
+    <div class="tab-panel" onKeyDown={({ key }) => key === "Escape" && onOpen(undefined)}>
+      <div class="filters">
+        <input
+          aria-label="Filter asks"
+          placeholder="Filter"
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
+        <select aria-label="Status" value={status} onInput={(event) => setStatus(event.currentTarget.value)}>
+          <option value="">any status</option>
+          {STATUSES.map((each) => (
+            <option value={each}>{STATUS_LOOKS[each].word}</option>
+          ))}
+        </select>
+        <ul class="legend" aria-label="Timeline legend">
+          {TIMELINE_KEY.map((each) => (
+            <li>
+              <span class={`swatch fill-${each}`} /> {STATUS_LOOKS[each].word}
+            </li>
+          ))}
+        </ul>
+      </div>
+      {step && (
+        <p class="row filters">
+          <span class="ellipsis">Only {step.title}</span>
+          <Button look="link" onClick={onClearStep}>
+            Show all
+          </Button>
+        </p>
+      )}
+      {nodeIds.length === 0 ? (
+        <Empty>No ask matches.</Empty>
+      ) : (
+        <VirtualList
+          label="Asks"
+          length={nodeIds.length}
+          selected={opened ? nodeIds.indexOf(opened.nodeId) : -1}
+          onSelect={(at) => onOpen(nodeIds[at])}
+        >
+          {(at) => <AskRow node={state.nodes[nodeIds[at]!]!} run={run} />}
+        </VirtualList>
+      )}
+      {opened && <AskDetail key={opened.nodeId} node={opened} run={run} onClose={() => onOpen(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import type { RunEvent } from "../../extension/protocol/events";
+import type { Json } from "../../extension/protocol/json";
+import { applyEvent } from "../../extension/protocol/reducer";
+import { emptyRunState } from "../../extension/protocol/runState";
+
+/** The reducer's state, with what only the view needs beside it. Updated in place. */
+export class RunModel {
+  readonly state = emptyRunState("");
+  readonly #itemsByDashboard = new Map<string, Json[]>();
+  readonly #pauses: { from: number; to: number }[] = [];
+
+  apply(event: RunEvent): void {
+    if (event.type === "run-started" && this.state.seq > 0)
+      this.#pauses.push({ from: this.state.updatedAt, to: event.at });
+    if (event.type === "report" && event.artifactId !== undefined)
+      this.itemsOf(event.artifactId).push(event.item);
+    applyEvent(this.state, event);
+  }
+
+  itemsOf(artifactId: string): Json[] {
+    if (!this.#itemsByDashboard.has(artifactId)) this.#itemsByDashboard.set(artifactId, []);
+    return this.#itemsByDashboard.get(artifactId)!;
+  }
+
+  /** Milliseconds into the run. Time spent stopped is left out, or a night's pause would fill the timeline. */
+  clock(at: number): number {
+    const paused = this.#pauses.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(at, to) - from), 0);
+    return at - this.state.startedAt - paused;
+  }
+
+  get elapsed(): number {
+    return this.clock(
+      this.state.status === "running" ? Math.max(Date.now(), this.state.updatedAt) : this.state.updatedAt,
+    );
+  }
+}

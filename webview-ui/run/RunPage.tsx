@@ -1,0 +1,159 @@
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { type NodeId, siteOf } from "../../extension/protocol/events";
+import type { RunState } from "../../extension/protocol/runState";
+import { formatDuration } from "../../extension/protocol/wording";
+import { Empty, Section } from "../components/controls";
+import { HostProblem } from "../components/HostProblem";
+import { type Tab, Tabs } from "../components/Tabs";
+import { useWide } from "../components/useSize";
+import { Value } from "../components/Value";
+import { Dashboard } from "../dashboards/Dashboard";
+import type { Card } from "../graph/diagram";
+import { GraphPane } from "../graph/GraphPane";
+import { indexOf } from "../graph/ScriptIndex";
+import { useKept, useMessage } from "../host";
+import { Artifacts } from "./Artifacts";
+import { Asks } from "./Asks";
+import { changedFiles, Changes } from "./Changes";
+import { isWorkflowReport, Report } from "./Report";
+import { RunHeader, RunNotices } from "./RunHeader";
+import { Stream } from "./Stream";
+import { useRun } from "./useRun";
+
+type Page = Tab<string> & { draw: () => ComponentChildren };
+
+function Scroll({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div class="scroll" role="group" aria-label={label} tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+function Returned({ state: { value } }: { state: RunState }) {
+  if (isWorkflowReport(value)) return <Report report={value} />;
+  return (
+    <Section title="Returned">
+      {value === undefined ? <p class="muted">The script returned nothing.</p> : <Value value={value} />}
+    </Section>
+  );
+}
+
+export function RunPage() {
+  const run = useRun();
+  const { state } = run;
+  const wide = useWide();
+  const [chosenTab, setTab] = useKept<string | undefined>("tab", undefined);
+  const [openAsk, setOpenAsk] = useKept<NodeId | undefined>("ask", undefined);
+  const [step, setStep] = useState<Card>();
+  const index = useMemo(() => indexOf(state.origin?.script), [state.origin]);
+  const files = useMemo(() => changedFiles(state), [state.changes, state.changes.length]);
+
+  const open = (nodeId: NodeId | undefined) => {
+    setOpenAsk(nodeId);
+    setTab("asks");
+  };
+  useMessage("selectNode", ({ nodeId }) => {
+    setStep(undefined);
+    open(nodeId);
+  });
+  const selectStep = (card: Card | undefined) => {
+    const asks = card ? state.nodeIds.filter((nodeId) => card.sites.includes(siteOf(nodeId))) : [];
+    setStep(asks.length > 0 ? card : undefined);
+    if (asks.length > 0) open(asks.length === 1 ? asks[0] : undefined);
+  };
+
+  const graph = index && <GraphPane index={index} overlay={{ counts: state.sites }} onSelect={selectStep} />;
+  const documents = state.artifacts.filter(({ spec }) => !spec);
+  const dashboards = [
+    ...new Map(state.artifacts.filter(({ spec }) => spec).map((each) => [each.artifactId, each])).values(),
+  ];
+  const completed = state.status === "completed";
+  const { reports, logs } = state;
+  const offered: (Page | false | undefined)[] = [
+    !wide && graph && { id: "graph", label: "Graph", draw: () => graph },
+    {
+      id: "asks",
+      label: "Asks",
+      draw: () => (
+        <Asks run={run} step={step} onClearStep={() => setStep(undefined)} open={openAsk} onOpen={open} />
+      ),
+    },
+    (completed || documents.length > 0) && {
+      id: "result",
+      label: completed ? "Result" : "Artifacts",
+      draw: () => (
+        <Scroll label="Result">
+          <Artifacts documents={documents} />
+          {completed && <Returned state={state} />}
+        </Scroll>
+      ),
+    },
+    dashboards.length > 0 && {
+      id: "dashboards",
+      label: "Dashboards",
+      draw: () => (
+        <Scroll label="Dashboards">
+          {dashboards.map((each) => (
+            <Dashboard key={each.artifactId} artifact={each} items={run.itemsOf(each.artifactId)} />
+          ))}
+        </Scroll>
+      ),
+    },
+    reports.length > 0 && {
+      id: "reports",
+      label: "Reports",
+      count: reports.length,
+      draw: () => (
+        <Stream
+          key="reports"
+          label="Reports"
+          length={reports.length}
+          entryAt={(at) => ({ value: reports[at]!.item })}
+        />
+      ),
+    },
+    files.length > 0 && {
+      id: "changes",
+      label: "Changes",
+      count: files.length,
+      draw: () => <Changes files={files} running={state.status === "running"} />,
+    },
+    logs.length > 0 && {
+      id: "log",
+      label: "Log",
+      count: logs.length,
+      draw: () => (
+        <Stream
+          key="log"
+          label="Log"
+          length={logs.length}
+          entryAt={(at) => ({ value: logs[at]!.message, note: formatDuration(run.clock(logs[at]!.at)) })}
+        />
+      ),
+    },
+  ];
+  const pages = offered.filter((page) => !!page);
+  const pageWith = (id: string | undefined) => pages.find((page) => page.id === id);
+  const page = pageWith(chosenTab) ?? (completed ? pageWith("result")! : pages[0]!);
+  return (
+    <main class="page run">
+      <HostProblem />
+      {state.origin ? (
+        <>
+          <RunHeader run={run} />
+          <RunNotices state={state} />
+          <div class="columns">
+            {wide && graph}
+            <Tabs label="Run" tabs={pages} active={page.id} onChange={setTab}>
+              {page.draw()}
+            </Tabs>
+          </div>
+        </>
+      ) : (
+        <Empty>Opening the run…</Empty>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,45 @@
+import { useState } from "preact/hooks";
+import { isJsonObject, type Json } from "../../extension/protocol/json";
+import { Value } from "../components/Value";
+import { VirtualList } from "../components/VirtualList";
+import { excerpt } from "../words";
+
+interface StreamProps {
+  label: string;
+  length: number;
+  entryAt: (index: number) => { value: Json; note?: string };
+}
+
+function gist(value: Json): string {
+  const parts = isJsonObject(value) ? Object.values(value).slice(0, 12) : [value];
+  return excerpt(
+    parts.map((part) => (typeof part === "string" ? part : JSON.stringify(part))).join(" · "),
+    240,
+  );
+}
+
+/** Reports or log lines: one line each, with the chosen one in full below. */
+export function Stream({ label, length, entryAt }: StreamProps) {
+  const [selected, select] = useState(-1);
+  const row = (index: number) => {
+    const { value, note } = entryAt(index);
+    return (
+      <>
+        <span class="ellipsis grow">{gist(value)}</span>
+        {note && <span class="duration">{note}</span>}
+      </>
+    );
+  };
+  return (
+    <div class="tab-panel" onKeyDown={({ key }) => key === "Escape" && select(-1)}>
+      <VirtualList label={label} length={length} selected={selected} onSelect={select} follow>
+        {row}
+      </VirtualList>
+      {selected >= 0 && (
+        <section key={selected} class="detail scroll" aria-label="Selected entry" tabIndex={0}>
+          <Value value={entryAt(selected).value} depth={1} />
+        </section>
+      )}
+    </div>
+  );
+}

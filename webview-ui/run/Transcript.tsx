@@ -1,0 +1,139 @@
+import type { ComponentChildren } from "preact";
+import type { TranscriptEntry } from "../../extension/protocol/agentEvents";
+import type { RunEvent } from "../../extension/protocol/events";
+import type { ToolCall } from "../../extension/protocol/model";
+import type { Violation } from "../../extension/protocol/schema";
+import { Icon, Section } from "../components/controls";
+import { FileLink } from "../components/FileLink";
+import { Markdown, Preformatted } from "../components/Markdown";
+import { Disclosure, usePage } from "../components/paging";
+import { excerpt } from "../words";
+
+type ToolResult = Extract<TranscriptEntry, { kind: "toolResult" }>;
+
+interface Line {
+  icon: string;
+  tone?: string;
+  content: ComponentChildren;
+}
+
+export function Violations({ violations }: { violations: Violation[] }) {
+  return (
+    <ul>
+      {violations.slice(0, 20).map(({ path, expected, got }) => (
+        <li>
+          <code>{path}</code>: expected {expected}, got {got}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
+  const summary = (
+    <>
+      <code>{name}</code>
+      {result?.failed && " failed"}
+      <span class="aside">{excerpt(json)}</span>
+    </>
+  );
+  const content = (
+    <Disclosure summary={summary}>
+      <Preformatted text={json} />
+      {result && <Preformatted text={result.text} />}
+    </Disclosure>
+  );
+  return { icon: "tools", tone: result?.failed ? "failed" : undefined, content };
+}
+
+function otherLine(event: RunEvent): Line | undefined {
+  switch (event.type) {
+    case "node-repairing":
+      return {
+        icon: "wrench",
+        tone: "warning",
+        content: (
+          <>
+            The result did not fit its type, and was sent back for repair.
+            <Violations violations={event.violations} />
+          </>
+        ),
+      };
+    case "node-waiting":
+      return event.waitingFor === "provider"
+        ? { icon: "watch", tone: "waiting", content: event.detail ?? "Waiting for the model's provider." }
+        : undefined;
+    case "file-changed":
+      return {
+        icon: "edit",
+        content: (
+          <>
+            Changed <FileLink path={event.path} />
+          </>
+        ),
+      };
+    case "escalation-raised":
+      return { icon: "question", tone: "waiting", content: <Markdown text={event.question} /> };
+    case "permission-requested":
+      return {
+        icon: "shield",
+        tone: "waiting",
+        content: (
+          <>
+            Asked permission for <code>{event.subject}</code>
+          </>
+        ),
+      };
+    default:
+      return undefined;
+  }
+}
+
+function linesOf(events: RunEvent[]): Line[] {
+  const lines: Line[] = [];
+  // Some providers reuse call ids, so a result belongs to the latest call that has its id.
+  const calls = new Map<string, { at: number; call: ToolCall }>();
+  for (const event of events) {
+    if (event.type !== "node-progress") {
+      const line = otherLine(event);
+      if (line) lines.push(line);
+      continue;
+    }
+    const { entry } = event;
+    if (entry.kind === "reply") {
+      if (entry.text.trim()) lines.push({ icon: "hubot", content: <Markdown text={entry.text} /> });
+      for (const call of entry.toolCalls) calls.set(call.id, { at: lines.push(toolLine(call)) - 1, call });
+    } else if (entry.kind === "toolResult") {
+      const made = calls.get(entry.callId);
+      if (made) lines[made.at] = toolLine(made.call, entry);
+    } else if (entry.kind === "notice") lines.push({ icon: "info", content: entry.text });
+    else if (entry.kind === "compaction") {
+      const content = (
+        <Disclosure summary="The conversation so far was summarised">
+          <Markdown text={entry.text} />
+        </Disclosure>
+      );
+      lines.push({ icon: "fold", content });
+    } else if (entry.kind === "instructions" && lines.length > 0)
+      lines.push({ icon: "debug-restart", content: "Started again." });
+  }
+  return lines;
+}
+
+export function Transcript({ events }: { events: RunEvent[] }) {
+  const { shown, start, pager } = usePage(linesOf(events), 60);
+  if (shown.length === 0) return null;
+  return (
+    <Section title="Transcript">
+      <ol class="transcript">
+        {shown.map(({ icon, tone, content }, at) => (
+          <li key={start + at}>
+            <Icon name={icon} tone={tone} />
+            <div class="grow">{content}</div>
+          </li>
+        ))}
+      </ol>
+      {pager}
+    </Section>
+  );
+}

@@ -1,0 +1,52 @@
+import type { NodeState, NodeStatus, RunState, Usage } from "../../extension/protocol/runState";
+import { describeCall, formatCount } from "../../extension/protocol/wording";
+import { STATUS_LOOKS } from "../graph/progress";
+import type { RunModel } from "./RunModel";
+
+const WAITS = {
+  provider: "waiting for the model's provider",
+  answer: "waiting for your answer",
+  permission: "waiting for your permission",
+};
+
+export function nodeTitle({ input }: NodeState, state: RunState): string {
+  switch (input.kind) {
+    case "ask":
+      return state.actors[input.actorId]?.name ?? "Subagent";
+    case "world":
+      return describeCall(input.call);
+    case "question":
+      return input.question;
+    case "hole":
+      return input.name;
+    case "artifact":
+      return input.artifactId;
+  }
+}
+
+export function nodeStatusWords({ status, waitingFor }: NodeState): string {
+  return waitingFor ? WAITS[waitingFor] : STATUS_LOOKS[status].word;
+}
+
+export function tokenCount({ tokens, estimated }: Usage): string {
+  return `${estimated ? "≈" : ""}${formatCount(tokens)}`;
+}
+
+export interface Span {
+  status: NodeStatus;
+  from: number;
+  to: number;
+}
+
+/** The stretches that a step spent queued, working and waiting, on the run's clock. */
+export function spansOf({ timeline }: NodeState, run: RunModel): Span[] {
+  return timeline.flatMap(({ status, at }, index) => {
+    if (status !== "queued" && status !== "running" && status !== "waiting") return [];
+    const next = timeline[index + 1];
+    return [{ status, from: run.clock(at), to: next ? run.clock(next.at) : run.elapsed }];
+  });
+}
+
+export function timeSpent(spans: Span[], status: NodeStatus): number {
+  return spans.reduce((sum, span) => sum + (span.status === status ? span.to - span.from : 0), 0);
+}
