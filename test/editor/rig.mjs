@@ -42,7 +42,10 @@ const BROWSER_ARGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-function copyWorkingTree(extensionsDir) {
+/** The extensions that run.mjs installed, or else copies of the working tree's, made under `home`. */
+export function extensionsIn(home) {
+  if (process.env.DWF_TEST_EXTENSIONS) return process.env.DWF_TEST_EXTENSIONS;
+  const extensionsDir = path.join(home, "extensions");
   const copy = (from, to) =>
     fs.cpSync(path.join(ROOT, from), path.join(extensionsDir, to), { recursive: true });
   for (const name of ["package.json", "dist", "media"]) copy(name, `workflows/${name}`);
@@ -117,7 +120,7 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
     const server = await startCodeServer({
       home,
       askTrust,
-      extensionsDir: process.env.DWF_TEST_EXTENSIONS ?? copyWorkingTree(path.join(home, "extensions")),
+      extensionsDir: extensionsIn(home),
       extraEnv: { DWF_HOME: dwfHome, SCRIPTED_MODEL_URL: provider.url },
     });
     cleanups.push(server.close);

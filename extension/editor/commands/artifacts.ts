@@ -1,0 +1,68 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import type { ArtifactVersion } from "../../protocol/events";
+import type { RunState } from "../../protocol/runState";
+import { withoutIcons } from "../plainText";
+import { runFileUri } from "../runFiles";
+import type { LocatedRun } from "../services";
+import { artifactTitle, latestArtifacts } from "../words";
+import { resultColumn } from "./column";
+
+/** The latest version, unless one is named. */
+export async function pickArtifact(
+  state: RunState,
+  artifactId?: string,
+  version?: number,
+): Promise<ArtifactVersion | undefined> {
+  const candidates = (
+    version ? state.artifacts.filter((each) => each.version === version) : latestArtifacts(state)
+  ).filter((each) => !artifactId || each.artifactId === artifactId);
+  if (candidates.length === 0)
+    throw new Refusal(`This run has published no ${artifactId ? "such " : ""}artifact.`);
+  if (candidates.length === 1) return candidates[0];
+  const items = candidates.map((artifact) => ({
+    label: withoutIcons(artifactTitle(artifact)),
+    description: artifact.kind,
+    artifact,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose an artifact" }))?.artifact;
+}
+
+function nameOf({ artifactId, kind, file = "" }: ArtifactVersion, notes: (string | false)[] = []): string {
+  const extension = kind === "markdown" ? ".md" : path.extname(file);
+  const note = notes.filter(Boolean).join(", ");
+  return `${path.basename(artifactId, extension)}${note && ` (${note})`}${extension}`;
+}
+
+export async function openArtifact({ summary }: LocatedRun, artifact: ArtifactVersion): Promise<void> {
+  const { file, kind, version } = artifact;
+  // A dashboard has no file: it is drawn in the run view.
+  if (!file) return vscode.commands.executeCommand("dwf.showRun", summary.runId);
+  const name = nameOf(artifact, [summary.rehearsal && "rehearsal", version > 1 && `v${version}`]);
+  const uri = runFileUri(summary.runId, name, { kind: kind === "markdown" ? "preview" : "artifact", file });
+  if (kind === "markdown")
+    await vscode.commands.executeCommand(
+      "vscode.openWith",
+      uri,
+      "vscode.markdown.preview.editor",
+      resultColumn(),
+    );
+  else await vscode.commands.executeCommand("vscode.open", uri, resultColumn());
+}
+
+export async function saveArtifact(
+  { summary, folder }: LocatedRun,
+  artifact: ArtifactVersion,
+): Promise<void> {
+  const { file } = artifact;
+  if (!file) throw new Refusal("A dashboard has no file to save. It is drawn in the run view.");
+  const target = await vscode.window.showSaveDialog({
+    defaultUri: vscode.Uri.joinPath(folder.uri, nameOf(artifact)),
+  });
+  if (!target) return;
+  const bytes = await vscode.workspace.fs.readFile(
+    runFileUri(summary.runId, nameOf(artifact), { kind: "artifact", file }),
+  );
+  await vscode.workspace.fs.writeFile(target, bytes);
+}

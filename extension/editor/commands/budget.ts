@@ -1,0 +1,25 @@
+import * as vscode from "vscode";
+import type { RunState } from "../../protocol/runState";
+import type { Budget } from "../../protocol/settings";
+import { formatUsage } from "../../protocol/wording";
+import { budgetWords } from "../words";
+
+const FACTORS = [2, 5, 10];
+
+/** Requests in flight can carry the tokens past their cap, so a raise counts from what was spent. */
+export function raisedBudget({ settings, usage }: RunState, factor: number): Budget {
+  return {
+    maxRequests: Math.ceil(settings.maxRequests * factor),
+    maxTokens: Math.ceil(Math.max(settings.maxTokens, usage.tokens) * factor),
+  };
+}
+
+export async function pickBudget(state: RunState): Promise<Budget | undefined> {
+  const items = FACTORS.map((factor) => {
+    const budget = raisedBudget(state, factor);
+    return { label: budgetWords(budget), description: `${factor}×`, budget };
+  });
+  const title = state.status === "running" ? "Raise the budget" : "Raise the budget and resume";
+  const placeHolder = `Spent ${formatUsage(state.usage)}, of ${budgetWords(state.settings)}`;
+  return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.budget;
+}

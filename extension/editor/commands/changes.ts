@@ -1,0 +1,78 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import type { RunState } from "../../protocol/runState";
+import type { FileChange } from "../../protocol/world";
+import { plural } from "../../protocol/wording";
+import { sha256 } from "../../runs/approval";
+import { command, confirm, notify } from "../notify";
+import { runFileUri } from "../runFiles";
+import type { LocatedRun } from "../services";
+import { runTitle } from "../words";
+import { requireTrust } from "../workspaceGuards";
+import { resultColumn } from "./column";
+
+const NO_CHANGES = "This run's subagents have left no edits. What commands did is not recorded.";
+const NAMES_SHOWN = 10;
+
+/** For each file, from before the run's first edit to after its last. */
+export function netChanges({ changes }: RunState): FileChange[] {
+  const byPath = new Map<string, FileChange>();
+  for (const change of changes)
+    byPath.set(change.path, { ...(byPath.get(change.path) ?? change), after: change.after });
+  return [...byPath.values()]
+    .filter(({ before, after }) => before !== after)
+    .sort((a, b) => a.path.localeCompare(b.path));
+}
+
+/** The right side is the real file, and so editable, for as long as it is what the run left. */
+async function sidesOf(
+  { folder, summary }: LocatedRun,
+  change: FileChange,
+): Promise<[vscode.Uri, vscode.Uri | undefined, vscode.Uri | undefined]> {
+  const file = vscode.Uri.file(path.resolve(folder.uri.fsPath, change.path));
+  const stored = (hash: string | null) =>
+    hash ? runFileUri(summary.runId, file.path, { kind: "blob", hash }) : undefined;
+  const onDisk = await fs.readFile(file.fsPath).then(sha256, () => undefined);
+  return [file, stored(change.before), onDisk === change.after ? file : stored(change.after)];
+}
+
+export async function reviewChanges(run: LocatedRun, state: RunState, only?: string): Promise<void> {
+  const changes = netChanges(state).filter((change) => !only || change.path === only);
+  const sides = [];
+  for (const change of changes) sides.push(await sidesOf(run, change));
+  if (!sides[0]) throw new Refusal(NO_CHANGES);
+  const title = runTitle(run.summary);
+  if (sides.length > 1) return vscode.commands.executeCommand("vscode.changes", `Changes by ${title}`, sides);
+  const [file, before, after] = sides[0];
+  const nothing = runFileUri(state.runId, file.path, { kind: "nothing" });
+  await vscode.commands.executeCommand(
+    "vscode.diff",
+    before ?? nothing,
+    after ?? nothing,
+    `${path.basename(file.fsPath)} (changes by ${title})`,
+    resultColumn(),
+  );
+}
+
+function someOf(paths: string[], separator: string): string {
+  const more = paths.length > NAMES_SHOWN ? [`and ${paths.length - NAMES_SHOWN} more`] : [];
+  return [...paths.slice(0, NAMES_SHOWN), ...more].join(separator);
+}
+
+export async function undoChanges({ runs, summary }: LocatedRun, state: RunState): Promise<void> {
+  requireTrust();
+  if (summary.status === "running") throw new Refusal("Stop the run before undoing its changes.");
+  const paths = netChanges(state).map((change) => change.path);
+  if (paths.length === 0) throw new Refusal(NO_CHANGES);
+  const question = `Undo the changes that ${runTitle(summary)} made to ${plural(paths.length, "file")}?`;
+  const detail = `${someOf(paths, "\n")}\n\nA file that was edited again afterwards is left alone. The effects of commands are not undone.`;
+  if (!(await confirm(question, detail, "Undo Changes"))) return;
+  const { restored, kept } = await runs.undo(summary.runId);
+  const done = `Restored ${plural(restored.length, "file")}.`;
+  if (kept.length === 0) return notify("Information", done);
+  notify("Warning", `${done} Left alone, because of later edits: ${someOf(kept, ", ")}.`, {
+    "Review Changes": command("dwf.reviewChanges", summary.runId),
+  });
+}

@@ -1,0 +1,56 @@
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import type { RunState } from "../../protocol/runState";
+import { formatBytes } from "../../protocol/wording";
+import type { Launcher } from "../launcher";
+import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
+import { confirm } from "../notify";
+import { oneLine, withoutIcons } from "../plainText";
+import type { LocatedRun } from "../services";
+import { runTitle, subagentOf, WANTS } from "../words";
+import { requireTrust } from "../workspaceGuards";
+import { pickBudget, raisedBudget } from "./budget";
+
+export async function answer(
+  prompts: Prompts,
+  { runs }: LocatedRun,
+  state: RunState,
+  id?: string,
+): Promise<void> {
+  requireTrust();
+  const items = needsOf(state)
+    .filter((need) => !id || idOf(need) === id)
+    .map((need) => ({
+      label: withoutIcons(oneLine("question" in need ? need.question : need.subject)),
+      description: withoutIcons(
+        `${subagentOf(state, need.nodeId)} ${"question" in need ? "asks" : WANTS[need.action]}`,
+      ),
+      need,
+    }));
+  if (items.length === 0) throw new Refusal("That is no longer waiting for an answer.");
+  const chosen =
+    items.length === 1
+      ? items[0]
+      : await vscode.window.showQuickPick(items, { placeHolder: "Choose what to answer" });
+  if (chosen) await prompts.ask(runs, state, chosen.need);
+}
+
+/** Given a factor, it asks nothing. A stopped run is resumed too. */
+export async function raiseBudget(
+  launcher: Launcher,
+  run: LocatedRun,
+  state: RunState,
+  factor?: number,
+): Promise<void> {
+  const settings = factor ? raisedBudget(state, factor) : await pickBudget(state);
+  if (!settings) return;
+  if (state.status === "running") await run.runs.control(state.runId, { kind: "retune", settings });
+  else await launcher.resume(run, settings);
+}
+
+export async function deleteRun({ runs, summary }: LocatedRun): Promise<void> {
+  const size = formatBytes(await runs.sizeOf(summary.runId));
+  const detail = `This frees ${size}. Its answers and artifacts are lost, and it can no longer be resumed or undone. Workspace files are not touched.`;
+  if (await confirm(`Delete this run of ${oneLine(summary.name, 80)}?`, detail, "Delete"))
+    await runs.delete(summary.runId);
+}

@@ -1,0 +1,30 @@
+import fs from "node:fs/promises";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import { folderFor } from "../workspaceGuards";
+
+/** Where saved workflows live. It is a dot-folder, so the project's own `tsc` skips it. */
+const FOLDER = ".zcode/workflows";
+
+export async function newWorkflow(context: vscode.ExtensionContext): Promise<void> {
+  const folder = await folderFor();
+  if (!folder) return;
+  const fileOf = (name: string) =>
+    path.join(folder.uri.fsPath, FOLDER, `${name.trim().replace(/\.dwf\.ts$/, "")}.dwf.ts`);
+  const name = await vscode.window.showInputBox({
+    title: "New Workflow",
+    prompt: `Its name. The script goes in ${FOLDER}.`,
+    value: "my-workflow",
+    validateInput(text) {
+      if (!/^[\w-][\w.-]{0,63}$/.test(text.trim()))
+        return "Use 1 to 64 letters, digits, dots, hyphens and underscores.";
+      return existsSync(fileOf(text)) ? "There is already a workflow of that name." : undefined;
+    },
+  });
+  if (name === undefined) return;
+  const file = fileOf(name);
+  await fs.mkdir(path.dirname(file), { recursive: true });
+  await fs.writeFile(file, await fs.readFile(context.asAbsolutePath("media/starter.dwf.ts")), { flag: "wx" });
+  await vscode.window.showTextDocument(vscode.Uri.file(file));
+}

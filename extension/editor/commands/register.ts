@@ -1,0 +1,117 @@
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import type { Launcher } from "../launcher";
+import type { Prompts } from "../needsYou/prompts";
+import { showFailure } from "../notify";
+import type { Panels } from "../panels";
+import type { RunDirectory } from "../runDirectory";
+import type { RunStates } from "../runStates";
+import type { EditorServices, LocatedRun } from "../services";
+import { isResumable } from "../tree/card";
+import type { Row } from "../tree/row";
+import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
+import { reviewChanges, undoChanges } from "./changes";
+import { answer, deleteRun, raiseBudget } from "./control";
+import { pickRunModels, selectDefaultModel } from "./models";
+import { newWorkflow } from "./newWorkflow";
+import { confirmScript, openScript, runAgain } from "./scripts";
+import { pickRun, pickScript, type RunFilter } from "./targets";
+
+const ANY: RunFilter = { fits: () => true, none: "This workspace has no runs yet." };
+const RUNNING: RunFilter = { fits: ({ status }) => status === "running", none: "No workflow is running." };
+const SETTLED: RunFilter = { fits: ({ status }) => status !== "running", none: "No run has ended yet." };
+const RESUMABLE: RunFilter = { fits: isResumable, none: "There is no stopped run to resume." };
+const UNFINISHED: RunFilter = {
+  fits: (run) => RUNNING.fits(run) || isResumable(run),
+  none: "No run is working or can be resumed.",
+};
+const WAITING: RunFilter = { fits: ({ needsYou }) => needsYou > 0, none: "No run is waiting for you." };
+
+interface Parts {
+  services: EditorServices;
+  directory: RunDirectory;
+  states: RunStates;
+  launcher: Launcher;
+  prompts: Prompts;
+  panels: Panels;
+}
+
+export function registerCommands({ services, directory, states, launcher, prompts, panels }: Parts): void {
+  function register(name: string, action: (...args: unknown[]) => unknown): void {
+    const guarded = async (...args: unknown[]) => {
+      try {
+        await action(...args);
+      } catch (error) {
+        if (!(error instanceof Refusal)) services.log.error(error as Error);
+        showFailure(error);
+      }
+    };
+    services.context.subscriptions.push(vscode.commands.registerCommand(`dwf.${name}`, guarded));
+  }
+
+  const onScript = (name: string, action: (uri: vscode.Uri) => unknown) =>
+    register(name, async (target) => {
+      const uri = await pickScript(target);
+      if (uri) await action(uri);
+    });
+
+  /** Takes a run's id and what follows it, or a row of the tree, or from the palette nothing. */
+  const onRun = <Rest extends unknown[]>(
+    name: string,
+    filter: RunFilter,
+    action: (run: LocatedRun, ...rest: Rest) => unknown,
+  ) =>
+    register(name, async (...args) => {
+      const row = typeof args[0] === "object" ? (args[0] as Row | null) : null;
+      const [runId, ...rest] = row ? [row.runId, row.subject] : args;
+      const run = typeof runId === "string" ? await directory.find(runId) : await pickRun(directory, filter);
+      if (run) await action(run, ...(rest as Rest));
+    });
+
+  const onArtifact = (name: string, action: typeof openArtifact) =>
+    onRun(name, ANY, async (run, artifactId?: string, version?: number) => {
+      const artifact = await pickArtifact(await states.of(run), artifactId, version);
+      if (artifact) await action(run, artifact);
+    });
+
+  onScript("run", (uri) => confirmScript(services, panels, { uri }));
+  onScript("rehearse", (uri) => confirmScript(services, panels, { uri, rehearsal: true }));
+  onScript("preview", (uri) => panels.preview(uri));
+  register("newWorkflow", () => newWorkflow(services.context));
+  register("selectModel", () => selectDefaultModel(services.models));
+  register("showLog", () => services.log.show());
+
+  onRun("showRun", ANY, ({ summary }, nodeId?: string) => panels.showRun(summary.runId, nodeId));
+  onRun("openScript", ANY, async (run, line?: number) => openScript(run, await states.of(run), line));
+  onRun("copyRunId", ANY, ({ summary }) => vscode.env.clipboard.writeText(summary.runId));
+  onRun("runAgain", SETTLED, async (run) => runAgain(services, panels, run, await states.of(run)));
+  onRun("deleteRun", SETTLED, deleteRun);
+  onArtifact("openArtifact", openArtifact);
+  onArtifact("saveArtifact", saveArtifact);
+
+  onRun("answer", WAITING, async (run, id?: string) => answer(prompts, run, await states.of(run), id));
+  onRun("stopRun", RUNNING, ({ runs, summary }) =>
+    runs.control(summary.runId, { kind: "stop", reason: "user" }),
+  );
+  for (const kind of ["stopAsk", "retryAsk"] as const) {
+    onRun(kind, RUNNING, ({ runs, summary }, nodeId: string) =>
+      runs.control(summary.runId, { kind, nodeId }),
+    );
+  }
+  onRun("raiseBudget", UNFINISHED, async (run, factor?: number) =>
+    raiseBudget(launcher, run, await states.of(run), factor),
+  );
+  onRun("resumeRun", RESUMABLE, async (run) =>
+    run.summary.reason === "budget" ? raiseBudget(launcher, run, await states.of(run)) : launcher.resume(run),
+  );
+  onRun("resumeWithModel", RESUMABLE, async (run) => {
+    const settings = await pickRunModels(services.models, await states.of(run));
+    if (settings) await launcher.resume(run, settings);
+  });
+
+  onRun("reviewChanges", ANY, async (run, path?: string) => reviewChanges(run, await states.of(run), path));
+  onRun("undoRun", SETTLED, async (run) => {
+    await undoChanges(run, await states.of(run));
+    states.forget(run.summary.runId);
+  });
+}

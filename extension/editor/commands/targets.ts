@@ -1,0 +1,54 @@
+import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
+import { LANGUAGE_ID } from "../../protocol/script";
+import type { RunSummary } from "../../protocol/summary";
+import { command, GuidedRefusal } from "../notify";
+import { withoutIcons } from "../plainText";
+import type { RunDirectory } from "../runDirectory";
+import type { LocatedRun } from "../services";
+import { headline, runTitle } from "../words";
+import { requireFolders } from "../workspaceGuards";
+
+/** Which runs a command is for: `none` is what to say if there is no such run. */
+export interface RunFilter {
+  fits: (summary: RunSummary) => boolean;
+  none: string;
+}
+
+export async function pickRun(
+  directory: RunDirectory,
+  { fits, none }: RunFilter,
+): Promise<LocatedRun | undefined> {
+  requireFolders();
+  const candidates = directory.all.map(({ summary }) => summary).filter(fits);
+  if (candidates.length === 0) throw new Refusal(none);
+  const items = candidates.map((summary) => ({
+    label: withoutIcons(runTitle(summary)),
+    description: withoutIcons(headline(summary)),
+    detail: new Date(summary.startedAt).toLocaleString(vscode.env.language),
+    runId: summary.runId,
+  }));
+  const chosen =
+    items.length === 1
+      ? items[0]
+      : await vscode.window.showQuickPick(items, { placeHolder: "Choose a run", matchOnDescription: true });
+  return chosen && directory.find(chosen.runId);
+}
+
+/** The script that a menu or code lens named, or else the active one, or else the user's choice. */
+export async function pickScript(target: unknown): Promise<vscode.Uri | undefined> {
+  const named = typeof target === "string" ? vscode.Uri.parse(target) : target;
+  if (named instanceof vscode.Uri && named.scheme !== "webview-panel") return named;
+  const active = vscode.window.activeTextEditor?.document;
+  if (active?.languageId === LANGUAGE_ID) return active.uri;
+  requireFolders();
+  const files = await vscode.workspace.findFiles("**/*.dwf.ts", "**/node_modules/**");
+  if (files.length === 0)
+    throw new GuidedRefusal("This workspace has no .dwf.ts file.", {
+      "New Workflow": command("dwf.newWorkflow"),
+    });
+  const items = files
+    .map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri)), uri }))
+    .sort((a, b) => a.label.localeCompare(b.label));
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose a workflow" }))?.uri;
+}

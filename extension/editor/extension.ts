@@ -1,0 +1,77 @@
+import * as vscode from "vscode";
+import { openBuffers } from "./buffers";
+import { registerCommands } from "./commands/register";
+import { defaultSettings, rememberModelMap } from "./configuration";
+import { externalTools } from "./externalTools";
+import { offerResumes } from "./interruptions";
+import { LanguageServer } from "./languageServer";
+import { Launcher } from "./launcher";
+import { EditorModels } from "./models/catalog";
+import { showIndicators } from "./needsYou/indicators";
+import { Prompts } from "./needsYou/prompts";
+import { createPanels } from "./panels";
+import { RunDirectory } from "./runDirectory";
+import { registerRunFiles } from "./runFiles";
+import { RunStates } from "./runStates";
+import type { EditorServices } from "./services";
+import { decorateSites } from "./siteDecorations";
+import { RunTree } from "./tree/runTree";
+
+let shutDown: (() => Promise<unknown>) | undefined;
+
+/** Only wires things up. The language server, the engine and the journal load when first needed. */
+export function activate(context: vscode.ExtensionContext): EditorServices | undefined {
+  const log = vscode.window.createOutputChannel("Dynamic Workflows", { log: true });
+  const server = new LanguageServer(context, log);
+  const models = new EditorModels();
+  const distDir = context.asAbsolutePath("dist");
+  const directory = new RunDirectory(
+    { distDir, models, canPrompt: true, buffers: openBuffers, externalTools },
+    log,
+  );
+  const states = new RunStates(directory, log);
+  const prompts = new Prompts();
+  const launcher = new Launcher(directory, models, prompts, log);
+  const services: EditorServices = {
+    context,
+    log,
+    runsOf: (folder) => directory.runsOf(folder),
+    findRun: (runId) => directory.find(runId),
+    async launch(folder, launch, approval) {
+      const run = await launcher.start(folder, launch, approval);
+      await services.rememberModelMap(launch.settings.modelMap);
+      return run;
+    },
+    compile: server.compile,
+    onChecked: server.onChecked,
+    lastCheck: (uri) => server.lastCheck(uri),
+    models,
+    onModelsChanged: vscode.lm.onDidChangeChatModels,
+    externalTools,
+    defaultSettings: (folder) => defaultSettings(folder, context.globalState, models),
+    rememberModelMap: (modelMap) => rememberModelMap(context.globalState, modelMap),
+  };
+  const panels = createPanels(services);
+  const tree = new RunTree(directory, states);
+  registerCommands({ services, directory, states, launcher, prompts, panels });
+  context.subscriptions.push(
+    panels,
+    tree,
+    states,
+    prompts,
+    models,
+    offerResumes(directory, context.workspaceState),
+    states.onDidChange(({ state }) => state && prompts.closeIfAnswered(state)),
+    showIndicators(directory, tree.view),
+    decorateSites(services, directory, states),
+    registerRunFiles(directory),
+    directory.follow(),
+  );
+  shutDown = () => Promise.allSettled([directory.close(), server.stop()]);
+  // Other extensions must not be able to start a run without the user's approval.
+  return context.extensionMode === vscode.ExtensionMode.Test ? services : undefined;
+}
+
+export async function deactivate(): Promise<void> {
+  await shutDown?.();
+}

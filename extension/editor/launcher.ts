@@ -1,0 +1,79 @@
+import type * as vscode from "vscode";
+import type { ModelCatalog } from "../protocol/model";
+import { describeCall } from "../protocol/wording";
+import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../runs/api";
+import { announceSettled, announceStall } from "./announce";
+import { NO_MODEL } from "./models/catalog";
+import type { Prompts } from "./needsYou/prompts";
+import { command, confirm, GuidedRefusal, showFailure } from "./notify";
+import type { RunDirectory } from "./runDirectory";
+import type { LocatedRun } from "./services";
+import { runTitle } from "./words";
+import { requireTrust } from "./workspaceGuards";
+
+/** Starts and resumes runs in this window, and tells the user what becomes of them. */
+export class Launcher {
+  constructor(
+    private readonly directory: RunDirectory,
+    private readonly models: ModelCatalog,
+    private readonly prompts: Prompts,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  async start(folder: vscode.WorkspaceFolder, launch: Launch, approval: string): Promise<OwnedRun> {
+    requireTrust();
+    if (!launch.rehearsal && launch.script.sites.some(({ kind }) => kind === "ask"))
+      await this.#requireModel(launch.settings.model);
+    const runs = await this.directory.runsOf(folder);
+    return this.#follow(runs, (listener) => runs.start(launch, approval, listener));
+  }
+
+  async resume({ runs, summary }: LocatedRun, settings?: ResumeOptions["settings"]): Promise<void> {
+    requireTrust();
+    const cutOff = (await runs.cutOffCommands(summary.runId)).map(describeCall);
+    const rerunCommands = cutOff.length > 0;
+    if (rerunCommands) {
+      const [what, it] = cutOff.length === 1 ? ["a command", "it"] : [`${cutOff.length} commands`, "them"];
+      const detail = `${cutOff.join("\n")}\n\nSome or all of the work may already be done. Resuming runs ${it} again from the start.`;
+      if (
+        !(await confirm(
+          `${runTitle(summary)} was cut off in the middle of ${what}.`,
+          detail,
+          "Run Again and Resume",
+        ))
+      )
+        return;
+    }
+    await this.#follow(runs, (listener) => runs.resume(summary.runId, { settings, rerunCommands }, listener));
+  }
+
+  async #requireModel(id: string | undefined): Promise<void> {
+    const available = await this.models.list();
+    if (available.length === 0) throw new GuidedRefusal(NO_MODEL, {});
+    if (available.some((model) => model.id === id)) return;
+    throw new GuidedRefusal(
+      `${id ? `The model ${id} is not available` : "No model is chosen"}. Choose one that is.`,
+      {
+        "Select Default Model": command("dwf.selectModel"),
+      },
+    );
+  }
+
+  async #follow(runs: Runs, open: (listener: RunListener) => Promise<OwnedRun>): Promise<OwnedRun> {
+    const openedAt = Date.now();
+    const owned = await open((events, state) => {
+      for (const event of events) {
+        if (event.type === "run-stalled" && event.at >= openedAt) announceStall(state, event.silentMs);
+      }
+      this.prompts.update(runs, state);
+    });
+    this.log.info(`${owned.runId} is running.`);
+    owned.settled
+      .then((state) => {
+        this.log.info(`${owned.runId} ${state.status}. ${state.reason ?? ""} ${state.error?.message ?? ""}`);
+        announceSettled(state);
+      })
+      .catch(showFailure);
+    return owned;
+  }
+}

@@ -1,0 +1,36 @@
+import * as vscode from "vscode";
+import { plural } from "../../protocol/wording";
+import { oneLine, withoutIcons } from "../plainText";
+import type { RunDirectory } from "../runDirectory";
+import { headline, progressWords, runTitle } from "../words";
+
+/** The badge and the status bar item, which last as long as a run is working or waiting for the user. */
+export function showIndicators(directory: RunDirectory, view: vscode.TreeView<unknown>): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("dwf.status", vscode.StatusBarAlignment.Left);
+  item.name = "Workflow Runs";
+  let shown = "";
+  const subscription = directory.onDidChange(() => {
+    const running = directory.all
+      .map(({ summary }) => summary)
+      .filter(({ status, damage }) => status === "running" && !damage);
+    const waiting = running.reduce((sum, { needsYou }) => sum + needsYou, 0);
+    const details = running.map((summary) => `${runTitle(summary)}: ${headline(summary)}`).join("\n");
+    if (shown === waiting + details) return;
+    shown = waiting + details;
+    view.badge = waiting > 0 ? { value: waiting, tooltip: `${waiting} waiting for you` } : undefined;
+    const [first] = running;
+    if (!first) return item.hide();
+    const working =
+      running.length > 1
+        ? plural(running.length, "workflow")
+        : `${oneLine(runTitle(first), 30)} ${progressWords(first.asks)}`.trim();
+    const label = waiting > 0 ? `Workflow needs you${waiting > 1 ? ` (${waiting})` : ""}` : working;
+    item.text = `$(${waiting > 0 ? "bell-dot" : "sync~spin"}) ${withoutIcons(label)}`;
+    item.accessibilityInformation = { label };
+    item.tooltip = details;
+    item.command = waiting > 0 ? "dwf.answer" : "dwf.runs.focus";
+    item.backgroundColor = waiting > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    item.show();
+  });
+  return vscode.Disposable.from(item, subscription);
+}

@@ -1,0 +1,83 @@
+import * as vscode from "vscode";
+import type { PermissionRequest, Question } from "../../protocol/agentEvents";
+import type { RunState } from "../../protocol/runState";
+import type { Runs } from "../../runs/api";
+import { command, notify, showFailure } from "../notify";
+import { oneLine } from "../plainText";
+import { subagentOf } from "../words";
+import { announcePermission, askPermission } from "./permission";
+import { pickAnswer } from "./questionPick";
+
+/** Someone who typed this recently would send their next words into a quick-pick. */
+const TYPING_MS = 2000;
+
+export type Need = Question | PermissionRequest;
+export const idOf = (need: Need) => ("questionId" in need ? need.questionId : need.requestId);
+export const needsOf = (state: RunState): Need[] => [...state.questions, ...state.permissionRequests];
+
+/** Puts subagents' questions and permission requests to the user. */
+export class Prompts {
+  /** By run, what was open at its last update. */
+  readonly #announced = new Map<string, Set<string>>();
+  #picking?: { runId: string; questionId: string; closer: vscode.CancellationTokenSource };
+  #typedAt = 0;
+  readonly #typing = vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
+    if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && textEditor.document.isDirty)
+      this.#typedAt = Date.now();
+  });
+
+  /** Announces what is new in a run that this window owns. */
+  update(runs: Runs, state: RunState): void {
+    this.closeIfAnswered(state);
+    const announced = this.#announced.get(state.runId);
+    const needs = needsOf(state);
+    if (needs.length > 0) this.#announced.set(state.runId, new Set(needs.map(idOf)));
+    else this.#announced.delete(state.runId);
+    for (const need of needs.filter((open) => !announced?.has(idOf(open)))) {
+      if (!("questionId" in need)) announcePermission(runs, state, need);
+      else if (this.#picking) continue;
+      else if (Date.now() - this.#typedAt > TYPING_MS) this.ask(runs, state, need).catch(showFailure);
+      else
+        notify("Information", `${subagentOf(state, need.nodeId)} asks: ${oneLine(need.question)}`, {
+          Answer: command("dwf.answer", state.runId, need.questionId),
+        });
+    }
+  }
+
+  /** A question can be answered from another window or a terminal while its quick-pick is open. */
+  closeIfAnswered({ runId, questions }: RunState): void {
+    const picking = this.#picking;
+    if (picking?.runId === runId && !questions.some(({ questionId }) => questionId === picking.questionId))
+      picking.closer.cancel();
+  }
+
+  /** `state` must be live: after an answer, the run's next open question follows. */
+  async ask(runs: Runs, state: RunState, need: Need): Promise<void> {
+    const { runId } = state;
+    if (!("questionId" in need)) {
+      const decision = await askPermission(state, need);
+      if (decision) await runs.control(runId, { kind: "permit", requestId: need.requestId, decision });
+      return;
+    }
+    const answered = new Set<string>();
+    for (
+      let question: Question | undefined = need;
+      question;
+      question = state.questions.find((open) => !answered.has(open.questionId))
+    ) {
+      const { questionId } = question;
+      const picking = (this.#picking = { runId, questionId, closer: new vscode.CancellationTokenSource() });
+      const answer = await pickAnswer(state, question, picking.closer.token);
+      if (this.#picking === picking) this.#picking = undefined;
+      if (answer === undefined) return;
+      answered.add(questionId);
+      await runs.control(runId, { kind: "answer", questionId, answer });
+      if (this.#picking) return;
+    }
+  }
+
+  dispose(): void {
+    this.#typing.dispose();
+    this.#picking?.closer.cancel();
+  }
+}

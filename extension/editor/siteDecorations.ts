@@ -1,0 +1,96 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { type RunState, type StatusCounts, totalOf } from "../protocol/runState";
+import { LANGUAGE_ID, type Site } from "../protocol/script";
+import type { RunDirectory } from "./runDirectory";
+import type { RunStates } from "./runStates";
+import type { EditorServices } from "./services";
+import { throttle } from "./throttle";
+import { joined } from "./words";
+
+const REFRESH_MS = 250;
+
+/** An open document has no BOM, and one kind of line end. */
+export function showsSource(document: vscode.TextDocument, source: string): boolean {
+  const plain = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  return plain(document.getText()) === plain(source);
+}
+
+function countWords(counts: StatusCounts): string {
+  const notable = (["running", "waiting", "failed"] as const).filter((status) => counts[status] > 0);
+  return joined(
+    `${counts.completed + counts.failed}/${totalOf(counts)}`,
+    ...notable.map((status) => `${counts[status]} ${status}`),
+  );
+}
+
+function colorOf(counts: StatusCounts | undefined): string {
+  if (!counts) return "editorCodeLens.foreground";
+  if (counts.failed > 0) return "editorError.foreground";
+  if (counts.waiting > 0) return "editorWarning.foreground";
+  return counts.completed < totalOf(counts) ? "editorInfo.foreground" : "testing.iconPassed";
+}
+
+function decorationsOf(
+  document: vscode.TextDocument,
+  sites: Site[],
+  live: RunState | undefined,
+): vscode.DecorationOptions[] {
+  const showIds = vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds");
+  return sites.flatMap(({ id, line }) => {
+    const counts = live?.sites[id];
+    if (!counts && !showIds) return [];
+    const { end } = document.lineAt(Math.min(line, document.lineCount) - 1).range;
+    const contentText = counts ? `${id} ${countWords(counts)}` : id;
+    return {
+      range: new vscode.Range(end, end),
+      renderOptions: { after: { contentText, color: new vscode.ThemeColor(colorOf(counts)) } },
+    };
+  });
+}
+
+/** Marks each site with its id and, while that very text is running, with its counts. */
+export function decorateSites(
+  services: EditorServices,
+  directory: RunDirectory,
+  states: RunStates,
+): vscode.Disposable {
+  const type = vscode.window.createTextEditorDecorationType({
+    after: { margin: "0 0 0 1.5em", fontStyle: "italic" },
+  });
+
+  async function liveRunOf(document: vscode.TextDocument): Promise<RunState | undefined> {
+    for (const run of directory.all) {
+      const { status, scriptPath, damage } = run.summary;
+      if (status !== "running" || damage || !scriptPath) continue;
+      if (vscode.Uri.file(path.resolve(run.folder.uri.fsPath, scriptPath)).fsPath !== document.uri.fsPath)
+        continue;
+      const state = await states.of(run);
+      if (state.origin && showsSource(document, state.origin.script.source)) return state;
+    }
+    return undefined;
+  }
+
+  async function decorate(editor: vscode.TextEditor): Promise<void> {
+    const { document } = editor;
+    if (document.languageId !== LANGUAGE_ID) return editor.setDecorations(type, []);
+    const live = await liveRunOf(document);
+    const checked = services.lastCheck(document.uri);
+    // Until the next check, the marks already there follow the edits.
+    if (checked?.version === document.version)
+      editor.setDecorations(type, decorationsOf(document, checked.check.sites, live));
+  }
+
+  const refresh = throttle(REFRESH_MS, () => {
+    for (const editor of vscode.window.visibleTextEditors)
+      decorate(editor).catch((error: Error) => services.log.error(error));
+  });
+  const triggers = [
+    services.onChecked,
+    directory.onDidChange,
+    states.onDidChange,
+    vscode.window.onDidChangeVisibleTextEditors,
+    vscode.workspace.onDidChangeConfiguration,
+  ];
+  return vscode.Disposable.from(type, refresh, ...triggers.map((trigger) => trigger(refresh.request)));
+}

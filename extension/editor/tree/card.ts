@@ -1,0 +1,61 @@
+import * as vscode from "vscode";
+import type { RunSummary } from "../../protocol/summary";
+import { formatBytes, formatUsage } from "../../protocol/wording";
+import { oneLine } from "../plainText";
+import type { LocatedRun } from "../services";
+import { elapsedWords, headline, joined, runTitle } from "../words";
+import { ICONS } from "./row";
+
+function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIcon {
+  if (damage || status === "errored") return ICONS.failed;
+  if (status === "running") return needsYou > 0 ? ICONS.needsYou : ICONS.running;
+  if (status === "stopped") return ICONS.unfinished;
+  return asks.failed > 0 ? ICONS.partlyFailed : ICONS.completed;
+}
+
+export function isResumable({ status, reason, damage }: RunSummary): boolean {
+  return status === "stopped" && reason !== "superseded" && !damage;
+}
+
+function tagsOf(summary: RunSummary): (string | false)[] {
+  if (summary.damage) return ["damaged"];
+  if (summary.status === "running") return ["run", "running", summary.needsYou > 0 && "needsYou"];
+  return [
+    "run",
+    "settled",
+    isResumable(summary) && (summary.reason === "budget" ? "overBudget" : "resumable"),
+  ];
+}
+
+export function cardOf({ summary, folder }: LocatedRun): vscode.TreeItem {
+  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
+  const description = joined(
+    headline(summary),
+    elapsedWords(summary),
+    summary.usage.requests > 0 && formatUsage(summary.usage),
+    inFolder,
+  );
+  return {
+    id: summary.runId,
+    label: runTitle(summary),
+    description,
+    iconPath: iconOf(summary),
+    contextValue: tagsOf(summary).filter(Boolean).join(" "),
+    collapsibleState: summary.status === "running" ? Expanded : Collapsed,
+    command: summary.damage
+      ? undefined
+      : { command: "dwf.showRun", title: "Show Run", arguments: [summary.runId] },
+    accessibilityInformation: { label: `${runTitle(summary)}, ${description.replaceAll(" · ", ", ")}` },
+  };
+}
+
+export async function cardTooltip({ summary, runs, folder }: LocatedRun): Promise<string> {
+  return [
+    runTitle(summary),
+    summary.damage ? oneLine(summary.damage, 600) : headline(summary),
+    joined(elapsedWords(summary), formatUsage(summary.usage)),
+    `Started ${new Date(summary.startedAt).toLocaleString(vscode.env.language)} in ${folder.name}`,
+    `${formatBytes(await runs.sizeOf(summary.runId))} on disk`,
+  ].join("\n");
+}

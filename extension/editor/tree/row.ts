@@ -1,0 +1,85 @@
+import * as vscode from "vscode";
+
+/** One line of the tree. A command chosen from its menu receives it. */
+export interface Row {
+  /** Unique within the run, and the same from one refresh to the next. */
+  key: string;
+  runId: string;
+  /** The ask, question, artifact or file that the row stands for. */
+  subject?: string;
+  label: string;
+  description?: string;
+  tooltip?: string;
+  icon: vscode.ThemeIcon;
+  /** The manifest's menus match on these. */
+  tags?: (string | false)[];
+  /** What a click runs, with the run's id and the subject. */
+  command?: string;
+  children?: () => Row[];
+}
+
+export function icon(name: string, color?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, color ? new vscode.ThemeColor(color) : undefined);
+}
+
+export const ICONS = {
+  queued: icon("circle-large-outline", "descriptionForeground"),
+  running: icon("sync~spin", "progressBar.background"),
+  waiting: icon("watch", "list.warningForeground"),
+  needsYou: icon("bell-dot", "list.warningForeground"),
+  completed: icon("pass", "testing.iconPassed"),
+  partlyFailed: icon("warning", "list.warningForeground"),
+  failed: icon("error", "testing.iconFailed"),
+  unfinished: icon("debug-pause", "descriptionForeground"),
+};
+
+const PAGE = 100;
+
+/** Folds a long list into ranges, so that a refresh sends only the rows that are open. */
+export function paged<T>(
+  parent: Pick<Row, "key" | "runId">,
+  items: T[],
+  rowOf: (item: T) => Row,
+  first = 1,
+): Row[] {
+  if (items.length <= PAGE) return items.map(rowOf);
+  let size = PAGE;
+  while (items.length > size * PAGE) size *= PAGE;
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) => {
+    const start = first + index * size;
+    const page = items.slice(index * size, (index + 1) * size);
+    const range = { key: `${parent.key}/${size}:${start}`, runId: parent.runId };
+    return {
+      ...range,
+      label: `${start}–${start + page.length - 1}`,
+      icon: icon("ellipsis"),
+      children: () => paged(range, page, rowOf, start),
+    };
+  });
+}
+
+export function treeItemOf({
+  key,
+  runId,
+  subject,
+  label,
+  description,
+  tooltip,
+  icon,
+  tags,
+  command,
+  children,
+}: Row): vscode.TreeItem {
+  const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+  return {
+    id: `${runId}/${key}`,
+    label,
+    description,
+    tooltip: tooltip ?? [label, description].filter(Boolean).join("\n"),
+    iconPath: icon,
+    contextValue: tags?.filter(Boolean).join(" "),
+    collapsibleState: children ? Collapsed : None,
+    command: command ? { command, title: "Open", arguments: [runId, subject] } : undefined,
+    accessibilityInformation: { label: [label, description].filter(Boolean).join(", ") },
+  };
+}

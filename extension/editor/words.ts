@@ -1,0 +1,59 @@
+import type { PermissionRequest } from "../protocol/agentEvents";
+import type { ArtifactVersion, NodeId } from "../protocol/events";
+import type { RunState } from "../protocol/runState";
+import type { Budget } from "../protocol/settings";
+import type { RunSummary } from "../protocol/summary";
+import { formatDuration, plural, statusWords } from "../protocol/wording";
+import { oneLine } from "./plainText";
+
+export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
+
+export function runTitle({ name, rehearsal }: RunSummary): string {
+  return `${rehearsal ? "Rehearsal of " : ""}${oneLine(name, 80)}`;
+}
+
+export function progressWords({ total, done, failed }: RunSummary["asks"]): string {
+  return joined(total > 0 && `${done}/${total}`, failed > 0 && `${failed} failed`);
+}
+
+/** Goes beside `runTitle`, which is what labels a rehearsal. */
+export function headline(summary: RunSummary): string {
+  const { status, phase, asks, damage } = summary;
+  return joined(
+    statusWords({ ...summary, rehearsal: false }),
+    !damage && progressWords({ ...asks, failed: 0 }),
+    status === "running" && phase && oneLine(phase, 60),
+  );
+}
+
+export function elapsedWords({ activeMs, activeSince, status }: RunSummary): string {
+  return formatDuration(activeMs + (status === "running" && activeSince ? Date.now() - activeSince : 0));
+}
+
+export function budgetWords({ maxRequests, maxTokens }: Budget): string {
+  return `${plural(maxRequests, "request")} and ${plural(maxTokens, "token")}`;
+}
+
+export function subagentOf(state: RunState, nodeId: NodeId): string {
+  const input = state.nodes[nodeId]?.input;
+  if (input?.kind === "hole") return oneLine(input.name, 60);
+  return oneLine((input?.kind === "ask" && state.actors[input.actorId]?.name) || "A subagent", 60);
+}
+
+export const WANTS: Record<PermissionRequest["action"], string> = {
+  command: "wants to run a command",
+  outsideWorkspace: "wants a path outside the workspace",
+  secret: "wants a file that may hold secrets",
+  protectedWrite: "wants to write a protected file",
+};
+
+export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
+
+/** The latest version of each artifact, the primary one first. */
+export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
+  const primaryId = artifacts.find(({ primary }) => primary)?.artifactId;
+  const latest = new Map(artifacts.map((artifact) => [artifact.artifactId, artifact]));
+  return [...latest.values()].sort(
+    (a, b) => Number(b.artifactId === primaryId) - Number(a.artifactId === primaryId),
+  );
+}

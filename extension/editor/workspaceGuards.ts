@@ -1,0 +1,30 @@
+import * as vscode from "vscode";
+import { command, GuidedRefusal } from "./notify";
+
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new GuidedRefusal(
+    "A workflow can edit files and run commands, so it runs only in a trusted workspace.",
+    {
+      "Manage Workspace Trust": command("workbench.trust.manage"),
+    },
+  );
+}
+
+export function requireFolders(): readonly vscode.WorkspaceFolder[] {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length > 0) return folders;
+  throw new GuidedRefusal("A workflow runs on a folder. Open one first.", {
+    "Open Folder": command("vscode.openFolder"),
+  });
+}
+
+/** The folder that holds the file, or else the only one, or else the user's choice. */
+export async function folderFor(uri?: vscode.Uri): Promise<vscode.WorkspaceFolder | undefined> {
+  const folders = requireFolders();
+  const holder = uri && vscode.workspace.getWorkspaceFolder(uri);
+  if (holder) return holder;
+  return folders.length === 1
+    ? folders[0]
+    : vscode.window.showWorkspaceFolderPick({ placeHolder: "Choose the folder for this workflow" });
+}

@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import { approvalHash } from "../../../extension/runs/approval.ts";
+import { ScriptedModel } from "../scriptedModel.mjs";
+import { writeFiles } from "../workspace.mjs";
+
+export const cases = [];
+export const test = (name, body) => cases.push({ name, body });
+export const model = new ScriptedModel();
+export const extension = vscode.extensions.getExtension("dynamic-workflows.dynamic-workflows");
+export const folder = vscode.workspace.workspaceFolders[0];
+
+export const read = (name) => fs.readFileSync(path.join(folder.uri.fsPath, name), "utf8");
+
+export async function open(name, text) {
+  writeFiles(folder.uri.fsPath, { [name]: text });
+  return vscode.window.showTextDocument(vscode.Uri.joinPath(folder.uri, name), { preview: false });
+}
+
+/** Starts a script the way an approval does. */
+export async function start(source, settings = {}) {
+  const services = extension.exports;
+  const { check, runnable } = await services.compile({ source, lower: true });
+  if (!runnable) throw new Error(JSON.stringify(check.diagnostics));
+  const launch = {
+    name: "case",
+    script: runnable,
+    args: {},
+    rehearsal: false,
+    settings: { ...(await services.defaultSettings(folder)), model: "scripted/large", ...settings },
+  };
+  return services.launch(folder, launch, approvalHash(launch));
+}
+
+export const finish = async (source, settings) => (await start(source, settings)).settled;
+
+/** Answers with each reply in turn, and then keeps to the last. */
+export function replies(...script) {
+  model.respond(() => script[Math.min(model.requests.length, script.length) - 1]);
+}
