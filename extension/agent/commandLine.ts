@@ -1,5 +1,6 @@
 // An allow-list: whatever is not known to be inert in that shell makes the line not plain.
-const POSIX_ARGUMENTS = /^(?:[^;&|<>()$`\\'"\p{Cc}]|\t|\\[^\p{Cc}]|'[^']*'|"(?:[^"$`\\]|\\[^\p{Cc}])*")*$/u;
+// After a `#`, a quote would be part of a comment, and the next line a command.
+const POSIX_ARGUMENTS = /^(?:[^;&|<>()#$`\\'"\p{Cc}]|\t|\\[^\p{Cc}]|'[^']*'|"(?:[^"$`\\]|\\[^\p{Cc}])*")*$/u;
 // cmd.exe expands %x% and !x! even in quotes, and a .cmd shim parses its arguments a second time.
 const WINDOWS_ARGUMENTS = /^(?:[^;&|<>()^%!$`"\p{Cc}]|\t|"[^&|<>^%!$`"\p{Cc}]*")*$/u;
 

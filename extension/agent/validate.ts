@@ -1,4 +1,4 @@
-import { type Schema, validate } from "@cfworker/json-schema";
+import { validate } from "@cfworker/json-schema";
 import { isJsonObject, type Json, type JsonObject } from "../protocol/json";
 import type { JsonSchema, Violation } from "../protocol/schema";
 
@@ -36,7 +36,7 @@ export function resolveRef(schema: JsonSchema, root: JsonSchema): JsonSchema {
 function check(declared: JsonSchema, value: Json, path: string, rules: Rules): Conformed {
   const schema = resolveRef(declared, rules.root);
   const { anyOf, properties, additionalProperties, required, items, prefixItems, $defs, ...own } = schema;
-  const failed = validate(value, own as Schema, "2020-12", {}, false).errors.map(({ keyword }) => keyword);
+  const failed = validate(value, own, "2020-12", {}, false).errors.map(({ keyword }) => keyword);
   const wrongKind = failed.some((keyword) => ["type", "enum", "const"].includes(keyword));
   if (wrongKind) return { value, violations: [mismatch(schema, value, path, rules)] };
 

@@ -1,0 +1,156 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { plainProgram } from "../../extension/agent/commandLine";
+import { call, say, steps, together } from "../support/modelServer";
+import { matching, rig, until } from "./rig";
+
+const read = (path) => call("read_file", { path });
+const write = (path) => call("write_file", { path, content: "new" });
+const run = (command) => call("run_command", { command });
+const nextPrompt = (r) => until(() => r.state.permissionRequests[0]);
+
+test("with nobody to ask, guarded actions are refused and the subagent is told", async () => {
+  const secrets = [".env", "api/.env.local", "certs/site.PEM", ".npmrc", ".ssh/id_ed25519"];
+  const writes = [
+    "../out.txt",
+    "link/out.txt",
+    ".git/hooks/pre-commit",
+    ".VSCode/tasks.json",
+    ".zcode/workflows/a.dwf.ts",
+    ".env",
+  ];
+  const calls = [
+    ...[...secrets, "../private/note.txt", "link/note.txt"].map(read),
+    ...writes.map(write),
+    run("git status"),
+  ];
+  const r = await rig(steps(together(...calls)), {
+    files: Object.fromEntries([...secrets, "../private/note.txt"].map((name) => [name, "hush"])),
+  });
+  fs.symlinkSync(path.join(r.outside, "private"), path.join(r.root, "link"), "junction");
+  await r.value("go");
+  expect(r.results()).toEqual(calls.map(() => expect.stringMatching(/^Refused: this needs permission/)));
+  expect([r.eventsOf("file-changed"), r.eventsOf("permission-requested")]).toEqual([[], []]);
+});
+
+test("files that only look secret or protected are ordinary", async () => {
+  const names = [
+    ".env.example",
+    "src/env.ts",
+    "keys.ts",
+    "id_rsa.pub",
+    ".gitignore",
+    ".github/ci.yml",
+    "secrets.ts",
+  ];
+  const r = await rig(steps(together(...names.map(write), ...names.map(read))));
+  await r.value("go");
+  expect(r.entries("toolResult").filter(({ failed }) => failed)).toEqual([]);
+});
+
+test.skipIf(process.platform === "win32")("a secret leaks through no search, link or AGENTS.md", async () => {
+  const r = await rig(steps(together(call("search", { pattern: "TOKEN" }), read("notes.txt"))), {
+    files: { ".env": "TOKEN=hush", "a.ts": "use(TOKEN)" },
+  });
+  for (const link of ["AGENTS.md", "notes.txt"]) fs.symlinkSync(".env", path.join(r.root, link));
+  await r.value("go");
+  expect(r.results()[0]).toBe("a.ts:1:use(TOKEN)");
+  expect(r.server.requests.at(-1).text).not.toContain("hush");
+});
+
+test("a read-only run is not offered edits, and refuses them", async () => {
+  const r = await rig(steps(write("a.txt")), { settings: { readOnly: true }, canPrompt: true });
+  await r.value("go");
+  expect([r.exists("a.txt"), r.results()]).toEqual([false, [expect.stringMatching(/read-only/)]]);
+  expect(r.server.requests[0].tools.map(({ name }) => name)).not.toContain("write_file");
+});
+
+test("one answer covers queued calls, later calls and later sittings, and others work meanwhile", async () => {
+  const r = await rig(
+    (request) => (request.tag === "free" ? say("worked") : steps(run(`node -p ${request.tag}`))(request)),
+    { canPrompt: true },
+  );
+  const queued = r.fanOut(5);
+  await until(() => r.eventsOf("node-waiting").length === 5);
+  expect(await r.value("<<free>>", { id: 10 })).toBe("worked");
+  expect(r.state.permissionRequests).toMatchObject([
+    { action: "command", scope: "run node with any arguments" },
+  ]);
+  expect(r.crew.permit(r.state.permissionRequests[0].requestId, "run")).toBe(true);
+  await queued;
+  await r.value("<<5>>", { id: 5 });
+  r.resume();
+  await r.value("<<6>>", { id: 6 });
+  expect(
+    r
+      .results()
+      .map((text) => text.at(-1))
+      .sort()
+      .join(""),
+  ).toBe("0123456");
+  expect(r.eventsOf("permission-requested")).toHaveLength(1);
+});
+
+test("once covers only that very call, and a no covers all who wait", async () => {
+  const r = await rig((request) => steps(run(`node -p ${request.tag}`))(request), { canPrompt: true });
+  const asks = [r.value("<<1>>")];
+  const first = await nextPrompt(r);
+  asks.push(...["<<1>>", "<<2>>", "<<3>>"].map((tag) => r.value(tag)));
+  await until(() => r.eventsOf("node-waiting").length === 4);
+  r.crew.permit(first.requestId, "once");
+  expect(r.crew.permit(first.requestId, "run")).toBe(false);
+  r.crew.permit((await nextPrompt(r)).requestId, "deny");
+  await Promise.all(asks);
+  expect(r.results().sort()).toEqual(matching(/\n1$/, /\n1$/, /user said no/, /user said no/));
+});
+
+test("when the asker is stopped, the next in line is put to the user", async () => {
+  const r = await rig(steps(read(".env")), { canPrompt: true, files: { ".env": "hush" } });
+  const stop = new AbortController();
+  r.ask("first", { signal: stop.signal });
+  await nextPrompt(r);
+  const second = r.value("second");
+  await until(() => r.eventsOf("node-waiting").length === 2);
+  stop.abort();
+  const prompt = await until(() => r.eventsOf("permission-requested")[1]);
+  r.crew.permit(prompt.requestId, "once");
+  await second;
+  expect([prompt.nodeId, r.results()]).toEqual(["ask#1@2", ["1\thush"]]);
+});
+
+test("allowing a program does not allow a chain that starts with it", async () => {
+  const r = await rig(steps(run("node -p 1"), run("node -p 1 && node -p 2")), {
+    settings: { allowedCommands: ["node"] },
+  });
+  await r.value("go");
+  expect(r.results()).toEqual(["Exit code 0.\nstdout:\n1", expect.stringMatching(/^Refused/)]);
+});
+
+test.each([
+  ["linux", "npm test -- --grep 'a|b; $c' src/*.ts", "npm"],
+  ["linux", 'git commit -m "fix (it) & \\"go\\""', "git"],
+  ["linux", "./gradlew 测试", "./gradlew"],
+  ["win32", 'npm test -- "a b" src\\a.ts', "npm"],
+  ...[
+    "a; b",
+    "a && b",
+    "a | b",
+    "a & b",
+    "a\nb",
+    "a > f",
+    "a < f",
+    "a $(b)",
+    "a `b`",
+    'a "$(b)"',
+    "a $X",
+    "X=1 a",
+    "a'b'",
+    "(a)",
+  ]
+    .concat(["a 'open", "a \\' ; b \\'", "a #'\nb\n'", 'a #"\nb\n"'])
+    .map((line) => ["linux", line, undefined]),
+  ...["a 'x & b'", "a %X%", 'a "%X%"', 'a ^"& b"', "a !X!"].map((line) => ["win32", line, undefined]),
+])("on %s, %j is a plain call of %s", (platform, line, program) => {
+  expect(plainProgram(line, platform)).toBe(program);
+});

@@ -1,0 +1,112 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { rgPath } from "@vscode/ripgrep";
+import { expect, onTestFinished, vi } from "vitest";
+import { createCrew } from "../../extension/agent/crew";
+import { httpModels } from "../../extension/cli/httpModels";
+import { applyEvent, stateOf } from "../../extension/protocol/reducer";
+import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
+import { sha256 } from "../../extension/world/hash";
+import { createWorld } from "../../extension/world/world";
+import { modelServer, type ScriptedModel } from "../support/modelServer";
+
+export const COUNT = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
+
+export const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+export const until = <T>(probe: () => T) => vi.waitUntil(probe, { timeout: 30_000, interval: 5 });
+
+/** A crew with a real workspace and the real HTTP adapter, before a scripted server. */
+export async function rig(model: ScriptedModel, { files = {}, env = {}, settings = {}, ...deps } = {}) {
+  const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf agent ")));
+  const root = path.join(outside, "工作区");
+  const server = await modelServer(model);
+  const stored = new Map();
+  const blobs = {
+    put: async (bytes) => (stored.set(sha256(bytes), bytes), sha256(bytes)),
+    get: async (hash) => stored.get(hash),
+  };
+  let ordinal = 0;
+
+  const self = {
+    server,
+    root,
+    outside,
+    blobs,
+    settings: { ...DEFAULT_SETTINGS, model: "scripted", ...settings },
+    crew: undefined,
+    events: [],
+    state: undefined,
+    read: (name) => fs.readFileSync(path.join(root, name), "utf8"),
+    exists: (name) => fs.existsSync(path.join(root, name)),
+    write(name, content) {
+      fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+      fs.writeFileSync(path.join(root, name), content);
+    },
+    eventsOf: (type) => self.events.filter((event) => event.type === type),
+    entries: (kind) =>
+      self
+        .eventsOf("node-progress")
+        .map(({ entry }) => entry)
+        .filter((entry) => entry.kind === kind),
+    results: () => self.entries("toolResult").map(({ text }) => text),
+
+    /** Starts a new sitting, as after a crash that left `history` on disk. */
+    resume(history = self.events) {
+      self.crew?.dispose();
+      server.requests.length = 0;
+      self.events = JSON.parse(JSON.stringify(history));
+      self.state = stateOf("dwfrun-test", self.events);
+      self.state.questions = [];
+      self.state.permissionRequests = [];
+      self.crew = createCrew({
+        runId: "dwfrun-test",
+        models: httpModels({ ...server.env, ...env }),
+        world: createWorld({ root, ripgrepPath: rgPath }),
+        blobs,
+        settings: () => self.settings,
+        history: [...self.events],
+        usage: () => self.state.usage,
+        record(body) {
+          self.events.push({ ...body, seq: self.events.length + 1, at: Date.now() });
+          applyEvent(self.state, self.events.at(-1));
+        },
+        sync: async () => {},
+        canPrompt: false,
+        ...deps,
+      });
+    },
+
+    ask(instructions, { id = ++ordinal, actor = id, persona = {}, schema, submit, signal } = {}) {
+      const ask = {
+        nodeId: `ask#1@${id}`,
+        actor: { actorId: `actor#1@${actor}`, persona },
+        instructions,
+        schema,
+        submit: submit ?? (schema ? { kind: "mono", schema } : { kind: "untyped" }),
+      };
+      const result = self.crew.answer(ask, signal ?? new AbortController().signal);
+      // A test that "crashes" walks away from its asks.
+      result.catch(() => {});
+      return result;
+    },
+    async value(instructions, options?) {
+      const result = await self.ask(instructions, options);
+      expect(result).toMatchObject({ kind: "settled", outcome: { ok: true } });
+      return result.outcome.value;
+    },
+    error: async (instructions, options?) => (await self.ask(instructions, options)).outcome.error,
+    fanOut: (count) => Promise.all(Array.from({ length: count }, (_, id) => self.ask(`<<${id}>>`, { id }))),
+  };
+
+  fs.mkdirSync(root);
+  for (const [name, content] of Object.entries(files)) self.write(name, content);
+  self.resume([]);
+  onTestFinished(() => {
+    self.crew.dispose();
+    server.close();
+    fs.rmSync(outside, { recursive: true, force: true });
+  });
+  return self;
+}
