@@ -1,6 +1,7 @@
 import { waitFor } from "./job";
 
 const DECREASE = 0.75;
+const FIRST_CAUTION = 4;
 const MAX_CAUTION = 16;
 const FORGET_AFTER_MS = 300_000;
 const FIRST_BACK_OFF_MS = 500;
@@ -101,8 +102,9 @@ export class Gate {
     this.limit = Math.max(1, Math.min(this.limit, this.#inFlight));
     this.#successes = 0;
     const load = this.#inFlight + 1;
-    const caution = load === this.#ceiling.load ? Math.min(MAX_CAUTION, this.#ceiling.caution * 2) : 4;
-    this.#ceiling = { load, caution };
+    const caution = load === this.#ceiling.load ? this.#ceiling.caution * 2 : FIRST_CAUTION;
+    // Where a refusal pauses everybody, a failed try is dear.
+    this.#ceiling = { load, caution: retryAfterMs ? MAX_CAUTION : Math.min(MAX_CAUTION, caution) };
 
     // With others in flight, the next to finish is the cue to go on, so a timed pause would only idle.
     const backOff = this.#inFlight === 0 ? backOffMs(++this.#failures) : 0;

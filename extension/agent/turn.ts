@@ -1,5 +1,6 @@
 import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { ToolCall } from "../protocol/model";
+import { BROKEN_CALL } from "./prompts";
 
 type Reply = Extract<TranscriptEntry, { kind: "reply" }>;
 
@@ -37,7 +38,7 @@ export class Turn {
       case "reply": {
         const continues = this.reply?.truncated && this.reply.toolCalls.length === 0;
         if (entry.text.trim()) this.text = continues ? this.text + entry.text : entry.text;
-        if (!entry.truncated || entry.toolCalls.length > 0) this.mishaps = 0;
+        if (!entry.truncated && entry.toolCalls.length === 0) this.mishaps = 0;
         this.reply = entry;
         this.pending = [...entry.toolCalls];
         return;
@@ -47,6 +48,7 @@ export class Turn {
         return;
       case "toolResult": {
         const call = this.pending.shift();
+        this.mishaps = entry.text === BROKEN_CALL ? this.mishaps + (this.pending.length === 0 ? 1 : 0) : 0;
         if (call?.name === ESCALATE && !entry.failed) this.escalations++;
         if (call?.name !== SUBMIT) return;
         if (entry.failed) this.rejected.push(call);

@@ -70,12 +70,12 @@ function checkUnion(schema: JsonSchema, value: Json, path: string, rules: Rules)
 }
 
 function contradictsTag({ properties = {} }: JsonSchema, value: Json): boolean {
-  return (
-    isJsonObject(value) &&
-    Object.entries(properties).some(
-      ([key, member]) => member.const !== undefined && (value[key] ?? member.const) !== member.const,
-    )
-  );
+  if (!isJsonObject(value)) return false;
+  return Object.entries(properties).some(([key, member]) => {
+    const tags = member.const === undefined ? member.enum : [member.const];
+    const given = value[key] ?? undefined;
+    return tags && given !== undefined && !tags.includes(given);
+  });
 }
 
 function checkItems(schema: JsonSchema, items: Json[], path: string, rules: Rules): Conformed {

@@ -125,3 +125,9 @@ test("a filtered reply or a bad request fails that ask alone", async () => {
   expect(await r.value("c", { actor: 1 })).toBe("ok");
   expect(r.state.usage.requests).toBe(2);
 });
+
+test("a model that keeps breaking its JSON does not spend the whole budget", async () => {
+  const r = await rig(() => ({ calls: [{ tool: "write_file", json: '{"path": "a' }], finish: "length" }));
+  expect((await r.error("write")).message).toMatch(/cut off or unusable 4 times/);
+  expect(r.server.requests).toHaveLength(4);
+});

@@ -39,6 +39,7 @@ test.each([
   [tree, { n: 1, kids: [{ n: null, kids: [] }] }, "$.kids[0].n: expected number, got null"],
   [{ type: "object", additionalProperties: number }, { a: [] }, "$.a: expected number, got array of 0"],
   [{}, [null], ""],
+  [{ ...text, format: "colour" }, "red", ""],
 ])("violations %#", (schema, value, expected) => {
   expect(describeViolations(violationsOf(schema, value))).toBe(expected);
 });
@@ -78,4 +79,15 @@ test("references are inlined, and types that all refer to each other stay small"
     ]);
     expect(JSON.stringify(schema).length).toBeLessThan(40_000);
   }
+});
+
+test("a deep value of a recursive union is not checked once for each way of reading it", () => {
+  const next = { $ref: "#/$defs/Step" };
+  const members = [
+    ["a", "b"],
+    ["c", "d"],
+  ].map((tags) => object({ op: { enum: tags }, next }));
+  const schema = { ...next, $defs: { Step: { anyOf: [...members, { type: "null" }] } } };
+  const value = Array.from({ length: 60 }).reduce((inner) => ({ op: "d", next: inner }), null);
+  expect(violationsOf(schema, value)).toEqual([]);
 });
