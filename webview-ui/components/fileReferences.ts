@@ -1,21 +1,26 @@
 import type { JsonObject } from "../../extension/protocol/json";
 import type { FileReference } from "../../extension/protocol/panels";
 
-// Prose in Chinese or Japanese runs straight into a path, so a reference may start where that script ends.
-const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}`;
-const NAME = String.raw`[\p{L}\p{N}_@.\\/\-]`;
-const PLAIN_NAME = `[${NAME}--[${CJK}]]`;
-const PATH = String.raw`(?:[A-Za-z]:[\\/])?(?:${PLAIN_NAME}{1,200}[\\/]${NAME}{1,200}|${PLAIN_NAME}{1,200})\.[A-Za-z]\w{0,9}`;
+const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
+const NAME = String.raw`[\p{L}\p{N}_@.\\\/\-]`;
+const PATH = String.raw`(?:[A-Za-z]:[\\\/])?${NAME}{1,300}\.[A-Za-z]\w{0,9}`;
 const LINE = String.raw`(?::|#L)(\d{1,7})(?:[:\-]L?\d{1,7})?`;
-const IN_PROSE = new RegExp(String.raw`(?<!${PLAIN_NAME}|\w:)(${PATH})${LINE}`, "gv");
-const WHOLE = new RegExp(String.raw`^((?:[A-Za-z]:)?[^:\n#]{0,400}\.[A-Za-z]\w{0,9})(?:${LINE})?$`, "v");
+const IN_PROSE = new RegExp(String.raw`(?<!${NAME}|\w:)(${PATH})${LINE}`, "gu");
+/** Chinese and Japanese prose runs straight into a path, with no space before it. */
+const RUN_IN_PROSE = new RegExp(String.raw`^${CJK}+(?=[A-Za-z])`, "u");
+const WHOLE = new RegExp(String.raw`^((?:[A-Za-z]:)?[^:\n#]{0,400}\.[A-Za-z]\w{0,9})(?:${LINE})?$`, "u");
 
 /** Splits prose around references such as `src/a.ts:12`. */
 export function splitReferences(text: string): (string | (FileReference & { text: string }))[] {
   const parts = [];
   let end = 0;
   for (const { 0: whole, 1: path, 2: line, index } of text.matchAll(IN_PROSE)) {
-    parts.push(text.slice(end, index), { text: whole, path: path!, line: Number(line) });
+    const skip = RUN_IN_PROSE.exec(whole)?.[0].length ?? 0;
+    parts.push(text.slice(end, index + skip), {
+      text: whole.slice(skip),
+      path: path!.slice(skip),
+      line: Number(line),
+    });
     end = index + whole.length;
   }
   return [...parts, text.slice(end)];

@@ -4,13 +4,11 @@ import { Refusal } from "../../protocol/errors";
 import type { NodeId, RunOrigin } from "../../protocol/events";
 import type { FileReference } from "../../protocol/panels";
 import type { SourceRange } from "../../protocol/script";
+import { runFileUri } from "../runFiles";
 import type { EditorServices, LocatedRun } from "../services";
 import type { Panel } from "./Panel";
 import { RunFeed } from "./RunFeed";
 import { editorRange } from "./ScriptFollower";
-
-/** The scheme of a run's own copy of its script. The query is the run's id. */
-export const RUN_SCRIPT_SCHEME = "dwf-run-script";
 
 export class RunView {
   readonly #located: Promise<LocatedRun>;
@@ -85,11 +83,7 @@ export class RunView {
     const file = scriptPath
       ? await vscode.workspace.openTextDocument(scriptPath).then(undefined, () => undefined)
       : undefined;
-    const copy = vscode.Uri.from({
-      scheme: RUN_SCRIPT_SCHEME,
-      path: `/${name} (as run).dwf.ts`,
-      query: this.runId,
-    });
+    const copy = runFileUri(this.runId, `${name} (as run).dwf.ts`, { kind: "script" });
     await this.panel.showBeside(
       file?.getText() === script.source ? file.uri : copy,
       editorRange(range),

@@ -4,7 +4,7 @@ import type { PanelPage } from "../../protocol/panels";
 import type { EditorServices, LocatedRun } from "../services";
 import { serveConfirmation } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
-import { RUN_SCRIPT_SCHEME, RunView } from "./RunView";
+import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
 interface ConfirmRequest {
@@ -92,12 +92,6 @@ export function createPanels(services: EditorServices): Panels {
     restore("confirm", (view, subject) => serve.confirm(view, subject)),
     restore("preview", (view, subject) => serve.preview(view, subject)),
     restore("run", (view, subject) => serve.run(view, subject)),
-    vscode.workspace.registerTextDocumentContentProvider(RUN_SCRIPT_SCHEME, {
-      async provideTextDocumentContent({ query: runId }) {
-        const { runs } = await services.findRun(runId);
-        return (await runs.load(runId)).state.origin?.script.source;
-      },
-    }),
   );
 
   return {
