@@ -14,6 +14,17 @@ export interface Diagnostic extends SourceRange {
   code: number;
   severity: "error" | "warning";
   message: string;
+  fix?: Fix;
+}
+
+export interface TextEdit {
+  range: SourceRange;
+  text: string;
+}
+
+export interface Fix {
+  title: string;
+  edits: TextEdit[];
 }
 
 /** Such as `ask#1`, `hole#21b40fca` or `hole#21b40fca/ask#1`. */
@@ -117,6 +128,10 @@ export interface FillHoleRequest {
 
 /** From `FillHoleRequest` to the new source, yet to be compiled. Fails if the hole is not open there. */
 export const FILL_HOLE_REQUEST = "dwf/fillHole";
+/** Definitions in the facade or the standard library have this URI scheme. */
+export const LIBRARY_SCHEME = "dwf-lib";
+/** From `{ uri }` in that scheme to the document's text. */
+export const LIBRARY_TEXT_REQUEST = "dwf/libraryText";
 /** Sent by the language server after each check of an open document. */
 export const CHECKED_NOTIFICATION = "dwf/checked";
 

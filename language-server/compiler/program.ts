@@ -24,6 +24,9 @@ export const COMPILER_OPTIONS: ts.CompilerOptions = {
   newLine: ts.NewLineKind.LineFeed,
 };
 
+// Schemas read JSDoc from the text, so the parser can skip it.
+const PARSING = { languageVersion: ts.ScriptTarget.ES2022, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+
 export interface TypedScript {
   text: ScriptText;
   program: ts.Program;
@@ -41,13 +44,13 @@ export function facadeText(dialect: Dialect): string {
 const declarationFiles = new Map<string, ts.SourceFile>();
 
 function declarations(fileName: string, key: string, text: string): ts.SourceFile {
-  const file = declarationFiles.get(key) ?? ts.createSourceFile(fileName, text, ts.ScriptTarget.ES2022);
+  const file = declarationFiles.get(key) ?? ts.createSourceFile(fileName, text, PARSING);
   declarationFiles.set(key, file);
   return file;
 }
 
 export function parseScript(text: ScriptText): ts.SourceFile {
-  return ts.createSourceFile(SCRIPT_FILE, text.wrapped, ts.ScriptTarget.ES2022);
+  return ts.createSourceFile(SCRIPT_FILE, text.wrapped, PARSING);
 }
 
 /** The wrapper's body. A stray `}` in the script ends it early. */
@@ -55,6 +58,12 @@ export function bodyOf(file: ts.SourceFile): ts.Block {
   let node: ts.Node = file;
   while (!ts.isFunctionExpression(node)) node = node.forEachChild((child) => child)!;
   return node.body;
+}
+
+/** Where a `}` of the script's own closes the wrapper, if one does. */
+export function strayBrace(text: ScriptText, file: ts.SourceFile): number | undefined {
+  const last = bodyOf(file).end - 1;
+  return last < text.end && text.wrapped[last] === "}" ? last : undefined;
 }
 
 export function typeScript(source: string, dialect: Dialect = "workflow"): TypedScript {

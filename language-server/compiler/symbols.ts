@@ -1,5 +1,6 @@
 import ts from "typescript";
 import { FACADE_FILE, LIB_FILE } from "./program";
+import { literalText, unwrap } from "./syntax";
 
 function qualifiedName(declaration: ts.Declaration, name: string): string {
   const owner = ts.isTypeLiteralNode(declaration.parent) ? declaration.parent.parent : declaration.parent;
@@ -53,4 +54,24 @@ function isAssignmentPattern(node: ts.Node): boolean {
   if (ts.isForOfStatement(parent)) return parent.initializer === node;
   if (ts.isPropertyAssignment(parent)) return isAssignmentPattern(parent.parent);
   return ts.isArrayLiteralExpression(parent) && isAssignmentPattern(parent);
+}
+
+/** What a `const` was set to, if the expression names one. */
+export function constInitializer(
+  checker: ts.TypeChecker,
+  expression: ts.Expression,
+): ts.Expression | undefined {
+  const name = unwrap(expression);
+  const declaration = ts.isIdentifier(name) ? symbolRead(checker, name)?.valueDeclaration : undefined;
+  if (!declaration || !ts.isVariableDeclaration(declaration)) return undefined;
+  return declaration.parent.flags & ts.NodeFlags.Const ? declaration.initializer : undefined;
+}
+
+/** The value of a string literal, or of a `const` set to one. */
+export function constantText(checker: ts.TypeChecker, expression: ts.Expression): string | undefined {
+  return literalText(unwrap(expression)) ?? literalText(constInitializer(checker, expression));
+}
+
+export function unionMembers(type: ts.Type): readonly ts.Type[] {
+  return type.isUnion() ? type.types : [type];
 }

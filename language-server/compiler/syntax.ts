@@ -42,3 +42,9 @@ export function propertyValue(object: ts.Expression | undefined, name: string): 
   if (property && ts.isPropertyAssignment(property)) return property.initializer;
   return property && ts.isShorthandPropertyAssignment(property) ? property.name : undefined;
 }
+
+/** The innermost node that covers an offset. */
+export function nodeAt(root: ts.Node, offset: number): ts.Node {
+  const child = root.forEachChild((node) => (node.pos <= offset && offset < node.end ? node : undefined));
+  return child ? nodeAt(child, offset) : root;
+}

@@ -5,6 +5,16 @@ import type { SourceRange } from "../../extension/protocol/script";
 const PREFIX = "(async function () {\n";
 const SUFFIX = "\n});\n";
 
+const HEADER_START = /^(\s*)\/\* zcode-workflow[^\S\n]*(?:\n|$)/;
+const HEADER_END = /^[^\S\n]*\*\/[^\S\n]*$/m;
+
+interface HeaderSpan {
+  start: number;
+  yamlStart: number;
+  /** Absent if no line closes the header. */
+  yaml?: string;
+}
+
 /** A script as TypeScript sees it. Offsets count in `wrapped`; lines and columns are the author's. */
 export class ScriptText {
   /** With no BOM and only `\n` line ends, which moves no line or column. */
@@ -12,12 +22,27 @@ export class ScriptText {
   readonly wrapped: string;
   readonly start = PREFIX.length;
   readonly end: number;
+  readonly header?: HeaderSpan;
   // TypeScript's own line map also breaks at U+2028, which editors do not.
   private readonly lineStarts = [this.start];
 
   constructor(saved: string) {
     this.source = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    this.wrapped = PREFIX + this.source + SUFFIX;
+    let code = this.source;
+    const opening = HEADER_START.exec(code);
+    if (opening) {
+      const rest = code.slice(opening[0].length);
+      const length = HEADER_END.exec(rest)?.index;
+      const yaml = length === undefined ? undefined : rest.slice(0, length);
+      this.header = {
+        start: this.start + opening[1]!.length,
+        yamlStart: this.start + opening[0].length,
+        yaml,
+      };
+      // A glob such as `src/**/*.ts` in the YAML must not end the comment.
+      if (yaml) code = opening[0] + yaml.replaceAll("*/", "**") + rest.slice(length);
+    }
+    this.wrapped = PREFIX + code + SUFFIX;
     this.end = this.start + this.source.length;
     for (let at = this.source.indexOf("\n"); at >= 0; at = this.source.indexOf("\n", at + 1)) {
       this.lineStarts.push(this.start + at + 1);

@@ -60,3 +60,6 @@ export function isMember(name: string | undefined): name is FacadeMember {
 export function worldOpOf(member: string): WorldOp | undefined {
   return (WORLD_OPS as Record<string, WorldOp>)[member];
 }
+
+/** The one free name of lowered code. */
+export const HOST = "__host";

@@ -1,0 +1,150 @@
+import { isMap, isNode, isScalar, parseDocument } from "yaml";
+import { fitsArgType } from "../../extension/protocol/args";
+import { isJsonObject, type Json } from "../../extension/protocol/json";
+import type { ArgSpec, ScriptHeader } from "../../extension/protocol/script";
+import { Code } from "./codes";
+import { isOneOf } from "./facade/members";
+import type { Findings } from "./findings";
+import type { ScriptText } from "./text";
+
+const HEADER_KEYS = ["description", "whenToUse", "args"];
+const ARG_KEYS = ["type", "description", "required", "default"];
+const ARG_TYPES = ["string", "number", "boolean", "json"] as const;
+const OPENING = "/* zcode-workflow";
+
+/** Reports a problem at the key that a path leads to. */
+type Complain = (code: number, path: string[], message: string) => void;
+
+export function readHeader(text: ScriptText, findings: Findings): ScriptHeader | undefined {
+  if (!text.header) return undefined;
+  const { start, yamlStart, yaml } = text.header;
+  const opening: [number, number] = [start, start + OPENING.length];
+  if (yaml === undefined) {
+    findings.add(
+      Code.unclosedHeader,
+      opening,
+      "The header never ends. Close it with */ on a line of its own.",
+    );
+    return undefined;
+  }
+
+  const document = parseDocument(indentWithSpaces(yaml), { prettyErrors: false, logLevel: "error" });
+  const inFile = (from: number, to: number): [number, number] => [yamlStart + from, yamlStart + to];
+  const invalid = (place: [number, number], reason: string) => {
+    const advice = 'Quote any value that holds ": " or starts with a symbol.';
+    findings.add(Code.headerSyntax, place, `The header is not valid YAML: ${reason}. ${advice}`);
+    return undefined;
+  };
+  const [error] = document.errors;
+  if (error) return invalid(inFile(...error.pos), error.message);
+  let value: Json;
+  try {
+    // The round trip refuses an alias that contains itself.
+    value = JSON.parse(JSON.stringify(document.toJS() ?? {})) as Json;
+  } catch (cause) {
+    return invalid(opening, (cause as Error).message.split("\n")[0]!);
+  }
+
+  return toHeader(value, (code, path, message) => {
+    const owner = path.length > 0 ? document.getIn(path.slice(0, -1), true) : undefined;
+    const pairs = isMap(owner) ? owner.items : [];
+    const key = pairs.find((pair) => isScalar(pair.key) && String(pair.key.value) === path.at(-1))?.key;
+    findings.add(code, isNode(key) && key.range ? inFile(key.range[0], key.range[1]) : opening, message);
+  });
+}
+
+/** YAML forbids tabs, but where they are the only indentation their meaning is plain. */
+function indentWithSpaces(yaml: string): string {
+  return /^ +\S/m.test(yaml) ? yaml : yaml.replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length));
+}
+
+function toHeader(value: Json, complain: Complain): ScriptHeader | undefined {
+  const fields = fieldsOf(value, [], HEADER_KEYS, complain, "description: What this workflow does");
+  if (!fields) return undefined;
+  const description = fields.text("description");
+  if (!fields.values.description) {
+    complain(Code.headerAdvice, [], "Add a description to the header; lists of workflows show it.");
+  }
+  const whenToUse = fields.text("whenToUse");
+  const declared = fieldsOf(
+    fields.values.args ?? {},
+    ["args"],
+    undefined,
+    complain,
+    "base: { type: string }",
+  );
+  const args = Object.entries(declared?.values ?? {}).flatMap(([name, spec]) => {
+    const arg = toArg(spec, ["args", name], complain);
+    return arg ? [[name, arg] as const] : [];
+  });
+  return {
+    ...(description && { description }),
+    ...(whenToUse && { whenToUse }),
+    args: Object.fromEntries(args),
+  };
+}
+
+function toArg(value: Json, path: string[], complain: Complain): ArgSpec | undefined {
+  const fields = fieldsOf(value, path, ARG_KEYS, complain, "type: string");
+  if (!fields) return undefined;
+  const { type, required, default: fallback } = fields.values;
+  const refuse = (key: string, message: string) => {
+    complain(Code.headerValue, key in fields.values ? [...path, key] : path, `"${path[1]}": ${message}`);
+    return undefined;
+  };
+  if (typeof type !== "string" || !isOneOf(ARG_TYPES, type)) {
+    return refuse("type", `its type must be one of ${ARG_TYPES.join(", ")}.`);
+  }
+  if (required !== undefined && typeof required !== "boolean") {
+    return refuse("required", "required must be true or false.");
+  }
+  if (fallback !== undefined && !fitsArgType(fallback, type)) {
+    const advice = type === "string" ? " Put it in quotes." : "";
+    return refuse("default", `its default, ${JSON.stringify(fallback)}, is not a ${type}.${advice}`);
+  }
+  const description = fields.text("description");
+  return {
+    type,
+    ...(description && { description }),
+    ...(required !== undefined && { required }),
+    ...(fallback !== undefined && { default: fallback }),
+  };
+}
+
+function fieldsOf(
+  values: Json,
+  path: string[],
+  known: string[] | undefined,
+  complain: Complain,
+  example: string,
+) {
+  if (!isJsonObject(values)) {
+    const subject = path.length > 0 ? `"${path.at(-1)}"` : "The header";
+    complain(Code.headerValue, path, `${subject} must hold keys with values, such as "${example}".`);
+    return undefined;
+  }
+  for (const key of Object.keys(values)) {
+    if (!known || known.includes(key)) continue;
+    complain(
+      Code.headerAdvice,
+      [...path, key],
+      `"${key}" is ignored. The keys here are ${known.join(", ")}.`,
+    );
+  }
+  const text = (key: string) => {
+    const value = values[key] ?? undefined;
+    if (typeof value === "string") return value.trim();
+    if (value !== undefined)
+      complain(Code.headerValue, [...path, key], `"${key}" must be text. Put it in quotes.`);
+    return undefined;
+  };
+  return { values, text };
+}
+
+/** A header below a comment or code would be read as a plain comment, and its args lost. */
+export function warnOfLateHeader(text: ScriptText, firstStatement: number, findings: Findings): void {
+  const at = text.header ? -1 : text.wrapped.slice(0, firstStatement).indexOf(`\n${OPENING}\n`);
+  if (at < 0) return;
+  const message = "This header is ignored. Move it to the top of the file, above any other comment.";
+  findings.add(Code.headerAdvice, [at + 1, at + 1 + OPENING.length], message);
+}

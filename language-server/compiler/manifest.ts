@@ -1,0 +1,44 @@
+import type { Site, SiteId, SubmitProfile } from "../../extension/protocol/script";
+import { worldOpOf } from "./facade/members";
+import type { TypedScript } from "./program";
+import { artifactKindOf } from "./rules/artifacts";
+import { holeBody, type SiteCall, type SiteTable } from "./sites";
+import { literalText } from "./syntax";
+
+/** A site as plain data. Half-typed calls have one too, so that the editor can keep labelling them. */
+export function describeSite(
+  script: TypedScript,
+  site: SiteCall,
+  submitOf: (actor: SiteId) => SubmitProfile,
+): Site {
+  const { id, kind, call, member } = site;
+  const place = { id, ...script.rangeOf(site.name) };
+  const first = literalText(call.arguments[0]);
+  switch (kind) {
+    case "actor":
+      return { ...place, kind, ...(first && { name: first }), submit: submitOf(id) };
+    case "ask":
+      return { ...place, kind, instructions: call.arguments[0]?.getText(script.file) ?? "" };
+    case "world-read":
+      return { ...place, kind, op: worldOpOf(member)!, ...(member === "world.run" && { command: first }) };
+    case "hole":
+      return { ...place, kind, name: first?.trim() ?? "", open: !holeBody(call) };
+    case "report": {
+      const artifactId = literalText(call.arguments[1]);
+      return { ...place, kind, ...(artifactId !== undefined && { artifactId }) };
+    }
+    case "artifact":
+      return { ...place, kind, artifactId: first ?? "", artifactKind: artifactKindOf(site) };
+    case "question":
+    case "join":
+      return { ...place, kind };
+  }
+}
+
+/** A hole is a phase too. */
+export function phaseNames({ calls }: SiteTable): string[] {
+  const names = calls
+    .filter(({ member }) => member === "phase" || member === "hole")
+    .map(({ call }) => literalText(call.arguments[0])?.trim() ?? "");
+  return [...new Set(names.filter(Boolean))];
+}

@@ -1,0 +1,114 @@
+import ts from "typescript";
+import { Code } from "../codes";
+import { isOneOf, NAMESPACES } from "../facade/members";
+import { libraryName } from "../symbols";
+import { isInlineFunction, outermost, unwrap, walk } from "../syntax";
+import type { RuleContext } from "./context";
+import { FacadeTypes } from "./facadeTypes";
+
+// These take `any` or `{}`, but hand back nothing through which a facade function could be called.
+const INSPECTORS = [
+  "Object.keys",
+  "Object.hasOwn",
+  "Object.is",
+  "Array.isArray",
+  "JSON.stringify",
+  "Boolean",
+  "String",
+];
+
+/** Reports a subagent, or `files` and the like, given a type through which its calls would have no site. */
+export function checkConversions(context: RuleContext): void {
+  const { body, checker, findings } = context;
+  if (!passesFacadeValues(context)) return;
+  const types = new FacadeTypes(checker);
+
+  function check(value: ts.Expression, targetOf: () => ts.Type | undefined): void {
+    if (isPlainValue(unwrap(value))) return;
+    const source = checker.getTypeAtLocation(value);
+    const target = types.heldBy(source) ? targetOf() : undefined;
+    const lost = target && types.lostBetween(source, target);
+    if (!lost) return;
+    const advice =
+      lost === "Agent" ? "Give it the type Agent, or pass on its answer." : `Call ${lost} directly.`;
+    const message =
+      `This turns a value that holds ${lost === "Agent" ? "an Agent" : lost} into ` +
+      `${checker.typeToString(target)}, which hides its calls from the graph and the journal. ${advice}`;
+    findings.add(Code.facadeEscapes, value, message);
+  }
+  const inContext = (value: ts.Expression) => check(value, () => checker.getContextualType(value));
+
+  walk(body, (node) => {
+    if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
+      for (const argument of node.arguments ?? []) {
+        const value = ts.isSpreadElement(argument) ? argument.expression : argument;
+        check(value, () => (keepsTypes(checker, node) ? undefined : checker.getContextualType(argument)));
+      }
+    } else if (ts.isAssertionExpression(node)) {
+      if (!ts.isConstTypeReference(node.type)) check(node.expression, () => checker.getTypeAtLocation(node));
+    } else if (ts.isVariableDeclaration(node) || ts.isParameter(node) || ts.isPropertyDeclaration(node)) {
+      if (node.type && node.initializer) inContext(node.initializer);
+    } else if (ts.isReturnStatement(node) || ts.isYieldExpression(node)) {
+      if (node.expression && declaresResult(node)) inContext(node.expression);
+    } else if (ts.isArrowFunction(node)) {
+      if (node.type && !ts.isBlock(node.body)) inContext(node.body);
+    } else if (isAssignment(node) && !isInferredLater(checker, node.left)) {
+      check(node.right, () => checker.getContextualType(node.right) ?? checker.getTypeAtLocation(node.left));
+    }
+  });
+}
+
+/** Most scripts only ever write `agent().ask()` or `name.ask()`, and can skip the costly search. */
+function passesFacadeValues({ table, body }: RuleContext): boolean {
+  if ([...table.values.values()].some((value) => isOneOf(NAMESPACES, value))) return true;
+  const receivers = new Set<ts.Node | undefined>(table.calls.map(({ receiver }) => receiver));
+  const names = new Set<string>();
+  for (const { member, call } of table.calls) {
+    if (member !== "agent" || receivers.has(outermost(call))) continue;
+    const { parent } = call;
+    if (!ts.isVariableDeclaration(parent) || parent.type || !ts.isIdentifier(parent.name)) return true;
+    names.add(parent.name.text);
+    receivers.add(parent.name);
+  }
+  let passes = false;
+  if (names.size > 0) {
+    walk(body, (node) => (passes ||= ts.isIdentifier(node) && names.has(node.text) && !receivers.has(node)));
+  }
+  return passes;
+}
+
+function isPlainValue(node: ts.Expression): boolean {
+  return ts.isLiteralExpression(node) || ts.isTemplateExpression(node) || ts.isPrefixUnaryExpression(node);
+}
+
+function isAssignment(node: ts.Node): node is ts.BinaryExpression {
+  const operator = ts.isBinaryExpression(node) ? node.operatorToken.kind : ts.SyntaxKind.Unknown;
+  return operator >= ts.SyntaxKind.FirstAssignment && operator <= ts.SyntaxKind.LastAssignment;
+}
+
+/** A function whose result type is inferred converts nothing itself; where it is passed, it may. */
+function declaresResult(node: ts.Node): boolean {
+  return !!ts.findAncestor(node, ts.isFunctionLike)?.type;
+}
+
+/** `let x;` and `const xs = []` look like `any`, but take the type of what is put in them. */
+function isInferredLater(checker: ts.TypeChecker, target: ts.Expression): boolean {
+  const name = ts.isElementAccessExpression(target) ? target.expression : target;
+  const declaration = ts.isIdentifier(name) ? checker.getSymbolAtLocation(name)?.valueDeclaration : undefined;
+  if (!declaration || !ts.isVariableDeclaration(declaration) || declaration.type) return false;
+  const { initializer: value } = declaration;
+  if (!value || value.kind === ts.SyntaxKind.NullKeyword) return true;
+  return ts.isArrayLiteralExpression(value) ? value.elements.length === 0 : value.getText() === "undefined";
+}
+
+function keepsTypes(checker: ts.TypeChecker, call: ts.CallExpression | ts.NewExpression): boolean {
+  const callee = unwrap(call.expression);
+  if (isInlineFunction(callee)) return false;
+  const name = libraryName(checker.getSymbolAtLocation(callee));
+  const isAppend = name === "Array.push" || name === "Array.unshift";
+  if (isAppend && ts.isPropertyAccessExpression(callee)) return isInferredLater(checker, callee.expression);
+  return isOneOf(INSPECTORS, name) || PREDICATES.test(name ?? "");
+}
+
+// Their callbacks return `unknown`, which is only tested for truth.
+const PREDICATES = /^(Readonly)?Array\.(filter|some|every|find|findIndex)$/;

@@ -1,0 +1,97 @@
+import ts from "typescript";
+import { Code } from "../codes";
+import { constInitializer, facadeName, unionMembers } from "../symbols";
+import { propertyValue, unwrap, walk } from "../syntax";
+import { callsOf, requireLiteral, type RuleContext } from "./context";
+
+const MAX_SEARCHES = 1024;
+const COMPUTED_MODEL =
+  "Name the model with a string literal, because models are resolved before the run. " +
+  'To choose at run time, choose between literals: hard ? model("a") : model("b").';
+const BAD_BUDGET = `budget.webSearch must be an integer literal from 0 to ${MAX_SEARCHES}, or a constant or choice of them.`;
+
+/** A type that a persona's field may have, and where it comes from. */
+interface Value {
+  type: ts.Type;
+  node: ts.Node;
+}
+
+/** Checks each persona's model and budget, and returns the model ids that the script names. */
+export function checkPersonas(context: RuleContext): string[] {
+  const { checker, findings } = context;
+  const models = new Set<string>();
+  for (const { call } of callsOf(context, "model")) {
+    const id = requireLiteral(context, Code.computedModel, call.arguments[0]!, COMPUTED_MODEL);
+    if (id?.trim()) models.add(id);
+    else if (id !== undefined)
+      findings.add(Code.computedModel, call.arguments[0]!, "A model's id cannot be blank.");
+  }
+  for (const persona of personasOf(context)) {
+    for (const { type, node } of valuesAt(checker, persona, ["model"])) {
+      if (type.isStringLiteral() && type.value.trim()) models.add(type.value);
+      else if (facadeName(type.getSymbol()) !== "ModelRef")
+        findings.add(Code.computedModel, node, COMPUTED_MODEL);
+    }
+    for (const { type, node } of valuesAt(checker, persona, ["budget", "webSearch"])) {
+      const count = type.isNumberLiteral() ? type.value : NaN;
+      if (!Number.isInteger(count) || count < 0 || count > MAX_SEARCHES)
+        findings.add(Code.badBudget, node, BAD_BUDGET);
+    }
+  }
+  return [...models];
+}
+
+/** What is passed to `agent`, and every object literal written where an `AgentPersona` is expected. */
+function personasOf(context: RuleContext): Set<ts.Expression> {
+  const { checker, body } = context;
+  const personas = new Set(callsOf(context, "agent").flatMap(({ call }) => call.arguments.slice(1, 2)));
+  if (personas.size === 0) return personas;
+  walk(body, (node) => {
+    if (!ts.isObjectLiteralExpression(node)) return;
+    if (!propertyValue(node, "model") && !propertyValue(node, "budget")) return;
+    const expected = unionMembers(checker.getContextualType(node) ?? checker.getUnknownType());
+    if (expected.some((type) => isFacadeField(type.getProperty("model")))) personas.add(node);
+  });
+  return personas;
+}
+
+function isFacadeField(symbol: ts.Symbol | undefined): boolean {
+  return facadeName(symbol)?.startsWith("AgentPersona.") ?? false;
+}
+
+/** Follows the text where it can, since an object literal's own type widens "a" to string. */
+function valuesAt(
+  checker: ts.TypeChecker,
+  written: ts.Expression,
+  path: string[],
+  seen = new Set<ts.Node>(),
+): Value[] {
+  const node = unwrap(written);
+  const [key, ...rest] = path;
+  const follow = (next: ts.Expression, remaining = path) => valuesAt(checker, next, remaining, seen);
+  if (seen.has(node)) return [];
+  seen.add(node);
+  if (key === undefined)
+    return typesAt(checker, checker.getTypeAtLocation(node), []).map((type) => ({ type, node }));
+  if (ts.isConditionalExpression(node)) return [...follow(node.whenTrue), ...follow(node.whenFalse)];
+  if (ts.isSatisfiesExpression(node) || ts.isAssertionExpression(node)) return follow(node.expression);
+  if (ts.isObjectLiteralExpression(node)) {
+    const own = propertyValue(node, key);
+    const spreads = node.properties.filter(ts.isSpreadAssignment).filter(({ pos }) => !own || pos > own.pos);
+    return [...(own ? follow(own, rest) : []), ...spreads.flatMap(({ expression }) => follow(expression))];
+  }
+  const initializer = constInitializer(checker, node);
+  if (initializer) return follow(initializer);
+  return typesAt(checker, checker.getTypeAtLocation(node), path).map((type) => ({ type, node }));
+}
+
+function typesAt(checker: ts.TypeChecker, type: ts.Type, path: string[]): ts.Type[] {
+  const [key, ...rest] = path;
+  const members = unionMembers(checker.getBaseConstraintOfType(type) ?? type);
+  if (key === undefined) return members.filter(({ flags }) => !(flags & ts.TypeFlags.Undefined));
+  return members.flatMap((member) => {
+    const field = member.getProperty(key);
+    // A value typed AgentPersona was checked where it was written.
+    return field && !isFacadeField(field) ? typesAt(checker, checker.getTypeOfSymbol(field), rest) : [];
+  });
+}

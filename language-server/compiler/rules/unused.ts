@@ -1,0 +1,52 @@
+import ts from "typescript";
+import { Code } from "../codes";
+import { isInlineFunction, literalText, unwrap, walk } from "../syntax";
+import type { RuleContext } from "./context";
+
+/** Above all, this catches a prompt cut short by a missing `+` between its lines. */
+export function checkUnusedExpressions({ body, findings, file }: RuleContext): void {
+  walk(body, (node) => {
+    if (!ts.isExpressionStatement(node) || !isOnlyAValue(unwrap(node.expression))) return;
+    if (literalText(node.expression) === "use strict") return;
+    // A statement's full start is where the one before it ends.
+    const followsText = /["'`]/.test(file.text[node.pos - 1]!) && /["'`]/.test(file.text[node.getStart()]!);
+    if (followsText) {
+      const fix = findings.fix("Join it to the line above", [[node.pos, node.pos], " +"]);
+      findings.add(
+        Code.unusedExpression,
+        node,
+        "This text is not part of the line above. Add a + between them.",
+        fix,
+      );
+    } else {
+      findings.add(Code.unusedExpression, node, "This value is never used. Assign, return or remove it.");
+    }
+  });
+}
+
+function isOnlyAValue(node: ts.Expression): boolean {
+  if (ts.isBinaryExpression(node)) {
+    const { kind } = node.operatorToken;
+    if (kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment) return false;
+    return !SEQUENCING.includes(kind) || isOnlyAValue(unwrap(node.right));
+  }
+  if (ts.isConditionalExpression(node))
+    return [node.whenTrue, node.whenFalse].map(unwrap).every(isOnlyAValue);
+  return (
+    ts.isLiteralExpression(node) ||
+    ts.isTemplateExpression(node) ||
+    ts.isIdentifier(node) ||
+    ts.isPropertyAccessExpression(node) ||
+    ts.isElementAccessExpression(node) ||
+    ts.isArrayLiteralExpression(node) ||
+    ts.isObjectLiteralExpression(node) ||
+    isInlineFunction(node)
+  );
+}
+
+const SEQUENCING = [
+  ts.SyntaxKind.AmpersandAmpersandToken,
+  ts.SyntaxKind.BarBarToken,
+  ts.SyntaxKind.QuestionQuestionToken,
+  ts.SyntaxKind.CommaToken,
+];

@@ -1,0 +1,107 @@
+import type ts from "typescript";
+import type { Json } from "../../../extension/protocol/json";
+import type { JsonSchema } from "../../../extension/protocol/schema";
+import { isOneOf } from "../facade/members";
+
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"] as const;
+const COUNTS = ["minLength", "maxLength", "minItems", "maxItems"] as const;
+export const TAGS = [...BOUNDS, ...COUNTS, "pattern", "format", "default"] as const;
+type Tag = (typeof TAGS)[number];
+
+/** The formats that answers are validated against. */
+export const FORMATS = (
+  "date time date-time duration uri uri-reference iri iri-reference uri-template url email idn-email " +
+  "hostname idn-hostname ipv4 ipv6 regex uuid json-pointer json-pointer-uri-fragment relative-json-pointer"
+).split(" ");
+
+// Within a line only our own tags count, so that "@mentions" stays prose.
+const TAG_START = new RegExp(`(?:^|(?<=\\n))[ \\t]*(?=@\\w)|\\s(?=@(?:${TAGS.join("|")})\\b)`);
+
+/** Read from the text, since TypeScript attaches no JSDoc to a member in mid-line: `{ /** doc *\/ a: 1 }`. */
+function docComment(member: ts.Node): string | undefined {
+  const trivia = member.getSourceFile().text.slice(member.pos, member.getStart());
+  const last = [...trivia.matchAll(/\/\/.*|\/\*[^]*?\*\//g)].findLast(([comment]) =>
+    comment.startsWith("/**"),
+  );
+  if (!last) return undefined;
+  const startsLine = trivia.slice(0, last.index).includes("\n");
+  const endsLine = trivia.slice(last.index + last[0].length).includes("\n");
+  const followsMember = /[;,\w\]>"']/.test(member.getSourceFile().text[member.pos - 1] ?? "");
+  if (followsMember && endsLine && !startsLine) return undefined;
+  return last[0]
+    .slice(3, -2)
+    .replace(/^[ \t]*\*? ?/gm, "")
+    .trim();
+}
+
+/** A member's schema with its JSDoc applied. `ignore` is told of each tag that cannot be. */
+export function documented(
+  schema: JsonSchema,
+  member: ts.Node,
+  ignore: (message: string) => void,
+): JsonSchema {
+  const comment = docComment(member);
+  if (!comment) return schema;
+  const result = { ...schema };
+  for (const [index, part] of comment.split(TAG_START).entries()) {
+    const [, tag, text = ""] = /^@(\w+)([^]*)/.exec(part) ?? [];
+    if (index === 0 && !tag) result.description = part.trim();
+    if (!isOneOf(TAGS, tag)) continue;
+    const problem = applyTag(result, tag, text.trim());
+    if (problem) ignore(`@${tag} is ignored: ${problem}.`);
+  }
+  return result;
+}
+
+function applyTag(schema: JsonSchema, tag: Tag, text: string): string | undefined {
+  const [word = ""] = text.split(/\s/);
+  if (tag === "pattern") {
+    const pattern = unicodePattern(text.split("\n")[0]!.trim());
+    if (!pattern) return "give it a valid regular expression, without slashes";
+    schema.pattern = pattern;
+  } else if (tag === "format") {
+    if (!FORMATS.includes(word)) return `use one of ${FORMATS.join(", ")}`;
+    schema.format = word;
+  } else if (tag === "default") {
+    const value = readings(text).find((reading) => admits(schema, reading));
+    if (value === undefined) return "write a JSON value of the member's type";
+    schema.default = value;
+  } else {
+    const value = word === "" ? NaN : Number(word);
+    if (!Number.isFinite(value)) return "give it a number";
+    if (isOneOf(COUNTS, tag) && (value < 0 || !Number.isInteger(value))) return "give it a whole number";
+    schema[tag] = value;
+  }
+  return undefined;
+}
+
+/** Validators compile patterns in Unicode mode, which refuses needless escapes such as `\-`. */
+function unicodePattern(written: string): string | undefined {
+  const respelt = written.replace(/\\(.)/g, (escape, character: string) =>
+    /[-_"'!#%&,:;<=>@`~ ]/.test(character) ? `\\x${character.charCodeAt(0).toString(16)}` : escape,
+  );
+  return [written, respelt].find((pattern) => {
+    try {
+      return new RegExp(pattern, "u");
+    } catch {
+      return false;
+    }
+  });
+}
+
+function readings(text: string): Json[] {
+  try {
+    return [JSON.parse(text) as Json, text];
+  } catch {
+    return [text.replace(/^'(.*)'$/, "$1")];
+  }
+}
+
+function admits(schema: JsonSchema, value: Json): boolean {
+  if (schema.anyOf) return schema.anyOf.some((option) => admits(option, value));
+  if (schema.enum) return schema.enum.includes(value);
+  if (schema.const !== undefined) return schema.const === value;
+  return (
+    !schema.type || schema.type === (value === null ? "null" : Array.isArray(value) ? "array" : typeof value)
+  );
+}

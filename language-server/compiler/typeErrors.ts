@@ -1,0 +1,104 @@
+import ts from "typescript";
+import { Code } from "./codes";
+import type { Findings } from "./findings";
+import { strayBrace, type TypedScript } from "./program";
+import { facadeName, unionMembers } from "./symbols";
+import { nodeAt, walk } from "./syntax";
+
+const STATEMENT_EXPECTED = 1128;
+const TOKEN_EXPECTED = 1005;
+const MISPLACED_MODIFIER = 1184;
+const MISPLACED_IMPORT = 1232;
+const MISPLACED_EXPORTS = [1231, 1233, 1258];
+const MISPLACED_NAMESPACES = [1234, 1235];
+const UNKNOWN_MODULES = [2307, 2792];
+const UNKNOWN_NAMES = [2304, 2552, 2580, 2584, 2591];
+const UNKNOWN_PROPERTY = 2339;
+const EXCESS_PROPERTIES = [2353, 2561];
+
+const NO_IMPORTS =
+  "A workflow cannot import anything: it sees only ES2022 and the workflow API. " +
+  "Use files, git and world.run() to reach the workspace, and write helpers in this file.";
+const NO_EXPORTS =
+  "A workflow exports nothing. Remove `export`, and give its result with a top-level `return`.";
+const NO_DECLARE = "Remove `declare`: write a plain `interface`, `type` or `const`.";
+const NO_TIMERS = "There are no timers. To wait for something, run a command that does, with world.run().";
+
+const MISSING_GLOBALS = new Map([
+  ["console", "Use log() for progress and report() for results."],
+  ["process", "Take inputs from `args`, and run programs with world.run()."],
+  ["require", NO_IMPORTS],
+  ["fetch", 'A script has no network. Run a program that does, as in world.run("curl", [url]).'],
+  ["setTimeout", NO_TIMERS],
+  ["setInterval", NO_TIMERS],
+]);
+
+/** Reports TypeScript's errors, reworded where they would puzzle someone who cannot see the wrapper. */
+export function checkTypes(script: TypedScript, findings: Findings): void {
+  const { program, file, text } = script;
+  const stray = strayBrace(text, file);
+  const syntactic = program.getSyntacticDiagnostics(file);
+  // After a stray brace, and in the wrapper, the parser only complains about the wrapper.
+  const own = syntactic.filter(({ start }) => start < (stray ?? text.end + 1));
+  for (const { code, start, length, messageText } of own) {
+    findings.add(code, [start, start + length], ts.flattenDiagnosticMessageText(messageText, "\n"));
+  }
+  if (own.length > 0) return;
+  if (stray !== undefined) {
+    findings.add(STATEMENT_EXPECTED, [stray, stray + 1], "This } closes nothing. Remove it, or add its {.");
+  } else if (syntactic.length > 0) {
+    const end = text.start + text.source.trimEnd().length;
+    const message =
+      "The script ends too early. Finish the last statement, and close every bracket, template and comment.";
+    findings.add(TOKEN_EXPECTED, [end - 1, end], message);
+  } else {
+    for (const diagnostic of program.getSemanticDiagnostics(file)) explain(script, diagnostic, findings);
+    if (text.source.includes("import")) walk(script.body, (node) => refuseImport(node, findings));
+  }
+}
+
+function refuseImport(node: ts.Node, findings: Findings): void {
+  const isMeta = ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword;
+  if (isMeta || node.kind === ts.SyntaxKind.ImportKeyword) findings.add(MISPLACED_IMPORT, node, NO_IMPORTS);
+}
+
+function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, findings: Findings): void {
+  const { code, start = 0, length = 0 } = diagnostic;
+  const node = nodeAt(file, start);
+  const written = file.text.slice(start, start + length);
+  const original = ts.flattenDiagnosticMessageText(diagnostic.messageText, "\n");
+  const add = (message: string) => findings.add(code, [start, start + length], message);
+
+  if (code === MISPLACED_MODIFIER && (written === "export" || written === "declare")) {
+    const end = start + /^\w+\s+(default\s+)?/.exec(file.text.slice(start, node.parent.end))![0].length;
+    const fix = findings.fix(`Remove \`${written}\``, [[start, end], ""]);
+    findings.add(code, node, written === "export" ? NO_EXPORTS : NO_DECLARE, fix);
+  } else if (code === MISPLACED_IMPORT) add(NO_IMPORTS);
+  else if (UNKNOWN_MODULES.includes(code)) {
+    if (ts.findAncestor(node, ts.isImportTypeNode)) add(NO_IMPORTS);
+  } else if (MISPLACED_EXPORTS.includes(code)) add(NO_EXPORTS);
+  else if (MISPLACED_NAMESPACES.includes(code)) {
+    add("A workflow cannot declare a namespace or module. Use plain types and objects.");
+  } else if (UNKNOWN_NAMES.includes(code) && MISSING_GLOBALS.has(written)) {
+    add(`Cannot find name '${written}'. ${MISSING_GLOBALS.get(written)}`);
+  } else if (code === UNKNOWN_PROPERTY && isOnPendingAsk(checker, node)) {
+    const isHandler = written === "catch" || written === "finally";
+    add(
+      `${original} ${isHandler ? "Use `try` around `await`, or wrap the ask in Promise.resolve()." : "Await the ask first."}`,
+    );
+  } else if (EXCESS_PROPERTIES.includes(code) && isPersonaKey(checker, node)) {
+    const message = `"${written}" is ignored. A persona has system, model and budget.`;
+    findings.add(Code.unknownPersonaKey, node, message);
+  } else add(original);
+}
+
+function isOnPendingAsk(checker: ts.TypeChecker, { parent }: ts.Node): boolean {
+  if (!ts.isPropertyAccessExpression(parent)) return false;
+  return facadeName(checker.getTypeAtLocation(parent.expression).getSymbol()) === "Node";
+}
+
+function isPersonaKey(checker: ts.TypeChecker, key: ts.Node): boolean {
+  const object = key.parent.parent;
+  const expected = ts.isObjectLiteralExpression(object) ? checker.getContextualType(object) : undefined;
+  return !!expected && unionMembers(expected).some((type) => facadeName(type.getSymbol()) === "AgentPersona");
+}
