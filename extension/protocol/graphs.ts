@@ -24,6 +24,8 @@ export interface Lane {
   label: string;
   /** The label is only the fixed start of a computed name. */
   partial?: boolean;
+  /** Nothing of the subagent's name is known before the run, so the label is ours. */
+  anonymous?: boolean;
 }
 
 export interface SiteGraph {

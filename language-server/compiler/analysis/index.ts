@@ -1,0 +1,68 @@
+import type { WorkflowGraphs } from "../../../extension/protocol/graphs";
+import type { Diagnostic, SiteId } from "../../../extension/protocol/script";
+import { project } from "../graphs";
+import { groupBy } from "../graphs/core";
+import type { TypedScript } from "../program";
+import type { SiteTable } from "../sites";
+import { Budget, OverBudget } from "./budget";
+import { mintCore } from "./mint";
+import { Relations } from "./order/relations";
+import type { Timeline } from "./order/timeline";
+import { walkInTime } from "./order/walk";
+import { outlineCore } from "./outline";
+import { interpret } from "./values/interpret";
+import { flowWarnings } from "./warnings";
+
+export interface Analysis {
+  graphs: WorkflowGraphs;
+  /** The `agent()` sites that may have made each ask's subagent; undefined where that is not known. */
+  actorsOfAsk: Record<SiteId, SiteId[] | undefined>;
+  warnings: Diagnostic[];
+}
+
+const BASE_WORK = 400_000;
+const WORK_PER_CHARACTER = 8;
+const MAX_WORK = 3_000_000;
+
+/** Tries a copy of each function for every call, then one copy of each, then a bare outline. */
+export function analyse(script: TypedScript, table: SiteTable): Analysis {
+  return (
+    analyseWithinBudget(script, table, false) ??
+    analyseWithinBudget(script, table, true) ?? {
+      graphs: project(outlineCore(script, table)),
+      actorsOfAsk: {},
+      warnings: [],
+    }
+  );
+}
+
+export function analyseWithinBudget(
+  script: TypedScript,
+  table: SiteTable,
+  coarse: boolean,
+): Analysis | undefined {
+  const budget = new Budget(Math.min(BASE_WORK + WORK_PER_CHARACTER * script.file.end, MAX_WORK));
+  try {
+    const interpretation = interpret(script, table, budget, coarse);
+    const timeline = walkInTime(script, table, interpretation);
+    const relations = new Relations(timeline);
+    return {
+      graphs: project(mintCore(script, table, interpretation, timeline, relations)),
+      actorsOfAsk: actorsOfAsks(timeline),
+      // With calls run together, a warning could be about a run that cannot happen.
+      warnings: coarse ? [] : flowWarnings(script, timeline, relations),
+    };
+  } catch (error) {
+    if (error instanceof OverBudget) return undefined;
+    throw error;
+  }
+}
+
+function actorsOfAsks(timeline: Timeline): Analysis["actorsOfAsk"] {
+  const asks = timeline.issues.filter(({ op }) => op.site.kind === "ask");
+  const entries = [...groupBy(asks, ({ op }) => op.site.id)].map(([id, visits]) => {
+    const actors = visits.map(({ op }) => timeline.actorsOf(op).map((actor) => actor.op.site.id));
+    return [id, actors.some((ids) => ids.length === 0) ? undefined : [...new Set(actors.flat())]] as const;
+  });
+  return Object.fromEntries(entries);
+}

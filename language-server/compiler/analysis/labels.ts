@@ -1,0 +1,78 @@
+import ts from "typescript";
+import type { Lane } from "../../../extension/protocol/graphs";
+import type { WorldOp } from "../../../extension/protocol/script";
+import { worldOpOf } from "../facade/members";
+import type { CoreSite } from "../graphs/core";
+import type { TypedScript } from "../program";
+import { holeBody, type SiteCall, type SiteTable } from "../sites";
+import { literalText, unwrap } from "../syntax";
+import { constantOf } from "./constants";
+
+const MAX_EXCERPT = 60;
+
+const WORLD_TYPES: Record<WorldOp, string> = {
+  glob: "string[]",
+  read: "string",
+  grep: "GrepMatch[]",
+  "git-changed-files": "string[]",
+  "git-diff": "string",
+  "git-status": "GitStatus",
+  "git-log": "GitCommit[]",
+  run: "WorldRunResult",
+};
+
+/** A node's text on one short line. */
+export function excerpt({ file }: TypedScript, node: ts.Node): string {
+  const start = node.getStart(file);
+  const text = file.text.slice(start, Math.min(node.end, start + 10 * MAX_EXCERPT)).replace(/\s+/g, " ");
+  if (text.length <= MAX_EXCERPT) return text;
+  return `${[...text].slice(0, MAX_EXCERPT - 1).join("")}…`;
+}
+
+/** The sites that are steps: those that a run waits for and records. */
+export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
+  return table.sites.flatMap(({ id, kind, call, member, name }): CoreSite[] => {
+    const site = () => {
+      const written = call.typeArguments?.[0];
+      return { id, range: script.rangeOf(name), resultType: written ? excerpt(script, written) : "string" };
+    };
+    const first = literalText(call.arguments[0]) ?? "";
+    const op = worldOpOf(member);
+    if (kind === "ask") return [{ ...site(), kind }];
+    if (kind === "question") return [{ ...site(), kind: "hole", label: "ask the user" }];
+    if (kind === "hole" && !holeBody(call)) return [{ ...site(), kind, label: first.trim() }];
+    if (!op) return [];
+    return [
+      {
+        ...site(),
+        kind: "world-read",
+        label: op === "run" ? `run ${first}` : op,
+        resultType: WORLD_TYPES[op],
+      },
+    ];
+  });
+}
+
+export function fixedLane(kind: CoreSite["kind"]): string {
+  return { ask: "unknown", "world-read": "workspace", hole: "main" }[kind];
+}
+
+export function lanesOf(script: TypedScript, table: SiteTable, used: Set<string>): Lane[] {
+  const fixed = (id: string) => (used.has(id) ? [{ id, label: id }] : []);
+  const actors = table.sites.filter((site) => site.kind === "actor").map((site) => actorLane(script, site));
+  return [...fixed("workspace"), ...fixed("main"), ...actors, ...fixed("unknown")];
+}
+
+function actorLane(script: TypedScript, { id, call }: SiteCall): Lane {
+  const name = call.arguments[0] && constantOf(script, call.arguments[0]);
+  const whole = literalText(name);
+  if (whole) return { id, label: whole };
+  const head = name && fixedStart(name);
+  return head ? { id, label: head, partial: true } : { id, label: "subagent", anonymous: true };
+}
+
+function fixedStart(name: ts.Expression): string | undefined {
+  while (ts.isBinaryExpression(name) && name.operatorToken.kind === ts.SyntaxKind.PlusToken)
+    name = unwrap(name.left);
+  return ts.isTemplateExpression(name) ? name.head.text : literalText(name);
+}

@@ -1,0 +1,101 @@
+import type { ControlEdge } from "../../../extension/protocol/graphs";
+import { groupBy, stepLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
+import { has } from "../graphs/masks";
+import type { TypedScript } from "../program";
+import type { SiteTable } from "../sites";
+import { Dependencies } from "./dependencies";
+import { fixedLane, lanesOf, stepSites } from "./labels";
+import type { Relations } from "./order/relations";
+import { repeatsAround, type Timeline } from "./order/timeline";
+import type { Interpretation } from "./values/interpret";
+
+/** An ask that more subagents than this may get is drawn once, on the lane `unknown`. */
+const MAX_LANES = 4;
+/** The nearest earlier calls of a helper are enough to tell how its step repeats. */
+const MAX_TWINS = 16;
+
+/** Digests everything that refers to syntax or cells into plain data. */
+export function mintCore(
+  script: TypedScript,
+  table: SiteTable,
+  interpretation: Interpretation,
+  timeline: Timeline,
+  relations: Relations,
+): Core {
+  const { coarse } = interpretation;
+  const { links, flows, junctions, returned } = new Dependencies(script, interpretation, timeline, relations);
+  const sites = stepSites(script, table);
+  const siteById = new Map(sites.map((site) => [site.id, site]));
+  const occurrences = occurrencesOf(timeline, relations, siteById, coarse);
+  const lanes = lanesOf(script, table, new Set(occurrences.flatMap((occurrence) => occurrence.lanes)));
+  const laneById = new Map(lanes.map((lane) => [lane.id, lane]));
+
+  const nodes = timeline.nodes.map(({ occurrence, ...node }) => {
+    if (occurrence === undefined) return { ...node, label: node.label! };
+    const site = siteById.get(node.siteId!)!;
+    const [lane, ...others] = occurrences[occurrence]!.lanes;
+    const { label, labelHead } = stepLabel(site, others.length === 0 ? laneById.get(lane!) : undefined);
+    return { ...node, label: labelHead ? `${labelHead}…` : label, range: site.range };
+  });
+  const edges = timeline.edges.map(({ exit, to }): ControlEdge => {
+    const forks = exit.forks?.some((strand) => !strand.inlined) && exit.kind !== "may-throw";
+    const kind = forks && exit.kind !== "loop" && exit.kind !== "throw" ? "fork" : exit.kind;
+    return { from: nodes[exit.from]!.id, to: nodes[to]!.id, kind, ...(exit.via && { via: exit.via }) };
+  });
+  const distinct = groupBy(edges, ({ from, to, kind }) => `${from} ${to} ${kind}`);
+
+  return {
+    coarse,
+    sites,
+    lanes,
+    phases: [...timeline.phases].map(([id, name]) => ({ id, name })),
+    regions: timeline.regions,
+    occurrences,
+    links,
+    returned,
+    junctions: [...junctions.values()],
+    flows,
+    control: { nodes, edges: [...distinct.values()].map(([first]) => first!) },
+  };
+}
+
+function occurrencesOf(
+  timeline: Timeline,
+  relations: Relations,
+  sites: Map<string, CoreSite>,
+  coarse: boolean,
+) {
+  const { issues } = timeline;
+  const bySite = groupBy(issues.keys(), (index) => issues[index]!.op.site);
+  return issues.map(({ op, scope, before, region }, index): Occurrence => {
+    const actors = timeline.actorsOf(op);
+    const lanes = [...new Set(actors.map((actor) => actor.op.site.id))];
+    const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
+    const repeats = relations.repeatsOf(index).length > 0;
+
+    // Rounds of a plain loop come one after another, so only a fan-out makes a team.
+    const hiring = actors.flatMap(({ scope }) =>
+      repeatsAround(scope).filter((repeat) => repeat.op?.collection),
+    );
+    const teamSize = [...new Set(hiring)].reduce((product, repeat) => product * (repeat.size ?? Infinity), 1);
+
+    const twins = bySite
+      .get(op.site)!
+      .filter((other) => other < index && has(before.started, other))
+      .slice(-MAX_TWINS)
+      .map((other) => ({
+        index: other,
+        repeat: has(before.settled, other) ? ("serial" as const) : ("stack" as const),
+      }));
+    return {
+      siteId: op.site.id,
+      lanes: isKnown ? lanes : [fixedLane(sites.get(op.site.id)!.kind)],
+      phase: scope.phase,
+      region,
+      certain: before.certain && !coarse,
+      ...(repeats && { repeat: relations.overlapsOf(index).length > 0 ? "stack" : "serial" }),
+      ...(hiring.length > 0 && { members: Number.isFinite(teamSize) ? teamSize : "many" }),
+      twins,
+    };
+  });
+}

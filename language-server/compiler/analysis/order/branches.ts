@@ -1,0 +1,81 @@
+import ts from "typescript";
+import { span } from "../../graphs/masks";
+import { excerpt } from "../labels";
+import type { Arm, Attempt, Choice } from "../trace";
+import type { Value } from "../values/solver";
+import { after, merge, retag, type Path } from "./path";
+import type { Scope } from "./timeline";
+import type { Walker } from "./walker";
+
+function branchScope({ scope, script }: Walker, key: ts.Node, label: string, test: Value): Partial<Scope> {
+  return {
+    guards: test ? [...scope.guards, test] : scope.guards,
+    place: {
+      parent: scope.place,
+      key,
+      describe: () => ({ kind: "branch", label, range: script.rangeOf(key) }),
+    },
+  };
+}
+
+function labelOf({ script }: Walker, { prefix = "", condition }: Arm): string {
+  if (!condition) return prefix;
+  const text = excerpt(script, condition);
+  return prefix === "not " && ts.isBinaryExpression(condition) ? `not (${text})` : prefix + text;
+}
+
+export function walkChoice(walker: Walker, { test, arms }: Choice, entry: Path): void {
+  walker.construct(entry, () => {
+    let fallen: Path | undefined;
+    const ends = arms.map((arm) => {
+      const label = labelOf(walker, arm);
+      const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch", label) };
+      const end = walker.from(merge([start, fallen]), arm.body, branchScope(walker, arm.node, label, test));
+      fallen = arm.fallsThrough ? end : undefined;
+      return arm.fallsThrough ? undefined : end;
+    });
+    const end = merge(ends);
+    const leavesEarly = ends.some((path) => !path || path.gates.some((gate) => !entry.gates.includes(gate)));
+    return end && test && leavesEarly ? { ...end, gates: [...end.gates, test] } : end;
+  });
+}
+
+export function walkTry(walker: Walker, op: Attempt, entry: Path): void {
+  walker.construct(entry, () => {
+    if (op.finalizer.length === 0) return attempt(walker, op, entry);
+    const { end, arrivals } = walker.landing("finally", () => attempt(walker, op, entry));
+    const start = merge([end, ...arrivals.map(({ path }) => path)]);
+    const nodeCount = walker.timeline.nodes.length;
+    const finished = walker.from(start && { ...start, certain: entry.certain }, op.finalizer);
+    if (!finished) return undefined;
+
+    // Each way in goes on to where it was headed.
+    const resumed = (path: Path) => {
+      const isSilent = walker.timeline.nodes.length === nodeCount;
+      const fresh = finished.started & ~start!.started;
+      const own = after({ ...path, started: path.started | fresh }, finished, true);
+      return isSilent ? own : { ...own, cursor: finished.cursor, open: finished.open };
+    };
+    for (const { path, destination } of arrivals) {
+      const onward = resumed(path);
+      const kind = typeof destination === "string" ? destination : "jump";
+      walker.depart({ ...onward, cursor: retag(onward.cursor, kind) }, destination);
+    }
+    return end && resumed(end);
+  });
+}
+
+function attempt(walker: Walker, { body, handler }: Attempt, entry: Path): Path | undefined {
+  if (!handler) return walker.from(entry, body);
+  const first = walker.timeline.issues.length;
+  const { end, arrivals } = walker.landing("catch", () => walker.from(entry, body));
+  // Any expression can throw, so the handler may follow anything in the body.
+  const failed = merge(arrivals.map(({ path }) => path)) ?? {
+    ...(end ?? entry),
+    cursor: retag((end ?? entry).cursor, "may-throw"),
+  };
+  const tried = span(first, walker.timeline.issues.length);
+  const start = { ...failed, started: failed.started | tried, issued: failed.issued | tried, certain: false };
+  const scope = branchScope(walker, handler.node, "catch", handler.error);
+  return merge([end, walker.from(end ? after(start, end, false) : start, handler.body, scope)]);
+}

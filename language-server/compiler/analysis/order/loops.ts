@@ -1,0 +1,130 @@
+import type ts from "typescript";
+import { latest, members, span } from "../../graphs/masks";
+import { excerpt } from "../labels";
+import type { Call, Loop, Routine } from "../trace";
+import type { Value } from "../values/solver";
+import { after, merge, retag, type Exit, type Path } from "./path";
+import type { Repeat, Scope } from "./timeline";
+import type { Walker } from "./walker";
+
+/** A collection's size, if it is one list that nothing changes. */
+function sizeOf(collection: Value, hops = 0): number | undefined {
+  const length = collection?.objects.length === 1 ? collection.objects[0]!.length : undefined;
+  return typeof length === "object" ? (hops < 20 ? sizeOf(length, hops + 1) : undefined) : length;
+}
+
+function repeatScope(
+  walker: Walker,
+  repeat: Repeat,
+  key: ts.Node,
+  label: string | undefined,
+): Partial<Scope> {
+  const { op, size } = repeat;
+  const describe = () => ({
+    kind: op && op.style !== "condition" ? ("fanout" as const) : ("loop" as const),
+    ...(label !== undefined && { label }),
+    ...(size !== undefined && { size }),
+    range: walker.script.rangeOf(key),
+  });
+  return { repeat, place: { parent: walker.scope.place, key, describe } };
+}
+
+export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
+  const { timeline, scope: outer } = walker;
+  const size = sizeOf(op.collection);
+  const repeat: Repeat = { parent: outer.repeat, op, goesRound: false, size, overlapping: 0n };
+  const label = op.subject && excerpt(walker.script, op.subject);
+  const scope = repeatScope(walker, repeat, op.node, label);
+  const guards = op.style === "condition" && op.test ? [...outer.guards, op.test] : outer.guards;
+  const entered = op.entered === true || (size ?? 0) > 0;
+  const [firstIssue, firstNode, top] = [timeline.issues.length, timeline.nodes.length, walker.loopTop()];
+  const isNew = (exit: Exit) => exit.from >= firstNode;
+  const outerRaces = walker.raced;
+
+  walker.construct(entry, () => {
+    walker.raced = [];
+    const tested = walker.from(
+      { ...entry, cursor: [...entry.cursor, { from: top, kind: "loop" }] },
+      op.head,
+      scope,
+    );
+    if (!tested) return undefined;
+    const cursor = op.style === "callback" ? retag(tested.cursor, "fork", label) : tested.cursor;
+    const end = walker.from({ ...tested, certain: tested.certain && entered, cursor }, op.body, {
+      ...scope,
+      guards,
+    });
+    if (end) {
+      closeRound(walker, repeat, end, firstIssue);
+      if (op.style !== "callback") walker.loopBack(top, end.cursor.filter(isNew), label);
+    }
+    if (!op.subject) return undefined;
+
+    let left = merge([end, entered ? undefined : tested]);
+    if (!left) return undefined;
+    // A loop that races a pool runs until the pool is empty.
+    if (op.style === "condition") for (const entrant of walker.raced) left = after(left, entrant, false);
+    if (op.style === "callback") {
+      const drawn = retag(left.cursor.filter(isNew), "join");
+      return { ...left, cursor: drawn.length > 0 ? drawn : entry.cursor };
+    }
+    const last = tested.cursor.some(isNew) ? tested.cursor : left.cursor;
+    return { ...left, cursor: retag(last, "exit", label) };
+  });
+  walker.raced = outerRaces;
+  if (walker.path)
+    walker.path = { ...walker.path, cursor: walker.path.cursor.filter((exit) => exit.from !== top) };
+}
+
+function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, first: number): void {
+  const { issues, carries } = timeline;
+  const inside = span(first, issues.length);
+  repeat.goesRound = repeat.size === undefined || repeat.size > 1;
+  repeat.overlapping |= inside & end.started & ~end.settled;
+  if (!repeat.goesRound || inside === 0n) return;
+  const openers = members(inside).filter((index) => (issues[index]!.before.settled & inside) === 0n);
+  for (const closer of latest(end.settled & inside, (index) => issues[index]!.before.settled)) {
+    budget.spend(10 * openers.length);
+    for (const opener of openers) if (opener !== closer) carries.push([closer, opener]);
+  }
+}
+
+export function walkCall(walker: Walker, { targets }: Call, entry: Path): void {
+  if (!targets.some((target) => walker.timed.has(target))) return;
+  if (targets.length === 1) return void (walker.path = enter(walker, targets[0]!, entry));
+  const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch") };
+  walker.construct(entry, () =>
+    merge(targets.map((target) => (walker.timed.has(target) ? enter(walker, target, start) : start))),
+  );
+}
+
+function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined {
+  const { running, walked, timeline } = walker;
+  const again = running.get(routine);
+  if (again) {
+    again.repeat.goesRound = true;
+    walker.loopBack(again.top, entry.cursor, "recursion");
+    again.fansOut ||= fansOut(walker.scope.repeat, again.repeat);
+    closeRound(walker, again.repeat, entry, again.firstIssue);
+    return entry;
+  }
+  // Only a coarse analysis shares a routine between calls.
+  if (walked.has(routine)) return entry;
+  walked.add(routine);
+  if (!routine.recursion) return walker.from(entry, routine.body);
+
+  const repeat: Repeat = { parent: walker.scope.repeat, goesRound: false, overlapping: 0n };
+  const recursion = { top: walker.loopTop(), repeat, firstIssue: timeline.issues.length, fansOut: false };
+  running.set(routine, recursion);
+  const start = { ...entry, cursor: [...entry.cursor, { from: recursion.top, kind: "loop" as const }] };
+  const end = walker.from(start, routine.body, repeatScope(walker, repeat, routine.recursion, "recursion"));
+  running.delete(routine);
+  if (recursion.fansOut) repeat.overlapping = span(recursion.firstIssue, timeline.issues.length);
+  return end && { ...end, cursor: end.cursor.filter((exit) => exit.from !== recursion.top) };
+}
+
+/** Whether a recursive call is made once per element, so that its levels run side by side. */
+function fansOut(inner: Repeat | undefined, recursion: Repeat): boolean {
+  for (; inner && inner !== recursion; inner = inner.parent) if (inner.op?.style === "callback") return true;
+  return false;
+}

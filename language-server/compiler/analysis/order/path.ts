@@ -1,0 +1,87 @@
+import type { ControlEdgeKind } from "../../../../extension/protocol/graphs";
+import type { Mask } from "../../graphs/masks";
+import type { Cell } from "../values/solver";
+import type { Strand } from "./timeline";
+
+/** A control-flow edge that has its start and waits for its end. */
+export interface Exit {
+  /** A node; or, below zero, the top of a loop, which collects the first nodes of a round. */
+  from: number;
+  kind: ControlEdgeKind;
+  via?: string;
+  /** The strands begun since `from`. */
+  forks?: Strand[];
+}
+
+/** What has happened on the way to a point in the script. The masks are sets of occurrences. */
+export interface Path {
+  /** May have begun, here or on a strand beside this one. The rest are on other branches. */
+  started: Mask;
+  /** May have been issued before this point. */
+  issued: Mask;
+  /** May have been waited for. */
+  settled: Mask;
+  /** Was waited for, if it ran at all. */
+  sure: Mask;
+  /** The subagents that may have been made, by their own numbering. */
+  hired: Mask;
+  /** Every run that completes comes by here. */
+  certain: boolean;
+  /** The conditions of the early exits just passed. */
+  gates: Cell[];
+  /** The strands not joined yet. */
+  open: Strand[];
+  cursor: Exit[];
+}
+
+export function unite<T>(lists: T[][]): T[] {
+  return lists.every((list) => list === lists[0]) ? lists[0]! : [...new Set(lists.flat())];
+}
+
+/** Keeps the first exit from each node. */
+export function uniteCursors(cursors: Exit[][]): Exit[] {
+  const seen = new Set<number>();
+  return cursors.flat().filter(({ from }) => !seen.has(from) && seen.add(from));
+}
+
+/** Where alternatives meet. Undefined stands for a point that nothing reaches. */
+export function merge(alternatives: (Path | undefined)[]): Path | undefined {
+  const paths = alternatives.filter((path) => path !== undefined);
+  if (paths.length < 2) return paths[0];
+  let [started, issued, settled, doubtful, hired] = [0n, 0n, 0n, 0n, 0n];
+  for (const path of paths) {
+    started |= path.started;
+    issued |= path.issued;
+    settled |= path.settled;
+    hired |= path.hired;
+    doubtful |= path.started & ~path.sure;
+  }
+  return {
+    started,
+    issued,
+    settled,
+    sure: settled & ~doubtful,
+    hired,
+    certain: paths.every((path) => path.certain),
+    gates: unite(paths.map((path) => path.gates)),
+    open: unite(paths.map((path) => path.open)),
+    cursor: uniteCursors(paths.map((path) => path.cursor)),
+  };
+}
+
+/** `path`, having waited for what `other` had. */
+export function after(path: Path, other: Path, surely: boolean): Path {
+  return {
+    ...path,
+    issued: path.issued | (other.issued & path.started),
+    settled: path.settled | (other.settled & path.started),
+    sure: surely ? path.sure | (other.sure & path.started) : path.sure,
+  };
+}
+
+/** A failure stays a failure on its way out, whatever it passes through. */
+export function retag(cursor: Exit[], kind: ControlEdgeKind, via?: string): Exit[] {
+  return cursor.map((exit) =>
+    exit.kind === "throw" || exit.kind === "may-throw" ? exit : { ...exit, kind, via: via ?? exit.via },
+  );
+}

@@ -1,0 +1,114 @@
+import type ts from "typescript";
+import type { ControlGraph, Region } from "../../../../extension/protocol/graphs";
+import { ROOT_REGION } from "../../graphs/core";
+import type { Mask } from "../../graphs/masks";
+import type { SiteCall } from "../../sites";
+import type { Issue, Loop, Op } from "../trace";
+import type { HeapObject, Value } from "../values/solver";
+import type { Exit, Path } from "./path";
+
+/** Code that runs beside its caller: an async function's body, a `then` callback, a future. */
+export interface Strand {
+  parent?: Strand;
+  promise?: HeapObject;
+  chained?: boolean;
+  /** The loop in which it was begun. */
+  repeat?: Repeat;
+  awaits: Set<HeapObject>;
+  /** It feeds a channel, a generator or a hand-made promise, so others wait for it without its promise. */
+  signals?: boolean;
+  /** It was awaited as soon as it was called, so nothing ever ran beside it. */
+  inlined?: boolean;
+}
+
+/** A loop, a per-element callback or a recursion. */
+export interface Repeat {
+  parent?: Repeat;
+  op?: Loop;
+  /** Some path leads to another round. */
+  goesRound: boolean;
+  size?: number;
+  /** The occurrences still in flight when the next round begins. */
+  overlapping: Mask;
+}
+
+/** A region, which gets its id only if a step turns up inside it. */
+export interface Place {
+  parent?: Place;
+  key?: ts.Node;
+  describe?: () => Omit<Region, "id">;
+  id?: string;
+}
+
+/** What surrounds a point in the script, through every call on the way to it. */
+export interface Scope {
+  phase: string;
+  place: Place;
+  guards: Value[];
+  repeat?: Repeat;
+  strand: Strand;
+}
+
+/** An op as the walk met it. */
+export interface Visit<T> {
+  op: T;
+  scope: Scope;
+  before: Path;
+}
+
+type OpOf<K extends Op["kind"]> = Extract<Op, { kind: K }>;
+
+/** What the walk writes down. An occurrence is an index into `issues`. */
+export class Timeline {
+  readonly main: Strand = { awaits: new Set() };
+  readonly strands: Strand[] = [this.main];
+  readonly issues: (Visit<Issue> & { region: string })[] = [];
+  readonly actors = new Map<HeapObject, Visit<OpOf<"actor">> & { index: number }>();
+  readonly joins: OpOf<"join">[] = [];
+  readonly marks: Visit<OpOf<"phase">>[] = [];
+  /** The last step of a round, and the first of the next. */
+  readonly carries: [number, number][] = [];
+  /** Names by id, in the order in which they are reached. */
+  readonly phases = new Map<string, string>();
+  readonly regions: Region[] = [ROOT_REGION];
+  readonly nodes: (Omit<ControlGraph["nodes"][number], "label"> & { label?: string; occurrence?: number })[] =
+    [];
+  readonly edges: { exit: Exit; to: number }[] = [];
+
+  private readonly regionIds = new Map<string, Map<ts.Node | undefined, string>>();
+  private readonly counts = new Map<string, number>();
+
+  count(name: string): number {
+    const count = (this.counts.get(name) ?? 0) + 1;
+    this.counts.set(name, count);
+    return count;
+  }
+
+  /** Copies of one helper under one region share their regions. */
+  regionOf(place: Place): string {
+    if (place.id) return place.id;
+    if (!place.parent) return ROOT_REGION.id;
+    const parent = this.regionOf(place.parent);
+    const siblings = this.regionIds.get(parent) ?? new Map<ts.Node | undefined, string>();
+    this.regionIds.set(parent, siblings);
+    if (!siblings.has(place.key)) {
+      const region = place.describe!();
+      const id = `${region.kind}#${this.count(region.kind)}`;
+      siblings.set(place.key, id);
+      this.regions.push({ id, ...region, parent });
+    }
+    return (place.id = siblings.get(place.key)!);
+  }
+
+  /** The sites that may have made an ask's subagent. */
+  actorsOf({ receiver }: Issue): Visit<{ site: SiteCall; actor: HeapObject }>[] {
+    return receiver?.objects.flatMap((object) => this.actors.get(object) ?? []) ?? [];
+  }
+}
+
+/** The loops around a point that do go round, innermost first. */
+export function repeatsAround({ repeat }: Pick<Scope, "repeat">): Repeat[] {
+  const around: Repeat[] = [];
+  for (; repeat; repeat = repeat.parent) if (repeat.goesRound) around.push(repeat);
+  return around;
+}

@@ -1,0 +1,128 @@
+import { UNPHASED } from "../../graphs/core";
+import { bit, members } from "../../graphs/masks";
+import type { TypedScript } from "../../program";
+import type { SiteTable } from "../../sites";
+import { OverBudget } from "../budget";
+import type { Issue, Op } from "../trace";
+import type { Interpretation } from "../values/interpret";
+import { walkChoice, walkTry } from "./branches";
+import { walkCall, walkLoop } from "./loops";
+import { retag, uniteCursors, type Path } from "./path";
+import { walkAwait, walkSignal, walkSpawn } from "./strands";
+import type { Timeline } from "./timeline";
+import { Walker } from "./walker";
+
+/** Relations between steps grow with the square of their number. */
+const MAX_OCCURRENCES = 2000;
+
+export function phaseIdsOf(table: SiteTable): Map<string, string> {
+  const names = new Set(table.phases.map(({ name }) => name));
+  return new Map([...names].map((name, index) => [name, `phase#${index + 1}`]));
+}
+
+/** Follows the trace in evaluation order, noting what is issued and what is waited for. */
+export function walkInTime(
+  script: TypedScript,
+  table: SiteTable,
+  { heap, timed, main }: Interpretation,
+): Timeline {
+  const walker = new Walker(script, heap.budget, timed, phaseIdsOf(table), visit);
+  const cursor = walker.node([], { id: "entry", kind: "entry", label: "start" });
+  const nothing = { started: 0n, issued: 0n, settled: 0n, sure: 0n, hired: 0n };
+  const end = walker.from({ ...nothing, certain: true, gates: [], open: [], cursor }, main);
+  walker.node(end?.cursor ?? [], { id: "sink", kind: "sink", label: "result" });
+  if (walker.aborts.length > 0)
+    walker.node(uniteCursors([walker.aborts]), { id: "abort", kind: "abort", label: "error" });
+  for (const { heads, back } of walker.loops) {
+    heap.budget.spend(10 * heads.length * back.length);
+    for (const exit of back) for (const to of heads) walker.timeline.edges.push({ exit, to });
+  }
+  return walker.timeline;
+}
+
+function visit(walker: Walker, op: Op, path: Path): void {
+  const { timeline, scope } = walker;
+  switch (op.kind) {
+    case "issue":
+      return issue(walker, op, path);
+    case "phase":
+      return mark(walker, op, path);
+    case "actor": {
+      const index = timeline.actors.size;
+      if (index >= MAX_OCCURRENCES) throw new OverBudget();
+      timeline.actors.set(op.actor, { op, scope, before: path, index });
+      return void (walker.path = { ...path, hired: path.hired | bit(index) });
+    }
+    case "join":
+      if (timeline.joins.push(op) > MAX_OCCURRENCES) throw new OverBudget();
+      return;
+    case "await":
+      return walkAwait(walker, op, path);
+    case "spawn":
+      return walkSpawn(walker, op, path);
+    case "signal":
+      return walkSignal(walker, op.opens, path);
+    case "call":
+      return walkCall(walker, op, path);
+    case "choice":
+      return walkChoice(walker, op, path);
+    case "loop":
+      return walkLoop(walker, op, path);
+    case "try":
+      return walkTry(walker, op, path);
+    case "block": {
+      const { target, body } = op;
+      if (!target) return void walker.from(path, body);
+      return walker.construct(path, () => walker.block(target, path, body), true);
+    }
+    case "jump":
+      walker.depart(
+        { ...path, cursor: retag(path.cursor, "jump").map((exit) => ({ ...exit, via: exit.via ?? op.via })) },
+        op.target,
+      );
+      return void (walker.path = undefined);
+    case "throw":
+      walker.depart({ ...path, cursor: path.cursor.map((exit) => ({ ...exit, kind: "throw" })) }, "throw");
+      return void (walker.path = undefined);
+  }
+}
+
+function issue(walker: Walker, op: Issue, before: Path): void {
+  const { timeline, scope } = walker;
+  const occurrence = timeline.issues.push({ op, scope, before, region: timeline.regionOf(scope.place) }) - 1;
+  if (occurrence >= MAX_OCCURRENCES) throw new OverBudget();
+  if (scope.phase === UNPHASED.id) timeline.phases.set(UNPHASED.id, UNPHASED.name);
+
+  const siteId = op.site.id;
+  const copy = timeline.count(siteId);
+  const id = copy > 1 ? `${siteId}@${copy}` : siteId;
+  const cursor = walker.node(before.cursor, { id, kind: "issue", siteId, phase: scope.phase, occurrence });
+  const self = bit(occurrence);
+  walker.path = { ...before, started: before.started | self, issued: before.issued | self, cursor };
+
+  const done = { ...walker.path, settled: before.settled | self, sure: before.sure | self };
+  const failed = { ...done, cursor: retag(cursor, "may-throw") };
+  walker.outcomes.set(op.promise, { done, failures: [{ path: failed, destination: "may-throw" }] });
+}
+
+function mark(walker: Walker, op: Extract<Op, { kind: "phase" }>, before: Path): void {
+  const { timeline, script } = walker;
+  const phase = op.holeId ?? walker.phaseIds.get(op.name)!;
+  walker.scope = { ...walker.scope, phase };
+  timeline.phases.set(phase, op.name);
+  timeline.marks.push({ op, scope: walker.scope, before });
+  const inFlight = members(before.started & ~before.settled).map(
+    (index) => timeline.issues[index]!.scope.phase,
+  );
+  walker.budget.spend(inFlight.length);
+  const alongside = [...new Set(inFlight)].filter((other) => other !== phase);
+  const cursor = walker.node(before.cursor, {
+    id: `mark#${timeline.count("mark")}`,
+    kind: "mark",
+    label: op.name,
+    phase,
+    range: script.rangeOf(op.call),
+    ...(alongside.length > 0 && { alongside }),
+  });
+  walker.path = { ...before, cursor };
+}

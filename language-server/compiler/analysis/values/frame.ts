@@ -1,0 +1,182 @@
+import ts from "typescript";
+import type { TypedScript } from "../../program";
+import type { SiteTable } from "../../sites";
+import type { Arm, Op, Routine } from "../trace";
+import type { Heap } from "./heap";
+import { Cell, type Arguments, type CallSite, type HeapObject, type Value } from "./solver";
+
+/** What all the frames of one pass share. */
+export interface Interpreter {
+  script: TypedScript;
+  table: SiteTable;
+  heap: Heap;
+  /** Keeps one frame per function, rather than one per chain of calls. */
+  coarse: boolean;
+  routines: Routine[];
+  /** Stands for every global of the standard library. */
+  library: Cell;
+  /** `args` and `run`. */
+  source: Cell;
+  names: Map<ts.Node, { symbol: ts.Symbol; owner: ts.Node } | undefined>;
+  evaluate(frame: Frame, node: ts.Expression): Value;
+  execute(frame: Frame, node: ts.Statement): void;
+}
+
+/** One copy of a function: its variables, and the ops of its body as they are emitted. */
+export class Frame implements Routine {
+  readonly heap: Heap;
+  readonly depth: number;
+  readonly body: Op[] = [];
+  recursion?: ts.Node;
+
+  readonly parameters: Cell[] = [];
+  readonly self = new Cell();
+  readonly returned = new Cell();
+  /** What a caller gets: for an async function or a generator, not what it returns. */
+  result = this.returned;
+  /** Where a throw at this point lands. */
+  thrown = new Cell();
+  /** The conditions around this point, which decide whether a write happens. */
+  readonly tests: Value[] = [];
+  /** Takes every argument, once the body has named `arguments`. */
+  allArguments?: Cell;
+  /** For a generator: what it yields into. */
+  stream?: HeapObject;
+  /** For a class: the one it extends. */
+  base?: Value;
+
+  private ops = this.body;
+  private readonly variables = new Map<ts.Symbol, Value>();
+
+  constructor(
+    readonly interpreter: Interpreter,
+    readonly node: ts.Node,
+    readonly outer?: Frame,
+    readonly origin?: { site: CallSite; closure: HeapObject },
+  ) {
+    this.heap = interpreter.heap;
+    this.depth = origin ? origin.site.caller.depth + 1 : 0;
+    interpreter.routines.push(this);
+  }
+
+  evaluate(node: ts.Expression | undefined): Value {
+    return node && this.interpreter.evaluate(this, node);
+  }
+
+  execute(node: ts.Statement | undefined): void {
+    if (node) this.interpreter.execute(this, node);
+  }
+
+  emit(op: Op): void {
+    this.ops.push(op);
+  }
+
+  /** The ops that `build` emits. */
+  capture(build: () => unknown, thrown = this.thrown): Op[] {
+    const saved = { ops: this.ops, thrown: this.thrown };
+    const ops: Op[] = (this.ops = []);
+    this.thrown = thrown;
+    build();
+    this.ops = saved.ops;
+    this.thrown = saved.thrown;
+    return ops;
+  }
+
+  block(target: ts.Node | undefined, build: () => unknown): void {
+    const body = this.capture(build);
+    if (body.length > 0) this.emit({ kind: "block", target, body });
+  }
+
+  choose(test: Value, arms: (Omit<Arm, "body"> & { build?: () => unknown })[]): void {
+    this.tests.push(test);
+    const built = arms.map((arm) => ({ ...arm, body: arm.build ? this.capture(arm.build) : [] }));
+    this.tests.pop();
+    if (built.some((arm) => arm.body.length > 0)) this.emit({ kind: "choice", test, arms: built });
+  }
+
+  /** Code that runs only if `condition` holds, or with `negated` only if it does not. */
+  when(test: Value, condition: ts.Node, node: ts.Node, build: () => Value, negated = false): Value {
+    let result: Value;
+    this.choose(test, [
+      { condition, node, prefix: negated ? "not " : "", build: () => (result = build()) },
+      { condition, node, prefix: negated ? "" : "not " },
+    ]);
+    return result;
+  }
+
+  /** `value` as it is written here, where the conditions around have a say in it. */
+  guarded(value: Value): Value {
+    return this.heap.chosenBy(value, this.tests);
+  }
+
+  await(value: Value): Value {
+    if (value) this.emit({ kind: "await", value, of: "promise" });
+    return this.heap.awaited(value, this.thrown);
+  }
+
+  invoke(node: ts.Node, callee: Value, args: Arguments, self?: Value): Value {
+    if (!callee) return undefined;
+    const site: CallSite = {
+      op: { kind: "call", node, targets: [] },
+      caller: this,
+      result: new Cell(),
+      thrown: this.thrown,
+      met: new Map(),
+    };
+    this.emit(site.op);
+    this.heap.taint(callee, site.result, false);
+    this.heap.watch(callee, (object) => object.call?.(site, self, args));
+    return site.result;
+  }
+
+  /** The frame whose `this` and `arguments` an arrow function here sees. */
+  get home(): Frame {
+    return this.outer && ts.isArrowFunction(this.node) ? this.outer.home : this;
+  }
+
+  /** Gives a name its value outright, which saves a cell for each constant and parameter. */
+  define(name: ts.Identifier, value: Value): void {
+    const symbol = this.resolve(name)?.symbol;
+    if (symbol && !this.variables.has(symbol)) this.variables.set(symbol, value);
+    else this.assign(name, value);
+  }
+
+  assign(name: ts.Identifier, value: Value): void {
+    const variable = this.read(name);
+    if (variable && variable !== this.interpreter.library) this.heap.flow(value, variable);
+  }
+
+  read(name: ts.Identifier): Value {
+    const found = this.resolve(name);
+    if (!found) return this.interpreter.library;
+    const { variables } = this.frameOf(found.owner);
+    if (!variables.has(found.symbol)) variables.set(found.symbol, new Cell());
+    return variables.get(found.symbol);
+  }
+
+  private frameOf(owner: ts.Node): Frame {
+    return this.node === owner || !this.outer ? this : this.outer.frameOf(owner);
+  }
+
+  /** Undefined for a name that the script does not declare. */
+  private resolve(name: ts.Identifier) {
+    const { names, script } = this.interpreter;
+    if (names.has(name)) return names.get(name);
+    // Seen from a function's own name, a local of that function would hide it.
+    const symbol =
+      ts.isFunctionLike(name.parent) && name.parent.name === name
+        ? script.checker.getSymbolAtLocation(name)
+        : script.checker.resolveName(name.text, name, ts.SymbolFlags.Value, false);
+    const declaration = symbol?.valueDeclaration;
+    const found =
+      symbol && declaration?.getSourceFile() === script.file
+        ? { symbol, owner: ts.findAncestor(declaration.parent, ownsVariables)! }
+        : undefined;
+    names.set(name, found);
+    return found;
+  }
+}
+
+// A constructor shares the frame of its class, where the fields are set up.
+const ownsVariables = (node: ts.Node) =>
+  ts.isClassLike(node) || (ts.isFunctionLike(node) && !ts.isConstructorDeclaration(node));

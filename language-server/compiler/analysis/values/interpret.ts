@@ -1,0 +1,47 @@
+import type { TypedScript } from "../../program";
+import type { SiteTable } from "../../sites";
+import type { Budget } from "../budget";
+import { timedRoutines, type Op, type Routine } from "../trace";
+import { evaluate } from "./expressions";
+import { Frame, type Interpreter } from "./frame";
+import { Heap } from "./heap";
+import { libraryObject } from "./library";
+import type { Cell, Value } from "./solver";
+import { execute } from "./statements";
+
+export interface Interpretation {
+  heap: Heap;
+  coarse: boolean;
+  main: Op[];
+  timed: Set<Routine>;
+  source: Cell;
+  returned: Value;
+}
+
+/** Turns a script into constraints and a trace, and solves for what each value may point to. */
+export function interpret(
+  script: TypedScript,
+  table: SiteTable,
+  budget: Budget,
+  coarse: boolean,
+): Interpretation {
+  const heap = new Heap(budget);
+  const interpreter: Interpreter = {
+    script,
+    table,
+    heap,
+    coarse,
+    routines: [],
+    library: heap.holding(libraryObject(heap)),
+    source: heap.opaque(),
+    names: new Map(),
+    evaluate,
+    execute,
+  };
+  const main = new Frame(interpreter, script.body.parent);
+  main.block(main.node, () => main.execute(script.body));
+  const returned = heap.derive([main.await(main.returned)]);
+  heap.solveObjects();
+  const { source, routines } = interpreter;
+  return { heap, coarse, main: main.body, timed: timedRoutines(routines), source, returned };
+}

@@ -1,0 +1,97 @@
+import ts from "typescript";
+import { COLLECTION_MODELS } from "./collections";
+import { SLOT, type Heap } from "./heap";
+import { models, type LibraryCall, type Model } from "./model";
+import { PROMISE_MODELS } from "./promises";
+import type { Cell, HeapObject, Value } from "./solver";
+
+/** A value that may be, or hold, any of `parts` or anything directly in them. */
+function anyOf(heap: Heap, parts: Value[]): Cell {
+  const result = heap.opaque();
+  const given = heap.union(...parts);
+  const contents = heap.union(given, heap.elements(given));
+  heap.flow(contents, heap.field(result.objects[0]!, SLOT.any), false);
+  heap.flow(contents, result, false);
+  return result;
+}
+
+/** For a function with no model of its own: it may give back, or call, whatever it was handed. */
+export function unknownCall({ frame, heap, node, self, args }: LibraryCall): Value {
+  const handed = anyOf(heap, [self, ...args]);
+  const callback = () => frame.invoke(node, heap.union(...args), { values: [], rest: handed });
+  return heap.union(handed, frame.when(undefined, node.expression, node, callback));
+}
+
+/** Library functions that travel as values, as in `lines.map(String)`, and library base classes. */
+export function libraryObject(heap: Heap): HeapObject {
+  return {
+    kind: "opaque",
+    call(site, self, { values, rest }) {
+      const handed = anyOf(heap, [...values, rest]);
+      heap.flow(handed, site.result);
+      heap.watch(self, (object) => {
+        if (object.kind === "plain") heap.flow(handed, heap.field(object, SLOT.any));
+      });
+    },
+  };
+}
+
+function withCallback({ frame, heap, node, self, args }: LibraryCall): Value {
+  const text = heap.opaque([self, ...args]);
+  const body = frame.capture(() => {
+    heap.taint(heap.derive([frame.invoke(node, args[1], { values: [], rest: text })]), text);
+  });
+  frame.emit({ kind: "loop", style: "callback", node, subject: node, test: self, head: [], body });
+  return text;
+}
+
+const fresh: Model = ({ heap, self, args }) => heap.opaque([self, ...args]);
+
+/** By `Owner.name`, or by the bare name of a method. */
+const MODELS = new Map([
+  ...COLLECTION_MODELS,
+  ...PROMISE_MODELS,
+  ...models({
+    "split match matchAll exec Date.new RegExp.new RegExp.plainCall": fresh,
+    "Error.new Error.plainCall TypeError.new RangeError.new SyntaxError.new": (call) =>
+      call.args.length > 1 ? anyOf(call.heap, call.args) : fresh(call),
+    "JSON.parse": (call) => (call.args[1] ? withCallback(call) : fresh(call)),
+    "replace replaceAll JSON.stringify": (call) =>
+      call.args[1] ? withCallback(call) : call.heap.derive([call.self, ...call.args]),
+    "Reflect.set Reflect.defineProperty Object.defineProperty Object.defineProperties"(call) {
+      call.heap.store(call.args[0], undefined, unknownCall({ ...call, args: call.args.slice(1) }));
+      return call.args[0];
+    },
+    call: ({ frame, node, self, args }) => frame.invoke(node, self, { values: args.slice(1) }, args[0]),
+    apply: ({ frame, heap, node, self, args }) =>
+      frame.invoke(node, self, { values: [], rest: heap.elements(args[1]) }, args[0]),
+    bind({ heap, self, args: [receiver, ...bound] }) {
+      const forwarder: HeapObject = {
+        kind: "function",
+        call(site, _self, { values, rest }) {
+          if (site.met.has(forwarder)) return;
+          site.met.set(forwarder, undefined);
+          heap.watch(self, (target) =>
+            target.call?.(site, receiver, { values: [...bound, ...values], rest }),
+          );
+        },
+      };
+      return heap.holding(forwarder);
+    },
+  }),
+]);
+
+export function modelOf(owner: string | undefined, name: string): Model | undefined {
+  // A string's `slice`, `concat` and `at` are not a list's.
+  const isText = owner === "String" && ["slice", "concat", "at"].includes(name);
+  return MODELS.get(`${owner}.${name}`) ?? (isText ? undefined : MODELS.get(name));
+}
+
+/** The interface or namespace of the library or facade that declares a signature. */
+export function ownerOf(declaration: ts.Node | undefined): string | undefined {
+  if (!declaration?.getSourceFile().isDeclarationFile) return undefined;
+  const { parent } = declaration;
+  if (ts.isInterfaceDeclaration(parent)) return parent.name.text.replace(/Constructor$/, "");
+  if (ts.isModuleBlock(parent)) return parent.parent.name.text;
+  return ts.isSourceFile(parent) ? "globalThis" : undefined;
+}

@@ -1,0 +1,130 @@
+import type { Mask } from "../../graphs/masks";
+import type { Budget } from "../budget";
+import type { Call } from "../trace";
+import type { Frame } from "./frame";
+
+/** All that an expression, variable or field may ever hold. Facts are only added, so order is of no account. */
+export class Cell {
+  objects: HeapObject[] = [];
+  /** The labels that may reach it, and those that do so without any guess. */
+  may: Mask = 0n;
+  exact: Mask = 0n;
+
+  index?: Set<HeapObject>;
+  watchers?: { seen: number; notify: (object: HeapObject) => void }[];
+  exactlyTo?: Cell[];
+  looselyTo?: Cell[];
+  queued = false;
+}
+
+/** Undefined for a constant, which holds nothing. */
+export type Value = Cell | undefined;
+
+export interface Arguments {
+  values: Value[];
+  /** Everything from the first spread on, whose positions are unknown. */
+  rest?: Value;
+}
+
+export interface CallSite {
+  op: Call;
+  caller: Frame;
+  result: Cell;
+  thrown: Cell;
+  /** The functions met here so far, each with its frame if the script wrote it. */
+  met: Map<HeapObject, Frame | undefined>;
+}
+
+/** Everything made at one place in one copy of a function. */
+export interface HeapObject {
+  /** An opaque object has no known shape, so it stands for its own parts too. */
+  kind: "plain" | "list" | "map" | "opaque" | "promise" | "stream" | "function" | "actor";
+  fields?: Map<string, Cell>;
+  fieldWatchers?: ((name: string, field: Cell) => void)[];
+  /** A list's length as made: a number, or that of the list it was mapped from. */
+  length?: number | Cell;
+  /** A promise that settles with others. */
+  follows?: { inputs: Cell; mode: "all" | "allSettled" | "first"; pooled?: boolean };
+  call?: (site: CallSite, self: Value, args: Arguments) => void;
+}
+
+const INDEXED_FROM = 8;
+
+/** Finds the least solution of subset constraints, touching each fact once per edge. */
+export class Solver {
+  private queue: Cell[] = [];
+
+  constructor(readonly budget: Budget) {}
+
+  add(cell: Cell, object: HeapObject): void {
+    if (cell.index ? cell.index.has(object) : cell.objects.includes(object)) return;
+    if (cell.objects.push(object) === INDEXED_FROM) cell.index = new Set(cell.objects);
+    cell.index?.add(object);
+    if (cell.watchers) this.enqueue(cell);
+  }
+
+  /** Calls back once for each object that reaches `value`: never at once, so watchers do not nest. */
+  watch(value: Value, notify: (object: HeapObject) => void): void {
+    if (!value) return;
+    this.budget.spend();
+    (value.watchers ??= []).push({ seen: 0, notify });
+    if (value.objects.length > 0) this.enqueue(value);
+  }
+
+  /** Passes on labels but no objects. */
+  taint(from: Value, to: Cell, exact = true): void {
+    if (from) (exact ? (from.exactlyTo ??= []) : (from.looselyTo ??= [])).push(to);
+  }
+
+  flow(from: Value, to: Cell, exact = true): void {
+    if (from === to) return;
+    this.taint(from, to, exact);
+    this.watch(from, (object) => this.add(to, object));
+  }
+
+  solveObjects(): void {
+    this.drain((cell) => {
+      this.budget.spend(cell.watchers!.length);
+      for (const watcher of cell.watchers!) {
+        while (watcher.seen < cell.objects.length) {
+          this.budget.spend();
+          watcher.notify(cell.objects[watcher.seen++]!);
+        }
+      }
+    });
+  }
+
+  /** Labels never add an edge, so they can all spread in one pass once the objects have settled. */
+  solveLabels(sources: (readonly [Cell, Mask])[]): void {
+    const raise = (cell: Cell, may: Mask, exact: Mask) => {
+      this.budget.spend();
+      may |= cell.may;
+      exact |= cell.exact;
+      if (may === cell.may && exact === cell.exact) return;
+      cell.may = may;
+      cell.exact = exact;
+      this.enqueue(cell);
+    };
+    for (const [cell, label] of sources) raise(cell, label, label);
+    this.drain((cell) => {
+      cell.exactlyTo?.forEach((to) => raise(to, cell.may, cell.exact));
+      cell.looselyTo?.forEach((to) => raise(to, cell.may, 0n));
+    });
+  }
+
+  private enqueue(cell: Cell): void {
+    if (!cell.queued) this.queue.push(cell);
+    cell.queued = true;
+  }
+
+  private drain(visit: (cell: Cell) => void): void {
+    while (this.queue.length > 0) {
+      const wave = this.queue;
+      this.queue = [];
+      for (const cell of wave) {
+        cell.queued = false;
+        visit(cell);
+      }
+    }
+  }
+}

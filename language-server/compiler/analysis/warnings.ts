@@ -1,0 +1,112 @@
+import ts from "typescript";
+import type { Diagnostic } from "../../../extension/protocol/script";
+import { groupBy } from "../graphs/core";
+import { has } from "../graphs/masks";
+import type { TypedScript } from "../program";
+import { literalText, outermost } from "../syntax";
+import type { Relations } from "./order/relations";
+import { repeatsAround, type Timeline } from "./order/timeline";
+
+type Finding = [code: number, at: ts.Node, message: string];
+
+/** Mistakes that only show once calls are followed. */
+export function flowWarnings(script: TypedScript, timeline: Timeline, relations: Relations): Diagnostic[] {
+  const findings = [
+    ...idlePhases(timeline),
+    ...concurrentPhases(timeline),
+    ...queuedFanOuts(timeline, relations),
+    ...repeatedNames(timeline),
+    ...unawaitedAsks(timeline, relations),
+  ];
+  // A helper is visited once for each call.
+  const distinct = groupBy(findings, ([code, at]) => `${code} ${at.pos}`);
+  return [...distinct.values()]
+    .map(([first]) => first!)
+    .sort(([, a], [, b]) => a.pos - b.pos)
+    .map(([code, at, message]) => ({ ...script.rangeOf(at), code, severity: "warning", message }));
+}
+
+function* idlePhases({ marks, issues }: Timeline): Iterable<Finding> {
+  const busy = new Set(issues.map(({ scope }) => scope.phase));
+  for (const { op, scope } of marks) {
+    if (op.holeId || busy.has(scope.phase)) continue;
+    yield [
+      9101,
+      op.call,
+      `The phase ${JSON.stringify(op.name)} has no ask, command or read, so a run will show it as empty. ` +
+        `A phase lasts to the end of its block: move this line above its work, or remove it.`,
+    ];
+  }
+}
+
+function* concurrentPhases({ marks }: Timeline): Iterable<Finding> {
+  for (const { op, scope } of marks) {
+    if (op.holeId || !repeatsAround(scope).some((repeat) => repeat.op?.style === "callback")) continue;
+    yield [
+      9102,
+      op.call,
+      `The phase ${JSON.stringify(op.name)} begins inside a callback that runs for every element at once, ` +
+        `so the run's progress will jump back and forth. Begin one phase before the fan-out.`,
+    ];
+  }
+}
+
+function* queuedFanOuts(timeline: Timeline, relations: Relations): Iterable<Finding> {
+  for (const [index, { op }] of timeline.issues.entries()) {
+    const [actor, ...others] = timeline.actorsOf(op);
+    if (!actor || others.length > 0) continue;
+    // One made in any other loop may be a pool of them.
+    const [hiredIn, overlaps] = [repeatsAround(actor.scope), relations.overlapsOf(index)];
+    if (!hiredIn.every((repeat) => relations.repeatsOf(index).includes(repeat))) continue;
+    if (overlaps.every((repeat) => hiredIn.includes(repeat))) continue;
+    yield [
+      9103,
+      op.site.name,
+      "These asks start together but all go to one subagent, which answers one at a time and keeps each in " +
+        "its context. To run them side by side, make one for each item: agent(`name-${item}`).ask(…).",
+    ];
+  }
+}
+
+function* repeatedNames({ actors }: Timeline): Iterable<Finding> {
+  for (const [{ call }, births] of groupBy(actors.values(), ({ op }) => op.site)) {
+    const name = literalText(call.arguments[0]);
+    if (!name || isMemoised(call)) continue;
+    const loops = births.flatMap(({ scope }) => repeatsAround(scope));
+    // Written directly in a fan-out, it is an error already.
+    if (loops.some(({ op }) => op?.collection && op.node.pos <= call.pos && call.end <= op.node.end))
+      continue;
+    const isMadeAgain = births.some((birth, at) => at > 0 && has(birth.before.hired, births[at - 1]!.index));
+    if (loops.length === 0 && !isMadeAgain) continue;
+    yield [
+      9104,
+      call.arguments[0]!,
+      `This line may run more than once, and a second subagent named ${JSON.stringify(name)} would fail the run. ` +
+        "Make the subagent once, outside the loop or function, or put a counter in its name.",
+    ];
+  }
+}
+
+/** As in `helper ??= agent("helper")`. */
+function isMemoised(call: ts.CallExpression): boolean {
+  const { parent } = outermost(call);
+  const operators = [ts.SyntaxKind.QuestionQuestionEqualsToken, ts.SyntaxKind.BarBarEqualsToken];
+  return ts.isBinaryExpression(parent) && operators.includes(parent.operatorToken.kind);
+}
+
+function* unawaitedAsks(timeline: Timeline, relations: Relations): Iterable<Finding> {
+  const awaited = relations.awaitedFrom(
+    timeline.strands.filter((strand) => !strand.parent || strand.signals),
+  );
+  for (const { op, scope } of timeline.issues) {
+    if (op.site.kind !== "ask" || awaited.has(op.promise)) continue;
+    const advice = scope.strand.awaits.has(op.promise)
+      ? "Await the call of the async function around it; in place of forEach, use await Promise.all(items.map(…))."
+      : "Await it, here or later.";
+    yield [
+      9105,
+      op.site.name,
+      `Nothing waits for this ask, so the run can end before it is answered. ${advice}`,
+    ];
+  }
+}

@@ -1,0 +1,92 @@
+import type {
+  CausalEdgeKind,
+  ControlGraph,
+  Lane,
+  Phase,
+  Region,
+  Step,
+} from "../../../extension/protocol/graphs";
+import type { SiteId, SourceRange } from "../../../extension/protocol/script";
+
+export const UNPHASED: Phase = { id: "unphased", name: "Unphased" };
+export const ROOT_REGION: Region = { id: "seq#1", kind: "seq" };
+
+/** All that the analysis found, free of syntax and types. Every graph is a projection of it. */
+export interface Core {
+  coarse: boolean;
+  sites: CoreSite[];
+  lanes: Lane[];
+  phases: Phase[];
+  regions: Region[];
+  occurrences: Occurrence[];
+  /** Between occurrences, by index. */
+  links: Link[];
+  /** The occurrences whose results reach the returned value. */
+  returned: number[];
+  junctions: Junction[];
+  /** Between sites, junctions, `source` and `sink`, whatever their order in time. */
+  flows: Flow[];
+  control: Pick<ControlGraph, "nodes" | "edges">;
+}
+
+export interface CoreSite {
+  id: SiteId;
+  kind: Step["kind"];
+  /** Absent for an ask, which goes by its subagent's name. */
+  label?: string;
+  range: SourceRange;
+  resultType: string;
+}
+
+/** A site as reached along one chain of calls. */
+export interface Occurrence {
+  siteId: SiteId;
+  /** One of these runs it. */
+  lanes: string[];
+  phase: string;
+  region: string;
+  certain: boolean;
+  repeat?: Step["repeat"];
+  /** How many subagents a fan-out makes for it. Absent when it makes none. */
+  members?: number | "many";
+  /** How it stands to the earlier occurrences of its site, by index, where both can run. */
+  twins: { index: number; repeat: NonNullable<Step["repeat"]> }[];
+}
+
+export interface Link {
+  from: number;
+  to: number;
+  kind: CausalEdgeKind;
+  /** It holds whenever both ends run. */
+  sure: boolean;
+  exact?: boolean;
+}
+
+export interface Junction {
+  id: string;
+  kind: "join" | "fan-out";
+  label: string;
+  range?: SourceRange;
+}
+
+export interface Flow {
+  from: string;
+  to: string;
+  kind: "data" | "context";
+  exact: boolean;
+}
+
+export function stepLabel(site: CoreSite, lane: Lane | undefined): Pick<Step, "label" | "labelHead"> {
+  if (site.label !== undefined) return { label: site.label };
+  if (!lane?.label || lane.id === "unknown" || lane.anonymous) return { label: "ask" };
+  return lane.partial ? { label: "ask", labelHead: lane.label } : { label: lane.label };
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

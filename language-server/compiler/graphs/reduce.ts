@@ -1,0 +1,69 @@
+import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
+import { groupBy, type Link } from "./core";
+import { bit, has, type Mask } from "./masks";
+
+/** Strongest first. */
+export const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
+
+/** An edge may give way to a path whose edges all have its tier or a lower one. */
+const TIER = { control: 0, data: 0, fifo: 1, seq: 2 };
+
+/** One link per pair: the strongest. */
+export function strongest(links: Link[]): Link[] {
+  const weakness = (link: Link) =>
+    EDGE_KINDS.indexOf(link.kind) * 4 + (link.exact ? 0 : 2) + (link.sure ? 0 : 1);
+  const parallel = groupBy(links, (link) => link.from * 2 ** 20 + link.to);
+  return [...parallel.values()].map((group) => group.reduce((a, b) => (weakness(b) < weakness(a) ? b : a)));
+}
+
+/**
+ * The fewest links that say the same. Whatever would close a cycle becomes a `carry`, as it can only
+ * hold from one round to the next.
+ */
+export function reduce(count: number, links: Link[]): Link[] {
+  const { acyclic, carried } = breakCycles(count, strongest(links));
+  const into = groupBy(acyclic, (link) => link.to);
+  const order = topological(count, acyclic);
+  const kept: Link[] = [];
+  for (const tier of [0, 1, 2]) {
+    const tierOf = (link: Link) => TIER[link.kind as keyof typeof TIER];
+    const ancestors = Array<Mask>(count).fill(0n);
+    for (const node of order) {
+      const usable = (into.get(node) ?? []).filter((link) => tierOf(link) <= tier);
+      const indirect = usable.reduce((mask, link) => mask | ancestors[link.from]!, 0n);
+      ancestors[node] = usable.reduce((mask, link) => mask | bit(link.from), indirect);
+      kept.push(...usable.filter((link) => tierOf(link) === tier && !has(indirect, link.from)));
+    }
+  }
+  return [...kept, ...carried].sort((a, b) => a.from - b.from || a.to - b.to);
+}
+
+function breakCycles(count: number, links: Link[]): { acyclic: Link[]; carried: Link[] } {
+  const acyclic = links.filter((link) => link.kind !== "carry" && link.from < link.to);
+  const carried = links.filter((link) => link.kind === "carry");
+  const backward = links.filter((link) => link.kind !== "carry" && link.from >= link.to);
+  if (backward.length === 0) return { acyclic, carried };
+
+  const reach = Array.from({ length: count }, (_, node) => bit(node));
+  for (const { from, to } of acyclic.toSorted((a, b) => b.from - a.from)) reach[from]! |= reach[to]!;
+  for (const link of backward) {
+    if (has(reach[link.to]!, link.from)) carried.push({ ...link, kind: "carry" });
+    else {
+      acyclic.push(link);
+      if (has(reach[link.from]!, link.to)) continue;
+      reach.forEach((mask, node) => has(mask, link.from) && (reach[node] = mask | reach[link.to]!));
+    }
+  }
+  return { acyclic, carried };
+}
+
+function topological(count: number, links: Link[]): number[] {
+  const waiting = Array<number>(count).fill(0);
+  for (const link of links) waiting[link.to]!++;
+  const out = groupBy(links, (link) => link.from);
+  const order = [...waiting.keys()].filter((node) => waiting[node] === 0);
+  for (const node of order) {
+    for (const { to } of out.get(node) ?? []) if (--waiting[to]! === 0) order.push(to);
+  }
+  return order;
+}

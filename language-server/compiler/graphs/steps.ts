@@ -1,0 +1,84 @@
+import type { Region, Step } from "../../../extension/protocol/graphs";
+import { groupBy, ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
+
+/** Occurrences folded into steps: one for each site, lane and phase. */
+export interface Folding {
+  steps: Step[];
+  /** By step. */
+  occurrences: Occurrence[][];
+  /** By occurrence: its steps, by index. */
+  stepsOf: number[][];
+}
+
+export function foldSteps(core: Core): Folding {
+  const sites = new Map(core.sites.map((site) => [site.id, site]));
+  const lanes = new Map(core.lanes.map((lane) => [lane.id, lane]));
+  const regions = new Map(core.regions.map((region) => [region.id, region]));
+  const copies = core.occurrences.flatMap((occurrence, index) =>
+    occurrence.lanes.map((lane) => ({ ...occurrence, index, lane })),
+  );
+  const varies = (part: "lane" | "phase") =>
+    new Set(
+      [...groupBy(copies, (copy) => copy.siteId)]
+        .filter(([, group]) => group.some((copy) => copy[part] !== group[0]![part]))
+        .map(([siteId]) => siteId),
+    );
+  const [byLane, byPhase] = [varies("lane"), varies("phase")];
+  const groups = groupBy(
+    copies,
+    ({ siteId, lane, phase }) =>
+      siteId + (byLane.has(siteId) ? `~${lane}` : "") + (byPhase.has(siteId) ? `~${phase}` : ""),
+  );
+
+  const stepsOf = core.occurrences.map((): number[] => []);
+  const steps = [...groups].map(([id, group], stepIndex): Step => {
+    const { siteId, lane, phase } = group[0]!;
+    const site = sites.get(siteId)!;
+    const indices = new Set(group.map((copy) => copy.index));
+    for (const index of indices) stepsOf[index]!.push(stepIndex);
+    const repeats = group.flatMap((copy) => [
+      copy.repeat,
+      ...copy.twins.filter((twin) => indices.has(twin.index)).map((twin) => twin.repeat),
+    ]);
+    const repeat = (["stack", "serial"] as const).find((kind) => repeats.includes(kind));
+    return {
+      id,
+      siteId,
+      kind: site.kind,
+      ...stepLabel(site, lanes.get(lane)),
+      range: site.range,
+      lane,
+      phase,
+      region: group.map((copy) => copy.region).reduce((a, b) => commonRegion(regions, a, b)),
+      certainty: group.some((copy) => copy.certain && copy.lanes.length === 1) ? "always" : "maybe",
+      ...(repeat && { repeat }),
+    };
+  });
+  return { steps, occurrences: [...groups.values()], stepsOf };
+}
+
+/** Links between occurrences as links between their steps. */
+export function foldLinks(links: Link[], { steps, stepsOf }: Folding): Link[] {
+  return links.flatMap((link) =>
+    stepsOf[link.from]!.flatMap((from) =>
+      stepsOf[link.to]!.flatMap((to) => {
+        // A step's `repeat` already says that it follows itself, and a queue is one subagent's.
+        const isImplied = from === to && link.exact === undefined;
+        const crossesLanes = link.kind === "fifo" && steps[from]!.lane !== steps[to]!.lane;
+        return isImplied || crossesLanes ? [] : [{ ...link, from, to }];
+      }),
+    ),
+  );
+}
+
+/** A region and those around it, innermost first. */
+export function enclosing(regions: Map<string, Region>, id: string): string[] {
+  const chain: string[] = [];
+  for (let next: string | undefined = id; next; next = regions.get(next)!.parent) chain.push(next);
+  return chain;
+}
+
+function commonRegion(regions: Map<string, Region>, a: string, b: string): string {
+  const around = new Set(enclosing(regions, b));
+  return enclosing(regions, a).find((id) => around.has(id)) ?? ROOT_REGION.id;
+}
