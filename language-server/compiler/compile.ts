@@ -1,4 +1,5 @@
 import type { CompileRequest, CompileResult, ScriptManifest } from "../../extension/protocol/script";
+import { analyse } from "./analysis";
 import { Code } from "./codes";
 import { Findings } from "./findings";
 import { readHeader, warnOfLateHeader } from "./header";
@@ -91,7 +92,7 @@ function applyRules(context: RuleContext): Partial<ScriptManifest> {
 /** A run needs no graph, so a failure here must not take the script's diagnostics with it. */
 function draw(context: RuleContext) {
   try {
-    const analysis = { graphs: undefined, actorsOfAsk: {}, warnings: [] };
+    const analysis = analyse(context, context.table);
     for (const warning of analysis.warnings) context.findings.include(warning);
     return analysis;
   } catch (error) {

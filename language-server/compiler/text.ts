@@ -40,7 +40,7 @@ export class ScriptText {
         yaml,
       };
       // A glob such as `src/**/*.ts` in the YAML must not end the comment.
-      if (yaml) code = opening[0] + yaml.replaceAll("*/", "**") + rest.slice(length);
+      if (yaml) code = opening[0] + yaml.replaceAll("*/", "*_") + rest.slice(length);
     }
     this.wrapped = PREFIX + code + SUFFIX;
     this.end = this.start + this.source.length;

@@ -19,7 +19,7 @@ const INSPECTORS = [
 
 /** Reports a subagent, or `files` and the like, given a type through which its calls would have no site. */
 export function checkConversions(context: RuleContext): void {
-  const { body, checker, findings } = context;
+  const { body, checker, file, findings } = context;
   if (!passesFacadeValues(context)) return;
   const types = new FacadeTypes(checker);
 
@@ -27,7 +27,19 @@ export function checkConversions(context: RuleContext): void {
     if (isPlainValue(unwrap(value))) return;
     const source = checker.getTypeAtLocation(value);
     const target = types.heldBy(source) ? targetOf() : undefined;
-    const lost = target && types.lostBetween(source, target);
+    if (target) compare(value, source, target);
+    // A callback converts the other way: from what it will be given to what it declares.
+    const [signature] = source.getCallSignatures();
+    if (!signature?.declaration || signature.declaration.getSourceFile() !== file) return;
+    if (!signature.declaration.parameters.some((parameter) => parameter.type)) return;
+    const given = checker.getContextualType(value)?.getNonNullableType().getCallSignatures()[0];
+    for (const index of signature.parameters.slice(0, given?.parameters.length ?? 0).keys()) {
+      compare(value, given!.getTypeParameterAtPosition(index), signature.getTypeParameterAtPosition(index));
+    }
+  }
+
+  function compare(value: ts.Expression, source: ts.Type, target: ts.Type): void {
+    const lost = types.lostBetween(source, target);
     if (!lost) return;
     const advice =
       lost === "Agent" ? "Give it the type Agent, or pass on its answer." : `Call ${lost} directly.`;

@@ -26,7 +26,7 @@ export function checkEscapes(context: RuleContext): void {
       findings.add(Code.facadeEscapes, node, `The name ${HOST} is reserved. Choose another.`);
     });
   }
-  checkConversions(context);
+  if (table.escapes.length === 0) checkConversions(context);
 }
 
 function directCallFix({ findings }: RuleContext, node: ts.Node) {

@@ -14,12 +14,16 @@ export function checkUnusedExpressions({ body, findings, file }: RuleContext): v
       const fix = findings.fix("Join it to the line above", [[node.pos, node.pos], " +"]);
       findings.add(
         Code.unusedExpression,
-        node,
+        node.expression,
         "This text is not part of the line above. Add a + between them.",
         fix,
       );
     } else {
-      findings.add(Code.unusedExpression, node, "This value is never used. Assign, return or remove it.");
+      findings.add(
+        Code.unusedExpression,
+        node.expression,
+        "This value is never used. Assign, return or remove it.",
+      );
     }
   });
 }
