@@ -1,0 +1,29 @@
+const KIB = 1024;
+const MIB = KIB * KIB;
+
+export const LIMITS = {
+  actors: 1_000_000,
+  openSteps: 200_000,
+  commandsAtOnce: 32,
+  readsAtOnce: 64,
+  /** Logs and phase changes together. */
+  progressLines: 100_000,
+  progressBytes: 64 * MIB,
+  reports: 65_536,
+  reportBytes: MIB,
+  allReportsBytes: 1024 * MIB,
+  artifactIds: 32,
+  artifactVersions: 16,
+  artifactFileBytes: 20 * MIB,
+  markdownBytes: 256 * KIB,
+  specBytes: 8 * KIB,
+  titleLength: 120,
+  descriptionLength: 500,
+  holePromptLength: 4000,
+  /** Asks, questions, holes and commands in one sitting of a rehearsal. */
+  rehearsalSteps: 5000,
+};
+
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}

@@ -1,0 +1,91 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import fs from "node:fs";
+import type { ScriptListener, ScriptPort } from "../engine/ports";
+import type { ScriptMessage } from "../protocol/wire";
+import { LineSplitter } from "./lines";
+import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
+
+const MAX_MESSAGE_MIB = 64;
+const STDERR_KEPT = 8192;
+const BUSY_CHUNK_LINES = 64;
+
+/** Starts a child at once, so that it boots while the caller prepares. It runs nothing until `start`. */
+export function spawnSandbox(distDir: string): ScriptPort {
+  const { args, env } = childInvocation(fs.realpathSync(distDir), process);
+  // Its own process group, so that Ctrl-C reaches only the owner, which records why the run stopped.
+  const child = spawn(process.execPath, args, { env, detached: process.platform !== "win32" });
+  killWhenOrphaned(child);
+  const splitter = new LineSplitter();
+  let listener: ScriptListener | undefined;
+  let crash: string | undefined;
+  let stderr = "";
+
+  function close(): void {
+    listener = undefined;
+    child.kill("SIGKILL");
+    child.stdout.destroy();
+  }
+
+  function crashed(cause: string): void {
+    crash ??= cause;
+    listener?.crashed(crash);
+    close();
+  }
+
+  function receive(chunk: Buffer): void {
+    const lines = splitter.push(chunk);
+    if (splitter.pendingBytes > MAX_MESSAGE_MIB * 2 ** 20) {
+      return crashed(`The script sent a single value of over ${MAX_MESSAGE_MIB} MiB.`);
+    }
+    try {
+      for (const line of lines) listener?.receive(JSON.parse(line) as ScriptMessage);
+    } catch (error) {
+      return crashed(`The script's process sent a message that could not be handled: ${String(error)}`);
+    }
+    if (lines.length < BUSY_CHUNK_LINES) return;
+    // A flood would otherwise be read many chunks at a time, starving the editor and any stop request.
+    child.stdout.pause();
+    setImmediate(() => child.stdout.resume());
+  }
+
+  child.stdout.on("data", receive);
+  child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT)));
+  // A broken pipe means that the child is gone, which "close" reports with its cause.
+  child.stdin.on("error", () => {});
+  child.on("error", (error) => crashed(`The script's process could not start: ${error.message}`));
+  child.on("close", (code, signal) =>
+    crashed(
+      /heap|out of memory/i.test(stderr)
+        ? `The script ran out of memory; it may use ${HEAP_CAP_MIB} MiB.`
+        : `The script's process ended (${signal ?? `exit code ${code}`}). ${stderr}`.trim(),
+    ),
+  );
+
+  const write = (messages: object[]) =>
+    void child.stdin.write(messages.map((message) => JSON.stringify(message) + "\n").join(""));
+
+  return {
+    start(start, scriptListener) {
+      listener = scriptListener;
+      if (crash) return crashed(crash);
+      write([start]);
+    },
+    deliver: write,
+    close,
+  };
+}
+
+/**
+ * A script that spins never reads its pipe, so it cannot notice that we died. A shell that waits on
+ * a pipe of ours can. Windows needs none: there, Node's children end with it.
+ */
+function killWhenOrphaned(child: ChildProcess): void {
+  if (process.platform === "win32" || child.pid === undefined) return;
+  const reaper = spawn("/bin/sh", ["-c", `read line; kill -9 ${child.pid}`], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    env: {},
+  });
+  reaper.on("error", () => {});
+  child.on("exit", () => reaper.kill("SIGKILL"));
+}
