@@ -1,0 +1,44 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { BlobStore } from "../protocol/world";
+import { sha256 } from "../world/hash";
+import { OWNER_ONLY_FOLDER, replaceFileSync, syncFile, syncFolder } from "./files";
+import { JournalDamage } from "./format";
+
+export class Blobs implements BlobStore {
+  private readonly folder: string;
+
+  constructor(runFolder: string) {
+    this.folder = path.join(runFolder, "blobs");
+  }
+
+  /** Safe from a killed process at once, and from a power cut after `sync`. */
+  write(content: string | Uint8Array): string {
+    const hash = sha256(content);
+    const file = path.join(this.folder, hash);
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size !== Buffer.byteLength(content)) {
+      fs.mkdirSync(this.folder, OWNER_ONLY_FOLDER);
+      replaceFileSync(file, content);
+    }
+    return hash;
+  }
+
+  async sync(hashes: string[]): Promise<void> {
+    for (const hash of hashes) await syncFile(path.join(this.folder, hash));
+    if (hashes.length > 0) await syncFolder(this.folder);
+  }
+
+  async put(bytes: Uint8Array): Promise<string> {
+    const hash = this.write(bytes);
+    await this.sync([hash]);
+    return hash;
+  }
+
+  async get(hash: string): Promise<Buffer> {
+    const bytes = await fs.promises
+      .readFile(path.join(this.folder, path.basename(hash)))
+      .catch(() => undefined);
+    if (!bytes || sha256(bytes) !== hash) throw new JournalDamage(`blobs/${hash} is missing or altered`);
+    return bytes;
+  }
+}

@@ -1,0 +1,28 @@
+import fs from "node:fs";
+import path from "node:path";
+
+export const OWNER_ONLY_FOLDER = { recursive: true, mode: 0o700 } as const;
+
+/** Makes a file's creation or renaming survive a power cut. Windows has no such call, and needs none. */
+export async function syncFolder(folder: string): Promise<void> {
+  if (process.platform !== "win32") await syncFile(folder, "r");
+}
+
+export async function syncFile(file: string, flags = "r+"): Promise<void> {
+  const handle = await fs.promises.open(file, flags);
+  await handle.sync().finally(() => handle.close());
+}
+
+/**
+ * Swaps in a file's new content whole. Only a run's owner writes its files, so the temporary name is
+ * fixed, and what a killed process left under it is overwritten by the next.
+ */
+export function replaceFileSync(
+  file: string,
+  content: string | Uint8Array,
+  options = { flush: false },
+): void {
+  const temporary = path.join(path.dirname(file), `.${path.basename(file)}.tmp`);
+  fs.writeFileSync(temporary, content, { mode: 0o600, ...options });
+  fs.renameSync(temporary, file);
+}

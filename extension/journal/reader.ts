@@ -1,0 +1,42 @@
+import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { RunEvent } from "../protocol/events";
+import { Blobs } from "./blobs";
+import type { Databases } from "./database";
+import { JournalDamage, jsonOf, recordsAfter } from "./format";
+import { listSegments, readSegment } from "./tail";
+
+const RECORDS_PER_TURN = 4096;
+
+/** A run's events after `after`. Safe while its owner appends and folds. */
+export async function readJournal(folder: string, databases: Databases, after = 0): Promise<RunEvent[]> {
+  try {
+    // The tail first. A segment is removed only once the database has it, so this order misses nothing.
+    const tail = listSegments(folder).flatMap((segment) => readSegment(folder, segment));
+    const folded = recordsAfter(after, await databases.read(folder, after));
+    return await decode(folded.concat(recordsAfter(after + folded.length, tail)), new Blobs(folder));
+  } catch (error) {
+    throw error instanceof JournalDamage ? unreadable(folder, error) : error;
+  }
+}
+
+export function unreadable(folder: string, { message }: Error): JournalDamage {
+  return new JournalDamage(
+    `Cannot open run ${path.basename(folder)}: ${message}. Its files are untouched, in ${folder}`,
+  );
+}
+
+async function decode(records: string[], blobs: Blobs): Promise<RunEvent[]> {
+  const events: RunEvent[] = [];
+  for (const record of records) {
+    const event = JSON.parse(jsonOf(record)) as RunEvent & { blobs?: Record<string, string> };
+    if (event.blobs) {
+      for (const [field, hash] of Object.entries(event.blobs)) {
+        Object.assign(event, { [field]: JSON.parse((await blobs.get(hash)).toString()) as unknown });
+      }
+      delete event.blobs;
+    }
+    if (events.push(event) % RECORDS_PER_TURN === 0) await nextTurn();
+  }
+  return events;
+}
