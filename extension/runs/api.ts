@@ -1,9 +1,9 @@
 import type { PermissionDecision } from "../protocol/agentEvents";
 import type { NodeId, RunEvent, StopReason } from "../protocol/events";
-import type { JsonObject } from "../protocol/json";
+import type { Json, JsonObject } from "../protocol/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { RunState } from "../protocol/runState";
-import type { RunnableScript } from "../protocol/script";
+import type { RunnableScript, SiteId } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import type { RunSummary } from "../protocol/summary";
 import type { BlobStore, OpenBuffers, WorldCall } from "../protocol/world";
@@ -38,11 +38,17 @@ export interface ResumeOptions {
   rerunCommands?: boolean;
 }
 
+export type ResumeDecision = (state: RunState) => Promise<ResumeOptions>;
+
 export type ControlRequest =
   | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded"> }
   | { kind: "answer"; questionId: string; answer: string }
   | { kind: "permit"; requestId: string; decision: PermissionDecision }
   | { kind: "stopAsk" | "retryAsk"; nodeId: NodeId }
+  /** Checked against the hole's type. */
+  | { kind: "fillValue"; holeId: SiteId; value: Json }
+  /** `script` is the run's script, whose hash is `baseHash`, with the hole filled. The user has confirmed it. */
+  | { kind: "fillCode"; holeId: SiteId; baseHash: string; script: RunnableScript }
   | { kind: "retune"; settings: Partial<Pick<RunSettings, "concurrency" | "maxRequests" | "maxTokens">> };
 
 /** Events in order, each once, and the state after them. The state is updated in place. */
@@ -73,7 +79,8 @@ export interface UndoResult {
 export interface Runs {
   /** `approval` is `approvalHash` of the launch that the user was shown. */
   start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun>;
-  resume(runId: string, options?: ResumeOptions, listener?: RunListener): Promise<OwnedRun>;
+  /** Options given as a function are decided with the run locked and read, so that it is read only once. */
+  resume(runId: string, options?: ResumeOptions | ResumeDecision, listener?: RunListener): Promise<OwnedRun>;
   /** The commands that a resume would have to repeat. */
   cutOffCommands(runId: string): Promise<WorldCall[]>;
   /** Reaches the owner. A stop resolves once the run has settled. */

@@ -1,10 +1,8 @@
-import { createHash } from "node:crypto";
 import { canonicalJson } from "../protocol/json";
+import { sha256 } from "../world/hash";
 import type { Launch } from "./api";
 
-export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
-}
+export { sha256 };
 
 /** Binds a user's yes to the script, args and permissions that they saw. */
 export function approvalHash({ script, args, settings, rehearsal }: Launch): string {

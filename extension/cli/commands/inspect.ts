@@ -1,0 +1,121 @@
+import path from "node:path";
+import type { RunState } from "../../protocol/runState";
+import type { RunSummary } from "../../protocol/summary";
+import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../protocol/wording";
+import { openRuns } from "../../runs/runs";
+import { nameOf } from "../eventLines";
+import { describeOutcome, latestArtifacts } from "../outcome";
+import { EXIT, oneLine, paint, print, printJson } from "../terminal";
+import { findRun, shortId, terminalHost } from "../workspaceRuns";
+
+const LISTED = 20;
+
+export async function runs({ json }: { json?: boolean }): Promise<number> {
+  const summaries = await openRuns(terminalHost()).list();
+  if (json) printJson(summaries);
+  else
+    print(
+      summaries.length > 0 ? table(summaries) : 'This folder has no runs yet. Start one with "dwf run FILE".',
+    );
+  return EXIT.ok;
+}
+
+function table(summaries: RunSummary[]): string {
+  const header = ["RUN", "STARTED", "STATUS", "ASKS", "SPENT", "NAME"];
+  const rows = summaries.map((summary) => [
+    shortId(summary.runId),
+    `${formatAge(Date.now() - summary.startedAt)} ago`,
+    statusWords(summary),
+    `${summary.asks.done}/${summary.asks.total}`,
+    summary.usage.requests > 0 ? formatUsage(summary.usage) : "nothing",
+    oneLine(summary.name, 60),
+  ]);
+  const widths = header.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]!.length), title.length),
+  );
+  const line = (row: string[]) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]!))
+      .join("  ")
+      .trimEnd();
+  return [paint("dim", line(header)), ...rows.map(line)].join("\n");
+}
+
+function formatAge(ms: number): string {
+  const days = Math.floor(ms / 86_400_000);
+  return days > 0 ? `${days}d` : formatDuration(ms).replace(/\.\d| .*/, "");
+}
+
+export async function show(run: string, { json }: { json?: boolean }): Promise<number> {
+  const { runs, runId } = await findRun(run);
+  const { state } = await runs.load(runId);
+  const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];
+  if (json) printJson({ ...asJson(state, folder), bytes });
+  else
+    print(describeOutcome(state, folder, [["Run", [`${runId} (${formatBytes(bytes)})`]], ...details(state)]));
+  return EXIT.ok;
+}
+
+function asJson(state: RunState, folder: string) {
+  const { runId, origin, status, reason, value, error, usage, phases, asks, holes } = state;
+  const describeArtifact = ({
+    artifactId,
+    version,
+    kind,
+    title,
+    file,
+    contentType,
+    spec,
+  }: RunState["artifacts"][0]) => ({
+    id: artifactId,
+    version,
+    kind,
+    title,
+    contentType,
+    path: file && path.join(folder, file),
+    spec,
+  });
+  const artifacts = latestArtifacts(state).map(describeArtifact);
+  const reportsTo = (id: string) =>
+    state.reports.filter(({ artifactId }) => artifactId === id).map(({ item }) => item);
+  return {
+    runId,
+    name: origin?.name,
+    rehearsal: origin?.rehearsal,
+    status,
+    reason,
+    value,
+    error,
+    phases,
+    asks,
+    usage,
+    logs: state.logs.map(({ message }) => message),
+    reports: state.reports.map(({ item }) => item),
+    artifacts: artifacts.filter((artifact) => artifact.path),
+    dashboards: artifacts.filter(({ spec }) => spec).map((each) => ({ ...each, items: reportsTo(each.id) })),
+    questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
+    holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
+    changedFiles: [...new Set(state.changes.map((change) => change.path))],
+  };
+}
+
+function details(state: RunState): [string, string[]][] {
+  const latest = (lines: string[]) =>
+    lines.length > LISTED
+      ? [`(${plural(lines.length - LISTED, "earlier one")}: see --json)`, ...lines.slice(-LISTED)]
+      : lines;
+  const failures = Object.values(state.nodes).flatMap(({ nodeId, outcome }) =>
+    outcome?.ok === false ? [`${nameOf(nodeId, state)}: ${oneLine(outcome.error.message, 200)}`] : [],
+  );
+  return [
+    ["Phases", state.phases.length > 0 ? [state.phases.map((phase) => oneLine(phase)).join(" → ")] : []],
+    ["Log", latest(state.logs.map(({ message }) => oneLine(message, 200)))],
+    ["Reports", latest(state.reports.map(({ item }) => oneLine(JSON.stringify(item), 200)))],
+    ["Failed", latest(failures)],
+    [
+      "Questions",
+      state.questions.map(({ questionId, question }) => `${question}\n  dwf answer ${questionId} TEXT`),
+    ],
+    ["Holes", state.holes.map(({ holeId, name }) => `${holeId} ${oneLine(name)}`)],
+  ];
+}

@@ -1,0 +1,78 @@
+import fs from "node:fs";
+import { createRequire, Module } from "node:module";
+import path from "node:path";
+import vm from "node:vm";
+import type * as Compiler from "../../language-server/compiler";
+import { OWNER_ONLY_FOLDER } from "../journal/files";
+import type { CompileRequest, CompileResult } from "../protocol/script";
+import { defaultHome } from "../runs/store";
+import { sha256 } from "../world/hash";
+
+const BUNDLE = path.join(__dirname, "compiler.js");
+const KEPT_MS = 14 * 24 * 3600 * 1000;
+
+let loaded: typeof Compiler | undefined;
+
+/** Named after the compiler's build too, so that an upgrade never meets an old result. */
+function cacheFile(key: string): string {
+  const { size, mtimeMs } = fs.statSync(BUNDLE);
+  return path.join(defaultHome(), "cache", sha256(`${BUNDLE} ${size} ${mtimeMs} ${key}`));
+}
+
+function recall<Value>(file: string, decode: (bytes: Buffer) => Value): Value | undefined {
+  try {
+    return decode(fs.readFileSync(file));
+  } catch {
+    return undefined;
+  }
+}
+
+function remember(file: string, content: string | Buffer): void {
+  try {
+    fs.mkdirSync(path.dirname(file), OWNER_ONLY_FOLDER);
+    fs.writeFileSync(`${file}.${process.pid}`, content);
+    fs.renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // A store that cannot be written makes checks slower, not wrong.
+  }
+}
+
+function forgetOld(folder: string): void {
+  for (const name of recall(BUNDLE, () => fs.readdirSync(folder)) ?? []) {
+    const file = path.join(folder, name);
+    const written = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - written > KEPT_MS) fs.rmSync(file, { force: true });
+  }
+}
+
+/** Loads TypeScript with V8's code cache, which more than halves the time that takes. */
+export function loadCompiler(): typeof Compiler {
+  if (loaded) return loaded;
+  const file = cacheFile(`code ${process.version} ${process.arch}`);
+  const cachedData = recall(file, (bytes) => bytes);
+  const script = new vm.Script(Module.wrap(fs.readFileSync(BUNDLE, "utf8")), {
+    filename: BUNDLE,
+    cachedData,
+  });
+  const module = { exports: {} };
+  const evaluate = script.runInThisContext() as (...scope: unknown[]) => void;
+  evaluate(module.exports, createRequire(BUNDLE), module, BUNDLE, __dirname);
+  if (!cachedData || script.cachedDataRejected) {
+    // At exit, so that it holds the functions that a check has run.
+    process.once("exit", () => {
+      remember(file, script.createCachedData());
+      forgetOld(path.dirname(file));
+    });
+  }
+  return (loaded = module.exports as typeof Compiler);
+}
+
+/** A script that was compiled before needs no compiler. */
+export function compile(request: CompileRequest): CompileResult {
+  const file = cacheFile(JSON.stringify([request.dialect, request.lower, request.source]));
+  const known = recall(file, (bytes) => JSON.parse(bytes.toString()) as CompileResult);
+  if (known) return known;
+  const result = loadCompiler().compile(request);
+  remember(file, JSON.stringify(result));
+  return result;
+}

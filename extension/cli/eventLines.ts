@@ -1,0 +1,62 @@
+import type { NodeId, RunEvent } from "../protocol/events";
+import type { RunState } from "../protocol/runState";
+import { describeCall, formatDuration, formatUsage } from "../protocol/wording";
+import { shortId } from "./workspaceRuns";
+import { hasKeyboard, oneLine, paint, plain } from "./terminal";
+
+/** Who or what a step is, in a few words. */
+export function nameOf(nodeId: NodeId, { nodes, actors }: RunState): string {
+  const input = nodes[nodeId]?.input;
+  if (input?.kind === "ask") return oneLine(actors[input.actorId]?.name ?? input.instructions, 60);
+  if (input?.kind === "world") return oneLine(describeCall(input.call));
+  return input?.kind === "hole" ? oneLine(input.name) : "The script";
+}
+
+/** The line that an event leaves in the scrollback, if it deserves one. */
+export function lineFor(event: RunEvent, state: RunState): string | undefined {
+  switch (event.type) {
+    case "run-started":
+      return paint("dim", `${state.origin?.rehearsal ? "Rehearsal" : "Run"} ${event.runId}`);
+    case "phase-entered":
+      return paint("bold", `▸ ${oneLine(event.name)}`);
+    case "log":
+      return `  ${plain(event.message).replaceAll("\n", "\n  ")}`;
+    case "node-settled":
+      return settledLine(event.nodeId, state);
+    case "artifact-published":
+      return (
+        event.file &&
+        `  ${paint("cyan", "◆")} ${oneLine(event.title ?? event.artifactId)}, version ${event.version}`
+      );
+    case "escalation-raised": {
+      const lines = [
+        `${paint("yellow", "?")} ${nameOf(event.nodeId, state)} asks: ${plain(event.question)}`,
+        ...(event.context ? [paint("dim", plain(event.context))] : []),
+        ...(event.suggestions ?? []).map((suggestion, index) => `[${index + 1}] ${oneLine(suggestion, 200)}`),
+        ...(hasKeyboard() ? [] : [`Answer with: dwf answer ${event.questionId} TEXT`]),
+      ];
+      return `  ${lines.join("\n").replaceAll("\n", "\n    ")}`;
+    }
+    case "hole-reached":
+      return (
+        `  ${paint("yellow", "?")} The hole "${oneLine(event.name)}" is open. ${oneLine(event.prompt ?? "", 400)}\n` +
+        `    Fill it with: dwf fill ${shortId(state.runId)} "${event.holeId}" FILE`
+      );
+    case "run-stalled":
+      return paint("yellow", `  Nothing has progressed for ${formatDuration(event.silentMs)}.`);
+    default:
+      return undefined;
+  }
+}
+
+function settledLine(nodeId: NodeId, state: RunState): string | undefined {
+  const { outcome, input, usage, repairs } = state.nodes[nodeId] ?? {};
+  if (!outcome || !usage || input?.kind === "question") return undefined;
+  const name = nameOf(nodeId, state);
+  if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${oneLine(outcome.error.message, 200)}`;
+  const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
+  const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
+  const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");
+  const detail = exitCode === undefined ? answered : ran;
+  return `  ${exitCode ? paint("yellow", "!") : paint("green", "✓")} ${name} ${paint("dim", `(${detail})`)}`;
+}

@@ -1,0 +1,89 @@
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
+import { Refusal } from "../protocol/errors";
+import { withLaunchFlags, withRunFlags } from "./options";
+import { ScriptErrors } from "./scriptFile";
+import { EXIT, plain, printAside } from "./terminal";
+
+type Handler = (...args: never[]) => number | Promise<number>;
+
+/** A command's code is loaded only if it is the one that runs. */
+function handledBy(load: () => Promise<Handler>) {
+  return async (...args: unknown[]) => {
+    process.exitCode = await (await load())(...(args as never[]));
+  };
+}
+
+const dwf = new Command("dwf")
+  .description("Check, draw and run workflows of AI subagents. The workspace is the current folder.")
+  .version(version)
+  .exitOverride();
+
+dwf
+  .command("check <file...>")
+  .description("report a script's errors and warnings")
+  .option("--json", "print one line of JSON per file")
+  .action(handledBy(async () => (await import("./commands/check")).check));
+
+dwf
+  .command("graph <file>")
+  .description("print one of a script's graphs")
+  .addOption(new Option("--view <view>").choices(["site", "causal", "control", "handoff"]).default("causal"))
+  .addOption(new Option("--format <format>").choices(["text", "json", "mermaid"]).default("text"))
+  .action(handledBy(async () => (await import("./commands/check")).graph));
+
+withLaunchFlags(dwf.command("run <file>"))
+  .description("show what a workflow will do, ask, then run it")
+  .action(handledBy(async () => (await import("./commands/run")).run));
+
+withRunFlags(dwf.command("resume <run>"))
+  .description("continue a run that was stopped or killed")
+  .option("--rerun-commands", "repeat the commands that were cut off")
+  .action(handledBy(async () => (await import("./commands/resume")).resume));
+
+dwf
+  .command("runs")
+  .description("list this folder's runs, newest first")
+  .option("--json", "print a JSON array")
+  .action(handledBy(async () => (await import("./commands/inspect")).runs));
+
+dwf
+  .command("show <run>")
+  .description("show a run's status, reports, artifacts and result")
+  .option("--json", "print JSON")
+  .action(handledBy(async () => (await import("./commands/inspect")).show));
+
+dwf
+  .command("stop <run>")
+  .description("stop a run, resumably, whichever process owns it")
+  .action(handledBy(async () => (await import("./commands/manage")).stop));
+
+dwf
+  .command("answer <question> <text>")
+  .description("answer a question that a run is waiting on")
+  .action(handledBy(async () => (await import("./commands/manage")).answer));
+
+dwf
+  .command("undo <run>")
+  .description("take back the file edits of a run's subagents")
+  .option("-y, --yes", "do not ask first")
+  .action(handledBy(async () => (await import("./commands/manage")).undo));
+
+dwf
+  .command("delete <run>")
+  .description("remove a run's records")
+  .option("-y, --yes", "do not ask first")
+  .action(handledBy(async () => (await import("./commands/manage")).remove));
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;
+  if (error instanceof ScriptErrors) return EXIT.errored;
+  if (!(error instanceof Refusal)) throw error;
+  printAside(`dwf: ${plain(error.message)}`);
+  return EXIT.refused;
+}
+
+// A reader that has gone, such as `head`, must not end a run that is being paid for.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+void dwf.parseAsync().catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

@@ -1,0 +1,40 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+function wholeNumber(least: number) {
+  return (text: string): number => {
+    const value = /^\d[\d_,]*$/.test(text) ? Number(text.replace(/[_,]/g, "")) : NaN;
+    if (Number.isSafeInteger(value) && value >= least) return value;
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
+}
+
+function addPair(text: string, pairs: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("It must be a name, an equals sign and a value.");
+  return { ...pairs, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
+export function withRunFlags(command: Command): Command {
+  return command
+    .option("-y, --yes", "approve without asking; required when there is no terminal")
+    .option("--json", "print one event per line")
+    .option("--model <id>", "the subagents' model (default: $DWF_MODEL)")
+    .option("--map-model <named=id>", "use this model wherever a script names that one; remembered", addPair)
+    .option("--concurrency <n>", "asks at once (default: 8)", wholeNumber(1))
+    .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))
+    .option("--max-tokens <n>", "tokens for the whole run (default: 2,000,000)", wholeNumber(0))
+    .option("--read-only", "subagents may change nothing")
+    .option(
+      "--allow-command <program>",
+      "subagents may call this program plainly; repeatable",
+      (program: string, programs: string[] = []) => [...programs, program],
+    );
+}
+
+export function withLaunchFlags(command: Command): Command {
+  return withRunFlags(
+    command
+      .option("--arg <key=value>", "an argument that the header declares; repeatable", addPair)
+      .option("--rehearse", "ask no model and run no command; answers are samples"),
+  );
+}

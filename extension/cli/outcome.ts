@@ -1,0 +1,71 @@
+import path from "node:path";
+import type { ArtifactVersion } from "../protocol/events";
+import type { RunState } from "../protocol/runState";
+import { summarise } from "../protocol/summary";
+import { formatDuration, formatUsage, plural, statusWords } from "../protocol/wording";
+import { labelled, oneLine, paint, plain } from "./terminal";
+import { shortId } from "./workspaceRuns";
+
+const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
+
+export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
+  return [...new Map(artifacts.map((artifact) => [artifact.artifactId, artifact])).values()];
+}
+
+/** How a run stands, and what can be done about it. */
+export function describeOutcome(
+  state: RunState,
+  folder: string,
+  moreRows: [string, string[]][] = [],
+): string {
+  const summary = summarise(state);
+  const { asks, usage, activeMs, activeSince = Date.now(), status, name } = summary;
+  const facts = [
+    formatDuration(activeMs + Date.now() - activeSince),
+    ...(asks.total > 0 ? [`${asks.done} of ${plural(asks.total, "ask")}`] : []),
+    ...(usage.requests > 0 ? [formatUsage(usage)] : []),
+  ];
+  const headline = `${paint("bold", oneLine(name))}: ${paint(STATUS_COLOUR[status], statusWords(summary))}`;
+  const artifacts = latestArtifacts(state).flatMap(({ artifactId, title, file }) =>
+    file ? [`${oneLine(title ?? artifactId)}: ${path.join(folder, file)}`] : [],
+  );
+  const rows = labelled([
+    ...moreRows,
+    [status === "errored" ? "Error" : "Cause", describeError(state)],
+    ["Artifacts", artifacts],
+    ["Changed", [...new Set(state.changes.map((change) => change.path))]],
+    ["Next", nextSteps(state)],
+  ]);
+  const { value } = state;
+  const result =
+    value === undefined
+      ? ""
+      : `\n${plain(typeof value === "string" ? value : JSON.stringify(value, undefined, 2))}`;
+  return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
+}
+
+function describeError({ error, origin }: RunState): string[] {
+  if (!error) return [];
+  const file = origin?.scriptPath ? path.relative(process.cwd(), origin.scriptPath) : origin?.name;
+  return [
+    `${error.code}: ${error.message}`,
+    ...(error.line === undefined ? [] : [`at ${file}:${error.line}`]),
+    ...(error.finalText ? [`The subagent's last words: ${oneLine(error.finalText, 1000)}`] : []),
+  ];
+}
+
+function nextSteps({ runId, status, reason, settings, usage, changes, origin }: RunState): string[] {
+  const raise = (flag: string, spent: number, cap: number) =>
+    spent >= cap ? ` ${flag} ${Math.max(spent, 1) * 2}` : "";
+  const budget =
+    raise("--max-requests", usage.requests, settings.maxRequests) +
+    raise("--max-tokens", usage.tokens, settings.maxTokens);
+  const resumable =
+    status === "stopped" && reason !== "superseded" && !(origin?.rehearsal && reason === "budget");
+  return [
+    ...(resumable ? [`dwf resume ${shortId(runId)}${budget}`] : []),
+    ...(changes.length > 0 && status !== "running"
+      ? [`dwf undo ${shortId(runId)} takes the edits back`]
+      : []),
+  ];
+}

@@ -1,0 +1,39 @@
+import type { RunSettings } from "../protocol/settings";
+import { commandLine, formatCount, plural } from "../protocol/wording";
+import type { Launch } from "../runs/api";
+import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
+
+/** What a run will do, for the person who approves it. */
+export function describePlan({ name, script, args, settings, rehearsal }: Launch): string {
+  const paid = !rehearsal && script.sites.some((site) => site.kind === "ask");
+  const ifPaid = (...lines: string[]) => (paid ? lines : []);
+  const { model, modelMap, maxRequests, maxTokens, concurrency } = settings;
+  const named = script.models.map((id) => (Object.hasOwn(modelMap, id) ? `${id} → ${modelMap[id]}` : id));
+  const commands = [...new Set(script.commands.map(({ program, args }) => commandLine(program, args)))];
+  const title = [paint("bold", oneLine(name)), oneLine(script.header?.description ?? "", 200)];
+  const rows = labelled([
+    ["Rehearsal", rehearsal ? ["No model is asked and no command runs. Answers are samples."] : []],
+    ["Phases", script.phases.map((phase, index) => `${index + 1}. ${oneLine(phase)}`)],
+    ["Args", Object.entries(args).map(([key, value]) => `${key} = ${oneLine(JSON.stringify(value), 200)}`)],
+    ["Commands", commands.length > 0 ? commands : ["none"]],
+    ["Model", ifPaid([...(model ? [model] : []), ...named].join(", "))],
+    ["Subagents", ifPaid(...describePermissions(settings))],
+    [
+      "Budget",
+      ifPaid(
+        `${plural(maxRequests, "request")}, ${plural(maxTokens, "token")}, ${formatCount(concurrency)} at once`,
+      ),
+    ],
+    ["Delivers", script.artifacts.map(({ id, kind, title }) => `${oneLine(title ?? id)} (${kind})`)],
+  ]);
+  return `${title.filter(Boolean).join(": ")}\n${rows}\n`;
+}
+
+function describePermissions({ readOnly, allowedCommands }: RunSettings): string[] {
+  const otherwise = hasKeyboard() ? "need your yes" : "are refused, as there is no terminal to ask on";
+  return [
+    readOnly ? "may read this folder, and change nothing" : "may read and edit files in this folder",
+    ...(allowedCommands.length > 0 ? [`may run ${allowedCommands.join(", ")}`] : []),
+    `${allowedCommands.length > 0 ? "other " : ""}commands, secrets and paths outside it ${otherwise}`,
+  ];
+}

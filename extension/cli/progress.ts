@@ -1,0 +1,133 @@
+import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
+import { messageOf } from "../protocol/errors";
+import type { RunEvent } from "../protocol/events";
+import type { RunState } from "../protocol/runState";
+import { summarise } from "../protocol/summary";
+import { formatDuration, formatUsage } from "../protocol/wording";
+import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
+import { lineFor, nameOf } from "./eventLines";
+import { describeOutcome } from "./outcome";
+import { EXIT, hasKeyboard, paint, plain, print, printAside, prompt } from "./terminal";
+
+const STATUS_REFRESH_MS = 250;
+const CLEAR_LINE = "\r\x1b[2K";
+const ACTIONS: Record<PermissionRequest["action"], string> = {
+  command: "run",
+  outsideWorkspace: "use a path outside the workspace",
+  secret: "use a file that may hold secrets",
+  protectedWrite: "change a protected file",
+};
+
+/** Shows a run until it settles, and gives its exit code. Ctrl-C stops it. */
+export async function attend(
+  runs: Runs,
+  json: boolean | undefined,
+  begin: (listener: RunListener) => Promise<OwnedRun>,
+): Promise<number> {
+  const view = new RunView(runs, json === true);
+  const run = await begin(view.show);
+  process.once("SIGINT", () => {
+    process.once("SIGINT", () => process.exit(EXIT.stopped));
+    void runs.control(run.runId, { kind: "stop", reason: "user" }).catch(() => {});
+  });
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.once(signal, () => void runs.close());
+  const state = await run.settled;
+  if (!json) print("\n" + describeOutcome(state, runs.folderOf(run.runId)));
+  return state.status === "completed" ? EXIT.ok : state.status === "errored" ? EXIT.errored : EXIT.stopped;
+}
+
+class RunView {
+  /** Output waits here while a prompt has the terminal. */
+  private unwritten = "";
+  private asking: { id: string; withdraw: AbortController } | undefined;
+  private readonly asked = new Set<string>();
+  private ticker: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly runs: Runs,
+    private readonly json: boolean,
+  ) {}
+
+  readonly show = (events: RunEvent[], state: RunState): void => {
+    for (const event of events) {
+      const line = this.json ? JSON.stringify(event) : lineFor(event, state);
+      if (line !== undefined) this.unwritten += line + "\n";
+    }
+    const isOpen = (id: string) =>
+      state.questions.some((open) => open.questionId === id) ||
+      state.permissionRequests.some((open) => open.requestId === id);
+    if (this.asking && !isOpen(this.asking.id)) this.asking.withdraw.abort();
+    if (!this.json && process.stdout.isTTY) {
+      this.ticker ??= setInterval(() => this.write(state), STATUS_REFRESH_MS).unref();
+    }
+    this.write(state);
+  };
+
+  private write(state: RunState): void {
+    const running = state.status === "running";
+    if (this.asking && running) return;
+    if (!running) clearInterval(this.ticker);
+    const next = running && hasKeyboard() ? this.nextPrompt(state) : undefined;
+    const status = this.ticker && running && !next ? statusLine(state) : "";
+    process.stdout.write((this.ticker ? CLEAR_LINE : "") + this.unwritten + status);
+    this.unwritten = "";
+    if (next) void this.ask(next, state);
+  }
+
+  private nextPrompt({ permissionRequests, questions }: RunState) {
+    return permissionRequests[0] ?? questions.find((question) => !this.asked.has(question.questionId));
+  }
+
+  private async ask(open: PermissionRequest | Question, state: RunState): Promise<void> {
+    const id = "requestId" in open ? open.requestId : open.questionId;
+    const withdraw = new AbortController();
+    this.asking = { id, withdraw };
+    this.asked.add(id);
+    const request = await ("requestId" in open
+      ? askPermission(open, state, withdraw.signal)
+      : askQuestion(open, withdraw.signal));
+    if (request && !withdraw.signal.aborted) {
+      await this.runs
+        .control(state.runId, request)
+        .catch((error: unknown) => printAside(plain(messageOf(error))));
+    }
+    this.asking = undefined;
+    this.write(state);
+  }
+}
+
+async function askPermission(
+  open: PermissionRequest,
+  state: RunState,
+  signal: AbortSignal,
+): Promise<ControlRequest> {
+  const { requestId, nodeId, action, subject, scope } = open;
+  printAside(
+    `  ${paint("yellow", "?")} ${nameOf(nodeId, state)} wants to ${ACTIONS[action]}: ${plain(subject)}`,
+  );
+  const answer = await prompt(`    [y] once, [a] ${plain(scope)}, for this run, [N] no: `, signal);
+  const decisions: Record<string, PermissionDecision> = { y: "once", yes: "once", a: "run" };
+  return { kind: "permit", requestId, decision: decisions[answer?.toLowerCase() ?? ""] ?? "deny" };
+}
+
+async function askQuestion({ questionId, suggestions }: Question, signal: AbortSignal) {
+  const typed = await prompt("    Your answer: ", signal);
+  if (typed)
+    return { kind: "answer", questionId, answer: suggestions?.[Number(typed) - 1] ?? typed } as const;
+  if (!signal.aborted) printAside(`    Left open. Answer later with: dwf answer ${questionId} TEXT`);
+  return undefined;
+}
+
+function statusLine(state: RunState): string {
+  const { asks, usage, activeMs, activeSince = Date.now(), needsYou } = summarise(state);
+  const waiting = state.asks.waiting - needsYou;
+  const facts = [
+    formatDuration(activeMs + Date.now() - activeSince),
+    asks.total > 0 && `${asks.done}/${asks.total} asks`,
+    state.asks.running > 0 && `${state.asks.running} working`,
+    waiting > 0 && `${waiting} waiting for provider`,
+    needsYou > 0 && "needs you",
+    usage.requests > 0 && formatUsage(usage),
+  ];
+  return paint("dim", `  ${facts.filter(Boolean).join(" · ")}`.slice(0, (process.stdout.columns || 80) - 1));
+}

@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import { messageOf, Refusal } from "../protocol/errors";
+import type { Diagnostic, Dialect, RunnableScript } from "../protocol/script";
+import { compile } from "./compiler";
+import { paint, plain, printAside } from "./terminal";
+
+const FRAME_WIDTH = 120;
+const WIDE =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
+
+/** The script has errors, which have been printed. */
+export class ScriptErrors extends Error {}
+
+export function readSource(file: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: "there is no such file",
+      EISDIR: "it is a folder",
+      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
+    };
+    const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new Refusal(`Cannot read ${file}: ${cause}.`);
+  }
+}
+
+/** Prints the diagnostics, and throws `ScriptErrors` if the script cannot run. */
+export function compileToRun(file: string, source: string, dialect?: Dialect): RunnableScript {
+  const { check, runnable } = compile({ source, dialect, lower: true });
+  if (check.diagnostics.length > 0) printAside(describeDiagnostics(file, source, check.diagnostics));
+  if (!runnable) throw new ScriptErrors();
+  return runnable;
+}
+
+export function describeDiagnostics(file: string, source: string, diagnostics: Diagnostic[]): string {
+  const lines = source.split(/\r\n?|[\n\u2028\u2029]/);
+  const describe = (diagnostic: Diagnostic) => {
+    const { line, column, severity, code, message } = diagnostic;
+    const colour = severity === "error" ? "red" : "yellow";
+    const [text, marker] = frame(lines[line - 1] ?? "", diagnostic);
+    return [
+      `${plain(file)}:${line}:${column} ${paint(colour, `${severity} ${code}`)}: ${plain(message)}`,
+      `  ${paint("dim", `${line} |`)} ${text}`,
+      `  ${paint("dim", `${" ".repeat(String(line).length)} |`)} ${paint(colour, marker)}\n`,
+    ].join("\n");
+  };
+  return diagnostics.map(describe).join("\n");
+}
+
+/** The part of a line around a diagnostic, and a marker that lines up under it. */
+function frame(text: string, { line, column, endLine, endColumn }: Diagnostic): [string, string] {
+  const from = Math.max(0, column - 1 - FRAME_WIDTH / 2);
+  const to = from + FRAME_WIDTH;
+  const shown = (start: number, end: number) => plain(text.slice(start, end)).replaceAll("\t", "  ");
+  const width = (start: number, end: number) => shown(start, end).replace(WIDE, "  ").length;
+  const marked = width(column - 1, endLine === line ? Math.min(to, endColumn - 1) : to);
+  return [shown(from, to), " ".repeat(width(from, column - 1)) + "^".repeat(Math.max(1, marked))];
+}

@@ -1,0 +1,53 @@
+import { messageOf, Refusal } from "../protocol/errors";
+import type { ModelCatalog } from "../protocol/model";
+import type { ScriptManifest } from "../protocol/script";
+import type { RunSettings } from "../protocol/settings";
+
+const withoutLevel = (id: string) => id.split("$")[0]!;
+const withoutProvider = (id: string) => id.slice(id.indexOf("/") + 1);
+
+export function checkLimits({ concurrency, maxRequests, maxTokens }: RunSettings): void {
+  const atLeast = (name: string, value: number, least: number) => {
+    if (Number.isSafeInteger(value) && value >= least) return;
+    throw new Refusal(`${name} must be a whole number, ${least} or more.`);
+  };
+  atLeast("The concurrency", concurrency, 1);
+  atLeast("The request budget", maxRequests, 0);
+  atLeast("The token budget", maxTokens, 0);
+}
+
+/**
+ * Checks that every model the script may use is there, before anything is spent. The settings that
+ * come back also map each name that differs from one available id only by its provider.
+ */
+export async function withModelsResolved(
+  script: ScriptManifest,
+  settings: RunSettings,
+  catalog: ModelCatalog,
+): Promise<RunSettings> {
+  if (!script.sites.some((site) => site.kind === "ask")) return settings;
+  if (!settings.model && script.models.length === 0) {
+    throw new Refusal("This workflow asks subagents, so it needs a model. Name one, or rehearse it instead.");
+  }
+  const modelMap = { ...settings.modelMap };
+  const unmapped = script.models.filter(
+    (id) => !Object.hasOwn(modelMap, id) && !Object.hasOwn(modelMap, withoutLevel(id)),
+  );
+  if (unmapped.length === 0) return settings;
+  const listed = await catalog.list().catch((error: unknown) => {
+    throw new Refusal(`The script names models, but they could not be listed: ${messageOf(error)}`);
+  });
+  const available = listed.map(({ id }) => id);
+  const unknown = unmapped.filter((named) => {
+    const id = withoutLevel(named);
+    if (available.includes(id)) return false;
+    const alike = available.filter((each) => withoutProvider(each) === withoutProvider(id));
+    if (alike.length === 1) modelMap[named] = alike[0] + named.slice(id.length);
+    return alike.length !== 1;
+  });
+  if (unknown.length === 0) return { ...settings, modelMap };
+  throw new Refusal(
+    `The script names a model that is not available (9011): ${unknown.join(", ")}. ` +
+      `Map it to one that is: ${available.slice(0, 20).join(", ") || "there are none"}.`,
+  );
+}

@@ -1,0 +1,103 @@
+import type { Lock } from "../journal/lock";
+import { JournalWriter } from "../journal/writer";
+import { messageOf } from "../protocol/errors";
+import type { EventBody, RunEvent } from "../protocol/events";
+import { applyEvent } from "../protocol/reducer";
+import type { RunState } from "../protocol/runState";
+import type { RunListener } from "./api";
+import type { OwnerServer } from "./ownerSocket";
+import { interruption, type Store } from "./store";
+
+const PUBLISH_DELAY_MS = 15;
+const CARD_DELAY_MS = 200;
+
+export interface Ownership {
+  store: Store;
+  lock: Lock;
+  server: OwnerServer;
+}
+
+/** The one way in which an owner changes a run: the journal first, then the state, then everyone who watches. */
+export class Recorder {
+  /** Called once if the journal can no longer be written. */
+  onFailure: (message: string) => void = () => {};
+  readonly writer: JournalWriter;
+  private failure: string | undefined;
+  private unpublished: RunEvent[] = [];
+  private publishTimer: NodeJS.Timeout | undefined;
+  private cardTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly ownership: Ownership,
+    readonly state: RunState,
+    private readonly listener?: RunListener,
+  ) {
+    this.writer = new JournalWriter({
+      folder: ownership.store.folderOf(state.runId),
+      lastSeq: state.seq,
+      databases: ownership.store.databases,
+      onFailure: (error) => this.fail(error),
+    });
+  }
+
+  record(body: EventBody): void {
+    try {
+      this.apply(this.writer.append(body));
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  readonly sync = (): Promise<void> =>
+    this.writer.sync().catch((error: unknown) => {
+      this.fail(error);
+      throw error;
+    });
+
+  /** Shows what has been recorded now, not after the usual delay. */
+  flush(): void {
+    clearTimeout(this.cardTimer);
+    this.cardTimer = undefined;
+    this.ownership.store.writeCard(this.state);
+    this.publish();
+  }
+
+  /** Folds the journal and frees the run. Only then is the settlement shown, so that it can be resumed at once. */
+  async close(): Promise<void> {
+    if (this.state.status === "running") this.apply(interruption(this.state, this.failure));
+    clearTimeout(this.publishTimer);
+    clearTimeout(this.cardTimer);
+    await this.writer.close().catch(() => {});
+    this.ownership.store.writeCard(this.state);
+    this.ownership.lock.release();
+    this.publish();
+    this.ownership.server.close();
+  }
+
+  private apply(event: RunEvent): void {
+    applyEvent(this.state, event);
+    this.unpublished.push(event);
+    this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
+    this.cardTimer ??= setTimeout(() => this.flush(), CARD_DELAY_MS);
+  }
+
+  private publish(): void {
+    clearTimeout(this.publishTimer);
+    this.publishTimer = undefined;
+    const events = this.unpublished.splice(0);
+    if (events.length === 0) return;
+    this.ownership.server.publish(events);
+    try {
+      this.listener?.(events, this.state);
+    } catch (error) {
+      // A fault in a view is not the run's, but it must not go unseen.
+      console.error(error);
+    }
+  }
+
+  private fail(error: unknown): void {
+    if (this.failure !== undefined) return;
+    this.failure = `The journal could not be written (${messageOf(error)}). Free some space, then resume.`;
+    this.onFailure(this.failure);
+  }
+}

@@ -1,0 +1,237 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { Blobs } from "../journal/blobs";
+import { OWNER_ONLY_FOLDER } from "../journal/files";
+import { acquireLock } from "../journal/lock";
+import { resolveArgs } from "../protocol/args";
+import { messageOf, Refusal } from "../protocol/errors";
+import type { EventBody } from "../protocol/events";
+import { emptyRunState, type RunState } from "../protocol/runState";
+import type { RunSettings } from "../protocol/settings";
+import { describeCall } from "../protocol/wording";
+import type { WorldCall } from "../protocol/world";
+import { spawnSandbox } from "../sandbox/sandbox";
+import { sha256 } from "../world/hash";
+import type {
+  ControlRequest,
+  Launch,
+  OwnedRun,
+  ResumeDecision,
+  ResumeOptions,
+  RunListener,
+  Runs,
+  RunsHost,
+  StoredRun,
+  UndoResult,
+} from "./api";
+import { approvalHash } from "./approval";
+import { controlOwner, OwnerServer } from "./ownerSocket";
+import { checkLimits, withModelsResolved } from "./preflight";
+import { type Ownership, Recorder } from "./recorder";
+import { Sitting } from "./sitting";
+import { defaultHome, Store } from "./store";
+import { followList, followRun } from "./watching";
+import { worldOf } from "./workspaceWorld";
+
+export function openRuns(host: RunsHost): Runs {
+  return new WorkspaceRuns(host);
+}
+
+/** The commands that were started and have no result. */
+export function cutOffCommands({ nodes }: RunState): WorldCall[] {
+  return Object.values(nodes).flatMap(({ input, outcome, timeline }) =>
+    input.kind === "world" && !outcome && timeline.some(({ status }) => status === "running")
+      ? [input.call]
+      : [],
+  );
+}
+
+type Opening = StoredRun & { opening: EventBody[] };
+
+class WorkspaceRuns implements Runs {
+  private readonly store: Store;
+  private readonly sittings = new Map<string, Sitting>();
+  private readonly watches = new Set<AbortController>();
+
+  constructor(private readonly host: RunsHost) {
+    this.store = new Store(host.home ?? defaultHome(), host.workspace, host.distDir);
+  }
+
+  async start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun> {
+    if (approval !== approvalHash(launch)) {
+      throw new Refusal(
+        "The script, args or permissions changed after they were approved. Approve them again.",
+      );
+    }
+    const { name, scriptPath, script, rehearsal } = launch;
+    const { args, problems } = resolveArgs(script.header, launch.args);
+    if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
+    const settings = await this.checked(launch, launch.settings);
+    const runId = `dwfrun-${randomUUID()}`;
+    const origin = { name, workspace: this.host.workspace, scriptPath, scriptHash: sha256(script.source) };
+    const opening: EventBody[] = [
+      { type: "run-started", runId, settings },
+      { type: "run-launched", ...origin, script, args, rehearsal },
+    ];
+    try {
+      this.store.prepare();
+      fs.mkdirSync(this.store.folderOf(runId), OWNER_ONLY_FOLDER);
+      return await this.sit(runId, listener, () => ({ state: emptyRunState(runId), events: [], opening }));
+    } catch (error) {
+      await this.store.remove(runId).catch(() => {});
+      throw new Refusal(`The run could not be stored in ${this.store.home}: ${messageOf(error)}`);
+    }
+  }
+
+  async resume(
+    runId: string,
+    decision: ResumeOptions | ResumeDecision = {},
+    listener?: RunListener,
+  ): Promise<OwnedRun> {
+    return this.sit(runId, listener, async () => {
+      const { state, events } = await this.store.read(runId);
+      refuseUnlessResumable(state);
+      const options = typeof decision === "function" ? await decision(state) : decision;
+      if (!options.rerunCommands) refuseToRepeat(cutOffCommands(state));
+      const changes = Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined);
+      const settings = await this.checked(state.origin!, {
+        ...state.settings,
+        ...Object.fromEntries(changes),
+      });
+      return { state, events, opening: [{ type: "run-started", runId, settings }] };
+    });
+  }
+
+  async cutOffCommands(runId: string): Promise<WorldCall[]> {
+    return cutOffCommands((await this.store.read(runId)).state);
+  }
+
+  async control(runId: string, request: ControlRequest): Promise<void> {
+    const sitting = this.sittings.get(runId);
+    if (sitting) return sitting.control(request);
+    if (await controlOwner(this.store.existingFolder(runId), request)) return;
+    throw new Refusal(`Run ${runId} is not running.`);
+  }
+
+  list = () => this.store.list();
+  load = (runId: string) => this.store.load(runId);
+  folderOf = (runId: string) => this.store.folderOf(runId);
+  blobsOf = (runId: string) => new Blobs(this.store.folderOf(runId));
+  sizeOf = (runId: string) => this.store.sizeOf(runId);
+
+  watchList: Runs["watchList"] = (listener) =>
+    this.watching((signal) => followList(this.store, listener, signal));
+
+  watch: Runs["watch"] = (runId, listener, onError) =>
+    this.watching((signal, stop) => {
+      followRun(this.store, runId, listener, signal).catch((error: unknown) => {
+        if (!signal.aborted) onError(error);
+        stop();
+      });
+    });
+
+  async undo(runId: string): Promise<UndoResult> {
+    const { undoChanges } = await import("../world/undo");
+    return this.holding(runId, async (ownership) => {
+      const { state } = await this.store.read(runId);
+      const result = await undoChanges(worldOf(this.host), state.changes, this.blobsOf(runId));
+      const recorder = new Recorder(ownership, state);
+      if (result.restored.length > 0) recorder.record({ type: "files-undone", paths: result.restored });
+      await recorder.close();
+      return result;
+    });
+  }
+
+  async delete(runId: string): Promise<void> {
+    await this.holding(runId, () => this.store.remove(runId));
+  }
+
+  async close(): Promise<void> {
+    for (const watch of this.watches) watch.abort();
+    const sittings = [...this.sittings.values()];
+    for (const sitting of sittings) sitting.interrupt("The window or terminal that ran it was closed.");
+    await Promise.all(sittings.map((sitting) => sitting.settled));
+  }
+
+  private async checked(
+    run: Pick<Launch, "script" | "rehearsal">,
+    settings: RunSettings,
+  ): Promise<RunSettings> {
+    checkLimits(settings);
+    return run.rehearsal ? settings : withModelsResolved(run.script, settings, this.host.models);
+  }
+
+  private async own(runId: string): Promise<Ownership> {
+    const server = new OwnerServer();
+    const lock = await acquireLock(this.store.existingFolder(runId), this.store.home, server.accept);
+    server.token = lock.token;
+    return { store: this.store, lock, server };
+  }
+
+  private async holding<Result>(
+    runId: string,
+    work: (ownership: Ownership) => Promise<Result>,
+  ): Promise<Result> {
+    const ownership = await this.own(runId);
+    return work(ownership).finally(() => disown(ownership));
+  }
+
+  private async sit(
+    runId: string,
+    listener: RunListener | undefined,
+    open: () => Opening | Promise<Opening>,
+  ) {
+    // Both take longer to start than the rest, so they start first.
+    const sandbox = spawnSandbox(this.host.distDir);
+    this.store.databases.warmUp();
+    let ownership: Ownership | undefined;
+    try {
+      ownership = await this.own(runId);
+      const { state, events: history, opening } = await open();
+      const recorder = new Recorder(ownership, state, listener);
+      recorder.onFailure = (message) => {
+        throw new Refusal(message);
+      };
+      for (const event of opening) recorder.record(event);
+      const sitting = new Sitting({ host: this.host, store: this.store, recorder, history, sandbox });
+      ownership.server.control = sitting.control;
+      this.sittings.set(runId, sitting);
+      void sitting.settled.then(() => this.sittings.delete(runId));
+      recorder.flush();
+      return sitting;
+    } catch (error) {
+      sandbox.close();
+      if (ownership) disown(ownership);
+      throw error;
+    }
+  }
+
+  private watching(begin: (signal: AbortSignal, stop: () => void) => void): () => void {
+    const watch = new AbortController();
+    const stop = () => void (this.watches.delete(watch) && watch.abort());
+    this.watches.add(watch);
+    begin(watch.signal, stop);
+    return stop;
+  }
+}
+
+function disown({ lock, server }: Ownership): void {
+  lock.release();
+  server.close();
+}
+
+function refuseUnlessResumable({ runId, status, reason }: RunState): void {
+  if (status === "completed" || status === "errored") {
+    throw new Refusal(`Run ${runId} has ${status}, so it cannot be resumed. Amend it to reuse its work.`);
+  }
+  if (reason === "superseded")
+    throw new Refusal(`Run ${runId} was superseded. Resume the run that amends it.`);
+}
+
+function refuseToRepeat(cutOff: WorldCall[]): void {
+  if (cutOff.length === 0) return;
+  throw new Refusal(
+    `Resuming would repeat a command that was cut off, and that may have had its effect:\n` +
+      cutOff.map((call) => `  ${describeCall(call)}`).join("\n"),
+  );
+}

@@ -1,0 +1,95 @@
+import fs from "node:fs";
+import type net from "node:net";
+import { connectToOwner } from "../journal/lock";
+import type { RunEvent } from "../protocol/events";
+import { applyEvent } from "../protocol/reducer";
+import { emptyRunState } from "../protocol/runState";
+import type { RunSummary } from "../protocol/summary";
+import type { RunListener } from "./api";
+import { feedOfOwner } from "./ownerSocket";
+import { interruption, newestFirst, type Store } from "./store";
+
+const CARD_NAME = /^(dwfrun-.+)\.json$/;
+const LIST_DELAY_MS = 30;
+
+/** Calls back with the run whose card changed, or with none if the system does not say which. */
+function watchCards(store: Store, signal: AbortSignal, onChange: (runId?: string) => void): void {
+  store.prepare();
+  fs.watch(store.cardsFolder, { signal }, (_type, name) => {
+    const runId = CARD_NAME.exec(name ?? "")?.[1];
+    if (runId || !name) onChange(runId);
+  }).on("error", () => onChange());
+}
+
+/** Follows one run through all its sittings, in any process, until the signal aborts. */
+export async function followRun(store: Store, runId: string, listener: RunListener, signal: AbortSignal) {
+  const folder = store.existingFolder(runId);
+  const state = emptyRunState(runId);
+  let wake = () => {};
+  watchCards(store, signal, (changed) => (changed ?? runId) === runId && wake());
+  signal.addEventListener("abort", () => wake());
+
+  function deliver(events: RunEvent[]): void {
+    if (events.length === 0 || signal.aborted) return;
+    for (const event of events) applyEvent(state, event);
+    listener(events, state);
+  }
+
+  while (!signal.aborted) {
+    const changed = new Promise<void>((resolve) => (wake = resolve));
+    // The feed begins before the journal is read, so that nothing falls between them.
+    const feed = await feedOfOwner(folder, signal);
+    const first = await feed?.next();
+    deliver(await store.events(runId, state.seq));
+    if (feed) {
+      const unseen = (events: RunEvent[]) => events.filter((event) => event.seq > state.seq);
+      deliver(unseen(first?.value ?? []));
+      for await (const events of feed) deliver(unseen(events));
+      continue;
+    }
+    if (state.status === "running" && (await store.summaryOf(runId))?.status !== "running") {
+      deliver([interruption(state)]);
+    }
+    await changed;
+  }
+}
+
+/** Keeps a list of the runs up to date, reading only the cards that change. */
+export function followList(store: Store, listener: (runs: RunSummary[]) => void, signal: AbortSignal): void {
+  const summaries = new Map<string, RunSummary | undefined>();
+  const owners = new Map<string, net.Socket>();
+  const stale = new Set(store.runIds());
+  let timer: NodeJS.Timeout | undefined;
+
+  function markStale(runId?: string): void {
+    for (const each of runId ? [runId] : [...summaries.keys(), ...store.runIds()]) stale.add(each);
+    timer ??= setTimeout(() => void refresh(), LIST_DELAY_MS);
+  }
+
+  // A killed owner writes no card, but its socket closes.
+  async function watchOwner(runId: string): Promise<void> {
+    const owner = await connectToOwner(store.folderOf(runId));
+    if (!owner || signal.aborted) return void (owner ? owner.socket.destroy() : markStale(runId));
+    owners.set(runId, owner.socket);
+    owner.socket.resume().on("close", () => owners.delete(runId) && markStale(runId));
+  }
+
+  async function reread(runId: string): Promise<void> {
+    const summary = await store.summaryOf(runId).catch(() => undefined);
+    summaries.set(runId, summary);
+    if (summary?.status === "running" && !owners.has(runId)) await watchOwner(runId);
+  }
+
+  async function refresh(): Promise<void> {
+    if (signal.aborted) return;
+    const runIds = [...stale];
+    stale.clear();
+    await Promise.all(runIds.map(reread));
+    if (!signal.aborted) listener(newestFirst(summaries.values()));
+    timer = stale.size > 0 ? setTimeout(() => void refresh(), LIST_DELAY_MS) : undefined;
+  }
+
+  watchCards(store, signal, markStale);
+  signal.addEventListener("abort", () => owners.forEach((socket) => socket.destroy()));
+  timer = setTimeout(() => void refresh());
+}

@@ -1,0 +1,18 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { createWorld, type World } from "../world/world";
+import type { RunsHost } from "./api";
+
+const RIPGREP = process.platform === "win32" ? "rg.exe" : "rg";
+
+/** A .vsix is built for one platform and carries ripgrep. An npm package gets it as a dependency. */
+function ripgrepPath(distDir: string): string {
+  const carried = path.join(distDir, RIPGREP);
+  if (fs.existsSync(carried)) return carried;
+  return createRequire(carried).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${RIPGREP}`);
+}
+
+export function worldOf({ workspace, distDir, buffers }: RunsHost, scriptPath?: string): World {
+  return createWorld({ root: workspace, ripgrepPath: ripgrepPath(distDir), buffers, scriptPath });
+}
