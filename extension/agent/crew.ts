@@ -14,7 +14,6 @@ import { haltFor, Requester } from "./requester";
 import { StallWatch } from "./stallWatch";
 
 export type { Crew, CrewDeps };
-export { projectInstructions };
 
 export function createCrew(deps: CrewDeps): Crew {
   const halt = new AbortController();

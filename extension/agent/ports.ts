@@ -1,3 +1,4 @@
+import type { ScriptQuestion } from "../engine/ports";
 import type { AgentEvent, PermissionDecision } from "../protocol/agentEvents";
 import type { AgentPort, AskResult } from "../protocol/ask";
 import type { EventBody, RunEvent } from "../protocol/events";
@@ -27,13 +28,6 @@ export interface CrewDeps {
   silenceMs?: number;
   /** How long the run may go without progress before it says so. */
   stallNoticeMs?: number;
-}
-
-export interface ScriptQuestion {
-  nodeId: string;
-  question: string;
-  context?: string;
-  suggestions?: string[];
 }
 
 /** The subagents of one sitting of one run. Each method that returns false found nothing to act on. */

@@ -26,7 +26,7 @@ export function describeViolations(violations: Violation[]): string {
   return violations.map(({ path, expected, got }) => `${path}: expected ${expected}, got ${got}`).join("\n");
 }
 
-export function resolveRef(schema: JsonSchema, root: JsonSchema): JsonSchema {
+function resolveRef(schema: JsonSchema, root: JsonSchema): JsonSchema {
   const { $ref, ...beside } = schema;
   return $ref ? { ...root.$defs?.[$ref.slice("#/$defs/".length)], ...beside } : schema;
 }

@@ -96,8 +96,6 @@ export async function modelServer(model: ScriptedModel = () => say("ok")) {
   return self;
 }
 
-export type ModelServer = Awaited<ReturnType<typeof modelServer>>;
-
 function describe(body: Body, headers: http.IncomingHttpHeaders): SeenRequest {
   const textOf = (message: Message) => message.content ?? "";
   const tagsIn = (message: Message) =>
