@@ -92,7 +92,7 @@ function occurrencesOf(
       lanes: isKnown ? lanes : [fixedLane(sites.get(op.site.id)!.kind)],
       phase: scope.phase,
       region,
-      certain: before.certain && !coarse,
+      certain: before.certain && !coarse && relations.runsToItsEnd(index),
       ...(repeats && { repeat: relations.overlapsOf(index).length > 0 ? "stack" : "serial" }),
       ...(hiring.length > 0 && { members: Number.isFinite(teamSize) ? teamSize : "many" }),
       twins,

@@ -8,6 +8,7 @@ export type Relation = "before" | "after" | "beside" | "exclusive";
 export class Relations {
   private readonly repeats: Repeat[][];
   private readonly strandOf: Map<HeapObject | undefined, Strand>;
+  private awaitedByMain?: Set<HeapObject>;
   private readonly queues = new Map<Strand, boolean>();
 
   constructor(private readonly timeline: Timeline) {
@@ -42,6 +43,15 @@ export class Relations {
     if (!strand) return overlaps;
     const around = repeatsAround(strand);
     return overlaps.filter((repeat) => !around.includes(repeat));
+  }
+
+  /** Code on a strand that nothing waits for, or in a generator, can be cut short by the end of the run. */
+  runsToItsEnd(occurrence: number): boolean {
+    const awaited = (this.awaitedByMain ??= this.awaitedFrom([this.timeline.main]));
+    for (let { strand } = this.timeline.issues[occurrence]!.scope; strand.parent; strand = strand.parent) {
+      if (strand.promise!.kind === "stream" || !awaited.has(strand.promise!)) return false;
+    }
+    return true;
   }
 
   /** Every promise that `strands` wait for, directly or through the strands they await. */

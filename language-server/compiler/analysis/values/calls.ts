@@ -70,7 +70,7 @@ function dispatch(
   if (model) {
     return name === "next" ? heap.union(invoke(), model(libraryCall)) : model(libraryCall);
   }
-  const isPrimitive = owner === "String" || signature!.getReturnType().flags & PRIMITIVE;
+  const isPrimitive = owner.name === "String" || signature!.getReturnType().flags & PRIMITIVE;
   return isPrimitive ? heap.derive([self, ...libraryCall.args]) : unknownCall(libraryCall);
 }
 

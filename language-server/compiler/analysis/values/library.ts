@@ -81,17 +81,26 @@ const MODELS = new Map([
   }),
 ]);
 
-export function modelOf(owner: string | undefined, name: string): Model | undefined {
-  // A string's `slice`, `concat` and `at` are not a list's.
-  const isText = owner === "String" && ["slice", "concat", "at"].includes(name);
-  return MODELS.get(`${owner}.${name}`) ?? (isText ? undefined : MODELS.get(name));
+/** The interface or namespace of the library or facade that declares a signature. */
+interface Owner {
+  name: string;
+  /** Its functions work on their arguments, so `Reflect.get` is no kin of a map's `get`. */
+  isStatic: boolean;
 }
 
-/** The interface or namespace of the library or facade that declares a signature. */
-export function ownerOf(declaration: ts.Node | undefined): string | undefined {
+export function modelOf(owner: Owner | undefined, name: string): Model | undefined {
+  // A string's `slice`, `concat` and `at` are not a list's.
+  const isText = owner?.name === "String" && ["slice", "concat", "at"].includes(name);
+  return MODELS.get(`${owner?.name}.${name}`) ?? (isText || owner?.isStatic ? undefined : MODELS.get(name));
+}
+
+export function ownerOf(declaration: ts.Node | undefined): Owner | undefined {
   if (!declaration?.getSourceFile().isDeclarationFile) return undefined;
   const { parent } = declaration;
-  if (ts.isInterfaceDeclaration(parent)) return parent.name.text.replace(/Constructor$/, "");
-  if (ts.isModuleBlock(parent)) return parent.parent.name.text;
-  return ts.isSourceFile(parent) ? "globalThis" : undefined;
+  if (ts.isInterfaceDeclaration(parent)) {
+    const name = parent.name.text.replace(/Constructor$/, "");
+    return { name, isStatic: name !== parent.name.text };
+  }
+  if (ts.isModuleBlock(parent)) return { name: parent.parent.name.text, isStatic: true };
+  return ts.isSourceFile(parent) ? { name: "globalThis", isStatic: true } : undefined;
 }

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { analysed } from "./marked";
+
+const lines = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => line(index)).join("\n");
+
+const doubling = `
+  const f0 = (text: string) => agent()./*@leaf*/ask(text);
+  ${lines(40, (n) => `const f${n + 1} = async (text: string): Promise<string> => f${n}(await f${n}(text));`)}
+  phase("deep");
+  await agent()./*@last*/ask(await f40(await files./*@first*/read("a")));`;
+
+test("a call graph that would explode gives a coarse graph with its flows", () => {
+  const { graphs, lines, actorsOfAsk } = analysed(doubling);
+  expect(graphs.coarse).toBe(true);
+  expect(lines("site", "edge")).toEqual(
+    expect.arrayContaining(["first -> leaf data exact", "leaf -> last data exact"]),
+  );
+  expect(graphs.causal.steps.map(({ phase, certainty }) => [phase, certainty])).toEqual(
+    Array(3).fill(["phase#1", "maybe"]),
+  );
+  expect(actorsOfAsk).toEqual({ "ask#1": ["actor#1"], "ask#2": ["actor#2"] });
+});
+
+test.each([
+  ["thousands of steps", lines(2500, (n) => `await files.read("${n}");`), 2500],
+  [
+    "a chain of a thousand calls",
+    `function f0() { return git.log(); }\n${lines(1000, (n) => `function f${n + 1}(): unknown { return f${n}(); }`)}\nawait f1000();`,
+    1,
+  ],
+  [
+    "closures that breed",
+    `type F = (next: F) => F; const grow: F = (f) => f((g) => grow((h) => g(f(h)))); grow(grow); await git.log();`,
+    1,
+  ],
+  [
+    "hundreds of functions that all call each other",
+    `const all: (() => unknown)[] = [];\n${lines(600, (n) => `all.push(() => all[${n}]()); all.forEach((f) => f());`)}\nawait git.log();`,
+    1,
+  ],
+])("%s still shows every step", (_name, source, steps) => {
+  expect(analysed(source).graphs.causal.steps).toHaveLength(steps);
+});
+
+test("five hundred steps in a row stay precise", () => {
+  const { graphs } = analysed(
+    `let text = "";\n${lines(500, (n) => `const a${n} = await agent().ask(${n ? `a${n - 1}` : "text"});`)}`,
+  );
+  expect([graphs.coarse, graphs.causal.edges.length]).toEqual([false, 499]);
+});
+
+test("a prompt of a thousand joined lines", () => {
+  const source = `const a = await git./*@a*/diff(); await agent()./*@b*/ask(a${' + "line"'.repeat(1000)});`;
+  expect(analysed(source).lines("causal", "edge")).toEqual(["a -> b data always exact"]);
+});

@@ -1,0 +1,69 @@
+import { setImmediate as turn } from "node:timers/promises";
+import vm from "node:vm";
+import { seededRandom } from "./scriptGenerator";
+
+const MAX_CALLS = 300;
+
+function channel() {
+  const items: unknown[] = [];
+  let [closed, wake] = [false, () => {}];
+  return {
+    send: (item: unknown) => (items.push(item), wake()),
+    close: () => ((closed = true), wake()),
+    async *[Symbol.asyncIterator]() {
+      while (items.length > 0 || !closed) {
+        if (items.length > 0) yield items.shift();
+        else await new Promise<void>((resolve) => (wake = resolve));
+      }
+    },
+  };
+}
+
+/** Runs lowered code. Each answer is its site's id in angle brackets; answers come in random order, and some fail. */
+export async function observe(code: string, seed: number) {
+  const random = seededRandom(seed);
+  const seen = {
+    flows: new Set<string>(),
+    turns: new Set<string>(),
+    actors: new Set<string>(),
+    sites: new Set<string>(),
+  };
+  const pending: (() => void)[] = [];
+  let calls = 0;
+  const note = (to: string, input: unknown) => {
+    for (const [, from] of JSON.stringify(input ?? "").matchAll(/<([a-z-]+#\d+)>/g))
+      seen.flows.add(`${from} ${to}`);
+  };
+  const step = (site: string, input: unknown, shape = (mark: string): unknown => mark) => {
+    seen.sites.add(site);
+    note(site, input);
+    return new Promise((resolve, reject) => {
+      const mark = `<${site}>`;
+      if (++calls < MAX_CALLS)
+        pending.push(() => (random() < 0.04 ? reject(new Error(mark)) : resolve(shape(mark))));
+    });
+  };
+  const host = {
+    args: { flip: () => random() < 0.5 },
+    channel,
+    future: async (body: () => unknown) => body(),
+    createActor: (site: string) => ({ site }),
+    askUser: step,
+    worldRead: (site: string, op: string, input: unknown) =>
+      step(site, input, (mark) => (op === "run" ? { stdout: mark } : mark)),
+    ask(site: string, actor: { site: string; last?: string }, text: string) {
+      seen.actors.add(`${site} ${actor.site}`);
+      if (actor.last && actor.last !== site) seen.turns.add(`${actor.last} ${site}`);
+      actor.last = site;
+      return step(site, text, (mark) => (String(text).endsWith("{") ? { a: mark, b: mark } : mark));
+    },
+  };
+  let completed = false;
+  vm.runInThisContext(`(async (__host) => {${code}})`)(host).then(
+    (value: unknown) => (note("sink", value), (completed = true)),
+    () => {},
+  );
+  for (await turn(); pending.length > 0; await turn())
+    pending.splice(Math.floor(random() * pending.length), 1)[0]();
+  return { ...seen, completed };
+}

@@ -1,0 +1,72 @@
+// SOUNDNESS_SCRIPTS sets how many scripts to try, and SOUNDNESS_SEED the seed of the first.
+import { expect, test } from "vitest";
+import { analyse, analyseWithinBudget, type Analysis } from "../../language-server/compiler/analysis";
+import { lower } from "../../language-server/compiler/lowering";
+import { typed } from "./marked";
+import { observe } from "./markedRun";
+import { generateScript } from "./scriptGenerator";
+
+const SCRIPTS = Number(process.env.SOUNDNESS_SCRIPTS ?? 120);
+const FIRST_SEED = Number(process.env.SOUNDNESS_SEED ?? 1);
+
+function reaches(edges: { from: string; to: string }[], from: string, to: string) {
+  const reached = new Set(edges.filter((edge) => edge.from === from).map((edge) => edge.to));
+  for (const node of reached) for (const edge of edges) if (edge.from === node) reached.add(edge.to);
+  return reached.has(to);
+}
+
+function missesOf(
+  { graphs: { site, causal }, actorsOfAsk }: Analysis,
+  seen: Awaited<ReturnType<typeof observe>>,
+) {
+  const pairs = (set: Set<string>) => [...set].map((pair) => pair.split(" "));
+  const data = new Set(
+    site.edges.filter(({ kind }) => kind === "data").map(({ from, to }) => `${from} ${to}`),
+  );
+  const context = site.edges.filter(({ kind }) => kind === "context");
+  return [
+    // A direct edge, which is more than a path: a chance detour cannot hide a miss.
+    ...[...seen.flows].filter((flow) => !data.has(flow)).map((flow) => `data ${flow}`),
+    ...pairs(seen.turns)
+      .filter(([from, to]) => !reaches(context, from, to))
+      .map((pair) => `context ${pair}`),
+    ...pairs(seen.actors)
+      .filter(([ask, actor]) => !actorsOfAsk[ask]?.includes(actor) && actorsOfAsk[ask])
+      .map((pair) => `actor ${pair}`),
+    ...[...seen.sites]
+      .filter((id) => !causal.steps.some((step) => step.siteId === id))
+      .map((id) => `step ${id}`),
+  ];
+}
+
+test("every flow seen at run time is in the site graph", { timeout: 60_000 + SCRIPTS * 1000 }, async () => {
+  // Generated scripts leave promises unawaited, and some of those fail.
+  const listeners = process.listeners("unhandledRejection");
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
+  const totals = { flows: 0, turns: 0, completed: 0 };
+  try {
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + SCRIPTS; seed++) {
+      const source = generateScript(seed);
+      const { script, table } = typed(source);
+      const { code } = lower(script, table);
+      const analyses = [analyse(script, table), analyseWithinBudget(script, table, true)!];
+      for (const run of [1, 2, 3]) {
+        const seen = await observe(code, seed * 3 + run);
+        expect(
+          analyses.map((analysis) => missesOf(analysis, seen)),
+          `seed ${seed}\n${source}`,
+        ).toEqual([[], []]);
+        totals.flows += seen.flows.size;
+        totals.turns += seen.turns.size;
+        totals.completed += Number(seen.completed);
+      }
+    }
+  } finally {
+    process.removeAllListeners("unhandledRejection");
+    for (const listener of listeners) process.on("unhandledRejection", listener);
+  }
+  // The property is empty unless the scripts really pass answers around.
+  expect(totals.flows).toBeGreaterThan(SCRIPTS * 5);
+  expect(totals.turns).toBeGreaterThan(0);
+  expect(totals.completed).toBeGreaterThan(SCRIPTS);
+});
