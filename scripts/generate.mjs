@@ -1,4 +1,5 @@
 // Writes the *.generated.ts modules that embed text in the bundles, and the facade's reference page.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -32,10 +33,14 @@ function embedFacade() {
   write("docs/facade.md", read("docs/facade.md").split(marker)[0] + marker + reference.join(""));
 }
 
-/** The standard library as one file: documented for hovers, and bare for a quicker first check. */
+const BINARY_NAMES = /\dArray|ClampedArray|ArrayBuffer|DataView|Atomics/;
+
+/** The standard library: documented for hovers, and bare and in two parts for a quicker first check. */
 function embedLibrary() {
   const file = "language-server/compiler/lib.generated.ts";
-  const stamp = `// The ES2022 library of TypeScript ${require("typescript/package.json").version}.\n`;
+  const { version } = require("typescript/package.json");
+  const recipe = createHash("sha256").update(read("scripts/generate.mjs")).digest("hex");
+  const stamp = `// The ES2022 library of TypeScript ${version}, by recipe ${recipe}.\n`;
   if (read(file).startsWith(stamp)) return;
 
   const ts = require("typescript");
@@ -46,11 +51,23 @@ function embedLibrary() {
     .map(({ text }) => text.replaceAll("\r\n", "\n").replace(/^\/\/\/ <reference.*$/gm, ""))
     .join("\n");
   const parsed = ts.createSourceFile("lib.d.ts", documented, ts.ScriptTarget.ES2022);
-  const bare = ts
-    .createPrinter({ removeComments: true })
-    .printFile(parsed)
-    .replace(/\r?\n\s*/g, "\n");
-  write(file, stamp + constant("BARE_LIB", bare) + constant("DOCUMENTED_LIB", documented));
+  const printer = ts.createPrinter({ removeComments: true });
+  const bare = (statements) =>
+    statements
+      .map((statement) => printer.printNode(ts.EmitHint.Unspecified, statement, parsed))
+      .join("\n")
+      .replace(/\r?\n\s*/g, "\n");
+  const isBinary = (statement) => {
+    const { name } = statement.declarationList?.declarations[0] ?? statement;
+    return BINARY_NAMES.test(name.text);
+  };
+  const parts = [
+    `export const BINARY_NAMES = ${BINARY_NAMES};\n`,
+    constant("CORE_LIB", bare(parsed.statements.filter((statement) => !isBinary(statement)))),
+    constant("BINARY_LIB", bare(parsed.statements.filter(isBinary))),
+    constant("DOCUMENTED_LIB", documented),
+  ];
+  write(file, stamp + parts.join(""));
 }
 
 embedFacade();

@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { SHARED_FACADE, WORKFLOW_FACADE } from "../../extension/protocol/facade.generated";
 import type { Dialect, SourceRange } from "../../extension/protocol/script";
-import { BARE_LIB } from "./lib.generated";
+import { BINARY_LIB, BINARY_NAMES, CORE_LIB } from "./lib.generated";
 import { ScriptText } from "./text";
 
 export const LIB_FILE = "/lib.es2022.d.ts";
@@ -49,6 +49,13 @@ function declarations(fileName: string, key: string, text: string): ts.SourceFil
   return file;
 }
 
+/** Typed arrays and buffers are half the library, and a script can reach them only by name. */
+function libraryFor({ source }: ScriptText): ts.SourceFile {
+  return BINARY_NAMES.test(source) || source.includes("globalThis")
+    ? declarations(LIB_FILE, "whole", `${CORE_LIB}\n${BINARY_LIB}`)
+    : declarations(LIB_FILE, "core", CORE_LIB);
+}
+
 export function parseScript(text: ScriptText): ts.SourceFile {
   return ts.createSourceFile(SCRIPT_FILE, text.wrapped, PARSING);
 }
@@ -73,7 +80,7 @@ export function typeScript(source: string, dialect: Dialect = "workflow"): Typed
 
 export function typeParsed(text: ScriptText, file: ts.SourceFile, dialect: Dialect): TypedScript {
   const files = new Map([
-    [LIB_FILE, declarations(LIB_FILE, LIB_FILE, BARE_LIB)],
+    [LIB_FILE, libraryFor(text)],
     [FACADE_FILE, declarations(FACADE_FILE, dialect, facadeText(dialect))],
     [SCRIPT_FILE, file],
   ]);

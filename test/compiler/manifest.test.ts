@@ -1,5 +1,7 @@
+import ts from "typescript";
 import { expect, test } from "vitest";
 import { compile, fillHole } from "../../language-server/compiler";
+import { typeScript } from "../../language-server/compiler/program";
 import { checkMarked, checkOf } from "./marked";
 
 const idsOf = (source: string) => checkOf(source).sites.map(({ id }) => id);
@@ -140,4 +142,16 @@ test("filling a hole moves no id, and keeps the file's own form", () => {
   expect(() => fillHole(source, "hole#e40c292c", `return ""; }); future(async () => {`)).toThrow(
     "closes nothing",
   );
+});
+
+test.each(["", "new Uint8Array(1);"])("the facade and the library part for %j are complete", (source) => {
+  const { program } = typeScript(source);
+  const options = { ...program.getCompilerOptions(), skipLibCheck: false };
+  const getSourceFile = (name: string) =>
+    ts.createSourceFile(name, program.getSourceFile(name)!.text, options.target);
+  const strict = ts.createProgram(program.getRootFileNames(), options, {
+    ...ts.createCompilerHost(options),
+    getSourceFile,
+  });
+  expect(ts.getPreEmitDiagnostics(strict).map(({ messageText }) => messageText)).toEqual([]);
 });
