@@ -33,7 +33,7 @@ export type SiteId = string;
 export type WorldOp =
   "glob" | "read" | "grep" | "git-changed-files" | "git-diff" | "git-status" | "git-log" | "run";
 
-export type DashboardKind = "chart" | "table" | "metrics" | "board";
+export type DashboardKind = "chart" | "table" | "metrics" | "board" | "graph";
 export type ArtifactKind = "file" | "markdown" | DashboardKind;
 
 /** Which `submit_result` a subagent is offered: one fixed schema, any value, or none. */
@@ -45,7 +45,7 @@ export type Site = SourceRange & { id: SiteId } & (
     | { kind: "ask"; /** The argument as written. */ instructions: string }
     | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
     | { kind: "hole"; name: string; open: boolean }
-    | { kind: "question" }
+    | { kind: "question"; /** The answer is the id of an available model. */ pick?: "model" }
     | { kind: "join" }
     | { kind: "report"; artifactId?: string }
     | { kind: "artifact"; artifactId: string; artifactKind: ArtifactKind }

@@ -3,7 +3,7 @@ import { analyse } from "./analysis";
 import { Code } from "./codes";
 import { Findings } from "./findings";
 import { readHeader, warnOfLateHeader } from "./header";
-import { isOversized, parseWithinDepth, TOO_DEEP, TOO_LARGE, withinStack } from "./limits";
+import { parseWithinDepth, refusalToParse, TOO_DEEP, withinStack } from "./limits";
 import { lower } from "./lowering";
 import { describeSite, phaseNames } from "./manifest";
 import { typeParsed } from "./program";
@@ -37,11 +37,11 @@ const emptyManifest = (): ScriptManifest => ({
 
 /** Checks a script, and lowers it if asked. Broken input gives diagnostics, never an exception. */
 export function compile(request: CompileRequest): CompileResult {
-  const oversized = isOversized(request.source);
-  const text = new ScriptText(oversized ? "" : request.source);
+  const refusal = refusalToParse(request.source);
+  const text = new ScriptText(refusal ? "" : request.source);
   const findings = new Findings(text);
-  const built = oversized ? undefined : withinStack(() => build(request, text, findings));
-  if (!built) findings.add(Code.overLimit, [text.start, text.start + 1], oversized ? TOO_LARGE : TOO_DEEP);
+  const built = refusal ? undefined : withinStack(() => build(request, text, findings));
+  if (!built) findings.add(Code.overLimit, [text.start, text.start + 1], refusal ?? TOO_DEEP);
   const { manifest, lowered } = built ?? { manifest: emptyManifest() };
   return {
     check: { ...manifest, ok: findings.errorCodes().length === 0, diagnostics: findings.sorted() },

@@ -1,6 +1,6 @@
 import ts from "typescript";
 import type { SiteId } from "../../extension/protocol/script";
-import { isOversized, TOO_DEEP, TOO_LARGE, withinStack } from "./limits";
+import { refusalToParse, TOO_DEEP, withinStack } from "./limits";
 import { parseScript, strayBrace, typeScript } from "./program";
 import { collectSites, holeBody } from "./sites";
 import { walk } from "./syntax";
@@ -11,7 +11,8 @@ import { ScriptText } from "./text";
  * checked: compile it. Throws if there is no such hole, or if the statements would reach outside it.
  */
 export function fillHole(source: string, holeId: SiteId, statements: string): string {
-  if (isOversized(source + statements)) throw new Error(TOO_LARGE);
+  const refusal = refusalToParse(source + statements);
+  if (refusal) throw new Error(refusal);
   const script = typeScript(source);
   const hole = collectSites(script).sites.find(({ id, kind }) => id === holeId && kind === "hole");
   if (!hole) throw new Error(`The script has no hole with the id ${holeId}.`);

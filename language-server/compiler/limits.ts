@@ -6,6 +6,7 @@ import type { ScriptText } from "./text";
 
 const MAX_BYTES = 1024 * 1024;
 const MAX_DEPTH = 400;
+const MAX_ASYNC_NESTING = 10;
 // A long prompt is often one chain of `+`, which TypeScript walks without recursion.
 const OPERANDS_PER_LEVEL = 4;
 
@@ -13,12 +14,26 @@ export const TOO_DEEP =
   `This code is nested more than ${MAX_DEPTH} levels deep. ` +
   `Move the inner parts into functions or constants.`;
 
-export function isOversized(source: string): boolean {
-  return source.length > MAX_BYTES || new TextEncoder().encode(source).length > MAX_BYTES;
+/** Why a script must not even be parsed, if it must not. */
+export function refusalToParse(source: string): string | undefined {
+  if (source.length > MAX_BYTES || new TextEncoder().encode(source).length > MAX_BYTES) {
+    return "This script is over the limit of 1 MiB. Keep data in workspace files, and read it with files.read().";
+  }
+  if (asyncNesting(source) <= MAX_ASYNC_NESTING) return undefined;
+  return `This script has more than ${MAX_ASYNC_NESTING} "async (" open inside one another. Close their parentheses.`;
 }
 
-export const TOO_LARGE =
-  "This script is over the limit of 1 MiB. Keep data in workspace files, and read it with files.read().";
+/** The parser tries each `async (` as a function and then as a call, which doubles its work at each level. */
+function asyncNesting(source: string): number {
+  const open: boolean[] = [];
+  let [depth, deepest] = [0, 0];
+  for (const [token] of source.matchAll(/\basync\s*(?:<[^()]{0,80}>\s*)?\(|[()]/g)) {
+    if (token !== ")") open.push(token !== "(");
+    if (token === ")" && open.pop()) depth--;
+    if (token.length > 1) deepest = Math.max(deepest, ++depth);
+  }
+  return deepest;
+}
 
 /** Runs `work`, or gives undefined if it overflows the stack. */
 export function withinStack<T>(work: () => T): T | undefined {

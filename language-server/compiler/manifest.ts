@@ -30,6 +30,7 @@ export function describeSite(
     case "artifact":
       return { ...place, kind, artifactId: first ?? "", artifactKind: artifactKindOf(site) };
     case "question":
+      return { ...place, kind, ...(member === "askModel" && { pick: "model" }) };
     case "join":
       return { ...place, kind };
   }

@@ -1,4 +1,5 @@
 import ts from "typescript";
+import { lastAtOrBefore } from "./text";
 
 /** The value of a quoted string, or of a template with no substitutions. */
 export function literalText(node: ts.Node | undefined): string | undefined {
@@ -45,6 +46,9 @@ export function propertyValue(object: ts.Expression | undefined, name: string): 
 
 /** The innermost node that covers an offset. */
 export function nodeAt(root: ts.Node, offset: number): ts.Node {
-  const child = root.forEachChild((node) => (node.pos <= offset && offset < node.end ? node : undefined));
+  const covering = (node?: ts.Node) => (node && node.pos <= offset && offset < node.end ? node : undefined);
+  const child = root.forEachChild(covering, (list) =>
+    covering(list[lastAtOrBefore(list.length, (index) => list[index]!.pos, offset)]),
+  );
   return child ? nodeAt(child, offset) : root;
 }

@@ -63,12 +63,18 @@ export class ScriptText {
   /** An offset in the wrapper maps to the nearest end of the script. */
   position(offset: number): { line: number; column: number } {
     const at = Math.min(Math.max(offset, this.start), this.end);
-    let [low, high] = [0, this.lineStarts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.lineStarts[middle]! <= at) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: at - this.lineStarts[low]! + 1 };
+    const row = lastAtOrBefore(this.lineStarts.length, (index) => this.lineStarts[index]!, at);
+    return { line: row + 1, column: at - this.lineStarts[row]! + 1 };
   }
+}
+
+/** Of `count` things in order, the index of the last that starts at or before `offset`, else 0. */
+export function lastAtOrBefore(count: number, startOf: (index: number) => number, offset: number): number {
+  let [low, high] = [0, count - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (startOf(middle) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

@@ -7,7 +7,7 @@ import {
 } from "../../extension/protocol/script";
 import { compile } from "../compiler";
 import { Code } from "../compiler/codes";
-import { isOversized } from "../compiler/limits";
+import { refusalToParse } from "../compiler/limits";
 import { openScript, type OpenScript } from "../compiler/service/workspace";
 import { Converter } from "./convert";
 
@@ -50,7 +50,7 @@ export class Documents {
   ): (params: Params) => Result | null {
     return (params) => {
       const document = this.texts.get(params.textDocument.uri);
-      if (!document || isOversized(document.getText())) return null;
+      if (!document || refusalToParse(document.getText())) return null;
       const known = this.checks.get(document.uri)?.check;
       if (known?.diagnostics.some(({ code }) => code === Code.overLimit)) return null;
       const source = document.getText();

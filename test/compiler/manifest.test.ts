@@ -113,6 +113,7 @@ test.each([
   ["large", `// ${"字".repeat(400_000)}`, "1 MiB"],
   ["deep", `return ${"[".repeat(500)}${"]".repeat(500)};`, "400 levels"],
   ["too deep to parse", `return ${"(".repeat(100_000)}`, "400 levels"],
+  ["exponential to parse", "async (a = ".repeat(60), "async ("],
   ["an endless chain", `return 1${" + 1".repeat(100_000)};`, "400 levels"],
 ])("a script that is %s is refused", (_name, source, message) => {
   expect(checkOf(source).diagnostics).toMatchObject([

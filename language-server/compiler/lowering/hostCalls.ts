@@ -4,7 +4,11 @@ import type { FacadeCall, SiteTable } from "../sites";
 import { unwrap } from "../syntax";
 
 const { factory } = ts;
-const HOST_METHODS: Record<string, string> = { agent: "createActor", phase: "enterPhase" };
+const HOST_METHODS: Record<string, string> = {
+  agent: "createActor",
+  phase: "enterPhase",
+  askModel: "askUser",
+};
 
 const host = (name: string) => factory.createPropertyAccessExpression(factory.createIdentifier(HOST), name);
 const call = (callee: ts.Expression, args: ts.Expression[]) =>

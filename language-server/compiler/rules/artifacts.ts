@@ -81,7 +81,7 @@ function checkReportTags(context: RuleContext, artifacts: Artifact[]): void {
     const tag = argument && requireLiteral(context, Code.badArtifactId, argument, computed);
     if (!argument || tag === undefined || dashboards.includes(tag)) continue;
     const advice = dashboards.length > 0 ? `use one of ${dashboards.join(", ")}` : "leave the id out";
-    const message = `No dashboard has the id ${JSON.stringify(tag)}. Declare it with artifact.chart, table, metrics or board, or ${advice}.`;
+    const message = `No dashboard has the id ${JSON.stringify(tag)}. Declare it with artifact.chart, table, metrics, board or graph, or ${advice}.`;
     const fix = context.findings.fix("Report without a dashboard", [
       [call.arguments[0]!.end, argument.end],
       "",
