@@ -75,13 +75,18 @@ export class Dependencies {
     for (const from of this.counted(labelsOf([...scope.guards, ...before.gates]) & this.occurrences)) {
       this.depend(from, to, "control");
     }
+    // A reader may be written above its senders, so the walk could not wait for them.
+    for (const stream of fanOuts.flatMap((repeat) => repeat.op!.collection!.objects)) {
+      const sent = (this.timeline.fedAfter.get(stream) ?? 0n) & ~bit(to);
+      for (const from of latest(sent, (index) => issues[index]!.before.settled)) this.depend(from, to, "seq");
+    }
     const waited = latest(before.settled, (index) => issues[index]!.before.settled);
     this.interpretation.heap.budget.spend(10 * waited.length);
     for (const from of waited) this.links.push({ from, to, kind: "seq", sure: has(before.sure, from) });
   }
 
   /** Values know no order, so a flow that time rules out is dropped, or put off to the next round. */
-  private depend(from: number, to: number, kind: "data" | "control", exact?: boolean): void {
+  private depend(from: number, to: number, kind: "data" | "control" | "seq", exact?: boolean): void {
     const { relations, interpretation } = this;
     const relation = relations.relation(from, to);
     const sure = has(this.timeline.issues[to]!.before.sure, from);

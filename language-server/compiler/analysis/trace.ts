@@ -15,8 +15,8 @@ export type Op =
   | { kind: "phase"; call: ts.CallExpression; name: string; holeId?: string }
   /** `of` is "stream" for the end of a `for await`, which comes when its channel or generator does. */
   | { kind: "await"; value: Cell; of: "promise" | "stream" }
-  /** Hands something to another strand. Whoever waits on one of `opens` may now go on. */
-  | { kind: "signal"; opens?: Cell }
+  /** Lets another strand go on: one that waits for the end of `opens`, or for an item of `feeds`. */
+  | { kind: "signal"; opens?: Cell; feeds?: Cell }
   /** Ends the phases begun inside it. A jump to `target` lands after it. */
   | { kind: "block"; target?: ts.Node; body: Op[] }
   | { kind: "jump"; target: ts.Node; via: "break" | "continue" | "return" }
@@ -34,8 +34,8 @@ export interface Issue {
 /** One copy of a function's body. */
 export interface Routine {
   body: Op[];
-  /** Its function, when a call inside it comes back to it. */
-  recursion?: ts.Node;
+  /** Its function, and the calls inside it that come back to it. */
+  recursion?: { node: ts.Node; calls: Call[] };
 }
 
 export interface Call {
@@ -43,6 +43,8 @@ export interface Call {
   node: ts.Node;
   /** Filled in as the fixpoint finds what the callee may be. */
   targets: Routine[];
+  /** It takes a task off a shared queue: not always one of `targets`, and none of them twice. */
+  dequeues?: boolean;
 }
 
 export interface Arm {

@@ -1,6 +1,6 @@
 import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
 import { groupBy, type Link } from "./core";
-import { bit, has, type Mask } from "./masks";
+import { bit, has, members, type Mask } from "./masks";
 
 /** Strongest first. */
 export const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
@@ -25,9 +25,10 @@ export function reduce(count: number, links: Link[]): Link[] {
   const into = groupBy(acyclic, (link) => link.to);
   const order = topological(count, acyclic);
   const kept: Link[] = [];
+  let ancestors: Mask[] = [];
   for (const tier of [0, 1, 2]) {
     const tierOf = (link: Link) => TIER[link.kind as keyof typeof TIER];
-    const ancestors = Array<Mask>(count).fill(0n);
+    ancestors = Array<Mask>(count).fill(0n);
     for (const node of order) {
       const usable = (into.get(node) ?? []).filter((link) => tierOf(link) <= tier);
       const indirect = usable.reduce((mask, link) => mask | ancestors[link.from]!, 0n);
@@ -35,7 +36,22 @@ export function reduce(count: number, links: Link[]): Link[] {
       kept.push(...usable.filter((link) => tierOf(link) === tier && !has(indirect, link.from)));
     }
   }
-  return [...kept, ...carried].sort((a, b) => a.from - b.from || a.to - b.to);
+  return [...kept, ...neededCarries(carried, ancestors)].sort((a, b) => a.from - b.from || a.to - b.to);
+}
+
+/** A carry that brings an answer itself always stays. Any other gives way to one that spans it. */
+function neededCarries(carried: Link[], ancestors: Mask[]): Link[] {
+  const targets = ancestors.map(() => 0n);
+  for (const { from, to } of carried) targets[from]! |= bit(to);
+  // For each step: where the carries from the steps after it lead.
+  const laterTargets = ancestors.map(() => 0n);
+  targets.forEach((mask, from) => {
+    if (mask !== 0n) for (const earlier of members(ancestors[from]!)) laterTargets[earlier]! |= mask;
+  });
+  return carried.filter(({ from, to, exact }) => {
+    const spanning = (targets[from]! & ancestors[to]!) | (laterTargets[from]! & (ancestors[to]! | bit(to)));
+    return exact === true || spanning === 0n;
+  });
 }
 
 function breakCycles(count: number, links: Link[]): { acyclic: Link[]; carried: Link[] } {

@@ -89,12 +89,13 @@ function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, fir
   }
 }
 
-export function walkCall(walker: Walker, { targets }: Call, entry: Path): void {
-  if (!targets.some((target) => walker.timed.has(target))) return;
-  if (targets.length === 1) return void (walker.path = enter(walker, targets[0]!, entry));
+export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Path): void {
+  const matters = (target: Routine) => walker.timed.has(target) && !(dequeues && walker.walked.has(target));
+  if (!targets.some(matters)) return;
+  if (targets.length === 1 && !dequeues) return void (walker.path = enter(walker, targets[0]!, entry));
   const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch") };
   walker.construct(entry, () =>
-    merge(targets.map((target) => (walker.timed.has(target) ? enter(walker, target, start) : start))),
+    merge(targets.map((target) => (matters(target) ? enter(walker, target, start) : start))),
   );
 }
 
@@ -111,13 +112,17 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   // Only a coarse analysis shares a routine between calls.
   if (walked.has(routine)) return entry;
   walked.add(routine);
-  if (!routine.recursion) return walker.from(entry, routine.body);
+  if (!routine.recursion?.calls.some((call) => !call.dequeues)) return walker.from(entry, routine.body);
 
   const repeat: Repeat = { parent: walker.scope.repeat, goesRound: false, overlapping: 0n };
   const recursion = { top: walker.loopTop(), repeat, firstIssue: timeline.issues.length, fansOut: false };
   running.set(routine, recursion);
   const start = { ...entry, cursor: [...entry.cursor, { from: recursion.top, kind: "loop" as const }] };
-  const end = walker.from(start, routine.body, repeatScope(walker, repeat, routine.recursion, "recursion"));
+  const end = walker.from(
+    start,
+    routine.body,
+    repeatScope(walker, repeat, routine.recursion.node, "recursion"),
+  );
   running.delete(routine);
   if (recursion.fansOut) repeat.overlapping = span(recursion.firstIssue, timeline.issues.length);
   return end && { ...end, cursor: end.cursor.filter((exit) => exit.from !== recursion.top) };

@@ -45,11 +45,11 @@ export class Relations {
     return overlaps.filter((repeat) => !around.includes(repeat));
   }
 
-  /** Code on a strand that nothing waits for, or in a generator, can be cut short by the end of the run. */
+  /** Code on a strand that nothing waits for, in a race or in a generator can be cut short by the end of the run. */
   runsToItsEnd(occurrence: number): boolean {
     const awaited = (this.awaitedByMain ??= this.awaitedFrom([this.timeline.main]));
     for (let { strand } = this.timeline.issues[occurrence]!.scope; strand.parent; strand = strand.parent) {
-      if (strand.promise!.kind === "stream" || !awaited.has(strand.promise!)) return false;
+      if (strand.raced || strand.promise!.kind === "stream" || !awaited.has(strand.promise!)) return false;
     }
     return true;
   }

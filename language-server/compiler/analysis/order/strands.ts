@@ -1,6 +1,6 @@
 import { span } from "../../graphs/masks";
 import type { Op, Spawn } from "../trace";
-import type { Cell, HeapObject } from "../values/solver";
+import type { HeapObject } from "../values/solver";
 import { after, merge, retag, unite, uniteCursors, type Path } from "./path";
 import type { Strand } from "./timeline";
 import type { Outcome, Walker } from "./walker";
@@ -43,8 +43,15 @@ export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, for
   };
 }
 
-export function walkSignal(walker: Walker, opens: Cell | undefined, path: Path): void {
+export function walkSignal(
+  walker: Walker,
+  { opens, feeds }: Extract<Op, { kind: "signal" }>,
+  path: Path,
+): void {
+  const { fedAfter } = walker.timeline;
   walker.scope.strand.signals = true;
+  for (const stream of feeds?.objects ?? [])
+    fedAfter.set(stream, (fedAfter.get(stream) ?? 0n) | path.settled);
   for (const gate of opens?.objects ?? []) {
     walker.outcomes.set(gate, {
       done: merge([walker.outcomes.get(gate)?.done, path]),
@@ -94,6 +101,7 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
   let path = entry;
   for (const { outcome, surely, fails, race } of waits) {
     const ends = [outcome.done, ...(fails ? [] : outcome.failures.map((failure) => failure.path))];
+    if (race && outcome.strand) outcome.strand.strand.raced = true;
     for (const end of ends) {
       if (end && race === "pooled") walker.raced.push(end);
       if (end && !race) path = after(path, end, surely);

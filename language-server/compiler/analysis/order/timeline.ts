@@ -17,6 +17,8 @@ export interface Strand {
   awaits: Set<HeapObject>;
   /** It feeds a channel, a generator or a hand-made promise, so others wait for it without its promise. */
   signals?: boolean;
+  /** It may lose a race, and be left behind. */
+  raced?: boolean;
   /** It was awaited as soon as it was called, so nothing ever ran beside it. */
   inlined?: boolean;
 }
@@ -66,6 +68,8 @@ export class Timeline {
   readonly actors = new Map<HeapObject, Visit<OpOf<"actor">> & { index: number }>();
   readonly joins: OpOf<"join">[] = [];
   readonly marks: Visit<OpOf<"phase">>[] = [];
+  /** For each channel and generator: what its senders had waited for. */
+  readonly fedAfter = new Map<HeapObject, Mask>();
   /** The last step of a round, and the first of the next. */
   readonly carries: [number, number][] = [];
   /** Names by id, in the order in which they are reached. */

@@ -61,7 +61,7 @@ function visit(walker: Walker, op: Op, path: Path): void {
     case "spawn":
       return walkSpawn(walker, op, path);
     case "signal":
-      return walkSignal(walker, op.opens, path);
+      return walkSignal(walker, op, path);
     case "call":
       return walkCall(walker, op, path);
     case "choice":

@@ -46,7 +46,7 @@ export function evaluate(frame: Frame, wrapped: ts.Expression): Value {
     const value = frame.evaluate(node.expression);
     const yielded = node.asteriskToken ? heap.elements(value) : value;
     heap.flow(yielded, heap.field(frame.stream!, SLOT.any));
-    frame.emit({ kind: "signal" });
+    frame.emit({ kind: "signal", feeds: heap.holding(frame.stream!) });
     return heap.union(heap.field(frame.stream!, SLOT.sent), node.asteriskToken && yielded);
   }
   return node.kind === Kind.ThisKeyword || node.kind === Kind.SuperKeyword ? frame.home.self : undefined;

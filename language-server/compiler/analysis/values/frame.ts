@@ -3,6 +3,7 @@ import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
 import type { Arm, Op, Routine } from "../trace";
 import type { Heap } from "./heap";
+import type { QueuedTasks } from "./queues";
 import { Cell, type Arguments, type CallSite, type HeapObject, type Value } from "./solver";
 
 /** What all the frames of one pass share. */
@@ -13,6 +14,7 @@ export interface Interpreter {
   /** Keeps one frame per function, rather than one per chain of calls. */
   coarse: boolean;
   routines: Routine[];
+  queued: QueuedTasks;
   /** Stands for every global of the standard library. */
   library: Cell;
   /** `args` and `run`. */
@@ -27,7 +29,7 @@ export class Frame implements Routine {
   readonly heap: Heap;
   readonly depth: number;
   readonly body: Op[] = [];
-  recursion?: ts.Node;
+  recursion?: Routine["recursion"];
 
   readonly parameters: Cell[] = [];
   readonly self = new Cell();

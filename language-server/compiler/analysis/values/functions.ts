@@ -19,33 +19,42 @@ export function callable(
   build: (frame: Frame) => void,
 ): Cell {
   const { heap, interpreter } = outer;
-  let shared: Frame | undefined;
+  const { queued } = interpreter;
+  let first: Frame | undefined;
 
   function frameFor(site: CallSite): Frame {
-    const running = interpreter.coarse ? shared : reentered(site, object, node);
+    const running = interpreter.coarse ? first : reentered(site, object, node);
     if (running) {
-      if (!interpreter.coarse) running.recursion = node;
+      if (!interpreter.coarse) (running.recursion ??= { node, calls: [] }).calls.push(site.op);
       return running;
     }
-    const frame = (shared = new Frame(interpreter, node, outer, { site, closure: object }));
+    const frame = new Frame(interpreter, node, outer, { site, closure: object });
+    first ??= frame;
     if (!interpreter.coarse && frame.depth > MAX_INLINED_DEPTH) throw new OverBudget();
     heap.budget.spend(20);
     build(frame);
     return frame;
   }
 
+  function connect(site: CallSite, self: Value, args: Arguments, elsewhere?: Frame): void {
+    let frame = site.met.get(object);
+    if (!frame) {
+      site.met.set(object, (frame = elsewhere ?? frameFor(site)));
+      if (elsewhere) site.op.dequeues = true;
+      else site.op.targets.push(frame);
+      heap.flow(frame.result, site.result);
+      heap.flow(frame.thrown, site.thrown);
+    }
+    if (!ts.isArrowFunction(node)) heap.flow(self, frame.self);
+    pass(frame, parameters, args);
+  }
+
   const object: HeapObject = {
     kind: "function",
     call(site, self, args) {
-      let frame = site.met.get(object);
-      if (!frame) {
-        site.met.set(object, (frame = frameFor(site)));
-        site.op.targets.push(frame);
-        heap.flow(frame.result, site.result);
-        heap.flow(frame.thrown, site.thrown);
-      }
-      if (!ts.isArrowFunction(node)) heap.flow(self, frame.self);
-      pass(frame, parameters, args);
+      if (interpreter.coarse || !queued.isStray(object, outer, site)) return connect(site, self, args);
+      // It is another call's task only if this call has one of its own.
+      queued.defer(() => connect(site, self, args, site.op.targets.length > 0 ? first : undefined));
     },
   };
   return heap.holding(object);
@@ -83,6 +92,10 @@ export function bindParameters(frame: Frame, parameters: readonly ts.ParameterDe
   for (const parameter of parameters.filter(isRuntime)) {
     const cell = new Cell();
     frame.parameters.push(cell);
+    frame.heap.watch(
+      cell,
+      (given) => given.kind === "function" && frame.interpreter.queued.lend(given, frame),
+    );
     const value = withDefault(frame, cell, parameter.initializer);
     if (ts.isIdentifier(parameter.name)) frame.define(parameter.name, value);
     else bind(frame, parameter.name, value);

@@ -6,6 +6,7 @@ import { evaluate } from "./expressions";
 import { Frame, type Interpreter } from "./frame";
 import { Heap } from "./heap";
 import { libraryObject } from "./library";
+import { QueuedTasks } from "./queues";
 import type { Cell, Value } from "./solver";
 import { execute } from "./statements";
 
@@ -32,6 +33,7 @@ export function interpret(
     heap,
     coarse,
     routines: [],
+    queued: new QueuedTasks(),
     library: heap.holding(libraryObject(heap)),
     source: heap.opaque(),
     names: new Map(),
@@ -41,7 +43,8 @@ export function interpret(
   const main = new Frame(interpreter, script.body.parent);
   main.block(main.node, () => main.execute(script.body));
   const returned = heap.derive([main.await(main.returned)]);
-  heap.solveObjects();
+  do heap.solveObjects();
+  while (interpreter.queued.decide());
   const { source, routines } = interpreter;
   return { heap, coarse, main: main.body, timed: timedRoutines(routines), source, returned };
 }

@@ -109,7 +109,7 @@ export const PROMISE_MODELS = models({
   },
   "Channel.send"({ frame, heap, self, args }) {
     heap.store(self, undefined, args[0], false);
-    frame.emit({ kind: "signal" });
+    frame.emit({ kind: "signal", feeds: self });
     return undefined;
   },
   "Channel.close"({ frame, self }) {
