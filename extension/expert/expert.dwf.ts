@@ -1,0 +1,945 @@
+/* zcode-workflow
+description: Take a large coding task from one sentence to a reviewed change.
+whenToUse: For work that needs a plan and several separate changes. A small fix is cheaper in chat.
+args:
+  task:
+    type: string
+    description: What to build or change.
+    required: true
+  confidenceThreshold:
+    type: number
+    description: You are asked questions while the clarifier is less sure than this, from 0 to 1.
+    default: 0.8
+  minClarifyRounds:
+    type: number
+    description: The fewest readings of the task. You are asked between readings, so 2 always asks.
+    default: 1
+  maxClarifyRounds:
+    type: number
+    description: The most readings of the task. 1 never asks.
+    default: 3
+  maxConcurrentTasks:
+    type: number
+    description: How many tasks are worked on at once.
+    default: 2
+  maxAttempts:
+    type: number
+    description: Tries at a task, or at a sound task graph, before you are asked what to do.
+    default: 3
+  maxConsecutiveErrors:
+    type: number
+    description: Failures in a row that pause the work, or that end a collection's planning.
+    default: 3
+  frontierTarget:
+    type: number
+    description: How many unfinished tasks a planner keeps in its collection.
+    default: 3
+  maxPlannerRuns:
+    type: number
+    description: How often each collection's planner may be asked.
+    default: 10
+  maxCriticRounds:
+    type: number
+    description: The most reviews. Work is redone between them.
+    default: 3
+  maxReopens:
+    type: number
+    description: How often the critic may reopen one task.
+    default: 2
+*/
+
+// In order: what subagents answer, the run's state, the eight phases, and the functions that they call.
+
+// ---- What subagents answer
+
+interface Clarification {
+  /** What is to be achieved, in a few sentences. */
+  goal: string;
+  /** Checks that will show the goal is met. */
+  acceptanceCriteria: string[];
+  /** What you take for granted where the user has not said. */
+  assumptions: string[];
+  /**
+   * How sure you are that this is what the user wants.
+   * @minimum 0
+   * @maximum 1
+   */
+  confidence: number;
+  /**
+   * Only what the code cannot tell you and would change the work.
+   * @maxItems 4
+   */
+  questions: { question: string; suggestions: string[] }[];
+}
+
+interface TaskSpec {
+  /** @pattern ^[A-Za-z0-9_.-]{1,60}$ */
+  id: string;
+  title: string;
+  /** What to change and where, for someone who sees no other task. */
+  description: string;
+  /** The ids of the tasks or collections that must be finished first. */
+  dependsOn: string[];
+}
+
+interface CollectionSpec {
+  /** @pattern ^[A-Za-z0-9_.-]{1,40}$ */
+  id: string;
+  /** What to explore, and how to tell that nothing is left. */
+  goal: string;
+}
+
+interface Architecture {
+  /** The design that all tasks share: parts, interfaces and conventions. Do not list the tasks here. */
+  design: string;
+  /**
+   * @minItems 1
+   * @maxItems 2000
+   */
+  tasks: (TaskSpec & { /** The id of its collection, if it has one. */ collection?: string })[];
+  /**
+   * Usually empty. Work whose extent shows only by doing it: a planner will add tasks to it.
+   * @maxItems 20
+   */
+  collections: CollectionSpec[];
+}
+
+interface Instructions {
+  tasks: { id: string; instructions: string }[];
+}
+
+interface WorkResult {
+  /** "done" only if the change is made and no check that you ran on it fails. */
+  outcome: "done" | "failed";
+  /** In a few sentences: what you changed and how you checked it, or what stopped you. */
+  summary: string;
+}
+
+interface Expansion {
+  /** @maxItems 50 */
+  tasks: TaskSpec[];
+  /** True if the goal needs nothing beyond these tasks and the earlier ones. */
+  exhausted: boolean;
+}
+
+interface Review {
+  verdict: "pass" | "fail";
+  /** What you checked, what you could not check, and what you found. */
+  summary: string;
+  /** With "fail": the tasks to do again. Those that depend on them are redone too. */
+  reopen: { id: string; reason: string }[];
+}
+
+// ---- The run's state
+
+interface Task extends TaskSpec {
+  collection?: Collection;
+  status: "pending" | "running" | "done" | "failed" | "skipped";
+  /** The part of `dependsOn` that is not finished. */
+  waitsFor: Set<string>;
+  instructions: string;
+  /** What its next worker must know: earlier failures, the critic's reasons and the user's advice. */
+  notes: string[];
+  summary: string;
+  attempts: number;
+  attemptsLeft: number;
+  reopens: number;
+  passedReview: boolean;
+  model?: ModelRef;
+}
+
+interface Collection extends CollectionSpec {
+  status: "active" | "draining" | "exhausted";
+  taskIds: string[];
+  ready: Set<Task>;
+  /** Its tasks that are neither done nor skipped. */
+  frontier: Set<Task>;
+  /** Those that have ended since the planner last looked. */
+  unseen: Task[];
+  planner?: Agent;
+  plannerRuns: number;
+  failuresInARow: number;
+  emptyPlansInARow: number;
+  /** Why the planner's last answer was turned down. */
+  rejection?: string;
+  /** Why planning is over, once it is. */
+  closedBecause?: string;
+}
+
+type Recovery = { action: "retry"; advice?: string; model?: ModelRef } | { action: "skip" };
+
+/** A further try at a step. `suffix` keeps its subagent's name unique. */
+interface Attempt {
+  suffix: string;
+  advice: string;
+  model?: ModelRef;
+}
+
+const request = String(args.task).trim();
+if (request === "") throw new Error("The task is blank. Say what to build or change.");
+
+const confidenceThreshold = Number(args.confidenceThreshold);
+if (confidenceThreshold < 0 || confidenceThreshold > 1) {
+  throw new Error(`confidenceThreshold must be from 0 to 1, not ${confidenceThreshold}.`);
+}
+const maxClarifyRounds = countArg("maxClarifyRounds", 1);
+const minClarifyRounds = countArg("minClarifyRounds", 1, maxClarifyRounds);
+const maxConcurrentTasks = countArg("maxConcurrentTasks", 1);
+const maxAttempts = countArg("maxAttempts", 1);
+const maxConsecutiveErrors = countArg("maxConsecutiveErrors", 1);
+const frontierTarget = countArg("frontierTarget", 1);
+const maxPlannerRuns = countArg("maxPlannerRuns", 0);
+// Each round publishes a version of two artifacts, and an artifact may have 16.
+const maxCriticRounds = countArg("maxCriticRounds", 1, 16);
+const maxReopens = countArg("maxReopens", 0);
+
+// These keep a prompt the same size however large the graph is.
+const TASKS_PER_WRITER = 20;
+const TASKS_PER_CRITIC = 40;
+const LISTED_TASKS = 40;
+const SUMMARY_LENGTH = 1000;
+const DOCUMENT_LENGTH = 24_000;
+
+const LOOK_ONLY = "Read the project as needed, but change nothing.";
+
+/** What earlier phases found. It opens every later prompt, so a provider can cache it. */
+let briefing = `# The user's request\n\n${request}\n\n`;
+
+const tasks = new Map<string, Task>();
+const collections = new Map<string, Collection>();
+/** By the id of a task or collection. */
+const dependants = new Map<string, Task[]>();
+/** Tasks outside any collection that can start. */
+const ready = new Set<Task>();
+/** Tasks whose last attempt failed. */
+const troubled = new Set<Task>();
+let failuresInARow = 0;
+
+artifact.graph("tasks", {
+  title: "Task graph",
+  key: "id",
+  dependsOn: "dependsOn",
+  status: "status",
+  label: "title",
+  group: "collection",
+});
+
+// ---- The eight phases
+
+phase("Clarify");
+const clarification = await insist("Clarifying the task", clarify);
+const { goal, acceptanceCriteria, assumptions } = clarification;
+brief(
+  "Goal",
+  `${goal}\n\nAcceptance criteria:\n${bullets(acceptanceCriteria)}\n\nAssumptions:\n${bullets(assumptions)}`,
+);
+if (clarification.answers.length > 0) brief("The user's answers", bullets(clarification.answers));
+await artifact.markdown(
+  "01-clarify",
+  page("Clarification", [
+    ["Request", text(request)],
+    ["Goal", text(goal)],
+    ["Acceptance criteria", bullets(acceptanceCriteria.map(text))],
+    ["Assumptions", bullets(assumptions.map(text))],
+    ["Your answers", bullets(clarification.answers.map(text))],
+    ["Confidence", `${clarification.confidence}, against a threshold of ${confidenceThreshold}.`],
+  ]),
+  { title: "Clarification" },
+);
+
+phase("Task analysis");
+const analysis = await insist("The analysis", ({ suffix, advice, model }) =>
+  agent(`analyst${suffix}`, { system: `You are the analyst. ${LOOK_ONLY}`, model }).ask(
+    `${briefing}${advice}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
+      `Answer in one page of Markdown, with exact paths.`,
+  ),
+);
+brief("Task analysis", analysis);
+await artifact.markdown("02-task-analysis", page("Task analysis", [["Findings", analysis]]), {
+  title: "Task analysis",
+});
+
+phase("Architecture");
+const architecture = await insist("Designing the task graph", decompose);
+brief("Design", architecture.design);
+for (const spec of architecture.collections) addCollection(spec);
+addTasks(architecture.tasks);
+await artifact.markdown(
+  "03-architecture-decompose",
+  page("Architecture and decomposition", [
+    ["Design", text(architecture.design)],
+    ["Collections", bullets(architecture.collections.map(({ id, goal }) => text(`${id}: ${goal}`)))],
+    [
+      "Tasks",
+      table(
+        ["Task", "Title", "After", "Collection"],
+        architecture.tasks.map((task) => [
+          task.id,
+          task.title,
+          task.dependsOn.join(", "),
+          task.collection ?? "",
+        ]),
+      ),
+    ],
+  ]),
+  { title: "Architecture and decomposition" },
+);
+
+phase("Environment");
+const environment = await insist("Setting up the environment", ({ suffix, advice, model }) =>
+  agent(`environment${suffix}`, {
+    system: "You are the environment engineer. Leave the task itself to others.",
+    model,
+  }).ask(
+    `${briefing}${advice}Check that the tools and dependencies for this work are present, and set up what is missing. ` +
+      `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
+      `and what you could not run or set up.`,
+  ),
+);
+brief("Environment", environment);
+await artifact.markdown("04-env-setup", page("Environment", [["Findings", environment]]), {
+  title: "Environment",
+});
+
+phase("Instructions");
+await Promise.all(batches([...tasks.values()], TASKS_PER_WRITER).map(writeInstructions));
+await artifact.markdown(
+  "05-meta-prompt",
+  page(
+    "Instructions",
+    [...tasks.values()].map((task) => [
+      text(`${task.id}: ${task.title}`),
+      text(task.instructions || task.description),
+    ]),
+  ),
+  { title: "Instructions for each task" },
+);
+
+const rounds: [heading: string, findings: string][] = [];
+let objections: string[] = [];
+for (let round = 1; round <= maxCriticRounds; round++) {
+  phase("Execution");
+  await execute();
+  await artifact.markdown("06-exec", page("Execution", progress()), { title: "Execution" });
+
+  phase("Final critic");
+  const reviews = await review(round);
+  const failed = reviews.filter(({ verdict }) => verdict === "fail");
+  objections = failed.map(({ summary }) => summary);
+  const { reopened, decisions } = reopen(failed, round);
+  rounds.push([
+    `Review ${round}: ${failed.length === 0 ? "passed" : "did not pass"}`,
+    bullets([...reviews.map(({ summary }) => summary), ...decisions].map(text)),
+  ]);
+  await artifact.markdown("07-final-critic", page("Final critic", rounds), { title: "Final critic" });
+  if (!reopened) break;
+}
+
+phase("Report");
+const changedFiles = await git.changedFiles().catch(() => []);
+const done = [...tasks.values()].filter((task) => task.status === "done").length;
+const verdict = objections.length === 0 ? "The review passed" : "The review did not pass";
+const tally = `Tasks done: ${done} of ${tasks.size}.${done < tasks.size ? " The rest were skipped." : ""}`;
+await artifact.markdown(
+  "report",
+  page(verdict, [
+    ["Outcome", tally],
+    ["Still wrong", bullets(objections.map(text))],
+    ["Goal", text(goal)],
+    ["Acceptance criteria", bullets(acceptanceCriteria.map(text))],
+    ...rounds,
+    ["Uncommitted files", bullets(changedFiles.map(text))],
+    ...progress(),
+  ]),
+  { title: `Report: ${verdict.toLowerCase()}`, primary: true },
+);
+// A run that returns counts as a success, on its card and in its exit code.
+if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
+return `${verdict}. ${tally}`;
+
+// ---- Planning
+
+async function clarify({ suffix, advice, model }: Attempt) {
+  const clarifier = agent(`clarifier${suffix}`, { system: `You are the clarifier. ${LOOK_ONLY}`, model });
+  const answers: string[] = [];
+  let prompt = `${briefing}${advice}Work out what the user wants, and how to tell when it is done.`;
+  for (let round = 1; ; round++) {
+    const reading = await clarifier.ask<Clarification>(prompt);
+    const settled = reading.confidence >= confidenceThreshold && round >= minClarifyRounds;
+    if (settled || round === maxClarifyRounds) return { ...reading, answers };
+
+    const confirmation = {
+      question: "Is this what you want? If not, say what differs.",
+      suggestions: ["Yes"],
+    };
+    const replies = await Promise.all(
+      (reading.questions.length > 0 ? reading.questions : [confirmation]).map(
+        async ({ question, suggestions }) =>
+          `${question} Answer: ${await askUser(question, { context: reading.goal, suggestions })}`,
+      ),
+    );
+    answers.push(...replies);
+    prompt = `The user replied:\n${bullets(replies)}\n\nRevise your reading of the task.`;
+  }
+}
+
+async function decompose({ suffix, advice, model }: Attempt): Promise<Architecture> {
+  const architect = agent(`architect${suffix}`, { system: `You are the architect. ${LOOK_ONLY}`, model });
+  let prompt =
+    `${briefing}${advice}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
+    `of its own, so use as few as the work allows. Tasks run side by side in one workspace: ` +
+    `where two would edit the same file, make one depend on the other.`;
+  for (let attempt = 1; ; attempt++) {
+    const proposal = await architect.ask<Architecture>(prompt);
+    const problems = graphProblems(proposal.tasks, proposal.collections);
+    if (problems === "") return proposal;
+    if (attempt === maxAttempts) throw new Error(`The task graph is not sound:\n${problems}`);
+    log("The task graph goes back to the architect to be mended.");
+    prompt = `That graph cannot run:\n${problems}\n\nSubmit all of it again, mended.`;
+  }
+}
+
+/** A task that the writer leaves out still has its description to go by. */
+async function writeInstructions(batch: Task[], index: number): Promise<void> {
+  const list = batch.map(
+    (task) =>
+      `${task.id}: ${task.title}. ${task.description} (after: ${listed(task.dependsOn).join(", ") || "nothing"})`,
+  );
+  const written = await insist("Writing instructions", ({ suffix, advice, model }) =>
+    agent(`writer ${index + 1}${suffix}`, {
+      system: `You are the instruction writer. ${LOOK_ONLY}`,
+      model,
+    }).ask<Instructions>(
+      `${briefing}${advice}Write brief instructions for each of these tasks: the files to touch, the steps, and how to ` +
+        `check the result. Its worker will also see all of the above and the task's description.\n\n${bullets(list)}`,
+    ),
+  );
+  for (const task of batch)
+    task.instructions = written.tasks.find(({ id }) => id === task.id)?.instructions ?? "";
+}
+
+// ---- The task graph
+
+/** What is wrong with adding these to the graph, or "" if nothing is. */
+function graphProblems(newTasks: Architecture["tasks"], newCollections: CollectionSpec[]): string {
+  const problems: string[] = [];
+  const edges = new Map<string, string[]>();
+  function addNode(id: string, dependsOn: string[]): void {
+    if (edges.has(id)) problems.push(`The id "${id}" is used twice.`);
+    else edges.set(id, [...dependsOn]);
+  }
+  // A collection ends after its tasks do, so it can be part of a cycle too.
+  for (const { id, taskIds } of collections.values()) addNode(id, taskIds);
+  for (const { id } of newCollections) addNode(id, []);
+  const collectionIds = new Set(edges.keys());
+  for (const { id, dependsOn } of [...tasks.values(), ...newTasks]) addNode(id, dependsOn);
+
+  for (const { id, dependsOn, collection } of newTasks) {
+    for (const other of dependsOn) {
+      if (!edges.has(other)) problems.push(`"${id}" depends on "${other}", which does not exist.`);
+    }
+    if (!collection) continue;
+    if (collectionIds.has(collection)) edges.get(collection)?.push(id);
+    else problems.push(`"${id}" is in the collection "${collection}", which does not exist.`);
+  }
+  const cycle = findCycle(edges);
+  if (cycle.length > 0) problems.unshift(`These wait for each other in a cycle: ${cycle.join(" → ")}.`);
+  return bullets(listed(problems));
+}
+
+/** Depth first, without recursion, since a chain of tasks may be long. */
+function findCycle(edges: Map<string, string[]>): string[] {
+  const cleared = new Set<string>();
+  const onPath = new Set<string>();
+  const stack = [...edges.keys()].map((id) => ({ id, leaving: false }));
+  for (let step = stack.pop(); step; step = stack.pop()) {
+    const { id, leaving } = step;
+    if (leaving) {
+      onPath.delete(id);
+      cleared.add(id);
+    } else if (onPath.has(id)) {
+      const path = [...onPath];
+      return [...path.slice(path.indexOf(id)), id];
+    } else if (!cleared.has(id)) {
+      onPath.add(id);
+      stack.push({ id, leaving: true });
+      for (const next of edges.get(id) ?? []) stack.push({ id: next, leaving: false });
+    }
+  }
+  return [];
+}
+
+function addCollection(spec: CollectionSpec): void {
+  collections.set(spec.id, {
+    ...spec,
+    status: "active",
+    taskIds: [],
+    ready: new Set(),
+    frontier: new Set(),
+    unseen: [],
+    plannerRuns: 0,
+    failuresInARow: 0,
+    emptyPlansInARow: 0,
+  });
+}
+
+function addTasks(specs: Architecture["tasks"]): void {
+  const added = specs.map((spec): Task => ({
+    ...spec,
+    dependsOn: [...new Set(spec.dependsOn)],
+    collection: collections.get(spec.collection ?? ""),
+    status: "pending",
+    waitsFor: new Set(),
+    instructions: "",
+    notes: [],
+    summary: "",
+    attempts: 0,
+    attemptsLeft: 0,
+    reopens: 0,
+    passedReview: false,
+  }));
+  for (const task of added) {
+    tasks.set(task.id, task);
+    task.collection?.taskIds.push(task.id);
+    for (const id of task.dependsOn)
+      dependants
+        .set(id, dependants.get(id) ?? [])
+        .get(id)
+        ?.push(task);
+  }
+  schedule(added);
+  for (const collection of collections.values()) showCollection(collection);
+}
+
+/** Gives tasks a fresh start. Each becomes ready once all that it depends on is finished. */
+function schedule(batch: Task[]): void {
+  for (const task of batch) {
+    task.attemptsLeft = maxAttempts;
+    task.passedReview = false;
+    setStatus(task, "pending");
+  }
+  for (const task of batch) {
+    const isFinished = (id: string) =>
+      tasks.get(id)?.status === "done" || collections.get(id)?.status === "exhausted";
+    task.waitsFor = new Set(task.dependsOn.filter((id) => !isFinished(id)));
+    if (task.waitsFor.size === 0) queueOf(task).add(task);
+  }
+  skip(batch.filter((task) => task.dependsOn.some((id) => tasks.get(id)?.status === "skipped")));
+}
+
+function release(finishedId: string): void {
+  for (const task of dependants.get(finishedId) ?? []) {
+    task.waitsFor.delete(finishedId);
+    if (task.waitsFor.size === 0 && task.status === "pending") queueOf(task).add(task);
+  }
+}
+
+/** Skips the tasks and all that depend on them, since those would build on work that is missing. */
+function skip(roots: Task[]): void {
+  const skipped = new Set(roots);
+  for (const task of skipped) {
+    if (task.status === "skipped") continue;
+    if (!troubled.delete(task)) task.summary = "It depends on a task that was skipped.";
+    queueOf(task).delete(task);
+    setStatus(task, "skipped");
+    for (const dependant of dependants.get(task.id) ?? []) skipped.add(dependant);
+  }
+}
+
+function queueOf(task: Task): Set<Task> {
+  return task.collection?.ready ?? ready;
+}
+
+function setStatus(task: Task, status: Task["status"]): void {
+  task.status = status;
+  const { id, title, dependsOn, collection } = task;
+  report({ id, title, dependsOn, status, collection: collection?.id }, "tasks");
+  if (!collection) return;
+  if (status === "done" || status === "skipped") {
+    collection.frontier.delete(task);
+    collection.unseen.push(task);
+  } else collection.frontier.add(task);
+}
+
+function setCollectionStatus(collection: Collection, status: Collection["status"]): void {
+  if (collection.status === status) return;
+  collection.status = status;
+  showCollection(collection);
+  if (status === "exhausted") release(collection.id);
+}
+
+function showCollection({ id, taskIds, status }: Collection): void {
+  report({ id, title: `Collection ${id}`, dependsOn: taskIds, status, collection: id }, "tasks");
+}
+
+// ---- Execution
+
+/** Ends when every task is done or skipped and every collection is exhausted. */
+async function execute(): Promise<void> {
+  const working = new Map<string, Promise<string>>();
+  const planning = new Map<string, Promise<string>>();
+  const turns = [...collections.values()];
+  for (;;) {
+    for (const collection of collections.values()) {
+      if (!planning.has(collection.id)) windDown(collection);
+    }
+    while (!isPaused() && working.size < maxConcurrentTasks) {
+      const task = takeReadyTask(turns);
+      if (!task) break;
+      working.set(task.id, work(task));
+    }
+    // Planners take no slot from the tasks.
+    for (const collection of collections.values()) {
+      if (!isPaused() && !planning.has(collection.id) && needsPlanner(collection)) {
+        planning.set(collection.id, plan(collection));
+      }
+    }
+    if (working.size + planning.size > 0) {
+      const id = await Promise.race([...working.values(), ...planning.values()]);
+      working.delete(id);
+      planning.delete(id);
+    } else if (troubled.size > 0) await recover();
+    else return;
+  }
+}
+
+function isPaused(): boolean {
+  return failuresInARow >= maxConsecutiveErrors;
+}
+
+/** Tasks outside collections go first. Then the collections take turns. */
+function takeReadyTask(turns: Collection[]): Task | undefined {
+  const turn = ready.size > 0 ? -1 : turns.findIndex((collection) => collection.ready.size > 0);
+  const [task] = turn === -1 ? ready : turns[turn].ready;
+  if (turn !== -1) turns.push(...turns.splice(turn, 1));
+  if (task) queueOf(task).delete(task);
+  return task;
+}
+
+/** Makes one attempt, with a fresh subagent, and gives the task's id. */
+async function work(task: Task): Promise<string> {
+  setStatus(task, "running");
+  task.attempts++;
+  task.attemptsLeft--;
+  const earlier = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
+  const prompt = [
+    `${briefing}# Your task, ${task.id}: ${task.title}\n\n${task.description}`,
+    task.instructions,
+    earlier.length > 0 && `It builds on:\n${bullets(listed(earlier.map(outcomeOf)))}`,
+    task.notes.length > 0 &&
+      `Earlier edits for this task may still be in place.\n${bullets(task.notes.slice(-8))}`,
+  ];
+  const worker = agent(`worker ${task.id}${attemptSuffix(task.attempts)}`, {
+    system:
+      "You are a worker. Make the change that your task describes, check it, and leave other tasks alone.",
+    model: task.model,
+  });
+  let result: WorkResult;
+  try {
+    result = await worker.ask<WorkResult>(prompt.filter(Boolean).join("\n\n"));
+  } catch (error) {
+    result = { outcome: "failed", summary: messageOf(error) };
+    // The user stopped this ask, and would not want it to start again by itself.
+    if ((error as { code?: string }).code === "Cancelled") task.attemptsLeft = 0;
+  }
+
+  task.summary = shorten(result.summary, SUMMARY_LENGTH);
+  if (result.outcome === "done") {
+    if (!isPaused()) failuresInARow = 0;
+    troubled.delete(task);
+    setStatus(task, "done");
+    release(task.id);
+  } else {
+    log(`${task.id} failed: ${task.summary}`);
+    failuresInARow++;
+    troubled.add(task);
+    task.notes.push(`An attempt failed: ${task.summary}`);
+    setStatus(task, task.attemptsLeft > 0 ? "pending" : "failed");
+    if (task.attemptsLeft > 0) queueOf(task).add(task);
+  }
+  return task.id;
+}
+
+function needsPlanner({ closedBecause, rejection, frontier, unseen }: Collection): boolean {
+  if (closedBecause) return false;
+  // With nothing new to look at, it would only repeat itself.
+  return (
+    rejection !== undefined || frontier.size === 0 || (frontier.size < frontierTarget && unseen.length > 0)
+  );
+}
+
+/** Asks the planner once, and gives the collection's id. */
+async function plan(collection: Collection): Promise<string> {
+  const { id, goal, frontier, rejection } = collection;
+  const ended = collection.unseen.splice(0).map((task) => outcomeOf(task.id));
+  const open = [...frontier].map((task) => `${task.id}: ${task.title}`);
+  const prompt = [
+    collection.plannerRuns === 0 && `${briefing}# Your collection, ${id}\n\n${goal}`,
+    rejection && `Your last answer was turned down, and none of it was added:\n${rejection}`,
+    ended.length > 0 && `Newly ended:\n${bullets(listed(ended))}`,
+    open.length > 0 && `Still to finish:\n${bullets(listed(open))}`,
+    `Add up to ${Math.max(1, frontierTarget - frontier.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
+  ];
+  collection.plannerRuns++;
+  collection.planner ??= agent(
+    `planner ${id}`,
+    `You are a planner, who finds the next tasks towards one goal. ${LOOK_ONLY}`,
+  );
+  let expansion: Expansion = { tasks: [], exhausted: false };
+  let problems = "";
+  try {
+    expansion = await collection.planner.ask<Expansion>(prompt.filter(Boolean).join("\n\n"));
+  } catch (error) {
+    problems = messageOf(error);
+  }
+
+  const specs = expansion.tasks.map((spec) => ({ ...spec, collection: id }));
+  collection.rejection = problems || graphProblems(specs, []) || undefined;
+  if (collection.rejection) {
+    log(`The planner of ${id} failed: ${collection.rejection}`);
+    collection.failuresInARow++;
+    return id;
+  }
+  collection.failuresInARow = 0;
+  collection.emptyPlansInARow = specs.length > 0 ? 0 : collection.emptyPlansInARow + 1;
+  if (specs.length > 0) addTasks(specs);
+  if (expansion.exhausted) collection.closedBecause = "its planner found nothing more to do";
+  setCollectionStatus(collection, specs.length > 0 && !expansion.exhausted ? "active" : "draining");
+  return id;
+}
+
+/** A collection that will grow no more is draining, and exhausted once its last task ends. */
+function windDown(collection: Collection): void {
+  const { frontier, unseen } = collection;
+  if (collection.failuresInARow >= maxConsecutiveErrors) {
+    collection.closedBecause ??= "its planner kept failing, so work may be missing";
+  } else if (collection.emptyPlansInARow >= 2 && frontier.size + unseen.length === 0) {
+    collection.closedBecause ??= "its planner twice added nothing";
+  } else if (collection.plannerRuns >= maxPlannerRuns) {
+    collection.closedBecause ??= "it reached maxPlannerRuns, so work may be missing";
+  }
+  if (!collection.closedBecause || collection.status === "exhausted") return;
+  setCollectionStatus(collection, "draining");
+  if (frontier.size === 0) setCollectionStatus(collection, "exhausted");
+}
+
+// ---- Failures
+
+async function recover(): Promise<void> {
+  const stuck = [...troubled];
+  const cause = isPaused() ? `${failuresInARow} attempts failed in a row` : "Nothing else can go on";
+  const recovery = await askRecovery(
+    `${cause}. What should happen to ${listed(stuck.map((task) => task.id)).join(", ")}?`,
+    `${bullets(listed(stuck.map((task) => `${task.id}: ${task.summary}`)))}\nSkip also skips the tasks that depend on these.`,
+    ["Retry", "Retry on another model", "Skip", "Stop"],
+  );
+  failuresInARow = 0;
+  if (recovery.action === "skip") return skip(stuck);
+  for (const task of stuck) {
+    task.model = recovery.model ?? task.model;
+    if (recovery.advice) task.notes.push(`The user advises: ${recovery.advice}`);
+  }
+  schedule(stuck);
+}
+
+/** Repeats a step that the run cannot do without, for as long as the user wants. */
+async function insist<T>(what: string, step: (attempt: Attempt) => PromiseLike<T>): Promise<T> {
+  const attempt: Attempt = { suffix: "", advice: "" };
+  for (let count = 1; ; count++) {
+    try {
+      return await step({ ...attempt, suffix: attemptSuffix(count) });
+    } catch (error) {
+      const choices = ["Retry", "Retry on another model", "Stop"];
+      const recovery = await askRecovery(`${what} failed. What now?`, messageOf(error), choices);
+      if (recovery.action !== "retry") continue;
+      attempt.model = recovery.model ?? attempt.model;
+      if (recovery.advice) attempt.advice += `The user advises: ${recovery.advice}\n\n`;
+    }
+  }
+}
+
+async function askRecovery(question: string, details: string, choices: string[]): Promise<Recovery> {
+  const context = `${details}\nAny other answer retries, and is passed on as advice.`;
+  for (;;) {
+    const answer = (await askUser(question, { context, suggestions: choices })).trim();
+    const word = answer.toLowerCase().replace(/[.!]$/, "");
+    const choice = choices.find((choice, index) => word === choice.toLowerCase() || word === `${index + 1}`);
+    if (choice === "Skip") return { action: "skip" };
+    if (choice === "Retry on another model")
+      return { action: "retry", model: await askModel("Retry on which model?") };
+    if (choice !== "Stop") return { action: "retry", advice: choice ? undefined : answer };
+    await stopRun("You stopped the run after a failure. Resume it to choose again.");
+  }
+}
+
+// ---- Review
+
+/** Each critic takes a batch of tasks, and the last also judges the whole. A batch that passed and is unchanged is left. */
+function review(round: number): Promise<Review[]> {
+  const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
+  const due = parts.filter((part) => part === parts.at(-1) || part.some((task) => !task.passedReview));
+  return Promise.all(
+    due.map(async (part) => {
+      const prompt = [
+        `# Tasks to review\n\n${bullets(part.map((task) => outcomeOf(task.id)))}`,
+        ...part.flatMap(({ id, notes }) =>
+          notes.slice(-1).map((note) => `Before ${id} was last tried: ${note}`),
+        ),
+        ...(part === parts.at(-1)
+          ? [
+              ...[...collections.values()].map(
+                ({ id, closedBecause }) => `The collection ${id} ended: ${closedBecause}.`,
+              ),
+              "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may.",
+            ]
+          : ["Review only these tasks. Other critics have the rest."]),
+      ];
+      const result = await insist("The review", ({ suffix, advice, model }) =>
+        agent(`critic ${round}.${parts.indexOf(part) + 1}${suffix}`, {
+          system: `You are the critic. Judge by the code and by checks, not by what workers claim. ${LOOK_ONLY}`,
+          model,
+        }).ask<Review>(`${briefing}${advice}${prompt.join("\n\n")}`),
+      );
+      for (const task of part) task.passedReview = result.verdict === "pass";
+      return result;
+    }),
+  );
+}
+
+/** Reopens what the critics ask for, within the limits, and all that was built on it. */
+function reopen(failed: Review[], round: number): { reopened: boolean; decisions: string[] } {
+  const reasons = new Map(failed.flatMap((review) => review.reopen).map(({ id, reason }) => [id, reason]));
+  const redo = new Set<Task>();
+  const decisions: string[] = [];
+  for (const [id, reason] of reasons) {
+    const task = tasks.get(id);
+    if (!task) decisions.push(`Did not reopen ${id}, as there is no such task: ${reason}`);
+    else if (round === maxCriticRounds)
+      decisions.push(`Did not reopen ${id}, as no review is left: ${reason}`);
+    else if (task.reopens >= maxReopens)
+      decisions.push(`Did not reopen ${id}, as it reached maxReopens: ${reason}`);
+    else {
+      decisions.push(`Reopened ${id}: ${reason}`);
+      task.reopens++;
+      task.notes.push(`The critic reopened it: ${shorten(reason, SUMMARY_LENGTH)}`);
+      redo.add(task);
+    }
+  }
+  for (const task of redo) {
+    const { collection } = task;
+    const wasExhausted = collection?.status === "exhausted";
+    if (wasExhausted) setCollectionStatus(collection, "draining");
+    for (const id of wasExhausted ? [task.id, collection.id] : [task.id]) {
+      for (const dependant of dependants.get(id) ?? []) {
+        // What the user chose to skip comes back only if the critic names it.
+        if (redo.has(dependant) || (dependant.status === "skipped" && dependant.waitsFor.size === 0))
+          continue;
+        dependant.notes.push(
+          `${task.id}, which it builds on, has been redone. Bring this task into line with it.`,
+        );
+        redo.add(dependant);
+      }
+    }
+  }
+  for (const decision of decisions) log(decision);
+  schedule([...redo]);
+  return { reopened: redo.size > 0, decisions };
+}
+
+// ---- Prompts and documents
+
+function brief(heading: string, body: string): void {
+  briefing += `# ${heading}\n\n${shorten(body, DOCUMENT_LENGTH)}\n\n`;
+}
+
+function outcomeOf(id: string): string {
+  const task = tasks.get(id);
+  return `${id} (${task?.status}): ${task?.title}. ${task?.summary}`;
+}
+
+function progress(): [heading: string, body: string][] {
+  // A document may be cut short, so what is unfinished comes first.
+  const sorted = [...tasks.values()].sort(
+    (a, b) => Number(a.status === "done") - Number(b.status === "done"),
+  );
+  const taskRows = sorted.map((task) => [
+    task.id,
+    task.status,
+    `${task.attempts}`,
+    `${task.reopens}`,
+    task.summary,
+  ]);
+  const collectionRows = [...collections.values()].map((collection) => [
+    collection.id,
+    `${collection.taskIds.length}`,
+    `${collection.plannerRuns}`,
+    collection.closedBecause ?? "",
+  ]);
+  return [
+    ["Collections", table(["Collection", "Tasks", "Planner runs", "Ended because"], collectionRows)],
+    ["Tasks", table(["Task", "Status", "Attempts", "Reopened", "Result"], taskRows)],
+  ];
+}
+
+/** A Markdown document without its empty sections, cut to fit an artifact's 256 KiB. */
+function page(title: string, sections: [heading: string, body: string][]): string {
+  const parts = sections
+    .filter(([, body]) => body !== "")
+    .map(([heading, body]) => `## ${heading}\n\n${body}\n`);
+  const whole = [`# ${title}\n`, ...parts].join("\n");
+  let bytes = 0;
+  for (let at = 0; at < whole.length; at++) {
+    const unit = whole.charCodeAt(at);
+    bytes += unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    if (bytes > 255 * 1024) return `${shorten(whole, at)}\n\nCut short here. The run's asks hold the rest.\n`;
+  }
+  return whole;
+}
+
+function table(headings: string[], rows: string[][]): string {
+  if (rows.length === 0) return "";
+  const cells = [headings, headings.map(() => "---"), ...rows.map((row) => row.map(text))];
+  return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
+/** One line that Markdown shows as it is. */
+function text(raw: string): string {
+  return raw
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/[\\`*_[\]<>|#&~]|^[-+]|(?<=^\d+)[.)]/g, "\\$&");
+}
+
+function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function listed(items: string[]): string[] {
+  const more = items.length - LISTED_TASKS;
+  return more > 0 ? [...items.slice(0, LISTED_TASKS), `and ${more} more`] : items;
+}
+
+function shorten(whole: string, length: number): string {
+  return whole.length > length ? `${whole.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : whole;
+}
+
+function batches<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+}
+
+function attemptSuffix(attempt: number): string {
+  return attempt === 1 ? "" : `, attempt ${attempt}`;
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+function countArg(name: string, least: number, most = Infinity): number {
+  const value = Number(args[name]);
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const range = most === Infinity ? `${least} or more` : `from ${least} to ${most}`;
+  throw new Error(`${name} must be a whole number, ${range}, not ${value}.`);
+}
