@@ -41,7 +41,7 @@ const SPELLINGS = new Set(
 );
 
 /** FNV-1a over code points. An id made from the name stays put when other holes come and go. */
-export function holeId(name: string): SiteId {
+function holeId(name: string): SiteId {
   let hash = 0x811c9dc5;
   for (const character of name.trim()) hash = Math.imul(hash ^ character.codePointAt(0)!, 0x01000193);
   return `hole#${(hash >>> 0).toString(16).padStart(8, "0")}`;

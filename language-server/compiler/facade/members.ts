@@ -1,6 +1,6 @@
 import type { Site, WorldOp } from "../../../extension/protocol/script";
 
-export const WORLD_OPS = {
+const WORLD_OPS = {
   "files.glob": "glob",
   "files.read": "read",
   "files.grep": "grep",

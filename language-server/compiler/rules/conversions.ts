@@ -30,8 +30,9 @@ export function checkConversions(context: RuleContext): void {
     if (target) compare(value, source, target);
     // A callback converts the other way: from what it will be given to what it declares.
     const [signature] = source.getCallSignatures();
-    if (!signature?.declaration || signature.declaration.getSourceFile() !== file) return;
-    if (!signature.declaration.parameters.some((parameter) => parameter.type)) return;
+    const declaration = signature?.getDeclaration();
+    if (!signature || declaration?.getSourceFile() !== file) return;
+    if (!declaration.parameters.some((parameter) => parameter.type)) return;
     const given = checker.getContextualType(value)?.getNonNullableType().getCallSignatures()[0];
     for (const index of signature.parameters.slice(0, given?.parameters.length ?? 0).keys()) {
       compare(value, given!.getTypeParameterAtPosition(index), signature.getTypeParameterAtPosition(index));

@@ -1,6 +1,7 @@
 import ts from "typescript";
 import { Code } from "../codes";
 import { HOST } from "../facade/members";
+import { facadeName, unionMembers } from "../symbols";
 import { walk } from "../syntax";
 import { checkConversions } from "./conversions";
 import type { RuleContext } from "./context";
@@ -26,7 +27,18 @@ export function checkEscapes(context: RuleContext): void {
       findings.add(Code.facadeEscapes, node, `The name ${HOST} is reserved. Choose another.`);
     });
   }
+  if (/(?<!\.)\bask\s*[:(<,}]/.test(text.source)) walk(body, (node) => checkImitation(context, node));
   if (table.escapes.length === 0) checkConversions(context);
+}
+
+/** A call typed as `Agent.ask` goes to the engine, so a script's own `ask` would never run. */
+function checkImitation({ checker, findings }: RuleContext, node: ts.Node): void {
+  if (!ts.isObjectLiteralExpression(node)) return;
+  const own = node.properties.find(({ name }) => name && ts.isIdentifier(name) && name.text === "ask");
+  const expected = own && checker.getContextualType(node);
+  if (!expected || !unionMembers(expected).some((type) => facadeName(type.getProperty("ask")))) return;
+  const message = "Only agent() makes an Agent. To wrap its asks, write a function that takes the subagent.";
+  findings.add(Code.facadeEscapes, own.name!, message);
 }
 
 function directCallFix({ findings }: RuleContext, node: ts.Node) {

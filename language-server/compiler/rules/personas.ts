@@ -72,7 +72,7 @@ function valuesAt(
   if (seen.has(node)) return [];
   seen.add(node);
   if (key === undefined)
-    return typesAt(checker, checker.getTypeAtLocation(node), []).map((type) => ({ type, node }));
+    return typesAt(checker, typeOfValue(checker, node), []).map((type) => ({ type, node }));
   if (ts.isConditionalExpression(node)) return [...follow(node.whenTrue), ...follow(node.whenFalse)];
   if (ts.isSatisfiesExpression(node) || ts.isAssertionExpression(node)) return follow(node.expression);
   if (ts.isObjectLiteralExpression(node)) {
@@ -82,7 +82,13 @@ function valuesAt(
   }
   const initializer = constInitializer(checker, node);
   if (initializer) return follow(initializer);
-  return typesAt(checker, checker.getTypeAtLocation(node), path).map((type) => ({ type, node }));
+  return typesAt(checker, typeOfValue(checker, node), path).map((type) => ({ type, node }));
+}
+
+/** At the name in `{ model }`, TypeScript gives the widened type of the property, not of the variable. */
+function typeOfValue(checker: ts.TypeChecker, node: ts.Expression): ts.Type {
+  const variable = checker.getShorthandAssignmentValueSymbol(node.parent);
+  return variable ? checker.getTypeOfSymbol(variable) : checker.getTypeAtLocation(node);
 }
 
 function typesAt(checker: ts.TypeChecker, type: ts.Type, path: string[]): ts.Type[] {
