@@ -15,8 +15,9 @@ function announceCompleted(state: RunState, summary: RunSummary, show: Actions):
     `${runTitle(summary)} completed in ${elapsedWords(summary)}${failures}.${deliverable}`,
     {
       ...(artifact && { "Open Artifact": command("dwf.openArtifact", runId, artifact.artifactId) }),
-      ...(state.changes.length > 0 && { "Review Changes": command("dwf.reviewChanges", runId) }),
-      ...show,
+      // A notification has room for three buttons.
+      ...(state.changes.length > 0 ? { "Review Changes": command("dwf.reviewChanges", runId) } : show),
+      "Take to Chat": command("dwf.discussRun", runId),
     },
   );
 }
@@ -35,6 +36,7 @@ export function announceSettled(state: RunState): void {
     notify("Error", `${title} failed${line ? ` at line ${line}` : ""}: ${cause}`, {
       ...(line && { "Show Line": command("dwf.openScript", runId, line) }),
       ...show,
+      "Take to Chat": command("dwf.discussRun", runId),
     });
   } else if (reason === "budget") {
     notify("Warning", `${title} reached its budget of ${budgetWords(state.settings)}. Nothing is lost.`, {

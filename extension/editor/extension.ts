@@ -46,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     onChecked: server.onChecked,
     lastCheck: (uri) => server.lastCheck(uri),
     models,
-    onModelsChanged: vscode.lm.onDidChangeChatModels,
+    onModelsChanged: models.onDidChange,
     externalTools,
     defaultSettings: (folder) => defaultSettings(folder, context.globalState, models),
     rememberModelMap: (modelMap) => rememberModelMap(context.globalState, modelMap),

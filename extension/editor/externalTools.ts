@@ -13,12 +13,15 @@ function textOf(part: unknown): string {
 }
 
 export const externalTools: ExternalTools = {
+  // Our own tools are left out: a subagent must not start or steer workflows.
   list: () =>
-    vscode.lm.tools.map(({ name, description, inputSchema }) => ({
-      name,
-      description,
-      inputSchema: (inputSchema ?? {}) as JsonObject,
-    })),
+    vscode.lm.tools
+      .filter(({ name }) => !name.startsWith("dwf_"))
+      .map(({ name, description, inputSchema }) => ({
+        name,
+        description,
+        inputSchema: (inputSchema ?? {}) as JsonObject,
+      })),
 
   async invoke(name, input, signal) {
     // A chat turn's invocation token dies with the turn, and a run outlives it.

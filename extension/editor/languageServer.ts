@@ -6,6 +6,8 @@ import {
   type CheckedDocument,
   type Compile,
   COMPILE_REQUEST,
+  FILL_HOLE_REQUEST,
+  type FillHoleRequest,
   LANGUAGE_ID,
   LIBRARY_SCHEME,
   LIBRARY_TEXT_REQUEST,
@@ -38,6 +40,9 @@ export class LanguageServer {
   }
 
   compile: Compile = async (request) => (await this.#started()).sendRequest(COMPILE_REQUEST, request);
+
+  fillHole = async (request: FillHoleRequest): Promise<string> =>
+    (await this.#started()).sendRequest(FILL_HOLE_REQUEST, request);
 
   lastCheck(uri: vscode.Uri): CheckedDocument | undefined {
     return this.#checks.get(uri.toString());

@@ -24,28 +24,37 @@ function countWords(counts: StatusCounts): string {
   );
 }
 
-function colorOf(counts: StatusCounts | undefined): string {
-  if (!counts) return "editorCodeLens.foreground";
-  if (counts.failed > 0) return "editorError.foreground";
-  if (counts.waiting > 0) return "editorWarning.foreground";
-  return counts.completed < totalOf(counts) ? "editorInfo.foreground" : "testing.iconPassed";
+function colorOf(counted: StatusCounts[]): string {
+  if (counted.length === 0) return "editorCodeLens.foreground";
+  if (counted.some(({ failed }) => failed > 0)) return "editorError.foreground";
+  if (counted.some(({ waiting }) => waiting > 0)) return "editorWarning.foreground";
+  return counted.some((counts) => counts.completed < totalOf(counts))
+    ? "editorInfo.foreground"
+    : "testing.iconPassed";
 }
 
+/** One for each line, since the editor puts those at the same place in no fixed order. */
 function decorationsOf(
   document: vscode.TextDocument,
   sites: Site[],
   live: RunState | undefined,
 ): vscode.DecorationOptions[] {
   const showIds = vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds");
-  return sites.flatMap(({ id, line }) => {
+  const byLine = new Map<number, { words: string[]; counted: StatusCounts[] }>();
+  const isCounted = (site: Site) => Number(live?.sites[site.id] !== undefined);
+  // Counts come first, where a long line is least likely to hide them.
+  for (const { id, line } of sites.toSorted((a, b) => isCounted(b) - isCounted(a) || a.column - b.column)) {
     const counts = live?.sites[id];
-    if (!counts && !showIds) return [];
+    if (!counts && !showIds) continue;
+    const mark = byLine.get(line) ?? { words: [], counted: [] };
+    byLine.set(line, mark);
+    mark.words.push(counts ? `${id} ${countWords(counts)}` : id);
+    if (counts) mark.counted.push(counts);
+  }
+  return [...byLine].map(([line, { words, counted }]) => {
     const { end } = document.lineAt(Math.min(line, document.lineCount) - 1).range;
-    const contentText = counts ? `${id} ${countWords(counts)}` : id;
-    return {
-      range: new vscode.Range(end, end),
-      renderOptions: { after: { contentText, color: new vscode.ThemeColor(colorOf(counts)) } },
-    };
+    const after = { contentText: words.join(", "), color: new vscode.ThemeColor(colorOf(counted)) };
+    return { range: new vscode.Range(end, end), renderOptions: { after } };
   });
 }
 

@@ -36,7 +36,8 @@ export function budgetWords({ maxRequests, maxTokens }: Budget): string {
 
 export function subagentOf(state: RunState, nodeId: NodeId): string {
   const input = state.nodes[nodeId]?.input;
-  if (input?.kind === "hole") return oneLine(input.name, 60);
+  if (input?.kind === "question") return "The script";
+
   return oneLine((input?.kind === "ask" && state.actors[input.actorId]?.name) || "A subagent", 60);
 }
 

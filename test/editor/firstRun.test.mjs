@@ -165,7 +165,7 @@ scenario("refused consent stops the run and says what to do, and a resume asks a
 
 scenario("with no model nothing starts, and a rehearsal still runs, labelled as one", async () => {
   model.respond(() => "unexpected");
-  editor.configure({ "scripted.offline": true });
+  await editor.configure({ "scripted.offline": true });
   await editor.openFile("hello.dwf.ts");
   await editor.command("Workflows: Run Workflow");
   await editor
@@ -184,7 +184,7 @@ scenario("with no model nothing starts, and a rehearsal still runs, labelled as 
   await editor.notification("Rehearsal of hello completed").waitFor();
   await editor.row(/^Rehearsal of hello/).waitFor();
   assert.deepEqual(model.requests, []);
-  editor.configure({});
+  await editor.configure({});
 });
 
 scenario("a new workflow starts from a template", async () => {
@@ -204,7 +204,7 @@ scenario("with several folders a script runs in its own, and one without git say
     "both.code-workspace": JSON.stringify({ folders: [{ path: "my project" }, { path: "plain" }] }),
   });
   await editor.open({ workspace: path.join(editor.home, "both.code-workspace") });
-  await editor.command("Workspaces: Manage Workspace Trust");
+  await editor.statusBar.getByText("Restricted Mode").click();
   await page
     .getByRole("button", { name: /^Trust/ })
     .first()

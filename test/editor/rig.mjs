@@ -8,10 +8,10 @@ import { chromium } from "playwright-core";
 import { locate, startCodeServer } from "./codeServer.mjs";
 import { ScriptedModel } from "./scriptedModel.mjs";
 import { Workbench } from "./workbench.mjs";
-import { commitAll, PATIENCE_MS, ROOT, writeFiles } from "./workspace.mjs";
+import { commitAll, PATIENCE_MS, ROOT, until, writeFiles } from "./workspace.mjs";
 
 export { call, gate, submit } from "./scriptedModel.mjs";
-export { until } from "./workspace.mjs";
+export { until };
 
 const SETTINGS = {
   "dwf.model": "scripted/large",
@@ -65,9 +65,13 @@ class Editor extends Workbench {
     return fs.readFileSync(path.join(this.workspace, name), "utf8");
   }
 
-  /** Replaces the user's settings with the rig's own and these. The editor notices shortly. */
+  /** Replaces the user's settings with the rig's own and these. Resolves once the editor has them. */
   configure(settings) {
-    writeFiles(this.home, { "data/User/settings.json": JSON.stringify({ ...SETTINGS, ...settings }) });
+    const restored = Object.keys(this.settings).map((key) => [key, SETTINGS[key] ?? null]);
+    this.settings = settings;
+    const name = `settings/${process.hrtime.bigint()}.json`;
+    writeFiles(this.home, { [name]: JSON.stringify({ ...Object.fromEntries(restored), ...settings }) });
+    return until(() => !fs.existsSync(path.join(this.home, name)));
   }
 
   /** Loads a window: `{ folder }`, `{ workspace }` for a .code-workspace file, or `{ ew: true }` for none. */
@@ -121,7 +125,11 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
       home,
       askTrust,
       extensionsDir: extensionsIn(home),
-      extraEnv: { DWF_HOME: dwfHome, SCRIPTED_MODEL_URL: provider.url },
+      extraEnv: {
+        DWF_HOME: dwfHome,
+        SCRIPTED_MODEL_URL: provider.url,
+        SCRIPTED_SETTINGS: path.join(home, "settings"),
+      },
     });
     cleanups.push(server.close);
     const browser = await chromium.launch({
@@ -144,7 +152,11 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
     });
     editor.page.on("console", (message) => editor.console.push(message.text()));
     editor.page.on("dialog", (beforeUnload) => beforeUnload.accept());
-    editor.configure(settings);
+    editor.settings = settings;
+    writeFiles(home, {
+      "data/User/settings.json": JSON.stringify({ ...SETTINGS, ...settings }),
+      "settings/.keep": "",
+    });
     if (open) await editor.open({ folder: workspace });
     return editor;
   } catch (error) {

@@ -69,13 +69,11 @@ scenario("after a killed host, a command that was cut off is repeated only on th
 
 scenario("a spent budget is raised in one step, from the notification or the card", async () => {
   model.respond(() => "done");
-  editor.configure({ "dwf.budget.maxRequests": 1, "dwf.showSiteIds": false });
-  await editor.openFile("costly.dwf.ts");
-  await until(async () => !(await editor.decorations()).includes("ask#1"));
+  await editor.configure({ "dwf.budget.maxRequests": 1 });
   await editor.runWorkflow("costly.dwf.ts");
   await editor.notificationAction("budget of 1 request ", "Double Budget and Resume");
   await editor.notification("budget of 2 requests").waitFor();
-  editor.configure({});
+  await editor.configure({});
   await editor.rowAction(/^costly, .*budget.*2\/3/i, "Raise Budget");
   await editor.option("5×").waitFor();
   await editor.screenshot("budget");
@@ -186,7 +184,7 @@ scenario("a wide run is paged, one ask can be stopped, and the headline counts f
   );
   await editor.runWorkflow("wide.dwf.ts");
   await editor.row(/^wide, running, 1 ask failed, 149\/150/).waitFor();
-  await editor.expand(/^101–150/);
+  await editor.expand(/^101–150, 49\/50 · 1 failed/);
   await editor.row(/^Worker 102, failed/).waitFor();
   await editor.openFile("wide.dwf.ts");
   await until(async () => (await editor.decorations()).includes("ask#1 149/150 · 1 running · 1 failed"));
@@ -214,7 +212,7 @@ scenario(
     await editor.expand(/^terminal, stopped/i);
     await editor.row(/B on disk/).waitFor();
     await editor.rowMenu(/^terminal, stopped/i, "Delete Run");
-    await editor.dialog.getByText(/This frees [\d.]+ .?B/).waitFor();
+    await editor.dialog.getByText(/This frees [\d.]+ KiB/).waitFor();
     await editor.dialogAction("Delete");
     await editor.row(/^terminal/).waitFor({ state: "hidden" });
   },

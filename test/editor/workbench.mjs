@@ -133,7 +133,7 @@ export class Workbench {
       spans
         .map((span) => getComputedStyle(span, "::after").content)
         .filter((content) => content.startsWith('"'))
-        .map((content) => content.slice(1, -1)),
+        .flatMap((content) => content.slice(1, -1).split(", ")),
     );
   }
 
@@ -149,6 +149,7 @@ export class Workbench {
   async screenshot(name) {
     const file = path.join(ROOT, "out/screenshots", `${name.replace(/[^\w-]+/g, "-")}.png`);
     fs.mkdirSync(path.dirname(file), { recursive: true });
+    await this.page.mouse.move(700, 880);
     await this.page.screenshot({ path: file });
     return file;
   }

@@ -4,7 +4,8 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
-export const PATIENCE_MS = 60_000;
+/** How long a test waits for anything. A very slow machine can raise it. */
+export const PATIENCE_MS = Number(process.env.DWF_TEST_PATIENCE_MS ?? 60_000);
 
 export function writeFiles(folder, files) {
   fs.mkdirSync(folder, { recursive: true });

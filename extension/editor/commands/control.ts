@@ -27,6 +27,8 @@ export async function answer(
       ),
       need,
     }));
+  if (items.length === 0 && !id && state.holes.length > 0)
+    return vscode.commands.executeCommand("dwf.fillHole", state.runId);
   if (items.length === 0) throw new Refusal("That is no longer waiting for an answer.");
   const chosen =
     items.length === 1

@@ -6,8 +6,9 @@ import { folderFor } from "../workspaceGuards";
 
 /** Where saved workflows live. It is a dot-folder, so the project's own `tsc` skips it. */
 const FOLDER = ".zcode/workflows";
+const STARTER = { name: "my-workflow", template: "media/starter.dwf.ts" };
 
-export async function newWorkflow(context: vscode.ExtensionContext): Promise<void> {
+export async function newWorkflow(context: vscode.ExtensionContext, start = STARTER): Promise<void> {
   const folder = await folderFor();
   if (!folder) return;
   const fileOf = (name: string) =>
@@ -15,7 +16,7 @@ export async function newWorkflow(context: vscode.ExtensionContext): Promise<voi
   const name = await vscode.window.showInputBox({
     title: "New Workflow",
     prompt: `Its name. The script goes in ${FOLDER}.`,
-    value: "my-workflow",
+    value: start.name,
     validateInput(text) {
       if (!/^[\w-][\w.-]{0,63}$/.test(text.trim()))
         return "Use 1 to 64 letters, digits, dots, hyphens and underscores.";
@@ -25,6 +26,6 @@ export async function newWorkflow(context: vscode.ExtensionContext): Promise<voi
   if (name === undefined) return;
   const file = fileOf(name);
   await fs.mkdir(path.dirname(file), { recursive: true });
-  await fs.writeFile(file, await fs.readFile(context.asAbsolutePath("media/starter.dwf.ts")), { flag: "wx" });
+  await fs.writeFile(file, await fs.readFile(context.asAbsolutePath(start.template)), { flag: "wx" });
   await vscode.window.showTextDocument(vscode.Uri.file(file));
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
+import { EXPERT, startExpert } from "../expert";
 import type { Launcher } from "../launcher";
 import type { Prompts } from "../needsYou/prompts";
 import { showFailure } from "../notify";
@@ -36,7 +37,7 @@ interface Parts {
   panels: Panels;
 }
 
-export function registerCommands({ services, directory, states, launcher, prompts, panels }: Parts): void {
+export function registerCommands({ services, directory, states, launcher, prompts, panels }: Parts) {
   function register(name: string, action: (...args: unknown[]) => unknown): void {
     const guarded = async (...args: unknown[]) => {
       try {
@@ -78,6 +79,8 @@ export function registerCommands({ services, directory, states, launcher, prompt
   onScript("rehearse", (uri) => confirmScript(services, panels, { uri, rehearsal: true }));
   onScript("preview", (uri) => panels.preview(uri));
   register("newWorkflow", () => newWorkflow(services.context));
+  register("startExpert", (task) => startExpert(services, panels, task));
+  register("copyExpert", () => newWorkflow(services.context, EXPERT));
   register("selectModel", () => selectDefaultModel(services.models));
   register("showLog", () => services.log.show());
 
@@ -114,4 +117,6 @@ export function registerCommands({ services, directory, states, launcher, prompt
     await undoChanges(run, await states.of(run));
     states.forget(run.summary.runId);
   });
+
+  return { register, onRun };
 }

@@ -15,14 +15,21 @@ function infoOf(model: vscode.LanguageModelChat): ModelInfo {
 /** The models of `vscode.lm`, as `vendor/id`. */
 export class EditorModels implements ModelCatalog {
   /** Spares each request a round trip to every provider. */
-  readonly #known = new Map<string, vscode.LanguageModelChat>();
+  #known?: Map<string, vscode.LanguageModelChat>;
   readonly #reportsUsage = new Set<string>();
-  readonly #watcher = vscode.lm.onDidChangeChatModels(() => this.#known.clear());
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changed.event;
+  /** Some editors never fire the first of these, so it also looks when the user is back from signing in. */
+  readonly #watchers = [
+    vscode.lm.onDidChangeChatModels,
+    vscode.window.onDidChangeWindowState,
+    vscode.extensions.onDidChange,
+  ].map((event) => event(() => this.#known && this.#refresh().catch(() => (this.#known = undefined))));
 
   async list(): Promise<ModelInfo[]> {
-    const models = await vscode.lm.selectChatModels();
+    const models = [...(await this.#refresh()).values()];
     // `auto` may change model between rounds, so it should not be the first on offer.
-    return models.toSorted((a, b) => Number(a.id === "auto") - Number(b.id === "auto")).map(infoOf);
+    return models.sort((a, b) => Number(a.id === "auto") - Number(b.id === "auto")).map(infoOf);
   }
 
   async open(id: string): Promise<ModelPort> {
@@ -40,17 +47,24 @@ export class EditorModels implements ModelCatalog {
   }
 
   dispose(): void {
-    this.#watcher.dispose();
+    vscode.Disposable.from(this.#changed, ...this.#watchers).dispose();
+  }
+
+  async #refresh(): Promise<Map<string, vscode.LanguageModelChat>> {
+    const known = new Map((await vscode.lm.selectChatModels()).map((model) => [idOf(model), model]));
+    const before = this.#known ?? known;
+    this.#known = known;
+    if (before.size !== known.size || [...known.keys()].some((id) => !before.has(id))) this.#changed.fire();
+    return known;
   }
 
   async #select(id: string): Promise<vscode.LanguageModelChat> {
-    if (!this.#known.has(id)) {
-      for (const model of await vscode.lm.selectChatModels()) this.#known.set(idOf(model), model);
-    }
-    const model = this.#known.get(id);
+    const known = this.#known?.has(id) ? this.#known : await this.#refresh();
+    const model = known.get(id);
     if (model) return model;
-    const message =
-      this.#known.size === 0 ? NO_MODEL : `The model ${id} is not available. Choose another model.`;
-    throw new ModelFault("missingModel", message);
+    throw new ModelFault(
+      "missingModel",
+      known.size === 0 ? NO_MODEL : `The model ${id} is not available. Choose another model.`,
+    );
   }
 }

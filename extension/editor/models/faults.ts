@@ -37,13 +37,15 @@ const ADVICE: Partial<Record<ModelFaultKind, string>> = {
 };
 
 function kindOf(error: unknown): ModelFaultKind | undefined {
-  if (!(error instanceof Error)) return undefined;
+  // A cause crosses from the provider as plain data.
+  if (typeof error !== "object" || error === null) return undefined;
+  const { name, code, message = "", cause } = error as Partial<NodeJS.ErrnoException>;
   return (
-    BY_NAME_OR_CODE.get(error.name) ??
-    BY_NAME_OR_CODE.get((error as { code?: unknown }).code) ??
-    BY_MESSAGE.find(([words]) => words.test(error.message))?.[1] ??
+    BY_NAME_OR_CODE.get(name) ??
+    BY_NAME_OR_CODE.get(code) ??
+    BY_MESSAGE.find(([words]) => words.test(message))?.[1] ??
     // Older editors wrap a provider's error in one with the code `Unknown`.
-    kindOf(error.cause)
+    kindOf(cause)
   );
 }
 

@@ -37,7 +37,10 @@ export async function askPermission(
 ): Promise<PermissionDecision | undefined> {
   const chosen = await vscode.window.showWarningMessage(
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`,
-    { modal: true, detail: `${subject}\n\n"Allow for This Run" lets every subagent of this run ${scope}.` },
+    {
+      modal: true,
+      detail: `${subject}\n\n"Allow for This Run" gives every subagent permission to ${scope}.`,
+    },
     ...Object.keys(DECISIONS),
   );
   return chosen === undefined ? undefined : DECISIONS[chosen];

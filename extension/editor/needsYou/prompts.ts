@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/runState";
+import { summarise } from "../../protocol/summary";
 import type { Runs } from "../../runs/api";
 import { command, notify, showFailure } from "../notify";
 import { oneLine } from "../plainText";
-import { subagentOf } from "../words";
+import { runTitle, subagentOf } from "../words";
 import { announcePermission, askPermission } from "./permission";
 import { pickAnswer } from "./questionPick";
 
@@ -14,6 +15,11 @@ const TYPING_MS = 2000;
 export type Need = Question | PermissionRequest;
 export const idOf = (need: Need) => ("questionId" in need ? need.questionId : need.requestId);
 export const needsOf = (state: RunState): Need[] => [...state.questions, ...state.permissionRequests];
+
+/** Several branches can wait at one hole, and one fill serves them all. */
+export const openHoles = (holes: RunState["holes"]) => [
+  ...new Map(holes.map((hole) => [hole.holeId, hole])).values(),
+];
 
 /** Puts subagents' questions and permission requests to the user. */
 export class Prompts {
@@ -31,8 +37,14 @@ export class Prompts {
     this.closeIfAnswered(state);
     const announced = this.#announced.get(state.runId);
     const needs = needsOf(state);
-    if (needs.length > 0) this.#announced.set(state.runId, new Set(needs.map(idOf)));
+    const openIds = [...needs.map(idOf), ...state.holes.map(({ holeId }) => holeId)];
+    if (openIds.length > 0) this.#announced.set(state.runId, new Set(openIds));
     else this.#announced.delete(state.runId);
+    for (const { holeId, name } of openHoles(state.holes).filter((open) => !announced?.has(open.holeId))) {
+      notify("Information", `${runTitle(summarise(state))} needs you to write its step "${oneLine(name)}".`, {
+        "Fill Hole": command("dwf.fillHole", state.runId, holeId),
+      });
+    }
     for (const need of needs.filter((open) => !announced?.has(idOf(open)))) {
       if (!("questionId" in need)) announcePermission(runs, state, need);
       else if (this.#picking) continue;

@@ -7,31 +7,29 @@ import { runFileUri } from "../runFiles";
 import { runTitle, subagentOf } from "../words";
 
 interface Option extends vscode.QuickPickItem {
-  /** Absent on the row that opens the whole question. */
-  answer?: string;
+  action?: "sendTyped" | "read" | { suggestion: string };
 }
 
 const separator = (label: string): Option => ({ label, kind: vscode.QuickPickItemKind.Separator });
 const shown = (text: string) => withoutIcons(oneLine(text));
 
+/**
+ * The editor reports a choice by its position, so no row may move while the user types. The first row
+ * sends nothing until there is text, so an Enter that was meant for something else does no harm.
+ */
 function optionsFor({ context, suggestions = [] }: Question, typed: string): Option[] {
-  const option = (answer: string, icon: string): Option => ({
-    label: shown(answer),
+  const option = (label: string, icon: string, action: Option["action"]): Option => ({
+    label: shown(label),
     iconPath: new vscode.ThemeIcon(icon),
     alwaysShow: true,
-    answer,
+    action,
   });
   return [
-    ...(typed ? [separator("your answer"), option(typed, "send")] : []),
+    option(typed || "Your own answer…", "edit", "sendTyped"),
     separator("suggested"),
-    ...suggestions.filter((answer) => answer !== typed).map((answer) => option(answer, "lightbulb")),
+    ...suggestions.map((suggestion) => option(suggestion, "lightbulb", { suggestion })),
     separator(context ? "context" : ""),
-    {
-      label: "Read in full",
-      detail: context && shown(context),
-      iconPath: new vscode.ThemeIcon("book"),
-      alwaysShow: true,
-    },
+    { ...option("Read in full", "book", "read"), detail: context && shown(context) },
   ];
 }
 
@@ -43,31 +41,26 @@ export function pickAnswer(
 ): Promise<string | undefined> {
   const who = subagentOf(state, question.nodeId);
   const pick = vscode.window.createQuickPick<Option>();
-  pick.title = `${who} asks: ${oneLine(question.question, 400)}`;
-  pick.placeholder = `Type an answer for ${runTitle(summarise(state))}, or press Escape to answer later`;
+  pick.title = `${runTitle(summarise(state))} · ${who} asks: ${oneLine(question.question, 400)}`;
+  pick.placeholder = "Type your answer, or press Escape to answer later";
   pick.ignoreFocusOut = true;
-  const offer = (value: string) => {
-    const typed = value.trim();
-    pick.items = optionsFor(question, typed);
-    // With no row active, an Enter meant for something else sends nothing.
-    pick.activeItems = pick.items.filter(({ answer }) => answer === typed);
-  };
+  const offer = (value: string) => (pick.items = optionsFor(question, value.trim()));
   offer("");
   return new Promise((resolve) => {
     const closing = closed.onCancellationRequested(() => pick.hide());
     pick.onDidChangeValue(offer);
     pick.onDidAccept(() => {
-      const [chosen] = pick.selectedItems;
-      const answer = chosen ? chosen.answer : pick.value.trim();
-      if (answer) {
-        resolve(answer);
-        pick.hide();
-      } else if (chosen) {
+      const action = pick.selectedItems[0]?.action;
+      const answer = typeof action === "object" ? action.suggestion : pick.value.trim();
+      if (action === "read") {
         const uri = runFileUri(state.runId, "Question.txt", {
           kind: "question",
           questionId: question.questionId,
         });
         void vscode.window.showTextDocument(uri, { preserveFocus: true });
+      } else if (answer) {
+        resolve(answer);
+        pick.hide();
       }
     });
     pick.onDidHide(() => {

@@ -35,14 +35,20 @@ export const ICONS = {
 
 const PAGE = 100;
 
+interface Listing<Item> {
+  rowOf: (item: Item) => Row;
+  /** What a range says about its items, so that a failure is not folded out of sight. */
+  summarise?: (items: Item[]) => Pick<Row, "description" | "icon">;
+}
+
 /** Folds a long list into ranges, so that a refresh sends only the rows that are open. */
-export function paged<T>(
+export function paged<Item>(
   parent: Pick<Row, "key" | "runId">,
-  items: T[],
-  rowOf: (item: T) => Row,
+  items: Item[],
+  listing: Listing<Item>,
   first = 1,
 ): Row[] {
-  if (items.length <= PAGE) return items.map(rowOf);
+  if (items.length <= PAGE) return items.map(listing.rowOf);
   let size = PAGE;
   while (items.length > size * PAGE) size *= PAGE;
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) => {
@@ -53,7 +59,8 @@ export function paged<T>(
       ...range,
       label: `${start}–${start + page.length - 1}`,
       icon: icon("ellipsis"),
-      children: () => paged(range, page, rowOf, start),
+      ...listing.summarise?.(page),
+      children: () => paged(range, page, listing, start),
     };
   });
 }

@@ -3,8 +3,9 @@ import type { RunState } from "../../protocol/runState";
 import type { ArtifactKind } from "../../protocol/script";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatUsage, plural } from "../../protocol/wording";
+import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
-import { idOf, needsOf } from "../needsYou/prompts";
+import { idOf, needsOf, openHoles } from "../needsYou/prompts";
 import { oneLine } from "../plainText";
 import {
   artifactTitle,
@@ -25,6 +26,7 @@ const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
   table: "table",
   metrics: "dashboard",
   board: "project",
+  graph: "type-hierarchy-sub",
 };
 
 export function problemRow(runId: string, message: string): Row {
@@ -56,6 +58,19 @@ function needRows(state: RunState): Row[] {
   });
 }
 
+function holeRows({ runId, holes }: RunState): Row[] {
+  return openHoles(holes).map(({ holeId, name }) => ({
+    key: holeId,
+    runId,
+    subject: holeId,
+    label: oneLine(name),
+    description: "needs its code",
+    icon: ICONS.needsYou,
+    tags: ["hole"],
+    command: "dwf.fillHole",
+  }));
+}
+
 function artifactRows(state: RunState): Row[] {
   return latestArtifacts(state).map((artifact) => ({
     key: `artifact:${artifact.artifactId}`,
@@ -76,20 +91,20 @@ function changeRows(state: RunState): Row[] {
   const changes = netChanges(state);
   if (changes.length === 0) return [];
   const row = { key: "changes", runId: state.runId };
-  const children = () =>
-    paged(row, changes, ({ path: file, before, after }) => {
-      const how = before === null ? "added" : after === null ? "removed" : "modified";
-      const folder = path.dirname(file);
-      return {
-        key: `change:${file}`,
-        runId: state.runId,
-        subject: file,
-        label: path.basename(file),
-        description: joined(folder !== "." && folder, how),
-        icon: icon(`diff-${how}`),
-        command: "dwf.reviewChanges",
-      };
-    });
+  const rowOf = ({ path: file, before, after }: FileChange): Row => {
+    const how = before === null ? "added" : after === null ? "removed" : "modified";
+    const folder = path.dirname(file);
+    return {
+      key: `change:${file}`,
+      runId: state.runId,
+      subject: file,
+      label: path.basename(file),
+      description: joined(folder !== "." && folder, how),
+      icon: icon(`diff-${how}`),
+      command: "dwf.reviewChanges",
+    };
+  };
+  const children = () => paged(row, changes, { rowOf });
   return [
     {
       ...row,
@@ -118,6 +133,7 @@ function spendRow(state: RunState, summary: RunSummary, bytes: number | undefine
 export function runRows(state: RunState, summary: RunSummary, bytes?: number): Row[] {
   return [
     ...needRows(state),
+    ...holeRows(state),
     ...(state.error ? [problemRow(state.runId, state.error.message)] : []),
     ...phaseRows(state),
     ...artifactRows(state),

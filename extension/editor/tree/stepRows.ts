@@ -1,7 +1,7 @@
 import type { NodeState, RunState } from "../../protocol/runState";
 import { describeCall, formatUsage, plural } from "../../protocol/wording";
 import { oneLine } from "../plainText";
-import { joined, progressWords, subagentOf } from "../words";
+import { joined, progressWords } from "../words";
 import { ICONS, paged, type Row } from "./row";
 
 function statusOf({ status, waitingFor }: NodeState): string {
@@ -9,10 +9,21 @@ function statusOf({ status, waitingFor }: NodeState): string {
   return waitingFor === "provider" ? "waiting for provider" : "needs you";
 }
 
+/** An unnamed subagent's ask is known by its instructions. */
+function titleOf({ actors }: RunState, { input, nodeId }: NodeState): [label: string, task?: string] {
+  if (input.kind === "world") return [oneLine(describeCall(input.call))];
+  if (input.kind === "hole") return [oneLine(input.name)];
+  if (input.kind === "question") return [oneLine(input.question)];
+  if (input.kind !== "ask") return [nodeId];
+  const name = actors[input.actorId]?.name;
+  const task = oneLine(input.instructions, 80);
+  return name ? [oneLine(name, 60), task] : [task || nodeId];
+}
+
 function stepRow(state: RunState, node: NodeState): Row {
   const { nodeId, input, status, outcome, repairs, usage } = node;
   const isAsk = input.kind === "ask";
-  const label = input.kind === "world" ? oneLine(describeCall(input.call)) : subagentOf(state, nodeId);
+  const [label, task] = titleOf(state, node);
   const error = outcome?.ok === false && outcome.error.message;
   const repaired = repairs > 0 && plural(repairs, "repair");
   const isActive = status === "running" || status === "waiting";
@@ -21,11 +32,7 @@ function stepRow(state: RunState, node: NodeState): Row {
     runId: state.runId,
     subject: nodeId,
     label,
-    description: joined(
-      statusOf(node),
-      repaired,
-      error ? oneLine(error) : isAsk && oneLine(input.instructions, 80),
-    ),
+    description: joined(statusOf(node), repaired, error ? oneLine(error) : task),
     tooltip: [
       joined(label, nodeId, statusOf(node)),
       isAsk && oneLine(input.instructions, 500),
@@ -40,20 +47,35 @@ function stepRow(state: RunState, node: NodeState): Row {
   };
 }
 
-function phaseRow(state: RunState, name: string | undefined, nodes: NodeState[]): Row {
+function progressOf(state: RunState, nodes: NodeState[], mayGrow = false): Pick<Row, "description" | "icon"> {
   const total = nodes.length;
   const done = nodes.filter(({ outcome }) => outcome).length;
   const failed = nodes.filter(({ status }) => status === "failed").length;
   const settledAs = failed > 0 ? "partlyFailed" : "completed";
-  const isOpen = done < total || (name === state.phase && state.status !== "completed");
   const openAs = state.status === "running" ? "running" : "unfinished";
-  const row = { key: `phase:${name ?? ""}`, runId: state.runId };
   return {
-    ...row,
-    label: oneLine(name ?? "Steps"),
     description: progressWords({ total, done, failed }),
-    icon: ICONS[isOpen ? openAs : settledAs],
-    children: total > 0 ? () => paged(row, nodes, (node) => stepRow(state, node)) : undefined,
+    icon: ICONS[done < total || mayGrow ? openAs : settledAs],
+  };
+}
+
+function stepRows(state: RunState, key: string, nodes: NodeState[]): Row[] {
+  return paged({ key, runId: state.runId }, nodes, {
+    rowOf: (node) => stepRow(state, node),
+    summarise: (page) => progressOf(state, page),
+  });
+}
+
+function phaseRow(state: RunState, name: string | undefined, nodes: NodeState[]): Row {
+  const key = `phase:${name ?? ""}`;
+  const isCurrent = name === state.phase && state.status !== "completed";
+  return {
+    key,
+    runId: state.runId,
+    label: oneLine(name ?? "Steps"),
+    ...progressOf(state, nodes, isCurrent),
+    ...(isCurrent && state.status === "errored" && { icon: ICONS.failed }),
+    children: nodes.length > 0 ? () => stepRows(state, key, nodes) : undefined,
   };
 }
 
@@ -69,8 +91,7 @@ export function phaseRows(state: RunState): Row[] {
     state.status === "completed"
       ? []
       : (state.origin?.script.phases ?? []).filter((name) => !byPhase.has(name));
-  if (byPhase.size === 1 && ahead.length === 0)
-    return paged({ key: "steps", runId: state.runId }, unphased, (node) => stepRow(state, node));
+  if (byPhase.size === 1 && ahead.length === 0) return stepRows(state, "steps", unphased);
   if (unphased.length === 0) byPhase.delete(undefined);
   return [
     ...[...byPhase].map(([name, nodes]) => phaseRow(state, name, nodes)),

@@ -3,6 +3,7 @@
 const vscode = require("vscode");
 const errors = require("./errors");
 const { problemsOf, pruned, tokensOf } = require("./rules");
+const { applySettingsFrom } = require("./settings");
 
 const {
   LanguageModelTextPart: Text,
@@ -85,6 +86,7 @@ async function respond(info, messages, options, progress) {
 }
 
 exports.activate = (context) => {
+  if (process.env.SCRIPTED_SETTINGS) applySettingsFrom(process.env.SCRIPTED_SETTINGS);
   const changed = new vscode.EventEmitter();
   context.subscriptions.push(
     vscode.workspace.onDidChangeConfiguration(
