@@ -50,6 +50,20 @@ describe("data", () => {
     ),
   );
 
+  test("a hand-made thenable", () =>
+    check(
+      `const answer = agent()./*@a*/ask("");
+      await agent()./*@b*/ask(await { then: (done: (text: string) => void) => void answer.then(done) });`,
+      ["a -> b data"],
+    ));
+
+  test("subagents kept in a subclass of Map", () =>
+    expect(
+      analysed(`class Team extends Map<string, Agent> {}
+        const team = new Team(); team.set("a", agent());
+        for (const [role, who] of team) await who.ask(role);`).actorsOfAsk,
+    ).toEqual({ "ask#1": ["actor#1"] }));
+
   test("a value that an answer only chose is inexact", () =>
     check(
       `const kept: string[] = [];
@@ -142,6 +156,15 @@ describe("fifo and seq", () => {
       ["quick -> next seq always", "slow -> last seq always", "next -> last seq always"],
     ));
 
+  test("a channel's reader follows what the sender waited for", () =>
+    check(
+      `const ready = channel<number>();
+      const reader = future(async () => { for await (const _ of ready) await agent()./*@read*/ask(""); });
+      await agent()./*@write*/ask(""); ready.send(1); ready.close();
+      await reader;`,
+      ["write -> read seq maybe"],
+    ));
+
   test("an await in a branch orders only maybe", () =>
     check(
       `const p = agent()./*@a*/ask("a"); if (args.wait) await p; await agent()./*@b*/ask("b"); await p;`,
@@ -188,6 +211,65 @@ describe("fifo and seq", () => {
       await retry(() => agent()./*@c*/ask(a));`,
       ["a -> c data", "b -> c seq"],
     ));
+});
+
+describe("limiters", () => {
+  const uses = `
+    phase("one");
+    const first = await Promise.all([1, 2].map(() => limit(() => agent()./*@a*/ask(""))));
+    phase("two");
+    await Promise.all([limit(() => agent("b")./*@b*/ask(first.join())), limit(() => agent("c")./*@c*/ask(""))]);`;
+
+  test.each([
+    [
+      "a queue of closures",
+      `const queue: (() => void)[] = [];
+      const next = () => { if (active < 2 && queue.length > 0) { active++; queue.shift()!(); } };
+      const limit = <T,>(task: () => Node<T>) => new Promise<T>((resolve) => {
+        queue.push(() => void task().then((value) => { resolve(value); active--; next(); }));
+        next();
+      });`,
+    ],
+    [
+      "a queue of records",
+      `const queue: { task: () => Node<string>; resolve: (text: string) => void }[] = [];
+      function pump() {
+        while (active < 2 && queue.length > 0) {
+          const job = queue.shift()!;
+          active++;
+          job.task().then((text) => { job.resolve(text); active--; pump(); });
+        }
+      }
+      const limit = (task: () => Node<string>) => new Promise<string>((resolve) => { queue.push({ task, resolve }); pump(); });`,
+    ],
+    [
+      "a semaphore",
+      `const waiters: (() => void)[] = [];
+      async function limit<T>(task: () => Node<T>) {
+        if (active++ >= 2) await new Promise<void>((wake) => waiters.push(wake));
+        try { return await task(); } finally { active--; waiters.shift()?.(); }
+      }`,
+    ],
+  ])("%s leaves each task in its own phase", (_name, limiter) => {
+    const { graphs, named, warnings, lines } = analysed(`let active = 0; ${limiter} ${uses}`);
+    expect(graphs.causal.steps.map((step) => [named(step.id), step.phase, step.repeat])).toEqual([
+      ["a", "phase#1", "stack"],
+      ["b", "phase#2", undefined],
+      ["c", "phase#2", undefined],
+    ]);
+    expect(
+      lines("causal", "edge")
+        .filter((edge) => / (seq|fifo) |^a /.test(edge))
+        .map((edge) => edge.slice(0, 11).trim()),
+    ).toEqual(["a -> b data", "a -> c seq"]);
+    expect(warnings).toEqual([]);
+  });
+
+  test("one task handed to a helper twice is drawn twice", () =>
+    expect(
+      stepsOf(`const task = () => git./*@log*/log(); const attempt = (f: typeof task) => f();
+        phase("one"); await attempt(task); phase("two"); await attempt(task);`),
+    ).toHaveLength(2));
 });
 
 describe("carry", () => {
@@ -272,6 +354,18 @@ describe("steps", () => {
     const source = `await [agent(), agent(), agent(), agent(), agent()][Number(args.n)]./*@a*/ask("");`;
     expect(stepsOf(source)).toEqual(["a lane=unknown phase=unphased region=seq#1 always"]);
     expect(analysed(source).actorsOfAsk["ask#1"]).toHaveLength(5);
+  });
+
+  test("a name is followed through constants and helpers", () => {
+    const { causal } = analysed(`const TEAM = "Red";
+      const hire = (role: string) => agent(\`\${TEAM} \${role}\`);
+      await hire("planner").ask("");
+      await hire("critic " + args.n).ask("");`).graphs;
+    expect(causal.steps.map((step) => [step.label, step.labelHead])).toEqual([
+      ["Red planner", undefined],
+      ["ask", "Red critic "],
+    ]);
+    expect(causal.lanes).toEqual([{ id: "actor#1", label: "Red planner, Red critic …" }]);
   });
 
   test("a phase ends with its block", () => {

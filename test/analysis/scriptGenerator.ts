@@ -21,6 +21,10 @@ function down(n: number, x: string, y: string): string { return n > 0 ? down(n -
 function* twice(x: string, y: string) { yield x; yield* [y]; }
 async function retry<X>(f: () => PromiseLike<X>): Promise<X> { try { return await f(); } catch { return await f(); } }
 const put = (who: Agent, text: string) => who.ask(text);
+const waiting: (() => void)[] = [];
+let active = 0;
+function pump() { if (active < 2 && waiting.length > 0) { active++; waiting.shift()!(); } }
+const limited = <X,>(f: () => PromiseLike<X>) => new Promise<X>((done, fail) => { waiting.push(() => void Promise.resolve(f()).then(done, fail).finally(() => { active--; pump(); })); pump(); });
 let tail: Promise<unknown> = Promise.resolve();
 function locked<X>(f: () => PromiseLike<X>) { const turn = tail.then(f); tail = turn.catch(() => {}); return turn; }
 `;
@@ -85,7 +89,7 @@ const COMPOUNDS: Record<string, string[]> = {
     `«(async (%S: string): Promise<string> => $S)» ¦ «(async (%S: string): Promise<string> => { $$ return $P; })» ¦ ($B ? $G : $G)`,
   ),
   P: split(`
-    $A.ask($S) ¦ $A.ask($S) ¦ $A.ask($S) ¦ put($A, $S) ¦ $G($S) ¦ retry<string>(‹() => $P›) ¦ locked<string>(‹() => $P›) ¦ $P.then(‹(%S): string => $S›)
+    $A.ask($S) ¦ $A.ask($S) ¦ $A.ask($S) ¦ put($A, $S) ¦ $G($S) ¦ retry<string>(‹() => $P›) ¦ locked<string>(‹() => $P›) ¦ limited<string>(‹() => $P›) ¦ limited<string>(‹() => $P›) ¦ $P.then(‹(%S): string => $S›)
     $P.then($G) ¦ future<string>(«async () => { $$ return $S; }») ¦ Promise.resolve<string>($S) ¦ Promise.resolve($P).catch((e) => String(e))
     Promise.resolve($P).finally(‹() => { $$ }›) ¦ new Promise<string>(‹(done, fail) => { $P.then(done, fail); }›) ¦ «(async (): Promise<string> => $S)»()
     Promise.reject($S).catch((e: string) => e) ¦ $P.then(undefined, ‹(%S: string) => $P›)`),

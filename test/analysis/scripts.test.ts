@@ -72,7 +72,11 @@ test.each([
     ["调研 data 核对", "核对 data 主笔", "背景 data 主笔", "定价 data 主笔"],
     ["背景 seq 调研", "背景 data 核对"],
   ],
-  ["translation-line.dwf.ts", ["Proofreader data Translator", "Translator seq run npm"], []],
+  [
+    "translation-line.dwf.ts",
+    ["Proofreader data Translator", "Translator seq Proofreader", "Translator seq run npm"],
+    [],
+  ],
   [
     "incident.dwf.ts",
     ["Log reader data Investigator", "Investigator carry Investigator"],

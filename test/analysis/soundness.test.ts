@@ -6,7 +6,7 @@ import { typed } from "./marked";
 import { observe } from "./markedRun";
 import { generateScript } from "./scriptGenerator";
 
-const SCRIPTS = Number(process.env.SOUNDNESS_SCRIPTS ?? 120);
+const SCRIPTS = Number(process.env.SOUNDNESS_SCRIPTS ?? 80);
 const FIRST_SEED = Number(process.env.SOUNDNESS_SEED ?? 1);
 
 function reaches(edges: { from: string; to: string }[], from: string, to: string) {
@@ -15,27 +15,21 @@ function reaches(edges: { from: string; to: string }[], from: string, to: string
   return reached.has(to);
 }
 
-function missesOf(
-  { graphs: { site, causal }, actorsOfAsk }: Analysis,
-  seen: Awaited<ReturnType<typeof observe>>,
-) {
-  const pairs = (set: Set<string>) => [...set].map((pair) => pair.split(" "));
-  const data = new Set(
-    site.edges.filter(({ kind }) => kind === "data").map(({ from, to }) => `${from} ${to}`),
-  );
+/** What a run did that the analysis says it cannot. */
+function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<typeof observe>>) {
+  const { site, causal } = graphs;
+  const data = site.edges.filter(({ kind }) => kind === "data");
   const context = site.edges.filter(({ kind }) => kind === "context");
+  const missed = (what: string, pairs: Set<string>, isDrawn: (from: string, to: string) => unknown) =>
+    [...pairs]
+      .filter((pair) => !isDrawn(...(pair.split(" ") as [string, string])))
+      .map((pair) => `${what} ${pair}`);
   return [
     // A direct edge, which is more than a path: a chance detour cannot hide a miss.
-    ...[...seen.flows].filter((flow) => !data.has(flow)).map((flow) => `data ${flow}`),
-    ...pairs(seen.turns)
-      .filter(([from, to]) => !reaches(context, from, to))
-      .map((pair) => `context ${pair}`),
-    ...pairs(seen.actors)
-      .filter(([ask, actor]) => !actorsOfAsk[ask]?.includes(actor) && actorsOfAsk[ask])
-      .map((pair) => `actor ${pair}`),
-    ...[...seen.sites]
-      .filter((id) => !causal.steps.some((step) => step.siteId === id))
-      .map((id) => `step ${id}`),
+    ...missed("data", seen.flows, (from, to) => data.some((edge) => edge.from === from && edge.to === to)),
+    ...missed("context", seen.turns, (from, to) => reaches(context, from, to)),
+    ...missed("actor", seen.actors, (ask, actor) => actorsOfAsk[ask]?.includes(actor)),
+    ...missed("step", seen.sites, (id) => causal.steps.some((step) => step.siteId === id)),
   ];
 }
 

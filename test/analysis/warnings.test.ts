@@ -44,6 +44,15 @@ test("9104: a literal name that may repeat", () =>
     await twice(); await twice();
     const either = () => agent("either").ask("");
     if (args.x) await either(); else await either();
+    const hire = (name: string) => agent(name);
+    hire("one"); hire("two");
+    hire("one"); // 9104
+    let count = 0;
+    const numbered = (name: string) => { name += ++count; return agent(name); };
+    numbered("n"); numbered("n");
+    let lazy: Agent | undefined;
+    while (args.x) if (!lazy) lazy = agent("lazy");
+    for (const stage of [() => agent("first"), () => agent("second")]) stage();
     let kept: Agent | undefined;
     while (args.x) await (kept ??= agent("kept")).ask("");
     while (args.x) { await agent("once").ask(""); break; }`));

@@ -2,18 +2,23 @@ import ts from "typescript";
 import type { TypedScript } from "../program";
 import { unwrap } from "../syntax";
 
-/** What a `const` was set to, or else the expression itself. */
-export function constantOf({ checker }: TypedScript, written: ts.Expression): ts.Expression {
-  const node = unwrap(written);
-  if (!ts.isIdentifier(node)) return node;
-  const declaration = checker.resolveName(node.text, node, ts.SymbolFlags.Value, false)?.valueDeclaration;
-  const isConst =
-    declaration && ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
-  return isConst && declaration.initializer ? unwrap(declaration.initializer) : node;
+export function declarationOf({ checker }: TypedScript, node: ts.Node): ts.Declaration | undefined {
+  if (!ts.isIdentifier(node)) return undefined;
+  return checker.resolveName(node.text, node, ts.SymbolFlags.Value, false)?.valueDeclaration;
 }
 
+export function isConstant(declaration: ts.Node | undefined): declaration is ts.VariableDeclaration {
+  return (
+    !!declaration &&
+    ts.isVariableDeclaration(declaration) &&
+    !!(declaration.parent.flags & ts.NodeFlags.Const)
+  );
+}
+
+/** A number written out, or a `const` that was set to one. */
 export function constantNumber(script: TypedScript, written: ts.Expression): number | undefined {
-  const node = constantOf(script, written);
+  const declaration = declarationOf(script, unwrap(written));
+  const node = unwrap((isConstant(declaration) && declaration.initializer) || written);
   return ts.isNumericLiteral(node) ? Number(node.text) : undefined;
 }
 

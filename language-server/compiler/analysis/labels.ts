@@ -1,12 +1,12 @@
-import ts from "typescript";
+import type ts from "typescript";
 import type { Lane } from "../../../extension/protocol/graphs";
 import type { WorldOp } from "../../../extension/protocol/script";
 import { worldOpOf } from "../facade/members";
-import type { CoreSite } from "../graphs/core";
+import { summarise, type CoreSite, type Name } from "../graphs/core";
 import type { TypedScript } from "../program";
-import { holeBody, type SiteCall, type SiteTable } from "../sites";
-import { literalText, unwrap } from "../syntax";
-import { constantOf } from "./constants";
+import { holeBody, type SiteTable } from "../sites";
+import { literalText } from "../syntax";
+import { nameOf } from "./names";
 
 const MAX_EXCERPT = 60;
 
@@ -57,22 +57,21 @@ export function fixedLane(kind: CoreSite["kind"]): string {
   return { ask: "unknown", "world-read": "workspace", hole: "main" }[kind];
 }
 
-export function lanesOf(script: TypedScript, table: SiteTable, used: Set<string>): Lane[] {
+/** `names` has, by `agent()` site, the names of the subagents that the walk saw it make. */
+export function lanesOf(
+  script: TypedScript,
+  table: SiteTable,
+  used: Set<string>,
+  names?: Map<string, Name[]>,
+): Lane[] {
   const fixed = (id: string) => (used.has(id) ? [{ id, label: id }] : []);
-  const actors = table.sites.filter((site) => site.kind === "actor").map((site) => actorLane(script, site));
+  const actors = table.sites
+    .filter((site) => site.kind === "actor")
+    .map(({ id, call }): Lane => {
+      const { text, whole } = summarise(names?.get(id) ?? [nameOf(script, call.arguments[0])]);
+      return text
+        ? { id, label: text, ...(!whole && { partial: true }) }
+        : { id, label: "subagent", anonymous: true };
+    });
   return [...fixed("workspace"), ...fixed("main"), ...actors, ...fixed("unknown")];
-}
-
-function actorLane(script: TypedScript, { id, call }: SiteCall): Lane {
-  const name = call.arguments[0] && constantOf(script, call.arguments[0]);
-  const whole = literalText(name);
-  if (whole) return { id, label: whole };
-  const head = name && fixedStart(name);
-  return head ? { id, label: head, partial: true } : { id, label: "subagent", anonymous: true };
-}
-
-function fixedStart(name: ts.Expression): string | undefined {
-  while (ts.isBinaryExpression(name) && name.operatorToken.kind === ts.SyntaxKind.PlusToken)
-    name = unwrap(name.left);
-  return ts.isTemplateExpression(name) ? name.head.text : literalText(name);
 }

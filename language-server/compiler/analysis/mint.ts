@@ -1,5 +1,5 @@
 import type { ControlEdge } from "../../../extension/protocol/graphs";
-import { groupBy, stepLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
+import { groupBy, nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import type { SiteTable } from "../sites";
@@ -27,15 +27,14 @@ export function mintCore(
   const sites = stepSites(script, table);
   const siteById = new Map(sites.map((site) => [site.id, site]));
   const occurrences = occurrencesOf(timeline, relations, siteById, coarse);
-  const lanes = lanesOf(script, table, new Set(occurrences.flatMap((occurrence) => occurrence.lanes)));
-  const laneById = new Map(lanes.map((lane) => [lane.id, lane]));
+  const births = groupBy(timeline.actors.values(), ({ op }) => op.site.id);
+  const names = new Map([...births].map(([id, made]) => [id, made.map(({ name }) => name)]));
+  const lanes = lanesOf(script, table, new Set(occurrences.flatMap((occurrence) => occurrence.lanes)), names);
 
   const nodes = timeline.nodes.map(({ occurrence, ...node }) => {
     if (occurrence === undefined) return { ...node, label: node.label! };
     const site = siteById.get(node.siteId!)!;
-    const [lane, ...others] = occurrences[occurrence]!.lanes;
-    const { label, labelHead } = stepLabel(site, others.length === 0 ? laneById.get(lane!) : undefined);
-    return { ...node, label: labelHead ? `${labelHead}…` : label, range: site.range };
+    return { ...node, label: nodeLabel(site, occurrences[occurrence]!.names), range: site.range };
   });
   const edges = timeline.edges.map(({ exit, to }): ControlEdge => {
     const forks = exit.forks?.some((strand) => !strand.inlined) && exit.kind !== "may-throw";
@@ -90,6 +89,7 @@ function occurrencesOf(
     return {
       siteId: op.site.id,
       lanes: isKnown ? lanes : [fixedLane(sites.get(op.site.id)!.kind)],
+      names: actors.map(({ op: { site }, name }) => ({ lane: site.id, text: name.text, whole: name.whole })),
       phase: scope.phase,
       region,
       certain: before.certain && !coarse && relations.runsToItsEnd(index),

@@ -29,6 +29,7 @@ export function outlineCore(script: TypedScript, table: SiteTable): Core {
     occurrences.push({
       siteId: site.id,
       lanes,
+      names: [],
       phase: phase.id,
       region: ROOT_REGION.id,
       certain: false,

@@ -1,5 +1,6 @@
 import type ts from "typescript";
 import type { SiteCall } from "../sites";
+import type { Frame } from "./values/frame";
 import type { Cell, HeapObject, Value } from "./values/solver";
 
 /** What is left of a script once only its timing matters, in evaluation order, with calls inlined. */
@@ -10,7 +11,7 @@ export type Op =
   | Loop
   | Attempt
   | Spawn
-  | { kind: "actor"; site: SiteCall; actor: HeapObject }
+  | { kind: "actor"; site: SiteCall; actor: HeapObject; frame: Frame }
   | { kind: "join"; site: SiteCall; input: Value; output: Cell }
   | { kind: "phase"; call: ts.CallExpression; name: string; holeId?: string }
   /** `of` is "stream" for the end of a `for await`, which comes when its channel or generator does. */
@@ -43,8 +44,8 @@ export interface Call {
   node: ts.Node;
   /** Filled in as the fixpoint finds what the callee may be. */
   targets: Routine[];
-  /** It takes a task off a shared queue: not always one of `targets`, and none of them twice. */
-  dequeues?: boolean;
+  /** It takes a task off a shared queue: not always a target, and none twice. This is the call that queued them. */
+  dequeues?: Routine;
 }
 
 export interface Arm {

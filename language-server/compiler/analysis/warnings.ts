@@ -5,7 +5,7 @@ import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import { literalText, outermost } from "../syntax";
 import type { Relations } from "./order/relations";
-import { repeatsAround, type Timeline } from "./order/timeline";
+import { repeatsAround, type Repeat, type Timeline } from "./order/timeline";
 
 type Finding = [code: number, at: ts.Node, message: string];
 
@@ -69,29 +69,38 @@ function* queuedFanOuts(timeline: Timeline, relations: Relations): Iterable<Find
 }
 
 function* repeatedNames({ actors }: Timeline): Iterable<Finding> {
-  for (const [{ call }, births] of groupBy(actors.values(), ({ op }) => op.site)) {
-    const name = literalText(call.arguments[0]);
-    if (!name || isMemoised(call)) continue;
-    const loops = births.flatMap(({ scope }) => repeatsAround(scope));
-    // Written directly in a fan-out, it is an error already.
-    if (loops.some(({ op }) => op?.collection && op.node.pos <= call.pos && call.end <= op.node.end))
-      continue;
-    const isMadeAgain = births.some((birth, at) => at > 0 && has(birth.before.hired, births[at - 1]!.index));
-    if (loops.length === 0 && !isMadeAgain) continue;
-    yield [
-      9104,
-      call.arguments[0]!,
-      `This line may run more than once, and a second subagent named ${JSON.stringify(name)} would fail the run. ` +
-        "Make the subagent once, outside the loop or function, or put a counter in its name.",
-    ];
+  const named = [...actors.values()].filter(
+    ({ op, name }) => name.whole && name.text && !isMemoised(op.site.call),
+  );
+  for (const births of groupBy(named, ({ name }) => name.text).values()) {
+    for (const [at, { op, scope, before, name }] of births.entries()) {
+      const { call } = op.site;
+      const loops = repeatsAround(scope).filter((repeat) => repeat !== scope.table);
+      // A literal directly in a fan-out is an error already.
+      const isInside = ({ op }: Repeat) =>
+        op?.collection && op.node.pos <= call.pos && call.end <= op.node.end;
+      if (literalText(call.arguments[0]) && loops.some(isInside)) continue;
+      if (loops.length === 0 && !(at > 0 && has(before.hired, births[at - 1]!.index))) continue;
+      yield [
+        9104,
+        name.at!,
+        `This may make a second subagent named ${JSON.stringify(name.text)}, which would fail the run. ` +
+          "Make the subagent once, outside the loop or function, or put a counter in its name.",
+      ];
+    }
   }
 }
 
-/** As in `helper ??= agent("helper")`. */
+/** As in `helper ??= agent("helper")`, or under `if (!helper)` and `if (!hired.has(name))`. */
 function isMemoised(call: ts.CallExpression): boolean {
   const { parent } = outermost(call);
-  const operators = [ts.SyntaxKind.QuestionQuestionEqualsToken, ts.SyntaxKind.BarBarEqualsToken];
-  return ts.isBinaryExpression(parent) && operators.includes(parent.operatorToken.kind);
+  const operator =
+    ts.isBinaryExpression(parent) && parent.right === outermost(call) && parent.operatorToken.getText();
+  if (operator && operator !== "=") return ["??", "||", "??=", "||="].includes(operator);
+  const store = ts.isCallExpression(parent) ? parent.expression : operator && parent.left;
+  const test = ts.findAncestor(call, (node) => (ts.isFunctionLike(node) ? "quit" : ts.isIfStatement(node)));
+  const words = (node: ts.Node): string[] => node.getText().split(/[^\p{ID_Continue}$]+/u);
+  return !!store && !!test && words((test as ts.IfStatement).expression).includes(words(store)[0]!);
 }
 
 function* unawaitedAsks(timeline: Timeline, relations: Relations): Iterable<Finding> {

@@ -38,11 +38,19 @@ export interface CoreSite {
   resultType: string;
 }
 
+/** A subagent's name, or its fixed start. */
+export interface Name {
+  text: string;
+  whole: boolean;
+}
+
 /** A site as reached along one chain of calls. */
 export interface Occurrence {
   siteId: SiteId;
   /** One of these runs it. */
   lanes: string[];
+  /** The subagents that may run it. */
+  names: (Name & { lane: string })[];
   phase: string;
   region: string;
   certain: boolean;
@@ -76,10 +84,27 @@ export interface Flow {
   exact: boolean;
 }
 
-export function stepLabel(site: CoreSite, lane: Lane | undefined): Pick<Step, "label" | "labelHead"> {
+const MAX_NAMES = 3;
+
+/** One name for the subagents that one line makes, as through `hire("Planner")` and `hire("Critic")`. */
+export function summarise(names: Name[]): Name {
+  const knownFirst = names.toSorted((a, b) => Number(!a.text) - Number(!b.text));
+  const distinct = [...new Set(knownFirst.map(({ text, whole }) => (whole ? text : `${text}…`)))];
+  if (distinct.length < 2 || names.every(({ text }) => !text)) return names[0] ?? { text: "", whole: false };
+  const more = distinct.length > MAX_NAMES ? ` +${distinct.length - MAX_NAMES}` : "";
+  return { text: distinct.slice(0, MAX_NAMES).filter(Boolean).join(", ") + more, whole: true };
+}
+
+export function stepLabel(site: CoreSite, names: Name[]): Pick<Step, "label" | "labelHead"> {
   if (site.label !== undefined) return { label: site.label };
-  if (!lane?.label || lane.id === "unknown" || lane.anonymous) return { label: "ask" };
-  return lane.partial ? { label: "ask", labelHead: lane.label } : { label: lane.label };
+  const { text, whole } = summarise(names);
+  return whole || !text ? { label: text || "ask" } : { label: "ask", labelHead: text };
+}
+
+/** For the graphs whose nodes have no `labelHead`. */
+export function nodeLabel(site: CoreSite, names: Name[]): string {
+  const { label, labelHead } = stepLabel(site, names);
+  return labelHead ? `${labelHead}…` : label;
 }
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {

@@ -12,7 +12,6 @@ export interface Folding {
 
 export function foldSteps(core: Core): Folding {
   const sites = new Map(core.sites.map((site) => [site.id, site]));
-  const lanes = new Map(core.lanes.map((lane) => [lane.id, lane]));
   const regions = new Map(core.regions.map((region) => [region.id, region]));
   const copies = core.occurrences.flatMap((occurrence, index) =>
     occurrence.lanes.map((lane) => ({ ...occurrence, index, lane })),
@@ -45,7 +44,10 @@ export function foldSteps(core: Core): Folding {
       id,
       siteId,
       kind: site.kind,
-      ...stepLabel(site, lanes.get(lane)),
+      ...stepLabel(
+        site,
+        group.flatMap(({ names }) => names.filter((name) => name.lane === lane || lane === "unknown")),
+      ),
       range: site.range,
       lane,
       phase,

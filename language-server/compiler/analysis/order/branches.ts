@@ -12,7 +12,6 @@ function branchScope({ scope, script }: Walker, key: ts.Node, label: string, tes
     guards: test ? [...scope.guards, test] : scope.guards,
     place: {
       parent: scope.place,
-      key,
       describe: () => ({ kind: "branch", label, range: script.rangeOf(key) }),
     },
   };

@@ -26,7 +26,7 @@ function repeatScope(
     ...(size !== undefined && { size }),
     range: walker.script.rangeOf(key),
   });
-  return { repeat, place: { parent: walker.scope.place, key, describe } };
+  return { repeat, place: { parent: walker.scope.place, describe } };
 }
 
 export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
@@ -94,9 +94,16 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
   if (!targets.some(matters)) return;
   if (targets.length === 1 && !dequeues) return void (walker.path = enter(walker, targets[0]!, entry));
   const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch") };
+  const outer = walker.scope;
+  // A queued task runs as often as it was queued, whatever loop drains the queue.
+  const queuedIn = dequeues && walker.walked.get(dequeues);
+  if (queuedIn)
+    walker.scope = { ...outer, repeat: queuedIn.repeat, place: queuedIn.place, guards: queuedIn.guards };
+  else if (outer.repeat?.size === targets.length) walker.scope = { ...outer, table: outer.repeat };
   walker.construct(entry, () =>
     merge(targets.map((target) => (matters(target) ? enter(walker, target, start) : start))),
   );
+  walker.scope = outer;
 }
 
 function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined {
@@ -111,7 +118,7 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   }
   // Only a coarse analysis shares a routine between calls.
   if (walked.has(routine)) return entry;
-  walked.add(routine);
+  walked.set(routine, walker.scope);
   if (!routine.recursion?.calls.some((call) => !call.dequeues)) return walker.from(entry, routine.body);
 
   const repeat: Repeat = { parent: walker.scope.repeat, goesRound: false, overlapping: 0n };

@@ -74,10 +74,8 @@ function waitsOf(walker: Walker, op: Extract<Op, { kind: "await" }>): Wait[] {
   const waits: Wait[] = [];
   const seen = new Set<HeapObject>();
   const candidates = op.value.objects.filter((object) => object.kind === op.of);
-  const pending = candidates.map((object) => ({
-    object,
-    how: { surely: candidates.length === 1, fails: true } as Omit<Wait, "outcome">,
-  }));
+  const outermost: Omit<Wait, "outcome"> = { surely: candidates.length === 1, fails: true };
+  const pending = candidates.map((object) => ({ object, how: outermost }));
   for (const { object, how } of pending) {
     walker.budget.spend();
     if (seen.has(object)) continue;

@@ -1,8 +1,7 @@
-import type ts from "typescript";
 import type { ControlGraph, Region } from "../../../../extension/protocol/graphs";
 import { ROOT_REGION } from "../../graphs/core";
 import type { Mask } from "../../graphs/masks";
-import type { SiteCall } from "../../sites";
+import type { WrittenName } from "../names";
 import type { Issue, Loop, Op } from "../trace";
 import type { HeapObject, Value } from "../values/solver";
 import type { Exit, Path } from "./path";
@@ -37,7 +36,6 @@ export interface Repeat {
 /** A region, which gets its id only if a step turns up inside it. */
 export interface Place {
   parent?: Place;
-  key?: ts.Node;
   describe?: () => Omit<Region, "id">;
   id?: string;
 }
@@ -48,6 +46,8 @@ export interface Scope {
   place: Place;
   guards: Value[];
   repeat?: Repeat;
+  /** A loop over a table of functions, which likely gives each of them one round. */
+  table?: Repeat;
   strand: Strand;
 }
 
@@ -60,12 +60,15 @@ export interface Visit<T> {
 
 type OpOf<K extends Op["kind"]> = Extract<Op, { kind: K }>;
 
+/** The making of a subagent. */
+type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName };
+
 /** What the walk writes down. An occurrence is an index into `issues`. */
 export class Timeline {
   readonly main: Strand = { awaits: new Set() };
   readonly strands: Strand[] = [this.main];
   readonly issues: (Visit<Issue> & { region: string })[] = [];
-  readonly actors = new Map<HeapObject, Visit<OpOf<"actor">> & { index: number }>();
+  readonly actors = new Map<HeapObject, Birth>();
   readonly joins: OpOf<"join">[] = [];
   readonly marks: Visit<OpOf<"phase">>[] = [];
   /** For each channel and generator: what its senders had waited for. */
@@ -79,7 +82,6 @@ export class Timeline {
     [];
   readonly edges: { exit: Exit; to: number }[] = [];
 
-  private readonly regionIds = new Map<string, Map<ts.Node | undefined, string>>();
   private readonly counts = new Map<string, number>();
 
   count(name: string): number {
@@ -88,24 +90,18 @@ export class Timeline {
     return count;
   }
 
-  /** Copies of one helper under one region share their regions. */
   regionOf(place: Place): string {
-    if (place.id) return place.id;
     if (!place.parent) return ROOT_REGION.id;
+    if (place.id) return place.id;
     const parent = this.regionOf(place.parent);
-    const siblings = this.regionIds.get(parent) ?? new Map<ts.Node | undefined, string>();
-    this.regionIds.set(parent, siblings);
-    if (!siblings.has(place.key)) {
-      const region = place.describe!();
-      const id = `${region.kind}#${this.count(region.kind)}`;
-      siblings.set(place.key, id);
-      this.regions.push({ id, ...region, parent });
-    }
-    return (place.id = siblings.get(place.key)!);
+    const region = place.describe!();
+    place.id = `${region.kind}#${this.count(region.kind)}`;
+    this.regions.push({ id: place.id, ...region, parent });
+    return place.id;
   }
 
-  /** The sites that may have made an ask's subagent. */
-  actorsOf({ receiver }: Issue): Visit<{ site: SiteCall; actor: HeapObject }>[] {
+  /** The subagents that may get an ask. */
+  actorsOf({ receiver }: Issue): Birth[] {
     return receiver?.objects.flatMap((object) => this.actors.get(object) ?? []) ?? [];
   }
 }

@@ -3,6 +3,7 @@ import { bit, members } from "../../graphs/masks";
 import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
 import { OverBudget } from "../budget";
+import { nameOf } from "../names";
 import type { Issue, Op } from "../trace";
 import type { Interpretation } from "../values/interpret";
 import { walkChoice, walkTry } from "./branches";
@@ -50,7 +51,8 @@ function visit(walker: Walker, op: Op, path: Path): void {
     case "actor": {
       const index = timeline.actors.size;
       if (index >= MAX_OCCURRENCES) throw new OverBudget();
-      timeline.actors.set(op.actor, { op, scope, before: path, index });
+      const name = nameOf(walker.script, op.site.call.arguments[0], op.frame);
+      timeline.actors.set(op.actor, { op, scope, before: path, index, name });
       return void (walker.path = { ...path, hired: path.hired | bit(index) });
     }
     case "join":

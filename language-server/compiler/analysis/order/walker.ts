@@ -38,7 +38,8 @@ export class Walker {
     Routine,
     { top: number; repeat: Repeat; firstIssue: number; fansOut: boolean }
   >();
-  readonly walked = new Set<Routine>();
+  /** Each routine entered so far, with the scope of its call. */
+  readonly walked = new Map<Routine, Scope>();
   /** For the top of each loop, from -1 down: the first nodes of a round, and the ways back to them. */
   readonly loops: { heads: number[]; back: Exit[] }[] = [];
   /** What the entrants of a race over a changing pool had reached. */

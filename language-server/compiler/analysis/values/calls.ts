@@ -81,7 +81,7 @@ function argumentsOf(frame: Frame, node: ts.CallExpression | ts.NewExpression): 
     if (ts.isSpreadElement(argument)) rest.push(frame.heap.elements(frame.evaluate(argument.expression)));
     else (rest.length > 0 ? rest : values).push(frame.evaluate(argument));
   }
-  return { values, rest: frame.heap.union(...rest) };
+  return { values, rest: frame.heap.union(...rest), written: node.arguments?.slice(0, values.length) };
 }
 
 function positions({ values, rest }: Arguments): Value[] {

@@ -13,7 +13,7 @@ export function facadeCall(frame: Frame, found: FacadeCall, receiver: Value, arg
   switch (found.kind) {
     case "actor": {
       const actor: HeapObject = { kind: "actor" };
-      frame.emit({ kind: "actor", site, actor });
+      frame.emit({ kind: "actor", site, actor, frame });
       return heap.chosenBy(heap.holding(actor), [heap.derive(args)]);
     }
     case "ask":

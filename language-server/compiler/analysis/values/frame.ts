@@ -20,6 +20,8 @@ export interface Interpreter {
   /** `args` and `run`. */
   source: Cell;
   names: Map<ts.Node, { symbol: ts.Symbol; owner: ts.Node } | undefined>;
+  /** The declarations of the variables that are assigned to. */
+  assigned: Set<ts.Node | undefined>;
   evaluate(frame: Frame, node: ts.Expression): Value;
   execute(frame: Frame, node: ts.Statement): void;
 }
@@ -121,6 +123,7 @@ export class Frame implements Routine {
     const site: CallSite = {
       op: { kind: "call", node, targets: [] },
       caller: this,
+      written: args.written,
       result: new Cell(),
       thrown: this.thrown,
       met: new Map(),
@@ -145,6 +148,7 @@ export class Frame implements Routine {
 
   assign(name: ts.Identifier, value: Value): void {
     const variable = this.read(name);
+    this.interpreter.assigned.add(this.resolve(name)?.symbol.valueDeclaration);
     if (variable && variable !== this.interpreter.library) this.heap.flow(value, variable);
   }
 
@@ -156,7 +160,7 @@ export class Frame implements Routine {
     return variables.get(found.symbol);
   }
 
-  private frameOf(owner: ts.Node): Frame {
+  frameOf(owner: ts.Node): Frame {
     return this.node === owner || !this.outer ? this : this.outer.frameOf(owner);
   }
 

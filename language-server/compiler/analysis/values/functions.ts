@@ -36,11 +36,12 @@ export function callable(
     return frame;
   }
 
-  function connect(site: CallSite, self: Value, args: Arguments, elsewhere?: Frame): void {
+  function connect(site: CallSite, self: Value, args: Arguments, helperCall?: Frame): void {
     let frame = site.met.get(object);
     if (!frame) {
+      const elsewhere = helperCall && first;
       site.met.set(object, (frame = elsewhere ?? frameFor(site)));
-      if (elsewhere) site.op.dequeues = true;
+      if (elsewhere) site.op.dequeues = helperCall;
       else site.op.targets.push(frame);
       heap.flow(frame.result, site.result);
       heap.flow(frame.thrown, site.thrown);
@@ -51,11 +52,8 @@ export function callable(
 
   const object: HeapObject = {
     kind: "function",
-    call(site, self, args) {
-      if (interpreter.coarse || !queued.isStray(object, outer, site)) return connect(site, self, args);
-      // It is another call's task only if this call has one of its own.
-      queued.defer(() => connect(site, self, args, site.op.targets.length > 0 ? first : undefined));
-    },
+    call: (site, self, args) =>
+      queued.route(object, outer, site, (helperCall) => connect(site, self, args, helperCall)),
   };
   return heap.holding(object);
 }

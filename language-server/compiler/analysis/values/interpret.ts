@@ -37,6 +37,7 @@ export function interpret(
     library: heap.holding(libraryObject(heap)),
     source: heap.opaque(),
     names: new Map(),
+    assigned: new Set(),
     evaluate,
     execute,
   };

@@ -54,6 +54,11 @@ export function classValue(outer: Frame, node: ts.ClassLikeDeclaration): Cell {
 
   const value = callable(outer, node, constructor?.parameters ?? [], (frame) => {
     frame.base = base;
+    if (base === outer.interpreter.library && heritage!.types[0]!.expression.getText() === "Map") {
+      // Iterating goes by an object's kind, so the instance gets a map beside it.
+      const entries: HeapObject = { kind: "map" };
+      for (const cell of [frame.self, frame.returned]) heap.add(cell, entries);
+    }
     if (constructor) bindParameters(frame, constructor.parameters);
     else frame.invoke(node, base, { values: [], rest: (frame.allArguments = new Cell()) }, frame.self);
     for (const parameter of constructor?.parameters ?? []) {
@@ -103,7 +108,8 @@ function installed(frame: Frame, self: Cell, member: ts.NamedDeclaration, proper
   if (symbol === "[Symbol.toPrimitive]" || ["toString", "toJSON", "valueOf"].includes(property.key!)) {
     heap.store(self, SLOT.deep, heap.derive([call()]));
   }
-  if (property.key === "then" && ts.isMethodDeclaration(member)) {
+  const written = ts.isPropertyAssignment(member) ? member.initializer : member;
+  if (property.key === "then" && ts.isFunctionLike(written)) {
     const promise: HeapObject = { kind: "promise" };
     call(...resolvers(frame, promise));
     heap.add(self, promise);

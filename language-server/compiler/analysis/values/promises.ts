@@ -8,7 +8,8 @@ import { models, type LibraryCall } from "./model";
 import { Cell, type HeapObject, type Value } from "./solver";
 
 /** The `resolve` and `reject` of a promise. Calling either is what lets its waiters go on. */
-export function resolvers({ heap }: Frame, promise: HeapObject): Cell[] {
+export function resolvers(frame: Frame, promise: HeapObject): Cell[] {
+  const { heap, interpreter } = frame;
   const inputs = new Cell();
   promise.follows = { inputs, mode: "all" };
   heap.fulfil(promise, inputs);
@@ -19,9 +20,13 @@ export function resolvers({ heap }: Frame, promise: HeapObject): Cell[] {
         heap.flow(values.length > 0 ? values[0] : rest, slot);
         if (site.met.has(resolver)) return;
         site.met.set(resolver, undefined);
-        const routine = { body: [{ kind: "signal" as const, opens: heap.holding(promise) }] };
-        site.caller.interpreter.routines.push(routine);
-        site.op.targets.push(routine);
+        // A semaphore wakes the waiters of other calls too, but that sets no order between them.
+        interpreter.queued.route(resolver, frame, site, (helperCall) => {
+          if (helperCall) return;
+          const routine = { body: [{ kind: "signal" as const, opens: heap.holding(promise) }] };
+          interpreter.routines.push(routine);
+          site.op.targets.push(routine);
+        });
       },
     };
     return heap.holding(resolver);

@@ -15,28 +15,27 @@ export class QueuedTasks {
     if (!this.borrowers.get(task)?.add(frame)) this.borrowers.set(task, new Set([frame]));
   }
 
-  /** Whether `site` lies in one call of a helper while `task` was made in, or handed to, another. */
-  isStray(task: HeapObject, maker: Frame, site: CallSite): boolean {
-    const borrowers = this.borrowers.get(task);
-    if (!borrowers && !maker.origin) return false;
-    const keepers = new Set(borrowers);
-    for (let frame: Frame | undefined = maker; frame?.origin; frame = frame.outer) keepers.add(frame);
-
-    const first = borrowers?.values().next().value;
-    const helpers = new Set(
-      [...keepers].filter((frame) => frame === first || !borrowers?.has(frame)).map((frame) => frame.node),
-    );
-    const inside = new Set<Frame["node"]>();
-    for (let frame = site.caller; frame.origin; frame = frame.origin.site.caller) {
-      if (keepers.has(frame)) helpers.delete(frame.node);
-      else inside.add(frame.node);
-    }
-    return [...helpers].some((helper) => inside.has(helper));
+  /**
+   * Connects `site` to `task`. If the site lies in one call of a helper, and has a task of its own, while
+   * `task` was made in or handed to another call, `connect` is given the site's call of the helper.
+   */
+  route(task: HeapObject, maker: Frame, site: CallSite, connect: (helperCall?: Frame) => void): void {
+    const helperCall = maker.interpreter.coarse ? undefined : this.otherCall(task, maker, site);
+    if (helperCall) this.undecided.push(() => connect(site.op.targets.length > 0 ? helperCall : undefined));
+    else connect();
   }
 
-  /** Puts a decision off until everything else is known. */
-  defer(decide: () => void): void {
-    this.undecided.push(decide);
+  private otherCall(task: HeapObject, maker: Frame, site: CallSite): Frame | undefined {
+    const borrowers = this.borrowers.get(task);
+    if (!borrowers && !maker.origin) return undefined;
+    const homes = borrowers ? [borrowers.values().next().value!] : [];
+    for (let frame: Frame | undefined = maker; frame?.origin; frame = frame.outer) homes.push(frame);
+
+    const chain: Frame[] = [];
+    for (let frame = site.caller; frame.origin; frame = frame.origin.site.caller) chain.push(frame);
+    const calls = (home: Frame) => chain.filter((frame) => frame.node === home.node);
+    const isOwn = (frame: Frame) => homes.includes(frame) || borrowers?.has(frame);
+    return homes.map(calls).findLast((frames) => frames.length > 0 && !frames.some(isOwn))?.[0];
   }
 
   /** False if nothing was waiting. */

@@ -1,3 +1,4 @@
+import type ts from "typescript";
 import type { Mask } from "../../graphs/masks";
 import type { Budget } from "../budget";
 import type { Call } from "../trace";
@@ -24,11 +25,14 @@ export interface Arguments {
   values: Value[];
   /** Everything from the first spread on, whose positions are unknown. */
   rest?: Value;
+  /** The expressions of `values`, when the script passes them itself. */
+  written?: readonly ts.Expression[];
 }
 
 export interface CallSite {
   op: Call;
   caller: Frame;
+  written: Arguments["written"];
   result: Cell;
   thrown: Cell;
   /** The functions met here so far, each with its frame if the script wrote it. */
