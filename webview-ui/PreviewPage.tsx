@@ -13,7 +13,7 @@ export function PreviewPage() {
   useMessage("script", ({ script }) => {
     setScript(script);
     // Half-typed code often cannot be drawn, and a graph that blinked out at each key would be useless.
-    setIndex((last) => indexOf(script.check) ?? last);
+    setIndex((last) => indexOf(script.check, script.source) ?? last);
   });
   const stale = index && !script?.check.graphs;
   return (

@@ -1,6 +1,6 @@
 import type { NodeId, RunEvent } from "./events";
 import type { ModelInfo } from "./model";
-import type { ScriptCheck, SiteId, SourceRange } from "./script";
+import type { ScriptCheck, SourceRange } from "./script";
 import type { RunSettings } from "./settings";
 
 export type PanelPage = "confirm" | "preview" | "run";
@@ -29,8 +29,8 @@ export interface Offer {
 
 export interface Forecast {
   asks: number;
-  /** How often each site ran. */
-  bySite: Record<SiteId, number>;
+  /** How often each step of the causal graph ran. */
+  byStep: Record<string, number>;
   /** Why the rehearsal ended before the script did. */
   cutShort?: string;
 }
@@ -68,7 +68,7 @@ export type FromPanel =
   | { type: "applied" }
   | { type: "openNode"; nodeId?: NodeId }
   | { type: "runAction"; action: RunAction }
-  | { type: "answer"; id: string }
+  | { type: "answer" | "fillHole"; id: string }
   | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: NodeId }
   | { type: "openArtifact"; artifactId: string; version: number }
   | { type: "reviewChanges"; path?: string }

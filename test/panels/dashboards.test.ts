@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { boardColumns, chartData, latestByKey, latestValue, reader } from "../../webview-ui/dashboards/data";
 
+import { taskDiagram } from "../../webview-ui/dashboards/taskDiagram";
+
 test("a dot path reads own members only", () => {
   expect(reader("a.1.b")({ a: [0, { b: 2 }] })).toBe(2);
   expect(reader("a.constructor")({ a: {} })).toBeUndefined();
@@ -41,4 +43,22 @@ test("a chart sorts by x, leaves gaps for what it cannot plot, and takes the fir
       { x: "a", y: 2 },
     ]),
   ).toEqual({ xs: [0, 1], categories: ["b", "a"], series: [[1, 2]] });
+});
+
+test("a task graph keeps each task's latest state, and links only tasks that exist", () => {
+  const { diagram, counts } = taskDiagram(
+    { key: "id", dependsOn: "needs", status: "at", label: "title", group: "area" },
+    [
+      { id: "a", at: "running", area: "core" },
+      { id: "b", at: "thinking", title: "Build", needs: ["a", "later", "b"] },
+      { id: "a", at: "Done", area: "core" },
+      { at: "done" },
+    ],
+  );
+  expect(diagram.cards.map(({ title, text, id }) => [title, text, counts[id]?.completed])).toEqual([
+    ["a", "Done", 1],
+    ["Build", "thinking", undefined],
+  ]);
+  expect(diagram.links).toMatchObject([{ from: diagram.cards[0]!.id, to: diagram.cards[1]!.id }]);
+  expect(diagram.groups).toMatchObject([{ title: "core" }]);
 });

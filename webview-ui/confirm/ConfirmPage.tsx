@@ -11,7 +11,7 @@ import { indexOf } from "../graph/ScriptIndex";
 import { send, useKept, useLatestMessage, useMessage } from "../host";
 import { ArgsForm } from "./ArgsForm";
 import { ForecastNotice } from "./ForecastNotice";
-import { Commands, Deliverables, Phases } from "./Outline";
+import { Commands, Deliverables, Phases, Terms } from "./Outline";
 import { ModelForm, PermissionsForm } from "./SettingsForm";
 import { Source } from "./Source";
 
@@ -47,7 +47,7 @@ function Confirmation({ offer, script, models, externalTools }: ConfirmationProp
   const choices = edited ?? offer.choices;
   const { settings } = choices;
   const changeSettings = (change: object) => setChoices({ ...choices, settings: { ...settings, ...change } });
-  const index = useMemo(() => indexOf(check), [check]);
+  const index = useMemo(() => indexOf(check, script.source), [check]);
   const source = useMemo(() => <Source source={script.source} />, [script.source]);
   const { forecast, rehearsing, toggle } = useForecast(revision, choices);
   const [seenRevision, setSeenRevision] = useState(revision);
@@ -112,6 +112,7 @@ function Confirmation({ offer, script, models, externalTools }: ConfirmationProp
           </Button>
           <Button onClick={() => send({ type: "close" })}>Cancel</Button>
         </div>
+        {!offer.rehearsal && <Terms script={check} settings={settings} />}
       </header>
       <div class="notices">
         {revision !== seenRevision && (
@@ -138,7 +139,7 @@ function Confirmation({ offer, script, models, externalTools }: ConfirmationProp
         {index && (
           <GraphPane
             index={index}
-            overlay={{ forecast: forecast?.bySite }}
+            overlay={{ forecast: forecast?.byStep }}
             plan={wide ? undefined : plan}
             script={source}
           />

@@ -8,9 +8,9 @@ const NAMED = 4;
 function breakdown(forecast: Forecast, index: ScriptIndex): string {
   const asks = [...index.steps.values()].filter(({ kind }) => kind === "ask");
   const byWorker = new Map<string, number>();
-  for (const [site, lane] of new Map(asks.map(({ siteId, lane }) => [siteId, lane]))) {
+  for (const { id, lane } of asks) {
     const { title } = index.worker(lane);
-    byWorker.set(title, (byWorker.get(title) ?? 0) + (forecast.bySite[site] ?? 0));
+    byWorker.set(title, (byWorker.get(title) ?? 0) + (forecast.byStep[id] ?? 0));
   }
   const busiest = [...byWorker].filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
   const parts = busiest.slice(0, NAMED).map(([title, count]) => `${formatCount(count)} to ${title}`);

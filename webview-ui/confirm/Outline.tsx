@@ -1,6 +1,7 @@
 import type { Forecast } from "../../extension/protocol/panels";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
-import { commandLine } from "../../extension/protocol/wording";
+import type { RunSettings } from "../../extension/protocol/settings";
+import { commandLine, plural } from "../../extension/protocol/wording";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
 import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";
@@ -12,20 +13,20 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
   const first = cards[0]!;
   const stacked = cards.find((card) => card.stack);
   const size = stacked?.stack?.size;
-  const rehearsed = stacked && forecast && (forecast.bySite[stacked.sites[0]!] ?? 0);
+  const rehearsed = stacked && forecast && (forecast.byStep[stacked.steps[0]!] ?? 0);
   return (
     <li class={classes("worker", hueClass(first.hue))} title={traitsOf(stacked ?? first).join("\n")}>
-      <Icon name={first.icon} />
+      {first.icon && <Icon name={first.icon} />}
       <span>
-        {first.title === "Read"
+        {first.shape === "read"
           ? "reads the workspace"
-          : first.title === "Command"
+          : first.icon === "terminal"
             ? first.text
             : first.title}
       </span>
       {size !== undefined && <Tag>× {size}</Tag>}
       {stacked && size === undefined && (
-        <Tag tone="warning">{rehearsed === undefined ? "× ? depends on data" : `≈ ${rehearsed}`}</Tag>
+        <Tag tone="warning">{rehearsed === undefined ? "number depends on data" : `≈ ${rehearsed}`}</Tag>
       )}
       {cards.some((card) => card.loops) && <Tag>repeats</Tag>}
       {cards.every((card) => card.maybe) && !stacked && <Tag>if needed</Tag>}
@@ -97,22 +98,52 @@ const KIND_WORDS: Record<ArtifactKind, string> = {
   table: "live table",
   metrics: "live metrics",
   board: "live board",
+  graph: "live graph",
 };
 
 export function Deliverables({ script }: { script: ScriptManifest }) {
   if (script.artifacts.length === 0) return null;
   return (
     <Section title="Deliverables">
-      <ul class="rows">
+      <ul class="workers">
+        {" "}
         {script.artifacts.map(({ id, kind, title, primary }) => (
           <li key={id} class="row">
             <Icon name={ARTIFACT_ICONS[kind]} />
             <span>
-              {title ?? id} <span class="muted">{KIND_WORDS[kind]}</span> {primary && <Tag>main</Tag>}
+              {" "}
+              {title ?? id} <span class="muted">({KIND_WORDS[kind]})</span> {primary && <Tag>main</Tag>}
             </span>
           </li>
         ))}
       </ul>
     </Section>
+  );
+}
+
+/** What an approval grants, kept beside the button because the forms may be scrolled out of view. */
+export function Terms({ script, settings }: { script: ScriptManifest; settings: RunSettings }) {
+  const { readOnly, allowedCommands, externalTools, model, maxRequests, maxTokens } = settings;
+  const granted = [...(readOnly ? [] : allowedCommands), ...externalTools];
+  const hasAsks = script.sites.some(({ kind }) => kind === "ask");
+  const terms = {
+    terminal:
+      script.commands.length > 0 ? `Runs ${plural(script.commands.length, "command")}` : "No commands",
+    [readOnly ? "lock" : "edit"]: hasAsks && (readOnly ? "Subagents only read" : "Subagents may edit files"),
+    unlock: hasAsks && granted.length > 0 && `May use ${granted.join(", ")}`,
+    sparkle: hasAsks && model,
+    dashboard: hasAsks && `Up to ${plural(maxRequests, "request")}, ${plural(maxTokens, "token")}`,
+  };
+  return (
+    <ul class="workers terms" aria-label="Terms">
+      {Object.entries(terms).map(
+        ([icon, words]) =>
+          words && (
+            <li key={icon} class="worker">
+              <Icon name={icon} /> {words}
+            </li>
+          ),
+      )}
+    </ul>
   );
 }

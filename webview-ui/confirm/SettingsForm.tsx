@@ -3,6 +3,7 @@ import type { ModelInfo } from "../../extension/protocol/model";
 import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panelChoices";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { Section } from "../components/controls";
+import { toggled } from "../toggled";
 import { Field } from "./Field";
 
 interface FormProps {
@@ -78,7 +79,7 @@ export function PermissionsForm({
   const tools = [...new Set([...externalTools, ...granted])].sort();
   const toggle = (tool: string) =>
     onChange({
-      externalTools: granted.includes(tool) ? granted.filter((other) => other !== tool) : [...granted, tool],
+      externalTools: toggled(granted, tool),
     });
   const mode = (readOnly: boolean, words: string) => (
     <label class="choice">

@@ -19,6 +19,8 @@ import {
   reader,
   type TableSpec,
 } from "./data";
+import type { GraphSpec } from "./taskDiagram";
+import { TaskGraph } from "./TaskGraph";
 
 function Cell({ item, path }: { item: Json; path: string }) {
   const place = isJsonObject(item) ? placeOf(item) : undefined;
@@ -118,6 +120,7 @@ function draw({ kind, spec: declared }: ArtifactVersion, items: Json[]) {
   const spec: unknown = declared;
   if (kind === "chart") return <Chart spec={spec as ChartSpec} items={items} />;
   if (kind === "table") return <Table spec={spec as TableSpec} items={items} />;
+  if (kind === "graph") return <TaskGraph spec={spec as GraphSpec} items={items} />;
   if (kind === "board") return <Board spec={spec as BoardSpec} items={items} />;
   return <Metrics spec={spec as MetricsSpec} items={items} />;
 }

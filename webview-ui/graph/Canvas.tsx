@@ -2,7 +2,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, Empty, Icon, IconButton } from "../components/controls";
 import { indexAfterKey } from "../components/keys";
 import { CardView, hueClass, placed } from "./CardView";
-import type { Card, Diagram, Group } from "./diagram";
+import { type Card, type Diagram, type Group, readingOrder } from "./diagram";
 import type { Box } from "./layout";
 import { Links } from "./Links";
 import type { Overlay } from "./progress";
@@ -21,18 +21,13 @@ function Frame({ group, box }: { group: Group; box: Box }) {
   return <div class={classes("frame", group.kind, hueClass(group.hue))} style={placed(box)} />;
 }
 
-/** The cards and phase headings, in reading order. They share one tab stop, and arrow keys move along them. */
-function stopsOf({ groups, cards }: Diagram): string[] {
-  const phaseOf = new Map(groups.map(({ id, kind, parent }) => [id, kind === "phase" ? id : parent]));
-  return [...new Set(cards.flatMap(({ id, parent = "" }) => [phaseOf.get(parent) ?? id, id]))];
-}
-
 export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }: CanvasProps) {
   const element = useRef<HTMLDivElement>(null);
   const { drawing, problem } = useLayout(wanted);
   const { view, handlers, fit, zoomIn, zoomOut, bringIntoView } = useViewport(element, drawing?.layout);
   const [focused, setFocused] = useState<string>();
-  const stops = useMemo(() => (drawing ? stopsOf(drawing.diagram) : []), [drawing]);
+  // Cards and phase headings share one tab stop, and the arrow keys move along them.
+  const stops = useMemo(() => (drawing ? readingOrder(drawing.diagram) : []), [drawing]);
   const tabStop = focused !== undefined && stops.includes(focused) ? focused : stops[0];
   const links = useMemo(
     () => drawing && <Links links={drawing.diagram.links} layout={drawing.layout} selected={selected} />,

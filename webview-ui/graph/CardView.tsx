@@ -45,7 +45,7 @@ function Progress({ counts }: { counts: StatusCounts }) {
 
 function Multiplicity({ card, forecast }: { card: Card; forecast: Overlay["forecast"] }) {
   if (!card.stack && !card.loops) return null;
-  if (forecast) return <span class="tag">≈ {forecast[card.sites[0]!] ?? 0}</span>;
+  if (forecast) return <span class="tag">≈ {forecast[card.steps[0]!] ?? 0}</span>;
   if (!card.stack) return null;
   const { size } = card.stack;
   return <span class={classes("tag", size === undefined && "warning")}>× {size ?? "?"}</span>;
@@ -62,11 +62,12 @@ interface CardViewProps {
 }
 
 export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoose }: CardViewProps) {
-  const counts = overlay.counts && countsAt(card.sites, overlay.counts);
+  const counts = overlay.counts && countsAt(card.steps, overlay.counts);
   const status = counts && leadingStatus(counts);
-  const text = card.shape === "folded" ? plural(card.sites.length, "step") : card.text;
-  const progress = counts && card.sites.length > 0 && (countsInWords(counts) || "not reached");
-  const words = [card.title, text, ...traitsOf(card), progress].filter(Boolean);
+  const text = card.shape === "folded" ? plural(card.steps.length, "step") : card.text;
+  const progress =
+    counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || "not reached");
+  const facts = [...traitsOf(card), progress].filter(Boolean);
   return (
     <button
       type="button"
@@ -81,24 +82,27 @@ export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoo
       )}
       style={placed(box)}
       data-card={card.id}
-      title={words.join("\n")}
-      aria-label={words.join(", ")}
+      title={[card.title, text, ...facts].filter(Boolean).join("\n")}
+
       aria-pressed={card.shape === "folded" ? undefined : selected}
       aria-expanded={card.shape === "folded" ? false : undefined}
       tabIndex={tabStop ? 0 : -1}
       onClick={() => onChoose(card)}
     >
-      {!inLane && (
+      {inLane ? (
+        <span class="unseen">{card.title}</span>
+      ) : (
         <span class="card-title">
-          <Icon name={card.icon} />
-          <span class="ellipsis">{card.title}</span>
+          {card.icon && <Icon name={card.icon} />}
+          <span class="ellipsis">{card.shape === "read" ? text : card.title}</span>
         </span>
       )}
-      <span class="card-marks">
+      <span class="card-marks" aria-hidden="true">
         {card.loops && <Icon name="sync" />}
         {status ? <Progress counts={counts} /> : <Multiplicity card={card} forecast={overlay.forecast} />}
       </span>
-      {text && <span class="card-text">{text}</span>}
+      {text && card.shape !== "read" && <span class="card-text">{text}</span>}
+      <span class="unseen">{facts.join(", ")}</span>
       {status && totalOf(counts) > 1 && <StatusBar counts={counts} />}
     </button>
   );

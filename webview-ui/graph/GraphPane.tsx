@@ -4,6 +4,7 @@ import { formatGraph } from "../../extension/protocol/graphFormats";
 import { Empty, IconButton, Notice } from "../components/controls";
 import { type Tab, Tabs } from "../components/Tabs";
 import { send, useKept, useMessage } from "../host";
+import { toggled } from "../toggled";
 import { Canvas } from "./Canvas";
 import { type Card, fold } from "./diagram";
 import { Legend } from "./Legend";
@@ -119,9 +120,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
               overlay={overlay}
               selected={selected?.id}
               onChoose={choose}
-              onFold={(id) =>
-                setFolded(folded.includes(id) ? folded.filter((other) => other !== id) : [...folded, id])
-              }
+              onFold={(id) => setFolded(toggled(folded, id))}
             />
             {selected && <StepDetail card={selected} index={index} onClose={() => select(undefined)} />}
             <Legend diagram={diagram} />

@@ -3,6 +3,7 @@ import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/
 import { commandLine } from "../../extension/protocol/wording";
 import { excerpt } from "../words";
 import { type Card, type Group, phaseGroupId } from "./diagram";
+import { instructionsText } from "./instructionsText";
 
 export interface Worker {
   title: string;
@@ -12,23 +13,21 @@ export interface Worker {
 
 const HUES = 5;
 
-/** A string or template literal without its quotes. Any other expression stays as written. */
-export function unquote(expression: string): string {
-  return /^(["'`])([^]*)\1$/.exec(expression)?.[2] ?? expression;
-}
-
 /** A checked script, looked up by id and put into the words that cards and the outline share. */
 export class ScriptIndex {
   readonly sites: Map<SiteId, Site>;
   readonly steps: Map<string, Step>;
   readonly commands: Map<SiteId, CommandCall>;
+  private readonly lines: string[];
   private readonly regions: Map<string, Region>;
   private readonly workers = new Map<string, Worker>();
 
   constructor(
     readonly manifest: ScriptManifest,
     readonly graphs: WorkflowGraphs,
+    source: string,
   ) {
+    this.lines = source.split(/\r\n?|\n/);
     this.sites = new Map(manifest.sites.map((site) => [site.id, site]));
     this.commands = new Map(manifest.commands.map((command) => [command.siteId, command]));
     this.steps = new Map(graphs.causal.steps.map((step) => [step.id, step]));
@@ -39,7 +38,7 @@ export class ScriptIndex {
       else if (id === "main") this.workers.set(id, { title: "You or the chat model", icon: "edit" });
       else
         this.workers.set(id, {
-          title: partial ? `${label}…` : label,
+          title: partial ? `${label.replace(/[\s:：#/(_-]+$/, "")} …` : label,
           icon: "hubot",
           hue: subagents++ % HUES,
         });
@@ -65,10 +64,11 @@ export class ScriptIndex {
     const around = this.regionsAround(step);
     return {
       id: step.id,
-      shape: "step",
+      shape: step.kind === "world-read" && !this.commands.has(step.siteId) ? "read" : "step",
       parent: this.groupOf(step.phase),
       ...this.describe(step),
       sites: [step.siteId],
+      steps: [step.id],
       range: step.range,
       maybe: step.certainty === "maybe",
       loops: step.repeat === "serial",
@@ -85,9 +85,29 @@ export class ScriptIndex {
         icon: "terminal",
         text: excerpt(commandLine(command.program, command.args)),
       };
-    if (site?.kind === "world-read") return { title: "Read", icon: "search", text: step.label };
-    const text = site?.kind === "ask" ? excerpt(unquote(site.instructions)) : step.label;
+    if (site?.kind === "world-read")
+      return {
+        title: "Read",
+        icon: "search",
+        text: `${site.op.startsWith("git-") ? "git" : "files"}.${this.callAt(site)}`,
+      };
+    if (site?.kind === "question")
+      return { title: "Question for you", icon: "question", text: this.callAt(site) };
+    const text = site?.kind === "ask" ? excerpt(instructionsText(site.instructions)) : step.label;
     return { ...this.worker(step.lane), text };
+  }
+
+  /** The call as written, from its name to its closing bracket, or as much as a card can show. */
+  private callAt({ line, column }: Site): string {
+    const text = this.lines
+      .slice(line - 1, line + 3)
+      .join(" ")
+      .slice(column - 1, column + 400);
+    let depth = 0;
+    const end = text
+      .split("")
+      .findIndex((unit) => (unit === "(" ? ++depth : unit === ")" ? --depth : NaN) === 0);
+    return excerpt(end < 0 ? text : text.slice(0, end + 1));
   }
 
   private regionsAround(step: Step): Region[] {
@@ -106,6 +126,6 @@ function stackOf(around: Region[]): Card["stack"] {
   };
 }
 
-export function indexOf(manifest: ScriptManifest | undefined): ScriptIndex | undefined {
-  return manifest?.graphs && new ScriptIndex(manifest, manifest.graphs);
+export function indexOf(manifest: ScriptManifest, source: string): ScriptIndex | undefined {
+  return manifest.graphs && new ScriptIndex(manifest, manifest.graphs, source);
 }

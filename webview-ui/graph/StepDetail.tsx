@@ -1,18 +1,19 @@
+import { schemaText } from "../../extension/protocol/schemaText";
 import type { Site } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/protocol/wording";
 import { Button, Icon, IconButton } from "../components/controls";
 import { send } from "../host";
 import { traitsOf } from "./CardView";
 import type { Card } from "./diagram";
-import { schemaText } from "./schemaText";
-import { type ScriptIndex, unquote } from "./ScriptIndex";
+import { instructionsText } from "./instructionsText";
+import type { ScriptIndex } from "./ScriptIndex";
 
 function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex; fallback?: string }) {
   const command = index.commands.get(site.id);
   const schema = index.manifest.schemas[site.id];
   const text =
     site.kind === "ask"
-      ? unquote(site.instructions)
+      ? instructionsText(site.instructions)
       : command
         ? commandLine(command.program, command.args)
         : fallback;
@@ -44,7 +45,7 @@ export function StepDetail({
   return (
     <section class="step-detail" aria-label="Selected step" tabIndex={0}>
       <div class="row">
-        <Icon name={card.icon} />
+        {card.icon && <Icon name={card.icon} />}
         <strong class="grow">{card.title}</strong>
         <IconButton icon="close" label="Close step" onClick={onClose} />
       </div>

@@ -19,14 +19,16 @@ export interface Group {
 export interface Card {
   id: string;
   /** A `terminal` is a start, an end or a phase marker; `folded` stands for a whole phase. */
-  shape: "step" | "terminal" | "folded";
+  shape: "step" | "read" | "task" | "terminal" | "folded";
   parent?: string;
-  icon: string;
+  icon?: string;
   title: string;
   text?: string;
   /** Which of the lane colours it takes. */
   hue?: number;
   sites: SiteId[];
+  /** What it is counted by: the causal steps that it stands for. */
+  steps: string[];
   range?: SourceRange;
   maybe?: boolean;
   loops?: boolean;
@@ -36,13 +38,13 @@ export interface Card {
 
 export type LinkStyle = "data" | "control" | "order" | "queue" | "back" | "parallel" | "failure";
 
+/** Joins two cards, or two phases. */
 export interface Link {
   from: string;
   to: string;
   style: LinkStyle;
   /** What the legend calls it. */
   meaning: string;
-  maybe?: boolean;
   label?: string;
 }
 
@@ -54,7 +56,7 @@ export function phaseGroupId(phaseId: string): string {
 export function tidy({ groups, cards, links }: Diagram): Diagram {
   const parents = new Set(cards.map((card) => card.parent));
   for (const group of groups) if (parents.has(group.id)) parents.add(group.parent);
-  const ids = new Set(cards.map((card) => card.id));
+  const ids = new Set([...parents, ...cards.map((card) => card.id)]);
   const drawn = new Map<string, Link>();
   for (const link of links) {
     const key = JSON.stringify([link.from, link.to]);
@@ -82,12 +84,20 @@ export function fold(diagram: Diagram, folded: readonly string[]): Diagram {
       icon: "chevron-right",
       title: phase.title,
       sites: [],
+      steps: [],
     };
-    standIn.sites.push(...card.sites.filter((site) => !standIn.sites.includes(site)));
+    standIn.sites = [...new Set([...standIn.sites, ...card.sites])];
+    standIn.steps = [...new Set([...standIn.steps, ...card.steps])];
     cards.set(phase.id, standIn);
     standIns.set(card.id, phase.id);
   }
   const end = (id: string) => standIns.get(id) ?? id;
   const links = diagram.links.map((link) => ({ ...link, from: end(link.from), to: end(link.to) }));
   return tidy({ groups: diagram.groups, cards: [...cards.values()], links });
+}
+
+/** The ids of the cards, with each phase just before its first card. */
+export function readingOrder({ groups, cards }: Diagram): string[] {
+  const phaseOf = new Map(groups.map(({ id, kind, parent }) => [id, kind === "phase" ? id : parent]));
+  return [...new Set(cards.flatMap(({ id, parent = "" }) => [phaseOf.get(parent) ?? id, id]))];
 }

@@ -1,6 +1,6 @@
-import ELK, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs/lib/elk-api";
+import type { ElkExtendedEdge, ElkNode, ElkPoint } from "elkjs/lib/elk-api";
 import type { Size } from "../components/useSize";
-import type { Card, Diagram, Link } from "./diagram";
+import { type Card, type Diagram, type Link, readingOrder } from "./diagram";
 
 export interface Box extends Size, ElkPoint {}
 
@@ -15,11 +15,6 @@ export interface Layout extends Size {
   routes: Route[];
 }
 
-// A webview may start a worker only from a blob. Fetching at once overlaps loading with the host's compile.
-const engine = fetch(new URL("layout.min.js", import.meta.url))
-  .then((response) => response.blob())
-  .then((blob) => new ELK({ workerUrl: URL.createObjectURL(blob), algorithms: ["layered"] }));
-
 const SPACING = {
   "elk.spacing.nodeNode": "22",
   "elk.spacing.edgeNode": "14",
@@ -31,6 +26,8 @@ const SPACING = {
 
 function sizeOf(card: Card, inLane: boolean): Size {
   if (card.shape === "terminal") return { width: 84, height: 26 };
+  if (card.shape === "task") return { width: 190, height: 46 };
+  if (card.shape === "read") return { width: 220, height: 28 };
   return { width: 248, height: card.shape === "folded" ? 46 : inLane ? 46 : 64 };
 }
 
@@ -39,8 +36,8 @@ function isReversed(link: Link, order: Map<string, number>): boolean {
   return link.style === "back" && order.get(link.from)! > order.get(link.to)!;
 }
 
-function orderOf({ cards }: Diagram): Map<string, number> {
-  return new Map(cards.map((card, at) => [card.id, at]));
+function orderOf(diagram: Diagram): Map<string, number> {
+  return new Map(readingOrder(diagram).map((id, at) => [id, at]));
 }
 
 /** Everything that the layout depends on, so that equal requests can share one layout. */
@@ -84,8 +81,7 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
   return { x, y, width, height };
 }
 
-export async function layOut(diagram: Diagram, request: ElkNode): Promise<Layout> {
-  const root = await (await engine).layout(request);
+export function readLayout(diagram: Diagram, root: ElkNode): Layout {
   const boxes = new Map<string, Box>();
   const collect = (node: ElkNode) => {
     boxes.set(node.id, boxOf(node));

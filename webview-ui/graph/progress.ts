@@ -1,11 +1,10 @@
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
-import type { SiteId } from "../../extension/protocol/script";
 import { formatCount } from "../../extension/protocol/wording";
 
-/** Numbers laid over a graph: a live run's, or a rehearsal's estimate. */
+/** Numbers laid over a graph, by step: a live run's, or a rehearsal's estimate. */
 export interface Overlay {
-  counts?: Record<SiteId, StatusCounts>;
-  forecast?: Record<SiteId, number>;
+  counts?: Record<string, StatusCounts>;
+  forecast?: Record<string, number>;
 }
 
 /** Most pressing first: a step shows the first status that any of its asks has. */
@@ -20,9 +19,9 @@ export const STATUS_LOOKS: Record<NodeStatus, { icon: string; word: string }> = 
 
 export const STATUSES = Object.keys(STATUS_LOOKS) as NodeStatus[];
 
-export function countsAt(sites: SiteId[], bySite: Record<SiteId, StatusCounts>): StatusCounts {
+export function countsAt(steps: string[], byStep: Record<string, StatusCounts>): StatusCounts {
   const sum = noCounts();
-  for (const site of sites) for (const status of STATUSES) sum[status] += bySite[site]?.[status] ?? 0;
+  for (const step of steps) for (const status of STATUSES) sum[status] += byStep[step]?.[status] ?? 0;
   return sum;
 }
 

@@ -1,6 +1,6 @@
 import type { CausalEdgeKind, ControlEdgeKind, Step } from "../../extension/protocol/graphs";
 import { excerpt } from "../words";
-import { type Card, type Diagram, type Group, type Link, tidy } from "./diagram";
+import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";
 
 type LinkLook = Pick<Link, "style" | "meaning">;
@@ -39,12 +39,7 @@ function causal(index: ScriptIndex): Diagram {
     }
     return { ...card, parent: lanes.at(-1)!.id };
   });
-  const links = edges.map(({ from, to, kind, certainty }) => ({
-    from,
-    to,
-    ...CAUSAL_LINKS[kind],
-    maybe: certainty === "maybe",
-  }));
+  const links = edges.map(({ from, to, kind }) => ({ from, to, ...CAUSAL_LINKS[kind] }));
   return tidy({ groups: [...index.phaseGroups(), ...lanes], cards, links });
 }
 
@@ -57,13 +52,27 @@ const TERMINALS = {
 
 function control(index: ScriptIndex): Diagram {
   const { nodes, edges } = index.graphs.control;
-  const stepsBySite = new Map([...index.steps.values()].map((step) => [step.siteId, step]));
+
   const cards = nodes.map(({ id, kind, label, siteId, phase, range }): Card => {
     const parent = kind === "issue" || kind === "mark" ? index.groupOf(phase) : undefined;
-    if (kind !== "issue") return { id, shape: "terminal", parent, sites: [], range, ...TERMINALS[kind] };
-    const step = stepsBySite.get(siteId ?? "");
-    if (step) return { ...index.cardOf(step), id, parent };
-    return { id, shape: "step", parent, icon: "output", title: label, sites: siteId ? [siteId] : [], range };
+    if (kind !== "issue")
+      return { id, shape: "terminal", parent, sites: [], steps: [], range, ...TERMINALS[kind] };
+    const copies = index.graphs.causal.steps.filter((step) => step.siteId === siteId);
+    const here = copies.some((step) => step.phase === phase)
+      ? copies.filter((step) => step.phase === phase)
+      : copies;
+    const title = here.map((step) => index.cardOf(step).title).join(", ");
+    if (here[0]) return { ...index.cardOf(here[0]), id, parent, title, steps: here.map((step) => step.id) };
+    return {
+      id,
+      shape: "step",
+      parent,
+      icon: "output",
+      title: label,
+      sites: siteId ? [siteId] : [],
+      steps: [],
+      range,
+    };
   });
   const links = edges.map(({ from, to, kind }) => ({ from, to, ...CONTROL_LINKS[kind] }));
   return tidy({ groups: index.phaseGroups(), cards, links });
@@ -82,6 +91,7 @@ function handoff(index: ScriptIndex): Diagram {
       title: many || worker.hue === undefined ? worker.title : label,
       text: excerpt(own.map((card) => card.text).join(" · ")),
       sites: [...new Set(own.flatMap((card) => card.sites))],
+      steps,
       range: own[0]?.range,
       maybe: own.every((card) => card.maybe),
       loops: own.some((card) => card.loops),
@@ -94,7 +104,13 @@ function handoff(index: ScriptIndex): Diagram {
       : { style: "data", meaning: "hands over" };
     return { from, to, ...look, label: excerpt(types.join(", "), 28) || undefined };
   });
-  return tidy({ groups: index.phaseGroups(), cards, links });
+  // Handoffs stay within a phase, so without these the phases would lie about in no order.
+  const phaseLinks = index.graphs.causal.phaseEdges.map(({ from, to, kind }) => ({
+    from: phaseGroupId(from),
+    to: phaseGroupId(to),
+    ...CAUSAL_LINKS[kind === "carry" ? kind : "seq"],
+  }));
+  return tidy({ groups: index.phaseGroups(), cards, links: [...links, ...phaseLinks] });
 }
 
 export const VIEWS = { causal, control, handoff };

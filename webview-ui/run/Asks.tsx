@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { type NodeId, siteOf } from "../../extension/protocol/events";
+import type { NodeId } from "../../extension/protocol/events";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
 import { formatDuration } from "../../extension/protocol/wording";
 import { Button, Empty, Icon } from "../components/controls";
@@ -59,7 +59,7 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
     const words = search.toLowerCase();
     return state.nodeIds.filter((nodeId) => {
       const node = state.nodes[nodeId]!;
-      if ((status && node.status !== status) || (step && !step.sites.includes(siteOf(nodeId)))) return false;
+      if ((status && node.status !== status) || (step && !run.isAt(step, nodeId))) return false;
       return (
         !words ||
         `${nodeTitle(node, state)} ${node.input.kind === "ask" ? node.input.instructions : ""}`

@@ -166,7 +166,10 @@ export function RunNotices({ state }: { state: RunState }) {
           key={id}
           kind="warning"
           actions={
-            <Button look="primary" onClick={() => send({ type: "answer", id })}>
+            <Button
+              look="primary"
+              onClick={() => send({ type: action === "Fill" ? "fillHole" : "answer", id })}
+            >
               {action}
             </Button>
           }

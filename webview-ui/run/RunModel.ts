@@ -1,11 +1,14 @@
-import type { RunEvent } from "../../extension/protocol/events";
+import type { NodeId, RunEvent } from "../../extension/protocol/events";
 import type { Json } from "../../extension/protocol/json";
+import { StepFinder } from "../../extension/protocol/panelCounts";
 import { applyEvent } from "../../extension/protocol/reducer";
 import { emptyRunState } from "../../extension/protocol/runState";
+import type { Card } from "../graph/diagram";
 
 /** The reducer's state, with what only the view needs beside it. Updated in place. */
 export class RunModel {
   readonly state = emptyRunState("");
+  steps?: StepFinder;
   readonly #itemsByDashboard = new Map<string, Json[]>();
   readonly #pauses: { from: number; to: number }[] = [];
 
@@ -14,7 +17,12 @@ export class RunModel {
       this.#pauses.push({ from: this.state.updatedAt, to: event.at });
     if (event.type === "report" && event.artifactId !== undefined)
       this.itemsOf(event.artifactId).push(event.item);
+    if ("script" in event) this.steps = event.script.graphs && new StepFinder(event.script.graphs.causal);
     applyEvent(this.state, event);
+  }
+
+  isAt(card: Card, nodeId: NodeId): boolean {
+    return card.steps.includes(this.steps?.stepOf(this.state.nodes[nodeId]!) ?? "");
   }
 
   itemsOf(artifactId: string): Json[] {

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { type NodeId, siteOf } from "../../extension/protocol/events";
+import type { NodeId } from "../../extension/protocol/events";
 import type { RunState } from "../../extension/protocol/runState";
 import { formatDuration } from "../../extension/protocol/wording";
 import { Empty, Section } from "../components/controls";
@@ -47,7 +47,10 @@ export function RunPage() {
   const [chosenTab, setTab] = useKept<string | undefined>("tab", undefined);
   const [openAsk, setOpenAsk] = useKept<NodeId | undefined>("ask", undefined);
   const [step, setStep] = useState<Card>();
-  const index = useMemo(() => indexOf(state.origin?.script), [state.origin]);
+  const index = useMemo(
+    () => state.origin && indexOf(state.origin.script, state.origin.script.source),
+    [state.origin],
+  );
   const files = useMemo(() => changedFiles(state), [state.changes, state.changes.length]);
 
   const open = (nodeId: NodeId | undefined) => {
@@ -59,12 +62,14 @@ export function RunPage() {
     open(nodeId);
   });
   const selectStep = (card: Card | undefined) => {
-    const asks = card ? state.nodeIds.filter((nodeId) => card.sites.includes(siteOf(nodeId))) : [];
+    const asks = card ? state.nodeIds.filter((nodeId) => run.isAt(card, nodeId)) : [];
     setStep(asks.length > 0 ? card : undefined);
     if (asks.length > 0) open(asks.length === 1 ? asks[0] : undefined);
   };
 
-  const graph = index && <GraphPane index={index} overlay={{ counts: state.sites }} onSelect={selectStep} />;
+  const graph = index && (
+    <GraphPane index={index} overlay={{ counts: run.steps?.counts(state) }} onSelect={selectStep} />
+  );
   const documents = state.artifacts.filter(({ spec }) => !spec);
   const dashboards = [
     ...new Map(state.artifacts.filter(({ spec }) => spec).map((each) => [each.artifactId, each])).values(),

@@ -7,4 +7,5 @@ export const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
   table: "table",
   metrics: "dashboard",
   board: "project",
+  graph: "type-hierarchy-sub",
 };

@@ -41,6 +41,7 @@ export class Panel {
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     webview.html = pageHtml(page, webview.asWebviewUri(assets).toString(), webview.cspSource);
+    view.iconPath = vscode.Uri.joinPath(extensionUri, "media", "file.svg");
     view.onDidDispose(() => {
       this.#closed = true;
       for (const owned of this.#owned.splice(0)) owned.dispose();

@@ -34,6 +34,7 @@ export class RunView {
       openNode: ({ nodeId }) => this.#feed?.openNode(nodeId),
       runAction: ({ action }) => execute(action),
       answer: ({ id }) => execute("answer", id),
+      fillHole: ({ id }) => execute("fillHole", id),
       askAction: async ({ action, nodeId }) =>
         (await this.#located).runs.control(runId, { kind: action, nodeId }),
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),

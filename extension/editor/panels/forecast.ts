@@ -1,3 +1,4 @@
+import { StepFinder } from "../../protocol/panelCounts";
 import type { Forecast } from "../../protocol/panels";
 import { totalOf } from "../../protocol/runState";
 import type { Launch, Runs } from "../../runs/api";
@@ -13,9 +14,10 @@ export async function forecast(runs: Runs, launch: Launch, signal: AbortSignal):
   const state = await settled;
   signal.removeEventListener("abort", stop);
   await runs.delete(runId);
+  const counts = launch.script.graphs ? new StepFinder(launch.script.graphs.causal).counts(state) : {};
   return {
     asks: totalOf(state.asks),
-    bySite: Object.fromEntries(Object.entries(state.sites).map(([site, counts]) => [site, totalOf(counts)])),
+    byStep: Object.fromEntries(Object.entries(counts).map(([step, each]) => [step, totalOf(each)])),
     cutShort: state.status === "completed" ? undefined : (state.error?.message ?? "it was stopped."),
   };
 }

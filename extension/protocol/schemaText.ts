@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../../extension/protocol/schema";
+import type { JsonSchema } from "./schema";
 
 const LIMITS = [
   "minimum",

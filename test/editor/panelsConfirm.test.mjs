@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { AUDIT, openPanel, PanelPage, reloadWindow, SOURCES, THEMES } from "./panelsKit.mjs";
+import { openEditor, until } from "./rig.mjs";
+
+const simple = (words) => `phase("Greet");\nreturn await agent("Greeter").ask("${words}");\n`;
+const MARKUP = "<img src=https://example.invalid/x.png> <b>很长的阶段名称</b> " + "unbroken".repeat(12);
+const files = {
+  ...SOURCES,
+  "audit.dwf.ts": AUDIT,
+  "edited.dwf.ts": simple("Say hello"),
+  "typed.dwf.ts": simple("Say hello"),
+  "named.dwf.ts": `/* zcode-workflow
+description: Names a model.
+args:
+  topic: { type: string, required: true }
+*/
+return await agent("Writer", { model: "elsewhere/big" }).ask(\`Write about \${args.topic}\`);\n`,
+  "markup.dwf.ts": `phase("${MARKUP}");\nawait world.run("git", ["${MARKUP}"]);\nreturn await agent("${MARKUP}").ask("${MARKUP}");\n`,
+};
+
+let editor;
+before(async () => (editor = await openEditor({ files })));
+after(() => editor?.close());
+const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+
+scenario("the panel says what will happen, and a rehearsal turns a fan-out into an estimate", async () => {
+  editor.model.respond(() => "unused");
+  const panel = await openPanel(editor, "audit.dwf.ts");
+  const outline = panel.section("What will happen");
+  assert.deepEqual(await outline.locator("strong").allTextContents(), [
+    "Find the sources",
+    "Review each file",
+    "Sum up",
+  ]);
+  await outline.getByText("depends on data").waitFor();
+  assert.match(
+    await panel.section("Commands").innerText(),
+    /git log "--format=%s by %an" ‹`-\$\{paths\.length\}`›/,
+  );
+  assert.match(await panel.section("Deliverables").innerText(), /Findings by file \(live chart\)/);
+  await until(async () => (await panel.role("combobox", "Model").inputValue()) === "scripted/large");
+  assert.match(
+    await panel.role("list", "Terms").innerText(),
+    /Runs 1 command[^]*may edit files[^]*200 requests/,
+  );
+
+  await panel.role("spinbutton", "Request budget").fill("2");
+  await panel.button("Rehearse").click();
+  await panel.text(/Estimate: about [34] asks/).waitFor();
+  await panel.text(/3 to Reviewer/).waitFor();
+  await panel.text(/a budget of 2 requests would stop the run early/).waitFor();
+  assert.equal(editor.model.requests.length, 0);
+
+  await panel.role("textbox", "depth").fill("deep");
+  await panel.text(/"depth" must be a number/).waitFor();
+  assert.equal(await panel.button("Approve and run").isDisabled(), true);
+  assert.equal(await panel.frame.getByText("Estimate:").count(), 0);
+});
+
+scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard", async () => {
+  const panel = await openPanel(editor, "audit.dwf.ts");
+  await panel.card(/^Editor.*may not run/).waitFor();
+  await panel.card(/^Reviewer.*depends on data/).waitFor();
+  assert.match(
+    await panel.role("list", "Legend").innerText(),
+    /passes its result[^]*many at once[^]*may not run/,
+  );
+
+  await panel.card("Review each file").press("Enter");
+  await panel.card(/^Review each file 1 step/).waitFor();
+  assert.equal(await panel.card(/^Reviewer/).count(), 0);
+  await editor.page.keyboard.press("Enter");
+  await panel.card(/^Reviewer/).waitFor();
+
+  const width = async () => (await panel.card(/^Reviewer/).boundingBox()).width;
+  const fitted = await width();
+  await panel.button("Zoom in").click();
+  await until(async () => (await width()) > fitted);
+  await panel.button("Fit").click();
+  await until(async () => (await width()) <= fitted);
+
+  await panel.tab("Causal").press("ArrowRight");
+  await panel.card("Finish").waitFor();
+  await editor.page.keyboard.press("ArrowRight");
+  await panel.card(/^Editor/).waitFor();
+  await panel.button("Copy as Mermaid").click();
+  await until(async () =>
+    /^flowchart[^]*Editor/.test(await editor.page.evaluate(() => navigator.clipboard.readText())),
+  );
+  await panel.tab("Script").click();
+  await panel.text("const findings = found.flat();").waitFor();
+
+  await panel.tab("Causal").click();
+  await panel.card("Review each file").press("ArrowDown");
+  await editor.page.keyboard.press("Enter");
+  assert.match(
+    await panel.role("region", "Selected step").innerText(),
+    /Review \$\{path\} for[^]*issue: string +\/\/ What goes wrong/,
+  );
+  await editor.page.locator(".monaco-editor .selected-text").first().waitFor();
+});
+
+scenario("an edit updates the panel, and what runs is what it then shows", async () => {
+  editor.model.respond(() => "Done.");
+  const panel = await openPanel(editor, "edited.dwf.ts");
+  await panel.card(/Say hello/).waitFor();
+  editor.write({ "edited.dwf.ts": "const count: number = 'three';\n" });
+  await panel.button("edited.dwf.ts:1:7").waitFor();
+  assert.equal(await panel.button("Approve and run").isDisabled(), true);
+  editor.write({ "edited.dwf.ts": `\uFEFF${simple("Say goodbye")}`.replaceAll("\n", "\r\n") });
+  await panel.card(/Say goodbye/).waitFor();
+  await panel.text("edited.dwf.ts changed.").waitFor();
+  assert.equal(editor.model.requests.length, 0);
+  await panel.button("Approve and run").click();
+  await until(() => editor.model.requests.length > 0);
+  assert.match(editor.model.requests[0].prompt, /Say goodbye/);
+});
+
+scenario("args, a mapped model and permissions survive a reload and reach the run", async () => {
+  editor.model.respond(() => "Done.");
+  const panel = await openPanel(editor, "named.dwf.ts");
+  await panel.text('"topic" is required').waitFor();
+  await panel.role("textbox", "topic (required)").fill("owls");
+  await panel.text(/names "elsewhere\/big", which is not available/).waitFor();
+  assert.equal(await panel.button("Approve and run").isDisabled(), true);
+  await panel.role("combobox", /elsewhere\/big/).selectOption("scripted/small");
+  await panel.role("radio", "Only read and search").check();
+  await panel.button("Approve and run").click({ trial: true });
+
+  await reloadWindow(editor);
+  assert.equal(await panel.role("textbox", "topic (required)").inputValue(), "owls");
+  await panel.button("Approve and run").click();
+  const { model, prompt, tools } = await until(() => editor.model.requests[0]);
+  assert.match(model, /small/);
+  assert.match(prompt, /Write about owls/);
+  assert.match(JSON.stringify(tools), /read_file/);
+  assert.doesNotMatch(JSON.stringify(tools), /"write_file"/);
+});
+
+scenario("the preview follows typing and the cursor, and outlasts a broken line and a reload", async () => {
+  const panel = await openPanel(editor, "typed.dwf.ts", "Workflows: Preview Graph");
+  await panel.card(/^Greeter/).waitFor();
+  await editor.code.click();
+  await editor.page.keyboard.press("Control+Home");
+  await editor.page.keyboard.insertText('await agent("Scout").ask("Look around");\n');
+  await panel.card(/^Scout/).waitFor();
+  await editor.page.keyboard.press("ArrowDown");
+  await panel.role("region", "Selected step").getByText("Say hello").waitFor();
+  await editor.page.keyboard.press("Control+S");
+
+  await editor.page.keyboard.insertText("const = ;\n");
+  await panel.text(/The script has \d+ error/).waitFor();
+  await panel.card(/^Scout/).waitFor();
+  await editor.command("File: Revert File");
+  await reloadWindow(editor);
+  await new PanelPage(editor).card(/^Scout/).waitFor();
+});
+
+scenario("markup and long names stay text and fit, in every theme and in a narrow pane", async () => {
+  const panel = await openPanel(editor, "markup.dwf.ts");
+  await panel.drawn();
+  assert.equal(await panel.section("What will happen").locator("strong").innerText(), MARKUP);
+  assert.equal(await panel.frame.locator("img, b").count(), 0);
+  await panel.assertSound("markup");
+  await editor.page.setViewportSize({ width: 640, height: 800 });
+  await panel.tab("Plan").waitFor();
+  await panel.assertSound("narrow");
+  await editor.page.setViewportSize({ width: 1400, height: 900 });
+
+  const audit = await openPanel(editor, "audit.dwf.ts");
+  await audit.drawn();
+  for (const theme of Object.keys(THEMES)) {
+    await audit.useTheme(theme);
+    await audit.assertSound(theme);
+  }
+});

@@ -1,0 +1,153 @@
+// Scripts, page objects and checks that the panel tests and their bench share.
+import assert from "node:assert/strict";
+import axe from "axe-core";
+import { until } from "./workspace.mjs";
+
+export const AUDIT = `/* zcode-workflow
+description: Audit each source file, check what is found, and run the tests.
+args:
+  focus:
+    type: string
+    description: What the reviewers look for.
+    default: lost errors
+  depth:
+    type: number
+*/
+interface Finding {
+  /** What goes wrong. */
+  issue: string;
+  line: number;
+  severity: "high" | "low";
+}
+
+artifact.metrics("totals", { title: "Totals", metrics: [{ field: "checked", label: "Files checked" }] });
+artifact.chart("sizes", { title: "Findings by file", type: "bar", x: { field: "path" }, y: { field: "count" } });
+artifact.table("list", { title: "Files", key: "path", columns: [{ field: "path" }, { field: "count" }] });
+artifact.board("board", { title: "Progress", key: "path", status: "stage", columns: ["reading", "done"] });
+
+phase("Find the sources");
+const paths = await files.glob("src/*.ts");
+log(\`Found \${paths.length} files\`);
+
+phase("Review each file");
+let checked = 0;
+const found = await Promise.all(
+  paths.map(async (path) => {
+    report({ path, stage: "reading" }, "board");
+    try {
+      const findings = await agent(\`Reviewer: \${path}\`).ask<Finding[]>(\`Review \${path} for \${args.focus}.\`);
+      report({ path, stage: "done" }, "board");
+      report({ path, count: findings.length }, "sizes");
+      report({ path, count: findings.length }, "list");
+      report({ checked: ++checked }, "totals");
+      return findings.map((finding) => ({ path, ...finding, status: "verified" }));
+    } catch {
+      report({ path, stage: "skipped" }, "board");
+      return [];
+    }
+  }),
+);
+const findings = found.flat();
+
+phase("Sum up");
+const version = await world.run("git", ["log", "--format=%s by %an", \`-\${paths.length}\`]);
+let conclusion = "Nothing was found.";
+if (findings.length > 0) conclusion = await agent("Editor").ask(\`Sum up: \${JSON.stringify(findings)}\`);
+
+return { conclusion, findings, verified: [{ command: "git log", covered: version.stdout }], notCovered: ["Generated code"] };
+`;
+
+export const SOURCES = Object.fromEntries(
+  ["alpha", "beta", "gamma 总结"].map((name) => [`src/${name}.ts`, "// one\n// two\n// three\n"]),
+);
+
+/** Ten phases of four subagents, each asked five times, each ask fed by the one before. */
+export function wideScript(phases = 10) {
+  const lines = ['let notes = "";'];
+  for (let phase = 0; phase < phases; phase++) {
+    lines.push(`phase("Stage ${phase}");`, "notes = (await Promise.all([");
+    for (let lane = 0; lane < 4; lane++) {
+      const asks = Array.from(
+        { length: 5 },
+        (_, turn) => `text = await worker.ask("Turn ${turn}: " + text);`,
+      );
+      lines.push(
+        `future(async () => { const worker = agent("Worker ${phase}.${lane}"); let text = notes;`,
+        ...asks,
+        "return text; }),",
+      );
+    }
+    lines.push("])).join();");
+  }
+  return `${lines.join("\n")}\nreturn notes;\n`;
+}
+
+export const THEMES = {
+  "Light Modern": "vscode-light",
+  "Default High Contrast": "vscode-high-contrast",
+  "Default High Contrast Light": "vscode-high-contrast-light",
+  "Dark Modern": "vscode-dark",
+};
+
+export class PanelPage {
+  constructor(editor) {
+    this.editor = editor;
+    this.frame = editor.webview();
+    this.body = this.frame.locator("body");
+  }
+
+  role(role, name) {
+    return this.frame.getByRole(role, { name, exact: typeof name === "string" });
+  }
+
+  button = (name) => this.role("button", name);
+  tab = (name) => this.role("tab", name);
+  text = (text) => this.frame.getByText(text).first();
+  card = (name) => this.frame.locator(".canvas").getByRole("button", { name });
+  ask = (name) => this.role("listbox", "Asks").getByRole("option", { name });
+  section = (title) => this.frame.locator(".section", { has: this.role("heading", title) });
+
+  drawn() {
+    return this.frame.locator('.canvas[aria-busy="false"] .card').first().waitFor();
+  }
+
+  async useTheme(name) {
+    this.editor.configure({ "workbench.colorTheme": name });
+    await until(async () => (await this.body.getAttribute("data-vscode-theme-kind")) === THEMES[name]);
+  }
+
+  /** No serious axe-core finding, and nothing wider than the pane. */
+  async assertSound(where) {
+    await this.body.evaluate(`${axe.source}; undefined`);
+    const { violations } = await this.body.evaluate(() => globalThis.axe.run({ preload: false }));
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) =>
+        nodes.map(({ target, failureSummary }) => `${id} ${target}: ${failureSummary}`),
+      );
+    assert.deepEqual(serious, [], where);
+    const spilling = await this.body.evaluate((body) =>
+      [body.parentElement, ...body.querySelectorAll(".plan, .scroll, .notices")]
+        .filter((box) => box.scrollWidth > box.clientWidth + 1)
+        .map((box) => box.className || box.tagName),
+    );
+    assert.deepEqual(spilling, [], where);
+  }
+}
+
+export async function openPanel(editor, file, command = "Workflows: Run Workflow") {
+  await editor.openFile(file);
+  await editor.command(command);
+  const panel = new PanelPage(editor);
+  await panel
+    .role("heading", new RegExp(file.replace(".dwf.ts", "")))
+    .first()
+    .waitFor({ state: "attached" });
+  return panel;
+}
+
+/** The editor's own reload saves its open tabs first; the browser's may not. */
+export async function reloadWindow(editor) {
+  await Promise.all([editor.page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
+  await editor.ready();
+}

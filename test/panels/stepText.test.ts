@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { instructionsText } from "../../webview-ui/graph/instructionsText";
+import { schemaText } from "../../extension/protocol/schemaText";
+
+test.each([
+  ['"Say \\"1 + 1\\""', 'Say "1 + 1"'],
+  [
+    "`Read ${path}. ` +\n  'Then stop.\\n' + JSON.stringify(a + b)",
+    "Read ${path}. Then stop.\n${JSON.stringify(a + b)}",
+  ],
+  ["promptFor(file)", "promptFor(file)"],
+  ['quick ? "Skim " + file : "Read " + file', 'quick ? "Skim " + file : "Read " + file'],
+])("instructions written as %s", (written, shown) => {
+  expect(instructionsText(written)).toBe(shown);
+});
+
+test("a schema reads as the type that it came from", () => {
+  const text = schemaText({
+    type: "object",
+    required: ["line"],
+    properties: {
+      line: { type: "integer", minimum: 1, description: "From one." },
+      tags: { type: "array", items: { enum: ["a", "b"] } },
+      next: { $ref: "#/$defs/Pair" },
+    },
+    $defs: { Pair: { type: "array", prefixItems: [{ type: "string" }, {}], items: false } },
+  });
+  expect(text).toBe(
+    '{\n  line: integer  // From one.; minimum 1\n  tags?: ("a" | "b")[]\n  next?: Pair\n}\n\ntype Pair = [string, unknown]',
+  );
+});

@@ -1,0 +1,35 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Json } from "../../extension/protocol/json";
+import { formatCount } from "../../extension/protocol/wording";
+import { Value } from "../components/Value";
+import { Canvas } from "../graph/Canvas";
+import { fold } from "../graph/diagram";
+import { toggled } from "../toggled";
+import { type GraphSpec, MOST_TASKS, taskDiagram } from "./taskDiagram";
+
+export function TaskGraph({ spec, items }: { spec: GraphSpec; items: Json[] }) {
+  const [folded, setFolded] = useState<string[]>([]);
+  const [selected, select] = useState<string>();
+  const { diagram, counts, tasks } = useMemo(() => taskDiagram(spec, items), [spec, items.length]);
+  const shown = useMemo(() => fold(diagram, folded), [diagram, folded]);
+  const task = tasks.get(selected ?? "");
+  return (
+    <>
+      <div class="task-graph">
+        <Canvas
+          diagram={shown}
+          overlay={{ counts }}
+          selected={selected}
+          onChoose={({ id }) => select(id === selected ? undefined : id)}
+          onFold={(id) => setFolded(toggled(folded, id))}
+        />
+      </div>
+      {tasks.size > MOST_TASKS && (
+        <p class="muted">
+          The first {MOST_TASKS} of {formatCount(tasks.size)} are drawn.
+        </p>
+      )}
+      {task !== undefined && <Value value={task} />}
+    </>
+  );
+}
