@@ -1,4 +1,4 @@
-import type { RunState } from "../protocol/runState";
+import { leftOverPaths, type RunState } from "../protocol/runState";
 import { type RunSummary, summarise } from "../protocol/summary";
 import { plural } from "../protocol/wording";
 import { type Actions, command, notify } from "./notify";
@@ -9,10 +9,16 @@ function announceCompleted(state: RunState, summary: RunSummary, show: Actions):
   const { runId, asks } = summary;
   const [artifact] = latestArtifacts(state);
   const failures = asks.failed > 0 ? `, but ${asks.failed} of ${plural(asks.total, "ask")} failed` : "";
+  const reused = state.inherited?.reusedAsks ? `, reusing ${plural(state.inherited.reusedAsks, "ask")}` : "";
+  const left = leftOverPaths(state).length;
+  const leftOver =
+    left > 0
+      ? ` An earlier run's edits to ${plural(left, "file")} are still there; this run's card can undo them.`
+      : "";
   const deliverable = artifact ? ` It published ${artifactTitle(artifact)}.` : "";
   notify(
     failures ? "Warning" : "Information",
-    `${runTitle(summary)} completed in ${elapsedWords(summary)}${failures}.${deliverable}`,
+    `${runTitle(summary)} completed in ${elapsedWords(summary)}${reused}${failures}.${deliverable}${leftOver}`,
     {
       ...(artifact && { "Open Artifact": command("dwf.openArtifact", runId, artifact.artifactId) }),
       // A notification has room for three buttons.

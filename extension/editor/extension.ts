@@ -37,8 +37,8 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     log,
     runsOf: (folder) => directory.runsOf(folder),
     findRun: (runId) => directory.find(runId),
-    async launch(folder, launch, approval) {
-      const run = await launcher.start(folder, launch, approval);
+    async launch(folder, launch, approval, amends) {
+      const run = await launcher.start(folder, launch, approval, amends);
       await services.rememberModelMap(launch.settings.modelMap);
       return run;
     },

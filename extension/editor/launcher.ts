@@ -7,7 +7,7 @@ import { NO_MODEL } from "./models/catalog";
 import type { Prompts } from "./needsYou/prompts";
 import { command, confirm, GuidedRefusal, showFailure } from "./notify";
 import type { RunDirectory } from "./runDirectory";
-import type { LocatedRun } from "./services";
+import type { LocatedRun, Predecessor } from "./services";
 import { runTitle } from "./words";
 import { requireTrust } from "./workspaceGuards";
 
@@ -20,12 +20,21 @@ export class Launcher {
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  async start(folder: vscode.WorkspaceFolder, launch: Launch, approval: string): Promise<OwnedRun> {
+  async start(
+    folder: vscode.WorkspaceFolder,
+    launch: Launch,
+    approval: string,
+    amends?: Predecessor,
+  ): Promise<OwnedRun> {
     requireTrust();
     if (!launch.rehearsal && launch.script.sites.some(({ kind }) => kind === "ask"))
       await this.#requireModel(launch.settings.model);
     const runs = await this.directory.runsOf(folder);
-    return this.#follow(runs, (listener) => runs.start(launch, approval, listener));
+    return this.#follow(runs, (listener) =>
+      amends
+        ? runs.amend(amends.runId, launch, approval, amends.commands, listener)
+        : runs.start(launch, approval, listener),
+    );
   }
 
   async resume({ runs, summary }: LocatedRun, settings?: ResumeOptions["settings"]): Promise<void> {

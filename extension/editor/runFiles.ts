@@ -9,7 +9,9 @@ export type RunContent =
   | { kind: "blob"; hash: string }
   | { kind: "artifact" | "preview"; file: string }
   | { kind: "question"; questionId: string }
-  | { kind: "script" | "nothing" };
+  /** Filling a hole changes the script, and the hash keeps the editor from showing the old one. */
+  | { kind: "script"; hash?: string }
+  | { kind: "nothing" };
 
 /** `name` is what the tab shows, and gives the language. */
 export function runFileUri(runId: string, name: string, content: RunContent): vscode.Uri {

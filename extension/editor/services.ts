@@ -1,5 +1,6 @@
 import type * as vscode from "vscode";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
+import type { CommandChoices } from "../protocol/reuse";
 import type { CheckedDocument, Compile } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import type { RunSummary } from "../protocol/summary";
@@ -9,6 +10,12 @@ export interface LocatedRun {
   folder: vscode.WorkspaceFolder;
   runs: Runs;
   summary: RunSummary;
+}
+
+/** The run that a launch amends, and the user's word on its finished commands. */
+export interface Predecessor {
+  runId: string;
+  commands?: CommandChoices;
 }
 
 /** What the editor's features share. A request that cannot be met rejects with a `Refusal`. */
@@ -24,7 +31,12 @@ export interface EditorServices {
    * Starts an approved run and follows it with questions and notifications. It opens no panel, and leaves
    * a refusal, such as a missing model, for the caller to show.
    */
-  launch(folder: vscode.WorkspaceFolder, launch: Launch, approval: string): Promise<OwnedRun>;
+  launch(
+    folder: vscode.WorkspaceFolder,
+    launch: Launch,
+    approval: string,
+    amends?: Predecessor,
+  ): Promise<OwnedRun>;
 
   /** Starts the language server if need be. */
   compile: Compile;

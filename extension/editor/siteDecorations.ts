@@ -1,20 +1,14 @@
-import path from "node:path";
 import * as vscode from "vscode";
 import { type RunState, type StatusCounts, totalOf } from "../protocol/runState";
 import { LANGUAGE_ID, type Site } from "../protocol/script";
 import type { RunDirectory } from "./runDirectory";
+import { scriptFileOf, showsSource } from "./runScript";
 import type { RunStates } from "./runStates";
 import type { EditorServices } from "./services";
 import { throttle } from "./throttle";
 import { joined } from "./words";
 
 const REFRESH_MS = 250;
-
-/** An open document has no BOM, and one kind of line end. */
-export function showsSource(document: vscode.TextDocument, source: string): boolean {
-  const plain = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  return plain(document.getText()) === plain(source);
-}
 
 function countWords(counts: StatusCounts): string {
   const notable = (["running", "waiting", "failed"] as const).filter((status) => counts[status] > 0);
@@ -70,10 +64,8 @@ export function decorateSites(
 
   async function liveRunOf(document: vscode.TextDocument): Promise<RunState | undefined> {
     for (const run of directory.all) {
-      const { status, scriptPath, damage } = run.summary;
-      if (status !== "running" || damage || !scriptPath) continue;
-      if (vscode.Uri.file(path.resolve(run.folder.uri.fsPath, scriptPath)).fsPath !== document.uri.fsPath)
-        continue;
+      const { status, damage } = run.summary;
+      if (status !== "running" || damage || scriptFileOf(run)?.fsPath !== document.uri.fsPath) continue;
       const state = await states.of(run);
       if (state.origin && showsSource(document, state.origin.script.source)) return state;
     }

@@ -54,6 +54,7 @@ scenario("an untrusted workspace checks scripts but runs none, and says what to 
     .first()
     .click();
   await editor.sidebar.getByText("No runs yet").waitFor();
+  await editor.tidy();
   await editor.screenshot("welcome");
 });
 
@@ -176,11 +177,8 @@ scenario("with no model nothing starts, and a rehearsal still runs, labelled as 
   await editor.screenshot("no-model");
   await editor.openFile("hello.dwf.ts");
   await editor.command("Workflows: Rehearse Workflow");
-  await editor
-    .webview()
-    .getByRole("button", { name: /rehears/i })
-    .last()
-    .click();
+  await editor.webview().getByText("A rehearsal uses no model").waitFor();
+  await editor.webview().getByRole("button", { name: "Approve and run" }).click();
   await editor.notification("Rehearsal of hello completed").waitFor();
   await editor.row(/^Rehearsal of hello/).waitFor();
   assert.deepEqual(model.requests, []);

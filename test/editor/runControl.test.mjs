@@ -24,6 +24,11 @@ const editor = await openEditor({
     "edit.dwf.ts": 'await agent("Editor").ask("Edit.");\n',
     "wide.dwf.ts":
       "await Promise.allSettled(Array.from({ length: 150 }, (_, n) => n + 1).map((n) => agent(`Worker ${n}`).ask(`Item ${n}.`)));\n",
+    "review.dwf.ts":
+      'await Promise.all((await files.glob("src/*")).map((path) => agent(path).ask(`Review ${path}.`)));\n',
+    "src/x.js": "x\n",
+    "src/y.js": "y\n",
+    "src/z.js": "z\n",
     "a.txt": "old a\n",
     "b.txt": "old b\n",
     ".env": "TOKEN=made-up\n",
@@ -176,6 +181,29 @@ scenario("changes open in the diff editor, and undo spares a later edit", async 
   await editor.row(/^1 changed file/).waitFor();
   assert.deepEqual([editor.read("a.txt"), editor.read("b.txt")], ["old a\n", "mine\n"]);
   assert.ok(!fs.existsSync(path.join(editor.workspace, "new/c.txt")));
+});
+
+scenario("after one of three files is edited, Run Again pays for one review", async () => {
+  const pathOf = ({ prompt }) => prompt.match(/Review (\S+)\./)[1];
+  const review = (request) => request.results[0] ?? call("read_file", { path: pathOf(request) });
+  model.respond(review);
+  await editor.runWorkflow("review.dwf.ts");
+  await editor.notification("review completed").waitFor();
+  editor.write({ "src/y.js": "mended\n" });
+  model.respond(review);
+  await editor.rowAction(/^review, completed/, "Run Again");
+  await editor.tab(/Amend|Approve/).waitFor();
+  await editor.webview().getByText("src/y.js changed").first().waitFor();
+  await editor
+    .webview()
+    .getByRole("button", { name: /^Approve/ })
+    .click();
+  await editor.notification("reusing 2 asks").waitFor();
+  await editor.expand(/^review, completed, 3\/3, \S+, 2 requests/);
+  await editor.row(/^src\/x.js, reused/).waitFor();
+  await editor.row(/^2 asks reused, saved 4 requests/).waitFor();
+  await editor.screenshot("run-again");
+  assert.deepEqual(model.requests.map(pathOf), ["src/y.js", "src/y.js"]);
 });
 
 scenario("a wide run is paged, one ask can be stopped, and the headline counts failures", async () => {

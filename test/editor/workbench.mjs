@@ -83,12 +83,12 @@ export class Workbench {
 
   activity() {
     return this.page.locator(".activitybar .action-item", {
-      has: this.page.locator('a[aria-label^="Workflow Runs"]'),
+      has: this.page.locator('a[aria-label^="Workflows"]'),
     });
   }
 
   async showRuns() {
-    if (!(await this.sidebar.getByRole("heading", { name: "Workflow Runs" }).first().isVisible()))
+    if (!(await this.sidebar.locator(".pane-header", { hasText: "Workflow Runs" }).isVisible()))
       await this.activity().click();
   }
 

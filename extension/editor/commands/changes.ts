@@ -16,8 +16,10 @@ import { resultColumn } from "./column";
 const NO_CHANGES = "This run's subagents have left no edits. What commands did is not recorded.";
 const NAMES_SHOWN = 10;
 
-/** For each file, from before the run's first edit to after its last. */
-export function netChanges({ changes }: RunState): FileChange[] {
+/** For each file, from before the first edit to after the last. What an earlier run left counts only if named. */
+export function netChanges(state: RunState, only?: string[]): FileChange[] {
+  const named = only && new Set(only);
+  const changes = state.changes.filter((change) => named?.has(change.path) ?? !change.leftOver);
   const byPath = new Map<string, FileChange>();
   for (const change of changes)
     byPath.set(change.path, { ...(byPath.get(change.path) ?? change), after: change.after });
@@ -38,8 +40,8 @@ async function sidesOf(
   return [file, stored(change.before), onDisk === change.after ? file : stored(change.after)];
 }
 
-export async function reviewChanges(run: LocatedRun, state: RunState, only?: string): Promise<void> {
-  const changes = netChanges(state).filter((change) => !only || change.path === only);
+export async function reviewChanges(run: LocatedRun, state: RunState, only?: string[]): Promise<void> {
+  const changes = netChanges(state, only);
   const sides = [];
   for (const change of changes) sides.push(await sidesOf(run, change));
   if (!sides[0]) throw new Refusal(NO_CHANGES);
@@ -61,18 +63,22 @@ function someOf(paths: string[], separator: string): string {
   return [...paths.slice(0, NAMES_SHOWN), ...more].join(separator);
 }
 
-export async function undoChanges({ runs, summary }: LocatedRun, state: RunState): Promise<void> {
+export async function undoChanges(
+  { runs, summary }: LocatedRun,
+  state: RunState,
+  only?: string[],
+): Promise<void> {
   requireTrust();
   if (summary.status === "running") throw new Refusal("Stop the run before undoing its changes.");
-  const paths = netChanges(state).map((change) => change.path);
+  const paths = netChanges(state, only).map((change) => change.path);
   if (paths.length === 0) throw new Refusal(NO_CHANGES);
   const question = `Undo the changes that ${runTitle(summary)} made to ${plural(paths.length, "file")}?`;
   const detail = `${someOf(paths, "\n")}\n\nA file that was edited again afterwards is left alone. The effects of commands are not undone.`;
   if (!(await confirm(question, detail, "Undo Changes"))) return;
-  const { restored, kept } = await runs.undo(summary.runId);
+  const { restored, kept } = await runs.undo(summary.runId, paths);
   const done = `Restored ${plural(restored.length, "file")}.`;
   if (kept.length === 0) return notify("Information", done);
   notify("Warning", `${done} Left alone, because of later edits: ${someOf(kept, ", ")}.`, {
-    "Review Changes": command("dwf.reviewChanges", summary.runId),
+    "Review Changes": command("dwf.reviewChanges", summary.runId, kept),
   });
 }

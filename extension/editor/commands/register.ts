@@ -6,16 +6,18 @@ import type { Prompts } from "../needsYou/prompts";
 import { showFailure } from "../notify";
 import type { Panels } from "../panels";
 import type { RunDirectory } from "../runDirectory";
+import { scriptFileOf } from "../runScript";
 import type { RunStates } from "../runStates";
 import type { EditorServices, LocatedRun } from "../services";
 import { isResumable } from "../tree/card";
 import type { Row } from "../tree/row";
+import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { reviewChanges, undoChanges } from "./changes";
 import { answer, deleteRun, raiseBudget } from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
-import { confirmScript, openScript, runAgain } from "./scripts";
+import { confirmScript, openScript } from "./scripts";
 import { pickRun, pickScript, type RunFilter } from "./targets";
 
 const ANY: RunFilter = { fits: () => true, none: "This workspace has no runs yet." };
@@ -25,6 +27,10 @@ const RESUMABLE: RunFilter = { fits: isResumable, none: "There is no stopped run
 const UNFINISHED: RunFilter = {
   fits: (run) => RUNNING.fits(run) || isResumable(run),
   none: "No run is working or can be resumed.",
+};
+const WITH_FAILURES: RunFilter = {
+  fits: (run) => SETTLED.fits(run) && run.asks.failed > 0,
+  none: "No run has ended with failed asks.",
 };
 const WAITING: RunFilter = { fits: ({ needsYou }) => needsYou > 0, none: "No run is waiting for you." };
 
@@ -87,10 +93,34 @@ export function registerCommands({ services, directory, states, launcher, prompt
   onRun("showRun", ANY, ({ summary }, nodeId?: string) => panels.showRun(summary.runId, nodeId));
   onRun("openScript", ANY, async (run, line?: number) => openScript(run, await states.of(run), line));
   onRun("copyRunId", ANY, ({ summary }) => vscode.env.clipboard.writeText(summary.runId));
-  onRun("runAgain", SETTLED, async (run) => runAgain(services, panels, run, await states.of(run)));
+
   onRun("deleteRun", SETTLED, deleteRun);
   onArtifact("openArtifact", openArtifact);
   onArtifact("saveArtifact", saveArtifact);
+
+  register("amendRun", async (target) => {
+    const named = target instanceof vscode.Uri ? target : undefined;
+    const { runId, uri, name, settings } = (
+      typeof target === "string" ? { runId: target } : (target ?? {})
+    ) as Amendment & { runId?: string };
+    const run = runId ? await directory.find(runId) : await runToAmend(directory, named);
+    if (!run) return;
+    const request = await amendmentOf(run, await states.of(run), {
+      uri: uri ?? scriptFileOf(run),
+      name,
+      settings,
+    });
+    await confirmScript(services, panels, request);
+  });
+  for (const [name, filter, requestOf] of [
+    ["runAgain", SETTLED, amendmentOf],
+    ["retryFailed", WITH_FAILURES, amendmentOf],
+    ["runFromScratch", SETTLED, fromScratch],
+  ] as const) {
+    onRun(name, filter, async (run) =>
+      confirmScript(services, panels, await requestOf(run, await states.of(run))),
+    );
+  }
 
   onRun("answer", WAITING, async (run, id?: string) => answer(prompts, run, await states.of(run), id));
   onRun("stopRun", RUNNING, ({ runs, summary }) =>
@@ -112,9 +142,11 @@ export function registerCommands({ services, directory, states, launcher, prompt
     if (settings) await launcher.resume(run, settings);
   });
 
-  onRun("reviewChanges", ANY, async (run, path?: string) => reviewChanges(run, await states.of(run), path));
-  onRun("undoRun", SETTLED, async (run) => {
-    await undoChanges(run, await states.of(run));
+  onRun("reviewChanges", ANY, async (run, paths?: string | string[]) =>
+    reviewChanges(run, await states.of(run), paths ? [paths].flat() : undefined),
+  );
+  onRun("undoRun", SETTLED, async (run, paths?: string[]) => {
+    await undoChanges(run, await states.of(run), paths ?? undefined);
     states.forget(run.summary.runId);
   });
 

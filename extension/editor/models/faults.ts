@@ -10,23 +10,26 @@ const BY_NAME_OR_CODE = new Map<unknown, ModelFaultKind>([
   ["Blocked", "throttled"],
 ]);
 
-/** An HTTP status is lost on its way from the provider, so the rest can only be told by their words. */
-const BY_MESSAGE: [RegExp, ModelFaultKind][] = [
-  [/exceeds token limit|context[ _](length|window)|prompt is too long|max_prompt_tokens/i, "contextLimit"],
-  [/got filtered|content[ _]filter/i, "filtered"],
-  [/contained no choices/i, "emptyReply"],
-  [/response too long/i, "outputLimit"],
-  [/invalid json for tool call/i, "brokenToolJson"],
-  [/model_not_(supported|found)/i, "missingModel"],
-  [/request failed: 400\b/i, "badRequest"],
-  [/insufficient[ _](quota|balance|credit)|credit balance|\b402\b/i, "quota"],
-  [/\b429\b|rate.?limit|too many requests/i, "throttled"],
-  [/quota/i, "quota"],
-  [/\b40[13]\b|unauthori[sz]ed|api.?key|sign(ed)? in/i, "signIn"],
-  [/\b5\d\d\b|overloaded|server error|unavailable/i, "overloaded"],
+/** A bare number may be a limit or a count, so a status has to be introduced as one. */
+const status = (codes: string) => new RegExp(`(^|status|code|error|failed|http)\\W*(${codes})\\b`, "i");
+
+/** An error's HTTP status is lost on its way from the provider, so the rest are told by their words. */
+const BY_MESSAGE: [ModelFaultKind, ...RegExp[]][] = [
+  ["contextLimit", /exceeds token limit|context[ _](length|window)|prompt is too long|max_prompt_tokens/i],
+  ["filtered", /got filtered|content[ _]filter/i],
+  ["emptyReply", /contained no choices/i],
+  ["outputLimit", /response too long/i],
+  ["brokenToolJson", /invalid json for tool call/i],
+  ["missingModel", /model_not_(supported|found)/i],
+  ["quota", status("402"), /insufficient[ _](quota|balance|credit)|credit balance/i],
+  ["badRequest", status("400|413|422")],
+  ["throttled", status("429"), /rate.?limit|too many requests/i],
+  ["quota", /quota/i],
+  ["signIn", status("401|403"), /unauthori[sz]ed|api.?key|\bsign(ed)? in\b/i],
+  ["overloaded", status("5\\d\\d"), /overloaded|server error|(service|temporarily) unavailable/i],
   [
-    /net::|network|fetch failed|socket|connection|timed? ?out|premature close|\bE(CONN|NOTFOUND|AI_AGAIN|PIPE)/i,
     "network",
+    /net::|network|fetch failed|socket|connection|timed out|premature close|\bE(CONN|NOTFOUND|AI_AGAIN|PIPE|TIMEDOUT)/i,
   ],
 ];
 
@@ -43,7 +46,7 @@ function kindOf(error: unknown): ModelFaultKind | undefined {
   return (
     BY_NAME_OR_CODE.get(name) ??
     BY_NAME_OR_CODE.get(code) ??
-    BY_MESSAGE.find(([words]) => words.test(message))?.[1] ??
+    BY_MESSAGE.find(([, ...signs]) => signs.some((sign) => sign.test(message)))?.[0] ??
     // Older editors wrap a provider's error in one with the code `Unknown`.
     kindOf(cause)
   );

@@ -23,6 +23,7 @@ function tagsOf(summary: RunSummary): (string | false)[] {
   return [
     "run",
     "settled",
+    summary.asks.failed > 0 && "failures",
     isResumable(summary) && (summary.reason === "budget" ? "overBudget" : "resumable"),
   ];
 }

@@ -5,8 +5,8 @@ export interface Row {
   /** Unique within the run, and the same from one refresh to the next. */
   key: string;
   runId: string;
-  /** The ask, question, artifact or file that the row stands for. */
-  subject?: string;
+  /** The ask, question, artifact or files that the row stands for. */
+  subject?: string | string[];
   label: string;
   description?: string;
   tooltip?: string;

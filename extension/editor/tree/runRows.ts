@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { RunState } from "../../protocol/runState";
+import { leftOverPaths, type RunState } from "../../protocol/runState";
 import type { ArtifactKind } from "../../protocol/script";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatUsage, plural } from "../../protocol/wording";
@@ -87,10 +87,10 @@ function artifactRows(state: RunState): Row[] {
   }));
 }
 
-function changeRows(state: RunState): Row[] {
-  const changes = netChanges(state);
+function changeRows(state: RunState, leftOver?: string[]): Row[] {
+  const changes = netChanges(state, leftOver);
   if (changes.length === 0) return [];
-  const row = { key: "changes", runId: state.runId };
+  const row = { key: leftOver ? "leftOver" : "changes", runId: state.runId, subject: leftOver };
   const rowOf = ({ path: file, before, after }: FileChange): Row => {
     const how = before === null ? "added" : after === null ? "removed" : "modified";
     const folder = path.dirname(file);
@@ -109,9 +109,23 @@ function changeRows(state: RunState): Row[] {
     {
       ...row,
       label: plural(changes.length, "changed file"),
+      description: leftOver && "left by an earlier run",
       icon: icon("diff"),
       tags: ["changes", state.status !== "running" && "undoable"],
       children,
+    },
+  ];
+}
+
+function reuseRows({ runId, inherited }: RunState): Row[] {
+  if (!inherited?.reusedAsks) return [];
+  return [
+    {
+      key: "reuse",
+      runId,
+      label: `${plural(inherited.reusedAsks, "ask")} reused`,
+      description: `saved ${formatUsage(inherited.saved)}`,
+      icon: icon("history", "descriptionForeground"),
     },
   ];
 }
@@ -138,6 +152,8 @@ export function runRows(state: RunState, summary: RunSummary, bytes?: number): R
     ...phaseRows(state),
     ...artifactRows(state),
     ...changeRows(state),
+    ...(state.status === "running" ? [] : changeRows(state, leftOverPaths(state))),
+    ...reuseRows(state),
     spendRow(state, summary, bytes),
   ];
 }

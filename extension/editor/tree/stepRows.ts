@@ -4,7 +4,8 @@ import { oneLine } from "../plainText";
 import { joined, progressWords } from "../words";
 import { ICONS, paged, type Row } from "./row";
 
-function statusOf({ status, waitingFor }: NodeState): string {
+function statusOf({ status, waitingFor, reused }: NodeState): string {
+  if (reused && status === "completed") return "reused";
   if (status !== "waiting") return status;
   return waitingFor === "provider" ? "waiting for provider" : "needs you";
 }
