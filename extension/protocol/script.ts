@@ -45,7 +45,10 @@ export type Site = SourceRange & { id: SiteId } & (
     | { kind: "ask"; /** The argument as written. */ instructions: string }
     | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
     | { kind: "hole"; name: string; open: boolean }
-    | { kind: "question"; /** The answer is the id of an available model. */ pick?: "model" }
+    | {
+        kind: "question";
+        /** The answer is an available model's id, or the resuming of the run. */ pick?: "model" | "stop";
+      }
     | { kind: "join" }
     | { kind: "report"; artifactId?: string }
     | { kind: "artifact"; artifactId: string; artifactKind: ArtifactKind }

@@ -5,6 +5,8 @@ import { artifactKindOf } from "./rules/artifacts";
 import { holeBody, type SiteCall, type SiteTable } from "./sites";
 import { literalText } from "./syntax";
 
+const PICKS: Record<string, "model" | "stop"> = { askModel: "model", stopRun: "stop" };
+
 /** A site as plain data. Half-typed calls have one too, so that the editor can keep labelling them. */
 export function describeSite(
   script: TypedScript,
@@ -30,7 +32,7 @@ export function describeSite(
     case "artifact":
       return { ...place, kind, artifactId: first ?? "", artifactKind: artifactKindOf(site) };
     case "question":
-      return { ...place, kind, ...(member === "askModel" && { pick: "model" }) };
+      return { ...place, kind, ...(PICKS[member] && { pick: PICKS[member] }) };
     case "join":
       return { ...place, kind };
   }

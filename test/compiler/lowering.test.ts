@@ -140,14 +140,19 @@ test("a damaged script gives diagnostics or valid code, never an exception", () 
   fc.assert(fc.property(damage, survives), { seed: 1, numRuns: Number(process.env.DWF_FUZZ_RUNS ?? 150) });
 }, 600_000);
 
-test("a model can be picked by the user, and a graph is a dashboard", async () => {
+test("askModel and stopRun are questions, and a graph is a dashboard", async () => {
   const source = `
     await askUser("first");
     agent("a", { model: await askModel("which") });
     artifact.graph("g", { key: "id", dependsOn: "needs", status: "state" });
-    report({ id: 1 }, "g");`;
+    report({ id: 1 }, "g");
+    await stopRun("stuck");`;
   const { sites, artifacts } = lowered(source);
-  expect(sites.find(({ id }) => id === "question#2")).toMatchObject({ pick: "model" });
+  expect(sites.flatMap((site) => (site.kind === "question" ? [site.pick] : []))).toEqual([
+    undefined,
+    "model",
+    "stop",
+  ]);
   expect(artifacts).toEqual([{ id: "g", kind: "graph" }]);
   expect((await execute(source)).calls[1]).toEqual(["askUser", "question#2", "which"]);
 });

@@ -17,6 +17,7 @@ export const MEMBERS = {
   "Agent.ask": "ask",
   askUser: "question",
   askModel: "question",
+  stopRun: "question",
   hole: "hole",
   report: "report",
   "files.glob": "world-read",

@@ -8,6 +8,7 @@ const HOST_METHODS: Record<string, string> = {
   agent: "createActor",
   phase: "enterPhase",
   askModel: "askUser",
+  stopRun: "askUser",
 };
 
 const host = (name: string) => factory.createPropertyAccessExpression(factory.createIdentifier(HOST), name);

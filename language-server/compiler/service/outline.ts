@@ -73,7 +73,8 @@ function markerName(statement: ts.Statement): string | undefined {
 function stepName(site: Site): string | undefined {
   if (site.kind === "ask") return `ask ${site.instructions}`;
   if (site.kind === "hole") return `hole ${site.name}`;
-  if (site.kind === "question") return site.pick ? "askModel" : "askUser";
+  if (site.kind === "question")
+    return { model: "askModel", stop: "stopRun", text: "askUser" }[site.pick ?? "text"];
   if (site.kind === "artifact") return `${site.artifactKind} ${site.artifactId}`;
   return site.kind === "world-read" && site.op === "run" ? `run ${site.command ?? ""}` : undefined;
 }
