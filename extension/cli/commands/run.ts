@@ -1,9 +1,25 @@
+import fs from "node:fs";
 import path from "node:path";
+import { Refusal } from "../../protocol/errors";
+import { findSaved, nameProblem, NO_HEADER, type SavedFile, savedNames } from "../../runs/saved";
+import { readSource } from "../../runs/sourceFile";
 import { type LaunchFlags, launchScript } from "../launching";
-import { compileToRun, readSource } from "../scriptFile";
+import { compileToRun } from "../scriptFile";
 
-export function run(file: string, flags: LaunchFlags): Promise<number> {
+/** A bare word is a name first, so that a program or folder called `review` does not hide the workflow. */
+function savedAs(target: string): SavedFile | undefined {
+  const exists = fs.existsSync(target);
+  if (nameProblem(target) || (exists && target.endsWith(".ts"))) return undefined;
+  const saved = findSaved(process.cwd(), target);
+  if (saved || exists || target.endsWith(".ts")) return saved;
+  throw new Refusal(`There is no such file or saved workflow: ${target}. ${savedNames(process.cwd())}`);
+}
+
+export function run(target: string, flags: LaunchFlags): Promise<number> {
+  const saved = savedAs(target);
+  const file = saved?.path ?? target;
   const script = compileToRun(file, readSource(file));
+  if (saved && !script.header) throw new Refusal(`Cannot run ${file} by name. ${NO_HEADER}`);
   const name = path.basename(file).replace(/(\.dwf)?\.ts$/, "");
   return launchScript({ name, scriptPath: path.resolve(file), script }, flags);
 }

@@ -1,0 +1,75 @@
+import { listFiles, readFile, search } from "../agent/tools/reading";
+import { defineTool, type Tool, type ToolContext } from "../agent/tools/tool";
+import type { Compile } from "../protocol/script";
+import type { World } from "../world/world";
+import type { AuthorTool } from "./authorLoop";
+import { guidePage } from "./guide";
+import { diagnosticsText } from "./scriptFacts";
+import { trySnippet } from "./snippetTrial";
+
+export interface Desk {
+  world: World;
+  compile: Compile;
+  distDir: string;
+  signal: AbortSignal;
+  onProgress: (message: string) => void;
+}
+
+/** A tool with checked input that needs nothing of a subagent's context. */
+export function authorTool<Input>(
+  definition: Omit<Parameters<typeof defineTool<Input>>[0], "run"> & {
+    run: (input: Input) => Promise<string>;
+  },
+): AuthorTool {
+  return bound(defineTool<Input>(definition), {});
+}
+
+function bound(tool: Tool, context: object): AuthorTool {
+  return { spec: tool.spec, run: (input) => tool.run(input, context as ToolContext) };
+}
+
+/** The subagents' own reading tools, with nobody to grant a secret or a path outside the workspace. */
+function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): AuthorTool[] {
+  const permissions: Pick<ToolContext["permissions"], "require"> = {
+    require: (_job, need) =>
+      need
+        ? Promise.reject(new Error(`You may not ${need.scope}. The user can attach it.`))
+        : Promise.resolve(),
+  };
+  const context = { deps: { world }, job: { stop: signal }, permissions, saw: [], maxBytes };
+  return [readFile, listFiles, search].map((tool) => ({
+    spec: tool.spec,
+    run(input) {
+      const subject = input.path ?? input.pattern;
+      if (typeof subject === "string")
+        onProgress(`${tool === readFile ? "Reading" : "Looking for"} ${subject}`);
+      return bound(tool, context).run(input);
+    },
+  }));
+}
+
+/** What the author can do besides writing. None of it changes anything. */
+export function lookingTools(desk: Desk, maxBytes: number): AuthorTool[] {
+  const snippet = authorTool<{ code: string }>({
+    name: "try_snippet",
+    description: "Runs TypeScript statements that use files and git, and gives what they return.",
+    properties: { code: { type: "string" } },
+    required: ["code"],
+    async run({ code }) {
+      desk.onProgress("Trying a snippet");
+      const { check, runnable } = await desk.compile({ source: code, dialect: "snippet", lower: true });
+      if (!runnable) return diagnosticsText("snippet", code, check.diagnostics);
+      if (runnable.commands.length > 0) return "Commands run only in a workflow that the user has approved.";
+      return trySnippet({ ...desk, script: runnable });
+    },
+  });
+  return [...readingTools(desk, maxBytes), snippet];
+}
+
+export const readGuide = authorTool<{ page: string }>({
+  name: "read_guide",
+  description: "Gives a page of the guide.",
+  properties: { page: { type: "string" } },
+  required: ["page"],
+  run: ({ page }) => Promise.resolve(guidePage(page)),
+});

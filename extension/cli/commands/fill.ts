@@ -1,0 +1,55 @@
+import { commandsAdded, waitingHole } from "../../authoring/holes";
+import { messageOf, Refusal } from "../../protocol/errors";
+import type { OpenHole, RunOrigin } from "../../protocol/events";
+import type { Json } from "../../protocol/json";
+import type { ControlRequest } from "../../runs/api";
+import { readSource } from "../../runs/sourceFile";
+import { loadCompiler } from "../compiler";
+import { compileToRun } from "../scriptFile";
+import { EXIT, labelled, oneLine, print, requireApproval } from "../terminal";
+import { findRun } from "../workspaceRuns";
+
+function orRefuse<Value>(preface: string, make: () => Value): Value {
+  try {
+    return make();
+  } catch (error) {
+    throw new Refusal(`${preface}: ${messageOf(error)}`);
+  }
+}
+
+function valueFill({ holeId }: OpenHole, file: string): ControlRequest {
+  const text = readSource(file);
+  return {
+    kind: "fillValue",
+    holeId,
+    value: orRefuse(`${file} is not JSON`, () => JSON.parse(text) as Json),
+  };
+}
+
+async function codeFill(origin: RunOrigin, { holeId, name }: OpenHole, file: string, yes?: boolean) {
+  const body = readSource(file);
+  const filled = orRefuse(file, () => loadCompiler().fillHole(origin.script.source, holeId, body));
+  const script = compileToRun(`${origin.name} (with the fill)`, filled);
+  const commands = commandsAdded(origin.script, script);
+  print(
+    labelled([
+      ["Hole", [oneLine(name)]],
+      ["Code", [body.trim()]],
+      ["New commands", commands.length > 0 ? commands : ["none"]],
+    ]),
+  );
+  await requireApproval("Go on with this code?", yes);
+  return { kind: "fillCode", holeId, baseHash: origin.scriptHash, script } satisfies ControlRequest;
+}
+
+export async function fill(run: string, wanted: string, file: string, { yes }: { yes?: boolean }) {
+  const { runs, runId } = await findRun(run);
+  const { state } = await runs.load(runId);
+  const hole = waitingHole(state, wanted);
+  const request = /\.json$/i.test(file)
+    ? valueFill(hole, file)
+    : await codeFill(state.origin!, hole, file, yes);
+  await runs.control(runId, request);
+  print(`Filled "${oneLine(hole.name)}".`);
+  return EXIT.ok;
+}
