@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { openBuffers } from "./buffers";
+import { registerChat } from "./chat";
 import { registerCommands } from "./commands/register";
 import { defaultSettings, rememberModelMap } from "./configuration";
 import { externalTools } from "./externalTools";
@@ -53,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
   };
   const panels = createPanels(services);
   const tree = new RunTree(directory, states);
-  registerCommands({ services, directory, states, launcher, prompts, panels });
+  const commands = registerCommands({ services, directory, states, launcher, prompts, panels });
   context.subscriptions.push(
     panels,
     tree,
@@ -65,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     showIndicators(directory, tree.view),
     decorateSites(services, directory, states),
     registerRunFiles(directory),
+    registerChat({ services, panels, fillHole: server.fillHole }, commands),
     directory.follow(),
   );
   shutDown = () => Promise.allSettled([directory.close(), server.stop()]);

@@ -1,0 +1,77 @@
+import * as vscode from "vscode";
+import { createDraft } from "../../authoring/drafts";
+import { Refusal } from "../../protocol/errors";
+import type { RunSettings } from "../../protocol/settings";
+import { confirm } from "../notify";
+import type { LocatedRun } from "../services";
+import { budgetWords, runTitle } from "../words";
+import { requireTrust } from "../workspaceGuards";
+import type { ChatParts } from "./parts";
+import { checkFile, DECLINED, requireOneOf, type SettingsInput, settingsOf } from "./scriptTools";
+import { scriptFiles, scriptPathOf, stateOf } from "./workspace";
+
+interface AmendInput extends SettingsInput {
+  run_id: string;
+  script?: string;
+  path?: string;
+  name?: string;
+  max_requests?: number;
+  max_tokens?: number;
+}
+
+const SETTING_OF = {
+  max_concurrency: "concurrency",
+  subagent_model: "model",
+  max_requests: "maxRequests",
+  max_tokens: "maxTokens",
+} as const;
+
+/** The budget is part of what the user approved, so only they can raise it. */
+async function retune({ runs, summary }: LocatedRun, current: RunSettings, settings: Partial<RunSettings>) {
+  const next = { ...current, ...settings };
+  if (next.maxRequests > current.maxRequests || next.maxTokens > current.maxTokens) {
+    const question = `Chat wants to raise the budget of ${runTitle(summary)}.`;
+    if (!(await confirm(question, `From ${budgetWords(current)} to ${budgetWords(next)}.`, "Raise Budget")))
+      return DECLINED;
+  }
+  await runs.control(summary.runId, { kind: "retune", settings });
+  return `The run goes on with ${next.concurrency} asks at once and a budget of ${budgetWords(next)}.`;
+}
+
+/** `nulls` are the fields given as null, each of which goes back to the user's default. */
+export async function amendWorkflow(
+  { services }: ChatParts,
+  input: AmendInput,
+  nulls: string[],
+): Promise<string> {
+  const { run_id: runId, script, path, name, max_requests: maxRequests, max_tokens: maxTokens } = input;
+  if (script && path) requireOneOf({ script, path });
+  requireTrust();
+  const run = await services.findRun(runId);
+  const [state, defaults] = await Promise.all([stateOf(run), services.defaultSettings(run.folder)]);
+  const resets = Object.entries(SETTING_OF).filter(([field]) => nulls.includes(field));
+  const settings: Partial<RunSettings> = {
+    ...Object.fromEntries(resets.map(([, setting]) => [setting, defaults[setting]])),
+    ...(await settingsOf(services, input)),
+    ...(maxRequests && { maxRequests }),
+    ...(maxTokens && { maxTokens }),
+  };
+  const changesSettings = Object.keys(settings).length > 0;
+  const changesRun = script || path || name || (settings.model && settings.model !== state.settings.model);
+  if (state.status === "running" && changesSettings && !changesRun)
+    return retune(run, state.settings, settings);
+
+  const given = path ? scriptPathOf(services, path) : undefined;
+  if (!changesSettings && (given ? scriptFiles.read(given) : script) === state.origin?.script.source) {
+    throw new Refusal(
+      "That is the script that already ran (script_unchanged). Edit it first, or give no script to redo only what changed files affect.",
+    );
+  }
+  const file = script ? createDraft(run.folder.uri.fsPath, name || run.summary.name, script) : given;
+  const checked = file ? await checkFile(services, file) : undefined;
+  if (checked?.errors) return checked.errors;
+  const uri = file ? vscode.Uri.file(file) : undefined;
+  await vscode.commands.executeCommand("dwf.amendRun", { runId, uri, name: name || undefined, settings });
+  const where = checked ? ` Script: ${checked.shownPath}` : "";
+  return `The amendment awaits the user's approval. Once approved it is a new run, which dwf_listWorkflowRuns shows.${where}`;
+}

@@ -1,0 +1,47 @@
+import { authorTool } from "../../authoring/authorTools";
+import { section } from "../../authoring/briefing";
+import { openHoles } from "../../authoring/holes";
+import { runText } from "../../authoring/runText";
+import { Refusal } from "../../protocol/errors";
+import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
+import { converse, deskOf } from "./conversation";
+import { inert, type Turn } from "./turn";
+import { stateOf } from "./workspace";
+
+/** `/fill [RUN] [HOLE] [wishes]`: the model writes an open hole's body, and the user approves it. */
+export async function fill(turn: Turn): Promise<void> {
+  const { runs, rest } = await turn.runsMeant(({ needsYou }) => needsYou > 0);
+  const states = await Promise.all(runs.map(stateOf));
+  const at = states.findIndex(({ holes }) => holes.length > 0);
+  const [run, state] = [runs[at], states[at]];
+  if (!run || !state) throw new Refusal("No run is waiting at a hole.");
+  const holes = openHoles(state);
+  const hole = holes.find(({ holeId }) => rest.split(/\s/).includes(holeId)) ?? holes[0]!;
+  turn.turnTo(run);
+  const desk = deskOf(turn, run.folder);
+  desk.onProgress(`Writing the step "${hole.name}"`);
+  let prepared: CodeFill | undefined;
+  const submit = authorTool<{ script: string }>({
+    name: "fill_hole",
+    description: "Checks the hole's body: only its statements, ending in a return of the hole's type.",
+    properties: { script: { type: "string", minLength: 1 } },
+    required: ["script"],
+    async run({ script }) {
+      prepared = await prepareFill(turn.parts, run, hole.holeId, script);
+      return "It has no errors.";
+    },
+  });
+  await converse(turn, desk, {
+    facts: [...section("running-script", state.origin?.script.source), ...section("its-run", runText(state))],
+    request: `Write the body of the open hole ${JSON.stringify(hole.name)}, with fill_hole.\n${rest}`,
+    tools: [submit],
+    isDone: () => prepared !== undefined,
+  });
+  if (prepared) desk.onProgress("Waiting for you to approve the code");
+  if (prepared && (await confirmFill(prepared, turn.signal))) {
+    turn.say(`**${inert(hole.name)}** is filled, and the run goes on.`);
+    return turn.button("Show Run", "dwf.showRun", state.runId);
+  }
+  turn.say(`**${inert(hole.name)}** is still open.`);
+  turn.button("Fill Hole", "dwf.fillHole", state.runId, hole.holeId);
+}

@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import type { Draft } from "../../authoring/drafter";
+import type { SavedWorkflow } from "../../runs/saved";
+import type { registerCommands } from "../commands/register";
+import { confirmScript } from "../commands/scripts";
+import { SavedTree } from "../saved/savedTree";
+import type { ChatParts } from "./parts";
+import { declaredTools } from "./toolManifest";
+
+/** Wires up the participant, the tools, saved workflows and holes. Their code loads on first use. */
+export function registerChat(
+  parts: ChatParts,
+  { register, onRun }: ReturnType<typeof registerCommands>,
+): vscode.Disposable {
+  const { services, panels } = parts;
+  const tree = new SavedTree(services);
+  const saved = () => import("../saved/commands");
+  register("runSaved", async (row) => (await saved()).runSaved(parts, row as SavedWorkflow | undefined));
+  register("saveWorkflow", async (target) => (await saved()).saveFromEditor(parts, target));
+  register("deleteSaved", async (row) => (await saved()).deleteSaved(row as SavedWorkflow));
+  register("refreshSaved", () => tree.refresh());
+
+  register("reviewDraft", (draft, folder) => {
+    const { name, path, args } = draft as Draft;
+    const inFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder as string));
+    return confirmScript(services, panels, { uri: vscode.Uri.file(path), folder: inFolder, name, args });
+  });
+  onRun("discussRun", { fits: () => true, none: "This workspace has no runs yet." }, ({ summary }) =>
+    vscode.commands.executeCommand("workbench.action.chat.open", {
+      query: `@workflow /status ${summary.runId}`,
+    }),
+  );
+  onRun(
+    "fillHole",
+    { fits: ({ needsYou }) => needsYou > 0, none: "No run is waiting at a hole." },
+    async (run, holeId?: string) => (await import("../holes/fillCommand")).offerFill(parts, run, holeId),
+  );
+  register("applyFill", async (uri) =>
+    (await import("../holes/fillEditor")).applyFill(parts, uri as vscode.Uri),
+  );
+
+  const participant = vscode.chat.createChatParticipant("dwf.workflow", async (...turn) =>
+    (await import("./participant")).respond(parts, ...turn),
+  );
+  participant.iconPath = new vscode.ThemeIcon("type-hierarchy-sub");
+  const tools = declaredTools(services.context).map((tool) =>
+    vscode.lm.registerTool(tool.name, {
+      prepareInvocation: () => ({ invocationMessage: tool.displayName }),
+      invoke: async ({ input }, token) => (await import("./tools")).invokeTool(parts, tool, input, token),
+    }),
+  );
+  return vscode.Disposable.from(tree, participant, ...tools);
+}

@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import { messageOf, Refusal } from "../../protocol/errors";
+import { ModelFault } from "../../protocol/model";
+import { withoutLinks } from "../plainText";
+import { amend, author } from "./authoring";
+import { fill } from "./filling";
+import type { ChatParts } from "./parts";
+import { signalOf } from "./signal";
+import { expert, resume, run, save, status, stop } from "./slashCommands";
+import { inert, Turn } from "./turn";
+
+const COMMANDS: Record<string, (turn: Turn) => Promise<void>> = {
+  run,
+  status,
+  resume,
+  stop,
+  save,
+  amend,
+  fill,
+  expert,
+};
+
+export async function respond(
+  parts: ChatParts,
+  request: vscode.ChatRequest,
+  { history }: vscode.ChatContext,
+  stream: vscode.ChatResponseStream,
+  token: vscode.CancellationToken,
+): Promise<vscode.ChatResult> {
+  const turn = new Turn(parts, request, history, stream, signalOf(token));
+  const result: vscode.ChatResult = { metadata: { workflow: turn.memory } };
+  try {
+    await (COMMANDS[request.command ?? ""] ?? author)(turn);
+  } catch (error) {
+    if (turn.signal.aborted) return result;
+    if (error instanceof Refusal)
+      turn.say(
+        error.message
+          .split("\n")
+          .map((line) => inert(line, 600))
+          .join("  \n"),
+      );
+    else result.errorDetails = { message: withoutLinks(messageOf(error)) };
+    if (!(error instanceof Refusal || error instanceof ModelFault)) parts.services.log.error(error as Error);
+  }
+  return result;
+}

@@ -1,0 +1,106 @@
+import * as vscode from "vscode";
+import { abortable } from "../../agent/job";
+import { runLine, type RunPart, runPartText, runText } from "../../authoring/runText";
+import { Refusal } from "../../protocol/errors";
+import type { RunState, RunStatus } from "../../protocol/runState";
+import { formatUsage, statusWords } from "../../protocol/wording";
+import { confirm } from "../notify";
+import { oneLine } from "../plainText";
+import { isResumable } from "../tree/card";
+import { runTitle } from "../words";
+import { requireTrust } from "../workspaceGuards";
+import type { ChatParts } from "./parts";
+import { DECLINED } from "./scriptTools";
+import { allRuns, stateOf } from "./workspace";
+
+interface RunInput {
+  run_id: string;
+}
+
+export async function listRuns(
+  { services }: ChatParts,
+  { limit = 20, statuses }: { limit?: number; statuses?: RunStatus[] },
+) {
+  const runs = await allRuns(services, ({ status }) => !statuses?.length || statuses.includes(status));
+  const lines = runs.slice(0, limit).map(({ summary }) => runLine(summary));
+  const older = runs.length > limit ? [`And ${runs.length - limit} older.`] : [];
+  return [...lines, ...older].join("\n") || "There are no such runs.";
+}
+
+export async function getRun({ services }: ChatParts, input: RunInput & { part?: RunPart; page?: number }) {
+  const state = await stateOf(await services.findRun(input.run_id));
+  return input.part ? runPartText(state, input.part, input.page) : runText(state);
+}
+
+/** A permission request does not end the wait: the model could do nothing about it but ask again. */
+export async function waitForRun(
+  { services }: ChatParts,
+  { run_id, timeoutMs = 600_000 }: RunInput & { timeoutMs?: number },
+  signal: AbortSignal,
+) {
+  const run = await services.findRun(run_id);
+  let stopWatching = () => {};
+  let timer: NodeJS.Timeout | undefined;
+  const woken = new Promise<RunState | undefined>((resolve, reject) => {
+    timer = setTimeout(resolve, timeoutMs, undefined);
+    const look = (_events: unknown, state: RunState) => {
+      if (state.status !== "running" || state.questions.length + state.holes.length > 0) resolve(state);
+    };
+    stopWatching = run.runs.watch(run_id, look, reject);
+  });
+  const state = await abortable(signal, () => woken).finally(() => {
+    clearTimeout(timer);
+    stopWatching();
+  });
+  return state ? runText(state) : `The wait timed out.\n${runText(await stateOf(run))}`;
+}
+
+export async function stopRun({ services }: ChatParts, { run_id }: RunInput) {
+  await (await services.findRun(run_id)).runs.control(run_id, { kind: "stop", reason: "model" });
+  return "It has stopped, and can be resumed.";
+}
+
+export async function resumeRun({ services }: ChatParts, { run_id }: RunInput, signal: AbortSignal) {
+  requireTrust();
+  const { summary } = await services.findRun(run_id);
+  if (!isResumable(summary)) {
+    throw new Refusal(`Only a stopped run can be resumed, and this one is: ${statusWords(summary)}.`);
+  }
+  const detail = `It is ${statusWords(summary)}, and has used ${formatUsage(summary.usage)}.`;
+  if (!(await confirm(`Chat wants to resume ${runTitle(summary)}.`, detail, "Resume"))) return DECLINED;
+  signal.throwIfAborted();
+  return (await resumeAsUser(services, run_id))
+    ? "It has resumed."
+    : "It was not resumed. The user has seen why.";
+}
+
+/** Through the user's own command, which asks about a spent budget and about commands that were cut off. */
+export async function resumeAsUser(services: ChatParts["services"], runId: string): Promise<boolean> {
+  const run = await services.findRun(runId);
+  const { seq } = await stateOf(run);
+  await vscode.commands.executeCommand("dwf.resumeRun", runId);
+  const { events } = await run.runs.load(runId);
+  return events.some((event) => event.type === "run-started" && event.seq > seq);
+}
+
+export async function resolveQuestion(
+  { services }: ChatParts,
+  { question_id: questionId, answer }: { question_id: string; answer: string },
+) {
+  requireTrust();
+  for (const run of await allRuns(services, ({ status }) => status === "running")) {
+    const { runId, questions, nodes } = await stateOf(run);
+    const open = questions.find((question) => question.questionId === questionId);
+    if (!open) continue;
+    // A script's own question is put to the user, and may be its "shall I go ahead?".
+    if (nodes[open.nodeId]?.input.kind === "question") {
+      const question = `${runTitle(run.summary)} asks you: ${oneLine(open.question, 400)}`;
+      if (!(await confirm(question, `Chat would answer: ${answer}`, "Send Answer"))) return DECLINED;
+    }
+    await run.runs.control(runId, { kind: "answer", questionId, answer });
+    return "Answered.";
+  }
+  throw new Refusal(
+    `No running workflow waits on the question ${questionId}. dwf_getWorkflowRun lists the open ones.`,
+  );
+}

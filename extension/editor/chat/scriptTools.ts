@@ -1,0 +1,167 @@
+import * as vscode from "vscode";
+import { abortable } from "../../agent/job";
+import { createDraft, scriptName } from "../../authoring/drafts";
+import { commandsOf, diagnosticsText } from "../../authoring/scriptFacts";
+import { trySnippet } from "../../authoring/snippetTrial";
+import { resolveArgs } from "../../protocol/args";
+import { Refusal } from "../../protocol/errors";
+import type { JsonObject } from "../../protocol/json";
+import type { ScriptHeader } from "../../protocol/script";
+import type { RunSettings } from "../../protocol/settings";
+import { findSaved, NO_HEADER, savedNames, type Scope } from "../../runs/saved";
+import { confirmFill, prepareFill } from "../holes/codeFill";
+import { saveWorkflow } from "../saved/save";
+import type { EditorServices } from "../services";
+import { requireTrust } from "../workspaceGuards";
+import type { ChatParts } from "./parts";
+import { approveCode } from "./review";
+import { currentFolder, scriptFiles, scriptPathOf, worldIn } from "./workspace";
+
+export const DECLINED =
+  "The user declined, so nothing was done. Ask what they want changed; do not simply try again.";
+
+export interface SettingsInput {
+  max_concurrency?: number;
+  subagent_model?: string;
+}
+
+/** Models fill in fields that they do not mean with empty text, which counts as left out. */
+export function requireOneOf(fields: Record<string, unknown>): void {
+  if (Object.values(fields).filter(Boolean).length === 1) return;
+  throw new Refusal(`Give exactly one of ${Object.keys(fields).join(", ")}.`);
+}
+
+function textOf(services: EditorServices, fields: Record<string, string | undefined>): string {
+  requireOneOf(fields);
+  const [inline, file] = Object.values(fields);
+  return inline || scriptFiles.read(scriptPathOf(services, file!));
+}
+
+export async function settingsOf(
+  { models }: EditorServices,
+  input: SettingsInput,
+): Promise<Partial<RunSettings>> {
+  const { max_concurrency: concurrency, subagent_model: model } = input;
+  const available = model ? (await models.list()).map(({ id }) => id) : [];
+  if (model && !available.includes(model)) {
+    throw new Refusal(`There is no model ${model}. Available: ${available.join(", ") || "none"}.`);
+  }
+  return { ...(concurrency && { concurrency }), ...(model && { model }) };
+}
+
+/** `errors` is what to tell the model if the file cannot run. */
+export async function checkFile(services: EditorServices, file: string) {
+  const source = scriptFiles.read(file);
+  const { check } = await services.compile({ source });
+  const shownPath = vscode.workspace.asRelativePath(file, false);
+  const listed = diagnosticsText(shownPath, source, check.diagnostics);
+  const errors = `Nothing was started. Edit ${shownPath}, then call again with that path. dwf_readAuthoringGuide has the rules.\n${listed}`;
+  return { header: check.header, shownPath, listed, errors: check.ok ? undefined : errors };
+}
+
+interface CreateInput extends SettingsInput {
+  script?: string;
+  path?: string;
+  saved?: { name: string; args?: JsonObject; scope?: Scope };
+  args?: JsonObject;
+  name?: string;
+}
+
+export async function createWorkflow(
+  { services, panels }: ChatParts,
+  input: CreateInput,
+  signal: AbortSignal,
+) {
+  const { script, path, saved } = input;
+  requireOneOf({ script, path, saved });
+  requireTrust();
+  const settings = await settingsOf(services, input);
+  const given = path ? scriptPathOf(services, path) : undefined;
+  const folder = await currentFolder(given ? vscode.Uri.file(given) : undefined);
+  const root = folder.uri.fsPath;
+  const file = saved
+    ? findSaved(root, saved.name, saved.scope)?.path
+    : (given ?? createDraft(root, input.name ?? "", script!));
+  if (!file) throw new Refusal(`No workflow is saved as ${saved?.name}. ${savedNames(root)}`);
+
+  const { header, errors, shownPath, listed } = await checkFile(services, file);
+  if (errors) return errors;
+  if (saved && !header) throw new Refusal(`${shownPath} is broken. ${NO_HEADER}`);
+  const { args, problems } = resolveArgs(header, saved?.args ?? input.args ?? {});
+  if (problems.length > 0) {
+    return [
+      `Nothing was started. The args do not fit ${shownPath}:`,
+      ...problems.map(({ message }) => message),
+    ].join("\n");
+  }
+  const proposal = {
+    uri: vscode.Uri.file(file),
+    folder,
+    name: input.name || scriptName(file),
+    args,
+    settings,
+  };
+  const runId = await abortable(
+    signal,
+    () =>
+      new Promise<string | undefined>(
+        (onClosed, reject) => void panels.confirm({ ...proposal, onClosed }).catch(reject),
+      ),
+  );
+  const outcome = runId
+    ? `The user approved it. Run ${runId} is working in the background, and they will be told when it ends.`
+    : DECLINED;
+  return `${outcome}\nScript: ${shownPath}\n${listed}`.trim();
+}
+
+export async function evalSnippet(
+  { services }: ChatParts,
+  { code, path, timeoutMs }: { code?: string; path?: string; timeoutMs?: number },
+  signal: AbortSignal,
+) {
+  requireTrust();
+  const source = textOf(services, { code, path });
+  const { check, runnable: script } = await services.compile({ source, dialect: "snippet", lower: true });
+  if (!script) return `It did not run.\n${diagnosticsText(path || "snippet", source, check.diagnostics)}`;
+  const world = worldIn(services, await currentFolder());
+  const commands = commandsOf(script);
+  const review = {
+    title: "Chat wants to try a snippet that runs commands",
+    action: "Approve and run",
+    source,
+    commands,
+  };
+  if (commands.length > 0 && !(await approveCode(review, signal))) return DECLINED;
+  return trySnippet({ script, world, distDir: services.context.asAbsolutePath("dist"), timeoutMs, signal });
+}
+
+interface SaveInput extends Partial<ScriptHeader> {
+  name: string;
+  scope: Scope;
+  script?: string;
+  script_path?: string;
+}
+
+export async function saveWorkflowTool({ services }: ChatParts, input: SaveInput) {
+  const { name, scope, script, script_path, ...fields } = input;
+  const source = textOf(services, { script, script_path });
+  const saved = await saveWorkflow(services, {
+    folder: await currentFolder(),
+    name,
+    scope,
+    source,
+    fields,
+    byModel: true,
+  });
+  return saved ? `Saved as ${saved.path}. It can now be run by the name ${name}.` : DECLINED;
+}
+
+export async function fillWorkflowHole(
+  parts: ChatParts,
+  { run_id, hole_id, script, path }: { run_id: string; hole_id: string; script?: string; path?: string },
+  signal: AbortSignal,
+) {
+  const body = textOf(parts.services, { script, path });
+  const fill = await prepareFill(parts, await parts.services.findRun(run_id), hole_id, body);
+  return (await confirmFill(fill, signal)) ? "The hole is filled, and the run goes on." : DECLINED;
+}

@@ -1,0 +1,140 @@
+// The commands that need no model.
+import fs from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Draft } from "../../authoring/drafter";
+import { scriptName } from "../../authoring/drafts";
+import { diagnosticsText } from "../../authoring/scriptFacts";
+import { parseArgs } from "../../protocol/args";
+import { Refusal } from "../../protocol/errors";
+import type { RunSummary } from "../../protocol/summary";
+import { statusWords } from "../../protocol/wording";
+import { findSaved, NO_HEADER, savedNames } from "../../runs/saved";
+import { oneLine, withoutIcons } from "../plainText";
+import { askWhereToSave, saveWorkflow } from "../saved/save";
+import type { LocatedRun } from "../services";
+import { isResumable } from "../tree/card";
+import { propose } from "./authoring";
+import { showRunCard } from "./runCard";
+import { resumeAsUser } from "./runTools";
+import { inert, type Turn } from "./turn";
+import { latestSource, scriptFiles, stateOf } from "./workspace";
+
+/** Split at spaces outside quotes. Unlike a shell, it leaves backslashes and globs alone. */
+function wordsOf(text: string): string[] {
+  const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/^([^="']*=)?(["'])(.*)\2$/s, "$1$3"));
+}
+
+function attachedScript({ request }: Turn): Draft | undefined {
+  const uris = request.references.map(({ value }) => value).filter((value) => value instanceof vscode.Uri);
+  const file = uris.find((uri) => uri.scheme === "file" && uri.path.endsWith(".dwf.ts"))?.fsPath;
+  return file ? { name: scriptName(file), path: file } : undefined;
+}
+
+/** `/run [NAME | FILE] [key=value]…` */
+export async function run(turn: Turn): Promise<void> {
+  const root = (await turn.folder()).uri.fsPath;
+  const words = wordsOf(turn.prompt).filter((word) => !word.startsWith("#"));
+  const target = words[0]?.includes("=") ? undefined : words.shift();
+  const saved = target ? findSaved(root, target) : undefined;
+  const file = target && (saved?.path ?? path.resolve(root, target));
+  const draft = file ? { name: scriptName(file), path: file } : (turn.memory.draft ?? attachedScript(turn));
+  if (!draft) throw new Refusal(`Name a saved workflow or a script file after /run. ${savedNames(root)}`);
+  if (target && !fs.existsSync(draft.path)) {
+    throw new Refusal(`There is no saved workflow or file called ${target}. ${savedNames(root)}`);
+  }
+  const stray = words.filter((word) => word.indexOf("=") < 1);
+  if (stray.length > 0)
+    throw new Refusal(`Write each arg as key=value, in quotes if it has spaces: ${stray.join(" ")}`);
+
+  const source = scriptFiles.read(draft.path);
+  const { check } = await turn.parts.services.compile({ source });
+  if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
+  if (saved && !check.header) throw new Refusal(`${saved.name} is broken. ${NO_HEADER}`);
+  const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
+  const { args, problems } = parseArgs(check.header, texts);
+  // An arg that is only missing is asked for in the panel's form.
+  if (problems.some(({ name }) => Object.hasOwn(texts, name))) {
+    throw new Refusal(problems.map(({ message }) => message).join("\n"));
+  }
+  const proposed = words.length > 0 ? { ...draft, args } : draft;
+  turn.takeUp(proposed);
+  await propose(turn, proposed, check);
+}
+
+export async function status(turn: Turn): Promise<void> {
+  const [latest] = (await turn.runsMeant(({ damage }) => !damage)).runs;
+  if (!latest) throw new Refusal("This workspace has no runs yet.");
+  // A draft that waits for approval stays the chat's subject, unless a run was asked for.
+  if (turn.prompt || !turn.memory.draft) turn.turnTo(latest);
+  showRunCard(turn, await stateOf(latest));
+}
+
+/** Never a guess: with several candidates, each gets a button. */
+async function onlyRun(turn: Turn, verb: "Stop" | "Resume", fits: (run: RunSummary) => boolean) {
+  const { runs, rest } = await turn.runsMeant(fits);
+  const [first] = runs;
+  if (!first) throw new Refusal(`There is no run to ${verb.toLowerCase()}.`);
+  if (runs.length === 1 && !fits(first.summary)) {
+    throw new Refusal(
+      `There is nothing to ${verb.toLowerCase()}. ${first.summary.name}: ${statusWords(first.summary)}.`,
+    );
+  }
+  if (runs.length === 1 && !rest) {
+    turn.turnTo(first);
+    return first;
+  }
+  turn.say("Which run?");
+  const title = ({ summary }: LocatedRun) =>
+    `${verb} ${oneLine(summary.name, 40)} (${new Date(summary.startedAt).toLocaleTimeString(vscode.env.language)})`;
+  for (const each of runs.slice(0, 8))
+    turn.button(withoutIcons(title(each)), `dwf.${verb.toLowerCase()}Run`, each.summary.runId);
+  return undefined;
+}
+
+export async function stop(turn: Turn): Promise<void> {
+  const chosen = await onlyRun(turn, "Stop", (summary) => summary.status === "running");
+  if (!chosen) return;
+  const { runId, name } = chosen.summary;
+  await chosen.runs.control(runId, { kind: "stop", reason: "user" });
+  turn.say(`**${inert(name)}** has stopped. Its finished work is kept.`);
+  turn.button("Resume", "dwf.resumeRun", runId);
+}
+
+export async function resume(turn: Turn): Promise<void> {
+  const chosen = await onlyRun(turn, "Resume", isResumable);
+  if (!chosen) return;
+  const { runId, name } = chosen.summary;
+  turn.say(
+    `**${inert(name)}** ${(await resumeAsUser(turn.parts.services, runId)) ? "has" : "was not"} resumed.`,
+  );
+  turn.button("Show Run", "dwf.showRun", runId);
+}
+
+/** `/save [NAME] [project | global]` */
+export async function save(turn: Turn): Promise<void> {
+  const own = await turn.ownRun();
+  const draft = turn.memory.draft ?? (own ? undefined : attachedScript(turn));
+  const isRevised = draft && draft.path !== own?.summary.scriptPath;
+  const source = isRevised ? scriptFiles.read(draft.path) : own && (await latestSource(own));
+  if (source === undefined)
+    throw new Refusal("This chat has no workflow yet. Describe a job, or attach a script.");
+  const words = wordsOf(turn.prompt);
+  const scope = (["project", "global"] as const).find((each) => each === words.at(-1));
+  const name = words.slice(0, scope && -1).join(" ") || undefined;
+  const label = draft?.name ?? own!.summary.name;
+  const place = await askWhereToSave(label, { name, scope });
+  const request = place && { ...place, folder: await turn.folder(), source, label };
+  const saved = request && (await saveWorkflow(turn.parts.services, request));
+  if (!saved) return turn.say("Nothing was saved.");
+  turn.say(`Saved. Run it with \`/run ${saved.name}\`, or from Saved in the sidebar.`);
+  turn.stream.anchor(vscode.Uri.file(saved.path));
+}
+
+export async function expert(turn: Turn): Promise<void> {
+  turn.say(
+    "The Expert Workflow plans the task, carries it out and reviews the result. It starts once you approve it.",
+  );
+  await vscode.commands.executeCommand("dwf.startExpert", turn.prompt);
+}

@@ -1,0 +1,111 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Draft } from "../../authoring/drafter";
+import { Refusal } from "../../protocol/errors";
+import type { RunSummary } from "../../protocol/summary";
+import { oneLine } from "../plainText";
+import type { LocatedRun } from "../services";
+import type { ChatParts } from "./parts";
+import { allRuns, currentFolder } from "./workspace";
+
+/** What a chat is about. It travels in each reply's metadata, so it survives a reload. */
+export interface Memory {
+  folder?: string;
+  draft?: Draft;
+  /** When the draft was taken up. A saved workflow may have older runs, which are not this chat's. */
+  since?: number;
+  runId?: string;
+}
+
+/** Words from a script, a file or a subagent, as one line that Markdown will not interpret. */
+export function inert(text: string, limit = 300): string {
+  return oneLine(text, limit).replace(/[\\`*_[\]<>&~$|#]/g, "\\$&");
+}
+
+/** One request to the participant, and the means to answer it. */
+export class Turn {
+  readonly memory: Memory;
+  readonly prompt: string;
+
+  constructor(
+    readonly parts: ChatParts,
+    readonly request: vscode.ChatRequest,
+    readonly history: vscode.ChatContext["history"],
+    readonly stream: vscode.ChatResponseStream,
+    readonly signal: AbortSignal,
+  ) {
+    const results = history.flatMap((turn) => (turn instanceof vscode.ChatResponseTurn ? [turn.result] : []));
+    const latest = results.findLast(({ metadata }) => metadata?.workflow);
+    this.memory = { ...(latest?.metadata?.workflow as Memory | undefined) };
+    this.prompt = request.prompt.trim();
+  }
+
+  say(markdown: string): void {
+    this.stream.markdown(`${markdown}\n\n`);
+  }
+
+  button(title: string, command: string, ...args: unknown[]): void {
+    this.stream.button({ title, command, arguments: args });
+  }
+
+  async folder(): Promise<vscode.WorkspaceFolder> {
+    const attached = this.request.references
+      .map(({ value }) => value)
+      .find((value) => value instanceof vscode.Uri);
+    const folder = await currentFolder(this.memory.folder ? vscode.Uri.parse(this.memory.folder) : attached);
+    this.memory.folder = folder.uri.toString();
+    return folder;
+  }
+
+  takeUp(draft: Draft): void {
+    Object.assign(this.memory, { draft, since: Date.now(), runId: undefined });
+  }
+
+  /** The latest run of this chat's draft, or else the one that it last spoke of. */
+  async ownRun(): Promise<LocatedRun | undefined> {
+    const { draft, since = 0, runId } = this.memory;
+    if (!draft && !runId) return undefined;
+    const isOfDraft = ({ scriptPath, startedAt, rehearsal }: RunSummary) =>
+      !!draft &&
+      !!scriptPath &&
+      !rehearsal &&
+      startedAt >= since &&
+      path.relative(scriptPath, draft.path) === "";
+    const isOwn = (run: RunSummary) =>
+      run.runId === runId || (!!runId && run.resumedFrom === runId) || isOfDraft(run);
+    return (await allRuns(this.parts.services, isOwn))[0];
+  }
+
+  /**
+   * The runs that the request may mean, newest first, and its words after any run id. That is the run named
+   * by its id or its name, or else this chat's, or else every one that fits.
+   */
+  async runsMeant(fits: (run: RunSummary) => boolean): Promise<{ runs: LocatedRun[]; rest: string }> {
+    const [word = ""] = this.prompt.split(/\s/, 1);
+    const all = await allRuns(this.parts.services);
+    if (/^(dwfrun-|[\da-f]{8}(-|$))/.test(word)) {
+      const start = word.startsWith("dwfrun-") ? word : `dwfrun-${word}`;
+      const runs = all.filter(({ summary }) => summary.runId.startsWith(start));
+      if (runs.length === 0) throw new Refusal(`This workspace has no run ${word}.`);
+      return { runs, rest: this.prompt.slice(word.length).trim() };
+    }
+    const fitting = all.filter(({ summary }) => fits(summary));
+    const named = fitting.filter(({ summary }) => summary.name === this.prompt);
+    if (named.length > 0) return { runs: named, rest: "" };
+    const own = await this.ownRun();
+    return { runs: own ? [own] : fitting, rest: this.prompt };
+  }
+
+  /** Later requests are about this run. */
+  turnTo({ folder, summary }: LocatedRun): void {
+    const { draft } = this.memory;
+    const isOfDraft = draft && summary.scriptPath && path.relative(summary.scriptPath, draft.path) === "";
+    const kept = isOfDraft ? draft : undefined;
+    Object.assign(this.memory, {
+      folder: folder.uri.toString(),
+      runId: summary.runId,
+      draft: kept,
+      since: Date.now(),
+    });
+  }
+}

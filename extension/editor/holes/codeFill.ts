@@ -1,0 +1,71 @@
+import { commandsAdded, waitingHole } from "../../authoring/holes";
+import { diagnosticsText } from "../../authoring/scriptFacts";
+import { messageOf, Refusal } from "../../protocol/errors";
+import type { OpenHole, RunOrigin } from "../../protocol/events";
+import type { RunnableScript } from "../../protocol/script";
+import type { ChatParts } from "../chat/parts";
+import { approveCode } from "../chat/review";
+import { stateOf } from "../chat/workspace";
+import { oneLine } from "../plainText";
+import type { LocatedRun } from "../services";
+import { requireTrust } from "../workspaceGuards";
+
+export interface CodeFill {
+  run: LocatedRun;
+  hole: OpenHole;
+  origin: RunOrigin;
+  script: RunnableScript;
+}
+
+/** The run's script with these statements in the hole. It is not yet checked. */
+export async function splice({ fillHole }: ChatParts, run: LocatedRun, wanted: string, body: string) {
+  requireTrust();
+  const state = await stateOf(run);
+  const hole = waitingHole(state, wanted);
+  const origin = state.origin!;
+  const source = await fillHole({ source: origin.script.source, holeId: hole.holeId, body }).catch(
+    (error: unknown) => {
+      throw new Refusal(messageOf(error));
+    },
+  );
+  return { run, hole, origin, source };
+}
+
+export async function compileFill(
+  { services }: ChatParts,
+  { source, ...spliced }: Awaited<ReturnType<typeof splice>>,
+): Promise<CodeFill> {
+  const { check, runnable } = await services.compile({ source, lower: true });
+  if (runnable) return { ...spliced, script: runnable };
+  throw new Refusal(
+    `The hole is still open, because the fill has errors.\n${diagnosticsText("script", source, check.diagnostics)}`,
+  );
+}
+
+export async function prepareFill(parts: ChatParts, run: LocatedRun, wanted: string, body: string) {
+  return compileFill(parts, await splice(parts, run, wanted, body));
+}
+
+/** False if the user declined. */
+export async function confirmFill(
+  { run, hole, origin, script }: CodeFill,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const { holeId, name } = hole;
+  const review = {
+    title: `Fill "${oneLine(name, 60)}" in ${oneLine(origin.name, 40)}`,
+    action: "Approve and continue",
+    source: script.source,
+    before: origin.script.source,
+    line: script.sites.find(({ id }) => id === holeId)?.line,
+    commands: commandsAdded(origin.script, script),
+  };
+  if (!(await approveCode(review, signal))) return false;
+  await run.runs.control(run.summary.runId, {
+    kind: "fillCode",
+    holeId,
+    baseHash: origin.scriptHash,
+    script,
+  });
+  return true;
+}

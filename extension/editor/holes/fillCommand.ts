@@ -1,0 +1,97 @@
+import * as vscode from "vscode";
+import { parseJson } from "../../agent/toolInput";
+import { conform, describeViolations } from "../../agent/validate";
+import { openHoles, waitingHole } from "../../authoring/holes";
+import { Refusal } from "../../protocol/errors";
+import type { OpenHole } from "../../protocol/events";
+import type { Json } from "../../protocol/json";
+import type { RunState } from "../../protocol/runState";
+import type { JsonSchema } from "../../protocol/schema";
+import { schemaText } from "../../protocol/schemaText";
+import type { ChatParts } from "../chat/parts";
+import { stateOf } from "../chat/workspace";
+import { oneLine, withoutIcons, withoutLinks } from "../plainText";
+import type { LocatedRun } from "../services";
+import { requireTrust } from "../workspaceGuards";
+import { openFillEditor } from "./fillEditor";
+
+async function pickHole(state: RunState): Promise<OpenHole | undefined> {
+  const items = openHoles(state).map((hole) => ({
+    label: withoutIcons(oneLine(hole.name)),
+    detail: withoutIcons(oneLine(hole.prompt ?? "")),
+    hole,
+  }));
+  if (items.length === 0) throw new Refusal("That run is not waiting at a hole.");
+  return (
+    items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: "Choose a hole" })
+  )?.hole;
+}
+
+/** JSON, or else the text itself where text fits, so that a person need not type quotes. */
+function readValue(schema: JsonSchema, text: string): { value: Json; problem?: string } {
+  const parsed = parseJson(text);
+  const readings = (parsed === undefined ? [text] : [parsed, text]).map((value) => conform(schema, value));
+  const { value, violations } = readings.find((each) => each.violations.length === 0) ?? readings[0]!;
+  if (violations.length === 0) return { value };
+  return {
+    value,
+    problem:
+      parsed === undefined && /^\s*[[{]/.test(text)
+        ? "This is not JSON yet."
+        : describeViolations(violations),
+  };
+}
+
+async function fillWithValue(
+  { runs, summary }: LocatedRun,
+  hole: OpenHole,
+  schema: JsonSchema,
+): Promise<void> {
+  const text = await vscode.window.showInputBox({
+    title: withoutIcons(oneLine(hole.name)),
+    prompt: withoutLinks(oneLine(hole.prompt ?? "The step's value, as JSON or plain text.", 600)),
+    placeHolder: oneLine(schemaText(schema)),
+    ignoreFocusOut: true,
+    validateInput: (typed) => withoutLinks(readValue(schema, typed).problem ?? ""),
+  });
+  if (text === undefined) return;
+  await runs.control(summary.runId, {
+    kind: "fillValue",
+    holeId: hole.holeId,
+    value: readValue(schema, text).value,
+  });
+}
+
+export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: string): Promise<void> {
+  requireTrust();
+  const state = await stateOf(run);
+  const hole = holeId ? waitingHole(state, holeId) : await pickHole(state);
+  if (!hole) return;
+  const schema = state.origin?.script.schemas[hole.holeId];
+  const query = `@workflow /fill ${state.runId} ${hole.holeId}`;
+  const ways = [
+    {
+      label: "$(sparkle) Have chat write it",
+      description: "You approve the code",
+      fill: () => vscode.commands.executeCommand("workbench.action.chat.open", { query }),
+    },
+    {
+      label: "$(code) Write the code",
+      description: "In its place in the script",
+      fill: () => openFillEditor(parts, run, hole),
+    },
+    // A hole whose type is not JSON has no schema, and takes only code.
+    ...(schema
+      ? [
+          {
+            label: "$(symbol-constant) Give a value",
+            description: withoutIcons(oneLine(schemaText(schema), 80)),
+            fill: () => fillWithValue(run, hole, schema),
+          },
+        ]
+      : []),
+  ];
+  const title = withoutIcons(`Fill "${oneLine(hole.name, 80)}"`);
+  const placeHolder = oneLine(hole.prompt ?? "The run waits here until this step is filled in");
+  await (await vscode.window.showQuickPick(ways, { title, placeHolder, ignoreFocusOut: true }))?.fill();
+}

@@ -1,0 +1,90 @@
+// A person writes a fill in a copy of the whole script, so that completions and errors know the hole's scope.
+import * as vscode from "vscode";
+import { createDraft } from "../../authoring/drafts";
+import { Refusal } from "../../protocol/errors";
+import type { OpenHole } from "../../protocol/events";
+import type { ChatParts } from "../chat/parts";
+import type { LocatedRun } from "../services";
+import { compileFill, confirmFill, prepareFill, splice } from "./codeFill";
+
+const PLACEHOLDER = "// Write this step here, and end it with a return.";
+
+interface Sheet {
+  runId: string;
+  holeId: string;
+  scriptHash: string;
+  /** The script's text on either side of the body. */
+  before: string;
+  after: string;
+  lens: vscode.Disposable;
+}
+
+const sheets = new Map<string, Sheet>();
+const unixLineEnds = (text: string) => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+
+export async function openFillEditor(
+  parts: ChatParts,
+  run: LocatedRun,
+  { holeId, name }: OpenHole,
+): Promise<void> {
+  const { runId } = run.summary;
+  const [begun] = [...sheets].find(([, sheet]) => sheet.runId === runId && sheet.holeId === holeId) ?? [];
+  if (begun) {
+    const shown = await vscode.window.showTextDocument(vscode.Uri.parse(begun)).then(Boolean, () => false);
+    if (shown) return;
+    sheets.delete(begun);
+  }
+  const { source, origin } = await splice(parts, run, holeId, PLACEHOLDER);
+  const text = unixLineEnds(source);
+  // Earlier fills may still hold the placeholder, so it is looked for from this hole's own line.
+  const holeLine = origin.script.sites.find(({ id }) => id === holeId)!.line;
+  const at = text.indexOf(PLACEHOLDER, text.split("\n", holeLine - 1).join("\n").length);
+  const before = text.slice(0, text.lastIndexOf("\n", at) + 1);
+  const after = text.slice(at + PLACEHOLDER.length);
+
+  const uri = vscode.Uri.file(createDraft(run.folder.uri.fsPath, `fill ${name}`, text));
+  const document = await vscode.workspace.openTextDocument(uri);
+  const action = {
+    title: "$(check) Fill the hole with this code",
+    command: "dwf.applyFill",
+    arguments: [uri],
+  };
+  const lens = vscode.languages.registerCodeLensProvider(
+    { scheme: "file", pattern: "**/workflow-drafts/*.dwf.ts" },
+    {
+      provideCodeLenses: (open) =>
+        String(open.uri) === String(uri)
+          ? [new vscode.CodeLens(new vscode.Range(holeLine - 1, 0, holeLine - 1, 0), action)]
+          : [],
+    },
+  );
+  sheets.set(String(uri), { runId, holeId, scriptHash: origin.scriptHash, before, after, lens });
+  const selection = new vscode.Range(document.positionAt(at), document.positionAt(at + PLACEHOLDER.length));
+  await vscode.window.showTextDocument(document, { selection, preview: false });
+}
+
+export async function applyFill(parts: ChatParts, uri: vscode.Uri): Promise<void> {
+  const sheet = sheets.get(String(uri));
+  if (!sheet) throw new Refusal("This file no longer belongs to an open hole.");
+  const { runId, holeId, scriptHash, before, after, lens } = sheet;
+  const document = await vscode.workspace.openTextDocument(uri);
+  const source = unixLineEnds(document.getText());
+  if (!source.startsWith(before) || !source.trimEnd().endsWith(after.trimEnd())) {
+    throw new Refusal(
+      "Only the hole's body can change. Undo the edits outside it, or amend the run instead.",
+    );
+  }
+  const body = source.trimEnd().slice(before.length, -after.trimEnd().length);
+  const run = await parts.services.findRun(runId);
+  const spliced = await splice(parts, run, holeId, body);
+  // The file as written keeps its line numbers, but is out of date once another hole has been filled.
+  const isCurrent = spliced.origin.scriptHash === scriptHash;
+  const fill = await (isCurrent
+    ? compileFill(parts, { ...spliced, source })
+    : prepareFill(parts, run, holeId, body));
+  if (!(await confirmFill(fill))) return;
+  sheets.delete(String(uri));
+  lens.dispose();
+  await document.save();
+  await parts.panels.showRun(runId);
+}

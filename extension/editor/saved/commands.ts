@@ -1,0 +1,81 @@
+import fs from "node:fs/promises";
+import * as vscode from "vscode";
+import { scriptName } from "../../authoring/drafts";
+import { Refusal } from "../../protocol/errors";
+import type { SavedWorkflow } from "../../runs/saved";
+import type { ChatParts } from "../chat/parts";
+import { stateOf } from "../chat/workspace";
+import { confirmScript } from "../commands/scripts";
+import { pickScript } from "../commands/targets";
+import { command, confirm, GuidedRefusal, notify } from "../notify";
+import { oneLine, withoutIcons } from "../plainText";
+import type { EditorServices } from "../services";
+import { folderFor, requireFolders } from "../workspaceGuards";
+import { askWhereToSave, saveWorkflow } from "./save";
+import { allSaved, placeOf } from "./savedTree";
+
+async function pickSaved(services: EditorServices): Promise<SavedWorkflow | undefined> {
+  requireFolders();
+  const items = (await allSaved(services)).map((workflow) => ({
+    label: `${workflow.problem ? "$(error) " : ""}${withoutIcons(workflow.name)}`,
+    description: placeOf(workflow),
+    detail: withoutIcons(oneLine(workflow.problem ?? workflow.header?.description ?? "")),
+    workflow,
+  }));
+  if (items.length === 0) {
+    throw new GuidedRefusal("No workflow is saved yet.", { "Save Workflow": command("dwf.saveWorkflow") });
+  }
+  const options = { placeHolder: "Choose a saved workflow", matchOnDetail: true };
+  return (await vscode.window.showQuickPick(items, options))?.workflow;
+}
+
+/** The confirmation panel has the form for its args. */
+export async function runSaved({ services, panels }: ChatParts, row?: SavedWorkflow): Promise<void> {
+  const workflow = row ?? (await pickSaved(services));
+  if (!workflow) return;
+  const uri = vscode.Uri.file(workflow.path);
+  if (workflow.problem) {
+    throw new GuidedRefusal(`${workflow.name} is broken. ${workflow.problem}`, {
+      Open: command("vscode.open", uri),
+    });
+  }
+  await confirmScript(services, panels, { uri, name: workflow.name });
+}
+
+/** A run's row gives the script as it ran, fills included. Anything else gives a file. */
+async function subjectOf(services: EditorServices, target: unknown) {
+  const runId = (target as { runId?: string } | undefined)?.runId;
+  if (runId) {
+    const run = await services.findRun(runId);
+    const { origin } = await stateOf(run);
+    if (!origin) throw new Refusal("That run's script was not stored.");
+    return { folder: run.folder, label: origin.name, source: origin.script.source };
+  }
+  const uri = await pickScript(target);
+  const folder = uri && (await folderFor(uri));
+  if (!folder) return undefined;
+  return {
+    folder,
+    label: scriptName(uri.path),
+    source: (await vscode.workspace.openTextDocument(uri)).getText(),
+  };
+}
+
+export async function saveFromEditor({ services }: ChatParts, target: unknown): Promise<void> {
+  const subject = await subjectOf(services, target);
+  const place = subject && (await askWhereToSave(subject.label));
+  const saved = place && (await saveWorkflow(services, { ...subject, ...place }));
+  if (saved)
+    notify("Information", `Saved as ${saved.name}.`, {
+      Open: command("vscode.open", vscode.Uri.file(saved.path)),
+    });
+}
+
+export async function deleteSaved({ name, path }: SavedWorkflow): Promise<void> {
+  if (
+    !(await confirm(`Delete the saved workflow ${name}?`, `${path} is removed. Its runs are kept.`, "Delete"))
+  )
+    return;
+  await fs.rm(path);
+  await vscode.commands.executeCommand("dwf.refreshSaved");
+}

@@ -1,0 +1,74 @@
+import * as vscode from "vscode";
+import { argsSignature } from "../../authoring/scriptFacts";
+import { listSaved, savedFolder, type SavedWorkflow } from "../../runs/saved";
+import { oneLine } from "../plainText";
+import type { EditorServices } from "../services";
+import { icon, ICONS } from "../tree/row";
+import { joined } from "../words";
+
+/** Of every folder of the workspace, with each global one once. */
+export async function allSaved({ compile }: EditorServices): Promise<SavedWorkflow[]> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const lists = await Promise.all(folders.map(({ uri }) => listSaved(uri.fsPath, compile)));
+  return [...new Map(lists.flat().map((workflow) => [workflow.path, workflow])).values()].sort(
+    (a, b) => Number(a.scope === "global") - Number(b.scope === "global"),
+  );
+}
+
+export function placeOf({ scope, path, hidden }: SavedWorkflow): string | undefined {
+  if (scope === "global") return hidden ? "global, hidden by the project's" : "global";
+  const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  return isMultiRoot ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path))?.name : undefined;
+}
+
+/** The Saved section of the sidebar. It reads and watches nothing until it is first shown. */
+export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.#changed.event;
+  readonly #owned: vscode.Disposable[] = [this.#changed];
+  #watching = false;
+
+  constructor(private readonly services: EditorServices) {
+    this.#owned.push(vscode.window.registerTreeDataProvider("dwf.saved", this));
+  }
+
+  readonly refresh = () => this.#changed.fire();
+
+  getChildren(): Promise<SavedWorkflow[]> {
+    if (!this.#watching) this.#watch();
+    return allSaved(this.services);
+  }
+
+  getTreeItem(workflow: SavedWorkflow): vscode.TreeItem {
+    const { name, path, header, problem } = workflow;
+    const description = joined(placeOf(workflow), oneLine(problem ?? header?.description ?? ""));
+    const args = argsSignature(header);
+    const details = [problem, header?.description, header?.whenToUse, args && `Args: ${args}`, path];
+    return {
+      id: path,
+      label: name,
+      description,
+      tooltip: details.filter(Boolean).join("\n"),
+      iconPath: problem ? ICONS.failed : icon(workflow.scope === "global" ? "globe" : "repo"),
+      contextValue: problem ? "broken" : "runnable",
+      command: { command: "vscode.open", title: "Open", arguments: [vscode.Uri.file(path)] },
+      accessibilityInformation: { label: `${name}, ${problem ? "broken, " : ""}${description}` },
+    };
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.#owned).dispose();
+  }
+
+  #watch(): void {
+    this.#watching = true;
+    const global = new vscode.RelativePattern(vscode.Uri.file(savedFolder("", "global")), "*.dwf.ts");
+    // A folder that comes or goes whole is reported without its files.
+    for (const pattern of ["**/.zcode/workflows/*.dwf.ts", "**/{.zcode,.zcode/workflows}", global]) {
+      const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+      const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
+      this.#owned.push(watcher, ...events.map((event) => event(this.refresh)));
+    }
+    this.#owned.push(vscode.workspace.onDidChangeWorkspaceFolders(this.refresh));
+  }
+}
