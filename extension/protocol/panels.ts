@@ -1,5 +1,6 @@
 import type { NodeId, RunEvent } from "./events";
 import type { ModelInfo } from "./model";
+import type { AmendPlan, CommandChoices } from "./reuse";
 import type { ScriptCheck, SourceRange } from "./script";
 import type { RunSettings } from "./settings";
 
@@ -21,9 +22,16 @@ export interface Choices {
   settings: RunSettings;
 }
 
+/** What was on screen when the user acted. */
+export interface Shown {
+  revision: number;
+  choices: Choices;
+}
+
 export interface Offer {
   name: string;
   rehearsal: boolean;
+  amends: boolean;
   choices: Choices;
 }
 
@@ -40,7 +48,15 @@ export interface FileReference {
   line?: number;
 }
 
-export type RunAction = "stopRun" | "resumeRun" | "raiseBudget" | "undoRun";
+export type RunAction =
+  | "stopRun"
+  | "resumeRun"
+  | "raiseBudget"
+  | "amendRun"
+  | "runAgain"
+  | "retryFailed"
+  | "runFromScratch"
+  | "discussRun";
 
 export type ToPanel =
   /** What the host needs to bring this panel back after a reload. */
@@ -51,6 +67,8 @@ export type ToPanel =
   | { type: "offer"; offer: Offer }
   | { type: "models"; models: ModelInfo[]; externalTools: string[] }
   | { type: "forecast"; requestId: number; forecast: Forecast }
+  | { type: "amendPlan"; requestId: number; plan: AmendPlan }
+  | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
   | { type: "events"; events: RunEvent[] }
   /** Whole events of the open step, from position `from` in its history. */
@@ -62,8 +80,9 @@ export type FromPanel =
   | { type: "close" }
   | { type: "copy"; text: string }
   | { type: "reveal"; range: SourceRange }
-  | { type: "approve"; revision: number; choices: Choices }
-  | { type: "rehearse"; revision: number; choices: Choices; requestId: number }
+  | ({ type: "approve"; commands: CommandChoices } & Shown)
+  | ({ type: "rehearse" | "planAmend"; requestId: number } & Shown)
+  | { type: "retune"; choices: Choices }
   | { type: "stopRehearsal" }
   | { type: "applied" }
   | { type: "openNode"; nodeId?: NodeId }
@@ -72,4 +91,6 @@ export type FromPanel =
   | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: NodeId }
   | { type: "openArtifact"; artifactId: string; version: number }
   | { type: "reviewChanges"; path?: string }
+  | { type: "undo"; paths?: string[] }
+  | { type: "showRun"; runId: string }
   | ({ type: "openFile" } & FileReference);

@@ -112,7 +112,7 @@ export class PanelPage {
   }
 
   async useTheme(name) {
-    this.editor.configure({ "workbench.colorTheme": name });
+    await this.editor.configure({ "workbench.colorTheme": name });
     await until(async () => (await this.body.getAttribute("data-vscode-theme-kind")) === THEMES[name]);
   }
 

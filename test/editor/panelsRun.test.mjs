@@ -113,8 +113,6 @@ scenario(
     await editor.type("Plain");
     await editor.page.keyboard.press("Enter");
 
-    await editor.tab("notes.txt").waitFor();
-    await editor.tab("Run: writer").click();
     await panel.tab("Result").click();
     const returned = panel.section("Returned");
     await returned.getByText('<img src="https://example.invalid/a.png">').waitFor();
@@ -123,9 +121,8 @@ scenario(
     await returned.getByRole("link").click();
     await panel.text("../outside.ts is outside the workspace").waitFor();
 
-    await panel.button("v1").click();
-    await editor.tab(/v1/).waitFor();
-    await editor.tab("Run: writer").click();
+    await panel.button("v2").click();
+    await editor.tab(/v2/).waitFor();
     await panel.tab(/^Changes/).click();
     await panel.button("notes.txt").click();
     await editor.page.locator(".monaco-diff-editor").first().waitFor();
@@ -140,7 +137,7 @@ scenario(
     await panel.card(/8 working, 142 queued/).waitFor();
     assert.ok((await panel.ask(/Counter/).count()) < 50);
     await panel.role("listbox", "Asks").press("End");
-    await panel.ask(/Counter 149, queued/).waitFor();
+    await panel.ask(/Counter 149.*queued/).waitFor();
     await panel.role("combobox", "Status").selectOption("running");
     await until(async () => (await panel.ask(/Counter/).count()) === 8);
     await panel.role("textbox", "Filter asks").fill("say 7");

@@ -125,7 +125,7 @@ export function Deliverables({ script }: { script: ScriptManifest }) {
 export function Terms({ script, settings }: { script: ScriptManifest; settings: RunSettings }) {
   const { readOnly, allowedCommands, externalTools, model, maxRequests, maxTokens } = settings;
   const granted = [...(readOnly ? [] : allowedCommands), ...externalTools];
-  const hasAsks = script.sites.some(({ kind }) => kind === "ask");
+  const hasAsks = script.sites.some(({ kind }) => kind === "ask" || kind === "hole");
   const terms = {
     terminal:
       script.commands.length > 0 ? `Runs ${plural(script.commands.length, "command")}` : "No commands",

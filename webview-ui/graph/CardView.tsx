@@ -3,7 +3,9 @@ import { plural } from "../../extension/protocol/wording";
 import { classes, Icon } from "../components/controls";
 import type { Card } from "./diagram";
 import type { Box } from "./layout";
-import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS, STATUSES } from "./progress";
+import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS } from "./progress";
+
+const BAR_ORDER = ["completed", "failed", "running", "waiting", "queued", "unfinished"] as const;
 
 export function placed({ x, y, width, height }: Box) {
   return { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
@@ -24,7 +26,7 @@ export function traitsOf({ stack, loops, maybe }: Card): string[] {
 export function StatusBar({ counts }: { counts: StatusCounts }) {
   return (
     <span class="status-bar" aria-hidden="true">
-      {STATUSES.toReversed().map((status) => (
+      {BAR_ORDER.map((status) => (
         <span key={status} class={`fill-${status}`} style={{ flexGrow: counts[status] }} />
       ))}
     </span>

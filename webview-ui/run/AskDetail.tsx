@@ -33,7 +33,14 @@ function costOf(node: NodeState, run: RunModel): string {
   const { usage, model, repairs, phase } = node;
   const spend =
     usage.requests > 0 ? [plural(usage.requests, "request"), `${tokenCount(usage)} tokens`, model] : [];
-  return [nodeStatusWords(node), phase, ...times, ...spend, repairs > 0 && plural(repairs, "repair")]
+  return [
+    node.status !== "queued" && node.status !== "running" && nodeStatusWords(node),
+    node.reused && "reused from an earlier run",
+    phase,
+    ...times,
+    ...spend,
+    repairs > 0 && plural(repairs, "repair"),
+  ]
     .filter(Boolean)
     .join(" · ");
 }
@@ -98,8 +105,8 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
               </Button>
               <Button
                 icon="debug-restart"
-                title="Start this ask again"
-                disabled={node.status === "queued"}
+                title="Give up on the model's reply, and send the request again"
+                disabled={node.status !== "running" && node.waitingFor !== "provider"}
                 onClick={() => send({ type: "askAction", action: "retryAsk", nodeId })}
               >
                 Retry

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { NodeId } from "../../extension/protocol/events";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
 import { formatDuration } from "../../extension/protocol/wording";
-import { Button, Empty, Icon } from "../components/controls";
+import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";
 import type { Card } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
@@ -36,7 +36,7 @@ function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
           />
         ))}
       </span>
-      <span class="duration">{worked > 0 && formatDuration(worked)}</span>
+      <span class="duration">{node.reused ? <Tag>reused</Tag> : worked > 0 && formatDuration(worked)}</span>
     </>
   );
 }

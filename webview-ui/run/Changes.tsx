@@ -32,7 +32,7 @@ export function Changes({ files, running }: { files: ChangedFile[]; running: boo
           icon="discard"
           disabled={running}
           title={running ? "Stop the run first" : undefined}
-          onClick={() => send({ type: "runAction", action: "undoRun" })}
+          onClick={() => send({ type: "undo" })}
         >
           Undo all
         </Button>

@@ -17,7 +17,8 @@ import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
 import { changedFiles, Changes } from "./Changes";
 import { isWorkflowReport, Report } from "./Report";
-import { RunHeader, RunNotices } from "./RunHeader";
+import { RunHeader } from "./RunHeader";
+import { RunNotices } from "./RunNotices";
 import { Stream } from "./Stream";
 import { useRun } from "./useRun";
 

@@ -114,8 +114,7 @@ function linesOf(events: RunEvent[]): Line[] {
         </Disclosure>
       );
       lines.push({ icon: "fold", content });
-    } else if (entry.kind === "instructions" && lines.length > 0)
-      lines.push({ icon: "debug-restart", content: "Started again." });
+    }
   }
   return lines;
 }

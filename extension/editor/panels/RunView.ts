@@ -39,6 +39,8 @@ export class RunView {
         (await this.#located).runs.control(runId, { kind: action, nodeId }),
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
       reviewChanges: ({ path }) => execute("reviewChanges", path),
+      undo: ({ paths }) => execute("undoRun", paths),
+      showRun: (other) => vscode.commands.executeCommand("dwf.showRun", other.runId),
       openFile: (reference) => this.#openFile(reference),
       reveal: ({ range }) => this.#reveal(range),
     });

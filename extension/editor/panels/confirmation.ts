@@ -2,7 +2,9 @@ import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../protocol/json";
 import { argText, choiceProblems, chosenArgs } from "../../protocol/panelChoices";
-import type { Choices } from "../../protocol/panels";
+import type { Choices, Shown } from "../../protocol/panels";
+import type { CommandChoices } from "../../protocol/reuse";
+import type { RunSettings } from "../../protocol/settings";
 import type { Launch } from "../../runs/api";
 import { approvalHash } from "../../runs/approval";
 import type { EditorServices } from "../services";
@@ -15,87 +17,149 @@ export interface Proposal {
   uri: vscode.Uri;
   folder: vscode.WorkspaceFolder;
   name: string;
-  args: JsonObject;
-  rehearsal: boolean;
+  args?: JsonObject;
+  /** Laid over the user's defaults, or over the settings of the run that is amended. */
+  settings?: Partial<RunSettings>;
+  rehearsal?: boolean;
+  /** The run whose work this one reuses. Its args and settings carry over. */
+  amends?: string;
+  /** Called once, when the panel has closed: with the run's id if one was started. */
+  onClosed?: (runId?: string) => void;
 }
 
 /** Shows what a run would do, and starts it on approval. */
-export function serveConfirmation(
-  services: EditorServices,
-  panel: Panel,
-  { uri, folder, name, args, rehearsal }: Proposal,
-  onStarted: (runId: string) => Promise<void>,
-): void {
-  const script = new ScriptFollower(services, panel, uri);
+export class Confirmation {
+  readonly #script: ScriptFollower;
+  readonly #predecessor;
+  #starting?: Promise<string | undefined>;
+  #rehearsal = new AbortController();
 
-  const sendOffer = async () => {
-    const [settings, { check }] = await Promise.all([services.defaultSettings(folder), script.current()]);
-    const texts = Object.entries(args).map(
-      ([arg, value]) => [arg, argText(value, check.header?.args[arg]?.type)] as const,
+  constructor(
+    private readonly services: EditorServices,
+    private readonly panel: Panel,
+    private readonly proposal: Proposal,
+    private readonly showRun: (runId: string) => Promise<void>,
+  ) {
+    const { uri, amends, onClosed } = proposal;
+    this.#script = new ScriptFollower(services, panel, uri);
+    this.#predecessor =
+      amends === undefined ? undefined : this.#runs().then(async (runs) => (await runs.load(amends)).state);
+    this.#predecessor?.catch(panel.showProblem);
+    const offer = () => Promise.all([this.#sendOffer(), this.#sendModels()]);
+    panel.own(
+      services.onModelsChanged(() => panel.attempt(offer)),
+      vscode.workspace.onDidSaveTextDocument(() => panel.post({ type: "fileSaved" })),
+      { dispose: () => this.#rehearsal.abort() },
+      {
+        dispose: () =>
+          Promise.resolve(this.#starting)
+            .catch(() => undefined)
+            .then(onClosed),
+      },
     );
-    panel.post({
-      type: "offer",
-      offer: { name, rehearsal, choices: { settings, argTexts: Object.fromEntries(texts) } },
+    panel.on({
+      ready: offer,
+      approve: (approval) => this.#once(() => this.#start(approval, approval.commands)),
+      retune: ({ choices }) => this.#once(() => this.#retune(choices)),
+      rehearse: async ({ requestId, ...shown }) => {
+        this.#rehearsal.abort();
+        const { signal } = (this.#rehearsal = new AbortController());
+        const launch = await this.#launchOf(shown, true);
+        panel.post({
+          type: "forecast",
+          requestId,
+          forecast: await forecast(await this.#runs(), launch, signal),
+        });
+      },
+      stopRehearsal: () => this.#rehearsal.abort(),
+      planAmend: async ({ requestId, ...shown }) => {
+        // The panel asks again when it has the new text.
+        if ((await this.#script.current()).revision !== shown.revision) return;
+        const plan = await (await this.#runs()).planAmend(amends!, await this.#launchOf(shown, false));
+        panel.post({ type: "amendPlan", requestId, plan });
+      },
+      runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, amends),
     });
-  };
-  const sendModels = async () => {
-    const externalTools = services.externalTools.list().map((tool) => tool.name);
-    panel.post({ type: "models", models: await services.models.list(), externalTools });
-  };
+  }
+
+  #runs() {
+    return this.services.runsOf(this.proposal.folder);
+  }
+
+  async #sendOffer(): Promise<void> {
+    const { folder, name, rehearsal = false, amends } = this.proposal;
+    const [defaults, { check }, before] = await Promise.all([
+      this.services.defaultSettings(folder),
+      this.#script.current(),
+      this.#predecessor,
+    ]);
+    const args = Object.entries(this.proposal.args ?? before?.origin?.args ?? {});
+    const argTexts = Object.fromEntries(
+      args.map(([arg, value]) => [arg, argText(value, check.header?.args[arg]?.type)]),
+    );
+    const given = Object.entries({ ...before?.settings, ...this.proposal.settings }).filter(
+      ([, value]) => value !== undefined,
+    );
+    const settings: RunSettings = { ...defaults, ...Object.fromEntries(given) };
+    settings.modelMap = { ...defaults.modelMap, ...settings.modelMap };
+    this.panel.post({
+      type: "offer",
+      offer: { name, rehearsal, amends: amends !== undefined, choices: { settings, argTexts } },
+    });
+  }
+
+  async #sendModels(): Promise<void> {
+    const externalTools = this.services.externalTools.list().map(({ name }) => name);
+    this.panel.post({ type: "models", models: await this.services.models.list(), externalTools });
+  }
 
   /** Built from the very text that the panel showed. */
-  const launchOf = async (revision: number, choices: Choices, asRehearsal: boolean): Promise<Launch> => {
+  async #launchOf({ revision, choices }: Shown, rehearsal: boolean): Promise<Launch> {
     requireTrust();
-    const shown = await script.current();
-    if (shown.revision !== revision) {
-      throw new Refusal(
-        `${shown.fileName} changed just now, so nothing was started. Look it over and try again.`,
-      );
-    }
-    const [problem] = choiceProblems(shown.check, choices);
+    const { uri, name } = this.proposal;
+    const { fileName, source, check, revision: latest } = await this.#script.current();
+    if (latest !== revision)
+      throw new Refusal(`${fileName} changed just now, so nothing was started. Look it over and try again.`);
+    const [problem] = choiceProblems(check, choices);
     if (problem) throw new Refusal(problem.message);
-    const { runnable } = await services.compile({ source: shown.source, lower: true });
-    if (!runnable) throw new Refusal(`${shown.fileName} has errors, so nothing was started.`);
+    const { runnable: script } = await this.services.compile({ source, lower: true });
+    if (!script) throw new Refusal(`${fileName} has errors, so nothing was started.`);
+    const scriptPath = uri.scheme === "file" ? uri.fsPath : (await this.#predecessor)?.origin?.scriptPath;
     return {
       name,
-      scriptPath: uri.scheme === "file" ? uri.fsPath : undefined,
-      script: runnable,
-      args: chosenArgs(runnable, choices).args,
+      scriptPath,
+      script,
+      args: chosenArgs(script, choices).args,
       settings: choices.settings,
-      rehearsal: asRehearsal,
+      rehearsal,
     };
-  };
+  }
 
-  let approved = false;
-  let rehearsing = new AbortController();
-  panel.own(
-    { dispose: () => rehearsing.abort() },
-    services.onModelsChanged(() => panel.attempt(() => Promise.all([sendOffer(), sendModels()]))),
-  );
-  panel.on({
-    ready: () => Promise.all([sendOffer(), sendModels()]),
-    approve: async ({ revision, choices }) => {
-      if (approved) return;
-      approved = true;
-      try {
-        const launch = await launchOf(revision, choices, rehearsal);
-        // Closing the panel while the script was being lowered takes the approval back.
-        if (panel.closed) return;
-        const { runId } = await services.launch(folder, launch, approvalHash(launch));
-        await onStarted(runId);
-        panel.view.dispose();
-      } catch (error) {
-        approved = false;
-        throw error;
-      }
-    },
-    rehearse: async ({ revision, choices, requestId }) => {
-      rehearsing.abort();
-      const { signal } = (rehearsing = new AbortController());
-      const launch = await launchOf(revision, choices, true);
-      const result = await forecast(await services.runsOf(folder), launch, signal);
-      panel.post({ type: "forecast", requestId, forecast: result });
-    },
-    stopRehearsal: () => rehearsing.abort(),
-  });
+  /** A second click starts nothing, unless the first was refused. The run's view then takes the panel's place. */
+  async #once(start: () => Promise<string | undefined>): Promise<void> {
+    if (this.#starting) return;
+    const runId = await (this.#starting = start()).catch((error: unknown) => {
+      this.#starting = undefined;
+      throw error;
+    });
+    if (runId !== undefined) await this.showRun(runId);
+    this.panel.view.dispose();
+  }
+
+  async #start(shown: Shown, commands: CommandChoices): Promise<string | undefined> {
+    const { folder, rehearsal = false, amends } = this.proposal;
+    const launch = await this.#launchOf(shown, rehearsal);
+    // Closing the panel while the script was being lowered takes the approval back.
+    if (this.panel.closed) return undefined;
+    const predecessor = amends === undefined ? undefined : { runId: amends, commands };
+    return (await this.services.launch(folder, launch, approvalHash(launch), predecessor)).runId;
+  }
+
+  async #retune({ settings: { concurrency, maxRequests, maxTokens } }: Choices): Promise<string> {
+    const runId = this.proposal.amends!;
+    await (
+      await this.#runs()
+    ).control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
+    return runId;
+  }
 }

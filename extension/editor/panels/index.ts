@@ -1,19 +1,12 @@
 import * as vscode from "vscode";
-import type { JsonObject } from "../../protocol/json";
 import type { PanelPage } from "../../protocol/panels";
 import type { EditorServices, LocatedRun } from "../services";
-import { serveConfirmation } from "./confirmation";
+import { Confirmation, type Proposal } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
-interface ConfirmRequest {
-  uri: vscode.Uri;
-  folder: vscode.WorkspaceFolder;
-  name?: string;
-  args?: JsonObject;
-  rehearsal?: boolean;
-}
+type ConfirmRequest = Omit<Proposal, "name"> & { name?: string };
 
 /** Each method resolves once its panel is open. */
 export interface Panels extends vscode.Disposable {
@@ -24,7 +17,7 @@ export interface Panels extends vscode.Disposable {
 
 /** What each kind of panel is about, as plain data that outlives a reload. */
 interface Subjects {
-  confirm: { uri: string; folder: string; name: string; args: JsonObject; rehearsal: boolean };
+  confirm: Omit<Proposal, "uri" | "folder" | "onClosed"> & { uri: string; folder: string };
   preview: { uri: string };
   run: { runId: string };
 }
@@ -45,15 +38,15 @@ export function createPanels(services: EditorServices): Panels {
   }
 
   const serve = {
-    confirm(view: vscode.WebviewPanel, subject: Subjects["confirm"]) {
+    confirm(view: vscode.WebviewPanel, subject: Subjects["confirm"], onClosed?: Proposal["onClosed"]) {
       const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(subject.folder));
       if (!folder) return void view.dispose();
       const panel = attach(view, "confirm", subject);
       // An older panel for the same file would hold other args, and could be approved by mistake.
       confirmations.get(subject.uri)?.view.dispose();
       track(confirmations, subject.uri, panel, panel);
-      const proposal = { ...subject, uri: vscode.Uri.parse(subject.uri), folder };
-      serveConfirmation(services, panel, proposal, (runId) =>
+      const proposal = { ...subject, uri: vscode.Uri.parse(subject.uri), folder, onClosed };
+      new Confirmation(services, panel, proposal, (runId) =>
         showRun(runId, undefined, panel.closed ? undefined : view.viewColumn),
       );
     },
@@ -95,15 +88,13 @@ export function createPanels(services: EditorServices): Panels {
   );
 
   return {
-    confirm({
-      uri,
-      folder,
-      name = fileNameOf(uri).replace(/(\.dwf)?\.ts$/, ""),
-      args = {},
-      rehearsal = false,
-    }) {
-      const view = createView("confirm", `Approve: ${name}`, vscode.ViewColumn.Active);
-      serve.confirm(view, { uri: uri.toString(), folder: folder.uri.toString(), name, args, rehearsal });
+    confirm({ uri, folder, name = fileNameOf(uri).replace(/(\.dwf)?\.ts$/, ""), onClosed, ...rest }) {
+      const view = createView(
+        "confirm",
+        `${rest.amends ? "Amend" : "Approve"}: ${name}`,
+        vscode.ViewColumn.Active,
+      );
+      serve.confirm(view, { ...rest, uri: uri.toString(), folder: folder.uri.toString(), name }, onClosed);
       return Promise.resolve();
     },
     preview(uri) {

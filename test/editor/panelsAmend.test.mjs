@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { PanelPage, SOURCES } from "./panelsKit.mjs";
+import { call, gate, openEditor, until } from "./rig.mjs";
+
+const REVIEW = `artifact.graph("tasks", { title: "Tasks", key: "id", dependsOn: "after", status: "status" });
+const paths = await files.glob("src/*.ts");
+report({ id: "ship", after: paths, status: "pending" }, "tasks");
+const notes = await Promise.all(paths.map(async (path) => {
+  const note = await agent(\`Reader: \${path}\`).ask(\`Read \${path}\`);
+  report({ id: path, after: [], status: "done" }, "tasks");
+  return note;
+}));
+await world.run("git", ["status"]);
+return notes;
+`;
+
+let editor, panel;
+before(async () => {
+  const waiting = 'return await Promise.all(["A", "B", "C"].map((name) => agent(name).ask("Wait")));\n';
+  const files = { ...SOURCES, "review.dwf.ts": REVIEW, "waiting.dwf.ts": waiting };
+  editor = await openEditor({ files, settings: { "dwf.concurrency": 1 } });
+  panel = new PanelPage(editor);
+});
+after(() => editor?.close());
+const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+
+scenario("an amend shows its plan, pays only for the edited file, and links the two runs", async () => {
+  const read = ({ prompt, results }) =>
+    results[0] ?? call("read_file", { path: prompt.match(/src\/.*\.ts/)[0] });
+  editor.model.respond(read);
+  await editor.runWorkflow("review.dwf.ts");
+  await panel.tab("Dashboards").click();
+  await panel.card("src/beta.ts done").waitFor();
+  await panel.card("ship pending").waitFor();
+  await panel.button("Run again").waitFor();
+  await panel.assertSound("a task graph");
+
+  await panel.button("Amend run").click();
+  await panel.text("Nothing has changed and nothing failed").waitFor();
+  assert.equal(await panel.button("Approve and run").isDisabled(), true);
+
+  editor.model.respond(read);
+  editor.write({
+    "src/beta.ts": "// edited\n",
+    "review.dwf.ts": REVIEW.replace("return notes;", 'await world.run("git", ["--version"]);\nreturn notes;'),
+  });
+  await panel.section("Not approved before").getByText("git --version").waitFor();
+  await panel.section("Changes to the script").getByText('+await world.run("git", ["--version"]);').waitFor();
+  assert.match(
+    await panel.section("From the earlier run").innerText(),
+    /Reused: 2 asks[^]*Reader: src\/beta\.ts \(src\/beta\.ts changed\)/,
+  );
+  await panel.role("combobox", "git status").selectOption("keep");
+  await panel.assertSound("an amend");
+  await panel.button("Approve and run").click();
+
+  await panel.text("Reused 2 asks, saving 4 requests").waitFor();
+  await panel.button("Run again").waitFor();
+  assert.deepEqual(
+    editor.model.requests.map(({ prompt }) => prompt.includes("beta")),
+    [true, true],
+  );
+  await panel.tab("Asks").click();
+  await panel.ask(/alpha.*reused/).waitFor();
+  await panel.ask(/git status.*reused/).waitFor();
+  await panel.button("Earlier run").click();
+  await panel.button("Later run").waitFor();
+});
+
+scenario("a change of limits alone retunes a live run", async () => {
+  editor.model.respond(() => gate());
+  await editor.runWorkflow("waiting.dwf.ts");
+  await until(() => editor.model.requests.length === 1);
+  await panel.button("Amend run").click();
+  await panel.role("spinbutton", "Asks at once").fill("3");
+  await panel.button("Apply limits").click();
+  await panel.card(/3 working/).waitFor();
+  await until(() => editor.model.requests.length === 3);
+  await panel.button("Stop run").click();
+  await panel.button("Resume").waitFor();
+});

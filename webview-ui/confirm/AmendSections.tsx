@@ -1,0 +1,129 @@
+import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
+import { addUsage, noUsage } from "../../extension/protocol/runState";
+import { formatUsage, plural } from "../../extension/protocol/wording";
+import { Icon, Section } from "../components/controls";
+import { usePage } from "../components/paging";
+import { ScriptDiff } from "./ScriptDiff";
+
+const FATES: Record<PlannedStep["fate"], { title: string; icon: string; tone: string }> = {
+  reuse: { title: "Reused", icon: "history", tone: "completed" },
+  continue: { title: "Continued", icon: "debug-continue", tone: "running" },
+  again: { title: "Runs again", icon: "refresh", tone: "running" },
+  unknown: { title: "Not known yet", icon: "question", tone: "queued" },
+};
+
+function Fate({ fate, steps }: { fate: PlannedStep["fate"]; steps: PlannedStep[] }) {
+  const { title, icon, tone } = FATES[fate];
+  const { shown, pager } = usePage(steps, 12);
+  const counts = (["ask", "read", "command"] as const).flatMap((kind) => {
+    const count = steps.filter((step) => step.kind === kind).length;
+    return count > 0 ? plural(count, kind) : [];
+  });
+  const usage = steps.map((step) => step.usage).reduce(addUsage, noUsage());
+  return (
+    <details class="fate" open={fate !== "reuse"}>
+      <summary>
+        <Icon name={icon} tone={tone} /> <strong>{title}:</strong> {counts.join(", ")}
+        {fate === "reuse" && usage.requests > 0 && `, saving ${formatUsage(usage)}`}
+      </summary>
+      <ul>
+        {shown.map(({ stepId, label, reason }) => (
+          <li key={stepId}>
+            {label} {reason && <span class="muted">({reason})</span>}
+          </li>
+        ))}
+      </ul>
+      {pager}
+    </details>
+  );
+}
+
+type Decisions = Record<string, CommandChoice>;
+
+interface AmendProps {
+  plan: AmendPlan;
+  source: string;
+  decisions: Decisions;
+  onDecide: (decisions: Decisions) => void;
+}
+
+function RepeatedCommands({ plan, decisions, onDecide }: AmendProps) {
+  const commands = plan.steps.filter(({ kind, fate }) => kind === "command" && fate !== "reuse");
+  const { shown, pager } = usePage(commands, 12);
+  if (commands.length === 0) return null;
+  const picker = (label: string, steps: PlannedStep[]) => {
+    const chosen = new Set(steps.map(({ stepId }) => decisions[stepId] ?? ""));
+    const decide = (choice: string) => {
+      const next = { ...decisions };
+      for (const { stepId } of steps) {
+        if (choice) next[stepId] = choice as CommandChoice;
+        else delete next[stepId];
+      }
+      onDecide(next);
+    };
+    return (
+      <select
+        aria-label={label}
+        value={chosen.size === 1 ? [...chosen][0] : "mixed"}
+        onInput={(event) => decide(event.currentTarget.value)}
+      >
+        <option value="">Ask me then</option>
+        <option value="run">Run it again</option>
+        <option value="keep">Keep its result</option>
+        {chosen.size > 1 && (
+          <option value="mixed" disabled>
+            As chosen below
+          </option>
+        )}
+      </select>
+    );
+  };
+  return (
+    <Section title="Commands that already ran">
+      {commands.length > 1 && (
+        <div class="row command">
+          <span class="grow">All {commands.length}</span>
+          {picker("All commands", commands)}
+        </div>
+      )}
+      {shown.map((step) => (
+        <div key={step.stepId} class="row command">
+          <code class="grow">{step.label}</code>
+          {picker(step.label, [step])}
+        </div>
+      ))}
+      {pager}
+    </Section>
+  );
+}
+
+/** What an amend keeps of the earlier run, and what is new in it. */
+export function AmendSections(props: AmendProps) {
+  const { steps, newCommands, newPermissions, oldSource } = props.plan;
+  const granted = [
+    ...newCommands.map((line) => <code>{line}</code>),
+    ...newPermissions.map((words) => `Subagents may ${words}`),
+  ];
+  return (
+    <>
+      <Section title="From the earlier run">
+        {steps.length === 0 && <p class="muted">It finished no step, so there is nothing to reuse.</p>}
+        {(Object.keys(FATES) as PlannedStep["fate"][]).map((fate) => {
+          const own = steps.filter((step) => step.fate === fate);
+          return own.length > 0 && <Fate key={fate} fate={fate} steps={own} />;
+        })}
+      </Section>
+      {granted.length > 0 && (
+        <Section title="Not approved before">
+          {granted.map((grant) => (
+            <div class="row command">
+              <Icon name="warning" tone="warning" /> {grant}
+            </div>
+          ))}
+        </Section>
+      )}
+      <RepeatedCommands {...props} />
+      <ScriptDiff before={oldSource} after={props.source} />
+    </>
+  );
+}

@@ -1,0 +1,34 @@
+import { structuredPatch } from "diff";
+import { useMemo } from "preact/hooks";
+import { Section } from "../components/controls";
+import { usePage } from "../components/paging";
+
+const OPTIONS = { context: 1, stripTrailingCr: true, maxEditLength: 1000 };
+const LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
+
+function diffLines(before: string, after: string): string[] | undefined {
+  const patch = structuredPatch("", "", before.replace(/^\uFEFF/, ""), after, "", "", OPTIONS);
+  return patch?.hunks.flatMap(({ newStart, lines }) => [
+    `@ line ${newStart}`,
+    ...lines.filter((line) => !line.startsWith("\\")),
+  ]);
+}
+
+export function ScriptDiff({ before, after }: { before: string; after: string }) {
+  const lines = useMemo(() => diffLines(before, after), [before, after]);
+  const { shown, pager } = usePage(lines ?? [], 60);
+  return (
+    <Section title="Changes to the script">
+      {shown.length > 0 ? (
+        <pre class="diff">
+          {shown.map((line) => (
+            <div class={LOOKS[line[0]!]}>{line}</div>
+          ))}
+        </pre>
+      ) : (
+        <p class="muted">{lines ? "None." : "Too many to list. Read it under Script."}</p>
+      )}
+      {pager}
+    </Section>
+  );
+}

@@ -1,0 +1,33 @@
+import { useState } from "preact/hooks";
+import type { Choices, ShownScript } from "../../extension/protocol/panels";
+import { Button, IconButton, Notice } from "../components/controls";
+import { send } from "../host";
+
+export function ChangedNotice({ script: { revision, fileName } }: { script: ShownScript }) {
+  const [seen, setSeen] = useState(revision);
+  if (revision === seen) return null;
+  return (
+    <Notice
+      kind="warning"
+      actions={<IconButton icon="close" label="Dismiss" onClick={() => setSeen(revision)} />}
+    >
+      {fileName} changed. This panel now shows the new version, and that is what will run.
+    </Notice>
+  );
+}
+
+export function UnchangedNotice({ live, choices }: { live: boolean; choices: Choices }) {
+  const action = live ? (
+    <Button onClick={() => send({ type: "retune", choices })}>Apply limits</Button>
+  ) : (
+    <Button onClick={() => send({ type: "runAction", action: "runFromScratch" })}>Run from scratch</Button>
+  );
+  return (
+    <Notice kind="info" actions={action}>
+      Nothing has changed and nothing failed, so{" "}
+      {live
+        ? "the run can carry on. Its budget and asks at once can be changed in place."
+        : "every answer would be reused."}
+    </Notice>
+  );
+}
