@@ -10,7 +10,7 @@ export interface WorkflowGraphs {
 }
 
 export type GraphView = "site" | "causal" | "control" | "handoff";
-export type Certainty = "always" | "maybe";
+type Certainty = "always" | "maybe";
 
 /** `phase#n`, a hole's id, or `unphased`. */
 export interface Phase {

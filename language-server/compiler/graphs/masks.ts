@@ -6,7 +6,7 @@ export const has = (mask: Mask, index: number) => ((mask >> BigInt(index)) & 1n)
 /** From `start` up to, but without, `end`. */
 export const span = (start: number, end: number): Mask => bit(end) - bit(start);
 
-export function highest(mask: Mask): number {
+function highest(mask: Mask): number {
   const digits = mask.toString(32);
   return (digits.length - 1) * 5 + 31 - Math.clz32(parseInt(digits[0]!, 32));
 }

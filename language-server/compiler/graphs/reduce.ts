@@ -3,13 +3,13 @@ import { groupBy, type Link } from "./core";
 import { bit, has, members, type Mask } from "./masks";
 
 /** Strongest first. */
-export const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
+const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
 
 /** An edge may give way to a path whose edges all have its tier or a lower one. */
 const TIER = { control: 0, data: 0, fifo: 1, seq: 2 };
 
 /** One link per pair: the strongest. */
-export function strongest(links: Link[]): Link[] {
+function strongest(links: Link[]): Link[] {
   const weakness = (link: Link) =>
     EDGE_KINDS.indexOf(link.kind) * 4 + (link.exact ? 0 : 2) + (link.sure ? 0 : 1);
   const parallel = groupBy(links, (link) => link.from * 2 ** 20 + link.to);
