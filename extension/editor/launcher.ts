@@ -6,6 +6,7 @@ import { announceSettled, announceStall } from "./announce";
 import { NO_MODEL } from "./models/catalog";
 import type { Prompts } from "./needsYou/prompts";
 import { command, confirm, GuidedRefusal, showFailure } from "./notify";
+import { someOf } from "./plainText";
 import type { RunDirectory } from "./runDirectory";
 import type { LocatedRun, Predecessor } from "./services";
 import { runTitle } from "./words";
@@ -43,7 +44,7 @@ export class Launcher {
     const rerunCommands = cutOff.length > 0;
     if (rerunCommands) {
       const [what, it] = cutOff.length === 1 ? ["a command", "it"] : [`${cutOff.length} commands`, "them"];
-      const detail = `${cutOff.join("\n")}\n\nSome or all of the work may already be done. Resuming runs ${it} again from the start.`;
+      const detail = `${someOf(cutOff, "\n")}\n\nSome or all of the work may already be done. Resuming runs ${it} again from the start.`;
       if (
         !(await confirm(
           `${runTitle(summary)} was cut off in the middle of ${what}.`,

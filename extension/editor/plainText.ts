@@ -20,3 +20,17 @@ export function withoutLinks(text: string): string {
 export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "$\u200b(");
 }
+
+/** Spells out characters that could hide or reorder part of a command. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?![\t\n])[\p{Cc}\p{Cf}]/gu,
+    (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`,
+  );
+}
+
+/** The first few, so that a dialog's buttons stay on the screen. */
+export function someOf(texts: string[], separator: string, limit = 10): string {
+  const more = texts.length > limit ? [`and ${texts.length - limit} more`] : [];
+  return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
+}

@@ -1,6 +1,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
+import { revealed } from "./plainText";
 import type { RunDirectory } from "./runDirectory";
 
 const SCHEME = "dwf-run";
@@ -8,7 +9,7 @@ const SCHEME = "dwf-run";
 export type RunContent =
   | { kind: "blob"; hash: string }
   | { kind: "artifact" | "preview"; file: string }
-  | { kind: "question"; questionId: string }
+  | { kind: "question" | "permission"; id: string }
   /** Filling a hole changes the script, and the hash keeps the editor from showing the old one. */
   | { kind: "script"; hash?: string }
   | { kind: "nothing" };
@@ -49,9 +50,16 @@ async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Arra
       return new Uint8Array();
     case "script":
       return Buffer.from((await runs.load(runId)).state.origin?.script.source ?? "");
+    case "permission": {
+      const request = (await runs.load(runId)).events.findLast(
+        (event) => event.type === "permission-requested" && event.requestId === content.id,
+      );
+      if (request?.type !== "permission-requested") throw vscode.FileSystemError.FileNotFound(uri);
+      return Buffer.from(revealed(request.subject));
+    }
     case "question": {
       const asked = (await runs.load(runId)).events.findLast(
-        (event) => event.type === "escalation-raised" && event.questionId === content.questionId,
+        (event) => event.type === "escalation-raised" && event.questionId === content.id,
       );
       if (asked?.type !== "escalation-raised") throw vscode.FileSystemError.FileNotFound(uri);
       const suggestions = asked.suggestions?.map((text) => `- ${text}`).join("\n");

@@ -1,10 +1,10 @@
 // Steering runs from the sidebar, and getting them back after the window goes away.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
+import { promisify } from "node:util";
 import { call, gate, openEditor, until } from "./rig.mjs";
 import { ROOT } from "./workspace.mjs";
 
@@ -21,6 +21,7 @@ const editor = await openEditor({
     "terminal.dwf.ts": 'await world.run("node", ["-e", "setTimeout(() => {}, 120000)"]);\n',
     "curious.dwf.ts": 'await Promise.all(["甲", "乙"].map((name) => agent(name).ask(name)));\n',
     "builders.dwf.ts": "await Promise.all([1, 2, 3].map((n) => agent(`Builder ${n}`).ask(`Build ${n}`)));\n",
+    "long.dwf.ts": 'await agent("Historian").ask("Look back.");\n',
     "edit.dwf.ts": 'await agent("Editor").ask("Edit.");\n',
     "wide.dwf.ts":
       "await Promise.allSettled(Array.from({ length: 150 }, (_, n) => n + 1).map((n) => agent(`Worker ${n}`).ask(`Item ${n}.`)));\n",
@@ -38,6 +39,12 @@ after(editor.close);
 await editor.showRuns();
 const { model, page } = editor;
 const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+const dwf = (...args) =>
+  promisify(execFile)(process.execPath, [path.join(ROOT, "dist/cli.js"), ...args], {
+    cwd: editor.workspace,
+    env: { ...process.env, DWF_HOME: editor.dwfHome },
+  });
+const dwfJson = async (...args) => JSON.parse((await dwf(...args, "--json")).stdout);
 const stepsAsked = () => model.requests.map(({ prompt }) => prompt.match(/Step (\w+)/)[1]);
 
 scenario("a reload mid-run offers to resume, and no finished ask is bought twice", async () => {
@@ -157,6 +164,21 @@ scenario("one permission covers every waiting subagent, and a denial reaches the
   assert.doesNotMatch(JSON.stringify(model.requests), /made-up/);
 });
 
+scenario("a command too long for its notification can be allowed only once it is shown whole", async () => {
+  const command = `git log --format=%s ${"--no-color ".repeat(70)}--max-count=1`;
+  model.respond(({ results }) => results[0] ?? call("run_command", { command }));
+  await editor.runWorkflow("long.dwf.ts");
+  await editor.notification("wants to run").waitFor();
+  assert.equal(await editor.notification("wants to run").getByRole("button", { name: "Allow" }).count(), 0);
+  await editor.notificationAction("wants to run", "Review…");
+  await editor.code.getByText("--max-count=1").waitFor();
+  await editor.option("Allow Once").waitFor();
+  await editor.screenshot("permission-long");
+  await editor.choose("Allow Once");
+  await editor.notification("long completed").waitFor();
+  assert.match(model.requests.at(-1).results[0], /Start/);
+});
+
 scenario("changes open in the diff editor, and undo spares a later edit", async () => {
   const writes = ["a.txt", "b.txt", "new/c.txt"].map((file) =>
     call("write_file", { path: file, content: "new\n" }),
@@ -224,18 +246,14 @@ scenario("a wide run is paged, one ask can be stopped, and the headline counts f
 scenario(
   "a terminal's run appears, can be stopped from here, shows its size and can be deleted",
   async () => {
-    const cli = spawn(process.execPath, [path.join(ROOT, "dist/cli.js"), "run", "terminal.dwf.ts", "--yes"], {
-      cwd: editor.workspace,
-      env: { ...process.env, DWF_HOME: editor.dwfHome },
-      stdio: "ignore",
-    });
-    const exited = once(cli, "exit");
+    const running = dwf("run", "terminal.dwf.ts", "--yes");
+    const exitCode = running.catch(({ code }) => code);
     try {
       await editor.row(/^node -e.*running/).waitFor();
       await editor.rowAction(/^terminal, running/i, "Stop Run");
-      await exited;
+      assert.equal(await exitCode, 3);
     } finally {
-      cli.kill();
+      running.child.kill();
     }
     await editor.expand(/^terminal, stopped/i);
     await editor.row(/B on disk/).waitFor();
@@ -245,3 +263,27 @@ scenario(
     await editor.row(/^terminal/).waitFor({ state: "hidden" });
   },
 );
+
+scenario("a question that is answered in a terminal leaves the screen", async () => {
+  model.respond(({ results }) => results[0] ?? call("escalate", { question: "Go on?" }));
+  await editor.runWorkflow("long.dwf.ts");
+  await editor.quickInput.getByText("Historian asks: Go on?").waitFor();
+  const [{ runId }] = await dwfJson("runs");
+  await dwf("answer", (await dwfJson("show", runId)).questions[0].id, "Yes");
+  await editor.quickInput.waitFor({ state: "hidden" });
+  await editor.notification("long completed").waitFor();
+});
+
+scenario("a damaged run says so, and the others still open", async () => {
+  const { runId } = (await dwfJson("runs")).find(({ name }) => name === "chain");
+  const stored = fs
+    .readdirSync(editor.dwfHome, { recursive: true })
+    .map((name) => path.join(editor.dwfHome, name));
+  for (const file of stored.filter((each) => each.includes(runId) && fs.statSync(each).isFile()))
+    fs.writeFileSync(file, "damaged");
+  await editor.reload();
+  await editor.expand(/^dwfrun-.*unreadable/);
+  await editor.expand(/^deploy, completed/);
+  await editor.row(/^node -e.*completed/).waitFor();
+  await editor.screenshot("damaged");
+});

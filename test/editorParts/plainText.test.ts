@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { oneLine, withoutIcons, withoutLinks } from "../../extension/editor/plainText";
+import { oneLine, revealed, withoutIcons, withoutLinks } from "../../extension/editor/plainText";
 
 test("a long text is clipped between characters, and says so", () => {
   expect(oneLine("a\r\n\tb ")).toBe("a b");
@@ -12,4 +12,8 @@ test("link and icon markup is broken without changing what is seen", () => {
   const inert = withoutIcons(withoutLinks(text));
   expect(inert).not.toMatch(/[\]$]\(/);
   expect(inert.replaceAll("\u200b", "")).toBe(text);
+});
+
+test("invisible characters in a command are spelled out", () => {
+  expect(revealed("a\u202eb\r\n\t文")).toBe("a\\u{202e}b\\u{d}\n\t文");
 });

@@ -9,8 +9,8 @@ const FACTORS = [2, 5, 10];
 /** Requests in flight can carry the tokens past their cap, so a raise counts from what was spent. */
 export function raisedBudget({ settings, usage }: RunState, factor: number): Budget {
   return {
-    maxRequests: Math.ceil(settings.maxRequests * factor),
-    maxTokens: Math.ceil(Math.max(settings.maxTokens, usage.tokens) * factor),
+    maxRequests: Math.max(settings.maxRequests, 1) * factor,
+    maxTokens: Math.max(settings.maxTokens, usage.tokens, 1) * factor,
   };
 }
 

@@ -7,6 +7,7 @@ import type { FileChange } from "../../protocol/world";
 import { plural } from "../../protocol/wording";
 import { sha256 } from "../../runs/approval";
 import { command, confirm, notify } from "../notify";
+import { someOf } from "../plainText";
 import { runFileUri } from "../runFiles";
 import type { LocatedRun } from "../services";
 import { runTitle } from "../words";
@@ -14,7 +15,6 @@ import { requireTrust } from "../workspaceGuards";
 import { resultColumn } from "./column";
 
 const NO_CHANGES = "This run's subagents have left no edits. What commands did is not recorded.";
-const NAMES_SHOWN = 10;
 
 /** For each file, from before the first edit to after the last. What an earlier run left counts only if named. */
 export function netChanges(state: RunState, only?: string[]): FileChange[] {
@@ -56,11 +56,6 @@ export async function reviewChanges(run: LocatedRun, state: RunState, only?: str
     `${path.basename(file.fsPath)} (changes by ${title})`,
     resultColumn(),
   );
-}
-
-function someOf(paths: string[], separator: string): string {
-  const more = paths.length > NAMES_SHOWN ? [`and ${paths.length - NAMES_SHOWN} more`] : [];
-  return [...paths.slice(0, NAMES_SHOWN), ...more].join(separator);
 }
 
 export async function undoChanges(

@@ -4,7 +4,8 @@ import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
 import type { Runs } from "../../runs/api";
 import { command, notify } from "../notify";
-import { oneLine } from "../plainText";
+import { oneLine, revealed } from "../plainText";
+import { runFileUri } from "../runFiles";
 import { runTitle, subagentOf, WANTS } from "../words";
 
 const DECISIONS: Record<string, PermissionDecision> = {
@@ -18,7 +19,7 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
   const { requestId, subject, action, nodeId } = request;
   const permit = (decision: PermissionDecision) => () =>
     runs.control(state.runId, { kind: "permit", requestId, decision });
-  const shown = oneLine(subject);
+  const shown = oneLine(revealed(subject));
   notify(
     "Warning",
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
@@ -33,15 +34,24 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
 
 export async function askPermission(
   state: RunState,
-  { nodeId, action, subject, scope }: PermissionRequest,
+  request: PermissionRequest,
 ): Promise<PermissionDecision | undefined> {
-  const chosen = await vscode.window.showWarningMessage(
-    `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`,
-    {
-      modal: true,
-      detail: `${subject}\n\n"Allow for This Run" gives every subagent permission to ${scope}.`,
-    },
-    ...Object.keys(DECISIONS),
-  );
+  const { requestId, nodeId, action, subject, scope } = request;
+  const title = `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
+  const covers = `"Allow for This Run" gives every subagent permission to ${oneLine(revealed(scope))}.`;
+  const choices = Object.keys(DECISIONS);
+  const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;
+  // A native dialog does not scroll, so a long command is read in an editor.
+  if (!fitsDialog)
+    await vscode.window.showTextDocument(
+      runFileUri(state.runId, "Permission.txt", { kind: "permission", id: requestId }),
+    );
+  const chosen = await (fitsDialog
+    ? vscode.window.showWarningMessage(
+        title,
+        { modal: true, detail: `${revealed(subject)}\n\n${covers}` },
+        ...choices,
+      )
+    : vscode.window.showQuickPick(choices, { title, placeHolder: covers, ignoreFocusOut: true }));
   return chosen === undefined ? undefined : DECISIONS[chosen];
 }

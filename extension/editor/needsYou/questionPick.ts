@@ -55,7 +55,7 @@ export function pickAnswer(
       if (action === "read") {
         const uri = runFileUri(state.runId, "Question.txt", {
           kind: "question",
-          questionId: question.questionId,
+          id: question.questionId,
         });
         void vscode.window.showTextDocument(uri, { preserveFocus: true });
       } else if (answer) {
