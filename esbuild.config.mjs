@@ -17,10 +17,16 @@ const forNode = (name, entry, options) => ({
   ...options,
 });
 
+// Through one ES module, since esbuild would copy TypeScript's exports for each file that imports it.
+const withTypeScript = { alias: { typescript: "./language-server/compiler/typescript.mjs" } };
+
 const bundles = {
   extension: forNode("extension", "extension/editor/extension.ts", { external: ["vscode"] }),
-  server: forNode("server", "language-server/server/main.ts"),
-  compiler: forNode("compiler", "language-server/compiler/index.ts"),
+  server: forNode("server", "language-server/server/main.ts", withTypeScript),
+  compiler: forNode("compiler", "language-server/compiler/index.ts", {
+    ...withTypeScript,
+    minifyIdentifiers: true,
+  }),
   cli: forNode("cli", "extension/cli/main.ts", { banner: { js: "#!/usr/bin/env node" } }),
   child: forNode("child", "extension/sandbox/child.ts"),
   realm: { entryPoints: { realm: "extension/sandbox/realm/index.ts" }, format: "iife", globalName: "realm" },
@@ -31,6 +37,7 @@ const bundles = {
 const assets = {
   "sql-wasm.wasm": "node_modules/sql.js/dist/sql-wasm.wasm",
   [path.basename(rgPath)]: rgPath,
+  "expert.dwf.ts": "extension/expert/expert.dwf.ts",
 };
 
 // Atomic, so that a build never hands a running editor or test half a file.

@@ -50,13 +50,13 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
 }
 
 function settledLine(nodeId: NodeId, state: RunState): string | undefined {
-  const { outcome, input, usage, repairs } = state.nodes[nodeId] ?? {};
+  const { outcome, input, usage, repairs, reused } = state.nodes[nodeId] ?? {};
   if (!outcome || !usage || input?.kind === "question") return undefined;
   const name = nameOf(nodeId, state);
   if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${oneLine(outcome.error.message, 200)}`;
   const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
   const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
   const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");
-  const detail = exitCode === undefined ? answered : ran;
+  const detail = reused && usage.requests === 0 ? "reused" : exitCode === undefined ? answered : ran;
   return `  ${exitCode ? paint("yellow", "!") : paint("green", "✓")} ${name} ${paint("dim", `(${detail})`)}`;
 }

@@ -17,8 +17,12 @@ export interface LaunchFlags extends RunFlags {
   rehearse?: boolean;
 }
 
-export function argsFrom(script: RunnableScript, texts: Record<string, string> = {}): JsonObject {
-  const { args, problems } = parseArgs(script.header, texts);
+export function argsFrom(
+  script: RunnableScript,
+  texts: Record<string, string> = {},
+  carried: JsonObject = {},
+): JsonObject {
+  const { args, problems } = parseArgs(script.header, texts, carried);
   if (problems.length === 0) return args;
   throw new Refusal(
     ["The args do not fit the workflow:", ...problems.map(({ message }) => message)].join("\n  "),
@@ -26,7 +30,7 @@ export function argsFrom(script: RunnableScript, texts: Record<string, string> =
 }
 
 /** Shows what will happen and gets the user's yes. With `--json`, stdout is kept for events. */
-export async function approve(launch: Launch, flags: RunFlags, question: string): Promise<void> {
+export async function approve(launch: Launch, flags: RunFlags, question: string, more = ""): Promise<void> {
   const { script, settings, rehearsal } = launch;
   if (
     !rehearsal &&
@@ -38,8 +42,8 @@ export async function approve(launch: Launch, flags: RunFlags, question: string)
       "This workflow needs a model. Pass --model ID or set DWF_MODEL, or try it free with --rehearse.",
     );
   }
-  if (!flags.json) print(describePlan(launch));
-  else if (!flags.yes) printAside(describePlan(launch));
+  if (!flags.json) print(describePlan(launch) + more);
+  else if (!flags.yes) printAside(describePlan(launch) + more);
   await requireApproval(question, flags.yes);
   rememberModelMap(flags);
 }

@@ -1,18 +1,10 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { Refusal } from "../protocol/errors";
-import { withLaunchFlags, withRunFlags } from "./options";
+import { addAuthoringCommands } from "./authoringCommands";
+import { handledBy, keepCommands, withArgs, withLaunchFlags, withRunFlags } from "./options";
 import { ScriptErrors } from "./scriptFile";
 import { EXIT, plain, printAside } from "./terminal";
-
-type Handler = (...args: never[]) => number | Promise<number>;
-
-/** A command's code is loaded only if it is the one that runs. */
-function handledBy(load: () => Promise<Handler>) {
-  return async (...args: unknown[]) => {
-    process.exitCode = await (await load())(...(args as never[]));
-  };
-}
 
 const dwf = new Command("dwf")
   .description("Check, draw and run workflows of AI subagents. The workspace is the current folder.")
@@ -32,14 +24,26 @@ dwf
   .addOption(new Option("--format <format>").choices(["text", "json", "mermaid"]).default("text"))
   .action(handledBy(async () => (await import("./commands/check")).graph));
 
-withLaunchFlags(dwf.command("run <file>"))
+withLaunchFlags(dwf.command("run <file-or-name>"))
   .description("show what a workflow will do, ask, then run it")
   .action(handledBy(async () => (await import("./commands/run")).run));
 
 withRunFlags(dwf.command("resume <run>"))
   .description("continue a run that was stopped or killed")
-  .option("--rerun-commands", "repeat the commands that were cut off")
+  .option("--rerun-commands", "repeat the commands that were cut off, or that an amend cannot reuse")
+  .addOption(keepCommands())
   .action(handledBy(async () => (await import("./commands/resume")).resume));
+
+withRunFlags(withArgs(dwf.command("amend <run> [file]")))
+  .description("start a successor that pays only for what changed")
+  .option("--plan", "only print what can be reused, and why the rest cannot")
+  .option("--rerun-commands", "repeat the finished commands that cannot be reused")
+  .addOption(keepCommands())
+  .action(handledBy(async () => (await import("./commands/amend")).amend));
+
+withLaunchFlags(dwf.command("expert <task>"))
+  .description("take a task from one sentence to a reviewed change")
+  .action(handledBy(async () => (await import("./commands/expert")).expert));
 
 dwf
   .command("runs")
@@ -67,6 +71,7 @@ dwf
   .command("undo <run>")
   .description("take back the file edits of a run's subagents")
   .option("-y, --yes", "do not ask first")
+  .option("--left-over", "only the edits of earlier runs that this one never reached")
   .action(handledBy(async () => (await import("./commands/manage")).undo));
 
 dwf
@@ -74,6 +79,8 @@ dwf
   .description("remove a run's records")
   .option("-y, --yes", "do not ask first")
   .action(handledBy(async () => (await import("./commands/manage")).remove));
+
+addAuthoringCommands(dwf);
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;

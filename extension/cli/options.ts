@@ -1,4 +1,13 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+type Handler = (...args: never[]) => number | Promise<number>;
+
+/** A command's code is loaded only if it is the one that runs. */
+export function handledBy(load: () => Promise<Handler>) {
+  return async (...args: unknown[]) => {
+    process.exitCode = await (await load())(...(args as never[]));
+  };
+}
 
 function wholeNumber(least: number) {
   return (text: string): number => {
@@ -31,10 +40,19 @@ export function withRunFlags(command: Command): Command {
     );
 }
 
+export function withArgs(command: Command): Command {
+  return command.option("--arg <key=value>", "an argument that the header declares; repeatable", addPair);
+}
+
 export function withLaunchFlags(command: Command): Command {
   return withRunFlags(
-    command
-      .option("--arg <key=value>", "an argument that the header declares; repeatable", addPair)
-      .option("--rehearse", "ask no model and run no command; answers are samples"),
+    withArgs(command).option("--rehearse", "ask no model and run no command; answers are samples"),
   );
+}
+
+export function keepCommands(): Option {
+  return new Option(
+    "--keep-commands",
+    "keep the old results of finished commands that cannot be reused",
+  ).conflicts("rerunCommands");
 }

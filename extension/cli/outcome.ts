@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { ArtifactVersion } from "../protocol/events";
-import type { RunState } from "../protocol/runState";
+import { addUsage, leftOverPaths, type RunState } from "../protocol/runState";
 import { summarise } from "../protocol/summary";
 import { formatDuration, formatUsage, plural, statusWords } from "../protocol/wording";
 import { labelled, oneLine, paint, plain } from "./terminal";
@@ -29,12 +29,29 @@ export function describeOutcome(
   const artifacts = latestArtifacts(state).flatMap(({ artifactId, title, file }) =>
     file ? [`${oneLine(title ?? artifactId)}: ${path.join(folder, file)}`] : [],
   );
+  const leftOver = status === "completed" || status === "errored" ? leftOverPaths(state) : [];
   const rows = labelled([
     ...moreRows,
     [status === "errored" ? "Error" : "Cause", describeError(state)],
     ["Artifacts", artifacts],
-    ["Changed", [...new Set(state.changes.map((change) => change.path))]],
-    ["Next", nextSteps(state)],
+    [
+      "Changed",
+      [...new Set(state.changes.filter((change) => !change.leftOver).map((change) => change.path))],
+    ],
+    [
+      "Left over",
+      leftOver.map((path) => `${path} (edited by an earlier run, in a step that this one never reached)`),
+    ],
+    ...lineage(state),
+    [
+      "Next",
+      [
+        ...nextSteps(state),
+        ...(leftOver.length > 0
+          ? [`dwf undo ${shortId(state.runId)} --left-over takes back only what is left over`]
+          : []),
+      ],
+    ],
   ]);
   const { value } = state;
   const result =
@@ -42,6 +59,19 @@ export function describeOutcome(
       ? ""
       : `\n${plain(typeof value === "string" ? value : JSON.stringify(value, undefined, 2))}`;
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
+}
+
+function lineage({ origin, inherited, successor, usage }: RunState): [string, string[]][] {
+  const reused =
+    inherited && `${plural(inherited.reusedAsks, "ask")}, which saved ${formatUsage(inherited.saved)}`;
+  const amends =
+    inherited &&
+    `${shortId(origin?.resumedFrom ?? "")}; in all, ${formatUsage(addUsage(inherited.spent, usage))}`;
+  return [
+    ["Reused", reused ? [reused] : []],
+    ["Amends", amends ? [amends] : []],
+    ["Amended by", successor ? [shortId(successor)] : []],
+  ];
 }
 
 function describeError({ error, origin }: RunState): string[] {
@@ -63,7 +93,11 @@ function nextSteps({ runId, status, reason, settings, usage, changes, origin }: 
   const resumable =
     status === "stopped" && reason !== "superseded" && !(origin?.rehearsal && reason === "budget");
   return [
-    ...(resumable ? [`dwf resume ${shortId(runId)}${budget}`] : []),
+    ...(resumable
+      ? [
+          `dwf resume ${shortId(runId)}${budget}${reason === "command" ? " --rerun-commands (or --keep-commands)" : ""}`,
+        ]
+      : []),
     ...(changes.length > 0 && status !== "running"
       ? [`dwf undo ${shortId(runId)} takes the edits back`]
       : []),

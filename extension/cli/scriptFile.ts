@@ -1,5 +1,3 @@
-import fs from "node:fs";
-import { messageOf, Refusal } from "../protocol/errors";
 import type { Diagnostic, Dialect, RunnableScript } from "../protocol/script";
 import { compile } from "./compiler";
 import { paint, plain, printAside } from "./terminal";
@@ -10,20 +8,6 @@ const WIDE =
 
 /** The script has errors, which have been printed. */
 export class ScriptErrors extends Error {}
-
-export function readSource(file: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
-  } catch (error) {
-    const causes: Record<string, string> = {
-      ENOENT: "there is no such file",
-      EISDIR: "it is a folder",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
-    };
-    const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
-    throw new Refusal(`Cannot read ${file}: ${cause}.`);
-  }
-}
 
 /** Prints the diagnostics, and throws `ScriptErrors` if the script cannot run. */
 export function compileToRun(file: string, source: string, dialect?: Dialect): RunnableScript {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../journal/files";
 import { messageOf, Refusal } from "../protocol/errors";
+import type { CommandChoices } from "../protocol/reuse";
 import type { RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store";
 
@@ -16,6 +17,15 @@ export interface RunFlags {
   maxTokens?: number;
   readOnly?: boolean;
   allowCommand?: string[];
+}
+
+export interface CommandFlags {
+  rerunCommands?: boolean;
+  keepCommands?: boolean;
+}
+
+export function commandChoices({ rerunCommands, keepCommands }: CommandFlags): CommandChoices {
+  return { all: rerunCommands ? "run" : keepCommands ? "keep" : undefined };
 }
 
 const modelMapFile = () => path.join(defaultHome(), "models.json");

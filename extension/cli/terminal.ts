@@ -39,7 +39,7 @@ export function printAside(text: string): void {
 /** Rows of a label and its lines, with the labels aligned. A row with no lines is left out. */
 export function labelled(rows: [label: string, lines: string[]][]): string {
   const shown = rows.filter(([, lines]) => lines.length > 0);
-  const width = Math.max(...shown.map(([label]) => label.length)) + 2;
+  const width = Math.max(0, ...shown.map(([label]) => label.length)) + 2;
   const indent = "\n" + " ".repeat(width + 2);
   const row = ([label, lines]: (typeof rows)[number]) =>
     `  ${paint("dim", label.padEnd(width))}${plain(lines.join("\n")).replaceAll("\n", indent)}`;

@@ -35,6 +35,7 @@ const RULES: Record<DashboardKind, Record<string, Rule>> = {
   },
   table: { columns: listOf(field), key: optional(text) },
   metrics: { metrics: listOf(field) },
+  graph: { key: text, dependsOn: text, status: text, label: optional(text), group: optional(text) },
   board: {
     key: text,
     status: text,

@@ -1,5 +1,4 @@
-import type { AskResult } from "../protocol/ask";
-import { errorData, type ErrorData, WorkflowError } from "../protocol/errors";
+import { errorData, messageOf, WorkflowError } from "../protocol/errors";
 import {
   type EngineEvent,
   type NodeId,
@@ -7,31 +6,36 @@ import {
   type RunEvent,
   type RunOrigin,
   type Settlement,
-  siteOf,
 } from "../protocol/events";
 import type { Json } from "../protocol/json";
-import type { ScriptMessage } from "../protocol/wire";
+import type { Delivery, ScriptMessage } from "../protocol/wire";
 import { formatCount } from "../protocol/wording";
 import type { Observation } from "../protocol/world";
 import { Artifacts } from "./artifacts";
 import { LIMITS } from "./limits";
-import type { EnginePorts, ScriptPort } from "./ports";
+import type { EnginePorts, ReuseControls, ReusePort, ScriptPort } from "./ports";
 import { recordedResults, Replay } from "./replay";
-import { sampleOf } from "./samples";
 import { Scheduler } from "./scheduler";
 import { ScriptReader, type Step } from "./scriptReader";
+import { isAnnounced, perform, type QueueName, queueOf, type StepContext } from "./steps";
 
 export interface EngineSetup {
   runId: string;
   ports: EnginePorts;
   history: readonly RunEvent[];
   concurrency: () => number;
+  /** For an amended run. */
+  reuse?: (engine: ReuseControls) => ReusePort;
 }
 
-type StepResult = AskResult & { saw?: Observation[] };
 type OpenStep = Step & { cancel?: AbortController };
-type Queues = Record<"asks" | "commands" | "reads" | "artifacts" | "people", Scheduler>;
 
+const HALT_CODES = {
+  budget: "BudgetReached",
+  provider: "ProviderStop",
+  command: "CommandUndecided",
+  user: "Interrupted",
+} as const;
 const REPLAY_BATCH = 256;
 
 /** Takes one sitting of a run from its script's first call to its settlement. */
@@ -40,10 +44,19 @@ export class Engine {
   readonly settled: Promise<Settlement>;
   private resolveSettled!: (settlement: Settlement) => void;
   private readonly open = new Map<NodeId, OpenStep>();
-  private readonly artifacts: Artifacts;
-  private readonly queues: Queues;
+  private readonly shared: Pick<StepContext, "ports" | "artifacts" | "record">;
+  private readonly reuse: ReusePort | undefined;
+  private readonly queues: Record<QueueName, Scheduler>;
   private readonly cancelReads = new AbortController();
-  private child!: { port: ScriptPort; origin: RunOrigin; replay: Replay; reader: ScriptReader };
+  private child!: {
+    port: ScriptPort;
+    origin: RunOrigin;
+    replay: Replay;
+    reader: ScriptReader;
+    delivered: number;
+    /** The steps that were open when it started, and so must not start again. */
+    carried: Set<NodeId>;
+  };
   private rehearsedSteps = 0;
   /** How the run will settle once the work that must not be cut off has finished. */
   private windingDown: Settlement | undefined;
@@ -51,16 +64,30 @@ export class Engine {
 
   constructor(private readonly setup: EngineSetup) {
     this.settled = new Promise((resolve) => (this.resolveSettled = resolve));
-    this.artifacts = new Artifacts(setup.history, setup.ports.artifacts, this.record);
+    const { ports, history } = setup;
+    this.shared = {
+      ports,
+      artifacts: new Artifacts(history, ports.artifacts, this.record),
+      record: this.record,
+    };
+    this.reuse = setup.reuse?.({
+      runLive: (step) => this.runLive(step),
+      settle: (step, outcome) => this.settleStep(step, outcome),
+      isOpen: (nodeId) => !this.settlement && this.open.has(nodeId),
+      dispatch: () => this.dispatch(),
+      fail: (error) => this.interrupt(messageOf(error)),
+    });
     // Nothing new starts until replay has caught up, so a script that strays spends nothing.
     const held = () => this.settlement !== undefined || !this.child.replay.caughtUp;
     const queue = (limit: () => number) => new Scheduler(() => (held() ? 0 : limit()), this.settleIfDrained);
-    const unlessWindingDown = (limit: () => number) => queue(() => (this.windingDown ? 0 : limit()));
+    // Nor while a result may yet be reused, since that could win a race and make the rest needless.
+    const whenClear = (limit: () => number) =>
+      queue(() => (this.windingDown || this.reuse?.drained === false ? 0 : limit()));
     this.queues = {
-      asks: unlessWindingDown(setup.concurrency),
-      commands: unlessWindingDown(() => LIMITS.commandsAtOnce),
-      reads: unlessWindingDown(() => LIMITS.readsAtOnce),
-      people: unlessWindingDown(() => Infinity),
+      asks: whenClear(setup.concurrency),
+      commands: whenClear(() => LIMITS.commandsAtOnce),
+      reads: whenClear(() => LIMITS.readsAtOnce),
+      people: whenClear(() => Infinity),
       artifacts: queue(() => 1),
     };
   }
@@ -70,25 +97,23 @@ export class Engine {
     if (this.settlement) return port.close();
     this.child?.port.close();
     const replay = new Replay(history);
-    this.child = {
-      port,
-      origin,
-      replay,
-      reader: new ScriptReader(origin.script, replay, this.artifacts, this.record),
-    };
-    const { script, args, resumedFrom } = origin;
+    const reader = new ScriptReader(origin.script, replay, this.shared.artifacts, this.record);
+    this.child = { port, origin, replay, reader, delivered: 0, carried: new Set(this.open.keys()) };
+    this.reuse?.setScriptIdle(false);
+    const { code, sourceLines } = origin.script;
+    const { parkedHoles } = replay;
+    const { args, resumedFrom } = origin;
     const run = { id: this.setup.runId, resumedFrom };
     port.start(
-      { code: script.code, sourceLines: script.sourceLines, args, run, parkedHoles: replay.parkedHoles },
+      { code, sourceLines, args, run, parkedHoles, reportIdle: this.reuse !== undefined },
       {
         receive: (message) => this.receive(message),
-        crashed: (message) =>
-          this.end({ status: "stopped", reason: "interrupted", error: { code: "Interrupted", message } }),
+        crashed: (message) => this.interrupt(message),
       },
     );
     // Sent ahead of the calls that they answer, so that replay costs no round trips.
     const results = recordedResults(history);
-    for (let i = 0; i < results.length; i += REPLAY_BATCH) port.deliver(results.slice(i, i + REPLAY_BATCH));
+    for (let i = 0; i < results.length; i += REPLAY_BATCH) this.deliver(results.slice(i, i + REPLAY_BATCH));
   }
 
   /** Settles at once, cancelling all work. The first settlement wins. */
@@ -99,6 +124,10 @@ export class Engine {
     this.cancelReads.abort();
     for (const step of this.open.values()) step.cancel?.abort();
     this.settleIfDrained();
+  }
+
+  interrupt(message: string): void {
+    this.end({ status: "stopped", reason: "interrupted", error: { code: "Interrupted", message } });
   }
 
   /** Call after a change of the concurrency limit. */
@@ -143,6 +172,8 @@ export class Engine {
           return reader.log(String(message.message));
         case "phase":
           return reader.enterPhase(String(message.name));
+        case "idle":
+          return this.reuse?.setScriptIdle(message.delivered === this.child.delivered);
         case "returned":
           return this.finish({ status: "completed", value: message.value });
         case "failed":
@@ -158,8 +189,11 @@ export class Engine {
   private reach(step: Step): void {
     const { nodeId, inputHash, phase, input } = step;
     const { replay, origin } = this.child;
-    if (replay.reach(nodeId, inputHash, input.kind)) return replay.caughtUp ? this.dispatch() : undefined;
-    if (this.open.has(nodeId)) return;
+    if (replay.reach(nodeId, inputHash, input.kind)) {
+      this.reuse?.replayed(step);
+      return replay.caughtUp ? this.dispatch() : undefined;
+    }
+    if (this.child.carried.delete(nodeId)) return;
     if (this.open.size >= LIMITS.openSteps) {
       const cap = formatCount(LIMITS.openSteps);
       throw new WorkflowError(
@@ -167,7 +201,6 @@ export class Engine {
         `A script may have ${cap} steps open at once. Await some first.`,
       );
     }
-    const queue = queueOf(step);
     if (origin.rehearsal && isAnnounced(step) && ++this.rehearsedSteps > LIMITS.rehearsalSteps) {
       const cap = formatCount(LIMITS.rehearsalSteps);
       const message = `The rehearsal reached its cap of ${cap} steps. A loop may never end on sample answers.`;
@@ -176,9 +209,8 @@ export class Engine {
     this.open.set(nodeId, step);
     if (isAnnounced(step)) this.record({ type: "node-queued", nodeId, inputHash, phase, input });
     if (input.kind === "hole" && !origin.rehearsal) return this.park(step, input);
-    const lane = input.kind === "ask" ? input.actorId : nodeId;
-    const { actors } = this.child.reader;
-    this.queues[queue].add({ nodeId, lane, run: () => this.execute(step, actors) });
+    if (this.reuse && input.kind !== "artifact") this.reuse.offer(step);
+    else this.runLive(step);
   }
 
   private park(step: Step, { name, prompt }: { name: string; prompt?: string }): void {
@@ -187,80 +219,45 @@ export class Engine {
     this.record({ type: "hole-reached", nodeId: step.nodeId, holeId: step.site.id, name, prompt });
   }
 
-  private async execute(step: OpenStep, actors: ScriptReader["actors"]): Promise<void> {
-    if (!this.open.has(step.nodeId)) return;
-    try {
-      if (isAnnounced(step)) {
-        step.cancel = new AbortController();
-        this.record({ type: "node-dispatched", nodeId: step.nodeId });
-        if (this.settlement) return;
-      }
-      const result = await this.perform(step, actors, (step.cancel ?? this.cancelReads).signal);
-      if (result.kind === "settled") return this.settleStep(step, result.outcome, result.saw);
-      const code = result.reason === "budget" ? "BudgetReached" : "ProviderStop";
-      this.windingDown ??= {
-        status: "stopped",
-        reason: result.reason,
-        error: { code, message: result.message },
-      };
-    } catch (error) {
-      this.settleStep(step, { ok: false, error: errorData(error) });
-    }
+  private runLive(step: Step): void {
+    const { nodeId, input } = step;
+    // Those of the child that made the call, which a code fill may replace before it runs.
+    const { origin, reader } = this.child;
+    const { actors, sites } = reader;
+    const context = { ...this.shared, reuse: this.reuse, origin, actors, sites };
+    const lane = input.kind === "ask" ? input.actorId : nodeId;
+    this.queues[queueOf(step)].add({ nodeId, lane, run: () => this.execute(step, context) });
   }
 
-  private async perform(
-    step: Step,
-    actors: ScriptReader["actors"],
-    signal: AbortSignal,
-  ): Promise<StepResult> {
-    const { nodeId, site, input } = step;
-    const { crew, world, journal } = this.setup.ports;
-    const { origin, reader } = this.child;
-    const schema = origin.script.schemas[site.id];
-    const gave = (value: Json, saw?: Observation[]): StepResult => ({
-      kind: "settled",
-      outcome: { ok: true, value },
-      saw,
-    });
-    if (origin.rehearsal && isAnnounced(step)) {
-      const turn = Number(nodeId.slice(site.id.length + 1));
-      return gave(input.kind === "world" ? { exitCode: 0, stdout: "", stderr: "" } : sampleOf(schema, turn));
-    }
-    switch (input.kind) {
-      case "ask": {
-        const actorSite = reader.sites.get(siteOf(input.actorId));
-        const submit = actorSite?.kind === "actor" ? actorSite.submit : ({ kind: "generic" } as const);
-        const actor = actors.get(input.actorId)!;
-        return crew.answer({ nodeId, actor, instructions: input.instructions, schema, submit }, signal);
-      }
-      case "question": {
-        const { kind, ...question } = input;
-        return crew.askUser({ nodeId, ...question }, signal);
-      }
-      case "world": {
-        // The intent must be on disk first, or a resume could repeat the command without knowing.
-        if (input.call.op === "run") await journal.sync();
-        signal.throwIfAborted();
-        const { value, saw } = await world.perform(input.call, signal);
-        return gave(value, saw);
-      }
-      case "artifact": {
-        const kind = site.kind === "artifact" && site.artifactKind === "file" ? "file" : "markdown";
-        return gave(await this.artifacts.publish(nodeId, input.artifactId, kind, step.args));
-      }
-      case "hole":
-        throw new Error("Only a fill settles a hole.");
+  private async execute(step: OpenStep, context: StepContext): Promise<void> {
+    if (!this.open.has(step.nodeId)) return;
+    if (isAnnounced(step)) step.cancel = new AbortController();
+    try {
+      const result = await perform(step, context, (step.cancel ?? this.cancelReads).signal);
+      if (result.kind === "settled") return this.settleStep(step, result.outcome, result.saw);
+      const { reason, message } = result;
+      this.windingDown ??= { status: "stopped", reason, error: { code: HALT_CODES[reason], message } };
+    } catch (error) {
+      this.settleStep(step, { ok: false, error: errorData(error) });
     }
   }
 
   private settleStep(step: Step, result: Outcome, saw?: Observation[]): void {
     const { nodeId, inputHash, phase, input, site } = step;
     if (!this.open.delete(nodeId)) return;
-    const outcome: Outcome = result.ok ? result : { ok: false, error: atLine(result.error, site.line) };
+    const outcome: Outcome = result.ok ? result : { ok: false, error: { ...result.error, line: site.line } };
     const call = isAnnounced(step) ? undefined : { inputHash, phase, input };
     // Record first. Otherwise a crash could lose a result that the script has acted on.
     this.record({ type: "node-settled", nodeId, outcome, ...call, saw });
-    if (!this.settlement) this.child.port.deliver([{ nodeId, outcome }]);
+    if (this.settlement) return;
+    this.reuse?.stepEnded(step);
+    this.deliver([{ nodeId, outcome }]);
+  }
+
+  private deliver(deliveries: Delivery[]): void {
+    this.child.delivered += deliveries.length;
+    this.reuse?.setScriptIdle(false);
+    this.child.port.deliver(deliveries);
   }
 
   /** The script is over. Artifacts that it did not await are still published. */
@@ -277,19 +274,4 @@ export class Engine {
     if (this.settlement) return drained ? this.resolveSettled(this.settlement) : undefined;
     if (this.windingDown!.status === "stopped" ? drained : artifacts.idle) this.end(this.windingDown!);
   };
-}
-
-function queueOf({ input }: Step): keyof Queues {
-  if (input.kind === "world") return input.call.op === "run" ? "commands" : "reads";
-  return input.kind === "ask" ? "asks" : input.kind === "artifact" ? "artifacts" : "people";
-}
-
-/** Reads and artifacts are quick and safe to repeat, so only their results are recorded. */
-function isAnnounced(step: Step): boolean {
-  const queue = queueOf(step);
-  return queue !== "reads" && queue !== "artifacts";
-}
-
-function atLine(error: ErrorData, line: number): ErrorData {
-  return { ...error, line };
 }

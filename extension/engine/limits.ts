@@ -4,7 +4,7 @@ const MIB = KIB * KIB;
 export const LIMITS = {
   actors: 1_000_000,
   openSteps: 200_000,
-  commandsAtOnce: 32,
+  commandsAtOnce: 16,
   readsAtOnce: 64,
   /** Logs and phase changes together. */
   progressLines: 100_000,

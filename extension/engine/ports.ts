@@ -1,8 +1,9 @@
 import type { AgentPort, AskResult } from "../protocol/ask";
-import type { ArtifactVersion, EngineEvent, NodeId } from "../protocol/events";
-import type { Json } from "../protocol/json";
+import type { ArtifactVersion, EngineEvent, NodeId, Outcome } from "../protocol/events";
+import type { CommandChoice } from "../protocol/reuse";
 import type { Delivery, ScriptMessage, ScriptStart } from "../protocol/wire";
 import type { Observation, WorldCall } from "../protocol/world";
+import type { Step } from "./scriptReader";
 
 export interface ScriptListener {
   receive(message: ScriptMessage): void;
@@ -23,7 +24,7 @@ export interface JournalPort {
 }
 
 export interface WorldPort {
-  perform(call: WorldCall, signal: AbortSignal): Promise<{ value: Json; saw: Observation[] }>;
+  perform(call: WorldCall, signal: AbortSignal): Promise<{ outcome: Outcome; saw: Observation[] }>;
 }
 
 export type ArtifactSource = { kind: "file"; path: string } | { kind: "markdown"; content: string };
@@ -41,6 +42,8 @@ export interface ScriptQuestion {
   question: string;
   context?: string;
   suggestions?: string[];
+  /** `model`: the answer must be an available model's id. `stop`: the answer is a resume. */
+  pick?: "model" | "stop";
 }
 
 export interface CrewPort extends AgentPort {
@@ -52,4 +55,28 @@ export interface EnginePorts {
   crew: CrewPort;
   world: WorldPort;
   artifacts: ArtifactPort;
+  /** Whether a person is there to decide on a repeated command. */
+  canPrompt?: boolean;
+}
+
+/** What the engine lets reuse do with the steps that it offers. */
+export interface ReuseControls {
+  runLive(step: Step): void;
+  settle(step: Step, outcome: Outcome): void;
+  isOpen(nodeId: NodeId): boolean;
+  dispatch(): void;
+  fail(error: unknown): void;
+}
+
+export interface ReusePort {
+  /** No more can be reused until a live step has settled. */
+  readonly drained: boolean;
+  setScriptIdle(idle: boolean): void;
+  /** A step whose result is in this run's own journal. */
+  replayed(step: Step): void;
+  /** Any other step, to be settled or run live. */
+  offer(step: Step): void;
+  stepEnded(step: Step): void;
+  /** For a command that an earlier run started. `keep` takes its old result, if it has one. */
+  repeatOf(step: Step): { reason: string; choice?: CommandChoice; keep?: () => Outcome } | undefined;
 }

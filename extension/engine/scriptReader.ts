@@ -29,6 +29,7 @@ export class ScriptReader {
   private readonly actorNames = new Set<string>();
   private readonly progress = { lines: 0, bytes: 0, muted: false };
   private readonly reports = { count: 0, bytes: 0 };
+  private readonly asksForModel: boolean;
   private phase: string | undefined;
 
   constructor(
@@ -38,6 +39,7 @@ export class ScriptReader {
     private readonly record: (event: EngineEvent) => void,
   ) {
     this.sites = new Map(script.sites.map((site) => [site.id, site]));
+    this.asksForModel = script.sites.some((site) => site.kind === "question" && site.pick === "model");
   }
 
   log(message: string): void {
@@ -95,6 +97,7 @@ export class ScriptReader {
           kind: "question",
           question: text(first) ?? "",
           context: text(context),
+          pick: site.pick,
           suggestions: Array.isArray(suggestions)
             ? suggestions.flatMap((each) => text(each) ?? [])
             : undefined,
@@ -115,7 +118,7 @@ export class ScriptReader {
         `A run may create ${formatCount(LIMITS.actors)} subagents at most.`,
       );
     }
-    if (persona.model !== undefined && !this.script.models.includes(persona.model)) {
+    if (persona.model !== undefined && !this.script.models.includes(persona.model) && !this.asksForModel) {
       throw new WorkflowError(
         "DriverError",
         `The approved script does not name the model "${persona.model}".`,

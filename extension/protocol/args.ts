@@ -33,8 +33,12 @@ export function resolveArgs(header: ScriptHeader | undefined, given: JsonObject)
   return { args: Object.fromEntries(args), problems };
 }
 
-/** The same for args typed as text, each read by its declared type. */
-export function parseArgs(header: ScriptHeader | undefined, texts: Record<string, string>): ResolvedArgs {
+/** The same for args typed as text, each read by its declared type. They override the `carried` ones. */
+export function parseArgs(
+  header: ScriptHeader | undefined,
+  texts: Record<string, string>,
+  carried: JsonObject = {},
+): ResolvedArgs {
   const unreadable: ArgProblem[] = [];
   const read = (name: string, text: string): Json => {
     const type = header?.args[name]?.type ?? "string";
@@ -46,6 +50,6 @@ export function parseArgs(header: ScriptHeader | undefined, texts: Record<string
     }
   };
   const given = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, read(name, text)]));
-  const { args, problems } = resolveArgs(header, given);
+  const { args, problems } = resolveArgs(header, { ...carried, ...given });
   return { args, problems: [...problems, ...unreadable] };
 }

@@ -28,6 +28,7 @@ export type ErrorCode =
   | "MissingAskSpec"
   | "ProviderStop"
   | "BudgetReached"
+  | "CommandUndecided"
   | "Interrupted";
 
 /** An error as it is journalled and as a script catches it. */

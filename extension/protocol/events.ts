@@ -1,6 +1,7 @@
 import type { AgentEvent } from "./agentEvents";
 import type { ErrorData } from "./errors";
 import type { Json, JsonObject } from "./json";
+import type { ReuseEvent } from "./reuse";
 import type { ArtifactKind, RunnableScript, SiteId } from "./script";
 import type { RunSettings } from "./settings";
 import type { Observation, WorldCall } from "./world";
@@ -26,7 +27,8 @@ export interface Actor {
 /** `value` is absent for `undefined`. */
 export type Outcome = { ok: true; value?: Json } | { ok: false; error: ErrorData };
 
-export type StopReason = "user" | "model" | "provider" | "budget" | "interrupted" | "superseded";
+/** `command`: an amended run needs the user's word before it repeats a command. */
+export type StopReason = "user" | "model" | "provider" | "budget" | "interrupted" | "superseded" | "command";
 
 export type Settlement =
   | { status: "completed"; value?: Json }
@@ -50,7 +52,7 @@ export type NodeInput =
   | { kind: "ask"; actorId: NodeId; instructions: string }
   | { kind: "world"; call: WorldCall }
   | { kind: "artifact"; artifactId: string }
-  | { kind: "question"; question: string; context?: string; suggestions?: string[] }
+  | { kind: "question"; question: string; context?: string; suggestions?: string[]; pick?: "model" | "stop" }
   | { kind: "hole"; name: string; prompt?: string };
 
 export interface OpenHole {
@@ -108,7 +110,7 @@ export type EngineEvent =
   | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }
   | { type: "files-undone"; paths: string[] };
 
-export type EventBody = EngineEvent | AgentEvent;
+export type EventBody = EngineEvent | AgentEvent | ReuseEvent;
 
 /** `seq` counts from 1 with no gaps; `at` is in epoch milliseconds. */
 export type RunEvent = EventBody & { seq: number; at: number };

@@ -1,5 +1,7 @@
 import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from "./events";
 import {
+  addUsage,
+  changeIdOf,
   emptyRunState,
   noCounts,
   type NodeState,
@@ -86,7 +88,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     }
     case "file-changed": {
       const { type, seq, at, ...change } = event;
-      state.changes.push(change);
+      state.changes.push({ ...change, changeId: changeIdOf(state.runId, seq) });
       return;
     }
     case "files-undone": {
@@ -120,6 +122,18 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "hole-filled":
       state.origin &&= { ...state.origin, script: event.script, scriptHash: event.scriptHash };
       return;
+    case "run-inherited":
+      state.inherited = { spent: event.spent, saved: noUsage(), reusedAsks: 0 };
+      state.changes = event.changes.map((change) => ({ ...change, leftOver: true }));
+      return;
+    case "node-reused":
+      return reuse(state, event);
+    case "changes-adopted":
+      return adopt(state, event);
+    case "run-amended":
+      state.successor = event.successor;
+      return;
+    case "instructions-read":
     case "node-nudged":
     case "concurrency-changed":
       return;
@@ -186,6 +200,21 @@ function spend(state: RunState, event: EventOf<"usage-updated">): void {
   if (!node) return;
   add(node.usage);
   node.model = event.model;
+}
+
+function reuse(state: RunState, { nodeId, saved }: EventOf<"node-reused">): void {
+  const node = state.nodes[nodeId];
+  if (!node || !state.inherited) return;
+  node.reused = true;
+  if (node.input.kind === "ask") state.inherited.reusedAsks++;
+  if (saved) state.inherited.saved = addUsage(state.inherited.saved, saved);
+}
+
+function adopt(state: RunState, { nodeId, changeIds }: EventOf<"changes-adopted">): void {
+  const adopted = new Set(changeIds);
+  for (const change of state.changes) {
+    if (adopted.has(change.changeId)) Object.assign(change, { nodeId, leftOver: undefined });
+  }
 }
 
 function settleRun(state: RunState, event: EventOf<"run-settled">): void {

@@ -42,6 +42,16 @@ export interface NodeState {
   usage: Usage;
   model?: string;
   repairs: number;
+  /** Its result, or the start of its conversation, came from an earlier run. */
+  reused?: boolean;
+}
+
+export interface RunChange extends FileChange {
+  /** Unique along a chain of amends. */
+  changeId: string;
+  nodeId: NodeId;
+  /** Made by an earlier run, in a step that this one has not reached. */
+  leftOver?: boolean;
 }
 
 /** Plain data, so that it can cross to a webview or another process. */
@@ -75,7 +85,11 @@ export interface RunState {
   /** Every version of every artifact, oldest first. */
   artifacts: ArtifactVersion[];
   /** Every tool edit that has not been undone, oldest first. */
-  changes: (FileChange & { nodeId: NodeId })[];
+  changes: RunChange[];
+  /** For an amended run: what its predecessors spent, and what reuse has saved. */
+  inherited?: { spent: Usage; saved: Usage; reusedAsks: number };
+  /** The run that amends this one. */
+  successor?: string;
   /** The open ones. */
   questions: Question[];
   permissionRequests: PermissionRequest[];
@@ -93,6 +107,24 @@ export function totalOf(counts: StatusCounts): number {
 
 export function noUsage(): Usage {
   return { requests: 0, tokens: 0, estimated: false };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    requests: a.requests + b.requests,
+    tokens: a.tokens + b.tokens,
+    estimated: a.estimated || b.estimated,
+  };
+}
+
+/** The files that only earlier runs changed, in steps that this run never reached. */
+export function leftOverPaths({ changes }: RunState): string[] {
+  const own = new Set(changes.filter((change) => !change.leftOver).map((change) => change.path));
+  return [...new Set(changes.map((change) => change.path))].filter((path) => !own.has(path));
+}
+
+export function changeIdOf(runId: string, seq: number): string {
+  return `${runId}/${seq}`;
 }
 
 export function emptyRunState(runId: string): RunState {

@@ -7,10 +7,13 @@ export interface RunSummary {
   name: string;
   status: RunStatus;
   reason?: StopReason;
+  /** The start of the error that ended the run. */
+  failure?: string;
   rehearsal: boolean;
   scriptPath?: string;
   scriptHash: string;
   resumedFrom?: string;
+  successor?: string;
   phase?: string;
   startedAt: number;
   updatedAt: number;
@@ -31,10 +34,12 @@ export function summarise(state: RunState): RunSummary {
     name: origin?.name ?? runId,
     status,
     reason,
+    failure: status === "errored" ? firstSentence(state.error?.message ?? "") : undefined,
     rehearsal: origin?.rehearsal ?? false,
     scriptPath: origin?.scriptPath,
     scriptHash: origin?.scriptHash ?? "",
     resumedFrom: origin?.resumedFrom,
+    successor: state.successor,
     phase,
     startedAt,
     updatedAt,
@@ -44,4 +49,9 @@ export function summarise(state: RunState): RunSummary {
     usage: { ...state.usage },
     needsYou: state.questions.length + state.permissionRequests.length + state.holes.length,
   };
+}
+
+function firstSentence(message: string): string {
+  const [sentence = ""] = message.slice(0, 200).split(/\.(?:\s|$)|[。\p{Cc}]/u);
+  return sentence.length > 80 ? `${sentence.slice(0, 79)}…` : sentence;
 }

@@ -11,6 +11,8 @@ export interface ScriptStart {
   run: { id: string; resumedFrom?: string };
   /** Holes that were reached while open. Their bodies wait for their place in the settlement order. */
   parkedHoles: NodeId[];
+  /** Say whenever the script has done all it can with the results that it has. */
+  reportIdle?: boolean;
 }
 
 export interface Delivery {
@@ -29,5 +31,6 @@ export type ScriptMessage =
   | SiteCall
   | { type: "log"; message: string }
   | { type: "phase"; name: string }
+  | { type: "idle"; delivered: number }
   | { type: "returned"; value?: Json }
   | { type: "failed"; error: ErrorData };

@@ -10,14 +10,23 @@ const STOP_WORDS: Record<StopReason, string> = {
   budget: "stopped at its budget",
   interrupted: "interrupted",
   superseded: "superseded",
+  command: "stopped before repeating a command",
 };
 
 /** A run's headline, such as "completed, 2 asks failed". Caught failures count too. */
-export function statusWords({ status, reason, rehearsal, needsYou, asks, damage }: RunSummary): string {
+export function statusWords({
+  status,
+  reason,
+  rehearsal,
+  needsYou,
+  asks,
+  damage,
+  failure,
+}: RunSummary): string {
   if (damage) return "unreadable";
   const state = status === "stopped" ? STOP_WORDS[reason ?? "user"] : needsYou > 0 ? "needs you" : status;
   const failures = asks.failed > 0 ? `, ${plural(asks.failed, "ask")} failed` : "";
-  return `${rehearsal ? "rehearsal " : ""}${state}${failures}`;
+  return `${rehearsal ? "rehearsal " : ""}${state}${failures}${failure ? `: ${failure}` : ""}`;
 }
 
 export function plural(count: number, noun: string): string {

@@ -2,6 +2,7 @@ import type { PermissionDecision } from "../protocol/agentEvents";
 import type { NodeId, RunEvent, StopReason } from "../protocol/events";
 import type { Json, JsonObject } from "../protocol/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
+import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/runState";
 import type { RunnableScript, SiteId } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
@@ -36,6 +37,8 @@ export interface ResumeOptions {
   settings?: Partial<RunSettings>;
   /** The user agreed to repeat the commands that were cut off. */
   rerunCommands?: boolean;
+  /** For an amended run: what to do with each finished command that cannot be reused. */
+  commands?: CommandChoices;
 }
 
 export type ResumeDecision = (state: RunState) => Promise<ResumeOptions>;
@@ -81,6 +84,16 @@ export interface Runs {
   start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun>;
   /** Options given as a function are decided with the run locked and read, so that it is read only once. */
   resume(runId: string, options?: ResumeOptions | ResumeDecision, listener?: RunListener): Promise<OwnedRun>;
+  /** What `amend` would reuse, from the records and the workspace. It runs nothing. */
+  planAmend(runId: string, launch: Launch): Promise<AmendPlan>;
+  /** Starts a successor that reuses the run's work. A live run is stopped first, as superseded. */
+  amend(
+    runId: string,
+    launch: Launch,
+    approval: string,
+    commands?: CommandChoices,
+    listener?: RunListener,
+  ): Promise<OwnedRun>;
   /** The commands that a resume would have to repeat. */
   cutOffCommands(runId: string): Promise<WorldCall[]>;
   /** Reaches the owner. A stop resolves once the run has settled. */
@@ -96,7 +109,8 @@ export interface Runs {
   folderOf(runId: string): string;
   blobsOf(runId: string): BlobStore;
   sizeOf(runId: string): Promise<number>;
-  undo(runId: string): Promise<UndoResult>;
+  /** With `paths`, only the edits to those files. */
+  undo(runId: string, paths?: string[]): Promise<UndoResult>;
   delete(runId: string): Promise<void>;
   /** Stops the runs that this process owns, as `interrupted`, and ends all watching. */
   close(): Promise<void>;

@@ -54,8 +54,7 @@ export class Recorder {
       throw error;
     });
 
-  /** Shows what has been recorded now, not after the usual delay. */
-  flush(): void {
+  private updateCard(): void {
     clearTimeout(this.cardTimer);
     this.cardTimer = undefined;
     this.ownership.store.writeCard(this.state);
@@ -67,6 +66,8 @@ export class Recorder {
     if (this.state.status === "running") this.apply(interruption(this.state, this.failure));
     clearTimeout(this.publishTimer);
     clearTimeout(this.cardTimer);
+    // A kill during the fold must not leave a finished run looking interrupted.
+    if (this.state.status !== "stopped") this.ownership.store.writeCard(this.state);
     await this.writer.close().catch(() => {});
     this.ownership.store.writeCard(this.state);
     this.ownership.lock.release();
@@ -78,7 +79,7 @@ export class Recorder {
     applyEvent(this.state, event);
     this.unpublished.push(event);
     this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
-    this.cardTimer ??= setTimeout(() => this.flush(), CARD_DELAY_MS);
+    this.cardTimer ??= setTimeout(() => this.updateCard(), CARD_DELAY_MS);
   }
 
   private publish(): void {

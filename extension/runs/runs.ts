@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { Blobs } from "../journal/blobs";
 import { OWNER_ONLY_FOLDER } from "../journal/files";
-import { acquireLock } from "../journal/lock";
+import { acquireLock, hasOwner, LockUnwritable } from "../journal/lock";
 import { resolveArgs } from "../protocol/args";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
+import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import { emptyRunState, type RunState } from "../protocol/runState";
 import type { RunSettings } from "../protocol/settings";
 import { describeCall } from "../protocol/wording";
@@ -46,7 +47,12 @@ export function cutOffCommands({ nodes }: RunState): WorldCall[] {
   );
 }
 
-type Opening = StoredRun & { opening: EventBody[] };
+type Opening = StoredRun & { opening: EventBody[]; commands?: CommandChoices };
+
+interface Predecessor {
+  runId: string;
+  inheritance(successor: string): Promise<EventBody>;
+}
 
 class WorkspaceRuns implements Runs {
   private readonly store: Store;
@@ -58,29 +64,50 @@ class WorkspaceRuns implements Runs {
   }
 
   async start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun> {
-    if (approval !== approvalHash(launch)) {
+    return this.launch(await this.approved(launch, approval), listener);
+  }
+
+  async planAmend(runId: string, launch: Launch): Promise<AmendPlan> {
+    const { planAmend } = await import("./amending");
+    return planAmend(this.store, worldOf(this.host, launch.scriptPath), await this.store.load(runId), launch);
+  }
+
+  async amend(
+    runId: string,
+    launch: Launch,
+    approval: string,
+    commands: CommandChoices = {},
+    listener?: RunListener,
+  ) {
+    const { inherit } = await import("./amending");
+    if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
+    const card = await this.store.summaryOf(runId);
+    if (
+      card?.scriptHash === sha256(launch.script.source) &&
+      (await this.planAmend(runId, launch)).unchanged
+    ) {
       throw new Refusal(
-        "The script, args or permissions changed after they were approved. Approve them again.",
+        "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, start a new run.",
       );
     }
-    const { name, scriptPath, script, rehearsal } = launch;
-    const { args, problems } = resolveArgs(script.header, launch.args);
-    if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
-    const settings = await this.checked(launch, launch.settings);
-    const runId = `dwfrun-${randomUUID()}`;
-    const origin = { name, workspace: this.host.workspace, scriptPath, scriptHash: sha256(script.source) };
-    const opening: EventBody[] = [
-      { type: "run-started", runId, settings },
-      { type: "run-launched", ...origin, script, args, rehearsal },
-    ];
-    try {
-      this.store.prepare();
-      fs.mkdirSync(this.store.folderOf(runId), OWNER_ONLY_FOLDER);
-      return await this.sit(runId, listener, () => ({ state: emptyRunState(runId), events: [], opening }));
-    } catch (error) {
-      await this.store.remove(runId).catch(() => {});
-      throw new Refusal(`The run could not be stored in ${this.store.home}: ${messageOf(error)}`);
-    }
+    const approved = await this.approved(launch, approval);
+    await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
+    return this.holding(runId, async (ownership) => {
+      const run = await this.store.read(runId);
+      const inheritance = (successor: string) => inherit(this.store, run, successor, commands);
+      const successor = await this.launch(approved, listener, { runId, inheritance });
+      const recorder = new Recorder(ownership, run.state);
+      recorder.record({ type: "run-amended", successor: successor.runId });
+      // Resuming it as well would buy its unfinished work twice.
+      if (
+        run.state.status === "running" ||
+        (run.state.status === "stopped" && run.state.reason !== "superseded")
+      ) {
+        recorder.record({ type: "run-settled", runId, status: "stopped", reason: "superseded" });
+      }
+      await recorder.close();
+      return successor;
+    });
   }
 
   async resume(
@@ -90,6 +117,8 @@ class WorkspaceRuns implements Runs {
   ): Promise<OwnedRun> {
     return this.sit(runId, listener, async () => {
       const { state, events } = await this.store.read(runId);
+      // A kill may have come between the settlement and its card.
+      if (state.status !== "running") this.store.writeCard(state);
       refuseUnlessResumable(state);
       const options = typeof decision === "function" ? await decision(state) : decision;
       if (!options.rerunCommands) refuseToRepeat(cutOffCommands(state));
@@ -98,7 +127,12 @@ class WorkspaceRuns implements Runs {
         ...state.settings,
         ...Object.fromEntries(changes),
       });
-      return { state, events, opening: [{ type: "run-started", runId, settings }] };
+      return {
+        state,
+        events,
+        opening: [{ type: "run-started", runId, settings }],
+        commands: options.commands,
+      };
     });
   }
 
@@ -130,11 +164,12 @@ class WorkspaceRuns implements Runs {
       });
     });
 
-  async undo(runId: string): Promise<UndoResult> {
+  async undo(runId: string, paths?: string[]): Promise<UndoResult> {
     const { undoChanges } = await import("../world/undo");
     return this.holding(runId, async (ownership) => {
       const { state } = await this.store.read(runId);
-      const result = await undoChanges(worldOf(this.host), state.changes, this.blobsOf(runId));
+      const changes = state.changes.filter((change) => paths?.includes(change.path) ?? true);
+      const result = await undoChanges(worldOf(this.host), changes, this.blobsOf(runId));
       const recorder = new Recorder(ownership, state);
       if (result.restored.length > 0) recorder.record({ type: "files-undone", paths: result.restored });
       await recorder.close();
@@ -143,7 +178,12 @@ class WorkspaceRuns implements Runs {
   }
 
   async delete(runId: string): Promise<void> {
-    await this.holding(runId, () => this.store.remove(runId));
+    const remove = () => this.store.remove(runId);
+    await this.holding(runId, remove).catch(async (error: unknown) => {
+      // A full disk has no room for a lock, and that is when deleting matters most.
+      if (error instanceof LockUnwritable && !(await hasOwner(this.store.folderOf(runId)))) return remove();
+      throw error;
+    });
   }
 
   async close(): Promise<void> {
@@ -151,6 +191,39 @@ class WorkspaceRuns implements Runs {
     const sittings = [...this.sittings.values()];
     for (const sitting of sittings) sitting.interrupt("The window or terminal that ran it was closed.");
     await Promise.all(sittings.map((sitting) => sitting.settled));
+  }
+
+  /** The launch with its args and models resolved, if it is the one that was approved. */
+  private async approved(launch: Launch, approval: string): Promise<Launch> {
+    if (approval !== approvalHash(launch)) {
+      throw new Refusal(
+        "The script, args or permissions changed after they were approved. Approve them again.",
+      );
+    }
+    const { args, problems } = resolveArgs(launch.script.header, launch.args);
+    if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
+    return { ...launch, args, settings: await this.checked(launch, launch.settings) };
+  }
+
+  private async launch(launch: Launch, listener?: RunListener, predecessor?: Predecessor): Promise<OwnedRun> {
+    const { name, scriptPath, script, args, rehearsal, settings } = launch;
+    const runId = `dwfrun-${randomUUID()}`;
+    const origin = { name, workspace: this.host.workspace, scriptPath, scriptHash: sha256(script.source) };
+    const opening: EventBody[] = [
+      { type: "run-started", runId, settings },
+      { type: "run-launched", ...origin, script, args, rehearsal, resumedFrom: predecessor?.runId },
+    ];
+    try {
+      this.store.prepare();
+      fs.mkdirSync(this.store.folderOf(runId), OWNER_ONLY_FOLDER);
+      return await this.sit(runId, listener, async () => {
+        if (predecessor) opening.push(await predecessor.inheritance(runId));
+        return { state: emptyRunState(runId), events: [], opening };
+      });
+    } catch (error) {
+      await this.store.remove(runId).catch(() => {});
+      throw new Refusal(`The run could not be stored in ${this.store.home}: ${messageOf(error)}`);
+    }
   }
 
   private async checked(
@@ -176,28 +249,31 @@ class WorkspaceRuns implements Runs {
     return work(ownership).finally(() => disown(ownership));
   }
 
-  private async sit(
-    runId: string,
-    listener: RunListener | undefined,
-    open: () => Opening | Promise<Opening>,
-  ) {
+  private async sit(runId: string, listener: RunListener | undefined, open: () => Promise<Opening>) {
     // Both take longer to start than the rest, so they start first.
     const sandbox = spawnSandbox(this.host.distDir);
     this.store.databases.warmUp();
     let ownership: Ownership | undefined;
     try {
       ownership = await this.own(runId);
-      const { state, events: history, opening } = await open();
+      const { state, events: history, opening, commands } = await open();
       const recorder = new Recorder(ownership, state, listener);
       recorder.onFailure = (message) => {
         throw new Refusal(message);
       };
       for (const event of opening) recorder.record(event);
-      const sitting = new Sitting({ host: this.host, store: this.store, recorder, history, sandbox });
+      const { host, store } = this;
+      const world = worldOf(host, state.origin!.scriptPath);
+      const reuse =
+        state.inherited &&
+        (await (
+          await import("./amending")
+        ).prepareReuse(store, world, state, { history, opening }, commands));
+      const sitting = new Sitting({ host, store, recorder, history, sandbox, world, reuse });
       ownership.server.control = sitting.control;
       this.sittings.set(runId, sitting);
       void sitting.settled.then(() => this.sittings.delete(runId));
-      recorder.flush();
+      store.writeCard(state);
       return sitting;
     } catch (error) {
       sandbox.close();

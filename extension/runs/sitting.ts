@@ -1,19 +1,19 @@
-import type { Crew } from "../agent/crew";
 import { Engine } from "../engine/engine";
 import type { ScriptPort } from "../engine/ports";
-import type { AgentEvent } from "../protocol/agentEvents";
 import { messageOf, Refusal } from "../protocol/errors";
-import type { RunEvent, StopReason } from "../protocol/events";
+import type { EventBody, RunEvent, StopReason } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import { spawnSandbox } from "../sandbox/sandbox";
 import { sha256 } from "../world/hash";
 import type { World } from "../world/world";
+import type { PreparedReuse } from "./amending";
 import type { ControlRequest, OwnedRun, RunsHost } from "./api";
 import { artifactStore } from "./artifactStore";
+import { LazyCrew } from "./lazyCrew";
+import { observedWorld } from "./observedWorld";
 import { checkLimits, withModelsResolved } from "./preflight";
 import type { Recorder } from "./recorder";
 import type { Store } from "./store";
-import { worldOf } from "./workspaceWorld";
 
 export interface SittingSetup {
   host: RunsHost;
@@ -22,6 +22,8 @@ export interface SittingSetup {
   recorder: Recorder;
   history: readonly RunEvent[];
   sandbox: ScriptPort;
+  world: World;
+  reuse?: PreparedReuse;
 }
 
 type Fill<Kind> = Extract<ControlRequest, { kind: Kind }>;
@@ -34,35 +36,43 @@ export class Sitting implements OwnedRun {
   private readonly store: Store;
   private readonly recorder: Recorder;
   private readonly engine: Engine;
-  private crew: Crew | undefined;
+  private readonly crew: LazyCrew;
 
-  constructor({ host, store, recorder, history, sandbox }: SittingSetup) {
+  constructor({ host, store, recorder, history, sandbox, world, reuse }: SittingSetup) {
     const { state } = recorder;
     this.runId = state.runId;
     this.host = host;
     this.store = store;
     this.recorder = recorder;
-    const world = worldOf(host, state.origin!.scriptPath);
-    let hired: Promise<Crew> | undefined;
-    const crew = () => (hired ??= this.hire(world, history));
+    this.crew = new LazyCrew({
+      host,
+      world,
+      recorder,
+      history,
+      onWaitingForPerson: (nodeId, waiting) => this.engine.setWaitingForPerson(nodeId, waiting),
+    });
+    const recordReuse = (event: EventBody) => {
+      recorder.record(event);
+      this.crew.recall(event);
+    };
+    if (reuse) recorder.record({ type: "instructions-read", hash: reuse.instructionsHash });
     this.engine = new Engine({
       runId: this.runId,
       history,
       concurrency: () => state.settings.concurrency,
+      reuse: reuse && ((engine) => reuse.create(engine, recordReuse)),
       ports: {
         journal: { record: (event) => recorder.record(event), sync: recorder.sync },
-        world,
+        world: observedWorld(world, state),
         artifacts: artifactStore(store.folderOf(this.runId), world),
-        crew: {
-          answer: async (ask, signal) => (await crew()).answer(ask, signal),
-          askUser: async (question, signal) => (await crew()).askUser(question, signal),
-        },
+        crew: this.crew,
+        canPrompt: host.canPrompt,
       },
     });
     recorder.onFailure = (message) => this.interrupt(message);
     this.engine.attach(sandbox, state.origin!, history);
     this.settled = this.engine.settled.then(async (settlement) => {
-      this.crew?.dispose();
+      this.crew.hired?.dispose();
       recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
       await recorder.close();
       return state;
@@ -70,7 +80,7 @@ export class Sitting implements OwnedRun {
   }
 
   interrupt(message: string): void {
-    this.engine.end({ status: "stopped", reason: "interrupted", error: { code: "Interrupted", message } });
+    this.engine.interrupt(message);
   }
 
   readonly control = async (request: ControlRequest): Promise<void> => {
@@ -82,15 +92,18 @@ export class Sitting implements OwnedRun {
     switch (request.kind) {
       case "answer":
         return orRefuse(
-          this.crew?.answerQuestion(request.questionId, request.answer),
+          this.crew.answerQuestion(request.questionId, request.answer),
           "That question is not open.",
         );
       case "permit":
-        return orRefuse(this.crew?.permit(request.requestId, request.decision), "That request is not open.");
+        return orRefuse(
+          this.crew.hired?.permit(request.requestId, request.decision),
+          "That request is not open.",
+        );
       case "stopAsk":
         return orRefuse(this.engine.stopAsk(request.nodeId), "That ask is not open.");
       case "retryAsk":
-        return orRefuse(this.crew?.retryAsk(request.nodeId), "That ask is not waiting for its model.");
+        return orRefuse(this.crew.hired?.retryAsk(request.nodeId), "That ask is not waiting for its model.");
       case "retune":
         return this.retune(request.settings);
       case "fillValue":
@@ -119,13 +132,10 @@ export class Sitting implements OwnedRun {
   }
 
   private async fillWithValue({ holeId, value }: Fill<"fillValue">): Promise<void> {
-    const { conform } = await import("../agent/validate");
+    const { conform, describeViolations } = await import("../agent/validate");
     const fitted = conform(this.originAtOpenHole(holeId).script.schemas[holeId] ?? {}, value);
     if (fitted.violations.length === 0) return this.engine.fillHole(holeId, fitted.value);
-    const problems = fitted.violations.map(
-      ({ path, expected, got }) => `${path}: expected ${expected}, got ${got}`,
-    );
-    throw new Refusal(`The value does not fit the hole's type.\n${problems.join("\n")}`);
+    throw new Refusal(`The value does not fit the hole's type.\n${describeViolations(fitted.violations)}`);
   }
 
   /** The script starts again in a new child and replays, while the asks in flight go on. */
@@ -156,34 +166,5 @@ export class Sitting implements OwnedRun {
     const { holes, origin } = this.recorder.state;
     if (holes.some((hole) => hole.holeId === holeId)) return origin!;
     throw new Refusal(`The run is not waiting at ${holeId} (hole_not_waiting).`);
-  }
-
-  /** Loaded on the first ask, since a script may have none. */
-  private async hire(world: World, history: readonly RunEvent[]): Promise<Crew> {
-    const { createCrew } = await import("../agent/crew");
-    const { models, canPrompt, externalTools } = this.host;
-    const { state, writer, sync } = this.recorder;
-    return (this.crew = createCrew({
-      runId: this.runId,
-      models,
-      canPrompt,
-      externalTools,
-      world,
-      history,
-      sync,
-      blobs: writer.blobs,
-      settings: () => state.settings,
-      usage: () => state.usage,
-      record: (event) => this.recordForCrew(event),
-    }));
-  }
-
-  private recordForCrew(event: AgentEvent): void {
-    this.recorder.record(event);
-    if (event.type !== "node-waiting" && event.type !== "node-executing") return;
-    this.engine.setWaitingForPerson(
-      event.nodeId,
-      event.type === "node-waiting" && event.waitingFor !== "provider",
-    );
   }
 }

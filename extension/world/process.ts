@@ -1,7 +1,8 @@
 import type { Socket } from "node:net";
 import os from "node:os";
 import type { LimitFunction } from "p-limit";
-import { endWithUs, killTree } from "./processTree";
+import { endWithUs } from "../sandbox/reaper";
+import { killTree } from "./processTree";
 import { onStop, takeSlot, throwIfStopped } from "./stopping";
 
 /** Takes a stream's output as it comes. If it throws, the process is ended and the run rejects with that error. */

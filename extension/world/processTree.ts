@@ -14,23 +14,7 @@ interface ProcessEntry {
 const GRACE_MS = 1000;
 const POLL_MS = 20;
 const execute = promisify(execFile);
-const running = new Set<ChildProcess>();
 let listing: Promise<ProcessEntry[]> | undefined;
-
-/** A child leads its own process group, so nothing else would end it when we exit. */
-export function endWithUs(child: ChildProcess): void {
-  if (process.platform === "win32") return;
-  if (running.size === 0) process.once("exit", killRunning);
-  running.add(child);
-  child.once("close", () => {
-    running.delete(child);
-    if (running.size === 0) process.off("exit", killRunning);
-  });
-}
-
-function killRunning(): void {
-  for (const { pid } of running) if (pid !== undefined) send(-pid, "SIGKILL");
-}
 
 /** Ends a child that leads a process group, with its descendants, even those in groups of their own. */
 export async function killTree(child: ChildProcess): Promise<void> {

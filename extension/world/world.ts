@@ -3,6 +3,7 @@ import type { Observation, OpenBuffers, WorkspaceState, WorldCall } from "../pro
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./edits";
 import { currentHash, readBytes, readText } from "./files";
+import { cleanHashOf, refsOf } from "./gitBasis";
 import { locate, type Location } from "./locate";
 import { perform } from "./perform";
 import { createSnapshotter } from "./snapshot";
@@ -40,6 +41,10 @@ export interface World {
   readText(file: Location): Promise<{ text: string; saw: Observation[] }>;
   /** The hash that reading this path would observe now: null if no file is there. */
   hashOf(path: string): Promise<string | null>;
+  /** The hash that the file would have if it were clean: null if git does not track it, undefined if ignored. */
+  cleanHashOf(path: string): Promise<string | null | undefined>;
+  /** The branch or commit that a git query names. */
+  refsOf(call: WorldCall): Promise<string>;
   /** The source of a file artifact, which must be in the workspace. */
   readBytes(path: string, maxBytes: number): Promise<Uint8Array>;
   /** Replaces the one occurrence of `oldText`, whatever its line ends. */
@@ -61,6 +66,8 @@ export function createWorld({ scriptPath, ...options }: WorldOptions): World {
     locate: (path) => locate(workspace, path),
     readText: (file) => readText(workspace, file),
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
+    cleanHashOf: (path) => cleanHashOf(workspace, path),
+    refsOf: (call) => refsOf(workspace, call),
     readBytes: (path, maxBytes) => readBytes(workspace, path, maxBytes),
     editFile: (file, oldText, newText, recorder) => editFile(workspace, file, oldText, newText, recorder),
     writeFile: (file, content, recorder) => writeFile(workspace, file, content, recorder),

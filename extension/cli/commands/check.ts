@@ -3,8 +3,9 @@ import { formatGraph } from "../../protocol/graphFormats";
 import type { GraphView } from "../../protocol/graphs";
 import type { ScriptCheck } from "../../protocol/script";
 import { plural } from "../../protocol/wording";
+import { readSource } from "../../runs/sourceFile";
 import { compile } from "../compiler";
-import { describeDiagnostics, readSource, ScriptErrors } from "../scriptFile";
+import { describeDiagnostics, ScriptErrors } from "../scriptFile";
 import { EXIT, paint, plain, print, printAside, printJson } from "../terminal";
 
 export function check(files: string[], { json }: { json?: boolean }): number {
@@ -28,7 +29,7 @@ function asJson(file: string, { ok, diagnostics, sites, schemas, commands, artif
   return {
     file,
     ok,
-    diagnostics,
+    diagnostics: diagnostics.map(({ fix, ...diagnostic }) => diagnostic),
     sites: sites.map(({ id, line, column }) => ({ id, line, column })),
     schemas,
     commands: [...new Set(commands.map(({ program }) => program))],

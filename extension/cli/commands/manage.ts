@@ -1,4 +1,5 @@
 import { Refusal } from "../../protocol/errors";
+import { leftOverPaths } from "../../protocol/runState";
 import { formatBytes, plural } from "../../protocol/wording";
 import { openRuns } from "../../runs/runs";
 import { EXIT, labelled, print, requireApproval } from "../terminal";
@@ -20,8 +21,9 @@ export async function answer(questionId: string, text: string): Promise<number> 
       print("Answered.");
       return EXIT.ok;
     } catch (error) {
-      // It belongs to another run.
-      if (!(error instanceof Refusal)) throw error;
+      const { questions } = (await runs.load(runId)).state;
+      if (!(error instanceof Refusal) || questions.some((open) => open.questionId === questionId))
+        throw error;
     }
   }
   throw new Refusal(
@@ -29,16 +31,20 @@ export async function answer(questionId: string, text: string): Promise<number> 
   );
 }
 
-export async function undo(run: string, { yes }: { yes?: boolean }): Promise<number> {
+export async function undo(
+  run: string,
+  { yes, leftOver }: { yes?: boolean; leftOver?: boolean },
+): Promise<number> {
   const { runs, runId } = await findRun(run);
-  const paths = [...new Set((await runs.load(runId)).state.changes.map((change) => change.path))];
+  const { state } = await runs.load(runId);
+  const paths = leftOver ? leftOverPaths(state) : [...new Set(state.changes.map((change) => change.path))];
   if (paths.length === 0) {
     print("Its subagents have no edits to undo. The effects of commands are not covered.");
     return EXIT.ok;
   }
   if (!yes) print(labelled([["Edited", paths]]));
   await requireApproval(`Undo the edits to ${plural(paths.length, "file")}?`, yes);
-  const { restored, kept } = await runs.undo(runId);
+  const { restored, kept } = await runs.undo(runId, paths);
   print(
     labelled([
       ["Restored", restored],

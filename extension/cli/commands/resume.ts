@@ -5,11 +5,11 @@ import type { ResumeOptions } from "../../runs/api";
 import { cutOffCommands } from "../../runs/runs";
 import { approve } from "../launching";
 import { attend } from "../progress";
-import { type RunFlags, settingsFrom } from "../settings";
+import { commandChoices, type CommandFlags, type RunFlags, settingsFrom } from "../settings";
 import { agrees, hasKeyboard, plain, printAside } from "../terminal";
 import { findRun } from "../workspaceRuns";
 
-type ResumeFlags = RunFlags & { rerunCommands?: boolean };
+type ResumeFlags = RunFlags & CommandFlags;
 
 export async function resume(run: string, flags: ResumeFlags): Promise<number> {
   const { runs, runId } = await findRun(run);
@@ -29,5 +29,5 @@ async function decide(state: RunState, flags: ResumeFlags): Promise<ResumeOption
     if (!(await agrees("Run it again?"))) throw new Refusal("The run was not resumed.");
   }
   await approve({ ...state.origin!, settings }, flags, "Resume it?");
-  return { settings, rerunCommands: true };
+  return { settings, rerunCommands: true, commands: commandChoices(flags) };
 }

@@ -1,0 +1,89 @@
+import fs from "node:fs";
+import path from "node:path";
+import { resolveArgs } from "../../protocol/args";
+import type { RunOrigin } from "../../protocol/events";
+import type { JsonObject } from "../../protocol/json";
+import type { AmendPlan } from "../../protocol/reuse";
+import type { RunState } from "../../protocol/runState";
+import type { RunnableScript } from "../../protocol/script";
+import type { Launch } from "../../runs/api";
+import { approvalHash } from "../../runs/approval";
+import { readSource } from "../../runs/sourceFile";
+import { describeAmendPlan } from "../amendPlan";
+import { approve, argsFrom, type LaunchFlags } from "../launching";
+import { attend } from "../progress";
+import { compileToRun } from "../scriptFile";
+import { commandChoices, type CommandFlags, settingsFrom } from "../settings";
+import { EXIT, print, printAside, printJson } from "../terminal";
+import { findRun } from "../workspaceRuns";
+
+type AmendFlags = LaunchFlags & CommandFlags & { plan?: boolean };
+
+export async function amend(run: string, file: string | undefined, flags: AmendFlags): Promise<number> {
+  const { runs, runId } = await findRun(run);
+  const { state } = await runs.load(runId);
+  const launch = successorOf(state, file, flags);
+  const { concurrency, maxRequests, maxTokens } = flags;
+  const retunes = state.status === "running" && (concurrency ?? maxRequests ?? maxTokens) !== undefined;
+  const needsPlan = flags.plan || retunes || !(flags.json && flags.yes);
+  const plan = needsPlan ? await runs.planAmend(runId, launch) : undefined;
+  if (plan && flags.plan) {
+    if (flags.json) printJson(plan);
+    else print(await describeAmendPlan(plan, launch.script.source));
+    return EXIT.ok;
+  }
+  if (plan && retunes && differsOnlyInLimits(plan, launch, state)) {
+    await runs.control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
+    if (flags.json) printJson({ type: "run-caps-changed", runId, settings: launch.settings });
+    else print(`Retuned ${runId}, which goes on running.`);
+    return EXIT.ok;
+  }
+  // An unchanged amend goes straight on to its refusal.
+  if (!plan?.unchanged)
+    await approve(launch, flags, "Amend it?", plan && (await describeAmendPlan(plan, launch.script.source)));
+  const approval = plan?.unchanged && !flags.yes ? "" : approvalHash(launch);
+  return attend(runs, flags.json, (listener) =>
+    runs.amend(runId, launch, approval, commandChoices(flags), listener),
+  );
+}
+
+function differsOnlyInLimits(
+  { newPermissions }: AmendPlan,
+  launch: Launch,
+  { origin, settings }: RunState,
+): boolean {
+  const before = { ...origin!, settings };
+  return (
+    newPermissions.length === 0 &&
+    launch.settings.model === settings.model &&
+    approvalHash(launch) === approvalHash(before)
+  );
+}
+
+function successorOf({ origin, settings }: RunState, file: string | undefined, flags: AmendFlags): Launch {
+  const script = file === undefined ? origin!.script : compileToRun(file, readSource(file));
+  if (file === undefined) noteIfEdited(origin!);
+  return {
+    name: origin!.name,
+    scriptPath: file === undefined ? origin!.scriptPath : path.resolve(file),
+    script,
+    args: argsFrom(script, flags.arg, carriedArgs(origin!, script)),
+    settings: settingsFrom(flags, settings),
+    rehearsal: false,
+  };
+}
+
+/** The old args that the new header still takes. */
+function carriedArgs({ args }: RunOrigin, { header }: RunnableScript): JsonObject {
+  const { problems } = resolveArgs(header, args);
+  const declared = (name: string) => header !== undefined && Object.hasOwn(header.args, name);
+  return Object.fromEntries(Object.entries(args).filter(([name]) => problems.length === 0 || declared(name)));
+}
+
+function noteIfEdited({ scriptPath, script }: RunOrigin): void {
+  if (!scriptPath || !fs.existsSync(scriptPath)) return;
+  if (new TextDecoder().decode(fs.readFileSync(scriptPath)) === script.source) return;
+  printAside(
+    `Using the script as the run stored it. To use its file as it is now, pass ${path.relative(".", scriptPath)}.`,
+  );
+}

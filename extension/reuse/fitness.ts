@@ -1,0 +1,27 @@
+import { conform } from "../agent/validate";
+import type { Outcome } from "../protocol/events";
+import { canonicalJson } from "../protocol/json";
+import type { JsonSchema } from "../protocol/schema";
+import { commandOf, type LegacyStep } from "./legacy";
+
+/** Why a step cannot be reused whatever the workspace holds, given the result type that is now asked for. */
+export function unfitness(step: LegacyStep, schema?: JsonSchema): string | undefined {
+  if (step.kind === "call") {
+    if (!step.outcome) return "it was cut off";
+    const observed = step.moments.some((moment) => moment.saw?.length);
+    return step.outcome.ok || (observed && !commandOf(step)) ? undefined : "it failed";
+  }
+  if (step.name === undefined) return "unnamed subagent";
+  if (step.outcome?.ok === false) return "it failed";
+  // An interrupted ask has been told the old form of its result.
+  const fits = step.outcome
+    ? !schema === !step.schema &&
+      (!schema || conform(schema, step.outcome.value ?? null).violations.length === 0)
+    : canonicalJson(schema ?? null) === canonicalJson(step.schema ?? null);
+  return fits ? undefined : "its result type changed";
+}
+
+/** The recorded outcome, with any defaults that the new type adds. */
+export function outcomeAs(outcome: Outcome, schema: JsonSchema | undefined): Outcome {
+  return outcome.ok && schema ? { ok: true, value: conform(schema, outcome.value ?? null).value } : outcome;
+}

@@ -1,0 +1,102 @@
+import type { TranscriptEntry } from "../protocol/agentEvents";
+import type { NodeInput, Outcome } from "../protocol/events";
+import { canonicalJson } from "../protocol/json";
+import type { Usage } from "../protocol/runState";
+import type { JsonSchema } from "../protocol/schema";
+import type { Permissions } from "../protocol/settings";
+import type { Observation, WorldCall } from "../protocol/world";
+
+/** A point at which a step saw the workspace, wrote to it, or both, in that order. */
+export interface Moment {
+  /** Its place among the run's other moments. */
+  tick: number;
+  saw?: Observation[];
+  changeId?: string;
+}
+
+interface Recorded {
+  /** Kept when the step is reused, so it is the same along a chain of amends. */
+  stepId: string;
+  siteId: string;
+  startTick: number;
+  /** The last is its settlement, or the point at which it was interrupted. */
+  moments: Moment[];
+  /** Absent if it was interrupted. */
+  outcome?: Outcome;
+  usage: Usage;
+  /** From a run before the predecessor, which never reached it. */
+  unreached?: boolean;
+}
+
+/** What an ask's answer depends on, beside the workspace. */
+export interface AskIdentity {
+  name?: string;
+  system?: string;
+  permissions: string;
+  projectInstructions?: string;
+  instructions: string;
+  /** The `stepId` of the subagent's previous ask. */
+  after?: string;
+}
+
+export interface LegacyAsk extends Recorded, AskIdentity {
+  kind: "ask";
+  /** The instructions as the script wrote them. */
+  siteText: string;
+  schema?: JsonSchema;
+  transcript: TranscriptEntry[];
+}
+
+/** A read, a command or a question to the user. */
+export interface LegacyCall extends Recorded {
+  kind: "call";
+  input: Extract<NodeInput, { kind: "world" | "question" }>;
+}
+
+export type LegacyStep = LegacyAsk | LegacyCall;
+
+/** All that a successor needs of earlier runs, so that they can be deleted. */
+export interface Legacy {
+  /** Newer runs' steps first. Within a run, equal calls are in the order in which they were made. */
+  steps: LegacyStep[];
+  /** Snapshots leave these out, or should have. */
+  scriptPaths: string[];
+}
+
+export function askKey({
+  name,
+  system,
+  permissions,
+  projectInstructions,
+  instructions,
+  after,
+}: AskIdentity): string {
+  return JSON.stringify([name, system, permissions, projectInstructions, after, instructions]);
+}
+
+export function callKey(input: LegacyCall["input"]): string {
+  return canonicalJson(input.kind === "world" ? input.call : input);
+}
+
+export function permissionsKey({ readOnly, allowedCommands, externalTools }: Permissions): string {
+  return JSON.stringify([readOnly, allowedCommands.toSorted(), externalTools.toSorted()]);
+}
+
+export function commandOf(step: LegacyStep): WorldCall | undefined {
+  return step.kind === "call" && step.input.kind === "world" && step.input.call.op === "run"
+    ? step.input.call
+    : undefined;
+}
+
+export function changeIdsOf(step: LegacyStep): string[] {
+  return step.moments.flatMap((moment) => moment.changeId ?? []);
+}
+
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

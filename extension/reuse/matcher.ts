@@ -1,0 +1,75 @@
+import type { Step } from "../engine/scriptReader";
+import type { Actor, NodeId } from "../protocol/events";
+import type { JsonSchema } from "../protocol/schema";
+import { unfitness } from "./fitness";
+import {
+  type AskIdentity,
+  askKey,
+  callKey,
+  groupBy,
+  type Legacy,
+  type LegacyAsk,
+  type LegacyCall,
+} from "./legacy";
+
+/** Finds the earlier step that a new one may stand for. Sites play no part, so code may move freely. */
+export class Matcher {
+  private readonly asks: Map<string, LegacyAsk[]>;
+  private readonly asksByOwner: Map<string, LegacyAsk[]>;
+  private readonly calls: Map<string, LegacyCall[]>;
+  private readonly callCounts = new Map<string, number>();
+  private readonly callOfNode = new Map<NodeId, LegacyCall | undefined>();
+
+  constructor(
+    { steps }: Legacy,
+    private readonly context: Pick<AskIdentity, "permissions" | "projectInstructions">,
+  ) {
+    const asks = steps.filter((step) => step.kind === "ask");
+    this.asks = groupBy(asks, askKey);
+    this.asksByOwner = groupBy(asks, (ask) => ownerKey(ask.name, ask.instructions));
+    this.calls = groupBy(
+      steps.filter((step) => step.kind === "call"),
+      (step) => callKey(step.input),
+    );
+  }
+
+  /** The nth call matches the nth equal one. Every call must be shown to this, replayed ones too. */
+  callFor({ nodeId, input }: Step): LegacyCall | undefined {
+    if (input.kind !== "world" && input.kind !== "question") return undefined;
+    if (!this.callOfNode.has(nodeId)) {
+      const key = callKey(input);
+      const count = this.callCounts.get(key) ?? 0;
+      this.callCounts.set(key, count + 1);
+      this.callOfNode.set(nodeId, this.calls.get(key)?.[count]);
+    }
+    return this.callOfNode.get(nodeId);
+  }
+
+  askFor(
+    actor: Actor,
+    instructions: string,
+    after: string | undefined,
+    schema?: JsonSchema,
+  ): LegacyAsk | undefined {
+    const key = askKey({
+      ...this.context,
+      name: actor.name,
+      system: actor.persona.system,
+      instructions,
+      after,
+    });
+    return this.asks.get(key)?.find((ask) => !unfitness(ask, schema));
+  }
+
+  /** The earlier asks whose place a live one takes. Each is given once. */
+  takeReplaced(actor: Actor, instructions: string): LegacyAsk[] {
+    const key = ownerKey(actor.name, instructions);
+    const replaced = this.asksByOwner.get(key) ?? [];
+    this.asksByOwner.delete(key);
+    return replaced;
+  }
+}
+
+function ownerKey(name: string | undefined, instructions: string): string {
+  return JSON.stringify(name === undefined ? [null, instructions] : [name]);
+}

@@ -1,0 +1,111 @@
+import type { PlannedStep } from "../protocol/reuse";
+import type { RunnableScript } from "../protocol/script";
+import { describeCall } from "../protocol/wording";
+import { unfitness } from "./fitness";
+import { type AskIdentity, commandOf, groupBy, type Legacy, type LegacyAsk, type LegacyStep } from "./legacy";
+import type { View } from "./view";
+
+export interface PlanInput {
+  legacy: Legacy;
+  view: View;
+  oldScript: RunnableScript;
+  newScript: RunnableScript;
+  argsChanged: boolean;
+  context: Pick<AskIdentity, "permissions" | "projectInstructions">;
+}
+
+type Verdict = Pick<PlannedStep, "fate" | "reason">;
+
+/**
+ * Foretells what an amended run will reuse, without running the script: each earlier step is taken to be
+ * reached again, unless its text is gone or it draws on a step that is not reused.
+ */
+export async function planSteps(
+  input: PlanInput,
+): Promise<{ steps: PlannedStep[]; workspaceChanged: boolean }> {
+  const steps = input.legacy.steps
+    .filter((step) => step.kind === "ask" || step.input.kind === "world")
+    .filter((step) => !step.unreached || commandOf(step) || (step.kind === "ask" && step.outcome?.ok))
+    .sort((a, b) => Number(!!a.unreached) - Number(!!b.unreached) || endOf(a) - endOf(b));
+  const mismatches = await checkMoments(steps, input.view);
+  const askSites = groupBy(input.newScript.sites, (site) => (site.kind === "ask" ? site.instructions : ""));
+  const downstreamOf = downstreamSites(input.oldScript);
+  const verdicts = new Map<string, Verdict>();
+  /** For each site, when the first step that it draws on and that is not reused ended. */
+  const doubtedFrom = new Map<string, number>();
+
+  function askObstacle(ask: LegacyAsk): string | undefined {
+    const sites = askSites.get(ask.siteText) ?? [];
+    const unfit = sites.map((site) => unfitness(ask, input.newScript.schemas[site.id]));
+    if (sites.length === 0) return "instructions changed";
+    if (unfit.every(Boolean)) return unfit[0];
+    if (ask.permissions !== input.context.permissions) return "permissions changed";
+    if (ask.projectInstructions !== input.context.projectInstructions) return "AGENTS.md changed";
+    return verdicts.get(ask.after ?? "")?.fate === "again"
+      ? "an earlier ask of this subagent runs again"
+      : undefined;
+  }
+
+  function judge(step: LegacyStep): Verdict {
+    const reason = (step.kind === "ask" ? askObstacle(step) : unfitness(step)) ?? mismatches.get(step);
+    if (reason) return { fate: "again", reason };
+    const followsDoubt = step.kind === "ask" && verdicts.get(step.after ?? "")?.fate === "unknown";
+    if (followsDoubt || (doubtedFrom.get(step.siteId) ?? Infinity) <= step.startTick) {
+      return { fate: "unknown", reason: "it draws on a step that runs again" };
+    }
+    if (input.argsChanged) return { fate: "unknown", reason: "the args changed" };
+    return { fate: step.outcome ? "reuse" : "continue" };
+  }
+
+  const planned = steps.map((step): PlannedStep => {
+    const verdict = judge(step);
+    verdicts.set(step.stepId, verdict);
+    for (const siteId of verdict.fate === "reuse" ? [] : downstreamOf(step.siteId)) {
+      if (!doubtedFrom.has(siteId)) doubtedFrom.set(siteId, endOf(step));
+    }
+    return { stepId: step.stepId, ...describe(step), ...verdict, usage: step.usage };
+  });
+  const dropped = (step: LegacyStep) =>
+    step.unreached && step.kind === "ask" && verdicts.get(step.stepId)?.fate === "again";
+  return {
+    steps: planned.filter((_, index) => !dropped(steps[index]!)),
+    workspaceChanged: [...mismatches.keys()].some((step) => !step.unreached),
+  };
+}
+
+const endOf = (step: LegacyStep) => step.moments.at(-1)!.tick;
+
+async function checkMoments(steps: LegacyStep[], view: View): Promise<Map<LegacyStep, string>> {
+  const timeline = steps
+    .flatMap((step) => step.moments.map((moment) => ({ step, moment })))
+    .sort((a, b) => Number(!!a.step.unreached) - Number(!!b.step.unreached) || a.moment.tick - b.moment.tick);
+  const mismatches = new Map<LegacyStep, string>();
+  for (const { step, moment } of timeline) {
+    const mismatch = mismatches.get(step) ?? (await view.pass(moment));
+    if (mismatch) mismatches.set(step, mismatch);
+  }
+  return mismatches;
+}
+
+function describe(step: LegacyStep): Pick<PlannedStep, "kind" | "label"> {
+  if (step.kind === "ask") return { kind: "ask", label: step.name ?? step.instructions.slice(0, 80) };
+  const label = step.input.kind === "world" ? describeCall(step.input.call) : step.input.question;
+  return { kind: commandOf(step) ? "command" : "read", label };
+}
+
+function downstreamSites({ graphs }: RunnableScript): (siteId: string) => Set<string> {
+  const siteOfStep = (stepId: string) => stepId.split("~")[0]!;
+  const decides = graphs?.causal.edges.filter((edge) => edge.kind === "control") ?? [];
+  const feeds = graphs?.site.edges.filter((edge) => edge.kind === "data") ?? [];
+  const edgesFrom = groupBy([...feeds, ...decides], (edge) => siteOfStep(edge.from));
+  const known = new Map<string, Set<string>>();
+  return (siteId) => {
+    if (!known.has(siteId)) {
+      const targets = (from: string) => (edgesFrom.get(from) ?? []).map((edge) => siteOfStep(edge.to));
+      const reached = new Set(targets(siteId));
+      for (const each of reached) targets(each).forEach((target) => reached.add(target));
+      known.set(siteId, reached);
+    }
+    return known.get(siteId)!;
+  };
+}

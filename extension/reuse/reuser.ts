@@ -1,0 +1,217 @@
+import type { ReuseControls, ReusePort } from "../engine/ports";
+import type { Step } from "../engine/scriptReader";
+import type { EventBody, NodeId, RunEvent } from "../protocol/events";
+import { Queue } from "../protocol/queue";
+import type { CommandChoices } from "../protocol/reuse";
+import type { RunState } from "../protocol/runState";
+import { outcomeAs, unfitness } from "./fitness";
+import { changeIdsOf, commandOf, type Legacy, type LegacyStep } from "./legacy";
+import type { Matcher } from "./matcher";
+import { TickHeap } from "./tickHeap";
+import type { View } from "./view";
+
+export interface ReuserSetup {
+  state: RunState;
+  history: readonly RunEvent[];
+  legacy: Legacy;
+  matcher: Matcher;
+  view: View;
+  choices: CommandChoices;
+  /** Records the event, and shows a copied transcript to the subagents. */
+  record: (event: EventBody) => void;
+}
+
+/** A step that may be reused, and how many of the earlier step's moments have held so far. */
+interface Candidate {
+  step: Step;
+  earlier: LegacyStep;
+  ticks: number[];
+}
+
+/** One subagent's asks. After one that runs live, they all do. */
+interface Lane {
+  after?: string;
+  live: boolean;
+  deciding: boolean;
+  behind: Queue<Step>;
+}
+
+/**
+ * Decides, for an amended run, which steps stand for earlier ones. It goes through the candidates' moments
+ * in their first order, so each is checked against the view that it met, and races keep their winners.
+ */
+export class Reuser implements ReusePort {
+  private readonly candidates = new TickHeap<Candidate>();
+  private readonly lanes = new Map<NodeId, Lane>();
+  private readonly reusedAs = new Map<NodeId, LegacyStep | undefined>();
+  private readonly recordedEntries = new Map<NodeId, number>();
+  private readonly mismatches = new Map<NodeId, string>();
+  private readonly liveSteps = new Set<NodeId>();
+  private anythingRan = false;
+  private scriptIsIdle = false;
+  private deciding = false;
+  private tickCount = 0;
+
+  constructor(
+    private readonly setup: ReuserSetup,
+    private readonly engine: ReuseControls,
+  ) {
+    const byId = new Map(setup.legacy.steps.map((step) => [step.stepId, step]));
+    for (const event of setup.history) {
+      if (event.type === "node-reused") this.reusedAs.set(event.nodeId, byId.get(event.stepId));
+      else if (event.type === "node-dispatched") this.anythingRan = true;
+      else if (event.type === "node-progress") {
+        this.recordedEntries.set(event.nodeId, (this.recordedEntries.get(event.nodeId) ?? 0) + 1);
+      }
+    }
+  }
+
+  get drained(): boolean {
+    return this.scriptIsIdle && !this.deciding && this.candidates.size === 0;
+  }
+
+  setScriptIdle(idle: boolean): void {
+    this.scriptIsIdle = idle;
+    if (idle && !this.deciding) this.decide().catch((error: unknown) => this.engine.fail(error));
+  }
+
+  replayed(step: Step): void {
+    this.setup.matcher.callFor(step);
+    if (step.input.kind === "ask")
+      this.advanceLane(this.laneOf(step.input.actorId), this.reusedAs.get(step.nodeId));
+  }
+
+  offer(step: Step): void {
+    if (step.input.kind !== "ask") return this.consider(step, this.setup.matcher.callFor(step));
+    const lane = this.laneOf(step.input.actorId);
+    lane.behind.push(step);
+    this.considerNext(lane);
+  }
+
+  stepEnded({ nodeId, input }: Step): void {
+    if (!this.liveSteps.delete(nodeId)) return;
+    const { view, matcher, state } = this.setup;
+    view.refresh();
+    if (input.kind !== "ask") return;
+    const replaced = matcher
+      .takeReplaced(state.actors[input.actorId]!, input.instructions)
+      .flatMap(changeIdsOf);
+    view.accept(replaced);
+    this.adopt(nodeId, replaced);
+  }
+
+  repeatOf(step: Step): ReturnType<ReusePort["repeatOf"]> {
+    const earlier = this.setup.matcher.callFor(step);
+    if (!earlier || !commandOf(earlier)) return undefined;
+    const { each = {}, all } = this.setup.choices;
+    const keep = () => {
+      this.setup.record({ type: "node-reused", nodeId: step.nodeId, stepId: earlier.stepId, ticks: [] });
+      return earlier.outcome!;
+    };
+    const reason = this.mismatches.get(step.nodeId) ?? "it was cut off";
+    return { reason, choice: each[earlier.stepId] ?? all, keep: earlier.outcome && keep };
+  }
+
+  private laneOf(actorId: NodeId): Lane {
+    const lane = this.lanes.get(actorId) ?? { live: false, deciding: false, behind: new Queue() };
+    this.lanes.set(actorId, lane);
+    return lane;
+  }
+
+  private advanceLane(lane: Lane, reused: LegacyStep | undefined): void {
+    lane.after = reused?.stepId;
+    lane.live ||= !reused?.outcome;
+    lane.deciding = false;
+  }
+
+  private considerNext(lane: Lane): void {
+    const { state, matcher } = this.setup;
+    while (!lane.deciding && lane.behind.size > 0) {
+      const step = lane.behind.shift()!;
+      if (step.input.kind !== "ask") continue;
+      const { actorId, instructions } = step.input;
+      const live = lane.live || this.recordedEntries.has(step.nodeId);
+      lane.deciding = true;
+      this.consider(
+        step,
+        live
+          ? undefined
+          : matcher.askFor(state.actors[actorId]!, instructions, lane.after, this.schemaOf(step)),
+      );
+    }
+  }
+
+  private consider(step: Step, earlier: LegacyStep | undefined): void {
+    // A crash came between the decision to reuse it and the end of the copy.
+    const decided = this.reusedAs.get(step.nodeId);
+    if (decided) return this.copy(step, decided);
+    const unfit = earlier && unfitness(earlier, this.schemaOf(step));
+    if (!earlier || unfit) return this.runLive(step, unfit);
+    this.candidates.push(earlier.moments[0]!.tick, { step, earlier, ticks: [] });
+  }
+
+  private async decide(): Promise<void> {
+    this.deciding = true;
+    if (this.liveSteps.size > 0) this.setup.view.refresh();
+    // A result makes the script busy. What it asks for next may come before the other candidates.
+    while (this.scriptIsIdle && this.candidates.size > 0) {
+      const candidate = this.candidates.pop()!;
+      await this.passMoment(candidate);
+      if (candidate.step.input.kind === "ask") this.considerNext(this.laneOf(candidate.step.input.actorId));
+    }
+    this.deciding = false;
+    this.engine.dispatch();
+  }
+
+  private async passMoment(candidate: Candidate): Promise<void> {
+    const { step, earlier, ticks } = candidate;
+    const { state, view, record } = this.setup;
+    // A person's answer was about the run as it then stood.
+    const outdated = step.input.kind === "question" && this.anythingRan;
+    const mismatch = outdated ? "work was redone" : await view.pass(earlier.moments[ticks.length]!);
+    if (mismatch || !this.engine.isOpen(step.nodeId)) return this.runLive(step, mismatch);
+    ticks.push(state.seq + 1 - 1 / (2 + this.tickCount++));
+    const next = earlier.moments[ticks.length];
+    if (next) return this.candidates.push(next.tick, candidate);
+    const saved = earlier.kind === "ask" ? earlier.usage : undefined;
+    record({
+      type: "node-reused",
+      nodeId: step.nodeId,
+      stepId: earlier.stepId,
+      ticks: ticks.slice(0, -1),
+      saved,
+    });
+    this.copy(step, earlier);
+  }
+
+  private copy(step: Step, earlier: LegacyStep): void {
+    const { nodeId, input } = step;
+    this.reusedAs.set(nodeId, earlier);
+    if (earlier.kind === "ask" && input.kind === "ask") {
+      for (const entry of earlier.transcript.slice(this.recordedEntries.get(nodeId) ?? 0)) {
+        this.setup.record({ type: "node-progress", nodeId, actorId: input.actorId, entry });
+      }
+      this.adopt(nodeId, changeIdsOf(earlier));
+    }
+    if (!earlier.outcome) return this.runLive(step);
+    if (input.kind === "ask") this.advanceLane(this.laneOf(input.actorId), earlier);
+    this.engine.settle(step, outcomeAs(earlier.outcome, this.schemaOf(step)));
+  }
+
+  private runLive(step: Step, mismatch?: string): void {
+    if (mismatch) this.mismatches.set(step.nodeId, mismatch);
+    if (step.input.kind === "ask") this.advanceLane(this.laneOf(step.input.actorId), undefined);
+    const isRead = step.input.kind === "world" && step.input.call.op !== "run";
+    if (!isRead) this.liveSteps.add(step.nodeId);
+    this.anythingRan ||= !isRead;
+    this.engine.runLive(step);
+  }
+
+  private adopt(nodeId: NodeId, changeIds: string[]): void {
+    if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });
+  }
+
+  private schemaOf({ site }: Step) {
+    return this.setup.state.origin!.script.schemas[site.id];
+  }
+}

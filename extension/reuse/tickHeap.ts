@@ -1,0 +1,30 @@
+/** Gives back its items by lowest tick. */
+export class TickHeap<Item> {
+  private readonly entries: { tick: number; item: Item }[] = [];
+
+  get size(): number {
+    return this.entries.length;
+  }
+
+  push(tick: number, item: Item): void {
+    const { entries } = this;
+    let at = entries.length;
+    for (; at > 0 && entries[(at - 1) >> 1]!.tick > tick; at = (at - 1) >> 1)
+      entries[at] = entries[(at - 1) >> 1]!;
+    entries[at] = { tick, item };
+  }
+
+  pop(): Item | undefined {
+    const { entries } = this;
+    const [first, last] = [entries[0], entries.pop()];
+    if (!last || entries.length === 0) return first?.item;
+    let at = 0;
+    for (let child = 1; child < entries.length; at = child, child = 2 * at + 1) {
+      if (child + 1 < entries.length && entries[child + 1]!.tick < entries[child]!.tick) child++;
+      if (entries[child]!.tick >= last.tick) break;
+      entries[at] = entries[child]!;
+    }
+    entries[at] = last;
+    return first?.item;
+  }
+}

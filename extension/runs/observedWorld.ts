@@ -1,0 +1,35 @@
+import type { WorldPort } from "../engine/ports";
+import { errorData } from "../protocol/errors";
+import type { RunState } from "../protocol/runState";
+import type { Observation } from "../protocol/world";
+import { observationsOf } from "../world/failures";
+import type { World } from "../world/world";
+
+const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]);
+
+/** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
+export function observedWorld(world: World, state: RunState): WorldPort {
+  const hasAsks = state.origin!.script.sites.some((site) => site.kind === "ask");
+  return {
+    async perform(call, signal) {
+      const before: Observation[] =
+        call.op === "run" ? [{ kind: "workspace", state: await world.snapshot() }] : [];
+      // Needed only to see past this run's own edits, so a run that can make none skips the cost.
+      const needsBasis = hasAsks && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
+      const basis = needsBasis ? Promise.all([world.snapshot(), world.refsOf(call)]) : undefined;
+      const { outcome, saw } = await outcomeOf(world.perform(call, signal));
+      if (basis && saw[0]?.kind === "query") {
+        const [workspace, refs] = await basis;
+        saw[0].git = { state: workspace, refs };
+      }
+      return { outcome, saw: before.concat(saw) };
+    },
+  };
+}
+
+export function outcomeOf(performing: ReturnType<World["perform"]>): ReturnType<WorldPort["perform"]> {
+  return performing.then(
+    ({ value, saw }) => ({ outcome: { ok: true, value }, saw }),
+    (error: unknown) => ({ outcome: { ok: false, error: errorData(error) }, saw: observationsOf(error) }),
+  );
+}
