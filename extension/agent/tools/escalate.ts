@@ -3,7 +3,7 @@ import { defineTool } from "./tool";
 
 const MAX_ESCALATIONS = 3;
 
-export const escalate = defineTool<{ question: string; context?: string }>({
+export const escalate = defineTool<{ question: string; context?: string; suggestions?: string[] }>({
   name: ESCALATE,
   description:
     "Asks the user, and waits for the answer. Only for what blocks you: instructions that contradict each other, " +
@@ -11,14 +11,19 @@ export const escalate = defineTool<{ question: string; context?: string }>({
   properties: {
     question: { type: "string", minLength: 1 },
     context: { type: "string", description: "What they need to know in order to answer." },
+    suggestions: {
+      type: "array",
+      items: { type: "string" },
+      description: "Likely answers, for them to pick from.",
+    },
   },
   required: ["question"],
-  async run({ question, context }, { job, turn, questions }) {
+  async run({ question, context, suggestions }, { job, turn, questions }) {
     if (turn.escalations >= MAX_ESCALATIONS) {
       throw new Error(
         `Refused (budget_exhausted): you have asked your ${MAX_ESCALATIONS} questions for this task. Use your judgement, and say what you assumed.`,
       );
     }
-    return `The user answered: ${await questions.ask(job, turn.escalations, { question, context })}`;
+    return `The user answered: ${await questions.ask(job, turn.escalations, { question, context, suggestions })}`;
   },
 });
