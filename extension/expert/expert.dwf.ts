@@ -24,7 +24,7 @@ args:
     default: 2
   maxAttempts:
     type: number
-    description: Tries at a task, or at a sound task graph, before you are asked what to do.
+    description: Tries at a task before you are asked what to do, and tries at a sound task graph.
     default: 3
   maxConsecutiveErrors:
     type: number
@@ -166,15 +166,6 @@ interface Collection extends CollectionSpec {
   closedBecause?: string;
 }
 
-type Recovery = { action: "retry"; advice?: string; model?: ModelRef } | { action: "skip" };
-
-/** A further try at a step. `suffix` keeps its subagent's name unique. */
-interface Attempt {
-  suffix: string;
-  advice: string;
-  model?: ModelRef;
-}
-
 const request = String(args.task).trim();
 if (request === "") throw new Error("The task is blank. Say what to build or change.");
 
@@ -214,6 +205,8 @@ const ready = new Set<Task>();
 /** Tasks whose last attempt failed. */
 const troubled = new Set<Task>();
 let failuresInARow = 0;
+/** A critic failed in this round, which calls for another even if nothing was reopened. */
+let lacksVerdict = false;
 
 artifact.graph("tasks", {
   title: "Task graph",
@@ -227,7 +220,7 @@ artifact.graph("tasks", {
 // ---- The eight phases
 
 phase("Clarify");
-const clarification = await insist("Clarifying the task", clarify);
+const clarification = await clarify();
 const { goal, acceptanceCriteria, assumptions } = clarification;
 brief(
   "Goal",
@@ -248,11 +241,9 @@ await artifact.markdown(
 );
 
 phase("Task analysis");
-const analysis = await insist("The analysis", ({ suffix, advice, model }) =>
-  agent(`analyst${suffix}`, { system: `You are the analyst. ${LOOK_ONLY}`, model }).ask(
-    `${briefing}${advice}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
-      `Answer in one page of Markdown, with exact paths.`,
-  ),
+const analysis = await agent("analyst", `You are the analyst. ${LOOK_ONLY}`).ask(
+  `${briefing}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
+    `Answer in one page of Markdown, with exact paths.`,
 );
 brief("Task analysis", analysis);
 await artifact.markdown("02-task-analysis", page("Task analysis", [["Findings", analysis]]), {
@@ -260,7 +251,7 @@ await artifact.markdown("02-task-analysis", page("Task analysis", [["Findings", 
 });
 
 phase("Architecture");
-const architecture = await insist("Designing the task graph", decompose);
+const architecture = await decompose();
 brief("Design", architecture.design);
 for (const spec of architecture.collections) addCollection(spec);
 addTasks(architecture.tasks);
@@ -286,15 +277,11 @@ await artifact.markdown(
 );
 
 phase("Environment");
-const environment = await insist("Setting up the environment", ({ suffix, advice, model }) =>
-  agent(`environment${suffix}`, {
-    system: "You are the environment engineer. Leave the task itself to others.",
-    model,
-  }).ask(
-    `${briefing}${advice}Check that the tools and dependencies for this work are present, and set up what is missing. ` +
-      `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
-      `and what you could not run or set up.`,
-  ),
+const engineer = agent("environment", "You are the environment engineer. Leave the task itself to others.");
+const environment = await engineer.ask(
+  `${briefing}Check that the tools and dependencies for this work are present, and set up what is missing. ` +
+    `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
+    `and what you could not run or set up.`,
 );
 brief("Environment", environment);
 await artifact.markdown("04-env-setup", page("Environment", [["Findings", environment]]), {
@@ -332,7 +319,7 @@ for (let round = 1; round <= maxCriticRounds; round++) {
     bullets([...reviews.map(({ summary }) => summary), ...decisions].map(text)),
   ]);
   await artifact.markdown("07-final-critic", page("Final critic", rounds), { title: "Final critic" });
-  if (!reopened) break;
+  if (!reopened && !lacksVerdict) break;
 }
 
 phase("Report");
@@ -359,10 +346,10 @@ return `${verdict}. ${tally}`;
 
 // ---- Planning
 
-async function clarify({ suffix, advice, model }: Attempt) {
-  const clarifier = agent(`clarifier${suffix}`, { system: `You are the clarifier. ${LOOK_ONLY}`, model });
+async function clarify() {
+  const clarifier = agent("clarifier", `You are the clarifier. ${LOOK_ONLY}`);
   const answers: string[] = [];
-  let prompt = `${briefing}${advice}Work out what the user wants, and how to tell when it is done.`;
+  let prompt = `${briefing}Work out what the user wants, and how to tell when it is done.`;
   for (let round = 1; ; round++) {
     const reading = await clarifier.ask<Clarification>(prompt);
     const settled = reading.confidence >= confidenceThreshold && round >= minClarifyRounds;
@@ -383,10 +370,10 @@ async function clarify({ suffix, advice, model }: Attempt) {
   }
 }
 
-async function decompose({ suffix, advice, model }: Attempt): Promise<Architecture> {
-  const architect = agent(`architect${suffix}`, { system: `You are the architect. ${LOOK_ONLY}`, model });
+async function decompose(): Promise<Architecture> {
+  const architect = agent("architect", `You are the architect. ${LOOK_ONLY}`);
   let prompt =
-    `${briefing}${advice}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
+    `${briefing}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
     `of its own, so use as few as the work allows. Tasks run side by side in one workspace: ` +
     `where two would edit the same file, make one depend on the other.`;
   for (let attempt = 1; ; attempt++) {
@@ -399,23 +386,23 @@ async function decompose({ suffix, advice, model }: Attempt): Promise<Architectu
   }
 }
 
-/** A task that the writer leaves out still has its description to go by. */
+/** A task that gets none still has its description to go by. */
 async function writeInstructions(batch: Task[], index: number): Promise<void> {
   const list = batch.map(
     (task) =>
       `${task.id}: ${task.title}. ${task.description} (after: ${listed(task.dependsOn).join(", ") || "nothing"})`,
   );
-  const written = await insist("Writing instructions", ({ suffix, advice, model }) =>
-    agent(`writer ${index + 1}${suffix}`, {
-      system: `You are the instruction writer. ${LOOK_ONLY}`,
-      model,
-    }).ask<Instructions>(
-      `${briefing}${advice}Write brief instructions for each of these tasks: the files to touch, the steps, and how to ` +
-        `check the result. Its worker will also see all of the above and the task's description.\n\n${bullets(list)}`,
-    ),
-  );
-  for (const task of batch)
-    task.instructions = written.tasks.find(({ id }) => id === task.id)?.instructions ?? "";
+  const writer = agent(`writer ${index + 1}`, `You are the instruction writer. ${LOOK_ONLY}`);
+  try {
+    const written = await writer.ask<Instructions>(
+      `${briefing}Write brief instructions for each of these tasks: the files to touch, the steps, and how to ` +
+        `check the result. Its worker will also see all of the above and its description.\n\n${bullets(list)}`,
+    );
+    const byId = new Map(written.tasks.map(({ id, instructions }) => [id, instructions]));
+    for (const task of batch) task.instructions = byId.get(task.id) ?? "";
+  } catch (error) {
+    log(`Some tasks go without instructions, as their writer failed: ${messageOf(error)}`);
+  }
 }
 
 // ---- The task graph
@@ -553,7 +540,7 @@ function queueOf(task: Task): Set<Task> {
 function setStatus(task: Task, status: Task["status"]): void {
   task.status = status;
   const { id, title, dependsOn, collection } = task;
-  report({ id, title, dependsOn, status, collection: collection?.id }, "tasks");
+  report({ id, title, dependsOn, status, collection: collection?.id ?? null }, "tasks");
   if (!collection) return;
   if (status === "done" || status === "skipped") {
     collection.frontier.delete(task);
@@ -622,21 +609,22 @@ async function work(task: Task): Promise<string> {
   task.attempts++;
   task.attemptsLeft--;
   const earlier = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
-  const prompt = [
+  const prompt = paragraphs([
     `${briefing}# Your task, ${task.id}: ${task.title}\n\n${task.description}`,
     task.instructions,
     earlier.length > 0 && `It builds on:\n${bullets(listed(earlier.map(outcomeOf)))}`,
     task.notes.length > 0 &&
       `Earlier edits for this task may still be in place.\n${bullets(task.notes.slice(-8))}`,
-  ];
-  const worker = agent(`worker ${task.id}${attemptSuffix(task.attempts)}`, {
+  ]);
+  const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
+  const worker = agent(`worker ${task.id}${again}`, {
     system:
       "You are a worker. Make the change that your task describes, check it, and leave other tasks alone.",
     model: task.model,
   });
   let result: WorkResult;
   try {
-    result = await worker.ask<WorkResult>(prompt.filter(Boolean).join("\n\n"));
+    result = await worker.ask<WorkResult>(prompt);
   } catch (error) {
     result = { outcome: "failed", summary: messageOf(error) };
     // The user stopped this ask, and would not want it to start again by itself.
@@ -673,13 +661,13 @@ async function plan(collection: Collection): Promise<string> {
   const { id, goal, frontier, rejection } = collection;
   const ended = collection.unseen.splice(0).map((task) => outcomeOf(task.id));
   const open = [...frontier].map((task) => `${task.id}: ${task.title}`);
-  const prompt = [
+  const prompt = paragraphs([
     collection.plannerRuns === 0 && `${briefing}# Your collection, ${id}\n\n${goal}`,
     rejection && `Your last answer was turned down, and none of it was added:\n${rejection}`,
     ended.length > 0 && `Newly ended:\n${bullets(listed(ended))}`,
     open.length > 0 && `Still to finish:\n${bullets(listed(open))}`,
     `Add up to ${Math.max(1, frontierTarget - frontier.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
-  ];
+  ]);
   collection.plannerRuns++;
   collection.planner ??= agent(
     `planner ${id}`,
@@ -688,7 +676,7 @@ async function plan(collection: Collection): Promise<string> {
   let expansion: Expansion = { tasks: [], exhausted: false };
   let problems = "";
   try {
-    expansion = await collection.planner.ask<Expansion>(prompt.filter(Boolean).join("\n\n"));
+    expansion = await collection.planner.ask<Expansion>(prompt);
   } catch (error) {
     problems = messageOf(error);
   }
@@ -723,87 +711,74 @@ function windDown(collection: Collection): void {
   if (frontier.size === 0) setCollectionStatus(collection, "exhausted");
 }
 
-// ---- Failures
-
+/** Asks what to do about the tasks that failed. After a stop, a resumed run asks again. */
 async function recover(): Promise<void> {
   const stuck = [...troubled];
   const cause = isPaused() ? `${failuresInARow} attempts failed in a row` : "Nothing else can go on";
-  const recovery = await askRecovery(
-    `${cause}. What should happen to ${listed(stuck.map((task) => task.id)).join(", ")}?`,
-    `${bullets(listed(stuck.map((task) => `${task.id}: ${task.summary}`)))}\nSkip also skips the tasks that depend on these.`,
-    ["Retry", "Retry on another model", "Skip", "Stop"],
+  const suggestions = ["Retry", "Retry on another model", "Skip", "Stop"];
+  const answer = await askUser(
+    `${cause}. What should happen to ${listed(stuck.map(({ id }) => id)).join(", ")}?`,
+    {
+      suggestions,
+      context:
+        `${bullets(listed(stuck.map(({ id, summary }) => `${id}: ${summary}`)))}\n` +
+        `Skip also skips the tasks that depend on these. Any other answer retries, and is passed on as advice.`,
+    },
   );
+  const words = answer.trim().toLowerCase().replace(/[.!]$/, "");
+  const choice = suggestions.find((each, index) => words === each.toLowerCase() || words === `${index + 1}`);
+  if (choice === "Stop") return stopRun("You stopped the run after a failure. Resume it to choose again.");
+
   failuresInARow = 0;
-  if (recovery.action === "skip") return skip(stuck);
+  if (choice === "Skip") return skip(stuck);
+  const model = choice === "Retry on another model" ? await askModel("Retry on which model?") : undefined;
   for (const task of stuck) {
-    task.model = recovery.model ?? task.model;
-    if (recovery.advice) task.notes.push(`The user advises: ${recovery.advice}`);
+    task.model = model ?? task.model;
+    if (!choice) task.notes.push(`The user advises: ${answer}`);
   }
   schedule(stuck);
 }
 
-/** Repeats a step that the run cannot do without, for as long as the user wants. */
-async function insist<T>(what: string, step: (attempt: Attempt) => PromiseLike<T>): Promise<T> {
-  const attempt: Attempt = { suffix: "", advice: "" };
-  for (let count = 1; ; count++) {
-    try {
-      return await step({ ...attempt, suffix: attemptSuffix(count) });
-    } catch (error) {
-      const choices = ["Retry", "Retry on another model", "Stop"];
-      const recovery = await askRecovery(`${what} failed. What now?`, messageOf(error), choices);
-      if (recovery.action !== "retry") continue;
-      attempt.model = recovery.model ?? attempt.model;
-      if (recovery.advice) attempt.advice += `The user advises: ${recovery.advice}\n\n`;
-    }
-  }
-}
-
-async function askRecovery(question: string, details: string, choices: string[]): Promise<Recovery> {
-  const context = `${details}\nAny other answer retries, and is passed on as advice.`;
-  for (;;) {
-    const answer = (await askUser(question, { context, suggestions: choices })).trim();
-    const word = answer.toLowerCase().replace(/[.!]$/, "");
-    const choice = choices.find((choice, index) => word === choice.toLowerCase() || word === `${index + 1}`);
-    if (choice === "Skip") return { action: "skip" };
-    if (choice === "Retry on another model")
-      return { action: "retry", model: await askModel("Retry on which model?") };
-    if (choice !== "Stop") return { action: "retry", advice: choice ? undefined : answer };
-    await stopRun("You stopped the run after a failure. Resume it to choose again.");
-  }
-}
-
 // ---- Review
 
-/** Each critic takes a batch of tasks, and the last also judges the whole. A batch that passed and is unchanged is left. */
-function review(round: number): Promise<Review[]> {
+/** Each critic takes a batch of tasks. One that passed and has not changed is not paid for again. */
+async function review(round: number): Promise<Review[]> {
+  lacksVerdict = false;
   const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
-  const due = parts.filter((part) => part === parts.at(-1) || part.some((task) => !task.passedReview));
-  return Promise.all(
-    due.map(async (part) => {
-      const prompt = [
-        `# Tasks to review\n\n${bullets(part.map((task) => outcomeOf(task.id)))}`,
-        ...part.flatMap(({ id, notes }) =>
-          notes.slice(-1).map((note) => `Before ${id} was last tried: ${note}`),
-        ),
-        ...(part === parts.at(-1)
-          ? [
-              ...[...collections.values()].map(
-                ({ id, closedBecause }) => `The collection ${id} ended: ${closedBecause}.`,
-              ),
-              "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may.",
-            ]
-          : ["Review only these tasks. Other critics have the rest."]),
-      ];
-      const result = await insist("The review", ({ suffix, advice, model }) =>
-        agent(`critic ${round}.${parts.indexOf(part) + 1}${suffix}`, {
-          system: `You are the critic. Judge by the code and by checks, not by what workers claim. ${LOOK_ONLY}`,
-          model,
-        }).ask<Review>(`${briefing}${advice}${prompt.join("\n\n")}`),
-      );
-      for (const task of part) task.passedReview = result.verdict === "pass";
-      return result;
-    }),
+  const due = parts
+    .map((batch, index) => ({
+      batch,
+      name: `${round}.${index + 1}`,
+      judgesWhole: index === parts.length - 1,
+    }))
+    .filter(({ batch, judgesWhole }) => judgesWhole || batch.some((task) => !task.passedReview));
+  return Promise.all(due.map(({ batch, name, judgesWhole }) => reviewBatch(batch, name, judgesWhole)));
+}
+
+async function reviewBatch(batch: Task[], name: string, judgesWhole: boolean): Promise<Review> {
+  const history = batch.flatMap(({ id, notes }) => notes.slice(-1).map((note) => `${id}: ${note}`));
+  const endings = [...collections.values()].map(({ id, closedBecause }) => `${id}: ${closedBecause}`);
+  const prompt = paragraphs([
+    `${briefing}# Tasks to review\n\n${bullets(batch.map(({ id }) => outcomeOf(id)))}`,
+    history.length > 0 && `Why some were tried again:\n${bullets(history)}`,
+    judgesWhole && endings.length > 0 && `Why each collection of tasks ended:\n${bullets(endings)}`,
+    judgesWhole
+      ? "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may."
+      : "Review only these tasks. Other critics have the rest.",
+  ]);
+  const critic = agent(
+    `critic ${name}`,
+    `You are the critic. Judge by the code and by checks, not by claims. ${LOOK_ONLY}`,
   );
+  try {
+    const result = await critic.ask<Review>(prompt);
+    for (const task of batch) task.passedReview = result.verdict === "pass";
+    return result;
+  } catch (error) {
+    // Work that nobody has judged has not passed.
+    lacksVerdict = true;
+    return { verdict: "fail", summary: `A critic gave no verdict: ${messageOf(error)}`, reopen: [] };
+  }
 }
 
 /** Reopens what the critics ask for, within the limits, and all that was built on it. */
@@ -910,6 +885,10 @@ function text(raw: string): string {
     .replace(/[\\`*_[\]<>|#&~]|^[-+]|(?<=^\d+)[.)]/g, "\\$&");
 }
 
+function paragraphs(parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
 function bullets(items: string[]): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
@@ -927,10 +906,6 @@ function batches<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
     items.slice(at * size, (at + 1) * size),
   );
-}
-
-function attemptSuffix(attempt: number): string {
-  return attempt === 1 ? "" : `, attempt ${attempt}`;
 }
 
 function messageOf(error: unknown): string {

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
+import { readSource } from "../../runs/sourceFile";
 import { type LaunchFlags, launchScript } from "../launching";
-import { compileToRun, readSource } from "../scriptFile";
+import { compileToRun } from "../scriptFile";
 
 export function expert(task: string, flags: LaunchFlags): Promise<number> {
   if (task.trim() === "") throw new Refusal('Say what to do, as in: dwf expert "add a --json flag".');
