@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { syncFolder } from "./files";
-import { DATABASE_FILE, JournalDamage } from "./format";
+import { DATABASE_FILE, isIntact, JournalDamage, wholeLines } from "./format";
+import { listSegments } from "./tail";
 
 export type DatabaseJob = { folder: string } & (
   { kind: "read"; after: number } | { kind: "fold"; segments: string[] }
@@ -10,8 +11,8 @@ export type DatabaseJob = { folder: string } & (
 
 export interface DatabaseReply {
   id: number;
-  /** Joined by line breaks: one string crosses threads faster than many. */
-  records?: string;
+  /** Each holds many lines, since one buffer crosses threads faster than many. */
+  batches?: Uint8Array<ArrayBuffer>[];
   error?: string;
 }
 
@@ -29,7 +30,9 @@ export class Databases {
   /** Starts the worker ahead of need, so that a short run does not wait for it at its end. */
   warmUp(): Worker {
     if (!this.worker) {
-      const worker = new Worker(path.join(this.distDir, "journal.js"));
+      const worker = new Worker(path.join(this.distDir, "journal.js"), {
+        resourceLimits: { maxYoungGenerationSizeMb: 4 },
+      });
       worker.on("message", (reply: DatabaseReply) => this.waiting.get(reply.id)?.(reply));
       worker.on("error", (error) => {
         this.worker = undefined;
@@ -41,33 +44,38 @@ export class Databases {
     return this.worker;
   }
 
-  async read(folder: string, after: number): Promise<string[]> {
+  async read(folder: string, after: number): Promise<Buffer[]> {
     if (!fs.existsSync(path.join(folder, DATABASE_FILE))) return [];
-    const records = await this.send({ kind: "read", folder, after });
-    return records ? records.split("\n") : [];
+    const batches = await this.send({ kind: "read", folder, after });
+    const records = batches.flatMap((batch) => wholeLines(Buffer.from(batch.buffer)));
+    const broken = records.findIndex((record) => !isIntact(record));
+    if (broken < 0) return records;
+    throw new JournalDamage(`${DATABASE_FILE}: record ${after + broken + 1} fails its checksum`);
   }
 
-  /** Moves closed segments of the tail into the database. */
-  async fold(folder: string, segments: string[]): Promise<void> {
+  /** Moves the segments that are there now into the database. None of them may be written to again. */
+  async fold(folder: string): Promise<void> {
+    const segments = listSegments(folder);
+    if (segments.length === 0) return;
     await this.send({ kind: "fold", folder, segments });
     // The rename must be durable before the only other copy goes.
     await syncFolder(folder);
     for (const segment of segments) fs.rmSync(path.join(folder, segment), { force: true });
   }
 
-  private async send(job: DatabaseJob): Promise<string | undefined> {
+  private async send(job: DatabaseJob): Promise<Uint8Array[]> {
     const id = ++this.lastId;
     const worker = this.warmUp();
     clearTimeout(this.idleTimer);
     worker.ref();
-    const { records, error } = await new Promise<DatabaseReply>((resolve) => {
+    const { batches = [], error } = await new Promise<DatabaseReply>((resolve) => {
       this.waiting.set(id, resolve);
       worker.postMessage({ ...job, id });
     });
     this.waiting.delete(id);
     this.restIfIdle();
     if (error !== undefined) throw new JournalDamage(`${DATABASE_FILE}: ${error}`);
-    return records;
+    return batches;
   }
 
   private restIfIdle(): void {

@@ -23,6 +23,12 @@ export function replaceFileSync(
   options = { flush: false },
 ): void {
   const temporary = path.join(path.dirname(file), `.${path.basename(file)}.tmp`);
-  fs.writeFileSync(temporary, content, { mode: 0o600, ...options });
-  fs.renameSync(temporary, file);
+  try {
+    fs.writeFileSync(temporary, content, { mode: 0o600, ...options });
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    // On a full disk, half a copy would hold the last of the space.
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
 }

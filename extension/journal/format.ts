@@ -4,6 +4,9 @@ import { Refusal } from "../protocol/errors";
 export const FORMAT_VERSION = 1;
 export const DATABASE_FILE = "journal.sqlite";
 export const CHECKSUM_LENGTH = 8;
+export const NEWLINE = 0x0a;
+const JSON_START = CHECKSUM_LENGTH + 1;
+const SEQ_START = JSON_START + '{"seq":'.length;
 
 /** A journal that cannot be read. Its files are left as they are. */
 export class JournalDamage extends Refusal {}
@@ -16,7 +19,7 @@ export function checkFormat(version: number): void {
   }
 }
 
-function checksum(json: string): string {
+function checksum(json: string | Uint8Array): string {
   return crc32(json).toString(16).padStart(CHECKSUM_LENGTH, "0");
 }
 
@@ -25,22 +28,36 @@ export function encodeRecord(json: string): string {
   return `${checksum(json)} ${json}`;
 }
 
-export function jsonOf(record: string): string {
-  return record.slice(CHECKSUM_LENGTH + 1);
+/** The lines that end in a line break. They stay bytes, since a journal can outgrow the longest string. */
+export function wholeLines(bytes: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let start = 0, end; (end = bytes.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+    lines.push(bytes.subarray(start, end));
+  }
+  return lines;
 }
 
-export function isIntact(record: string): boolean {
-  return record.length > CHECKSUM_LENGTH && record.startsWith(checksum(jsonOf(record)));
+export function jsonOf(record: Buffer): string {
+  return record.toString("utf8", JSON_START);
 }
 
-export function seqOf(record: string): number {
-  return parseInt(record.slice(CHECKSUM_LENGTH + ' {"seq":'.length, 40), 10);
+export function isIntact(record: Buffer): boolean {
+  const stated = record.toString("latin1", 0, CHECKSUM_LENGTH);
+  return record.length > JSON_START && stated === checksum(record.subarray(JSON_START));
+}
+
+function seqOf(record: Buffer): number {
+  return parseInt(record.toString("latin1", SEQ_START, SEQ_START + 16), 10);
 }
 
 /** The records numbered above `after`, which must follow it with no gap. */
-export function recordsAfter(after: number, records: string[]): string[] {
-  const later = records.filter((record) => seqOf(record) > after);
-  const gap = later.findIndex((record, index) => seqOf(record) !== after + index + 1);
-  if (gap >= 0) throw new JournalDamage(`record ${after + gap + 1} is missing`);
-  return later;
+export function recordsAfter(after: number, records: Buffer[]): Buffer[] {
+  let expected = after + 1;
+  return records.filter((record) => {
+    const seq = seqOf(record);
+    if (seq <= after) return false;
+    if (seq !== expected) throw new JournalDamage(`record ${expected} is missing`);
+    expected++;
+    return true;
+  });
 }

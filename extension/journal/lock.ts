@@ -6,10 +6,12 @@ import fs from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import path from "node:path";
-import { Refusal } from "../protocol/errors";
+import { messageOf, Refusal } from "../protocol/errors";
+import { systemCode } from "../world/failures";
 import { OWNER_ONLY_FOLDER } from "./files";
 
 const LOCK_NAME = /^lock-(\d+)\.json$/;
+const NOBODY_LISTENS = ["ENOENT", "ENOTDIR", "ENOTSOCK", "ECONNREFUSED", "ECONNRESET"];
 const LONGEST_SOCKET_PATH = 100;
 
 interface LockFile {
@@ -24,6 +26,9 @@ export interface Lock {
   release(): void;
 }
 
+/** The lock could not be made, as on a full disk. It says nothing about whether the run has an owner. */
+export class LockUnwritable extends Refusal {}
+
 export interface OwnerConnection extends Pick<LockFile, "pid" | "token"> {
   socket: net.Socket;
 }
@@ -37,9 +42,10 @@ const lockPath = (folder: string, generation: number) => path.join(folder, `lock
 function readLock(folder: string, generation: number): LockFile | undefined {
   try {
     return JSON.parse(fs.readFileSync(lockPath(folder, generation), "utf8")) as LockFile;
-  } catch {
+  } catch (error) {
     // There is none, or a power cut emptied it. Either way, nobody holds it.
-    return undefined;
+    if (error instanceof SyntaxError || systemCode(error) === "ENOENT") return undefined;
+    throw error;
   }
 }
 
@@ -49,8 +55,8 @@ async function connect(lock: LockFile | undefined): Promise<OwnerConnection | un
   try {
     await once(socket, "connect");
   } catch (error) {
-    // Its backlog is full, so it is alive, though not answering.
-    if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return undefined;
+    // A full backlog, or no descriptor left on our side, is no proof of death.
+    if (NOBODY_LISTENS.includes(systemCode(error) ?? "")) return undefined;
   }
   return { pid: lock.pid, token: lock.token, socket: socket.on("error", () => {}) };
 }
@@ -83,15 +89,12 @@ export async function acquireLock(
   home: string,
   onConnection: (socket: net.Socket) => void,
 ): Promise<Lock> {
-  const mine: LockFile = {
-    pid: process.pid,
-    socket: newSocketPath(home),
-    token: randomBytes(16).toString("hex"),
-  };
+  const token = randomBytes(16).toString("hex");
   const server = net.createServer((socket) => onConnection(socket.on("error", () => {})));
-  await once(server.listen(mine.socket), "listening");
-  const draft = path.join(folder, `.lock-${mine.token}`);
+  const draft = path.join(folder, `.lock-${token}`);
   try {
+    const mine: LockFile = { pid: process.pid, socket: newSocketPath(home), token };
+    await once(server.listen(mine.socket), "listening");
     fs.writeFileSync(draft, JSON.stringify(mine), { mode: 0o600 });
     for (;;) {
       const generation = newestGeneration(folder);
@@ -102,11 +105,12 @@ export async function acquireLock(
         throw new Refusal(`Run ${path.basename(folder)} is running, in process ${owner.pid}. Stop it first.`);
       if (!link(draft, lockPath(folder, generation + 1))) continue;
       if (held && process.platform !== "win32") fs.rmSync(held.socket, { force: true });
-      return { token: mine.token, release: () => server.close() };
+      return { token, release: () => server.close() };
     }
   } catch (error) {
     server.close();
-    throw error;
+    if (error instanceof Refusal) throw error;
+    throw new LockUnwritable(`Cannot lock run ${path.basename(folder)}: ${messageOf(error)}`);
   } finally {
     fs.rmSync(draft, { force: true });
   }
@@ -118,7 +122,7 @@ function link(draft: string, file: string): boolean {
     fs.linkSync(draft, file);
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    if (systemCode(error) === "EEXIST") return false;
     throw error;
   }
 }

@@ -26,7 +26,7 @@ export function unreadable(folder: string, { message }: Error): JournalDamage {
   );
 }
 
-async function decode(records: string[], blobs: Blobs): Promise<RunEvent[]> {
+async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
   for (const record of records) {
     const event = JSON.parse(jsonOf(record)) as RunEvent & { blobs?: Record<string, string> };

@@ -1,8 +1,10 @@
 import { FORMAT_VERSION } from "./format";
 
+export const PAGE_BYTES = 16384;
+
 /** `dwf_event` is the record. The rest are views of it, for people who open the file themselves. */
 export const SCHEMA = `
-PRAGMA page_size = 16384;
+PRAGMA page_size = ${PAGE_BYTES};
 PRAGMA user_version = ${FORMAT_VERSION};
 
 CREATE TABLE dwf_event (

@@ -2,7 +2,8 @@
 // never has to cut a file that is being written.
 import fs from "node:fs";
 import path from "node:path";
-import { checkFormat, FORMAT_VERSION, isIntact, JournalDamage } from "./format";
+import { systemCode } from "../world/failures";
+import { checkFormat, FORMAT_VERSION, isIntact, JournalDamage, NEWLINE, wholeLines } from "./format";
 
 const SEGMENT_NAME = /^tail-\d+\.log$/;
 const HEADER = /^dwf-journal (\d+)$/;
@@ -22,25 +23,26 @@ export function listSegments(folder: string): string[] {
 }
 
 /** A segment that was folded away since it was listed has no records. */
-export function readSegment(folder: string, name: string): string[] {
-  const [header, ...records] = readIfPresent(path.join(folder, name)).split("\n");
-  if (records.length === 0) return [];
-  const version = HEADER.exec(header ?? "")?.[1];
+export function readSegment(folder: string, name: string): Buffer[] {
+  const bytes = readIfPresent(path.join(folder, name));
+  const records = wholeLines(bytes);
+  const header = records.shift();
+  if (!header) return [];
+  const version = HEADER.exec(header.toString())?.[1];
   if (version === undefined) throw new JournalDamage(`${name} does not start as a journal does`);
   checkFormat(Number(version));
-  // What follows the last line break is a torn write, and a power cut can also tear the line before it.
-  const unfinished = records.pop();
-  if (!unfinished && !isIntact(records.at(-1) ?? "")) records.pop();
   const broken = records.findIndex((record) => !isIntact(record));
-  if (broken >= 0) throw new JournalDamage(`line ${broken + 2} of ${name} fails its checksum`);
-  return records;
+  if (broken < 0) return records;
+  // A torn write usually lacks its line break, but a power cut can keep the end and lose the middle.
+  if (broken === records.length - 1 && bytes.at(-1) === NEWLINE) return records.slice(0, -1);
+  throw new JournalDamage(`line ${broken + 2} of ${name} fails its checksum`);
 }
 
-function readIfPresent(file: string): string {
+function readIfPresent(file: string): Buffer {
   try {
-    return fs.readFileSync(file, "utf8");
+    return fs.readFileSync(file);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
+    if (systemCode(error) === "ENOENT") return Buffer.alloc(0);
     throw error;
   }
 }

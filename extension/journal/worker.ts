@@ -2,31 +2,54 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parentPort } from "node:worker_threads";
-import initSqlJs, { type Database, type SqlJsStatic } from "sql.js";
+import initSqlJs, { type Database } from "sql.js";
 import { messageOf } from "../protocol/errors";
 import type { DatabaseJob, DatabaseReply } from "./database";
 import { replaceFileSync } from "./files";
-import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, isIntact, jsonOf, recordsAfter } from "./format";
-import { SCHEMA } from "./schema";
+import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, recordsAfter } from "./format";
+import { PAGE_BYTES, SCHEMA } from "./schema";
 import { readSegment } from "./tail";
 
-const sqlJs = initSqlJs({ locateFile: (name) => path.join(__dirname, name) });
+const BATCH_RECORDS = 256;
+const INSERT = `INSERT INTO dwf_event VALUES (
+  ?1, CAST(substr(?2, 1, ${CHECKSUM_LENGTH}) AS TEXT), CAST(substr(?2, ${CHECKSUM_LENGTH + 2}) AS TEXT))`;
+const SELECT_BATCH = `SELECT count(*), CAST(group_concat(checksum || ' ' || body || char(10), '') AS BLOB)
+  FROM (SELECT * FROM dwf_event WHERE seq > ?1 AND seq <= ?1 + ${BATCH_RECORDS} ORDER BY seq)`;
+
+const ready = initSqlJs({ locateFile: (name) => path.join(__dirname, name) }).then((sql) => {
+  const blank = new sql.Database();
+  blank.exec(SCHEMA);
+  return { sql, blankFile: blank.export() };
+});
 
 function numberFrom(database: Database, query: string): number {
   return Number(database.exec(query)[0]?.values[0]?.[0]);
 }
 
-function withDatabase<Result>(
-  sql: SqlJsStatic,
+const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
+
+/** The file's bytes, then zeros, which SQLite ignores. Without room, sql.js copies it all as it grows. */
+function readWithRoom(file: string, blankFile: Uint8Array, room: number): Buffer {
+  if (!fs.existsSync(file)) return Buffer.concat([blankFile], blankFile.length + room);
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const bytes = Buffer.alloc(fs.fstatSync(descriptor).size + room);
+    fs.readSync(descriptor, bytes);
+    return bytes;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+async function withDatabase<Result>(
   folder: string,
+  room: number,
   use: (database: Database, lastFolded: number) => Result,
-): Result {
-  const file = path.join(folder, DATABASE_FILE);
-  const exists = fs.existsSync(file);
-  const database = new sql.Database(exists ? fs.readFileSync(file) : undefined);
+): Promise<Result> {
+  const { sql, blankFile } = await ready;
+  const database = new sql.Database(readWithRoom(path.join(folder, DATABASE_FILE), blankFile, room));
   try {
     database.exec("PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF");
-    if (!exists) database.exec(SCHEMA);
     checkFormat(numberFrom(database, "PRAGMA user_version"));
     return use(database, numberFrom(database, "SELECT last_seq FROM dwf_fold"));
   } finally {
@@ -34,44 +57,46 @@ function withDatabase<Result>(
   }
 }
 
-function read(database: Database, lastFolded: number, after: number): string {
-  const rows = database.prepare("SELECT checksum || ' ' || body FROM dwf_event WHERE seq > ? ORDER BY seq", [
-    after,
-  ]);
-  const records: string[] = [];
-  while (rows.step()) records.push(String(rows.get()[0]));
-  const broken = records.findIndex((record) => !isIntact(record));
-  if (broken >= 0) throw new Error(`record ${after + broken + 1} fails its checksum`);
-  if (records.length < lastFolded - after) throw new Error("records are missing");
-  return records.join("\n");
-}
-
-function fold(database: Database, lastFolded: number, folder: string, segments: string[]): void {
-  const insert = database.prepare("INSERT INTO dwf_event VALUES (?, ?, ?)");
-  let seq = lastFolded;
-  database.exec("BEGIN");
-  for (const segment of segments) {
-    for (const record of recordsAfter(seq, readSegment(folder, segment))) {
-      insert.run([++seq, record.slice(0, CHECKSUM_LENGTH), jsonOf(record)]);
+const read = (folder: string, after: number) =>
+  withDatabase(folder, 0, (database, lastFolded) => {
+    const select = database.prepare(SELECT_BATCH);
+    const batches: Uint8Array<ArrayBuffer>[] = [];
+    for (let seq = after; seq < lastFolded; seq += BATCH_RECORDS) {
+      const [count, batch] = select.get([seq]);
+      if (count !== Math.min(BATCH_RECORDS, lastFolded - seq)) throw new Error("records are missing");
+      batches.push(batch as Uint8Array<ArrayBuffer>);
     }
-  }
-  database.run("UPDATE dwf_fold SET last_seq = ?", [seq]).exec("COMMIT");
-  if (seq > lastFolded) replaceFileSync(path.join(folder, DATABASE_FILE), database.export(), { flush: true });
+    return batches;
+  });
+
+function fold(folder: string, segments: string[]): Promise<void> {
+  const tailBytes = segments.reduce((total, segment) => total + (sizeOf(path.join(folder, segment)) ?? 0), 0);
+  return withDatabase(
+    folder,
+    Math.ceil((tailBytes * 1.1) / PAGE_BYTES) * PAGE_BYTES,
+    (database, lastFolded) => {
+      const insert = database.prepare(INSERT);
+      let seq = lastFolded;
+      database.exec("BEGIN");
+      for (const segment of segments) {
+        for (const record of recordsAfter(seq, readSegment(folder, segment))) insert.run([++seq, record]);
+      }
+      if (seq === lastFolded) return;
+      database.run("UPDATE dwf_fold SET last_seq = ?", [seq]).exec("COMMIT");
+      const size = numberFrom(database, "PRAGMA page_count") * numberFrom(database, "PRAGMA page_size");
+      replaceFileSync(path.join(folder, DATABASE_FILE), database.export().subarray(0, size), { flush: true });
+    },
+  );
 }
 
-async function work(job: DatabaseJob & { id: number }): Promise<DatabaseReply> {
-  try {
-    const records = withDatabase(await sqlJs, job.folder, (database, lastFolded) =>
-      job.kind === "read"
-        ? read(database, lastFolded, job.after)
-        : fold(database, lastFolded, job.folder, job.segments),
+parentPort?.on("message", ({ id, ...job }: DatabaseJob & { id: number }) => {
+  const reply = (message: DatabaseReply) =>
+    parentPort?.postMessage(
+      message,
+      message.batches?.map((batch) => batch.buffer),
     );
-    return { id: job.id, records: records ?? "" };
-  } catch (error) {
-    return { id: job.id, error: messageOf(error) };
-  }
-}
-
-parentPort?.on("message", (job: DatabaseJob & { id: number }) => {
-  void work(job).then((reply) => parentPort?.postMessage(reply));
+  (job.kind === "read" ? read(job.folder, job.after) : fold(job.folder, job.segments)).then(
+    (batches) => reply({ id, batches: batches ?? undefined }),
+    (error: unknown) => reply({ id, error: messageOf(error) }),
+  );
 });

@@ -6,13 +6,11 @@ import { Blobs } from "./blobs";
 import type { Databases } from "./database";
 import { syncFolder } from "./files";
 import { DATABASE_FILE, encodeRecord } from "./format";
-import { listSegments, SEGMENT_HEADER, segmentName } from "./tail";
+import { SEGMENT_HEADER, segmentName } from "./tail";
 
 const SYNC_DELAY_MS = 50;
 const LARGE_VALUE_LENGTH = 128 * 1024;
 const SMALLEST_FOLD_BYTES = 8 * 2 ** 20;
-
-const fdatasync = promisify(fs.fdatasync);
 
 export interface WriterOptions {
   folder: string;
@@ -23,11 +21,18 @@ export interface WriterOptions {
   smallestFoldBytes?: number;
 }
 
+interface Segment {
+  fd: number;
+  /** Its name in the folder has been synced. */
+  listed: boolean;
+}
+
 /** The owner's end of a run's journal. After one failed write it takes no more, so it never has a gap. */
 export class JournalWriter {
   readonly blobs: Blobs;
   private seq: number;
-  private segment: { fd: number; listed: boolean } | undefined;
+  private segment: Segment | undefined;
+  private readonly closedSegments: Segment[] = [];
   private tailBytes = 0;
   private foldAtBytes = 0;
   private folding: Promise<void> | undefined;
@@ -80,43 +85,40 @@ export class JournalWriter {
   }
 
   private flush(): Promise<void> {
-    this.nextSync ??= this.afterLastSync(() => {
+    if (this.nextSync) return this.nextSync;
+    this.nextSync = this.lastSync.then(() => {
       this.nextSync = undefined;
-      return this.syncSegment(this.segment);
+      return this.syncFiles();
     });
+    this.lastSync = this.nextSync.catch((error: unknown) => void (this.failure ??= { error }));
     return this.nextSync;
   }
 
-  private afterLastSync(task: () => Promise<void>): Promise<void> {
-    const done = this.lastSync.then(task);
-    this.lastSync = done.catch((error: unknown) => void (this.failure ??= { error }));
-    return done;
-  }
-
-  private async syncSegment(segment: typeof this.segment): Promise<void> {
+  /** Oldest first, so that a power cut leaves no record without those before it, or without its blobs. */
+  private async syncFiles(): Promise<void> {
     clearTimeout(this.syncTimer);
     this.syncTimer = undefined;
-    await this.blobs.sync(this.unsyncedBlobs.splice(0));
-    if (!segment) return;
-    await fdatasync(segment.fd);
-    if (!segment.listed) await syncFolder(this.options.folder);
-    segment.listed = true;
+    const [closed, open] = [this.closedSegments.splice(0), this.segment];
+    try {
+      await this.blobs.sync(this.unsyncedBlobs.splice(0));
+      for (const segment of open ? [...closed, open] : closed) {
+        await promisify(fs.fdatasync)(segment.fd);
+        if (!segment.listed) await syncFolder(this.options.folder);
+        segment.listed = true;
+      }
+    } finally {
+      for (const { fd } of closed) fs.closeSync(fd);
+    }
   }
 
   private async fold(): Promise<void> {
     const { folder, databases, onFailure } = this.options;
-    const closing = this.segment;
+    if (this.segment) this.closedSegments.push(this.segment);
     this.segment = undefined;
     this.tailBytes = 0;
-    const segments = listSegments(folder);
-    // A sync that is still queued must not stand for the next segment's records.
-    this.nextSync = undefined;
-    const synced = this.afterLastSync(async () => {
-      await this.syncSegment(closing).finally(() => closing && fs.closeSync(closing.fd));
-      await this.syncSegment(this.segment);
-    }).catch(onFailure);
+    const synced = this.flush().catch(onFailure);
     // A failed fold loses nothing: its segments stay, and the next fold takes them.
-    await databases.fold(folder, segments).catch(() => {});
+    await databases.fold(folder).catch(() => {});
     await synced;
     this.planFold();
     this.folding = undefined;

@@ -1,11 +1,13 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import type { ScriptListener, ScriptPort } from "../engine/ports";
 import type { ScriptMessage } from "../protocol/wire";
 import { LineSplitter } from "./lines";
+import { endWithUs } from "./reaper";
 import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
 
 const MAX_MESSAGE_MIB = 64;
+const MAX_UNREAD_MIB = 512;
 const STDERR_KEPT = 8192;
 const BUSY_CHUNK_LINES = 64;
 
@@ -14,11 +16,13 @@ export function spawnSandbox(distDir: string): ScriptPort {
   const { args, env } = childInvocation(fs.realpathSync(distDir), process);
   // Its own process group, so that Ctrl-C reaches only the owner, which records why the run stopped.
   const child = spawn(process.execPath, args, { env, detached: process.platform !== "win32" });
-  killWhenOrphaned(child);
+  endWithUs(child);
   const splitter = new LineSplitter();
   let listener: ScriptListener | undefined;
   let crash: string | undefined;
   let stderr = "";
+  /** What was waiting in the pipe when the script first spoke: its replay, which may be of any size. */
+  let replayBytes: number | undefined;
 
   function close(): void {
     listener = undefined;
@@ -33,6 +37,10 @@ export function spawnSandbox(distDir: string): ScriptPort {
   }
 
   function receive(chunk: Buffer): void {
+    replayBytes ??= child.stdin.writableLength;
+    if (child.stdin.writableLength > replayBytes + MAX_UNREAD_MIB * 2 ** 20) {
+      return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
+    }
     const lines = splitter.push(chunk);
     if (splitter.pendingBytes > MAX_MESSAGE_MIB * 2 ** 20) {
       return crashed(`The script sent a single value of over ${MAX_MESSAGE_MIB} MiB.`);
@@ -73,19 +81,4 @@ export function spawnSandbox(distDir: string): ScriptPort {
     deliver: write,
     close,
   };
-}
-
-/**
- * A script that spins never reads its pipe, so it cannot notice that we died. A shell that waits on
- * a pipe of ours can. Windows needs none: there, Node's children end with it.
- */
-function killWhenOrphaned(child: ChildProcess): void {
-  if (process.platform === "win32" || child.pid === undefined) return;
-  const reaper = spawn("/bin/sh", ["-c", `read line; kill -9 ${child.pid}`], {
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-    env: {},
-  });
-  reaper.on("error", () => {});
-  child.on("exit", () => reaper.kill("SIGKILL"));
 }

@@ -27,6 +27,7 @@ export function startScript(
   const start = parse(startLine) as ScriptStart;
   const ordinals = new Map<SiteId, number>();
   const pending = new Map<NodeId, (outcome: Outcome) => void>();
+  let delivered = 0;
   let ending: ScriptMessage | undefined;
 
   const failure = (error: ErrorData): ScriptMessage => ({ type: "failed", error });
@@ -68,6 +69,7 @@ export function startScript(
   return {
     deliver(line) {
       const { nodeId, outcome } = parse(line) as Delivery;
+      delivered++;
       const settle = pending.get(nodeId);
       pending.delete(nodeId);
       if (settle) return settle(outcome);
@@ -77,6 +79,7 @@ export function startScript(
     concludeIfOver(unhandledRejections) {
       const message = conclusion(unhandledRejections);
       if (message) writeLine(encodeEnding(message), true);
+      else if (start.reportIdle) writeLine(stringify({ type: "idle", delivered }), false);
       return message !== undefined;
     },
   };
