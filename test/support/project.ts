@@ -67,6 +67,13 @@ export class Dwf {
   }
 }
 
+/** Warming the compiler's cache anew would take most of each test's time. */
+function shareCompilerCache(home: string): void {
+  const shared = path.resolve(DIST, "../node_modules/.cache/dwf-test");
+  for (const folder of [shared, home]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  fs.symlinkSync(shared, path.join(home, "cache"), "junction");
+}
+
 /** A git workspace with `files` committed, a store and a scripted model. All go when the test ends. */
 export async function project(files: Record<string, string> = {}, model?: ScriptedModel) {
   const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-")));
@@ -95,6 +102,7 @@ export async function project(files: Record<string, string> = {}, model?: Script
 
   /** Starts a program that runs `dwf` in the end, such as a shell that sets a limit first. */
   function startProgram(program: string, args: string[]): Dwf {
+    if (!fs.existsSync(path.join(home, "cache"))) shareCompilerCache(home);
     const dwf = new Dwf(spawn(program, args, { cwd: root, env }));
     cleanUps.push(() => dwf.kill());
     return dwf;
