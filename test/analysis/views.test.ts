@@ -32,6 +32,17 @@ describe("site graph", () => {
     ));
 });
 
+test("an ask that only some runs wait for may come before or after the next one", () =>
+  checkEdges(
+    "site",
+    `const one = agent("one");
+    const aside = future(async () => { await git.log(); await one./*@a*/ask(""); });
+    if (args.wait) await aside;
+    await one./*@b*/ask("");
+    await aside;`,
+    ["a -> b context inexact", "b -> a context inexact"],
+  ));
+
 describe("control-flow graph", () => {
   const check = (source: string, edges: string[]) => checkEdges("control", source, edges);
 

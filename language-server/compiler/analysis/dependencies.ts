@@ -112,16 +112,16 @@ export class Dependencies {
           if (a !== b) this.flows.push({ from: a, to: b, kind: "context", exact });
         };
         for (const from of latest(earlier & before.issued, (index) => issues[index]!.before.issued)) {
-          this.links.push({ from, to, kind: "fifo", sure: isOne(from) && isOne(to) });
-          context(from, to, isOne(from) && isOne(to));
+          const sure = isOne(from) && isOne(to) && has(before.ahead, from);
+          this.links.push({ from, to, kind: "fifo", sure });
+          context(from, to, sure);
         }
         for (const other of this.counted(earlier, 1)) {
-          const relation = relations.relation(other, to);
-          if (relation !== "beside" && !relations.shareRounds(other, to) && !this.interpretation.coarse)
-            continue;
+          const mayComeLater = has(before.started & ~before.ahead, other) || relations.shareRounds(other, to);
+          if (!mayComeLater && !this.interpretation.coarse) continue;
           this.interpretation.heap.budget.spend(20);
           context(to, other, false);
-          if (relation !== "before") context(other, to, false);
+          if (!has(before.ahead, other)) context(other, to, false);
         }
       }
     });

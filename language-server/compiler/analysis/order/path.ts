@@ -19,6 +19,8 @@ export interface Path {
   started: Mask;
   /** May have been issued before this point. */
   issued: Mask;
+  /** Was issued before this point, if it ran at all. */
+  ahead: Mask;
   /** May have been waited for. */
   settled: Mask;
   /** Was waited for, if it ran at all. */
@@ -48,17 +50,19 @@ export function uniteCursors(cursors: Exit[][]): Exit[] {
 export function merge(alternatives: (Path | undefined)[]): Path | undefined {
   const paths = alternatives.filter((path) => path !== undefined);
   if (paths.length < 2) return paths[0];
-  let [started, issued, settled, doubtful, hired] = [0n, 0n, 0n, 0n, 0n];
+  let [started, issued, settled, doubtful, late, hired] = [0n, 0n, 0n, 0n, 0n, 0n];
   for (const path of paths) {
     started |= path.started;
     issued |= path.issued;
     settled |= path.settled;
     hired |= path.hired;
+    late |= path.started & ~path.ahead;
     doubtful |= path.started & ~path.sure;
   }
   return {
     started,
     issued,
+    ahead: issued & ~late,
     settled,
     sure: settled & ~doubtful,
     hired,
@@ -74,6 +78,7 @@ export function after(path: Path, other: Path, surely: boolean): Path {
   return {
     ...path,
     issued: path.issued | (other.issued & path.started),
+    ahead: surely ? path.ahead | (other.ahead & path.started) : path.ahead,
     settled: path.settled | (other.settled & path.started),
     sure: surely ? path.sure | (other.sure & path.started) : path.sure,
   };

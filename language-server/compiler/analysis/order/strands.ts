@@ -16,8 +16,8 @@ export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, for
   ];
 
   // An async function runs in its caller's turn up to its first `await`.
-  let issuedAtOnce = chained ? fork.issued : undefined;
-  walker.onSuspend = (path) => (issuedAtOnce ??= path.issued);
+  let suspended = chained ? fork : undefined;
+  walker.onSuspend = (path) => (suspended ??= path);
   const start = {
     ...fork,
     cursor: fork.cursor.map((exit) => ({ ...exit, forks: [...(exit.forks ?? []), strand] })),
@@ -38,7 +38,8 @@ export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, for
     ...fork,
     started: fork.started | span(firstIssue, timeline.issues.length),
     hired: fork.hired | span(firstActor, timeline.actors.size),
-    issued: issuedAtOnce ?? end?.issued ?? fork.issued,
+    issued: (suspended ?? end ?? fork).issued,
+    ahead: (suspended ?? end ?? fork).ahead,
     open: isSeen ? unite([fork.open, end?.open ?? [], [strand]]) : fork.open,
   };
 }

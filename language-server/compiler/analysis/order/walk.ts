@@ -29,7 +29,7 @@ export function walkInTime(
 ): Timeline {
   const walker = new Walker(script, heap.budget, timed, phaseIdsOf(table), visit);
   const cursor = walker.node([], { id: "entry", kind: "entry", label: "start" });
-  const nothing = { started: 0n, issued: 0n, settled: 0n, sure: 0n, hired: 0n };
+  const nothing = { started: 0n, issued: 0n, ahead: 0n, settled: 0n, sure: 0n, hired: 0n };
   const end = walker.from({ ...nothing, certain: true, gates: [], open: [], cursor }, main);
   walker.node(end?.cursor ?? [], { id: "sink", kind: "sink", label: "result" });
   if (walker.aborts.length > 0)
@@ -100,7 +100,13 @@ function issue(walker: Walker, op: Issue, before: Path): void {
   const id = copy > 1 ? `${siteId}@${copy}` : siteId;
   const cursor = walker.node(before.cursor, { id, kind: "issue", siteId, phase: scope.phase, occurrence });
   const self = bit(occurrence);
-  walker.path = { ...before, started: before.started | self, issued: before.issued | self, cursor };
+  walker.path = {
+    ...before,
+    started: before.started | self,
+    issued: before.issued | self,
+    ahead: before.ahead | self,
+    cursor,
+  };
 
   const done = { ...walker.path, settled: before.settled | self, sure: before.sure | self };
   const failed = { ...done, cursor: retag(cursor, "may-throw") };
