@@ -58,8 +58,8 @@ export function loadCompiler(): typeof Compiler {
   const evaluate = script.runInThisContext() as (...scope: unknown[]) => void;
   evaluate(module.exports, createRequire(BUNDLE), module, BUNDLE, __dirname);
   if (!cachedData || script.cachedDataRejected) {
-    // At exit, so that it holds the functions that a check has run.
-    process.once("exit", () => {
+    // After the check, so that it holds the functions that ran; before a run, which changes V8's flags.
+    queueMicrotask(() => {
       remember(file, script.createCachedData());
       forgetOld(path.dirname(file));
     });

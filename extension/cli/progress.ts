@@ -1,3 +1,4 @@
+import v8 from "node:v8";
 import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
 import { messageOf } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
@@ -24,6 +25,8 @@ export async function attend(
   json: boolean | undefined,
   begin: (listener: RunListener) => Promise<OwnedRun>,
 ): Promise<number> {
+  // Optimising SQLite's WASM costs more than a run's few folds gain from it, and exit would wait for it.
+  v8.setFlagsFromString("--wasm-tiering-budget=2000000000");
   const view = new RunView(runs, json === true);
   const run = await begin(view.show);
   process.once("SIGINT", () => {

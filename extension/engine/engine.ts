@@ -57,7 +57,7 @@ export class Engine {
     /** The steps that were open when it started, and so must not start again. */
     carried: Set<NodeId>;
   };
-  private rehearsedSteps = 0;
+  private readonly rehearsed = { steps: 0, reads: 0 };
   /** How the run will settle once the work that must not be cut off has finished. */
   private windingDown: Settlement | undefined;
   private settlement: Settlement | undefined;
@@ -201,16 +201,21 @@ export class Engine {
         `A script may have ${cap} steps open at once. Await some first.`,
       );
     }
-    if (origin.rehearsal && isAnnounced(step) && ++this.rehearsedSteps > LIMITS.rehearsalSteps) {
-      const cap = formatCount(LIMITS.rehearsalSteps);
-      const message = `The rehearsal reached its cap of ${cap} steps. A loop may never end on sample answers.`;
-      return this.end({ status: "stopped", reason: "budget", error: { code: "BudgetReached", message } });
-    }
+    if (origin.rehearsal && this.passesRehearsalCap(step)) return;
     this.open.set(nodeId, step);
     if (isAnnounced(step)) this.record({ type: "node-queued", nodeId, inputHash, phase, input });
     if (input.kind === "hole" && !origin.rehearsal) return this.park(step, input);
     if (this.reuse && input.kind !== "artifact") this.reuse.offer(step);
     else this.runLive(step);
+  }
+
+  private passesRehearsalCap(step: Step): boolean {
+    const kind = isAnnounced(step) ? "steps" : "reads";
+    if (++this.rehearsed[kind] <= LIMITS.rehearsal[kind]) return false;
+    const cap = `${formatCount(LIMITS.rehearsal[kind])} ${kind}`;
+    const message = `The rehearsal reached its cap of ${cap}. A loop may never end on sample answers and skipped commands.`;
+    this.end({ status: "stopped", reason: "budget", error: { code: "BudgetReached", message } });
+    return true;
   }
 
   private park(step: Step, { name, prompt }: { name: string; prompt?: string }): void {

@@ -20,8 +20,8 @@ export const LIMITS = {
   titleLength: 120,
   descriptionLength: 500,
   holePromptLength: 4000,
-  /** Asks, questions, holes and commands in one sitting of a rehearsal. */
-  rehearsalSteps: 5000,
+  /** In one sitting. Steps are asks, questions, holes and commands. */
+  rehearsal: { steps: 5000, reads: 20_000 },
 };
 
 export function byteLength(text: string): number {
