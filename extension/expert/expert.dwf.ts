@@ -230,7 +230,7 @@ if (clarification.answers.length > 0) brief("The user's answers", bullets(clarif
 await artifact.markdown(
   "01-clarify",
   page("Clarification", [
-    ["Request", text(request)],
+    ["Request", prose(request)],
     ["Goal", text(goal)],
     ["Acceptance criteria", bullets(acceptanceCriteria.map(text))],
     ["Assumptions", bullets(assumptions.map(text))],
@@ -258,7 +258,7 @@ addTasks(architecture.tasks);
 await artifact.markdown(
   "03-architecture-decompose",
   page("Architecture and decomposition", [
-    ["Design", text(architecture.design)],
+    ["Design", prose(architecture.design)],
     ["Collections", bullets(architecture.collections.map(({ id, goal }) => text(`${id}: ${goal}`)))],
     [
       "Tasks",
@@ -296,7 +296,7 @@ await artifact.markdown(
     "Instructions",
     [...tasks.values()].map((task) => [
       text(`${task.id}: ${task.title}`),
-      text(task.instructions || task.description),
+      prose(task.instructions || task.description),
     ]),
   ),
   { title: "Instructions for each task" },
@@ -380,7 +380,11 @@ async function decompose(): Promise<Architecture> {
     const proposal = await architect.ask<Architecture>(prompt);
     const problems = graphProblems(proposal.tasks, proposal.collections);
     if (problems === "") return proposal;
-    if (attempt === maxAttempts) throw new Error(`The task graph is not sound:\n${problems}`);
+    if (attempt === maxAttempts) {
+      throw new Error(
+        `The task graph is not sound. Amend the run with a higher maxAttempts to go on.\n${problems}`,
+      );
+    }
     log("The task graph goes back to the architect to be mended.");
     prompt = `That graph cannot run:\n${problems}\n\nSubmit all of it again, mended.`;
   }
@@ -741,7 +745,7 @@ async function recover(): Promise<void> {
 
 // ---- Review
 
-/** Each critic takes a batch of tasks. One that passed and has not changed is not paid for again. */
+/** Each critic takes a batch of tasks. A batch that passed and has not changed is not paid for again. */
 async function review(round: number): Promise<Review[]> {
   lacksVerdict = false;
   const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
@@ -756,10 +760,13 @@ async function review(round: number): Promise<Review[]> {
 }
 
 async function reviewBatch(batch: Task[], name: string, judgesWhole: boolean): Promise<Review> {
+  const list = batch.map(
+    ({ id, description }) => `${outcomeOf(id)}\n  It was to: ${shorten(description, SUMMARY_LENGTH)}`,
+  );
   const history = batch.flatMap(({ id, notes }) => notes.slice(-1).map((note) => `${id}: ${note}`));
   const endings = [...collections.values()].map(({ id, closedBecause }) => `${id}: ${closedBecause}`);
   const prompt = paragraphs([
-    `${briefing}# Tasks to review\n\n${bullets(batch.map(({ id }) => outcomeOf(id)))}`,
+    `${briefing}# Tasks to review\n\n${bullets(list)}`,
     history.length > 0 && `Why some were tried again:\n${bullets(history)}`,
     judgesWhole && endings.length > 0 && `Why each collection of tasks ended:\n${bullets(endings)}`,
     judgesWhole
@@ -883,6 +890,10 @@ function text(raw: string): string {
     .trim()
     .replace(/\s+/g, " ")
     .replace(/[\\`*_[\]<>|#&~]|^[-+]|(?<=^\d+)[.)]/g, "\\$&");
+}
+
+function prose(raw: string): string {
+  return paragraphs(raw.split("\n").map(text));
 }
 
 function paragraphs(parts: (string | false | undefined)[]): string {

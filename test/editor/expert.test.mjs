@@ -60,6 +60,7 @@ scenario("the task graph grows live, and a failed review shows on the run's card
   reviewed.open(submit({ verdict: "fail", summary: "Nothing shows.", reopen: [] }));
   await editor.showRuns();
   await editor.row(/expert.*The review did not pass/).waitFor();
+  await panel.text(/The review did not pass/).waitFor();
   await editor.screenshot("expert-failed");
 });
 

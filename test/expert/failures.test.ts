@@ -89,3 +89,12 @@ test("permission checks stay on", async () => {
   expect(p.of("worker")[3].results).toEqual([refusal, refusal, "Created inside.txt."]);
   expect([p.exists("ran"), p.exists("../outside.txt")]).toEqual([false, false]);
 });
+
+test("a task whose ask the user stopped does not start again by itself", async () => {
+  const p = await expertProject({ worker: never });
+  const run = p.begin();
+  const { nodeId } = await run.event("node-queued", ({ phase }) => phase === "Execution");
+  await p.openRuns().control(run.runId, { kind: "stopAsk", nodeId });
+  expect((await p.nextQuestion(run)).question).toBe("Nothing else can go on. What should happen to a?");
+  expect(statuses(run, "a")).toEqual(["pending", "running", "failed"]);
+});

@@ -79,10 +79,13 @@ test("a graph with a duplicate, an unknown id or a cycle goes back to the archit
   expect(p.worked()).toEqual(["__proto__", "b"]);
 });
 
-test("a graph that is never mended ends the run before any work", async () => {
-  const p = await expertProject({ architect: () => graph([task("a", ["a"])]) });
-  expect((await p.finish()).settlement.error?.message).toContain("a → a");
+test("a graph that is not mended ends the run before any work, and an amend goes on", async () => {
+  const p = await expertProject({ architect: ({ nth }) => graph([task("a", nth <= 3 ? ["a"] : [])]) });
+  const run = await p.finish();
+  expect(run.settlement.error?.message).toContain("a → a");
   expect([p.of("architect").length, p.worked().length]).toEqual([3, 0]);
+  expect((await p.dwf("amend", run.runId, "--arg", "maxAttempts=4", "--yes")).code).toBe(0);
+  expect([p.of("clarifier").length, p.of("architect").length]).toEqual([1, 4]);
 });
 
 test("a task whose writer fails goes by its description", async () => {
