@@ -1,4 +1,5 @@
 // Measured in a real editor, so there are no rows without code-server.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { locate } from "../editor/codeServer.mjs";
@@ -49,6 +50,7 @@ async function paintMs(editor) {
   const panel = await openPanel(editor, "wide.dwf.ts", "Workflows: Preview Graph");
   await panel.drawn();
   await until(async () => (await panel.frame.locator(".card").count()) === 200);
+  assert.ok((await panel.frame.locator(".links .arrow").count()) >= 200, "The graph must have its arrows.");
   return until(() => panel.body.evaluate(() => performance.getEntriesByName("graph")[0]?.duration));
 }
 

@@ -4,7 +4,7 @@ import axe from "axe-core";
 import { until } from "./workspace.mjs";
 
 export const AUDIT = `/* zcode-workflow
-description: Audit each source file, check what is found, and run the tests.
+description: Review each source file, and sum up what is found.
 args:
   focus:
     type: string
@@ -61,25 +61,19 @@ export const SOURCES = Object.fromEntries(
   ["alpha", "beta", "gamma 总结"].map((name) => [`src/${name}.ts`, "// one\n// two\n// three\n"]),
 );
 
-/** Ten phases of four subagents, each asked five times, each ask fed by the one before. */
-export function wideScript(phases = 10) {
-  const lines = ['let notes = "";'];
-  for (let phase = 0; phase < phases; phase++) {
-    lines.push(`phase("Stage ${phase}");`, "notes = (await Promise.all([");
-    for (let lane = 0; lane < 4; lane++) {
-      const asks = Array.from(
-        { length: 5 },
-        (_, turn) => `text = await worker.ask("Turn ${turn}: " + text);`,
-      );
-      lines.push(
-        `future(async () => { const worker = agent("Worker ${phase}.${lane}"); let text = notes;`,
-        ...asks,
-        "return text; }),",
-      );
-    }
-    lines.push("])).join();");
-  }
-  return `${lines.join("\n")}\nreturn notes;\n`;
+/** 200 steps: ten phases, in each of which four subagents take five turns on what the last phase made. */
+export function wideScript() {
+  const times = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("\n");
+  const turn = (at) => `const text${at + 1} = await worker.ask("Turn ${at}: " + text${at});`;
+  const lane = (stage, at) => `future(async () => {
+    const worker = agent("Worker ${stage}.${at}");
+    const text0 = notes${stage};
+    ${times(5, turn)}
+    return text5;
+  }),`;
+  const stage = (at) => `phase("Stage ${at}");
+    const notes${at + 1} = (await Promise.all([${times(4, (each) => lane(at, each))}])).join();`;
+  return `const notes0 = "";\n${times(10, stage)}\nreturn notes10;\n`;
 }
 
 export const THEMES = {

@@ -11,19 +11,19 @@ import { ARTIFACT_ICONS } from "../run/artifactIcons";
 
 function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
   const first = cards[0]!;
+  if (first.shape === "read")
+    return (
+      <li class="worker">
+        <Icon name="search" /> reads the workspace
+      </li>
+    );
   const stacked = cards.find((card) => card.stack);
   const size = stacked?.stack?.size;
   const rehearsed = stacked && forecast && (forecast.byStep[stacked.steps[0]!] ?? 0);
   return (
     <li class={classes("worker", hueClass(first.hue))} title={traitsOf(stacked ?? first).join("\n")}>
       {first.icon && <Icon name={first.icon} />}
-      <span>
-        {first.shape === "read"
-          ? "reads the workspace"
-          : first.icon === "terminal"
-            ? first.text
-            : first.title}
-      </span>
+      <span>{first.icon === "terminal" ? first.text : first.title}</span>
       {size !== undefined && <Tag>× {size}</Tag>}
       {stacked && size === undefined && (
         <Tag tone="warning">{rehearsed === undefined ? "number depends on data" : `≈ ${rehearsed}`}</Tag>
@@ -128,7 +128,9 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
   const hasAsks = script.sites.some(({ kind }) => kind === "ask" || kind === "hole");
   const terms = {
     terminal:
-      script.commands.length > 0 ? `Runs ${plural(script.commands.length, "command")}` : "No commands",
+      script.commands.length > 0
+        ? `Runs ${plural(script.commands.length, "command")}`
+        : "No commands of its own",
     [readOnly ? "lock" : "edit"]: hasAsks && (readOnly ? "Subagents only read" : "Subagents may edit files"),
     unlock: hasAsks && granted.length > 0 && `May use ${granted.join(", ")}`,
     sparkle: hasAsks && model,

@@ -6,9 +6,10 @@ import { useSize } from "../components/useSize";
 import { excerpt } from "../words";
 import { cellText, type ChartData, chartData, type ChartSpec, labelWithUnit } from "./data";
 
-const HEIGHT = 230;
+const HEIGHT = 250;
 const COLOURS = ["blue", "yellow", "green", "purple", "red"];
 const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
+const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
 const BAR_SHARE = 0.7;
 
 const themed = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
@@ -59,7 +60,11 @@ function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPl
       ...series,
     ],
     axes: [
-      { ...axis, size: 30, space: 90, values: (_plot, ticks) => ticks.map((x) => excerpt(nameAt(x), 14)) },
+      {
+        ...axis,
+        ...(categories ? { size: 70, space: 24, rotate: 35, incrs: WHOLE_STEPS } : { size: 30, space: 70 }),
+        values: (_plot, ticks) => ticks.map((x) => excerpt(nameAt(x), 14)),
+      },
       { ...axis, size: 60 },
     ],
   };

@@ -58,7 +58,7 @@ export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }:
     const style = placed({ ...box, height: 28 });
     const text = <span class="ellipsis">{title}</span>;
     return kind === "lane" ? (
-      <div key={id} class={classes("frame-title", hueClass(hue))} style={style}>
+      <div key={id} class={classes("frame-title", "lane-title", hueClass(hue))} style={style}>
         <Icon name={icon!} /> {text}
       </div>
     ) : (

@@ -112,7 +112,9 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
         ) : (
           <>
             {index.graphs.coarse && (
-              <Notice kind="info">The script is large, so the order shown is approximate.</Notice>
+              <Notice kind="info">
+                The script is too intricate to follow exactly, so arrows may be missing or approximate.
+              </Notice>
             )}
             <Canvas
               key={view}

@@ -52,11 +52,16 @@ export function Arrow({
 }
 
 export function Links({ links, layout, selected }: { links: Link[]; layout: Layout; selected?: string }) {
+  const touchedLast = links
+    .map((link, at) => ({
+      link,
+      ...layout.routes[at]!,
+      touched: link.from === selected || link.to === selected,
+    }))
+    .sort((a, b) => Number(a.touched) - Number(b.touched));
   return (
     <svg class="links" width={layout.width} height={layout.height} aria-hidden="true">
-      {links.map((link, at) => {
-        const { points, label } = layout.routes[at]!;
-        const touched = link.from === selected || link.to === selected;
+      {touchedLast.map(({ link, points, label, touched }) => {
         return (
           <>
             <Arrow style={link.style} points={points} emphasis={touched ? "touched" : undefined} />

@@ -35,10 +35,11 @@ export class ScriptIndex {
     let subagents = 0;
     for (const { id, label, partial } of graphs.causal.lanes) {
       if (id === "workspace") this.workers.set(id, { title: "Workspace", icon: "folder" });
+      else if (id === "unknown") continue;
       else if (id === "main") this.workers.set(id, { title: "You or the chat model", icon: "edit" });
       else
         this.workers.set(id, {
-          title: partial ? `${label.replace(/[\s:：#/(_-]+$/, "")} …` : label,
+          title: partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label,
           icon: "hubot",
           hue: subagents++ % HUES,
         });

@@ -24,6 +24,10 @@ const SPACING = {
   "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
 };
 
+const CROWDED_LINKS = 100;
+/** Arrows that share an end run together, which is both clearer and quicker. Selecting a step picks out its own. */
+const CROWDED = { "elk.layered.mergeEdges": "true", "elk.layered.thoroughness": "1" };
+
 function sizeOf(card: Card, inLane: boolean): Size {
   if (card.shape === "terminal") return { width: 84, height: 26 };
   if (card.shape === "task") return { width: 190, height: 46 };
@@ -43,11 +47,12 @@ function orderOf(diagram: Diagram): Map<string, number> {
 /** Everything that the layout depends on, so that equal requests can share one layout. */
 export function layoutRequest(diagram: Diagram): ElkNode {
   const order = orderOf(diagram);
+  const shared = { ...SPACING, ...(diagram.links.length > CROWDED_LINKS && CROWDED) };
   const root: ElkNode = {
     id: "root",
     children: [],
     layoutOptions: {
-      ...SPACING,
+      ...shared,
       "elk.algorithm": "layered",
       "elk.direction": "DOWN",
       "elk.hierarchyHandling": "INCLUDE_CHILDREN",
@@ -58,7 +63,7 @@ export function layoutRequest(diagram: Diagram): ElkNode {
   };
   const frames = new Map<string | undefined, ElkNode>();
   for (const { id, parent } of diagram.groups) {
-    const layoutOptions = { ...SPACING, "elk.padding": "[top=34,left=14,bottom=16,right=16]" };
+    const layoutOptions = { ...shared, "elk.padding": "[top=34,left=14,bottom=16,right=16]" };
     frames.set(id, { id, children: [], layoutOptions });
     (frames.get(parent) ?? root).children!.push(frames.get(id)!);
   }

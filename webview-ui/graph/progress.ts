@@ -9,7 +9,7 @@ export interface Overlay {
 
 /** Most pressing first: a step shows the first status that any of its asks has. */
 export const STATUS_LOOKS: Record<NodeStatus, { icon: string; word: string }> = {
-  waiting: { icon: "watch", word: "waiting" },
+  waiting: { icon: "clockface", word: "waiting" },
   running: { icon: "play-circle", word: "working" },
   queued: { icon: "circle-large-outline", word: "queued" },
   failed: { icon: "error", word: "failed" },

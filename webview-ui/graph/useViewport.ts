@@ -10,7 +10,9 @@ interface View {
 }
 
 const MARGIN = 14;
-const READABLE_SCALE = 0.7;
+const LEAST_SCALE = 0.02;
+/** How far a drawing is shrunk, unasked, to fit each side. Scrolling down is easier than scrolling across. */
+const READABLE_SCALES = { width: 0.5, height: 0.75 };
 const ZOOM_STEP = 1.25;
 const PAN_KEYS: Record<string, [number, number]> = {
   ArrowLeft: [60, 0],
@@ -19,9 +21,9 @@ const PAN_KEYS: Record<string, [number, number]> = {
   ArrowDown: [0, -60],
 };
 
-function fitted(content: Size, frame: Size, leastScale: number): View {
-  const room = (side: keyof Size) => (frame[side] - 2 * MARGIN) / content[side];
-  const scale = Math.max(leastScale, Math.min(1, room("width"), room("height")));
+function fitted(content: Size, frame: Size, least: Size): View {
+  const room = (side: keyof Size) => Math.max(least[side], (frame[side] - 2 * MARGIN) / content[side]);
+  const scale = Math.min(1, room("width"), room("height"));
   return { scale, x: (frame.width - content.width * scale) / 2, y: MARGIN };
 }
 
@@ -34,16 +36,16 @@ function shiftInto(start: number, length: number, frame: number): number {
 export function useViewport(element: RefObject<HTMLElement | null>, content: Size | undefined) {
   const frame = useSize(element);
   const [chosen, choose] = useState<View>();
-  const automatic = content ? fitted(content, frame, READABLE_SCALE) : { x: 0, y: 0, scale: 1 };
+  const automatic = content ? fitted(content, frame, READABLE_SCALES) : { x: 0, y: 0, scale: 1 };
   const view = chosen ?? automatic;
   const update = (change: (view: View) => View) => choose((current) => change(current ?? automatic));
   const pan = (dx: number, dy: number) => update(({ x, y, scale }) => ({ x: x + dx, y: y + dy, scale }));
   const zoom = (factor: number, atX = frame.width / 2, atY = frame.height / 2) =>
     update(({ x, y, scale }) => {
-      const ratio = Math.max(0.02, Math.min(3, scale * factor)) / scale;
+      const ratio = Math.max(LEAST_SCALE, Math.min(3, scale * factor)) / scale;
       return { scale: scale * ratio, x: atX - (atX - x) * ratio, y: atY - (atY - y) * ratio };
     });
-  const fit = () => content && choose(fitted(content, frame, 0.02));
+  const fit = () => content && choose(fitted(content, frame, { width: LEAST_SCALE, height: LEAST_SCALE }));
   const zoomIn = () => zoom(ZOOM_STEP);
   const zoomOut = () => zoom(1 / ZOOM_STEP);
   const bringIntoView = (box: Box) => {

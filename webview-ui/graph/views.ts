@@ -25,6 +25,17 @@ const CONTROL_LINKS: Record<ControlEdgeKind, LinkLook> = {
   "may-throw": { style: "failure", meaning: "on an error" },
 };
 
+/** An analysis that gave up leaves no arrows, and its cards would fill one endless row. */
+function orListed(index: ScriptIndex, cards: Card[], links: Link[]): Link[] {
+  if (!index.graphs.coarse || links.length > 0) return links;
+  return cards.slice(1).map(({ id }, at) => ({
+    from: cards[at]!.id,
+    to: id,
+    style: "order",
+    meaning: "next in the script's text",
+  }));
+}
+
 /** Steps that one subagent takes back to back share a lane. Framing all its steps would tangle the arrows. */
 function causal(index: ScriptIndex): Diagram {
   const { steps, edges } = index.graphs.causal;
@@ -40,7 +51,7 @@ function causal(index: ScriptIndex): Diagram {
     return { ...card, parent: lanes.at(-1)!.id };
   });
   const links = edges.map(({ from, to, kind }) => ({ from, to, ...CAUSAL_LINKS[kind] }));
-  return tidy({ groups: [...index.phaseGroups(), ...lanes], cards, links });
+  return tidy({ groups: [...index.phaseGroups(), ...lanes], cards, links: orListed(index, cards, links) });
 }
 
 const TERMINALS = {
@@ -110,7 +121,11 @@ function handoff(index: ScriptIndex): Diagram {
     to: phaseGroupId(to),
     ...CAUSAL_LINKS[kind === "carry" ? kind : "seq"],
   }));
-  return tidy({ groups: index.phaseGroups(), cards, links: [...links, ...phaseLinks] });
+  return tidy({
+    groups: index.phaseGroups(),
+    cards,
+    links: orListed(index, cards, [...links, ...phaseLinks]),
+  });
 }
 
 export const VIEWS = { causal, control, handoff };

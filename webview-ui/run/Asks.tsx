@@ -67,7 +67,7 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
           .includes(words)
       );
     });
-  }, [state.seq, step, status, search]);
+  }, [state.seq, state.status, step, status, search]);
   const opened = open === undefined ? undefined : state.nodes[open];
   if (state.nodeIds.length === 0)
     return <Empty>{state.status === "running" ? "Nothing has been asked yet." : "Nothing was asked."}</Empty>;

@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
-import { isJsonObject, type Json } from "../../extension/protocol/json";
+import type { Json } from "../../extension/protocol/json";
 import { Value } from "../components/Value";
 import { VirtualList } from "../components/VirtualList";
 import { excerpt } from "../words";
+
+const GIST_LENGTH = 240;
 
 interface StreamProps {
   label: string;
@@ -11,11 +13,13 @@ interface StreamProps {
 }
 
 function gist(value: Json): string {
-  const parts = isJsonObject(value) ? Object.values(value).slice(0, 12) : [value];
-  return excerpt(
-    parts.map((part) => (typeof part === "string" ? part : JSON.stringify(part))).join(" · "),
-    240,
-  );
+  if (typeof value !== "object" || value === null) return excerpt(String(value), GIST_LENGTH);
+  let text = "";
+  for (const part of Object.values(value)) {
+    if (text.length > GIST_LENGTH) break;
+    text += `${text && " · "}${gist(part)}`;
+  }
+  return text;
 }
 
 /** Reports or log lines: one line each, with the chosen one in full below. */

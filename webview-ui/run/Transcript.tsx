@@ -61,7 +61,7 @@ function otherLine(event: RunEvent): Line | undefined {
       };
     case "node-waiting":
       return event.waitingFor === "provider"
-        ? { icon: "watch", tone: "waiting", content: event.detail ?? "Waiting for the model's provider." }
+        ? { icon: "clockface", tone: "waiting", content: event.detail ?? "Waiting for the model's provider." }
         : undefined;
     case "file-changed":
       return {

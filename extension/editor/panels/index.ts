@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { scriptName } from "../../authoring/drafts";
 import type { PanelPage } from "../../protocol/panels";
 import type { EditorServices, LocatedRun } from "../services";
 import { Confirmation, type Proposal } from "./confirmation";
@@ -88,7 +89,7 @@ export function createPanels(services: EditorServices): Panels {
   );
 
   return {
-    confirm({ uri, folder, name = fileNameOf(uri).replace(/(\.dwf)?\.ts$/, ""), onClosed, ...rest }) {
+    confirm({ uri, folder, name = scriptName(uri.path), onClosed, ...rest }) {
       const view = createView(
         "confirm",
         `${rest.amends ? "Amend" : "Approve"}: ${name}`,
