@@ -7,8 +7,6 @@ import type { CrewDeps } from "./ports";
  */
 export class BudgetKeeper {
   #reserved = 0;
-  /** Requests of stopped asks: sent, and so perhaps billed, but never journalled. */
-  #abandoned = 0;
   readonly #queue = new Set<{ admit: () => void; turnAway: (halt: Halt) => void }>();
 
   constructor(private readonly deps: Pick<CrewDeps, "settings" | "usage">) {}
@@ -24,24 +22,31 @@ export class BudgetKeeper {
   }
 
   /** Call it after the request's usage, if any, has been recorded. */
-  release({ abandoned }: { abandoned: boolean }): void {
+  release(): void {
     this.#reserved--;
-    if (abandoned) this.#abandoned++;
     this.#serve();
   }
 
-  #serve(): void {
-    const { maxRequests, maxTokens, concurrency } = this.deps.settings();
+  /** Why no more may be sent, if the budget is spent. */
+  halt(): Halt | undefined {
+    const { maxRequests, maxTokens } = this.deps.settings();
     const { requests, tokens, estimated } = this.deps.usage();
-    const left = maxRequests - requests - this.#abandoned;
+    if (requests >= maxRequests) return spent(`its budget of ${count(maxRequests)} model requests`);
+    if (tokens < maxTokens) return undefined;
+    return spent(
+      `${estimated ? "about " : ""}${count(tokens)} tokens, and its budget is ${count(maxTokens)}`,
+    );
+  }
+
+  #serve(): void {
+    const { maxRequests, concurrency } = this.deps.settings();
+    const room = Math.min(maxRequests - this.deps.usage().requests, concurrency);
+    const halt = this.halt();
     for (const applicant of this.#queue) {
-      if (left <= 0) applicant.turnAway(spent(`its budget of ${count(maxRequests)} model requests`));
-      else if (tokens >= maxTokens) {
-        const used = `${estimated ? "about " : ""}${count(tokens)} tokens`;
-        applicant.turnAway(spent(`${used}, and its budget is ${count(maxTokens)}`));
-      } else {
+      if (halt) applicant.turnAway(halt);
+      else {
         // The rest wait, not halt: a reserved request may yet be refused, and then its place is free again.
-        if (this.#reserved >= Math.min(left, concurrency)) return;
+        if (this.#reserved >= room) return;
         this.#reserved++;
         applicant.admit();
       }

@@ -24,7 +24,7 @@ export interface CrewDeps {
   /** Whether anybody is there to grant a permission. */
   canPrompt: boolean;
   externalTools?: ExternalTools;
-  /** How long a request may be silent before it is made again. */
+  /** How long a request may be silent before it is first made again. */
   silenceMs?: number;
   /** How long the run may go without progress before it says so. */
   stallNoticeMs?: number;

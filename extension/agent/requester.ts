@@ -2,10 +2,13 @@ import { ModelFault, type ModelPort, type ModelReply, type ModelRequest } from "
 import { BudgetKeeper } from "./budget";
 import { backOffMs, type Gate, gateOf, type Pass } from "./gate";
 import { abortable, Halt, type Job, waitFor } from "./job";
+import { Meter } from "./meter";
 import type { CrewDeps } from "./ports";
-import { tokensIn } from "./tokens";
 
 const SILENCE_MS = 300_000;
+/** Each of these is paid for, so one request must not spend the budget on them. */
+const MAX_SILENCES = 4;
+const MAX_BREAKS = 8;
 const PASSING_FAULTS = ["throttled", "overloaded", "network"];
 const HALTING_FAULTS = ["quota", "signIn", "missingModel"];
 /** The model did the work, so the provider bills it, though nothing usable came back. */
@@ -13,6 +16,12 @@ const BILLED_FAULTS = ["brokenToolJson", "outputLimit", "emptyReply", "filtered"
 
 /** Ends a request that is then made again. */
 class GivenUp extends Error {}
+
+/** How often one request has come to nothing after the provider took it. */
+interface Losses {
+  silences: number;
+  breaks: number;
+}
 
 interface Errand {
   job: Job;
@@ -31,6 +40,7 @@ export function haltFor(error: unknown): Halt | undefined {
 /** Gets a reply out of a provider: within the budget, through the gate, and past every passing fault. */
 export class Requester {
   readonly #budget: BudgetKeeper;
+  readonly #meter: Meter;
   readonly #reportedLimits = new Map<string, number>();
 
   constructor(
@@ -39,13 +49,19 @@ export class Requester {
     private readonly onActivity: () => void,
   ) {
     this.#budget = new BudgetKeeper(deps);
+    this.#meter = new Meter(deps);
   }
 
   async send(errand: Errand): Promise<void> {
-    const { job } = errand;
+    const { job, model } = errand;
+    job.patience.throwIfAborted();
+    this.#meter.billEarlierSitting();
+    const losses = { silences: 0, breaks: 0 };
     for (let failures = 0; ;) {
-      const fault = await this.#attempt(errand);
+      const fault = await this.#attempt(errand, losses);
       if (!fault) return;
+      if (losses.silences >= MAX_SILENCES) throw unusable(model, `went silent ${MAX_SILENCES} times`);
+      if (losses.breaks >= MAX_BREAKS) throw unusable(model, `broke off ${MAX_BREAKS} times`);
       if (fault instanceof GivenUp) continue;
       job.waiting("provider", fault.message);
       // The gate paces throttling. A request that alone keeps failing must not ride on others' successes.
@@ -54,18 +70,19 @@ export class Requester {
   }
 
   /** Resolves to the reason to try again, if there is one. */
-  async #attempt(errand: Errand): Promise<ModelFault | GivenUp | undefined> {
+  async #attempt(errand: Errand, losses: Losses): Promise<ModelFault | GivenUp | undefined> {
     const { job, model } = errand;
     const gate = gateOf(model.provider);
-    let sent = false;
     await this.#budget.reserve(job.patience);
     try {
       const pass = await this.#enter(job, gate);
       try {
         job.patience.throwIfAborted();
+        // Others may have spent the tokens while this one waited at the gate.
+        const spent = this.#budget.halt();
+        if (spent) throw spent;
         job.executing();
-        sent = true;
-        await this.#exchange(errand);
+        await this.#exchange(errand, losses);
         pass.served();
         return undefined;
       } catch (error) {
@@ -82,7 +99,7 @@ export class Requester {
       }
     } finally {
       job.retry = undefined;
-      this.#budget.release({ abandoned: sent && job.stop.aborted });
+      this.#budget.release();
       if (!job.stop.aborted) this.#reportLimit(job, model.provider, gate);
     }
   }
@@ -94,11 +111,16 @@ export class Requester {
     return gate.enter(job.patience);
   }
 
-  async #exchange({ job, model, request, onReply }: Errand): Promise<void> {
+  async #exchange({ job, model, request, onReply }: Errand, losses: Losses): Promise<void> {
     const attempt = new AbortController();
     const signal = AbortSignal.any([job.stop, attempt.signal]);
     job.retry = () => attempt.abort(new GivenUp());
-    const silence = setTimeout(job.retry, this.deps.silenceMs ?? SILENCE_MS);
+    // Doubled each time, or a model that thinks for long before its first word would never get through.
+    const silenceMs = (this.deps.silenceMs ?? SILENCE_MS) * 2 ** losses.silences;
+    const silence = setTimeout(() => {
+      losses.silences++;
+      attempt.abort(new GivenUp());
+    }, silenceMs);
     let heard = false;
     const onActivity = () => {
       if (signal.aborted) return;
@@ -106,26 +128,24 @@ export class Requester {
       silence.refresh();
       this.onActivity();
     };
-    const bill = (reply?: ModelReply) => {
-      const usage = reply?.usage;
-      const spent = usage
-        ? { tokens: usage.inputTokens + usage.outputTokens }
-        : {
-            tokens: tokensIn([...request.messages, ...request.tools, ...(reply ? [reply] : [])]),
-            estimated: true,
-          };
-      job.record({ type: "usage-updated", nodeId: job.nodeId, model: model.id, ...spent });
-    };
+    const tab = this.#meter.open(job.nodeId, model.id, request);
+    // In the tick of the stop, because the run's journal may close right after it.
+    const billGivenUp = () => tab.bill();
+    signal.addEventListener("abort", billGivenUp);
     try {
       const reply = await abortable(signal, () => model.send(request, signal, onActivity));
       onReply(reply);
-      bill(reply);
+      tab.bill(reply);
     } catch (error) {
       const kind = error instanceof ModelFault ? error.kind : "";
-      if (error instanceof GivenUp || BILLED_FAULTS.includes(kind) || (heard && kind === "network")) bill();
+      const brokeOff = heard && kind === "network";
+      if (brokeOff) losses.breaks++;
+      if (brokeOff || BILLED_FAULTS.includes(kind)) tab.bill();
+      else tab.waive();
       throw error;
     } finally {
       clearTimeout(silence);
+      signal.removeEventListener("abort", billGivenUp);
     }
   }
 
@@ -145,4 +165,8 @@ export class Requester {
     this.#reportedLimits.set(provider, limit);
     job.record({ type: "concurrency-changed", provider, limit });
   }
+}
+
+function unusable({ name }: ModelPort, what: string): Halt {
+  return new Halt("provider", `${name} ${what} on one request. Resume the run later, or with another model.`);
 }

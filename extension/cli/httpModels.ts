@@ -6,6 +6,22 @@ import { faultOf } from "./httpFaults";
 const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 /** The protocol has no way to ask. A subagent that meets a smaller window learns it from the refusal. */
 const DEFAULT_CONTEXT_TOKENS = 128_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Where Node's `fetch` keeps its connection pool, for libraries to share. */
+const SHARED_POOL = Symbol.for("undici.globalDispatcher.1");
+
+interface Dispatcher {
+  dispatch(options: object, handler: unknown): boolean;
+}
+
+/** `fetch` would give up after five silent minutes, and a paid request would pass for a network fault. */
+const patient: Dispatcher = {
+  dispatch: (options, handler) =>
+    (Reflect.get(globalThis, SHARED_POOL) as Dispatcher).dispatch(
+      { ...options, headersTimeout: 0, bodyTimeout: 0 },
+      handler,
+    ),
+};
 
 /** The models of any chat-completions server. */
 export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
@@ -20,7 +36,8 @@ export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
     const { OpenAI } = await import("openai");
     // The library insists on a key, so without one it is told to leave the header out.
     const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
-    return new OpenAI({ baseURL, ...credentials, maxRetries: 0, logLevel: "off" });
+    const patience = { timeout: LONGEST_TIMER_MS, fetchOptions: { dispatcher: patient } as object };
+    return new OpenAI({ baseURL, ...credentials, ...patience, maxRetries: 0, logLevel: "off" });
   }
 
   function serverOrigin(): string {

@@ -43,6 +43,9 @@ export type AgentEvent =
   | { type: "node-executing"; nodeId: string }
   | { type: "node-repairing"; nodeId: string; violations: Violation[] }
   | { type: "node-nudged"; nodeId: string }
+  /** Intent, with an estimate of its input. The node's next `usage-updated` or `request-refused` closes it. */
+  | { type: "request-sent"; nodeId: string; model: string; tokens: number }
+  | { type: "request-refused"; nodeId: string }
   /** One paid request. */
   | { type: "usage-updated"; nodeId: string; model: string; tokens: number; estimated?: boolean }
   | ({ type: "file-changed"; nodeId: string } & FileChange)

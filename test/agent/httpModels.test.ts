@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { httpModels } from "../../extension/cli/httpModels";
 import { chunk, modelServer, never, refuse, say } from "../support/modelServer";
 import { rig, until } from "./rig";
@@ -90,4 +90,13 @@ test("calls that share an index stay apart, and what a provider attaches to them
     reasoning_content: "Hm.",
     tool_calls: [{ extra_content: { signature: "a" } }, { extra_content: { signature: "b" } }],
   });
+});
+
+test("the time-outs of fetch never cut a silent request short", async () => {
+  const { send } = await connect(() => say("hi"));
+  await send();
+  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.1")], "dispatch");
+  onTestFinished(() => dispatch.mockRestore());
+  await send();
+  expect(dispatch.mock.calls[0][0]).toMatchObject({ headersTimeout: 0, bodyTimeout: 0 });
 });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { gateOf } from "../../extension/agent/gate";
 import { call, chunk, never, refuse, say, steps } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -59,13 +60,41 @@ test("usage that the provider did not report is marked as estimated", async () =
   expect(r.state.usage.tokens).toBeGreaterThan(3000);
 });
 
-test("a stopped ask's request still counts against the cap", async () => {
-  const r = await rig(never, { settings: { maxRequests: 1 } });
+test.each(["stopped", "killed"])("a request in flight when %s counts once in later sittings", async (how) => {
+  const r = await rig(({ tag }) => (tag === "bad" ? refuse(400, "no good") : never()), {
+    settings: { maxRequests: 2 },
+  });
+  await r.error("<<bad>>");
   const stop = new AbortController();
   r.ask("one", { signal: stop.signal });
-  await until(() => r.server.requests.length);
-  stop.abort();
-  expect((await r.ask("two")).reason).toBe("budget");
+  await until(() => r.server.requests.length === 2);
+  if (how === "stopped") stop.abort();
+  expect(r.state.usage.requests).toBe(how === "stopped" ? 1 : 0);
+  r.resume([...r.events]);
+  r.server.model = () => say("ok");
+  expect(await r.value("two")).toBe("ok");
+  r.resume();
+  expect((await r.ask("three")).reason).toBe("budget");
+  expect(r.state.usage).toMatchObject({ requests: 2, estimated: true });
+});
+
+test("requests that wait at the gate are not sent once the tokens are spent", async () => {
+  const r = await rig(() => say("ok"), { settings: { maxTokens: 100 } });
+  const gate = gateOf(new URL(r.server.url).origin);
+  (await gate.enter(new AbortController().signal)).refused();
+  expect(kinds(await r.fanOut(4))).toEqual(["ok", "budget", "budget", "budget"]);
+  expect(r.server.requests).toHaveLength(1);
+});
+
+test("a slow thinker gets longer each time, and a mute model stops the run", async () => {
+  let think = () => sleep(150, { text: "ok", toolCalls: [] });
+  const slow = { id: "slow", name: "Slow", provider: "slow", maxInputTokens: 1e5, send: () => think() };
+  const r = await rig(never, { models: { open: async () => slow }, silenceMs: 100 });
+  expect(await r.value("go")).toBe("ok");
+  const before = r.state.usage.requests;
+  think = never;
+  expect(await r.ask("go")).toMatchObject({ reason: "provider", message: expect.stringMatching(/silent/) });
+  expect(r.state.usage.requests - before).toBe(4);
 });
 
 test("at a spent quota, requests in flight are kept, waits end and nothing more is sent", async () => {
@@ -175,4 +204,16 @@ test("stop and retry work even if the adapter ignores cancellation, and a stall 
 test("a run with no model halts and sends nothing", async () => {
   const r = await rig(never, { settings: { model: undefined } });
   expect([(await r.ask("go")).reason, r.server.requests]).toEqual(["provider", []]);
+});
+
+test("replies that always break off stop the run before they spend its budget", async () => {
+  const r = await rig(() => ({ raw: (response) => streaming(response).end(chunk({ content: "The ans" })) }));
+  const asked = r.ask("go");
+  const hurrying = setInterval(
+    () =>
+      r.eventsOf("usage-updated").length === r.eventsOf("request-sent").length && r.crew.retryAsk("ask#1@1"),
+    5,
+  );
+  const result = await asked.finally(() => clearInterval(hurrying));
+  expect([result.reason, r.state.usage.requests, r.server.requests.length]).toEqual(["provider", 8, 8]);
 });

@@ -103,8 +103,8 @@ test.each([
   const stop = new AbortController();
   const first = r.ask("<<first>>", { actor: 1, signal: stop.signal });
   await until(() => (reply instanceof Promise ? r.server.requests.length : r.state.questions.length));
-  const recorded = r.events.length;
   stop.abort();
+  const recorded = r.events.length;
   await expect(first).rejects.toThrow();
   expect(await r.value("<<second>>", { actor: 1 })).toBe("ok");
   expect(r.events.slice(recorded).filter(({ nodeId }) => nodeId === "ask#1@1")).toEqual([]);
