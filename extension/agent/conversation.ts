@@ -103,7 +103,7 @@ export class Conversation {
 
   #push(message: ModelMessage): void {
     // A script that slices text can split a surrogate pair, which providers refuse as invalid JSON.
-    this.messages.push({ ...message, text: message.text.replace(/\p{Surrogate}/gu, "\uFFFD") });
+    this.messages.push({ ...message, text: message.text.toWellFormed() });
     this.tokens += tokensIn([message]);
   }
 }

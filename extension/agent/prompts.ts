@@ -18,7 +18,8 @@ export function systemPrompt(projectInstructions: string, persona: Persona): str
     persona.system?.trim() && `# Your role\n\n${persona.system}`,
   ]
     .filter(Boolean)
-    .join("\n\n");
+    .join("\n\n")
+    .toWellFormed();
 }
 
 export const UNKNOWN_OUTCOME =

@@ -2,8 +2,6 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { ToolCall } from "../protocol/model";
 import { BROKEN_CALL } from "./prompts";
 
-type Reply = Extract<TranscriptEntry, { kind: "reply" }>;
-
 export const SUBMIT = "submit_result";
 export const ESCALATE = "escalate";
 
@@ -16,7 +14,6 @@ export class Turn {
   pending: ToolCall[] = [];
   /** The call whose side effect was announced last. */
   startedCallId?: string;
-  reply?: Reply;
   last?: TranscriptEntry;
   accepted?: ToolCall;
   readonly rejected: ToolCall[] = [];
@@ -26,6 +23,8 @@ export class Turn {
   escalations = 0;
   /** Replies in a row that were cut off or unusable. */
   mishaps = 0;
+  /** The pieces so far of a reply that was cut off. */
+  #unfinished = "";
 
   constructor(
     readonly nodeId: string,
@@ -36,10 +35,10 @@ export class Turn {
     if (entry.kind !== "compaction") this.last = entry;
     switch (entry.kind) {
       case "reply": {
-        const continues = this.reply?.truncated && this.reply.toolCalls.length === 0;
-        if (entry.text.trim()) this.text = continues ? this.text + entry.text : entry.text;
+        const said = this.#unfinished + entry.text;
+        if (said.trim()) this.text = said;
+        this.#unfinished = entry.truncated && entry.toolCalls.length === 0 ? said : "";
         if (!entry.truncated && entry.toolCalls.length === 0) this.mishaps = 0;
-        this.reply = entry;
         this.pending = [...entry.toolCalls];
         return;
       }

@@ -37,7 +37,9 @@ function check(declared: JsonSchema, value: Json, path: string, rules: Rules): C
   const schema = resolveRef(declared, rules.root);
   const { anyOf, properties, additionalProperties, required, items, prefixItems, $defs, ...own } = schema;
   const failed = validate(value, own, "2020-12", {}, false).errors.map(({ keyword }) => keyword);
-  const wrongKind = failed.some((keyword) => ["type", "enum", "const"].includes(keyword));
+  // JSON can spell a number too large to hold, which would reach the script as null.
+  const overflows = value === Infinity || value === -Infinity;
+  const wrongKind = overflows || failed.some((keyword) => ["type", "enum", "const"].includes(keyword));
   if (wrongKind) return { value, violations: [mismatch(schema, value, path, rules)] };
 
   const inner = anyOf
@@ -145,6 +147,6 @@ function describeValue(value: Json | undefined): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return `array of ${value.length}`;
   if (typeof value === "object") return "object";
-  const text = JSON.stringify(value);
+  const text = typeof value === "string" ? JSON.stringify(value) : String(value);
   return `${typeof value} ${text.length > 60 ? `${text.slice(0, 60)}…` : text}`;
 }

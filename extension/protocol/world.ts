@@ -5,6 +5,8 @@ export interface WorldCall {
   op: WorldOp;
   /** As the script passed them, unchecked. An omitted or `undefined` argument in the middle is `null`. */
   args: Json[];
+  /** A subagent's glob or grep: it has wider caps, and its matches leave out secrets and shorten long lines. */
+  forModel?: boolean;
 }
 
 /** What a step saw, so that a later run can tell whether it would see the same. Hashes are SHA-256. */
@@ -34,6 +36,8 @@ export interface FileChange {
   path: string;
   before: string | null;
   after: string | null;
+  /** The folders that were made for it, in the form of `path`. */
+  newFolders?: string[];
 }
 
 /** Content-addressed files beside a run's journal. */

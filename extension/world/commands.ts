@@ -24,6 +24,8 @@ export interface CommandResult {
 }
 
 const DEFAULT_TAIL_BYTES = 2 ** 20;
+/** cmd.exe looks in the current folder first, so an allowed `npm` could be a subagent's own npm.cmd. */
+const SHELL_ENV = process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : undefined;
 
 /** A script's `world.run`. */
 export async function runProgram(
@@ -59,7 +61,7 @@ export async function runShellLine(
   { timeoutMs = DEFAULT_TIMEOUT_MS, tailBytes = DEFAULT_TAIL_BYTES }: ShellOptions = {},
 ): Promise<CommandResult> {
   const [stdout, stderr] = [collect(tailBytes), collect(tailBytes)];
-  const request = { program: line, args: [], shell: true, cwd, signal, timeoutMs };
+  const request = { program: line, args: [], shell: true, env: SHELL_ENV, cwd, signal, timeoutMs };
   const ending = await runCommand({ ...request, stdout: stdout.sink, stderr: stderr.sink });
   const clipped = stdout.clipped() || stderr.clipped();
   return { ...ending, stdout: stdout.text(), stderr: stderr.text(), clipped };

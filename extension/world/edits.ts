@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -85,11 +86,26 @@ function rewrite(
       before && recorder.blobs.put(before),
       recorder.blobs.put(after),
     ]);
-    const change = { path: file.path, before: beforeHash, after: afterHash };
+    const change = {
+      path: file.path,
+      before: beforeHash,
+      after: afterHash,
+      ...(!before && foldersToMake(workspace, file)),
+    };
     await recorder.onChange(change);
     if (await swap(workspace, file, beforeHash, after)) return { change, saw, unsaved };
     throw driverError(`${file.namedPath} was changed by someone else just now. Read it and try again.`, saw);
   });
+}
+
+function foldersToMake({ root }: Workspace, file: Location): Pick<FileChange, "newFolders"> {
+  const newFolders = [];
+  for (let at = file.path; path.dirname(at) !== at;) {
+    at = path.dirname(at);
+    if (existsSync(path.resolve(root, at))) break;
+    newFolders.push(at);
+  }
+  return newFolders.length > 0 ? { newFolders } : {};
 }
 
 function revisedBytes(before: Buffer | null, revise: (text: string | undefined) => string): Buffer {

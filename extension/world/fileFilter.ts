@@ -43,8 +43,8 @@ export async function fileFilter(workspace: Workspace, given: string, forGrep: b
 function relativeGlob({ root, openedRoot }: Workspace, given: string): string {
   const ownRoot = [root, openedRoot]
     .map((folder) => `${folder.replaceAll(path.sep, "/")}/`)
-    .find((folder) => given.startsWith(folder));
-  const glob = given.slice(ownRoot?.length).replace(/^(\.\/)+/, "");
+    .find((folder) => `${given}/`.startsWith(folder));
+  const glob = given.slice(ownRoot?.length).replace(/(?<=^|\/)\.(\/+|$)|(?<=\/)\/+/g, "");
   if (path.isAbsolute(glob) || glob.split("/").includes("..")) {
     throw driverError(
       `The glob ${JSON.stringify(given)} reaches outside the workspace. ` +

@@ -1,8 +1,6 @@
 import type { WorldCall } from "../protocol/world";
-import { git } from "./gitProcess";
+import { git, runGit } from "./gitProcess";
 import { sha256 } from "./hash";
-import { runProcess } from "./process";
-import { querySlots } from "./limits";
 import type { Workspace } from "./workspace";
 
 /** The branch, and the commit that a git query's base names. Either is left out if git has none. */
@@ -17,8 +15,7 @@ export async function refsOf({ root }: Workspace, { op, args: [base] }: WorldCal
 
 export async function cleanHashOf({ root }: Workspace, path: string): Promise<string | null | undefined> {
   const chunks: Buffer[] = [];
-  const run = (...args: string[]) =>
-    runProcess(querySlots, { program: "git", args, cwd: root, stdout: (chunk) => void chunks.push(chunk) });
+  const run = (...args: string[]) => runGit({ args, cwd: root, stdout: (chunk) => void chunks.push(chunk) });
   if ((await run("cat-file", "--filters", `:0:./${path}`)).exitCode === 0)
     return sha256(Buffer.concat(chunks));
   return (await run("check-ignore", "--quiet", "--", `./${path}`)).exitCode === 0 ? undefined : null;

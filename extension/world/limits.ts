@@ -14,6 +14,9 @@ export const CAPS = {
   streamBytes: 16 * MiB,
 };
 
+/** A model is shown the first results and their number, which serves it better than a refusal. */
+export const MODEL_CAPS = { ...CAPS, globFiles: 200_000, grepMatches: 50_000, grepBytes: 32 * MiB };
+
 export const DEFAULT_LOG_COMMITS = 20;
 export const DEFAULT_TIMEOUT_MS = 300_000;
 

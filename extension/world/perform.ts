@@ -21,6 +21,7 @@ export async function perform(
   throwIfStopped(signal);
   if (!Array.isArray(call.args)) throw driverError(`The arguments of ${call.op} must be an array.`);
   const [first, second, third] = call.args;
+  const scope = { signal, overlay, forModel: call.forModel };
   const query = async (answer: Promise<Json>) => {
     const value = await answer;
     return { value, saw: [{ kind: "query" as const, call, hash: sha256(JSON.stringify(value)) }] };
@@ -36,10 +37,10 @@ export async function perform(
       return { value: read.text, saw: read.saw };
     }
     case "glob":
-      return query(glob(workspace, text("files.glob: pattern", first), signal, overlay));
+      return query(glob(workspace, text("files.glob: pattern", first), scope));
     case "grep": {
       const pattern = text("files.grep: pattern", first);
-      return query(grep(workspace, pattern, optionalText("files.grep: glob", second), signal, overlay));
+      return query(grep(workspace, pattern, optionalText("files.grep: glob", second), scope));
     }
     case "git-changed-files":
       return query(gitChangedFiles(workspace, optionalText("git.changedFiles: base", first), signal));

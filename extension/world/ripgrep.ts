@@ -9,7 +9,9 @@ export type Match = { path: string; line: number; text: string };
 
 /** Ripgrep gives base64 for what is not UTF-8. */
 type Text = { text: string } | { bytes: string };
-type MatchMessage = { data: { path: Text; lines: Text; line_number: number } };
+type MatchMessage = {
+  data: { path: Text; lines: Text; line_number: number; submatches: { start: number }[] };
+};
 
 export interface Walk {
   folder: string;
@@ -23,17 +25,18 @@ export function listFiles(workspace: Workspace, walk: Walk, onFile: (path: strin
   return ripgrep(workspace, walk, ["--files", "--null"], sink);
 }
 
-/** In no fixed order. */
+/** In no fixed order. `start` is the byte of the line at which the match begins. */
 export function findMatches(
   workspace: Workspace,
   walk: Walk,
   pattern: string,
-  onMatch: (match: Match) => void,
+  onMatch: (match: Match, start: number) => void,
 ): Promise<void> {
   const sink = records("\n", (message) => {
     if (!message.startsWith('{"type":"match"')) return;
-    const { path, lines, line_number: line } = (JSON.parse(message) as MatchMessage).data;
-    onMatch({ path: textOf(path).slice("./".length), line, text: textOf(lines).replace(/\r?\n$/, "") });
+    const { path, lines, line_number: line, submatches } = (JSON.parse(message) as MatchMessage).data;
+    const text = textOf(lines).replace(/\r?\n$/, "");
+    onMatch({ path: textOf(path).slice("./".length), line, text }, submatches[0]?.start ?? 0);
   });
   return ripgrep(workspace, walk, ["--json", "--crlf", "--regexp", pattern], sink);
 }

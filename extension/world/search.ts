@@ -3,18 +3,29 @@ import os from "node:os";
 import path from "node:path";
 import { capExceeded, formatSize } from "./failures";
 import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
-import { CAPS, fileSlots } from "./limits";
+import { CAPS, fileSlots, MODEL_CAPS } from "./limits";
 import { locate } from "./locate";
 import { findMatches, listFiles, type Match } from "./ripgrep";
+import { isSecret } from "./secrets";
 import type { Overlay, Workspace } from "./workspace";
 
-export async function glob(workspace: Workspace, pattern: string, signal: AbortSignal, overlay?: Overlay) {
+const EXCERPT_BYTES = 400;
+const LEAD_BYTES = 100;
+
+interface Scope {
+  signal: AbortSignal;
+  overlay?: Overlay;
+  forModel?: boolean;
+}
+
+export async function glob(workspace: Workspace, pattern: string, { signal, overlay, forModel }: Scope) {
+  const caps = forModel ? MODEL_CAPS : CAPS;
   const filter = await fileFilter(workspace, pattern, false);
   const found: string[] = [];
   await eachFile(workspace, filter, signal, overlay, (file) => {
-    if (found.push(file) <= CAPS.globFiles) return;
+    if (found.push(file) <= caps.globFiles) return;
     throw capExceeded(
-      `The glob ${JSON.stringify(pattern)} matches more than ${CAPS.globFiles} files. ` +
+      `The glob ${JSON.stringify(pattern)} matches more than ${caps.globFiles} files. ` +
         `Narrow it, or take one folder at a time.`,
     );
   });
@@ -25,26 +36,34 @@ export async function grep(
   workspace: Workspace,
   pattern: string,
   fileGlob: string | undefined,
-  signal: AbortSignal,
-  overlay?: Overlay,
+  { signal, overlay, forModel }: Scope,
 ): Promise<Match[]> {
+  const caps = forModel ? MODEL_CAPS : CAPS;
   const filter = fileGlob === undefined ? EVERY_FILE : await fileFilter(workspace, fileGlob, true);
   const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
   const matches: Match[] = [];
   let bytes = 0;
-  const add = (match: Match) => {
+  const add = (match: Match, start: number) => {
+    // Before the count: even the number of hits would tell what a secret file holds.
+    if (forModel && isSecret(match.path)) return;
+    if (forModel) match.text = excerpt(match.text, start);
     bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
-    if (matches.push(match) <= CAPS.grepMatches && bytes <= CAPS.grepBytes) return;
-    const limit = bytes > CAPS.grepBytes ? `${formatSize(CAPS.grepBytes)} of` : CAPS.grepMatches;
+    if (matches.push(match) <= caps.grepMatches && bytes <= caps.grepBytes) return;
+    const limit = bytes > caps.grepBytes ? `${formatSize(caps.grepBytes)} of` : caps.grepMatches;
     throw capExceeded(
       `The search for ${JSON.stringify(pattern)} finds more than ${limit} matching lines. ` +
         `Narrow the pattern, or give a glob.`,
     );
   };
 
-  await findMatches(workspace, { folder: workspace.root, flags: filter.flags, signal }, pattern, (match) => {
-    if (filter.matches(match.path) && !standIns.has(match.path)) add(match);
-  });
+  await findMatches(
+    workspace,
+    { folder: workspace.root, flags: filter.flags, signal },
+    pattern,
+    (match, start) => {
+      if (filter.matches(match.path) && !standIns.has(match.path)) add(match, start);
+    },
+  );
   if ([...standIns.keys()].some((file) => filter.matches(file))) {
     const searched: [string, Uint8Array][] = [];
     await eachFile(workspace, filter, signal, standIns, (file) => {
@@ -54,6 +73,14 @@ export async function grep(
     await searchContents(workspace, searched, pattern, signal, add);
   }
   return matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+}
+
+function excerpt(line: string, start: number): string {
+  if (Buffer.byteLength(line) <= EXCERPT_BYTES) return line;
+  const bytes = Buffer.from(line);
+  const from = Math.max(0, start - LEAD_BYTES);
+  const text = bytes.toString("utf8", from, from + EXCERPT_BYTES).replace(/^\uFFFD+|\uFFFD+$/g, "");
+  return `${text} [… part of a line of ${bytes.length} bytes]`;
 }
 
 async function eachFile(
@@ -87,15 +114,15 @@ async function searchContents(
   files: [string, Uint8Array][],
   pattern: string,
   signal: AbortSignal,
-  onMatch: (match: Match) => void,
+  onMatch: (match: Match, start: number) => void,
 ): Promise<void> {
   const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), "dwf-search-"));
   try {
     await fileSlots.map(files, ([, content], index) =>
       fs.promises.writeFile(path.join(folder, `${index}`), content),
     );
-    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match) =>
-      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }),
+    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, start) =>
+      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
     );
   } finally {
     await fs.promises.rm(folder, { recursive: true, force: true });

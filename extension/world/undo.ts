@@ -1,3 +1,4 @@
+import fs from "node:fs/promises";
 import { messageOf } from "../protocol/errors";
 import type { BlobStore, FileChange } from "../protocol/world";
 import { driverError } from "./failures";
@@ -33,6 +34,7 @@ export async function undoChanges(
       failures.push(`${path}: ${messageOf(error)}`);
     }
   }
+  await removeEmptyFolders(world, changes);
   if (failures.length === 0) return { restored, kept };
   throw driverError(
     `Restored ${restored.length} of ${histories.size} files. Undo again once these are mended:\n${failures.join("\n")}`,
@@ -48,4 +50,16 @@ async function undoFile(world: World, path: string, history: FileChange[], blobs
   if (to === from || replacedByLink) return { from, to: from };
   const done = await world.restoreFile(file, from, to === null ? null : await blobs.get(to));
   return { from, to: done ? to : from };
+}
+
+async function removeEmptyFolders(world: World, changes: FileChange[]): Promise<void> {
+  const made = new Set(changes.flatMap((change) => change.newFolders ?? []));
+  for (const folder of [...made].sort((a, b) => b.length - a.length)) {
+    try {
+      const { path, realPath } = world.locate(folder);
+      if (path === folder) await fs.rmdir(realPath);
+    } catch {
+      // It is gone, or holds something that must stay.
+    }
+  }
 }

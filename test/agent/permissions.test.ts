@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { plainProgram } from "../../extension/agent/commandLine";
+import { isSecret } from "../../extension/world/secrets";
 import { call, say, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -153,4 +154,25 @@ test.each([
   ...["a 'x & b'", "a %X%", 'a "%X%"', 'a ^"& b"', "a !X!"].map((line) => ["win32", line, undefined]),
 ])("on %s, %j is a plain call of %s", (platform, line, program) => {
   expect(plainProgram(line, platform)).toBe(program);
+});
+
+test.each([
+  ...[
+    ".env~",
+    ".env copy",
+    "site.key.bak",
+    "id_rsa.old",
+    "terraform.tfstate.backup",
+    "10:00.pem",
+    ".env::$DATA",
+  ],
+  ...[
+    "service-account.json",
+    "client_secret_1.json",
+    ".secrets/token",
+    ".git/modules/lib/config",
+    ".ſsh/config",
+  ],
+])("%s is secret", (name) => {
+  expect(isSecret(name)).toBe(true);
 });

@@ -131,3 +131,17 @@ test("a model that keeps breaking its JSON does not spend the whole budget", asy
   expect((await r.error("write")).message).toMatch(/cut off or unusable 4 times/);
   expect(r.server.requests).toHaveLength(4);
 });
+
+test("words from an earlier round are not joined to an answer that began with an empty piece", async () => {
+  const look = { ...call("list_files", { pattern: "*" }), text: "Let me look." };
+  const r = await rig(inOrder(look, { text: "", finish: "length" }, say("Nothing.")));
+  expect(await r.value("look")).toBe("Nothing.");
+});
+
+test("a number too large to hold is repaired", async () => {
+  const r = await rig(
+    steps({ calls: [{ tool: "submit_result", json: '{"result":{"n":1e999}}' }] }, submit({ n: 1 })),
+  );
+  expect(await r.value("count", typed)).toEqual({ n: 1 });
+  expect(r.results()[0]).toMatch(/got number Infinity/);
+});

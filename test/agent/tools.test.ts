@@ -140,3 +140,29 @@ test("another extension's tool is offered only if granted, under a safe name, wi
   expect(r.results()).toEqual(matching(/Bad arguments/, /^1\.find got x$/, /no tool other/));
   expect(r.entries("toolResult")[1].saw[0].kind).toBe("workspace");
 });
+
+test("a listing or search past a script's caps gives its start and its size, secrets not counted", async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 2100 }, (_, n) => [`many/${"f".repeat(40)}${n}`, "hit"]),
+  );
+  const bundle = `${"字".repeat(100_000)} needle ${"x".repeat(100_000)}`;
+  const r = await resultsOf(
+    { files: { ...files, ".env": "hit", "a.min.js": bundle, "b.js": "needle" } },
+    call("list_files", { pattern: "many/*" }),
+    call("search", { pattern: "hit" }),
+    call("search", { pattern: "needle", glob: "." }),
+  );
+  expect(r.results()).toEqual(
+    matching(
+      /first \d+ of 2100 files/,
+      /first \d+ of 2100 matches/,
+      /^a\.min\.js:1:字+ needle x+ \[… part of .*\nb\.js:1:needle$/,
+    ),
+  );
+});
+
+test("the end of each long stream is kept", async () => {
+  const command = `node -e "console.log('o'.repeat(99999), '3 failed'); console.error('e'.repeat(99999), 'bye')"`;
+  const r = await resultsOf({ settings: { allowedCommands: ["node"] } }, call("run_command", { command }));
+  expect(r.results()[0]).toMatch(/o 3 failed\s+stderr:\ne[^]*e bye$/);
+});

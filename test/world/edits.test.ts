@@ -126,3 +126,12 @@ test("a file that cannot be restored does not stop the others", async () => {
   await expect(undo(box)).rejects.toThrow(/a: no blob/);
   expect([box.read("a"), box.read("b")]).toEqual(["1", "0"]);
 });
+
+test("undo removes the folders that were made, unless they now hold something else", async () => {
+  const { world, put, write, at, changes, recorder } = sandbox();
+  fs.mkdirSync(at("was empty"));
+  for (const name of ["a/1", "a/b/c/2", "was empty/3", "used/4"]) await put(name, "x");
+  write({ "used/mine": "x" });
+  await undoChanges(world, changes, recorder.blobs);
+  expect(fs.readdirSync(at(".")).sort()).toEqual(["used", "was empty"]);
+});

@@ -137,3 +137,15 @@ test("a snapshot sees into a nested repository, and vouches for no ignored works
   expect((await world.snapshot()).changed.nested).not.toBe(before.changed.nested);
   expect((await open("ignored").world.snapshot()).base).toBeUndefined();
 });
+
+test("ordinary files in the workspace cannot pass for its repository", async () => {
+  const { open, commit, write } = sandbox({ "pkg/a": "" });
+  commit();
+  write({
+    "pkg/HEAD": "ref: refs/heads/planted\n",
+    "pkg/config": "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n",
+    "pkg/objects/keep": "",
+    "pkg/refs/keep": "",
+  });
+  await expect(open("pkg").call("git-status")).rejects.toThrow("cannot use bare repository");
+});

@@ -50,6 +50,9 @@ test("globs are taken as people write them", async () => {
   expect(await call("glob", "app/(shop)/*.ts")).toEqual(["app/(shop)/q.ts"]);
   expect(await paths("./*.ts")).toEqual(["a.ts"]);
   expect(await paths("!app/**")).toEqual(["a.ts", "src/b.ts"]);
+  for (const root of [".", "./", at(".").replaceAll("\\", "/")])
+    expect(await paths(root), root).toHaveLength(4);
+  expect(await call("glob", "./src/.//*.ts")).toEqual(["src/b.ts"]);
   expect(await paths("src")).toEqual(["src/b.ts"]);
 });
 

@@ -2,12 +2,10 @@ import { WorkflowError } from "../../protocol/errors";
 import type { WorldCall } from "../../protocol/world";
 import { observationsOf } from "../../world/failures";
 import type { Match } from "../../world/ripgrep";
-import { isSecret, needFor } from "../guardedPaths";
-import { clip } from "../tokens";
+import { needFor } from "../guardedPaths";
 import { defineTool, linesThatFit, type ToolContext } from "./tool";
 
 const MAX_PAGE_LINES = 2000;
-const MAX_MATCH_BYTES = 400;
 
 export const readFile = defineTool<{ path: string; startLine?: number; endLine?: number }>({
   name: "read_file",
@@ -70,10 +68,7 @@ export const search = defineTool<{ pattern: string; glob?: string }>({
   required: ["pattern"],
   async run({ pattern, glob }, context) {
     const matches = await query<Match>({ op: "grep", args: glob ? [pattern, glob] : [pattern] }, context);
-    // Silently: even the number of hits would tell what a secret file holds.
-    const lines = matches
-      .filter(({ path }) => !isSecret(path))
-      .map(({ path, line, text }) => `${path}:${line}:${clip(text, MAX_MATCH_BYTES).replaceAll("\n", " ")}`);
+    const lines = matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
     return (
       listing(lines, "matches", context) || "Nothing matches. Secret and git-ignored files are not searched."
     );
@@ -82,7 +77,7 @@ export const search = defineTool<{ pattern: string; glob?: string }>({
 
 async function query<Item>(call: WorldCall, { deps: { world }, job, saw }: ToolContext): Promise<Item[]> {
   try {
-    const answer = await world.perform(call, job.stop);
+    const answer = await world.perform({ ...call, forModel: true }, job.stop);
     saw.push(...answer.saw);
     return answer.value as Item[];
   } catch (error) {

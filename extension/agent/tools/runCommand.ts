@@ -1,8 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { plainProgram } from "../commandLine";
+import { clip } from "../tokens";
 import { defineTool } from "./tool";
 
 const TIMEOUT_MINUTES = 10;
+/** Room for the exit code, the labels and the notes on what is left out. */
+const FRAME_BYTES = 250;
 const SHELL = process.platform === "win32" ? "cmd.exe" : "sh";
 
 export const runCommand = defineTool<{ command: string }>({
@@ -13,7 +16,7 @@ export const runCommand = defineTool<{ command: string }>({
     "Prefer one plain call of a program: a line with chaining, pipes, variables or redirection needs a permission of its own.",
   properties: { command: { type: "string", pattern: "\\S" } },
   required: ["command"],
-  async run(input, { deps, job, permissions, saw, announce }) {
+  async run(input, { deps, job, permissions, saw, announce, maxBytes }) {
     const line = input.command.trim();
     const program = plainProgram(line);
     if (!program || !deps.settings().allowedCommands.includes(program)) {
@@ -23,11 +26,17 @@ export const runCommand = defineTool<{ command: string }>({
     saw.push({ kind: "workspace", state: await deps.world.snapshot() });
     await announce();
     const ended = await deps.world.runShell(line, job.stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
+    const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>
+      stripVTControlCharacters(text),
+    );
+    // Each is clipped alone, since either may end with the verdict.
+    const room = maxBytes - FRAME_BYTES;
+    const beside = (other: string) => Math.max(room / 2, room - Buffer.byteLength(other));
     return [
       ended.timedOut ? `Stopped after ${TIMEOUT_MINUTES} minutes.` : `Exit code ${ended.exitCode}.`,
       ended.clipped && "[The start of the output is left out.]",
-      ended.stdout && `stdout:\n${stripVTControlCharacters(ended.stdout)}`,
-      ended.stderr && `stderr:\n${stripVTControlCharacters(ended.stderr)}`,
+      stdout && `stdout:\n${clip(stdout, beside(stderr))}`,
+      stderr && `stderr:\n${clip(stderr, beside(stdout))}`,
     ]
       .filter(Boolean)
       .join("\n");
