@@ -119,7 +119,9 @@ scenario("Escape leaves a question pending, and a typed answer leads on to the n
   await editor.quickInput.getByText("asks: Which $(bug) port?").waitFor();
   assert.equal(await editor.quickInput.locator(".monaco-list .codicon-check").count(), 0);
   await editor.quickInput.getByText("Read in full").click();
-  await editor.tab("Question.txt").waitFor();
+  await editor.tab("Workflow question").waitFor();
+  await editor.notificationAction("is waiting for your answer", "Answer");
+  await editor.option("Read in full").waitFor();
   await page.keyboard.press("Escape");
   await editor.quickInput.waitFor({ state: "hidden" });
   await until(async () => (await editor.activity().locator(".badge-content").innerText()) === "2");
@@ -172,9 +174,9 @@ scenario("a command too long for its notification can be allowed only once it is
   assert.equal(await editor.notification("wants to run").getByRole("button", { name: "Allow" }).count(), 0);
   await editor.notificationAction("wants to run", "Review…");
   await editor.code.getByText("--max-count=1").waitFor();
-  await editor.option("Allow Once").waitFor();
+  await editor.notification("open in the editor").waitFor();
   await editor.screenshot("permission-long");
-  await editor.choose("Allow Once");
+  await editor.notificationAction("open in the editor", "Allow Once");
   await editor.notification("long completed").waitFor();
   assert.match(model.requests.at(-1).results[0], /Start/);
 });
@@ -239,7 +241,13 @@ scenario("a wide run is paged, one ask can be stopped, and the headline counts f
   await editor.openFile("wide.dwf.ts");
   await until(async () => (await editor.decorations()).includes("ask#1 149/150 · 1 running · 1 failed"));
   await editor.screenshot("wide");
-  await editor.rowAction(/^Worker 101, running/, "Stop Ask");
+  await editor.row(/^Worker 101, running/).hover();
+  await editor
+    .row(/^Worker 101, running/)
+    .getByRole("button", { name: "Stop Ask" })
+    .waitFor();
+  await editor.command("Workflows: Stop Ask");
+  await editor.choose("Worker 101");
   await editor.notification("2 of 150 asks failed").waitFor();
 });
 

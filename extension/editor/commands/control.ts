@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
+import type { NodeId } from "../../protocol/events";
 import type { RunState } from "../../protocol/runState";
 import { formatBytes } from "../../protocol/wording";
 import type { Launcher } from "../launcher";
@@ -35,6 +36,22 @@ export async function answer(
       ? items[0]
       : await vscode.window.showQuickPick(items, { placeHolder: "Choose what to answer" });
   if (chosen) await prompts.ask(runs, state, chosen.need);
+}
+
+export async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> {
+  const items = Object.values(state.nodes).flatMap(({ nodeId, input, status }) =>
+    input.kind === "ask" && (status === "running" || status === "waiting")
+      ? {
+          label: withoutIcons(subagentOf(state, nodeId)),
+          description: withoutIcons(oneLine(input.instructions)),
+          nodeId,
+        }
+      : [],
+  );
+  if (items.length === 0) throw new Refusal("No ask of this run is at work.");
+  return (
+    await vscode.window.showQuickPick(items, { placeHolder: "Choose an ask", matchOnDescription: true })
+  )?.nodeId;
 }
 
 /** Given a factor, it asks nothing. A stopped run is resumed too. */

@@ -14,7 +14,7 @@ import type { Row } from "../tree/row";
 import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { reviewChanges, undoChanges } from "./changes";
-import { answer, deleteRun, raiseBudget } from "./control";
+import { answer, deleteRun, pickOpenAsk, raiseBudget } from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";

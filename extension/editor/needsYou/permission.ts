@@ -4,7 +4,7 @@ import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
 import type { Runs } from "../../runs/api";
 import { command, notify } from "../notify";
-import { oneLine, revealed } from "../plainText";
+import { oneLine, revealed, withoutLinks } from "../plainText";
 import { runFileUri } from "../runFiles";
 import { runTitle, subagentOf, WANTS } from "../words";
 
@@ -44,7 +44,7 @@ export async function askPermission(
   // A native dialog does not scroll, so a long command is read in an editor.
   if (!fitsDialog)
     await vscode.window.showTextDocument(
-      runFileUri(state.runId, "Permission.txt", { kind: "permission", id: requestId }),
+      runFileUri(state.runId, "Workflow permission", { kind: "permission", id: requestId }),
     );
   const chosen = await (fitsDialog
     ? vscode.window.showWarningMessage(
@@ -52,6 +52,9 @@ export async function askPermission(
         { modal: true, detail: `${revealed(subject)}\n\n${covers}` },
         ...choices,
       )
-    : vscode.window.showQuickPick(choices, { title, placeHolder: covers, ignoreFocusOut: true }));
+    : vscode.window.showWarningMessage(
+        withoutLinks(`${title} It is open in the editor. ${covers}`),
+        ...choices,
+      ));
   return chosen === undefined ? undefined : DECISIONS[chosen];
 }

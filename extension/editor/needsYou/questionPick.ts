@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
+import { command, notify } from "../notify";
 import { oneLine, withoutIcons } from "../plainText";
 import { runFileUri } from "../runFiles";
 import { runTitle, subagentOf } from "../words";
@@ -53,11 +54,16 @@ export function pickAnswer(
       const action = pick.selectedItems[0]?.action;
       const answer = typeof action === "object" ? action.suggestion : pick.value.trim();
       if (action === "read") {
-        const uri = runFileUri(state.runId, "Question.txt", {
+        const uri = runFileUri(state.runId, "Workflow question", {
           kind: "question",
           id: question.questionId,
         });
-        void vscode.window.showTextDocument(uri, { preserveFocus: true });
+        // The quick-pick would cover the first lines.
+        pick.hide();
+        void vscode.window.showTextDocument(uri);
+        notify("Information", `${who} is waiting for your answer.`, {
+          Answer: command("dwf.answer", state.runId, question.questionId),
+        });
       } else if (answer) {
         resolve(answer);
         pick.hide();

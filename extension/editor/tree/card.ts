@@ -28,7 +28,7 @@ function tagsOf(summary: RunSummary): (string | false)[] {
   ];
 }
 
-export function cardOf({ summary, folder }: LocatedRun): vscode.TreeItem {
+export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {
   const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
   const description = joined(
@@ -38,12 +38,11 @@ export function cardOf({ summary, folder }: LocatedRun): vscode.TreeItem {
     inFolder,
   );
   return {
-    id: summary.runId,
     label: runTitle(summary),
     description,
     iconPath: iconOf(summary),
     contextValue: tagsOf(summary).filter(Boolean).join(" "),
-    collapsibleState: summary.status === "running" ? Expanded : Collapsed,
+    collapsibleState: unfolded ? Expanded : Collapsed,
     command: summary.damage
       ? undefined
       : { command: "dwf.showRun", title: "Show Run", arguments: [summary.runId] },

@@ -8,12 +8,18 @@ import { cardOf, cardTooltip } from "./card";
 import { type Row, treeItemOf } from "./row";
 import { problemRow, runRows } from "./runRows";
 
-const REFRESH_MS = 300;
+/** The editor forgets a card's rows while it refreshes them, and a click then is lost. So refresh sparingly. */
+const REFRESH_MS = 500;
+const CLOCK_MS = 5000;
 
 /** The editor tells elements apart by identity, so a run keeps one card while its summary changes. */
 interface Card {
   runId: string;
   run: LocatedRun;
+  /** From when it runs until another run starts after its end. */
+  unfolded: boolean;
+  /** Part of the item's id, since only a new id makes the editor take a new fold state. */
+  folds: number;
 }
 
 type Element = Card | Row;
@@ -34,7 +40,7 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
     private readonly states: RunStates,
   ) {
     this.view = vscode.window.createTreeView("dwf.runs", { treeDataProvider: this, showCollapseAll: true });
-    const clock = setInterval(() => this.#tick(), 1000);
+    const clock = setInterval(() => this.#tick(), CLOCK_MS);
     this.#subscriptions = vscode.Disposable.from(
       this.view,
       this.#changed,
@@ -46,7 +52,9 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   }
 
   getTreeItem(element: Element): vscode.TreeItem {
-    return "run" in element ? cardOf(element.run) : treeItemOf(element);
+    return "run" in element
+      ? { ...cardOf(element.run, element.unfolded), id: `${element.runId}:${element.folds}` }
+      : treeItemOf(element);
   }
 
   async resolveTreeItem(item: vscode.TreeItem, element: Element): Promise<vscode.TreeItem> {
@@ -76,12 +84,18 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   #relist(): void {
     const before = this.#cards;
     this.#cards = new Map();
+    const hasNewRun = this.directory.all.some(({ summary }) => !before.has(summary.runId));
+    this.#listIsStale ||= hasNewRun;
     for (const run of this.directory.all) {
-      const { runId } = run.summary;
-      const card = before.get(runId) ?? { runId, run };
-      if (!before.has(runId)) this.#listIsStale = true;
+      const { runId, status } = run.summary;
+      const card = before.get(runId) ?? { runId, run, unfolded: false, folds: 0 };
+      const unfolded = status === "running" || (card.unfolded && !hasNewRun);
+      if (unfolded !== card.unfolded) {
+        card.folds++;
+        this.#listIsStale = true;
+      }
       if (JSON.stringify(card.run.summary) !== JSON.stringify(run.summary)) this.#stale.add(card);
-      this.#cards.set(runId, Object.assign(card, { run }));
+      this.#cards.set(runId, Object.assign(card, { run, unfolded }));
     }
     this.#listIsStale ||= before.size !== this.#cards.size;
     this.#refresh.request();
