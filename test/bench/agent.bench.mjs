@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import * as esbuild from "esbuild";
+import { loadScriptedModels } from "./scriptedServer.mjs";
+
+export const scripted = true;
 
 const ASKS = 200;
 const ADMITTED = 5;
@@ -16,17 +17,6 @@ const CONCURRENCY = 16;
 const ROUNDS = 500;
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-
-async function loadScriptedModels(folder) {
-  const outfile = path.join(folder, "modelServer.cjs");
-  await esbuild.build({
-    entryPoints: [here("../support/modelServer.ts")],
-    bundle: true,
-    platform: "node",
-    outfile,
-  });
-  return createRequire(import.meta.url)(outfile);
-}
 
 /** Runs a script in a new workspace, and gives its value and the bytes that it left in the store. */
 async function run(folder, server, script, ...flags) {
@@ -106,11 +96,11 @@ async function journalGrowth(folder, server, { say, call }) {
 
 export default async ({ quick }) => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "dwf-bench-"));
-  const scripted = await loadScriptedModels(folder);
-  const server = await scripted.modelServer();
+  const models = await loadScriptedModels(folder);
+  const server = await models.modelServer();
   try {
-    const gate = await throttled(folder, server, scripted, quick ? 100 : 250);
-    return [...gate, await journalGrowth(folder, server, scripted)];
+    const gate = await throttled(folder, server, models, quick ? 100 : 250);
+    return [...gate, await journalGrowth(folder, server, models)];
   } finally {
     server.close();
     fs.rmSync(folder, { recursive: true, force: true });

@@ -2,14 +2,14 @@
 // peers. Fan-out is a pool of 16. Resume records N steps, is killed, and is timed taking one more.
 import assert from "node:assert";
 import fs from "node:fs";
+import path from "node:path";
 import { setUpPeers } from "./peers/setUp.mjs";
 import { count, inWorkspace, medianOf } from "./stepsKit.mjs";
 
 const WORKLOADS = { chain: "Chain", fanout: "Fan-out", resume: "Resume" };
 const SPEED_UPS = { 100: 2, 1000: 2, 10000: 10 };
 
-// Our last step of a resume starts a shell, which is more work than the read that the peers do there.
-const KILL_ONCE = `await world.run("sh", ["-c", "test -e killed || { : > killed; kill -9 $PPID; }"]);`;
+const DIE_IN_LAST_STEP = path.join(import.meta.dirname, "stepsDie.cjs");
 
 const script = (workload, steps) => `
 let next = 0;
@@ -21,17 +21,17 @@ async function lane() {
   }
 }
 await Promise.all(Array.from({ length: ${workload === "fanout" ? 16 : 1} }, lane));
-${workload === "resume" ? KILL_ONCE : ""}
+${workload === "resume" ? `await files.read("last.txt");` : ""}
 return \`read \${bytes} bytes\`;
 `;
 
-async function ours({ cwd, write, dwf }, workload, steps, { comment = "", ...options } = {}) {
+async function ours({ write, dwf }, workload, steps, { comment = "", ...options } = {}) {
   let args = ["run", write("flow.dwf.ts", script(workload, steps) + comment), "--yes"];
   if (workload === "resume") {
-    fs.rmSync(`${cwd}/killed`, { force: true });
-    await dwf(args, { dies: true });
+    write("last.txt", "x".repeat(200));
+    await dwf(args, { dies: true, nodeFlags: ["--require", DIE_IN_LAST_STEP] });
     const [{ runId }] = JSON.parse((await dwf(["runs", "--json"])).output);
-    args = ["resume", runId, "--yes", "--rerun-commands"];
+    args = ["resume", runId, "--yes"];
   }
   const { ms, output } = await dwf(args, options);
   assert.match(output, new RegExp(`read ${steps * 200} bytes`));

@@ -7,6 +7,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { loadScriptedModels } from "./scriptedServer.mjs";
 import { count, inWorkspace, medianOf, ROOT, timeNode } from "./stepsKit.mjs";
 
 const STORED_RUNS = 1000;
@@ -76,13 +77,7 @@ async function bareChildMs() {
 
 /** In a process that is already up, as the editor is, and as `dwf` is while it asks. */
 async function approvalRow({ cwd, home }, repeats) {
-  const parts = [
-    "runs/runs",
-    "runs/approval",
-    "cli/httpModels",
-    "protocol/settings",
-    "../test/support/modelServer",
-  ];
+  const parts = ["runs/runs", "runs/approval", "cli/httpModels", "protocol/settings"];
   const contents = parts.map((part) => `export * from "./extension/${part}";`).join("\n");
   const outfile = path.join(cwd, "host.cjs");
   await esbuild.build({
@@ -92,7 +87,8 @@ async function approvalRow({ cwd, home }, repeats) {
     mainFields: ["module", "main"],
     outfile,
   });
-  const { openRuns, approvalHash, httpModels, DEFAULT_SETTINGS, modelServer, say } = require(outfile);
+  const { openRuns, approvalHash, httpModels, DEFAULT_SETTINGS } = require(outfile);
+  const { modelServer, say } = await loadScriptedModels(cwd);
   const distDir = path.join(ROOT, "dist");
   const source = `return await agent("a").ask("Say ok");`;
   const script = require(path.join(distDir, "compiler.js")).compile({ source, lower: true }).runnable;

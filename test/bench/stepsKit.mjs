@@ -14,9 +14,12 @@ export async function medianOf(repeats, measure) {
 }
 
 /** Times a Node process from spawn to exit. One that outlasts `timeout` is killed and takes Infinity. */
-export async function timeNode(args, { onSpawn, dies = false, ...options } = {}) {
+export async function timeNode(args, { onSpawn, dies = false, nodeFlags = [], ...options } = {}) {
   const start = performance.now();
-  const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const child = spawn(process.execPath, [...nodeFlags, ...args], {
+    stdio: ["ignore", "pipe", "pipe"],
+    ...options,
+  });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
   onSpawn?.(child);
