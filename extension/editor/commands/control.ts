@@ -8,7 +8,7 @@ import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
 import { confirm } from "../notify";
 import { oneLine, withoutIcons } from "../plainText";
 import type { LocatedRun } from "../services";
-import { runTitle, subagentOf, WANTS } from "../words";
+import { subagentOf, WANTS } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import { pickBudget, raisedBudget } from "./budget";
 

@@ -127,9 +127,10 @@ export function registerCommands({ services, directory, states, launcher, prompt
     runs.control(summary.runId, { kind: "stop", reason: "user" }),
   );
   for (const kind of ["stopAsk", "retryAsk"] as const) {
-    onRun(kind, RUNNING, ({ runs, summary }, nodeId: string) =>
-      runs.control(summary.runId, { kind, nodeId }),
-    );
+    onRun(kind, RUNNING, async (run, named?: string) => {
+      const nodeId = named ?? (await pickOpenAsk(await states.of(run)));
+      if (nodeId) await run.runs.control(run.summary.runId, { kind, nodeId });
+    });
   }
   onRun("raiseBudget", UNFINISHED, async (run, factor?: number) =>
     raiseBudget(launcher, run, await states.of(run), factor),
