@@ -8,9 +8,9 @@ export { isSecret };
 /** Whatever is written there gets run later, by git, the editor or us. */
 const PROTECTED = /(^|\/)\.(git|vscode|zcode|dwf)(\/|$)|\.code-workspace$/;
 
-/** The permission that touching this file needs, if any. Both the name used and the file behind it count. */
+/** The permission that touching this file needs, if any. Every known name of the file counts. */
 export function needFor(file: Location, verb: "read" | "write"): Need | undefined {
-  const names = [file.path, file.namedPath];
+  const names = [file.path, file.namedPath, ...(file.aliases ?? [])];
   const subject = file.path;
   if (names.some(isSecret)) return { action: "secret", subject, scope: `${verb} the secret file ${subject}` };
   if (verb === "write" && names.flatMap(spellings).some((name) => PROTECTED.test(name))) {

@@ -11,15 +11,17 @@ export interface Conformed {
 interface Rules {
   root: JsonSchema;
   nullMeansAbsent: boolean;
+  /** By path. Without it, each member of a recursive union would check the whole subtree again. */
+  unions: Map<JsonSchema[], Map<string, Conformed>>;
 }
 
 export function violationsOf(schema: JsonSchema, value: Json): Violation[] {
-  return check(schema, value, "$", { root: schema, nullMeansAbsent: false }).violations;
+  return check(schema, value, "$", { root: schema, nullMeansAbsent: false, unions: new Map() }).violations;
 }
 
 /** Checks what a model wrote. Many write null for "left out", which is not worth a request to repair. */
 export function conform(schema: JsonSchema, value: Json): Conformed {
-  return check(schema, value, "$", { root: schema, nullMeansAbsent: true });
+  return check(schema, value, "$", { root: schema, nullMeansAbsent: true, unions: new Map() });
 }
 
 export function describeViolations(violations: Violation[]): string {
@@ -43,7 +45,7 @@ function check(declared: JsonSchema, value: Json, path: string, rules: Rules): C
   if (wrongKind) return { value, violations: [mismatch(schema, value, path, rules)] };
 
   const inner = anyOf
-    ? checkUnion(schema, value, path, rules)
+    ? checkUnionOnce(schema, anyOf, value, path, rules)
     : Array.isArray(value)
       ? checkItems(schema, value, path, rules)
       : isJsonObject(value)
@@ -55,6 +57,13 @@ function check(declared: JsonSchema, value: Json, path: string, rules: Rules): C
     got: describeValue(value),
   }));
   return { value: inner.value, violations: bounds.concat(inner.violations) };
+}
+
+function checkUnionOnce(schema: JsonSchema, anyOf: JsonSchema[], value: Json, path: string, rules: Rules) {
+  const known = rules.unions.get(anyOf) ?? new Map<string, Conformed>();
+  const checked = known.get(path) ?? checkUnion(schema, value, path, rules);
+  rules.unions.set(anyOf, known.set(path, checked));
+  return checked;
 }
 
 function checkUnion(schema: JsonSchema, value: Json, path: string, rules: Rules): Conformed {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { capExceeded, formatSize } from "./failures";
 import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
 import { CAPS, fileSlots, MODEL_CAPS } from "./limits";
-import { locate } from "./locate";
+import { aliasFinder, locate } from "./locate";
 import { findMatches, listFiles, type Match } from "./ripgrep";
 import { isSecret } from "./secrets";
 import type { Overlay, Workspace } from "./workspace";
@@ -42,10 +42,11 @@ export async function grep(
   const filter = fileGlob === undefined ? EVERY_FILE : await fileFilter(workspace, fileGlob, true);
   const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
   const matches: Match[] = [];
+  const aliasesOf = forModel && aliasFinder(workspace);
   let bytes = 0;
   const add = (match: Match, start: number) => {
     // Before the count: even the number of hits would tell what a secret file holds.
-    if (forModel && isSecret(match.path)) return;
+    if (aliasesOf && [match.path, ...aliasesOf(match.path)].some(isSecret)) return;
     if (forModel) match.text = excerpt(match.text, start);
     bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
     if (matches.push(match) <= caps.grepMatches && bytes <= caps.grepBytes) return;

@@ -4,7 +4,7 @@ import { runShellLine, type CommandResult, type ShellOptions } from "./commands"
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./edits";
 import { currentHash, readBytes, readText } from "./files";
 import { cleanHashOf, refsOf } from "./gitBasis";
-import { locate, type Location } from "./locate";
+import { aliasFinder, locate, type Location } from "./locate";
 import { perform } from "./perform";
 import { createSnapshotter } from "./snapshot";
 import { openWorkspace, type Overlay } from "./workspace";
@@ -63,7 +63,10 @@ export function createWorld({ scriptPath, ...options }: WorldOptions): World {
     root: workspace.root,
     perform: (call, signal, overlay) => perform(workspace, call, signal, overlay),
     snapshot: createSnapshotter(workspace, scriptPath),
-    locate: (path) => locate(workspace, path),
+    locate(path) {
+      const file = locate(workspace, path);
+      return { ...file, aliases: aliasFinder(workspace)(file.path) };
+    },
     readText: (file) => readText(workspace, file),
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
     cleanHashOf: (path) => cleanHashOf(workspace, path),

@@ -176,3 +176,17 @@ test.each([
 ])("%s is secret", (name) => {
   expect(isSecret(name)).toBe(true);
 });
+
+test.skipIf(process.platform === "win32")("a guarded link guards its target too", async () => {
+  const calls = together(
+    call("search", { pattern: "hush" }),
+    read("conf/dev"),
+    write("conf/editor/tasks.json"),
+    write("conf/devices"),
+  );
+  const r = await rig(steps(calls), { files: { "conf/dev": "hush", "conf/editor/a": "" } });
+  fs.symlinkSync("conf/dev", path.join(r.root, ".env"));
+  fs.symlinkSync("conf/editor", path.join(r.root, ".vscode"));
+  await r.value("go");
+  expect(r.results()).toEqual(matching(/^Nothing matches/, /^Refused/, /^Refused/, /^Created/));
+});

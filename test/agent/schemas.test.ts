@@ -91,3 +91,15 @@ test("a deep value of a recursive union is not checked once for each way of read
   const value = Array.from({ length: 60 }).reduce((inner) => ({ op: "d", next: inner }), null);
   expect(violationsOf(schema, value)).toEqual([]);
 });
+
+test("a deep value of a recursive union with no tag is checked in linear time", () => {
+  const node = { $ref: "#/$defs/Node" };
+  const member = (key) => ({
+    type: "object",
+    properties: { [key]: { type: "string" }, next: node },
+    required: [key],
+  });
+  const schema = { ...node, $defs: { Node: { anyOf: [member("a"), member("b")] } } };
+  const value = Array.from({ length: 60 }).reduce((next) => ({ b: "", next }), { b: "" });
+  expect(conform(schema, value)).toEqual({ value, violations: [] });
+});
