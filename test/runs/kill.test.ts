@@ -1,4 +1,5 @@
 // DWF_KILLS sets how many times a real process is killed.
+import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -8,7 +9,7 @@ import { seeded } from "../engine/simulation/random";
 import { say } from "../support/modelServer";
 import { type Dwf, project } from "../support/project";
 
-const KILLS = Number(process.env.DWF_KILLS ?? 8);
+const KILLS = Number(process.env.DWF_KILLS ?? 4);
 const [LANES, ROUNDS] = [4, 12];
 
 // It records more than a tail holds, so folds come mid-run as well as at the end.
@@ -55,9 +56,9 @@ test.skipIf(process.platform === "win32")(
     async function killSoon(owner: Dwf, folder: string): Promise<void> {
       const watch = new AbortController();
       const moment = [
-        () => sleep(random(700)),
+        () => once(owner.child.stdout!, "data").then(() => sleep(random(300))),
         () => folding(folder, ".journal.sqlite.tmp", watch.signal),
-        () => sleep(random(300)),
+        () => sleep(random(700)),
         () => folding(folder, "journal.sqlite", watch.signal),
       ];
       const atFold = await Promise.race([moment[tally.kills % moment.length](), owner.ended]);

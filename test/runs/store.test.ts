@@ -90,3 +90,35 @@ test.skipIf(onWindows)(
     expect(server.requests).toHaveLength(1);
   },
 );
+
+test.skipIf(onWindows)(
+  "on a disk that takes nothing, a run is refused in words, and another can be deleted",
+  async () => {
+    const { run, startProgram, openRuns } = await project();
+    const { runId } = await run("return 1;");
+    const whenFull = (...args: string[]) =>
+      startProgram("sh", [
+        "-c",
+        'ulimit -f 0; exec "$@"',
+        "sh",
+        process.execPath,
+        path.join(DIST, "cli.js"),
+        ...args,
+        "--yes",
+      ]).ended;
+    expect(await whenFull("run", "flow.dwf.ts")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("could not be stored"),
+    });
+    expect((await whenFull("delete", runId)).code).toBe(0);
+    expect(await openRuns().list()).toEqual([]);
+  },
+);
+
+test("a card that a kill left behind its journal is put right by a resume", async () => {
+  const { finish, runs } = await rig();
+  const { runId } = await finish("return 1;");
+  rewrite(cardOf(runs.folderOf(runId)), (text) => text.replace('"completed"', '"running"'));
+  await expect(runs.resume(runId)).rejects.toThrow("has completed");
+  expect(await runs.list()).toMatchObject([{ status: "completed" }]);
+});

@@ -21,6 +21,7 @@ async function step(started: PromiseLike<unknown>) {
 }
 const say = () => { said.push(input()); return said[said.length - 1]; };
 const tolerate = (work: Promise<unknown>) => work.catch(() => {});
+const awaitedLate: Promise<unknown>[] = [];
 const shared = agent("shared");
 artifact.table("rows", { columns: [{ field: "x" }] });
 `;
@@ -56,7 +57,8 @@ export function randomScript(random: Random): string {
     (depth: number) => `try { await ${step()}; ${block(depth - 2)} } catch { ${block(depth - 1)} }`,
     (depth: number) => `if (digest % 2) { ${block(depth - 1)} } else { ${block(depth - 1)} }`,
     (depth: number) => `for (let i = digest % 3; i > 0; i--) { ${block(depth - 1)} }`,
-    (depth: number) => `{ const late = ${step()}; ${block(depth - 1)} await tolerate(late); }`,
+    (depth: number) =>
+      `{ const late = ${step()}; awaitedLate.push(late); ${block(depth - 1)} await tolerate(late); }`,
     () => `see(JSON.stringify(await hole<string>("Hole ${++names}", input())));`,
     (depth: number) => {
       const name = `work${++names}`;
@@ -71,5 +73,7 @@ export function randomScript(random: Random): string {
       depth > 0 && random(3) > 0 ? pick(random, compound)(depth) : pick(random, simple)();
     return Array.from({ length }, statement).join("\n");
   }
-  return `${PRELUDE}${block(2, 3)}\nreturn { seen: [...seen], said: [...said] };`;
+  // A branch that lost a race may never reach its late await, and that rejection would error the run.
+  const ending = "for (const late of awaitedLate) await tolerate(late);";
+  return `${PRELUDE}${block(2, 3)}\n${ending}\nreturn { seen: [...seen], said: [...said] };`;
 }
