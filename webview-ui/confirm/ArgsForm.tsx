@@ -24,7 +24,7 @@ export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
         key={name}
         label={spec.required && fallback === undefined ? `${name} (required)` : name}
         hint={spec.description}
-        problem={problems.find(({ field }) => field === `arg:${name}`)?.message}
+        problem={value ? problems.find(({ field }) => field === `arg:${name}`)?.message : undefined}
       >
         {(control) =>
           spec.type === "boolean" ? (
