@@ -22,6 +22,7 @@ export const Code = {
   unknownPersonaKey: 9108,
   ignoredTag: 9109,
   noGraph: 9110,
+  untypedAsk: 9111,
 } as const;
 
 export const FIRST_WARNING = 9100;

@@ -21,7 +21,7 @@ import { collectSchemas } from "./schemas";
 import { submitProfiles } from "./schemas/profiles";
 import { collectSites } from "./sites";
 import { ScriptText } from "./text";
-import { checkTypes } from "./typeErrors";
+import { checkArgumentCounts, checkTypes } from "./typeErrors";
 
 /** These leave the script's shape sound, and its graph helps to see what is wrong. */
 const DRAWABLE: number[] = [Code.notJson, Code.nameInFanOut, Code.clockOrChance];
@@ -62,6 +62,7 @@ function build(request: CompileRequest, text: ScriptText, findings: Findings) {
   warnOfLateHeader(text, script.body.statements[0]?.getStart(file) ?? text.end, findings);
   checkTypes(script, findings);
   const context = { ...script, table: collectSites(script), findings };
+  if (isSound()) checkArgumentCounts(context);
   // Each stage trusts the one before: the rules assume valid calls, and that the table holds them all.
   if (isSound()) checkEscapes(context);
   if (isSound()) Object.assign(manifest, applyRules(context));

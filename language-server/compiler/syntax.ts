@@ -24,6 +24,11 @@ export function isInlineFunction(node: ts.Node): node is ts.ArrowFunction | ts.F
   return ts.isArrowFunction(node) || ts.isFunctionExpression(node);
 }
 
+export function isAssignment(node: ts.Node): node is ts.AssignmentExpression<ts.AssignmentOperatorToken> {
+  const operator = ts.isBinaryExpression(node) ? node.operatorToken.kind : ts.SyntaxKind.Unknown;
+  return operator >= ts.SyntaxKind.FirstAssignment && operator <= ts.SyntaxKind.LastAssignment;
+}
+
 /** Visits every node under `root`, parents first. */
 export function walk(root: ts.Node, visit: (node: ts.Node) => void): void {
   const step = (node: ts.Node): void => {

@@ -2,6 +2,7 @@ import ts from "typescript";
 import { Code } from "./codes";
 import type { Findings } from "./findings";
 import { strayBrace, type TypedScript } from "./program";
+import type { RuleContext } from "./rules/context";
 import { facadeName, unionMembers } from "./symbols";
 import { nodeAt, walk } from "./syntax";
 
@@ -14,6 +15,8 @@ const MISPLACED_NAMESPACES = [1234, 1235];
 const UNKNOWN_MODULES = [2307, 2792];
 const UNKNOWN_NAMES = [2304, 2552, 2580, 2584, 2591];
 const UNKNOWN_PROPERTY = 2339;
+const TOO_FEW_ARGUMENTS = 2554;
+const NEEDS_ARGUMENT = /^(Agent\.ask|artifact\..*|hole|model|phase|report|world\.run)$/;
 const EXCESS_PROPERTIES = [2353, 2561];
 
 const NO_IMPORTS =
@@ -54,6 +57,14 @@ export function checkTypes(script: TypedScript, findings: Findings): void {
   } else {
     for (const diagnostic of program.getSemanticDiagnostics(file)) explain(script, diagnostic, findings);
     if (text.source.includes("import")) walk(script.body, (node) => refuseImport(node, findings));
+  }
+}
+
+/** `@ts-ignore` can hide a missing argument from TypeScript, but the rules go on to read it. */
+export function checkArgumentCounts({ table, findings }: RuleContext): void {
+  for (const { call, member, name } of table.calls) {
+    if (call.arguments.length > 0 || !NEEDS_ARGUMENT.test(member)) continue;
+    findings.add(TOO_FEW_ARGUMENTS, name, `${name.text}() needs an argument.`);
   }
 }
 

@@ -156,3 +156,8 @@ test("askModel and stopRun are questions, and a graph is a dashboard", async () 
   expect(artifacts).toEqual([{ id: "g", kind: "graph" }]);
   expect((await execute(source)).calls[1]).toEqual(["askUser", "question#2", "which"]);
 });
+
+test("a prompt of 1,400 joined lines is lowered", async () => {
+  const { value } = await execute(`return String(args.n)${' +\n"x"'.repeat(1400)};`);
+  expect(value).toBe("1" + "x".repeat(1400));
+});

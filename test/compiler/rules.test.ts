@@ -8,6 +8,9 @@ const cases: Record<string, string[]> = {
     `const hire = «9001 agent»; await hire().ask("x");`,
     `["a"].forEach(«9001 log»);`,
     `await files[«9001 "read"»]("a");`,
+    `for (const op of ["glob", "read"] as const) await files[«9001 op»]("a");`,
+    `const a = agent(), key = "ask"; await a[«9001 key»]("x"); const { [«9001 key»]: put } = a;`,
+    `const team = { a: agent() }, key = "a"; await team[key].ask("x");`,
     `const a = agent(); await a.«9001 ask».call(a, "x");`,
     `return Object.keys({ «9001 phase» });`,
     `globalThis.«9001 log»("x");`,
@@ -33,6 +36,8 @@ const cases: Record<string, string[]> = {
     `let box: {} = 1; const a = agent(); box = «9001 a»;`,
     `const make: () => any = «9001 () => agent()»;`,
     `const pool = new Map<string, unknown>(); pool.set("a", «9001 agent()»);`,
+    `const seats = [{ who: agent() }]; const loose: readonly { who: unknown }[] = «9001 seats»;`,
+    `const seats = [{ name: "a", who: agent() }]; const some: { name: string }[] = seats, all: Iterable<{ name: string }> = seats;`,
     `const put = (who: Agent, q: string) => who.ask(q); await put(agent("a"), "x");`,
     `const pool = new Map<string, Agent>([["a", agent()]]); await pool.get("a")?.ask("x");`,
     `const team: Record<string, Agent> = { a: agent() }; log(Object.keys(team).join()); await Object.values(team)[0].ask("x");`,
@@ -114,6 +119,8 @@ const cases: Record<string, string[]> = {
     `Array.from({ length: 2 }, () => agent(«9006 "a"», { system: "s" }));`,
     `agent(""); agent(""); for (const a of [agent("a")]) {} while (args.x) agent("b"); function f() { agent("c"); }`,
     `const persona = { system: "s" }; agent("a", persona); agent("a", persona);`,
+    `for (const system of ["s"]) { agent("a", { system }); agent("a", { system: system + "." }); }`,
+    `agent("a"); agent(«9005 "a"», { system: "s", model: model("m"), budget: { webSearch: 1 } });`,
     `const own = { map: (f: () => void) => f() }; own.map(() => agent("a"));`,
   ],
   "personas are known before the run": [
@@ -123,6 +130,8 @@ const cases: Record<string, string[]> = {
     `agent("a", { budget: { webSearch: «9013 1025» } }); agent("b", { budget: { webSearch: «9013 Number(args.n)» } });`,
     `const webSearch = 2; for (const model of ["a", "b"] as const) agent(model, { model, budget: { webSearch } });`,
     `const model = String(args.model); agent("a", { «9010 model» });`,
+    `const p: AgentPersona = {}; p.model = «9010 String(args.model)»; p.budget = { webSearch: «9013 -1» }; agent("a", p);`,
+    `const p = { model: "a" }, car = { model: "a" }; p.model = «9010 String(args.model)»; car.model += "b"; agent("a", p);`,
     `const N = 3; agent("a", { budget: { webSearch: args.x ? N : 0 } });`,
     `agent("a", { system: "s", «9108 tools»: ["Read"] });`,
   ],
@@ -147,6 +156,7 @@ const cases: Record<string, string[]> = {
   ],
   "TypeScript's errors are explained": [
     `«1184 export» const a = 1; «1184 declare» interface B {}`,
+    `// @ts-ignore\nawait world.«2554 run»(); «2554 phase»(); «2554 report»(); artifact.«2554 table»();`,
     `«1232 import» fs from "node:fs";`,
     `await «1232 import»("node:fs");`,
     `log("a");\n«1128 }»\nlog("b");`,
@@ -164,6 +174,13 @@ describe.each(Object.entries(cases))("%s", (_rule, scripts) => {
 
 test("a snippet has the world, but no subagents", () => {
   checkMarked(`log(run.id); await files.glob("*"); «2304 agent»(); «2304 phase»("a");`, "snippet");
+});
+
+test("a model assigned to a persona is listed", () => {
+  const { models } = checkMarked(
+    `const p: AgentPersona = {}; if (args.hard) p.model = "big"; agent("a", p);`,
+  );
+  expect(models).toEqual(["big"]);
 });
 
 test("messages say what to write instead", () => {
@@ -188,6 +205,7 @@ test.each([
   [`report(1, "nowhere");`, `report(1);`],
   [`await hole("a");`, `await hole<unknown>("a");`],
   [`const n = hole<1>("a");`, `const n = await hole<1>("a");`],
+  [`const n: number[] = await agent().ask("x");`, `const n: number[] = await agent().ask<number[]>("x");`],
   [`export interface A {}`, `interface A {}`],
   [`const p = "a"\n  "b";`, `const p = "a" +\n  "b";`],
 ])("the fix for %s leaves a clean script", (broken, fixed) => {

@@ -112,11 +112,32 @@ test.each(["@minimum low", "@maxItems 1.5", "@pattern (", "@format colour", "@de
   (tag) => expect(schemaOf(`{ /** ${tag} */ «9109 n: number» }`)).toEqual(closed({ n: number })),
 );
 
-test("a result type that TypeScript infers is honoured", () => {
+test("an ask with no type argument returns text, whatever TypeScript infers", () => {
   const { schemas } = checkMarked(
-    `const n: number[] = await agent().ask("x"); report(await agent().ask("y"));`,
+    `const n: number[] = await agent().«9111 ask»("x"); report(await agent().ask("y"));`,
   );
-  expect(schemas).toEqual({ "ask#1": { type: "array", items: number } });
+  expect(schemas).toEqual({});
+});
+
+test("a list of trees is an array, and only the tree is a definition", () => {
+  const trees = { type: "array", items: { $ref: "#/$defs/Tree" } };
+  expect(schemaOf("Tree[]", "interface Tree { children: Tree[] }")).toEqual({
+    ...trees,
+    $defs: { Tree: closed({ children: trees }) },
+  });
+});
+
+test.each([
+  ["Old. @deprecated use m", { description: "Old." }],
+  ["@default 2 @unit ms", { default: 2 }],
+  ["@default 0.5 if unsure", { default: 0.5 }],
+])("/** %s */ is read without its other words", (comment, expected) => {
+  expect(schemaOf(`{ /** ${comment} */ n: number }`).properties.n).toEqual({ ...number, ...expected });
+});
+
+test("a pattern may put a dash beside a class escape", () => {
+  const schema = schemaOf(`{ /** @pattern ^[\\w-.]+@[.-\\w]+$ */ to: string }`);
+  expect(["a-b.c@d-e.f", "a b@c"].map((to) => conform(schema, { to }).violations.length)).toEqual([0, 1]);
 });
 
 test("a hole has a schema if its type can be JSON", () => {

@@ -85,7 +85,18 @@ export function hostCalls({ byCall, values }: SiteTable, isNamespace: (node: ts.
       return factory.createCallChain(boundMethod(found, receiver), questionDot, undefined, args);
     }
 
+    /** A long prompt is a chain of `+`, which would overflow the stack if each link were a call. */
+    function lowerChain(top: ts.BinaryExpression): ts.Expression {
+      const links = [top];
+      for (let { left } = top; ts.isBinaryExpression(left); left = left.left) links.push(left);
+      return links.reduceRight(
+        (left, link) => factory.updateBinaryExpression(link, left, link.operatorToken, lowered(link.right)),
+        lowered(links.at(-1)!.left),
+      );
+    }
+
     function visit(node: ts.Node): ts.Node {
+      if (ts.isBinaryExpression(node)) return lowerChain(node);
       const found = byCall.get(node);
       if (found && !isOneOf(JOINS, found.member)) return ts.setSourceMapRange(lowerCall(found), node);
       const value = values.get(ts.isShorthandPropertyAssignment(node) ? node.name : node);

@@ -1,8 +1,8 @@
 import ts from "typescript";
 import { Code } from "../codes";
 import { isOneOf, NAMESPACES } from "../facade/members";
-import { libraryName } from "../symbols";
-import { isInlineFunction, outermost, unwrap, walk } from "../syntax";
+import { facadeName, libraryName, unionMembers } from "../symbols";
+import { isAssignment, isInlineFunction, outermost, unwrap, walk } from "../syntax";
 import type { RuleContext } from "./context";
 import { FacadeTypes } from "./facadeTypes";
 
@@ -49,6 +49,14 @@ export function checkConversions(context: RuleContext): void {
       `${checker.typeToString(target)}, which hides its calls from the graph and the journal. ${advice}`;
     findings.add(Code.facadeEscapes, value, message);
   }
+
+  function checkComputedKey(object: ts.Node, key: ts.Expression): void {
+    const type = checker.getTypeAtLocation(object).getNonNullableType();
+    const names = types.ownerOf(type) ? unionMembers(checker.getTypeAtLocation(key)) : [];
+    if (!names.some((name) => !name.isStringLiteral() || facadeName(type.getProperty(name.value)))) return;
+    const message = "A computed key hides which function is called. Write each call with a dot and its name.";
+    findings.add(Code.facadeEscapes, key, message);
+  }
   const inContext = (value: ts.Expression) => check(value, () => checker.getContextualType(value));
 
   walk(body, (node) => {
@@ -57,6 +65,9 @@ export function checkConversions(context: RuleContext): void {
         const value = ts.isSpreadElement(argument) ? argument.expression : argument;
         check(value, () => (keepsTypes(checker, node) ? undefined : checker.getContextualType(argument)));
       }
+    } else if (ts.isElementAccessExpression(node)) checkComputedKey(node.expression, node.argumentExpression);
+    else if (ts.isComputedPropertyName(node)) {
+      if (ts.isBindingElement(node.parent)) checkComputedKey(node.parent.parent, node.expression);
     } else if (ts.isAssertionExpression(node)) {
       if (!ts.isConstTypeReference(node.type)) check(node.expression, () => checker.getTypeAtLocation(node));
     } else if (ts.isVariableDeclaration(node) || ts.isParameter(node) || ts.isPropertyDeclaration(node)) {
@@ -92,11 +103,6 @@ function passesFacadeValues({ table, body }: RuleContext): boolean {
 
 function isPlainValue(node: ts.Expression): boolean {
   return ts.isLiteralExpression(node) || ts.isTemplateExpression(node) || ts.isPrefixUnaryExpression(node);
-}
-
-function isAssignment(node: ts.Node): node is ts.BinaryExpression {
-  const operator = ts.isBinaryExpression(node) ? node.operatorToken.kind : ts.SyntaxKind.Unknown;
-  return operator >= ts.SyntaxKind.FirstAssignment && operator <= ts.SyntaxKind.LastAssignment;
 }
 
 /** A function whose result type is inferred converts nothing itself; where it is passed, it may. */

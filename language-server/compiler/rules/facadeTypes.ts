@@ -40,9 +40,7 @@ export class FacadeTypes {
       return losses.includes(undefined) ? undefined : losses[0];
     }
     if (this.ownerOf(source)) return this.ownerOf(target) ? undefined : held;
-    if (this.heldBy(target)) return this.lostInParts(source, target, next);
-    const isOpaque = this.partsOf(target).length === 0;
-    return isOpaque || this.isContainer(source) ? held : this.lostInParts(source, target, next);
+    return this.partsOf(target).length === 0 ? held : this.lostInParts(source, target, next);
   }
 
   /** Dropping a whole property is safe: nothing can be called through what is not there. */
@@ -55,7 +53,9 @@ export class FacadeTypes {
     if (this.isContainer(source)) {
       const [from, to] = [this.partsOf(source), this.partsOf(target)];
       const isSameShape = (source as ts.TypeReference).target === (target as ts.TypeReference).target;
-      return isSameShape ? first(from, (part, index) => next(part, to[index])) : undefined;
+      if (!isSameShape && this.heldBy(target)) return undefined;
+      if (!this.isContainer(target)) return first(from, (part) => next(part, target.getNumberIndexType()));
+      return first(from, (part, index) => next(part, to[from.length === to.length ? index : 0]));
     }
     const result = target.getCallSignatures()[0]?.getReturnType();
     const indexed = source.getStringIndexType();
@@ -70,7 +70,7 @@ export class FacadeTypes {
     );
   }
 
-  private ownerOf(type: ts.Type): string | undefined {
+  ownerOf(type: ts.Type): string | undefined {
     if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection)) || this.isContainer(type))
       return undefined;
     return type.getProperties().map(facadeName).find(isMember)?.split(".")[0];

@@ -12,7 +12,7 @@ export function checkNames(context: RuleContext): void {
   for (const { call } of calls) {
     const [argument, persona] = call.arguments;
     const name = literalText(argument);
-    if (!argument || !name || (persona && isComputed(persona))) continue;
+    if (!argument || !name || (persona && isComputed(context, persona))) continue;
     const fanOut = enclosingFanOut(context, call);
     const earlier = firstUses.get(name);
     if (fanOut) {
@@ -38,11 +38,14 @@ export function checkNames(context: RuleContext): void {
   }
 }
 
-function isComputed(persona: ts.Expression): boolean {
+function isComputed(context: RuleContext, persona: ts.Expression): boolean {
   const value = unwrap(persona);
-  return ts.isObjectLiteralExpression(value)
-    ? value.properties.some(ts.isSpreadAssignment)
-    : !ts.isStringLiteralLike(value);
+  if (!ts.isObjectLiteralExpression(value)) {
+    return !ts.isLiteralExpression(value) && context.table.byCall.get(value)?.member !== "model";
+  }
+  return value.properties.some(
+    (property) => !ts.isPropertyAssignment(property) || isComputed(context, property.initializer),
+  );
 }
 
 function enclosingFanOut({ checker }: RuleContext, call: ts.Node): { item?: ts.BindingName } | undefined {

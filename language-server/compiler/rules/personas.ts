@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { Code } from "../codes";
 import { constInitializer, facadeName, unionMembers } from "../symbols";
-import { propertyValue, unwrap, walk } from "../syntax";
+import { isAssignment, propertyValue, unwrap, walk } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
 const MAX_SEARCHES = 1024;
@@ -26,33 +26,48 @@ export function checkPersonas(context: RuleContext): string[] {
     else if (id !== undefined)
       findings.add(Code.computedModel, call.arguments[0]!, "A model's id cannot be blank.");
   }
-  for (const persona of personasOf(context)) {
-    for (const { type, node } of valuesAt(checker, persona, ["model"])) {
-      if (type.isStringLiteral() && type.value.trim()) models.add(type.value);
-      else if (facadeName(type.getSymbol()) !== "ModelRef")
-        findings.add(Code.computedModel, node, COMPUTED_MODEL);
-    }
-    for (const { type, node } of valuesAt(checker, persona, ["budget", "webSearch"])) {
-      const count = type.isNumberLiteral() ? type.value : NaN;
-      if (!Number.isInteger(count) || count < 0 || count > MAX_SEARCHES)
-        findings.add(Code.badBudget, node, BAD_BUDGET);
-    }
+  const parts = [...personaParts(context)];
+  const valuesOf = (path: string[]) =>
+    parts.flatMap(([part, key]) =>
+      key && key !== path[0] ? [] : valuesAt(checker, part, key ? path.slice(1) : path),
+    );
+  for (const { type, node } of valuesOf(["model"])) {
+    if (type.isStringLiteral() && type.value.trim()) models.add(type.value);
+    else if (facadeName(type.getSymbol()) !== "ModelRef")
+      findings.add(Code.computedModel, node, COMPUTED_MODEL);
+  }
+  for (const { type, node } of valuesOf(["budget", "webSearch"])) {
+    const count = type.isNumberLiteral() ? type.value : NaN;
+    if (!Number.isInteger(count) || count < 0 || count > MAX_SEARCHES)
+      findings.add(Code.badBudget, node, BAD_BUDGET);
   }
   return [...models];
 }
 
-/** What is passed to `agent`, and every object literal written where an `AgentPersona` is expected. */
-function personasOf(context: RuleContext): Set<ts.Expression> {
+/**
+ * What is passed to `agent`, every object literal written where an `AgentPersona` is expected, and, with its
+ * key, each value assigned to a persona's field.
+ */
+function personaParts(context: RuleContext): Map<ts.Expression, string | undefined> {
   const { checker, body } = context;
-  const personas = new Set(callsOf(context, "agent").flatMap(({ call }) => call.arguments.slice(1, 2)));
-  if (personas.size === 0) return personas;
+  const passed = callsOf(context, "agent").flatMap(({ call }) => call.arguments.slice(1, 2));
+  const parts = new Map<ts.Expression, string | undefined>(passed.map((persona) => [persona, undefined]));
+  if (parts.size === 0) return parts;
+  const variables = new Set(passed.filter(ts.isIdentifier).map((name) => checker.getSymbolAtLocation(name)));
   walk(body, (node) => {
+    if (isAssignment(node) && ts.isPropertyAccessExpression(node.left)) {
+      const { name, expression } = node.left;
+      if (name.text !== "model" && name.text !== "budget") return;
+      const owner = checker.getSymbolAtLocation(expression);
+      if ((owner && variables.has(owner)) || isFacadeField(checker.getSymbolAtLocation(name)))
+        parts.set(node.right, name.text);
+    }
     if (!ts.isObjectLiteralExpression(node)) return;
     if (!propertyValue(node, "model") && !propertyValue(node, "budget")) return;
     const expected = unionMembers(checker.getContextualType(node) ?? checker.getUnknownType());
-    if (expected.some((type) => isFacadeField(type.getProperty("model")))) personas.add(node);
+    if (expected.some((type) => isFacadeField(type.getProperty("model")))) parts.set(node, undefined);
   });
-  return personas;
+  return parts;
 }
 
 function isFacadeField(symbol: ts.Symbol | undefined): boolean {

@@ -1,6 +1,6 @@
 import ts from "typescript";
 import { Code } from "../codes";
-import { isInlineFunction, literalText, unwrap, walk } from "../syntax";
+import { isAssignment, isInlineFunction, literalText, unwrap, walk } from "../syntax";
 import type { RuleContext } from "./context";
 
 /** Above all, this catches a prompt cut short by a missing `+` between its lines. */
@@ -29,10 +29,9 @@ export function checkUnusedExpressions({ body, findings, file }: RuleContext): v
 }
 
 function isOnlyAValue(node: ts.Expression): boolean {
+  if (isAssignment(node)) return false;
   if (ts.isBinaryExpression(node)) {
-    const { kind } = node.operatorToken;
-    if (kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment) return false;
-    return !SEQUENCING.includes(kind) || isOnlyAValue(unwrap(node.right));
+    return !SEQUENCING.includes(node.operatorToken.kind) || isOnlyAValue(unwrap(node.right));
   }
   if (ts.isConditionalExpression(node))
     return [node.whenTrue, node.whenFalse].map(unwrap).every(isOnlyAValue);

@@ -14,8 +14,9 @@ export const FORMATS = (
   "hostname idn-hostname ipv4 ipv6 regex uuid json-pointer json-pointer-uri-fragment relative-json-pointer"
 ).split(" ");
 
-// Within a line only our own tags count, so that "@mentions" stays prose.
-const TAG_START = new RegExp(`(?:^|(?<=\\n))[ \\t]*(?=@\\w)|\\s(?=@(?:${TAGS.join("|")})\\b)`);
+const OTHER_TAGS = ["deprecated", "example", "internal", "remarks", "see", "since", "todo"];
+// Within a line of the description only known tags count, so that "@mentions" stays prose.
+const FIRST_TAG = new RegExp(`^[ \\t]*@\\w|\\s@(?:${[...TAGS, ...OTHER_TAGS].join("|")})\\b|$(?![^])`, "m");
 
 /** Read from the text, since TypeScript attaches no JSDoc to a member in mid-line: `{ /** doc *\/ a: 1 }`. */
 function docComment(member: ts.Node): string | undefined {
@@ -42,10 +43,11 @@ export function documented(
 ): JsonSchema {
   const comment = docComment(member);
   if (!comment) return schema;
-  const result = { ...schema };
-  for (const [index, part] of comment.split(TAG_START).entries()) {
+  const firstTag = comment.search(FIRST_TAG);
+  const description = comment.slice(0, firstTag).trim();
+  const result = { ...schema, ...(description && { description }) };
+  for (const part of comment.slice(firstTag).split(/\s(?=@\w)/)) {
     const [, tag, text = ""] = /^@(\w+)([^]*)/.exec(part) ?? [];
-    if (index === 0 && !tag) result.description = part.trim();
     if (!isOneOf(TAGS, tag)) continue;
     const problem = applyTag(result, tag, text.trim());
     if (problem) ignore(`@${tag} is ignored: ${problem}.`);
@@ -63,7 +65,7 @@ function applyTag(schema: JsonSchema, tag: Tag, text: string): string | undefine
     if (!FORMATS.includes(word)) return `use one of ${FORMATS.join(", ")}`;
     schema.format = word;
   } else if (tag === "default") {
-    const value = readings(text).find((reading) => admits(schema, reading));
+    const value = [text, word].flatMap(readings).find((reading) => admits(schema, reading));
     if (value === undefined) return "write a JSON value of the member's type";
     schema.default = value;
   } else {
@@ -75,11 +77,13 @@ function applyTag(schema: JsonSchema, tag: Tag, text: string): string | undefine
   return undefined;
 }
 
-/** Validators compile patterns in Unicode mode, which refuses needless escapes such as `\-`. */
+/** Validators compile patterns in Unicode mode, which refuses a needless escape such as `\-`, and `[\w-.]`. */
 function unicodePattern(written: string): string | undefined {
-  const respelt = written.replace(/\\(.)/g, (escape, character: string) =>
-    /[-_"'!#%&,:;<=>@`~ ]/.test(character) ? `\\x${character.charCodeAt(0).toString(16)}` : escape,
-  );
+  const respelt = written
+    .replace(/(\\[dsw])-|(?<!\\)-(?=\\[dsw])/gi, "$1\\-")
+    .replace(/\\(.)/g, (escape, character: string) =>
+      /[-_"'!#%&,:;<=>@`~ ]/.test(character) ? `\\x${character.charCodeAt(0).toString(16)}` : escape,
+    );
   return [written, respelt].find((pattern) => {
     try {
       return new RegExp(pattern, "u");

@@ -19,19 +19,20 @@ export function collectSchemas(context: RuleContext): Record<SiteId, JsonSchema>
     return outcomes.get(type)!;
   };
 
-  for (const { id, kind, call } of table.sites) {
+  for (const { id, kind, call, name } of table.sites) {
     const written = call.typeArguments?.[0];
     if (kind === "report") {
       const item = call.arguments[0]!;
       const { problem } = synthesise(checker, checker.getTypeAtLocation(item), { ofValue: true });
       if (problem) findings.add(Code.notJson, item, `A reported item must be JSON, but ${describe(problem)}`);
-    } else if (kind === "ask" || kind === "hole") {
-      const type = written ? checker.getTypeFromTypeNode(written) : inferredResult(checker, call);
-      if (!type || (kind === "ask" && type.flags & ts.TypeFlags.String)) continue;
+    } else if (kind === "ask" && !written) warnOfInferredResult(context, call, name);
+    else if (written && (kind === "ask" || kind === "hole")) {
+      const type = checker.getTypeFromTypeNode(written);
+      if (kind === "ask" && type.flags & ts.TypeFlags.String) continue;
       const { schema, problem } = outcomeOf(type, written);
       if (schema) schemas[id] = schema;
       // A fill is code, so a hole may return anything; its schema only serves rehearsals.
-      else if (kind === "ask" && written) {
+      else if (kind === "ask") {
         const message = `An answer must be JSON, but ${describe(problem)}`;
         findings.add(Code.notJson, written, message, retypeFix(context, problem));
       }
@@ -40,11 +41,23 @@ export function collectSchemas(context: RuleContext): Record<SiteId, JsonSchema>
   return schemas;
 }
 
-/** In `const plan: Plan = await planner.ask(…)`, TypeScript infers `Plan`, and text would be a lie. */
-function inferredResult(checker: ts.TypeChecker, call: ts.CallExpression): ts.Type | undefined {
+/** In `const plan: Plan = await planner.ask(…)`, TypeScript infers `Plan`, but the answer is still text. */
+function warnOfInferredResult(
+  { checker, findings }: RuleContext,
+  call: ts.CallExpression,
+  name: ts.Node,
+): void {
   const pending = checker.getResolvedSignature(call)?.getReturnType().getNonNullableType();
   const result = pending && checker.getAwaitedType(pending);
-  return result && !checker.isTypeAssignableTo(checker.getStringType(), result) ? result : undefined;
+  if (!result || checker.isTypeAssignableTo(checker.getStringType(), result)) return;
+  if (result.flags & (ts.TypeFlags.Void | ts.TypeFlags.Never)) return;
+  const type = checker.typeToString(result, call, ts.TypeFormatFlags.NoTruncation);
+  const isGeneric = result.flags & ts.TypeFlags.Instantiable;
+  const advice = isGeneric ? "Ask where the type is known." : `Write ask<${type}>(…).`;
+  const message = `This answer is used as ${type}, but an ask with no type argument returns text. ${advice}`;
+  const at = call.arguments.pos - 1;
+  const fix = isGeneric ? undefined : findings.fix(`Ask for ${type}`, [[at, at], `<${type}>`]);
+  findings.add(Code.untypedAsk, name, message, fix);
 }
 
 function describe({ path, reason, advice }: SchemaProblem): string {

@@ -63,7 +63,8 @@ class Synthesis {
     }
     const refusal = refusalOf(this.checker, type);
     if (refusal) return this.refuse(place, refusal);
-    this.open.add(type);
+    // In a tree, `Tree[]` recurs too, but the definition belongs to `Tree`.
+    if (type.aliasSymbol || !this.checker.isArrayType(type)) this.open.add(type);
     const schema = this.shapeOf(type, place);
     this.open.delete(type);
     const name = this.recursiveNames.get(type);
@@ -97,6 +98,11 @@ class Synthesis {
     const item = type.getNumberIndexType()!;
     if (this.options.ofValue && item.flags & ts.TypeFlags.Never) return { type: "array" };
     return { type: "array", items: this.emit(item, inside(place, "[]")) };
+  }
+
+  private optional(type: ts.Type, place: Place): JsonSchema {
+    const members = present(type);
+    return members.length === unionMembers(type).length ? this.emit(type, place) : this.union(members, place);
   }
 
   private union(types: readonly ts.Type[], place: Place, whole?: ts.Type): JsonSchema {
@@ -133,7 +139,7 @@ class Synthesis {
       .map((element, index) => {
         const isOptional = elementFlags[index]! & ts.ElementFlags.Optional;
         const at = inside(place, `[${index}]`);
-        return isOptional ? this.union(present(element), at) : this.emit(element, at);
+        return isOptional ? this.optional(element, at) : this.emit(element, at);
       });
     const rest = elements.slice(fixedLength);
     return {
@@ -161,7 +167,7 @@ class Synthesis {
       const isOptional = property.flags & ts.SymbolFlags.Optional;
       if (isOptional && present(declared).length === 0) continue;
       if (!isOptional) required.push(property.name);
-      const schema = isOptional ? this.union(present(declared), at) : this.emit(declared, at);
+      const schema = isOptional ? this.optional(declared, at) : this.emit(declared, at);
       const { ignoreTag, ofValue } = this.options;
       const described =
         member && !ofValue ? documented(schema, member, (message) => ignoreTag?.(member, message)) : schema;
@@ -174,7 +180,7 @@ class Synthesis {
       ...((!indexed || properties.length > 0) && { properties: Object.fromEntries(properties) }),
       ...(required.length > 0 && { required }),
       // Stricter than TypeScript: a key that was not asked for nearly always shows a misunderstanding.
-      additionalProperties: takesOthers ? this.union(present(indexed), inside(place, "[key]")) : false,
+      additionalProperties: takesOthers ? this.optional(indexed, inside(place, "[key]")) : false,
     };
   }
 
