@@ -73,5 +73,5 @@ export async function amendWorkflow(
   const uri = file ? vscode.Uri.file(file) : undefined;
   await vscode.commands.executeCommand("dwf.amendRun", { runId, uri, name: name || undefined, settings });
   const where = checked ? ` Script: ${checked.shownPath}` : "";
-  return `The amendment awaits the user's approval. Once approved it is a new run, which dwf_listWorkflowRuns shows.${where}`;
+  return `The amendment has been put to the user. If they approve it, it is a new run, which dwf_listWorkflowRuns shows.${where}`;
 }

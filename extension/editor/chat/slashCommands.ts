@@ -71,9 +71,9 @@ export async function status(turn: Turn): Promise<void> {
   showRunCard(turn, await stateOf(latest));
 }
 
-/** Never a guess: with several candidates, each gets a button. */
+/** Never a guess: where the run meant is in doubt, each candidate gets a button. */
 async function onlyRun(turn: Turn, verb: "Stop" | "Resume", fits: (run: RunSummary) => boolean) {
-  const { runs, rest } = await turn.runsMeant(fits);
+  const { runs, rest, isGuess } = await turn.runsMeant(fits);
   const [first] = runs;
   if (!first) throw new Refusal(`There is no run to ${verb.toLowerCase()}.`);
   if (runs.length === 1 && !fits(first.summary)) {
@@ -81,7 +81,7 @@ async function onlyRun(turn: Turn, verb: "Stop" | "Resume", fits: (run: RunSumma
       `There is nothing to ${verb.toLowerCase()}. ${first.summary.name}: ${statusWords(first.summary)}.`,
     );
   }
-  if (runs.length === 1 && !rest) {
+  if (runs.length === 1 && !rest && !isGuess) {
     turn.turnTo(first);
     return first;
   }

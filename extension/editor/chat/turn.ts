@@ -78,9 +78,12 @@ export class Turn {
 
   /**
    * The runs that the request may mean, newest first, and its words after any run id. That is the run named
-   * by its id or its name, or else this chat's, or else every one that fits.
+   * by its id or its name, or else this chat's, or else every one that fits, which is a guess if
+   * the chat is about another workflow.
    */
-  async runsMeant(fits: (run: RunSummary) => boolean): Promise<{ runs: LocatedRun[]; rest: string }> {
+  async runsMeant(
+    fits: (run: RunSummary) => boolean,
+  ): Promise<{ runs: LocatedRun[]; rest: string; isGuess?: boolean }> {
     const [word = ""] = this.prompt.split(/\s/, 1);
     const all = await allRuns(this.parts.services);
     if (/^(dwfrun-|[\da-f]{8}(-|$))/.test(word)) {
@@ -93,7 +96,8 @@ export class Turn {
     const named = fitting.filter(({ summary }) => summary.name === this.prompt);
     if (named.length > 0) return { runs: named, rest: "" };
     const own = await this.ownRun();
-    return { runs: own ? [own] : fitting, rest: this.prompt };
+    if (own && (fits(own.summary) || fitting.length === 0)) return { runs: [own], rest: this.prompt };
+    return { runs: fitting, rest: this.prompt, isGuess: Boolean(own ?? this.memory.draft) };
   }
 
   /** Later requests are about this run. */
