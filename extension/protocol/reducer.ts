@@ -7,6 +7,7 @@ import {
   type NodeState,
   type NodeStatus,
   noUsage,
+  type RunChange,
   type RunState,
   type Usage,
 } from "./runState";
@@ -65,8 +66,12 @@ function applyBody(state: RunState, event: RunEvent): void {
       if (!state.nodes[event.nodeId]) addNode(state, event.nodeId, event.input, event.phase);
       return moveNode(state, event.nodeId, "queued", event.at);
     case "node-dispatched":
-    case "node-executing":
       return moveNode(state, event.nodeId, "running", event.at);
+    case "node-executing": {
+      // A command that has had the user's word has not started, and must not be taken for one cut off.
+      const isCommand = state.nodes[event.nodeId]?.input.kind === "world";
+      return moveNode(state, event.nodeId, isCommand ? "queued" : "running", event.at);
+    }
     case "node-waiting":
       return moveNode(state, event.nodeId, "waiting", event.at, event.waitingFor);
     case "node-settled":
@@ -210,10 +215,15 @@ function reuse(state: RunState, { nodeId, saved }: EventOf<"node-reused">): void
   if (saved) state.inherited.saved = addUsage(state.inherited.saved, saved);
 }
 
-function adopt(state: RunState, { nodeId, changeIds }: EventOf<"changes-adopted">): void {
-  const adopted = new Set(changeIds);
-  for (const change of state.changes) {
-    if (adopted.has(change.changeId)) Object.assign(change, { nodeId, leftOver: undefined });
+/** Only inherited changes are looked up, and a list holds them all from its start. */
+const changeIndexes = new WeakMap<RunChange[], Map<string, RunChange>>();
+
+function adopt({ changes }: RunState, { nodeId, changeIds }: EventOf<"changes-adopted">): void {
+  const index = changeIndexes.get(changes) ?? new Map(changes.map((change) => [change.changeId, change]));
+  changeIndexes.set(changes, index);
+  for (const changeId of changeIds) {
+    const change = index.get(changeId);
+    if (change) Object.assign(change, { nodeId, leftOver: undefined });
   }
 }
 

@@ -1,6 +1,16 @@
 import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from "../protocol/events";
 import { addUsage, changeIdOf, noUsage, type RunState } from "../protocol/runState";
-import { askKey, callKey, type Legacy, type LegacyStep, type Moment, permissionsKey } from "./legacy";
+import type { Observation } from "../protocol/world";
+import {
+  askKey,
+  callKey,
+  changeIdsOf,
+  type Legacy,
+  type LegacyStep,
+  type Moment,
+  permissionsKey,
+} from "./legacy";
+import { OutputLog } from "./outputs";
 
 interface Draft {
   step: LegacyStep;
@@ -9,15 +19,19 @@ interface Draft {
   /** Transcript entries still to come that were copied from the step that this one reuses. */
   copies: number;
   dispatchTick?: number;
+  settled?: boolean;
 }
 
 /** What a run leaves to its successor: its own steps, then those it inherited and never got to. */
 export function bequest(state: RunState, events: readonly RunEvent[], inherited?: Legacy): Legacy {
   const { rehearsal, scriptPath } = state.origin!;
-  const own = rehearsal ? [] : new StepCollector(state, inherited).collect(events);
+  const log = new OutputLog(state.runId, inherited?.outputs);
+  const own = rehearsal ? [] : new StepCollector(state, log, inherited).collect(events);
   return {
     steps: own.concat(unreached(inherited?.steps ?? [], own)),
     scriptPaths: [...new Set([...(inherited?.scriptPaths ?? []), ...(scriptPath ? [scriptPath] : [])])],
+    runIds: [...(inherited?.runIds ?? []), state.runId],
+    outputs: log.outputs,
   };
 }
 
@@ -25,12 +39,15 @@ function unreached(older: LegacyStep[], own: LegacyStep[]): LegacyStep[] {
   const ownIds = new Set(own.map((step) => step.stepId));
   const keyOf = (step: LegacyStep) => (step.kind === "ask" ? askKey(step) : callKey(step.input));
   const replaced = new Map<string, number>();
-  for (const key of own.map(keyOf)) replaced.set(key, (replaced.get(key) ?? 0) + 1);
+  const olderIds = new Set(older.map((step) => step.stepId));
+  const live = own.filter((step) => !olderIds.has(step.stepId));
+  for (const key of live.map(keyOf)) replaced.set(key, (replaced.get(key) ?? 0) + 1);
   const keptAsks = new Set(ownIds);
   return older.flatMap((step) => {
+    if (ownIds.has(step.stepId)) return [];
     const count = replaced.get(keyOf(step)) ?? 0;
     replaced.set(keyOf(step), count - 1);
-    if (count > 0 || ownIds.has(step.stepId)) return [];
+    if (count > 0) return [];
     if (step.kind === "ask" && step.after !== undefined && !keptAsks.has(step.after)) return [];
     keptAsks.add(step.stepId);
     return [{ ...step, unreached: true }];
@@ -43,13 +60,16 @@ class StepCollector {
   private readonly inherited: Map<string, LegacyStep>;
   private readonly reused = new Map<NodeId, EventOf<"node-reused">>();
   private readonly siteTexts: Map<string, string>;
+  private readonly run: number;
   private permissions = "";
   private projectInstructions: string | undefined;
 
   constructor(
     private readonly state: RunState,
+    private readonly log: OutputLog,
     inherited: Legacy | undefined,
   ) {
+    this.run = inherited?.runIds.length ?? 0;
     this.inherited = new Map(inherited?.steps.map((step) => [step.stepId, step]));
     const { sites } = state.origin!.script;
     this.siteTexts = new Map(sites.map((site) => [site.id, site.kind === "ask" ? site.instructions : ""]));
@@ -57,8 +77,8 @@ class StepCollector {
 
   collect(events: readonly RunEvent[]): LegacyStep[] {
     for (const event of events) this.apply(event);
-    for (const { step } of this.drafts.values())
-      if (!step.outcome) step.moments.push({ tick: this.state.seq + 1 });
+    for (const { step, settled } of this.drafts.values())
+      if (!settled) this.addMoment(step, this.state.seq + 1);
     return [...this.drafts.values()].map((draft) => draft.step);
   }
 
@@ -80,7 +100,15 @@ class StepCollector {
       case "file-changed": {
         const draft = this.draftOf(event.nodeId, event.seq)!;
         const changeId = changeIdOf(this.state.runId, event.seq);
-        return void draft.step.moments.push((draft.openMoment = { tick: event.seq, changeId }));
+        this.log.noteWrite(event.path, event.after, event.seq);
+        return void (draft.openMoment = this.addMoment(draft.step, event.seq, { changeId }));
+      }
+      case "changes-adopted": {
+        const step = this.drafts.get(event.nodeId)?.step;
+        const known = new Set(step && changeIdsOf(step));
+        return void (
+          step && (step.builtOn = step.builtOn.concat(event.changeIds.filter((id) => !known.has(id))))
+        );
       }
       case "node-progress":
         return this.progress(event);
@@ -99,20 +127,32 @@ class StepCollector {
     // An ask that spans sittings with other instructions or permissions matches neither.
     if (step.permissions !== this.permissions) step.permissions = "mixed";
     if (step.projectInstructions !== this.projectInstructions) step.projectInstructions = "mixed";
-    if (entry.kind === "toolStarted" && !draft.openMoment)
-      step.moments.push((draft.openMoment = { tick: seq }));
+    if (entry.kind === "toolStarted" && !draft.openMoment) draft.openMoment = this.addMoment(step, seq);
     if (entry.kind !== "toolResult") return;
-    if (draft.openMoment) draft.openMoment.saw = entry.saw;
-    else if (entry.saw) step.moments.push({ tick: seq, saw: entry.saw });
+    if (entry.saw) this.observe(step, draft.openMoment ?? this.addMoment(step, seq), entry.saw, seq);
     draft.openMoment = undefined;
   }
 
   private settle({ nodeId, input, outcome, saw, seq }: EventOf<"node-settled">): void {
     const draft = this.draftOf(nodeId, seq, input);
     if (!draft) return;
-    if (saw) draft.step.moments.push({ tick: draft.dispatchTick ?? seq, saw });
-    draft.step.moments.push({ tick: seq });
-    draft.step.outcome = outcome;
+    const { step, dispatchTick = seq } = draft;
+    if (saw) this.observe(step, this.addMoment(step, dispatchTick), saw, seq);
+    this.addMoment(step, seq);
+    step.outcome = outcome;
+    draft.settled = true;
+  }
+
+  private observe(step: LegacyStep, start: Moment, observed: Observation[], seq: number): void {
+    const { saw, changeIds } = this.log.split(observed, start.tick, seq);
+    start.saw = saw;
+    for (const changeId of changeIds) this.addMoment(step, seq, { changeId });
+  }
+
+  private addMoment(step: LegacyStep, tick: number, more?: Pick<Moment, "changeId">): Moment {
+    const moment = { tick, run: this.run, ...more };
+    step.moments.push(moment);
+    return moment;
   }
 
   private draftOf(nodeId: NodeId, tick: number, input = this.state.nodes[nodeId]?.input): Draft | undefined {
@@ -133,6 +173,9 @@ class StepCollector {
       startTick,
       moments:
         earlier?.moments.slice(0, -1).map((moment, i) => ({ ...moment, tick: ticks[i] ?? startTick })) ?? [],
+      builtOn: earlier?.builtOn ?? [],
+      // A crash may have come before the reused result was recorded here.
+      outcome: earlier?.outcome,
       usage: addUsage(earlier?.usage ?? noUsage(), nodes[nodeId]?.usage ?? noUsage()),
     };
     if (input.kind === "world" || input.kind === "question")
@@ -142,11 +185,14 @@ class StepCollector {
     const transcript = earlier?.kind === "ask" ? [...earlier.transcript] : [];
     const after = this.lastAskOf.get(input.actorId);
     this.lastAskOf.set(input.actorId, recorded.stepId);
+    // A reused ask keeps what it was told, even if AGENTS.md has since changed in mid-run.
+    const { permissions = this.permissions, projectInstructions = this.projectInstructions } =
+      earlier?.kind === "ask" ? earlier : {};
     const identity = {
       name: actor?.name,
       system: actor?.persona.system,
-      permissions: this.permissions,
-      projectInstructions: this.projectInstructions,
+      permissions,
+      projectInstructions,
       instructions: input.instructions,
       after,
     };

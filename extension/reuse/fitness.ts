@@ -1,7 +1,8 @@
 import { conform } from "../agent/validate";
-import type { Outcome } from "../protocol/events";
+import type { NodeInput, Outcome } from "../protocol/events";
 import { canonicalJson } from "../protocol/json";
 import type { JsonSchema } from "../protocol/schema";
+import type { WorldCall } from "../protocol/world";
 import { commandOf, type LegacyStep } from "./legacy";
 
 /** Why a step cannot be reused whatever the workspace holds, given the result type that is now asked for. */
@@ -19,6 +20,14 @@ export function unfitness(step: LegacyStep, schema?: JsonSchema): string | undef
       (!schema || conform(schema, step.outcome.value ?? null).violations.length === 0)
     : canonicalJson(schema ?? null) === canonicalJson(step.schema ?? null);
   return fits ? undefined : "its result type changed";
+}
+
+/** Equal calls may differ in a command's options. */
+export function optionsDiffer(step: LegacyStep, input: NodeInput): boolean {
+  const optionsOf = (call?: WorldCall) => canonicalJson(call?.args[2] ?? {});
+  return (
+    input.kind === "world" && input.call.op === "run" && optionsOf(commandOf(step)) !== optionsOf(input.call)
+  );
 }
 
 /** The recorded outcome, with any defaults that the new type adds. */

@@ -4,15 +4,19 @@ import { canonicalJson } from "../protocol/json";
 import type { Usage } from "../protocol/runState";
 import type { JsonSchema } from "../protocol/schema";
 import type { Permissions } from "../protocol/settings";
-import type { Observation, WorldCall } from "../protocol/world";
+import type { FileChange, Observation, WorldCall } from "../protocol/world";
 
 /** A point at which a step saw the workspace, wrote to it, or both, in that order. */
 export interface Moment {
   /** Its place among the run's other moments. */
   tick: number;
+  /** The place in the lineage of the run in which it happened live. */
+  run: number;
   saw?: Observation[];
   changeId?: string;
 }
+
+export type Write = FileChange & { changeId: string };
 
 interface Recorded {
   /** Kept when the step is reused, so it is the same along a chain of amends. */
@@ -21,6 +25,8 @@ interface Recorded {
   startTick: number;
   /** The last is its settlement, or the point at which it was interrupted. */
   moments: Moment[];
+  /** Older runs' writes that it took over, by doing their step's work again on top of them. */
+  builtOn: string[];
   /** Absent if it was interrupted. */
   outcome?: Outcome;
   usage: Usage;
@@ -61,6 +67,10 @@ export interface Legacy {
   steps: LegacyStep[];
   /** Snapshots leave these out, or should have. */
   scriptPaths: string[];
+  /** The lineage, oldest first. */
+  runIds: string[];
+  /** The files that commands created, and what commands did to them later. Their contents are not stored. */
+  outputs: Write[];
 }
 
 export function askKey({
@@ -75,7 +85,10 @@ export function askKey({
 }
 
 export function callKey(input: LegacyCall["input"]): string {
-  return canonicalJson(input.kind === "world" ? input.call : input);
+  if (input.kind !== "world") return canonicalJson(input);
+  const { op, args } = input.call;
+  // With another timeout it is still the same command, which must not be repeated unasked.
+  return canonicalJson(op === "run" ? [op, args[0] ?? null, args[1] ?? []] : input.call);
 }
 
 export function permissionsKey({ readOnly, allowedCommands, externalTools }: Permissions): string {
@@ -89,7 +102,7 @@ export function commandOf(step: LegacyStep): WorldCall | undefined {
 }
 
 export function changeIdsOf(step: LegacyStep): string[] {
-  return step.moments.flatMap((moment) => moment.changeId ?? []);
+  return step.builtOn.concat(step.moments.flatMap((moment) => moment.changeId ?? []));
 }
 
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {

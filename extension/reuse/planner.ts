@@ -2,17 +2,29 @@ import type { PlannedStep } from "../protocol/reuse";
 import type { RunnableScript } from "../protocol/script";
 import { describeCall } from "../protocol/wording";
 import { unfitness } from "./fitness";
-import { type AskIdentity, commandOf, groupBy, type Legacy, type LegacyAsk, type LegacyStep } from "./legacy";
+import {
+  type AskIdentity,
+  changeIdsOf,
+  commandOf,
+  groupBy,
+  type Legacy,
+  type LegacyAsk,
+  type LegacyStep,
+  type Write,
+} from "./legacy";
 import type { View } from "./view";
 
 export interface PlanInput {
   legacy: Legacy;
   view: View;
+  writes: Write[];
   oldScript: RunnableScript;
   newScript: RunnableScript;
   argsChanged: boolean;
   context: Pick<AskIdentity, "permissions" | "projectInstructions">;
 }
+
+const ANY_FILE = "";
 
 type Verdict = Pick<PlannedStep, "fate" | "reason">;
 
@@ -23,21 +35,44 @@ type Verdict = Pick<PlannedStep, "fate" | "reason">;
 export async function planSteps(
   input: PlanInput,
 ): Promise<{ steps: PlannedStep[]; workspaceChanged: boolean }> {
+  const programs = new Set<unknown>(input.newScript.commands.map(({ program }) => program));
   const steps = input.legacy.steps
+    .filter((step) => !commandOf(step) || programs.has(commandOf(step)!.args[0]))
     .filter((step) => step.kind === "ask" || step.input.kind === "world")
     .filter((step) => !step.unreached || commandOf(step) || (step.kind === "ask" && step.outcome?.ok))
     .sort((a, b) => Number(!!a.unreached) - Number(!!b.unreached) || endOf(a) - endOf(b));
   const mismatches = await checkMoments(steps, input.view);
   const askSites = groupBy(input.newScript.sites, (site) => (site.kind === "ask" ? site.instructions : ""));
+  const isGone = (text?: string) =>
+    text !== undefined && hasLiteral(input.oldScript, text) && !hasLiteral(input.newScript, text);
   const downstreamOf = downstreamSites(input.oldScript);
   const verdicts = new Map<string, Verdict>();
   /** For each site, when the first step that it draws on and that is not reused ended. */
   const doubtedFrom = new Map<string, number>();
 
+  /** The files, or `ANY_FILE`, that steps which are not reused may write again, and from when. */
+  const rewrittenFrom = new Map<string, number>();
+  const pathOf = new Map(input.writes.map(({ changeId, path }) => [changeId, path]));
+
+  function seesRewrite({ moments }: LegacyStep): boolean {
+    return moments.some(({ saw = [], tick }) =>
+      saw.some((seen) => (rewrittenFrom.get(seen.kind === "file" ? seen.path : ANY_FILE) ?? Infinity) < tick),
+    );
+  }
+
+  function noteRewrites({ moments, unreached }: LegacyStep): void {
+    for (const { changeId, tick } of unreached ? [] : moments)
+      for (const path of changeId ? [ANY_FILE, pathOf.get(changeId) ?? ANY_FILE] : [])
+        rewrittenFrom.set(path, Math.min(tick, rewrittenFrom.get(path) ?? tick));
+  }
+
   function askObstacle(ask: LegacyAsk): string | undefined {
     const sites = askSites.get(ask.siteText) ?? [];
     const unfit = sites.map((site) => unfitness(ask, input.newScript.schemas[site.id]));
     if (sites.length === 0) return "instructions changed";
+    if (isGone(ask.instructions)) return "instructions changed";
+    if (isGone(ask.name)) return "its subagent's name changed";
+    if (isGone(ask.system)) return "persona changed";
     if (unfit.every(Boolean)) return unfit[0];
     if (ask.permissions !== input.context.permissions) return "permissions changed";
     if (ask.projectInstructions !== input.context.projectInstructions) return "AGENTS.md changed";
@@ -53,6 +88,7 @@ export async function planSteps(
     if (followsDoubt || (doubtedFrom.get(step.siteId) ?? Infinity) <= step.startTick) {
       return { fate: "unknown", reason: "it draws on a step that runs again" };
     }
+    if (seesRewrite(step)) return { fate: "unknown", reason: "it saw the edits of a step that runs again" };
     if (input.argsChanged) return { fate: "unknown", reason: "the args changed" };
     return { fate: step.outcome ? "reuse" : "continue" };
   }
@@ -60,6 +96,7 @@ export async function planSteps(
   const planned = steps.map((step): PlannedStep => {
     const verdict = judge(step);
     verdicts.set(step.stepId, verdict);
+    if (verdict.fate === "again" || verdict.fate === "unknown") noteRewrites(step);
     for (const siteId of verdict.fate === "reuse" ? [] : downstreamOf(step.siteId)) {
       if (!doubtedFrom.has(siteId)) doubtedFrom.set(siteId, endOf(step));
     }
@@ -73,6 +110,9 @@ export async function planSteps(
   };
 }
 
+const hasLiteral = ({ source }: RunnableScript, text: string) =>
+  [JSON.stringify(text), `'${text}'`, `\`${text}\``].some((literal) => source.includes(literal));
+
 const endOf = (step: LegacyStep) => step.moments.at(-1)!.tick;
 
 async function checkMoments(steps: LegacyStep[], view: View): Promise<Map<LegacyStep, string>> {
@@ -83,6 +123,7 @@ async function checkMoments(steps: LegacyStep[], view: View): Promise<Map<Legacy
   for (const { step, moment } of timeline) {
     const mismatch = mismatches.get(step) ?? (await view.pass(moment));
     if (mismatch) mismatches.set(step, mismatch);
+    if (moment === step.moments.at(-1)) view.accept(changeIdsOf(step));
   }
   return mismatches;
 }

@@ -4,7 +4,7 @@ import type { EventBody, NodeId, RunEvent } from "../protocol/events";
 import { Queue } from "../protocol/queue";
 import type { CommandChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/runState";
-import { outcomeAs, unfitness } from "./fitness";
+import { optionsDiffer, outcomeAs, unfitness } from "./fitness";
 import { changeIdsOf, commandOf, type Legacy, type LegacyStep } from "./legacy";
 import type { Matcher } from "./matcher";
 import { TickHeap } from "./tickHeap";
@@ -47,10 +47,14 @@ export class Reuser implements ReusePort {
   private readonly recordedEntries = new Map<NodeId, number>();
   private readonly mismatches = new Map<NodeId, string>();
   private readonly liveSteps = new Set<NodeId>();
+  private readonly reached = new Set<NodeId>();
+  private readonly adopted = new Set<string>();
   private anythingRan = false;
+  /** The run has waited for something other than reuse, and the disk may have changed meanwhile. */
+  private waited = false;
   private scriptIsIdle = false;
   private deciding = false;
-  private tickCount = 0;
+  private lastTick = { seq: 0, count: 0 };
 
   constructor(
     private readonly setup: ReuserSetup,
@@ -60,10 +64,12 @@ export class Reuser implements ReusePort {
     for (const event of setup.history) {
       if (event.type === "node-reused") this.reusedAs.set(event.nodeId, byId.get(event.stepId));
       else if (event.type === "node-dispatched") this.anythingRan = true;
+      else if (event.type === "changes-adopted") event.changeIds.forEach((id) => this.adopted.add(id));
       else if (event.type === "node-progress") {
         this.recordedEntries.set(event.nodeId, (this.recordedEntries.get(event.nodeId) ?? 0) + 1);
       }
     }
+    setup.view.accept([...this.adopted]);
   }
 
   get drained(): boolean {
@@ -76,28 +82,27 @@ export class Reuser implements ReusePort {
   }
 
   replayed(step: Step): void {
-    this.setup.matcher.callFor(step);
-    if (step.input.kind === "ask")
-      this.advanceLane(this.laneOf(step.input.actorId), this.reusedAs.get(step.nodeId));
+    // A code fill replays steps that this sitting has dealt with.
+    if (this.reached.has(step.nodeId)) return;
+    this.reached.add(step.nodeId);
+    const reused = this.reusedAs.get(step.nodeId);
+    // A crash may have come between its settlement and this.
+    this.takeOver(step, !reused?.outcome);
+    if (step.input.kind === "ask") this.advanceLane(this.laneOf(step.input.actorId), reused);
   }
 
   offer(step: Step): void {
+    this.reached.add(step.nodeId);
     if (step.input.kind !== "ask") return this.consider(step, this.setup.matcher.callFor(step));
     const lane = this.laneOf(step.input.actorId);
     lane.behind.push(step);
     this.considerNext(lane);
   }
 
-  stepEnded({ nodeId, input }: Step): void {
-    if (!this.liveSteps.delete(nodeId)) return;
-    const { view, matcher, state } = this.setup;
-    view.refresh();
-    if (input.kind !== "ask") return;
-    const replaced = matcher
-      .takeReplaced(state.actors[input.actorId]!, input.instructions)
-      .flatMap(changeIdsOf);
-    view.accept(replaced);
-    this.adopt(nodeId, replaced);
+  stepEnded(step: Step): void {
+    if (!this.liveSteps.delete(step.nodeId)) return;
+    this.setup.view.refresh();
+    this.takeOver(step, true);
   }
 
   repeatOf(step: Step): ReturnType<ReusePort["repeatOf"]> {
@@ -110,6 +115,19 @@ export class Reuser implements ReusePort {
     };
     const reason = this.mismatches.get(step.nodeId) ?? "it was cut off";
     return { reason, choice: each[earlier.stepId] ?? all, keep: earlier.outcome && keep };
+  }
+
+  /** A step that has ended stands for the writes of those whose place it took. */
+  private takeOver(step: Step, ranLive: boolean): void {
+    const { view, matcher, state } = this.setup;
+    const { nodeId, input } = step;
+    if (input.kind !== "ask") {
+      const earlier = matcher.callFor(step);
+      return earlier && this.adopt(nodeId, changeIdsOf(earlier));
+    }
+    if (!ranLive) return;
+    const replaced = matcher.takeReplaced(state.actors[input.actorId]!, input.instructions);
+    this.adopt(nodeId, replaced.flatMap(changeIdsOf).concat(view.takeOverwritten()));
   }
 
   private laneOf(actorId: NodeId): Lane {
@@ -147,12 +165,13 @@ export class Reuser implements ReusePort {
     if (decided) return this.copy(step, decided);
     const unfit = earlier && unfitness(earlier, this.schemaOf(step));
     if (!earlier || unfit) return this.runLive(step, unfit);
+    if (optionsDiffer(earlier, step.input)) return this.runLive(step, "its options changed");
     this.candidates.push(earlier.moments[0]!.tick, { step, earlier, ticks: [] });
   }
 
   private async decide(): Promise<void> {
     this.deciding = true;
-    if (this.liveSteps.size > 0) this.setup.view.refresh();
+    if (this.waited) this.setup.view.refresh();
     // A result makes the script busy. What it asks for next may come before the other candidates.
     while (this.scriptIsIdle && this.candidates.size > 0) {
       const candidate = this.candidates.pop()!;
@@ -160,17 +179,18 @@ export class Reuser implements ReusePort {
       if (candidate.step.input.kind === "ask") this.considerNext(this.laneOf(candidate.step.input.actorId));
     }
     this.deciding = false;
+    this.waited = this.drained;
     this.engine.dispatch();
   }
 
   private async passMoment(candidate: Candidate): Promise<void> {
     const { step, earlier, ticks } = candidate;
-    const { state, view, record } = this.setup;
+    const { view, record } = this.setup;
     // A person's answer was about the run as it then stood.
     const outdated = step.input.kind === "question" && this.anythingRan;
     const mismatch = outdated ? "work was redone" : await view.pass(earlier.moments[ticks.length]!);
     if (mismatch || !this.engine.isOpen(step.nodeId)) return this.runLive(step, mismatch);
-    ticks.push(state.seq + 1 - 1 / (2 + this.tickCount++));
+    ticks.push(this.nextTick());
     const next = earlier.moments[ticks.length];
     if (next) return this.candidates.push(next.tick, candidate);
     const saved = earlier.kind === "ask" ? earlier.usage : undefined;
@@ -184,6 +204,13 @@ export class Reuser implements ReusePort {
     this.copy(step, earlier);
   }
 
+  /** Rising numbers between the last event's and the next one's. */
+  private nextTick(): number {
+    const { seq } = this.setup.state;
+    if (this.lastTick.seq !== seq) this.lastTick = { seq, count: 0 };
+    return seq + 1 - 1 / (2 + this.lastTick.count++);
+  }
+
   private copy(step: Step, earlier: LegacyStep): void {
     const { nodeId, input } = step;
     this.reusedAs.set(nodeId, earlier);
@@ -191,8 +218,8 @@ export class Reuser implements ReusePort {
       for (const entry of earlier.transcript.slice(this.recordedEntries.get(nodeId) ?? 0)) {
         this.setup.record({ type: "node-progress", nodeId, actorId: input.actorId, entry });
       }
-      this.adopt(nodeId, changeIdsOf(earlier));
     }
+    this.adopt(nodeId, changeIdsOf(earlier));
     if (!earlier.outcome) return this.runLive(step);
     if (input.kind === "ask") this.advanceLane(this.laneOf(input.actorId), earlier);
     this.engine.settle(step, outcomeAs(earlier.outcome, this.schemaOf(step)));
@@ -207,7 +234,9 @@ export class Reuser implements ReusePort {
     this.engine.runLive(step);
   }
 
-  private adopt(nodeId: NodeId, changeIds: string[]): void {
+  private adopt(nodeId: NodeId, ids: string[]): void {
+    const changeIds = ids.filter((id) => !this.adopted.has(id) && this.adopted.add(id));
+    this.setup.view.accept(changeIds);
     if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });
   }
 

@@ -1,11 +1,15 @@
 import type { RunChange } from "../protocol/runState";
-import type { BlobStore, Observation, WorkspaceState } from "../protocol/world";
+import type { BlobStore, Observation, WorkspaceState, WorldCall } from "../protocol/world";
+import { sha256 } from "../world/hash";
 import type { World } from "../world/world";
-import { groupBy, type Moment } from "./legacy";
+import type { Legacy, Moment } from "./legacy";
+import { type PendingWrite, TakenBack } from "./takenBack";
 
 type Query = Extract<Observation, { kind: "query" }>;
+type Cache = Map<string, Promise<unknown>>;
 
 const NEVER = new AbortController().signal;
+const PLAIN_TEXT = /^[^\\.^$*+?()[\]{}|]+$/;
 const CLEAN = "as in the index";
 
 /**
@@ -13,108 +17,95 @@ const CLEAN = "as in the index";
  * writes that this run has yet to reach. Each check gives the reason for a mismatch, or undefined.
  */
 export class View {
-  /** For each file, the writes taken back, oldest first. The last one's result is what the disk holds. */
-  private readonly takenBack = new Map<string, RunChange[]>();
-  private readonly pathOf: Map<string, string>;
-  private readonly ignored: Set<string>;
-  private readonly cache = new Map<string, Promise<unknown>>();
+  private readonly takenBack = new TakenBack((path) => this.diskHash(path));
+  private readonly ofDisk: Cache = new Map();
+  /** What no edit can change. */
+  private readonly lasting: Cache = new Map();
+  private readonly overwritten: string[] = [];
 
   private constructor(
     private readonly world: World,
     private readonly blobs: BlobStore,
-    changes: RunChange[],
-    scriptPaths: string[],
-  ) {
-    this.pathOf = new Map(changes.map(({ changeId, path }) => [changeId, path]));
-    this.ignored = new Set(scriptPaths.map((path) => world.locate(path).path));
-  }
+    private readonly ignored: Set<string>,
+  ) {}
 
-  /** Takes back the `leftOver` changes that are still in place. */
-  static async open(
-    world: World,
-    blobs: BlobStore,
-    changes: RunChange[],
-    scriptPaths: string[],
-  ): Promise<View> {
-    const view = new View(world, blobs, changes, scriptPaths);
-    for (const [path, history] of groupBy(changes, (change) => change.path)) {
-      let content = await view.diskHash(path);
-      const inPlace: RunChange[] = [];
-      for (const change of history.toReversed()) {
-        if (!change.leftOver || change.after !== content) break;
-        inPlace.unshift(change);
-        content = change.before;
-      }
-      if (inPlace.length > 0) view.takenBack.set(path, inPlace);
-    }
+  /** Takes back the `leftOver` changes and the commands' outputs that are still in place. */
+  static async open(world: World, blobs: BlobStore, changes: RunChange[], legacy: Legacy): Promise<View> {
+    const view = new View(world, blobs, new Set(legacy.scriptPaths.map((path) => world.locate(path).path)));
+    const outputs = [];
+    // A snapshot lists neither a missing file nor a clean one, so a "created" file may be a tracked one.
+    for (const output of legacy.outputs)
+      if ((await view.cleanHash(output.path).catch(() => undefined)) === null) outputs.push(output);
+    await view.takenBack.load(changes, { outputs, runIds: legacy.runIds });
     return view;
   }
 
   /** Call when the disk may have changed. */
   refresh(): void {
-    this.cache.clear();
+    this.ofDisk.clear();
   }
 
   /** Checks what was seen at this moment and, if it holds, puts the moment's write into the view. */
-  async pass({ saw = [], changeId }: Moment): Promise<string | undefined> {
+  async pass({ saw = [], changeId, run }: Moment): Promise<string | undefined> {
     for (const observation of saw) {
-      const mismatch = await this.check(observation).catch(() => "what it saw can no longer be read");
+      const mismatch = await this.check(observation, run).catch(() => "what it saw can no longer be read");
       if (mismatch) return mismatch;
     }
-    if (changeId === undefined) return undefined;
-    const path = this.pathOf.get(changeId);
-    if (path === undefined) return "its edits were undone";
-    const pending = await this.pendingAt(path);
-    if (pending?.[0]?.changeId !== changeId) return `its edit to ${path} is no longer in place`;
-    pending.shift();
-    if (pending.length === 0) this.takenBack.delete(path);
-    return undefined;
+    return changeId === undefined ? undefined : this.takenBack.redo(changeId);
   }
 
-  /** A live step has worked on these writes as they lie on disk, so the view must have them too. */
+  /** A step has worked on these writes as they lie on disk, so the view must have them too. */
   accept(changeIds: string[]): void {
-    for (const changeId of changeIds) {
-      const path = this.pathOf.get(changeId) ?? "";
-      if (this.takenBack.get(path)?.some((change) => change.changeId === changeId))
-        this.takenBack.delete(path);
-    }
+    for (const changeId of changeIds) this.takenBack.reach(changeId);
+  }
+
+  /** A live step's write enters the view even if the disk already holds its result. */
+  noteLiveWrite(path: string): void {
+    for (const changeId of this.takenBack.reachAll(path)) this.overwritten.push(changeId);
+  }
+
+  /** The writes that live ones have covered since the last call. */
+  takeOverwritten(): string[] {
+    return this.overwritten.splice(0);
   }
 
   /** The real disk counts too: a step that ran again would see that. */
-  private async check(observation: Observation): Promise<string | undefined> {
+  private async check(observation: Observation, run: number): Promise<string | undefined> {
     switch (observation.kind) {
       case "file": {
         const { path, hash } = observation;
-        const same =
-          hash === (await this.diskHash(path)) || hash === (await this.pendingAt(path))?.[0]?.before;
-        return same ? undefined : `${path} changed`;
+        if (hash === (await this.diskHash(path))) return undefined;
+        const next = await this.takenBack.nextAt(path, run);
+        return next?.before === hash && !next.byCommand ? undefined : `${path} changed`;
       }
       case "query":
-        return (await this.answersAlike(observation))
+        return (await this.answersAlike(observation, run))
           ? undefined
           : `the result of ${describeQuery(observation)} changed`;
       case "workspace":
         return (
-          (await this.difference(observation.state, new Map())) &&
-          this.difference(observation.state, await this.overlay())
+          (await this.difference(observation.state, [])) &&
+          this.difference(observation.state, await this.overlay(run))
         );
     }
   }
 
-  private async answersAlike({ call, hash, git }: Query): Promise<boolean> {
-    const answersTo = async (overlay: Map<string, string | null>) => {
-      const saw = await this.cached(JSON.stringify([call, [...overlay]]), async () => {
+  private async answersAlike({ call, hash, git }: Query, run: number): Promise<boolean> {
+    const answersTo = async (overlay: PendingWrite[]) => {
+      const key = sha256(JSON.stringify([call, overlay.map((write) => write.changeId)]));
+      const saw = await cached(this.ofDisk, key, async () => {
         const contents = new Map<string, Uint8Array | null>();
-        for (const [path, blob] of overlay)
-          contents.set(path, blob === null ? null : await this.blobs.get(blob));
+        for (const { path, before } of overlay)
+          contents.set(path, before === null ? null : await this.blob(before));
         return (await this.world.perform(call, NEVER, contents)).saw[0];
       });
       return saw?.kind === "query" && saw.hash === hash;
     };
-    if (await answersTo(new Map())) return true;
-    const overlay = await this.overlay();
-    if (overlay.size === 0) return false;
-    if (!call.op.startsWith("git-")) return answersTo(overlay);
+    if (await answersTo([]).catch(() => false)) return true;
+    // A file that came while a command ran may be a person's, so reads and searches do not see past it.
+    const overlay = (await this.overlay(run)).filter((write) => !write.byCommand);
+    if (overlay.length === 0) return false;
+    if (!call.op.startsWith("git-")) return answersTo(await this.bearingOn(call, overlay));
     // Git answers only for the real disk, so compare what its answer depends on.
     return (
       git !== undefined &&
@@ -123,17 +114,26 @@ export class View {
     );
   }
 
-  private async difference(
-    seen: WorkspaceState,
-    overlay: Map<string, string | null>,
-  ): Promise<string | undefined> {
-    const now = await this.cached("workspace", () => this.world.snapshot());
+  /** A search copies each file of its overlay, so this leaves out those that cannot alter its answer. */
+  private async bearingOn({ op, args: [pattern] }: WorldCall, overlay: PendingWrite[]) {
+    if (op === "glob") return overlay.filter((write) => write.before === null);
+    if (typeof pattern !== "string" || !PLAIN_TEXT.test(pattern)) return overlay;
+    const holdsIt = async (hash: string | null) => hash !== null && (await this.blob(hash)).includes(pattern);
+    const bearing = [];
+    for (const write of overlay)
+      if ((await holdsIt(write.before)) || (await holdsIt(await this.diskHash(write.path))))
+        bearing.push(write);
+    return bearing;
+  }
+
+  private async difference(seen: WorkspaceState, overlay: PendingWrite[]): Promise<string | undefined> {
+    const now = await this.snapshot();
     if (!seen.base || !now.base)
       return "the state of the workspace is not known, as it is outside git or a tool was cut off";
     if (seen.base !== now.base) return "the commit or the index changed";
     const [before, after] = [new Map(Object.entries(seen.changed)), new Map(Object.entries(now.changed))];
-    for (const [path, hash] of overlay) {
-      const clean = await this.cached(`clean ${path}`, () => this.world.cleanHashOf(path));
+    for (const { path, before: hash } of overlay) {
+      const clean = await this.cleanHash(path);
       if (clean === undefined || clean === hash) after.delete(path);
       else after.set(path, hash);
     }
@@ -144,32 +144,41 @@ export class View {
     return changed && `${changed} changed`;
   }
 
-  /** The files in which the view differs from the disk, with the view's content. */
-  private async overlay(): Promise<Map<string, string | null>> {
-    const overlay = new Map<string, string | null>();
-    for (const path of [...this.takenBack.keys()]) {
-      const next = (await this.pendingAt(path))?.[0];
-      if (next && this.world.locate(path).inside) overlay.set(path, next.before);
+  /** For each file in which the view differs from the disk, the write whose `before` the view holds. */
+  private async overlay(run: number): Promise<PendingWrite[]> {
+    const overlay = [];
+    for (const path of this.takenBack.paths()) {
+      const next = await this.takenBack.nextAt(path, run);
+      if (next && (await this.isInside(path))) overlay.push(next);
     }
     return overlay;
   }
 
-  /** Once anything else has written a file, the disk is the view. */
-  private async pendingAt(path: string): Promise<RunChange[] | undefined> {
-    const pending = this.takenBack.get(path);
-    if (!pending || pending.at(-1)?.after === (await this.diskHash(path))) return pending;
-    this.takenBack.delete(path);
-    return undefined;
-  }
-
   private diskHash(path: string): Promise<string | null> {
-    return this.cached(`file ${path}`, () => this.world.hashOf(path).catch(() => "unreadable"));
+    return cached(this.ofDisk, `file ${path}`, () => this.world.hashOf(path).catch(() => "unreadable"));
   }
 
-  private cached<Value>(key: string, compute: () => Promise<Value>): Promise<Value> {
-    if (!this.cache.has(key)) this.cache.set(key, compute());
-    return this.cache.get(key) as Promise<Value>;
+  private snapshot(): Promise<WorkspaceState> {
+    return cached(this.ofDisk, "workspace", () => this.world.snapshot());
   }
+
+  private async cleanHash(path: string): Promise<string | null | undefined> {
+    const { base } = await this.snapshot();
+    return cached(this.lasting, `clean ${base} ${path}`, () => this.world.cleanHashOf(path));
+  }
+
+  private blob(hash: string): Promise<Buffer> {
+    return cached(this.lasting, `blob ${hash}`, async () => Buffer.from(await this.blobs.get(hash)));
+  }
+
+  private isInside(path: string): Promise<boolean> {
+    return cached(this.lasting, `inside ${path}`, () => Promise.resolve(this.world.locate(path).inside));
+  }
+}
+
+function cached<Value>(cache: Cache, key: string, compute: () => Promise<Value>): Promise<Value> {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as Promise<Value>;
 }
 
 function describeQuery({ call: { op, args } }: Query): string {

@@ -10,6 +10,7 @@ import type { RunnableScript } from "../protocol/script";
 import type { Permissions } from "../protocol/settings";
 import { commandLine } from "../protocol/wording";
 import { bequest } from "../reuse/bequest";
+import { unfitness } from "../reuse/fitness";
 import { type Legacy, permissionsKey } from "../reuse/legacy";
 import { Matcher } from "../reuse/matcher";
 import { planSteps } from "../reuse/planner";
@@ -22,6 +23,9 @@ import type { Store } from "./store";
 
 export interface PreparedReuse {
   instructionsHash: string;
+  /** For the sitting to use in place of those given. */
+  world: World;
+  history: readonly RunEvent[];
   create(engine: ReuseControls, record: (event: EventBody) => void): ReusePort;
 }
 
@@ -43,10 +47,10 @@ async function contextOf(world: World, settings: Permissions) {
   };
 }
 
-const scriptPaths = (legacy: Legacy, path: string | undefined) => [
-  ...legacy.scriptPaths,
-  ...(path ? [path] : []),
-];
+const withScriptAt = (legacy: Legacy, path: string | undefined): Legacy => ({
+  ...legacy,
+  scriptPaths: legacy.scriptPaths.concat(path ?? []),
+});
 
 export async function planAmend(
   store: Store,
@@ -59,13 +63,14 @@ export async function planAmend(
   const blobs = new Blobs(store.folderOf(state.runId));
   const legacy = await legacyOf(blobs, run);
   const changes = state.changes.map((change) => ({ ...change, leftOver: true }));
-  const view = await View.open(world, blobs, changes, scriptPaths(legacy, launch.scriptPath));
+  const view = await View.open(world, blobs, changes, withScriptAt(legacy, launch.scriptPath));
   const context = await contextOf(world, launch.settings);
   const argsChanged =
     canonicalJson(resolveArgs(launch.script.header, launch.args).args) !== canonicalJson(origin.args);
   const { steps, workspaceChanged } = await planSteps({
     legacy,
     view,
+    writes: [...changes, ...legacy.outputs],
     context,
     argsChanged,
     oldScript: origin.script,
@@ -80,9 +85,9 @@ export async function planAmend(
     origin.rehearsal ||
     context.permissions !== permissionsKey(state.settings) ||
     context.projectInstructions !== (lastInstructions ?? context.projectInstructions);
-  const failed =
-    Object.values(state.sites).some((counts) => counts.failed > 0) &&
-    steps.some(({ reason }) => reason === "it failed");
+  const failed = legacy.steps.some(
+    (step) => !step.unreached && step.outcome?.ok === false && unfitness(step),
+  );
   return {
     steps,
     oldSource: origin.script.source,
@@ -131,6 +136,20 @@ export async function inherit(
   };
 }
 
+/** A word on a command holds for one sitting. Otherwise "Stop the run" would stop every resume too. */
+function withoutWordsOnCommands(history: readonly RunEvent[], { nodes }: RunState): RunEvent[] {
+  const aboutCommands = new Set(
+    history.flatMap((event) =>
+      event.type === "escalation-raised" && nodes[event.nodeId]?.input.kind === "world"
+        ? event.questionId
+        : [],
+    ),
+  );
+  return history.filter(
+    (event) => event.type !== "escalation-resolved" || !aboutCommands.has(event.questionId),
+  );
+}
+
 /** `state` already has this sitting's opening events. `choices` add to those made before the run began. */
 export async function prepareReuse(
   store: Store,
@@ -143,7 +162,7 @@ export async function prepareReuse(
   const inherited = (inheritance(opening) ?? inheritance(history))!;
   const blobs = new Blobs(store.folderOf(state.runId));
   const legacy = await readLegacy(blobs, inherited.legacy);
-  const view = await View.open(world, blobs, state.changes, scriptPaths(legacy, state.origin!.scriptPath));
+  const view = await View.open(world, blobs, state.changes, withScriptAt(legacy, state.origin!.scriptPath));
   const context = await contextOf(world, state.settings);
   const merged = {
     all: choices.all ?? inherited.commands.all,
@@ -152,6 +171,12 @@ export async function prepareReuse(
   const matcher = new Matcher(legacy, context);
   return {
     instructionsHash: context.projectInstructions,
+    world: {
+      ...world,
+      editFile: (file, ...rest) => (view.noteLiveWrite(file.path), world.editFile(file, ...rest)),
+      writeFile: (file, ...rest) => (view.noteLiveWrite(file.path), world.writeFile(file, ...rest)),
+    },
+    history: withoutWordsOnCommands(history, state),
     create: (engine, record) =>
       new Reuser({ state, history, legacy, matcher, view, choices: merged, record }, engine),
   };

@@ -1,7 +1,7 @@
 import type { WorldPort } from "../engine/ports";
 import { errorData } from "../protocol/errors";
 import type { RunState } from "../protocol/runState";
-import type { Observation } from "../protocol/world";
+import type { Observation, WorldCall } from "../protocol/world";
 import { observationsOf } from "../world/failures";
 import type { World } from "../world/world";
 
@@ -12,8 +12,7 @@ export function observedWorld(world: World, state: RunState): WorldPort {
   const hasAsks = state.origin!.script.sites.some((site) => site.kind === "ask");
   return {
     async perform(call, signal) {
-      const before: Observation[] =
-        call.op === "run" ? [{ kind: "workspace", state: await world.snapshot() }] : [];
+      if (call.op === "run") return observedCommand(world, call, signal);
       // Needed only to see past this run's own edits, so a run that can make none skips the cost.
       const needsBasis = hasAsks && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
       const basis = needsBasis ? Promise.all([world.snapshot(), world.refsOf(call)]) : undefined;
@@ -22,9 +21,17 @@ export function observedWorld(world: World, state: RunState): WorldPort {
         const [workspace, refs] = await basis;
         saw[0].git = { state: workspace, refs };
       }
-      return { outcome, saw: before.concat(saw) };
+      return { outcome, saw };
     },
   };
+}
+
+/** The workspace at its end shows what it wrote. */
+async function observedCommand(world: World, call: WorldCall, signal: AbortSignal) {
+  const states = [await world.snapshot()];
+  const { outcome } = await outcomeOf(world.perform(call, signal));
+  if (!signal.aborted) states.push(await world.snapshot());
+  return { outcome, saw: states.map((state): Observation => ({ kind: "workspace", state })) };
 }
 
 export function outcomeOf(performing: ReturnType<World["perform"]>): ReturnType<WorldPort["perform"]> {

@@ -269,7 +269,15 @@ class WorkspaceRuns implements Runs {
         (await (
           await import("./amending")
         ).prepareReuse(store, world, state, { history, opening }, commands));
-      const sitting = new Sitting({ host, store, recorder, history, sandbox, world, reuse });
+      const sitting = new Sitting({
+        host,
+        store,
+        recorder,
+        sandbox,
+        reuse,
+        history: reuse?.history ?? history,
+        world: reuse?.world ?? world,
+      });
       ownership.server.control = sitting.control;
       this.sittings.set(runId, sitting);
       void sitting.settled.then(() => this.sittings.delete(runId));

@@ -9,6 +9,7 @@ import { call, say, type ScriptedModel } from "../support/modelServer";
 import { project } from "../support/project";
 
 const CASES = Number(process.env.REUSE_CASES ?? 8);
+const CHAIN = 4;
 const PATHS = ["a.txt", "b.txt", "docs/c.txt", "docs/d.txt"];
 
 /** Its answer is a digest of its whole conversation, so any stale input shows. */
@@ -69,7 +70,7 @@ test("an amended run gives what a fresh one would", { timeout: 60_000 + CASES * 
 
   const property = fc.asyncProperty(
     fc.array(statement, { minLength: 2, maxLength: 6 }),
-    fc.array(edits, { minLength: 2, maxLength: 2 }),
+    fc.array(edits, { minLength: CHAIN, maxLength: CHAIN }),
     async (initial, rounds) => {
       const statements = [...initial];
       for (const file of PATHS) p.write(file, "red");
@@ -90,11 +91,11 @@ test("an amended run gives what a fresh one would", { timeout: 60_000 + CASES * 
         runId = amended.runId;
         p.server.requests.length = 0;
       }
+      await runs.delete(runId);
     },
   );
-  // Each chain has two amends.
   await fc.assert(property, {
-    numRuns: CASES / 2,
+    numRuns: Math.ceil(CASES / CHAIN),
     seed: Number(process.env.REUSE_SEED ?? 8),
     endOnFailure: true,
   });

@@ -1,0 +1,70 @@
+import { approvalHash } from "../../extension/runs/approval";
+import type { CommandChoices } from "../../extension/protocol/reuse";
+import type { RunSettings } from "../../extension/protocol/settings";
+import { finish, launchOf } from "../support/launch";
+import { call, never, say, type ScriptedModel } from "../support/modelServer";
+import { project } from "../support/project";
+
+export const sources = Object.fromEntries(
+  ["a", "b", "c"].map((name) => [`src/${name}.txt`, `bug in ${name}`]),
+);
+
+export const review = (ending = "briefly") => `
+  const paths = await files.glob("src/*.txt");
+  const notes = await Promise.all(paths.map((path) => agent("review " + path).ask("<<read " + path + ">>")));
+  return await agent("writer").ask("<<sum>> ${ending} " + notes.join());`;
+
+/** Obeys `<<verb path>>`, and answers with what its tool gave back. */
+export const worker: ScriptedModel = ({ tag = "", results }) => {
+  const [verb, path] = tag.split(" ");
+  const action = {
+    read: call("read_file", { path }),
+    fix: call("edit_file", { path, oldText: "bug", newText: "fix" }),
+    polish: call("edit_file", { path, oldText: "fix", newText: "fix!" }),
+    put: call("write_file", { path, content: "put" }),
+    grep: call("search", { pattern: path }),
+    test: call("run_command", { command: "git --version" }),
+  }[verb];
+  if (verb === "hang") return never();
+  return action && results.length === 0 ? action : say(results[0] ?? `did ${tag}`);
+};
+
+/** A project whose runs are started and amended from inside this process. */
+export async function lineage(files: Record<string, string> = sources, model: ScriptedModel = worker) {
+  const p = await project(files, model);
+  const runs = p.openRuns();
+
+  async function successorOf(runId: string, script?: string, changes?: Partial<RunSettings>) {
+    const { origin, settings } = (await runs.load(runId)).state;
+    return launchOf(script ?? origin!.script, { ...settings, ...changes });
+  }
+
+  async function startAmend(
+    runId: string,
+    script?: string,
+    options: { settings?: Partial<RunSettings> } & CommandChoices = {},
+  ) {
+    const { settings, ...choices } = options;
+    const launch = await successorOf(runId, script, settings);
+    p.server.requests.length = 0;
+    return runs.amend(runId, launch, approvalHash(launch), choices);
+  }
+
+  return {
+    ...p,
+    runs,
+    run: (script: string, settings?: Partial<RunSettings>) => finish(runs, script, settings),
+    startAmend,
+    async amend(...args: Parameters<typeof startAmend>) {
+      const state = await (await startAmend(...args)).settled;
+      return { ...state, asked: [...new Set(p.server.tags())].sort() };
+    },
+    /** For each step, its fate or why it runs again. */
+    async plan(runId: string, script?: string) {
+      const { steps } = await runs.planAmend(runId, await successorOf(runId, script));
+      return Object.fromEntries(
+        steps.map((step) => [step.label, step.fate === "again" ? step.reason : step.fate]),
+      );
+    },
+  };
+}
