@@ -17,6 +17,7 @@ export const Code = {
   unclosedHeader: 9016,
   headerSyntax: 9017,
   headerValue: 9018,
+  nameMayRepeat: 9104,
   unusedExpression: 9106,
   headerAdvice: 9107,
   unknownPersonaKey: 9108,

@@ -2,7 +2,7 @@ import type { CompileRequest, CompileResult, ScriptManifest } from "../../extens
 import { analyse } from "./analysis";
 import { Code } from "./codes";
 import { Findings } from "./findings";
-import { readHeader, warnOfLateHeader } from "./header";
+import { readHeader, warnOfIgnoredHeader } from "./header";
 import { parseWithinDepth, refusalToParse, TOO_DEEP, withinStack } from "./limits";
 import { lower } from "./lowering";
 import { describeSite, phaseNames } from "./manifest";
@@ -59,7 +59,7 @@ function build(request: CompileRequest, text: ScriptText, findings: Findings) {
   const script = typeParsed(text, file, request.dialect ?? "workflow");
   const headerErrors = findings.errorCodes().length;
   const isSound = () => findings.errorCodes().length === headerErrors;
-  warnOfLateHeader(text, script.body.statements[0]?.getStart(file) ?? text.end, findings);
+  warnOfIgnoredHeader(text, script.body.statements[0]?.getStart(file) ?? text.end, findings);
   checkTypes(script, findings);
   const context = { ...script, table: collectSites(script), findings };
   if (isSound()) checkArgumentCounts(context);

@@ -28,7 +28,7 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
     return undefined;
   }
 
-  const document = parseDocument(indentWithSpaces(yaml), { prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(withPlainSpaces(yaml), { prettyErrors: false, logLevel: "error" });
   const inFile = (from: number, to: number): [number, number] => [yamlStart + from, yamlStart + to];
   const invalid = (place: [number, number], reason: string) => {
     const advice = 'Quote any value that holds ": " or starts with a symbol.';
@@ -53,8 +53,14 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
   });
 }
 
-/** YAML forbids tabs, but where they are the only indentation their meaning is plain. */
-function indentWithSpaces(yaml: string): string {
+/**
+ * YAML lays out with spaces alone. No-break spaces, which come with text copied from a page, mean the same,
+ * and so do tabs where they are the only indentation.
+ */
+function withPlainSpaces(written: string): string {
+  const yaml = written.replace(/^[ \u00a0]*(?:[\w-]+:[ \u00a0]+)?/gm, (lead) =>
+    lead.replaceAll("\u00a0", " "),
+  );
   return /^ +\S/m.test(yaml) ? yaml : yaml.replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length));
 }
 
@@ -141,10 +147,10 @@ function fieldsOf(
   return { values, text };
 }
 
-/** A header below a comment or code would be read as a plain comment, and its args lost. */
-export function warnOfLateHeader(text: ScriptText, firstStatement: number, findings: Findings): void {
-  const at = text.header ? -1 : text.wrapped.slice(0, firstStatement).indexOf(`\n${OPENING}\n`);
-  if (at < 0) return;
-  const message = "This header is ignored. Move it to the top of the file, above any other comment.";
-  findings.add(Code.headerAdvice, [at + 1, at + 1 + OPENING.length], message);
+/** A header below a comment, or opened another way, would be read as a plain comment, and its args lost. */
+export function warnOfIgnoredHeader(text: ScriptText, firstStatement: number, findings: Findings): void {
+  const found = !text.header && /\/\*+\s*zcode-workflow/.exec(text.wrapped.slice(0, firstStatement));
+  if (!found) return;
+  const message = `This header is ignored. The file's first line must be exactly ${OPENING}, above any other comment.`;
+  findings.add(Code.headerAdvice, [found.index, found.index + found[0].length], message);
 }

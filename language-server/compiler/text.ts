@@ -5,7 +5,7 @@ import type { SourceRange } from "../../extension/protocol/script";
 const PREFIX = "(async function () {\n";
 const SUFFIX = "\n});\n";
 
-const HEADER_START = /^(\s*)\/\* zcode-workflow[^\S\n]*(?:\n|$)/;
+const HEADER_START = /^(\s*)\/\*[ \u00a0]zcode-workflow[^\S\n]*(?:\n|$)/;
 const HEADER_END = /^[^\S\n]*\*\/[^\S\n]*$/m;
 
 interface HeaderSpan {

@@ -156,3 +156,16 @@ test.each(["", "new Uint8Array(1);"])("the facade and the library part for %j ar
   });
   expect(ts.getPreEmitDiagnostics(strict).map(({ messageText }) => messageText)).toEqual([]);
 });
+
+test("a header copied with no-break spaces reads the same", () => {
+  const header = `/* zcode-workflow\ndescription: Review\nargs:\n  base:\n    type: string\n*/`;
+  const expected = { description: "Review", args: { base: { type: "string" } } };
+  expect(checkMarked(header.replaceAll(" ", "\u00a0")).header).toEqual(expected);
+});
+
+test.each(["/** zcode-workflow", "/*zcode-workflow", "/*\nzcode-workflow"])(
+  "%j opens no header",
+  (opening) => {
+    expect(checkMarked(`«9107 ${opening}»\ndescription: x\n*/\nreturn 1;`).header).toBeUndefined();
+  },
+);

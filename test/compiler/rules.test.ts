@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { compile } from "../../language-server/compiler";
 import { applyEdits, checkMarked, checkOf } from "./marked";
 
 const cases: Record<string, string[]> = {
@@ -174,6 +175,11 @@ describe.each(Object.entries(cases))("%s", (_rule, scripts) => {
 
 test("a snippet has the world, but no subagents", () => {
   checkMarked(`log(run.id); await files.glob("*"); «2304 agent»(); «2304 phase»("a");`, "snippet");
+});
+
+test("a repeated name with a computed persona is a warning", () => {
+  const source = `for (const system of ["s", "t"]) await agent("a", { system }).ask("x");`;
+  expect(compile({ source }).check.diagnostics).toMatchObject([{ code: 9104, severity: "warning" }]);
 });
 
 test("a model assigned to a persona is listed", () => {

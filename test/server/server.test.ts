@@ -57,6 +57,11 @@ test("completion offers members with their docs, literals and schema tags", asyn
   expect(labels(await tagged.ask("completion"))).toContain("minimum");
 });
 
+test("completion offers the header's args", async () => {
+  const file = await server.open(`/* zcode-workflow\nargs:\n  base: { type: string }\n*/\nlog(args.‸`);
+  expect(labels(await file.ask("completion"))).toEqual(["base"]);
+});
+
 test("each pattern compiles clean as it is inserted", async () => {
   const items = await (await server.open("‸")).ask("completion");
   expect(labels(items)).toContain("agent");

@@ -12,14 +12,21 @@ export function checkNames(context: RuleContext): void {
   for (const { call } of calls) {
     const [argument, persona] = call.arguments;
     const name = literalText(argument);
-    if (!argument || !name || (persona && isComputed(context, persona))) continue;
+    if (!argument || !name) continue;
     const fanOut = enclosingFanOut(context, call);
+    const isExempt = persona && isComputed(context, persona);
+    if (isExempt && !fanOut) continue;
     const earlier = firstUses.get(name);
     if (fanOut) {
       const message =
         `Every item would hire a subagent named ${JSON.stringify(name)}, and a repeated name ends the run. ` +
         `Build the name from the item, or leave it out.`;
-      findings.add(Code.nameInFanOut, argument, message, perItemFix(context, argument, name, fanOut.item));
+      findings.add(
+        isExempt ? Code.nameMayRepeat : Code.nameInFanOut,
+        argument,
+        message,
+        perItemFix(context, argument, name, fanOut.item),
+      );
     } else if (earlier) {
       let count = 2;
       while (taken.has(`${name}-${count}`)) count++;

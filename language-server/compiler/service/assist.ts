@@ -1,5 +1,7 @@
 import ts from "typescript";
 import type { Diagnostic, Fix, SourceRange } from "../../../extension/protocol/script";
+import { Findings } from "../findings";
+import { readHeader } from "../header";
 import { SCRIPT_FILE } from "../program";
 import { TAGS } from "../schemas/docComment";
 import type { OpenScript, Position } from "./workspace";
@@ -36,6 +38,14 @@ export function completions(
   const inComment = service.getSpanOfEnclosingComment(SCRIPT_FILE, offset, true);
   if (inComment && /@\w*$/.test(before)) {
     return { items: TAGS.map((name) => ({ name, kind: "keyword", sortText: name })), startsStatement: false };
+  }
+  if (/(?<![\w$.])args\??\.[\w$]*$/.test(before) && found?.entries.length === 0) {
+    const names = Object.keys(readHeader(text, new Findings(text))?.args ?? {});
+    const items = names.filter((name) => /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name));
+    return {
+      items: items.map((name) => ({ name, kind: "property", sortText: name })),
+      startsStatement: false,
+    };
   }
   const items = (found?.entries ?? [])
     .filter(
