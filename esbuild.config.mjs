@@ -22,6 +22,7 @@ const withTypeScript = { alias: { typescript: "./language-server/compiler/typesc
 
 const bundles = {
   extension: forNode("extension", "extension/editor/extension.ts", { external: ["vscode"] }),
+  languageClient: forNode("languageClient", "extension/editor/languageClient.ts", { external: ["vscode"] }),
   server: forNode("server", "language-server/server/main.ts", withTypeScript),
   compiler: forNode("compiler", "language-server/compiler/index.ts", {
     ...withTypeScript,
