@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { messageOf } from "../protocol/errors";
@@ -12,6 +13,7 @@ import {
   LIBRARY_SCHEME,
   LIBRARY_TEXT_REQUEST,
 } from "../protocol/script";
+import type * as Client from "./languageClient";
 
 /** Starts the server when a workflow is first opened or compiled. */
 export class LanguageServer {
@@ -60,7 +62,8 @@ export class LanguageServer {
   }
 
   async #start(): Promise<LanguageClient> {
-    const { LanguageClient, TransportKind } = await import("vscode-languageclient/node");
+    const bundle = this.context.asAbsolutePath("dist/languageClient.js");
+    const { LanguageClient, TransportKind } = createRequire(bundle)(bundle) as typeof Client;
     const client = new LanguageClient(
       "dwf",
       "Workflow language server",
