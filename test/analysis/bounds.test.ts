@@ -50,6 +50,14 @@ test("five hundred steps in a row stay precise", () => {
   expect([graphs.coarse, graphs.causal.edges.length]).toEqual([false, 499]);
 });
 
+test("two hundred steps threaded through shared variables keep their own edges", () => {
+  const worker = `future(async () => { let text = notes; ${"text = await agent().ask(text); ".repeat(5)}return text; })`;
+  const stage = `notes = (await Promise.all([${Array(4).fill(worker).join()}])).join();`;
+  const { graphs } = analysed(`let notes = "";\n${lines(10, () => stage)}`);
+  // Four edges along each of 40 workers, and four times four between each pair of stages.
+  expect([graphs.coarse, graphs.causal.edges.length]).toEqual([false, 40 * 4 + 9 * 16]);
+});
+
 test("a prompt of a thousand joined lines", () => {
   const source = `const a = await git./*@a*/diff(); await agent()./*@b*/ask(a${' + "line"'.repeat(1000)});`;
   expect(analysed(source).lines("causal", "edge")).toEqual(["a -> b data always exact"]);

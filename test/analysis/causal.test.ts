@@ -50,6 +50,24 @@ describe("data", () => {
     ),
   );
 
+  test("a variable set after a join does not link the steps that were joined", () =>
+    check(
+      `let notes = "";
+      const work = [future(async () => { await git./*@log*/log(); return agent()./*@a*/ask(notes); }), future(async () => agent()./*@b*/ask(notes))];
+      notes = (await Promise.all(work)).join();
+      await agent()./*@c*/ask(notes);`,
+      ["log -> a seq", "a -> c data", "b -> c data"],
+    ));
+
+  test("a variable set while a strand runs may reach it", () =>
+    check(
+      `let notes = "";
+      const aside = future(async () => { await git./*@log*/log(); await agent()./*@a*/ask(notes); });
+      notes = await agent()./*@b*/ask("");
+      await aside;`,
+      ["log -> a seq", "b -> a data"],
+    ));
+
   test("a hand-made thenable", () =>
     check(
       `const answer = agent()./*@a*/ask("");

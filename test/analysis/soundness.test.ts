@@ -37,6 +37,8 @@ test("every flow seen at run time is in the site graph", { timeout: 60_000 + SCR
   // Generated scripts leave promises unawaited, and some of those fail.
   const listeners = process.listeners("unhandledRejection");
   process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
+  const handledLate = () => {};
+  process.on("rejectionHandled", handledLate);
   const totals = { flows: 0, turns: 0, completed: 0 };
   try {
     for (let seed = FIRST_SEED; seed < FIRST_SEED + SCRIPTS; seed++) {
@@ -56,7 +58,7 @@ test("every flow seen at run time is in the site graph", { timeout: 60_000 + SCR
       }
     }
   } finally {
-    process.removeAllListeners("unhandledRejection");
+    process.removeAllListeners("unhandledRejection").off("rejectionHandled", handledLate);
     for (const listener of listeners) process.on("unhandledRejection", listener);
   }
   // The property is empty unless the scripts really pass answers around.

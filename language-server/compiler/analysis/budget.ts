@@ -5,6 +5,10 @@ export class OverBudget extends Error {}
 export class Budget {
   constructor(private left: number) {}
 
+  grant(units: number): void {
+    this.left += units;
+  }
+
   spend(units = 1): void {
     this.left -= units;
     if (this.left < 0) throw new OverBudget();

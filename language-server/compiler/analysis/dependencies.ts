@@ -3,11 +3,12 @@ import { bit, has, latest, members, span, type Mask } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import { excerpt } from "./labels";
 import type { Relations } from "./order/relations";
-import type { Repeat, Timeline } from "./order/timeline";
+import { isMainLine, type Repeat, type Timeline } from "./order/timeline";
 import type { Interpretation } from "./values/interpret";
 import type { HeapObject, Value } from "./values/solver";
 
-const labelsOf = (values: Value[]): Mask => values.reduce((mask, value) => mask | (value?.may ?? 0n), 0n);
+const labelsOf = (values: readonly Value[], which: "may" | "early" = "may"): Mask =>
+  values.reduce((mask, value) => mask | (value?.[which] ?? 0n), 0n);
 
 /** Spreads each step's label through the values, and reads off who depends on whom. */
 export class Dependencies {
@@ -29,6 +30,8 @@ export class Dependencies {
     const { heap, source, returned } = interpretation;
     const { issues, joins, carries } = timeline;
     const origins = [...issues.map(({ op }) => op), ...joins];
+    for (const { cell, strand } of timeline.quietWrites)
+      cell.barrier = !interpretation.coarse && isMainLine(strand);
     heap.solveLabels(
       [...origins.map(({ output }) => output), source].map((cell, label) => [cell, bit(label)]),
     );
@@ -68,17 +71,27 @@ export class Dependencies {
     for (const repeat of fanOuts)
       this.flows.push({ from: this.fanOut(repeat), to: op.site.id, kind: "data", exact: true });
 
-    const data = labelsOf([op.input, ...fanOuts.map((repeat) => repeat.op!.test)]);
-    for (const from of this.counted(data & this.occurrences)) {
-      this.depend(from, to, "data", has(op.input?.exact ?? 0n, from));
-    }
-    for (const from of this.counted(labelsOf([...scope.guards, ...before.gates]) & this.occurrences)) {
-      this.depend(from, to, "control");
+    const data = [op.input, ...fanOuts.map((repeat) => repeat.op!.test)];
+    for (const [kind, values] of [
+      ["data", data],
+      ["control", [...scope.guards, ...before.gates]],
+    ] as const) {
+      const early = labelsOf(values, "early");
+      for (const from of this.counted(labelsOf(values) & this.occurrences)) {
+        this.depend(
+          from,
+          to,
+          kind,
+          has(early, from),
+          kind === "data" ? has(op.input?.exact ?? 0n, from) : undefined,
+        );
+      }
     }
     // A reader may be written above its senders, so the walk could not wait for them.
     for (const stream of fanOuts.flatMap((repeat) => repeat.op!.collection!.objects)) {
       const sent = (this.timeline.fedAfter.get(stream) ?? 0n) & ~bit(to);
-      for (const from of latest(sent, (index) => issues[index]!.before.settled)) this.depend(from, to, "seq");
+      for (const from of latest(sent, (index) => issues[index]!.before.settled))
+        this.depend(from, to, "seq", true);
     }
     const waited = latest(before.settled, (index) => issues[index]!.before.settled);
     this.interpretation.heap.budget.spend(10 * waited.length);
@@ -86,11 +99,19 @@ export class Dependencies {
   }
 
   /** Values know no order, so a flow that time rules out is dropped, or put off to the next round. */
-  private depend(from: number, to: number, kind: "data" | "control" | "seq", exact?: boolean): void {
+  private depend(
+    from: number,
+    to: number,
+    kind: "data" | "control" | "seq",
+    early: boolean,
+    exact?: boolean,
+  ): void {
     const { relations, interpretation } = this;
     const relation = relations.relation(from, to);
-    const sure = has(this.timeline.issues[to]!.before.sure, from);
-    if (relation === "before" || relation === "beside" || interpretation.coarse) {
+    const { before } = this.timeline.issues[to]!;
+    const sure = has(before.sure, from);
+    const overlaps = relation === "before" || relation === "beside";
+    if (has(before.settled, from) || (overlaps && early) || interpretation.coarse) {
       this.links.push({ from, to, kind, sure, exact });
     } else if (relations.shareRounds(from, to)) this.links.push({ from, to, kind: "carry", sure, exact });
   }

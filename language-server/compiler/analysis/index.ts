@@ -23,6 +23,8 @@ export interface Analysis {
 const BASE_WORK = 400_000;
 const WORK_PER_CHARACTER = 8;
 const MAX_WORK = 3_000_000;
+/** For the edges. A coarser pass would find no fewer, so they do not share the budget that decides on one. */
+const EDGE_WORK = 3_000_000;
 
 /** Tries a copy of each function for every call, then one copy of each, then a bare outline. */
 export function analyse(script: TypedScript, table: SiteTable): Analysis {
@@ -45,6 +47,7 @@ export function analyseWithinBudget(
   try {
     const interpretation = interpret(script, table, budget, coarse);
     const timeline = walkInTime(script, table, interpretation);
+    budget.grant(EDGE_WORK);
     const relations = new Relations(timeline);
     return {
       graphs: project(mintCore(script, table, interpretation, timeline, relations)),

@@ -21,6 +21,7 @@ export type Op =
   /** Ends the phases begun inside it. A jump to `target` lands after it. */
   | { kind: "block"; target?: ts.Node; body: Op[] }
   | { kind: "jump"; target: ts.Node; via: "break" | "continue" | "return" }
+  | { kind: "write"; cell: Cell }
   | { kind: "throw" };
 
 export interface Issue {

@@ -3,7 +3,7 @@ import { ROOT_REGION } from "../../graphs/core";
 import type { Mask } from "../../graphs/masks";
 import type { WrittenName } from "../names";
 import type { Issue, Loop, Op } from "../trace";
-import type { HeapObject, Value } from "../values/solver";
+import type { Cell, HeapObject, Value } from "../values/solver";
 import type { Exit, Path } from "./path";
 
 /** Code that runs beside its caller: an async function's body, a `then` callback, a future. */
@@ -71,6 +71,8 @@ export class Timeline {
   readonly actors = new Map<HeapObject, Birth>();
   readonly joins: OpOf<"join">[] = [];
   readonly marks: Visit<OpOf<"phase">>[] = [];
+  /** The assignments made while no step was in flight. */
+  readonly quietWrites: { cell: Cell; strand: Strand }[] = [];
   /** For each channel and generator: what its senders had waited for. */
   readonly fedAfter = new Map<HeapObject, Mask>();
   /** The last step of a round, and the first of the next. */
@@ -104,6 +106,11 @@ export class Timeline {
   actorsOf({ receiver }: Issue): Birth[] {
     return receiver?.objects.flatMap((object) => this.actors.get(object) ?? []) ?? [];
   }
+}
+
+/** Whether a strand is the script itself, or helpers that it awaits at once. */
+export function isMainLine({ parent, inlined }: Strand): boolean {
+  return !parent || (inlined === true && isMainLine(parent));
 }
 
 /** The loops around a point that do go round, innermost first. */

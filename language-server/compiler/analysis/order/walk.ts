@@ -58,6 +58,9 @@ function visit(walker: Walker, op: Op, path: Path): void {
     case "join":
       if (timeline.joins.push(op) > MAX_OCCURRENCES) throw new OverBudget();
       return;
+    case "write":
+      if (path.started === path.sure) timeline.quietWrites.push({ cell: op.cell, strand: scope.strand });
+      return;
     case "await":
       return walkAwait(walker, op, path);
     case "spawn":

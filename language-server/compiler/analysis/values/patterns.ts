@@ -1,7 +1,7 @@
 import ts from "typescript";
 import type { Frame } from "./frame";
 import { SLOT, type Key } from "./heap";
-import type { HeapObject, Value } from "./solver";
+import { Cell, type HeapObject, type Value } from "./solver";
 
 /** The expression inside any parentheses and type assertions. */
 export function bare(node: ts.Expression): ts.Expression {
@@ -49,7 +49,7 @@ export const isAccess = (node: ts.Node): node is ts.AccessExpression =>
 export function bind(frame: Frame, target: ts.Node, value: Value, constant = false): void {
   if (ts.isIdentifier(target)) {
     if (constant) frame.define(target, value);
-    else frame.assign(target, frame.guarded(value));
+    else frame.assign(target, written(frame, frame.guarded(value)));
   } else if (isAccess(target)) {
     writeProperty(frame, frame.evaluate(target.expression), propertyOf(frame, target), value);
   } else if (ts.isArrayBindingPattern(target) || ts.isArrayLiteralExpression(target)) {
@@ -75,6 +75,15 @@ export function bind(frame: Frame, target: ts.Node, value: Value, constant = fal
       }
     }
   } else if (ts.isExpression(target) && bare(target) !== target) bind(frame, bare(target), value);
+}
+
+/** A variable knows no order, so the walk is told when this value enters it. */
+function written(frame: Frame, value: Value): Value {
+  if (!value) return undefined;
+  const cell = new Cell();
+  frame.heap.flow(value, cell);
+  frame.emit({ kind: "write", cell });
+  return cell;
 }
 
 export function withDefault(frame: Frame, value: Value, fallback: ts.Expression | undefined): Value {

@@ -10,6 +10,10 @@ export class Cell {
   /** The labels that may reach it, and those that do so without any guess. */
   may: Mask = 0n;
   exact: Mask = 0n;
+  /** Those that may come while their step's neighbours still run, which none does past a barrier. */
+  early: Mask = 0n;
+  /** It is written only when no step is in flight. */
+  barrier = false;
 
   index?: Set<HeapObject>;
   watchers?: { seen: number; notify: (object: HeapObject) => void }[];
@@ -100,19 +104,21 @@ export class Solver {
 
   /** Labels never add an edge, so they can all spread in one pass once the objects have settled. */
   solveLabels(sources: (readonly [Cell, Mask])[]): void {
-    const raise = (cell: Cell, may: Mask, exact: Mask) => {
+    const raise = (cell: Cell, may: Mask, exact: Mask, early: Mask) => {
       this.budget.spend();
       may |= cell.may;
       exact |= cell.exact;
-      if (may === cell.may && exact === cell.exact) return;
+      early = cell.barrier ? 0n : early | cell.early;
+      if (may === cell.may && exact === cell.exact && early === cell.early) return;
+      cell.early = early;
       cell.may = may;
       cell.exact = exact;
       this.enqueue(cell);
     };
-    for (const [cell, label] of sources) raise(cell, label, label);
+    for (const [cell, label] of sources) raise(cell, label, label, label);
     this.drain((cell) => {
-      cell.exactlyTo?.forEach((to) => raise(to, cell.may, cell.exact));
-      cell.looselyTo?.forEach((to) => raise(to, cell.may, 0n));
+      cell.exactlyTo?.forEach((to) => raise(to, cell.may, cell.exact, cell.early));
+      cell.looselyTo?.forEach((to) => raise(to, cell.may, 0n, cell.early));
     });
   }
 
