@@ -148,6 +148,7 @@ scenario("the preview follows typing and the cursor, and outlasts a broken line 
   await editor.page.keyboard.press("ArrowDown");
   await panel.role("region", "Selected step").getByText("Say hello").waitFor();
   await editor.page.keyboard.press("Control+S");
+  await until(() => editor.read("typed.dwf.ts").includes("Scout"));
 
   await editor.page.keyboard.insertText("const = ;\n");
   await panel.text(/The script has \d+ error/).waitFor();

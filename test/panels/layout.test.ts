@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import ELK from "elkjs/lib/elk.bundled.js";
-import { globbySync } from "globby";
 import { expect, test } from "vitest";
 import { type Diagram, fold } from "../../webview-ui/graph/diagram";
 import { type Box, layoutRequest, readLayout } from "../../webview-ui/graph/layout";
@@ -9,6 +8,12 @@ import { indexOf } from "../../webview-ui/graph/ScriptIndex";
 import { VIEWS } from "../../webview-ui/graph/views";
 
 const { compile } = createRequire(import.meta.url)("../../dist/compiler.js");
+const scripts = ["examples", "test/fixtures/scripts"].flatMap((folder) =>
+  fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith(".dwf.ts"))
+    .map((name) => `${folder}/${name}`),
+);
 const elk = new ELK();
 
 const overlap = (a: Box, b: Box, slack = 1) =>
@@ -53,24 +58,21 @@ async function faultsOf(diagram: Diagram): Promise<string[]> {
   return faults;
 }
 
-test.each(globbySync(["examples/*.dwf.ts", "test/fixtures/scripts/*.dwf.ts"]))(
-  "%s is drawn with nothing lost or overlapping",
-  async (file) => {
-    const source = fs.readFileSync(file, "utf8");
-    const index = indexOf((await compile({ source })).check, source)!;
-    for (const [name, view] of Object.entries(VIEWS)) {
-      const whole = view(index);
-      const everyOtherPhase = whole.groups
-        .filter(({ kind }, at) => kind === "phase" && at % 2 === 0)
-        .map(({ id }) => id);
-      for (const diagram of [whole, fold(whole, everyOtherPhase)]) {
-        expect(await faultsOf(diagram), name).toEqual([]);
-        const drawn = new Set(diagram.cards.flatMap(({ sites }) => sites));
-        expect(
-          [...index.steps.values()].filter(({ siteId }) => !drawn.has(siteId)),
-          name,
-        ).toEqual([]);
-      }
+test.each(scripts)("%s is drawn with nothing lost or overlapping", async (file) => {
+  const source = fs.readFileSync(file, "utf8");
+  const index = indexOf((await compile({ source })).check, source)!;
+  for (const [name, view] of Object.entries(VIEWS)) {
+    const whole = view(index);
+    const everyOtherPhase = whole.groups
+      .filter(({ kind }, at) => kind === "phase" && at % 2 === 0)
+      .map(({ id }) => id);
+    for (const diagram of [whole, fold(whole, everyOtherPhase)]) {
+      expect(await faultsOf(diagram), name).toEqual([]);
+      const drawn = new Set(diagram.cards.flatMap(({ sites }) => sites));
+      expect(
+        [...index.steps.values()].filter(({ siteId }) => !drawn.has(siteId)),
+        name,
+      ).toEqual([]);
     }
-  },
-);
+  }
+});
