@@ -9,6 +9,7 @@ import { FacadeTypes } from "./facadeTypes";
 // These take `any` or `{}`, but hand back nothing through which a facade function could be called.
 const INSPECTORS = [
   "Object.keys",
+  "Object.getOwnPropertyNames",
   "Object.hasOwn",
   "Object.is",
   "Array.isArray",
@@ -111,9 +112,16 @@ function declaresResult(node: ts.Node): boolean {
 }
 
 /** `let x;` and `const xs = []` look like `any`, but take the type of what is put in them. */
-function isInferredLater(checker: ts.TypeChecker, target: ts.Expression): boolean {
+function isInferredLater(checker: ts.TypeChecker, target: ts.Node): boolean {
+  const inPart = (part: ts.Node) =>
+    isInferredLater(checker, ts.isPropertyAssignment(part) ? part.initializer : part);
+  if (ts.isArrayLiteralExpression(target)) return target.elements.some(inPart);
+  if (ts.isObjectLiteralExpression(target)) return target.properties.some(inPart);
   const name = ts.isElementAccessExpression(target) ? target.expression : target;
-  const declaration = ts.isIdentifier(name) ? checker.getSymbolAtLocation(name)?.valueDeclaration : undefined;
+  const variable = ts.isIdentifier(name)
+    ? checker.getSymbolAtLocation(name)
+    : checker.getShorthandAssignmentValueSymbol(name);
+  const declaration = variable?.valueDeclaration;
   if (!declaration || !ts.isVariableDeclaration(declaration) || declaration.type) return false;
   const { initializer: value } = declaration;
   if (!value || value.kind === ts.SyntaxKind.NullKeyword) return true;

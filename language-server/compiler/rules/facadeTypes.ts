@@ -33,7 +33,12 @@ export class FacadeTypes {
     const held = source === target || depth > MAX_DEPTH ? undefined : this.heldBy(source);
     if (!held || target.flags & (ts.TypeFlags.Void | ts.TypeFlags.Instantiable)) return undefined;
     const next = (from: ts.Type, to: ts.Type | undefined) => to && this.lostBetween(from, to, depth + 1);
-    if (source.isUnion()) return first(source.types, (member) => next(member, target));
+    if (source.isUnion()) {
+      // A cast may pick some members, and says that the value is none of the others.
+      const present = unionMembers(source.getNonNullableType());
+      const picked = present.filter((member) => this.checker.isTypeAssignableTo(member, target));
+      return first(picked.length > 0 ? picked : present, (member) => next(member, target));
+    }
     if (target.isUnion()) {
       const fitting = target.types.filter((member) => this.checker.isTypeAssignableTo(source, member));
       const losses = fitting.map((member) => next(source, member));

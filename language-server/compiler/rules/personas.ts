@@ -70,6 +70,7 @@ function personaParts(context: RuleContext): Map<ts.Expression, string | undefin
   return parts;
 }
 
+/** A field of a value typed AgentPersona, which was checked where it was written. */
 function isFacadeField(symbol: ts.Symbol | undefined): boolean {
   return facadeName(symbol)?.startsWith("AgentPersona.") ?? false;
 }
@@ -86,6 +87,7 @@ function valuesAt(
   const follow = (next: ts.Expression, remaining = path) => valuesAt(checker, next, remaining, seen);
   if (seen.has(node)) return [];
   seen.add(node);
+  if (ts.isPropertyAccessExpression(node) && isFacadeField(checker.getSymbolAtLocation(node.name))) return [];
   if (key === undefined)
     return typesAt(checker, typeOfValue(checker, node), []).map((type) => ({ type, node }));
   if (ts.isConditionalExpression(node)) return [...follow(node.whenTrue), ...follow(node.whenFalse)];
@@ -112,7 +114,6 @@ function typesAt(checker: ts.TypeChecker, type: ts.Type, path: string[]): ts.Typ
   if (key === undefined) return members.filter(({ flags }) => !(flags & ts.TypeFlags.Undefined));
   return members.flatMap((member) => {
     const field = member.getProperty(key);
-    // A value typed AgentPersona was checked where it was written.
     return field && !isFacadeField(field) ? typesAt(checker, checker.getTypeOfSymbol(field), rest) : [];
   });
 }
