@@ -41,7 +41,9 @@ export class FacadeTypes {
     }
     if (target.isUnion()) {
       const fitting = target.types.filter((member) => this.checker.isTypeAssignableTo(source, member));
-      const losses = fitting.map((member) => next(source, member));
+      // In a cast to a narrower type, none fits.
+      const candidates = fitting.length > 0 ? fitting : unionMembers(target.getNonNullableType());
+      const losses = candidates.map((member) => next(source, member));
       return losses.includes(undefined) ? undefined : losses[0];
     }
     if (this.ownerOf(source)) return this.ownerOf(target) ? undefined : held;
