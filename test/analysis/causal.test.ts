@@ -336,6 +336,21 @@ describe("steps", () => {
     [`if (!args.x) return; await ${ask};`, "seq#1 maybe"],
     [`try { await git.diff(); await ${ask}; } catch {}`, "seq#1 maybe"],
     [`try { if (args.x) return; } finally { await ${ask}; }`, "seq#1 always"],
+    [
+      `await future(async () => { await git.diff(); await ${ask}; }).finally(() => {}).catch(() => {});`,
+      "seq#1 maybe",
+    ],
+    [`await Promise.allSettled([future(async () => { await git.diff(); await ${ask}; })]);`, "seq#1 maybe"],
+    [`await Promise.allSettled([future(async () => { await ${ask}; await git.diff(); })]);`, "seq#1 always"],
+    [`while (args.x) if (args.y) { await ${ask}; break; }`, "branch#1 maybe"],
+    [
+      `await [1, 2].reduce(async (last) => { await last; await ${ask}; }, Promise.resolve());`,
+      "fanout#1 always serial",
+    ],
+    [
+      `await [1, 2].reduce(async (last) => { await ${ask}; await last; }, Promise.resolve());`,
+      "fanout#1 always stack",
+    ],
     [`args.x && (await ${ask});`, "branch#1 maybe"],
     [`const MAX = 3; for (let i = 1; i <= MAX; i++) await ${ask};`, "loop#1 always serial"],
     [`for (let i = 0; i < Number(args.n); i++) await ${ask};`, "loop#1 maybe serial"],

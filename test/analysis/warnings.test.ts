@@ -50,6 +50,7 @@ test("9104: a literal name that may repeat", () =>
     let count = 0;
     const numbered = (name: string) => { name += ++count; return agent(name); };
     numbered("n"); numbered("n");
+    while (args.x) if (args.y) { await agent("last").ask(""); break; }
     let lazy: Agent | undefined;
     while (args.x) if (!lazy) lazy = agent("lazy");
     for (const stage of [() => agent("first"), () => agent("second")]) stage();

@@ -70,7 +70,7 @@ function occurrencesOf(
     const actors = timeline.actorsOf(op);
     const lanes = [...new Set(actors.map((actor) => actor.op.site.id))];
     const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
-    const repeats = relations.repeatsOf(index).length > 0;
+    const repeats = relations.runsAgain(index);
 
     // Rounds of a plain loop come one after another, so only a fan-out makes a team.
     const hiring = actors.flatMap(({ scope }) =>

@@ -73,14 +73,15 @@ function* repeatedNames({ actors }: Timeline): Iterable<Finding> {
     ({ op, name }) => name.whole && name.text && !isMemoised(op.site.call),
   );
   for (const births of groupBy(named, ({ name }) => name.text).values()) {
-    for (const [at, { op, scope, before, name }] of births.entries()) {
+    for (const [at, { op, scope, before, name, index }] of births.entries()) {
       const { call } = op.site;
       const loops = repeatsAround(scope).filter((repeat) => repeat !== scope.table);
       // A literal directly in a fan-out is an error already.
       const isInside = ({ op }: Repeat) =>
         op?.collection && op.node.pos <= call.pos && call.end <= op.node.end;
       if (literalText(call.arguments[0]) && loops.some(isInside)) continue;
-      if (loops.length === 0 && !(at > 0 && has(before.hired, births[at - 1]!.index))) continue;
+      const recurs = loops.some(({ roundEnd }) => !roundEnd || has(roundEnd.hired, index));
+      if (!recurs && !(at > 0 && has(before.hired, births[at - 1]!.index))) continue;
       yield [
         9104,
         name.at!,

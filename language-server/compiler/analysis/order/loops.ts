@@ -55,6 +55,7 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
       guards,
     });
     if (end) {
+      repeat.roundEnd = end;
       closeRound(walker, repeat, end, firstIssue);
       if (op.style !== "callback") walker.loopBack(top, end.cursor.filter(isNew), label);
     }

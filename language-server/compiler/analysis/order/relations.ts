@@ -9,6 +9,7 @@ export class Relations {
   private readonly repeats: Repeat[][];
   private readonly strandOf: Map<HeapObject | undefined, Strand>;
   private awaitedByMain?: Set<HeapObject>;
+  private awaitedByForgiven?: Set<HeapObject>;
   private readonly queues = new Map<Strand, boolean>();
 
   constructor(private readonly timeline: Timeline) {
@@ -30,6 +31,10 @@ export class Relations {
     return outermost !== undefined && outermost === this.repeats[b]!.at(-1);
   }
 
+  runsAgain(occurrence: number): boolean {
+    return this.repeats[occurrence]!.some(({ roundEnd }) => !roundEnd || has(roundEnd.started, occurrence));
+  }
+
   repeatsOf(occurrence: number): Repeat[] {
     return this.repeats[occurrence]!;
   }
@@ -39,17 +44,26 @@ export class Relations {
     const overlaps = this.repeats[occurrence]!.filter((repeat) => has(repeat.overlapping, occurrence));
     if (overlaps.length === 0) return overlaps;
     let strand: Strand | undefined = this.timeline.issues[occurrence]!.scope.strand;
-    while (strand && !this.isQueue(strand)) strand = strand.parent;
+    const isInTurn = (one: Strand) => this.isQueue(one) || (one.queuesFrom ?? Infinity) <= occurrence;
+    while (strand && !isInTurn(strand)) strand = strand.parent;
     if (!strand) return overlaps;
     const around = repeatsAround(strand);
     return overlaps.filter((repeat) => !around.includes(repeat));
   }
 
-  /** Code on a strand that nothing waits for, in a race or in a generator can be cut short by the end of the run. */
+  /**
+   * A run may complete without code on a strand that nothing waits for, in a race or in a generator, or
+   * without the code after a step whose failure is caught where the strand is awaited.
+   */
   runsToItsEnd(occurrence: number): boolean {
-    const awaited = (this.awaitedByMain ??= this.awaitedFrom([this.timeline.main]));
-    for (let { strand } = this.timeline.issues[occurrence]!.scope; strand.parent; strand = strand.parent) {
-      if (strand.raced || strand.promise!.kind === "stream" || !awaited.has(strand.promise!)) return false;
+    const { main, strands, issues } = this.timeline;
+    const awaited = (this.awaitedByMain ??= this.awaitedFrom([main]));
+    const forgiven = (this.awaitedByForgiven ??= this.awaitedFrom(strands.filter((one) => one.forgiven)));
+    const { scope, before } = issues[occurrence]!;
+    for (let { strand } = scope; strand.parent; strand = strand.parent) {
+      const promise = strand.promise!;
+      if (strand.raced || promise.kind === "stream" || !awaited.has(promise)) return false;
+      if ((strand.forgiven || forgiven.has(promise)) && before.settled !== strand.settledAtFork) return false;
     }
     return true;
   }

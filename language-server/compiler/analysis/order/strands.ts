@@ -8,6 +8,7 @@ import type { Outcome, Walker } from "./walker";
 export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, fork: Path): void {
   const { timeline, scope, onSuspend } = walker;
   const strand: Strand = { parent: scope.strand, promise, chained, repeat: scope.repeat, awaits: new Set() };
+  strand.settledAtFork = fork.settled;
   timeline.strands.push(strand);
   const [firstIssue, firstNode, firstActor] = [
     timeline.issues.length,
@@ -81,7 +82,9 @@ function waitsOf(walker: Walker, op: Extract<Op, { kind: "await" }>): Wait[] {
     walker.budget.spend();
     if (seen.has(object)) continue;
     seen.add(object);
-    walker.scope.strand.awaits.add(object);
+    const { strand } = walker.scope;
+    strand.awaits.add(object);
+    if (object === strand.promise && strand.repeat?.op) strand.queuesFrom ??= walker.timeline.issues.length;
     const outcome = walker.outcomes.get(object);
     if (outcome) waits.push({ ...how, outcome, surely: how.surely && !outcome.doubtful });
     if (!object.follows) continue;
@@ -109,11 +112,14 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
   if (path.settled !== entry.settled) path = { ...path, gates: [] };
 
   for (const { outcome, fails } of waits) {
+    const strand = outcome.strand?.strand;
+    if (strand && !fails) strand.forgiven = true;
     for (const { path: failed, destination } of fails ? outcome.failures : []) {
       // A promise from another branch cannot fail here, and one that was waited for has had its chance.
       const atStake = failed.settled & entry.started & ~entry.sure;
       if (destination === "may-throw" && atStake === 0n) continue;
       const skips = walker.depart({ ...after(entry, failed, false), cursor: failed.cursor }, destination);
+      if (skips && strand) strand.forgiven = true;
       if (skips) path = { ...path, certain: false };
     }
   }

@@ -16,6 +16,12 @@ export interface Strand {
   awaits: Set<HeapObject>;
   /** It feeds a channel, a generator or a hand-made promise, so others wait for it without its promise. */
   signals?: boolean;
+  /** What had been waited for when it began. */
+  settledAtFork?: Mask;
+  /** Something catches its failure, so a run can complete without the rest of it. */
+  forgiven?: boolean;
+  /** The first occurrence after it awaits its own earlier instance, as an async `reduce` callback does. */
+  queuesFrom?: number;
   /** It may lose a race, and be left behind. */
   raced?: boolean;
   /** It was awaited as soon as it was called, so nothing ever ran beside it. */
@@ -31,6 +37,8 @@ export interface Repeat {
   size?: number;
   /** The occurrences still in flight when the next round begins. */
   overlapping: Mask;
+  /** A loop's path at the end of a round. What is not on it leaves the loop, and so runs once. */
+  roundEnd?: Path;
 }
 
 /** A region, which gets its id only if a step turns up inside it. */
