@@ -139,6 +139,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.successor = event.successor;
       return;
     case "instructions-read":
+    case "request-sent":
+    case "request-refused":
     case "node-nudged":
     case "concurrency-changed":
       return;

@@ -110,12 +110,29 @@ export async function planSteps(
   };
 }
 
+/** Whether the last run's steps would see anything else today. It stops at the first that would. */
+export async function workspaceChanged({ steps }: Legacy, view: View): Promise<boolean> {
+  return (
+    (
+      await checkMoments(
+        steps.filter((step) => !step.unreached),
+        view,
+        1,
+      )
+    ).size > 0
+  );
+}
+
 const hasLiteral = ({ source }: RunnableScript, text: string) =>
   [JSON.stringify(text), `'${text}'`, `\`${text}\``].some((literal) => source.includes(literal));
 
 const endOf = (step: LegacyStep) => step.moments.at(-1)!.tick;
 
-async function checkMoments(steps: LegacyStep[], view: View): Promise<Map<LegacyStep, string>> {
+async function checkMoments(
+  steps: LegacyStep[],
+  view: View,
+  limit = Infinity,
+): Promise<Map<LegacyStep, string>> {
   const timeline = steps
     .flatMap((step) => step.moments.map((moment) => ({ step, moment })))
     .sort((a, b) => Number(!!a.step.unreached) - Number(!!b.step.unreached) || a.moment.tick - b.moment.tick);
@@ -123,6 +140,7 @@ async function checkMoments(steps: LegacyStep[], view: View): Promise<Map<Legacy
   for (const { step, moment } of timeline) {
     const mismatch = mismatches.get(step) ?? (await view.pass(moment));
     if (mismatch) mismatches.set(step, mismatch);
+    if (mismatches.size >= limit) break;
     if (moment === step.moments.at(-1)) view.accept(changeIdsOf(step));
   }
   return mismatches;

@@ -101,11 +101,13 @@ export class View {
       });
       return saw?.kind === "query" && saw.hash === hash;
     };
-    if (await answersTo([]).catch(() => false)) return true;
     // A file that came while a command ran may be a person's, so reads and searches do not see past it.
     const overlay = (await this.overlay(run)).filter((write) => !write.byCommand);
-    if (overlay.length === 0) return false;
-    if (!call.op.startsWith("git-")) return answersTo(await this.bearingOn(call, overlay));
+    const isGit = call.op.startsWith("git-");
+    const bearing = isGit ? [] : await this.bearingOn(call, overlay);
+    if (bearing.length > 0 && (await answersTo(bearing).catch(() => false))) return true;
+    if (await answersTo([]).catch(() => false)) return true;
+    if (!isGit || overlay.length === 0) return false;
     // Git answers only for the real disk, so compare what its answer depends on.
     return (
       git !== undefined &&
@@ -133,7 +135,8 @@ export class View {
     if (seen.base !== now.base) return "the commit or the index changed";
     const [before, after] = [new Map(Object.entries(seen.changed)), new Map(Object.entries(now.changed))];
     for (const { path, before: hash } of overlay) {
-      const clean = await this.cleanHash(path);
+      // Asking git costs a process, and a file that was seen as changed needs only its hash.
+      const clean = before.has(path) ? CLEAN : await this.cleanHash(path);
       if (clean === undefined || clean === hash) after.delete(path);
       else after.set(path, hash);
     }

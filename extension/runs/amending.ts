@@ -13,7 +13,7 @@ import { bequest } from "../reuse/bequest";
 import { unfitness } from "../reuse/fitness";
 import { type Legacy, permissionsKey } from "../reuse/legacy";
 import { Matcher } from "../reuse/matcher";
-import { planSteps } from "../reuse/planner";
+import { planSteps, workspaceChanged } from "../reuse/planner";
 import { Reuser } from "../reuse/reuser";
 import { View } from "../reuse/view";
 import { sha256 } from "../world/hash";
@@ -52,36 +52,20 @@ const withScriptAt = (legacy: Legacy, path: string | undefined): Legacy => ({
   scriptPaths: legacy.scriptPaths.concat(path ?? []),
 });
 
-export async function planAmend(
-  store: Store,
-  world: World,
-  run: StoredRun,
-  launch: Launch,
-): Promise<AmendPlan> {
+/** What a successor would start from. `mayBeUnchanged` holds if only the workspace can make it differ. */
+async function compare(store: Store, world: World, run: StoredRun, launch: Launch) {
   const { state } = run;
   const origin = state.origin!;
   const blobs = new Blobs(store.folderOf(state.runId));
   const legacy = await legacyOf(blobs, run);
   const changes = state.changes.map((change) => ({ ...change, leftOver: true }));
-  const view = await View.open(world, blobs, changes, withScriptAt(legacy, launch.scriptPath));
   const context = await contextOf(world, launch.settings);
   const argsChanged =
     canonicalJson(resolveArgs(launch.script.header, launch.args).args) !== canonicalJson(origin.args);
-  const { steps, workspaceChanged } = await planSteps({
-    legacy,
-    view,
-    writes: [...changes, ...legacy.outputs],
-    context,
-    argsChanged,
-    oldScript: origin.script,
-    newScript: launch.script,
-  });
-  const approved = new Set(commandLines(origin.script));
   const lastInstructions = run.events.findLast((event) => event.type === "instructions-read")?.hash;
   const changed =
     launch.script.source !== origin.script.source ||
     argsChanged ||
-    workspaceChanged ||
     origin.rehearsal ||
     context.permissions !== permissionsKey(state.settings) ||
     context.projectInstructions !== (lastInstructions ?? context.projectInstructions);
@@ -89,12 +73,44 @@ export async function planAmend(
     (step) => !step.unreached && step.outcome?.ok === false && unfitness(step),
   );
   return {
-    steps,
-    oldSource: origin.script.source,
-    newCommands: commandLines(launch.script).filter((line) => !approved.has(line)),
-    newPermissions: addedPermissions(state.settings, launch.settings),
-    unchanged: !changed && !failed && (state.status === "completed" || state.status === "running"),
-    live: state.status === "running",
+    legacy,
+    context,
+    argsChanged,
+    writes: [...changes, ...legacy.outputs],
+    openView: () => View.open(world, blobs, changes, withScriptAt(legacy, launch.scriptPath)),
+    mayBeUnchanged: !changed && !failed && (state.status === "completed" || state.status === "running"),
+  };
+}
+
+/** A plan's `unchanged`, without the cost of the rest. */
+export async function isUnchanged(
+  store: Store,
+  world: World,
+  run: StoredRun,
+  launch: Launch,
+): Promise<boolean> {
+  const { legacy, openView, mayBeUnchanged } = await compare(store, world, run, launch);
+  return mayBeUnchanged && !(await workspaceChanged(legacy, await openView()));
+}
+
+export async function planAmend(
+  store: Store,
+  world: World,
+  run: StoredRun,
+  launch: Launch,
+): Promise<AmendPlan> {
+  const { origin, settings, status } = run.state;
+  const { openView, mayBeUnchanged, ...basis } = await compare(store, world, run, launch);
+  const [oldScript, newScript] = [origin!.script, launch.script];
+  const planned = await planSteps({ ...basis, view: await openView(), oldScript, newScript });
+  const approved = new Set(commandLines(oldScript));
+  return {
+    steps: planned.steps,
+    oldSource: oldScript.source,
+    newCommands: commandLines(newScript).filter((line) => !approved.has(line)),
+    newPermissions: addedPermissions(settings, launch.settings),
+    unchanged: mayBeUnchanged && !planned.workspaceChanged,
+    live: status === "running",
   };
 }
 

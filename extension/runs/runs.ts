@@ -79,12 +79,17 @@ class WorkspaceRuns implements Runs {
     commands: CommandChoices = {},
     listener?: RunListener,
   ) {
-    const { inherit } = await import("./amending");
+    const { inherit, isUnchanged } = await import("./amending");
     if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
     const card = await this.store.summaryOf(runId);
     if (
       card?.scriptHash === sha256(launch.script.source) &&
-      (await this.planAmend(runId, launch)).unchanged
+      (await isUnchanged(
+        this.store,
+        worldOf(this.host, launch.scriptPath),
+        await this.store.load(runId),
+        launch,
+      ))
     ) {
       throw new Refusal(
         "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, start a new run.",

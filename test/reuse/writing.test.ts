@@ -67,8 +67,8 @@ describe("workflows that write", () => {
     expect([second.asked, second.value]).toEqual([[], [3, 3, 0, 0]]);
     p.write("src/c.txt", "put");
     expect(await p.plan(second.runId)).toMatchObject({
-      'grep "fix"': "reuse",
-      'grep "put"': expect.stringContaining("changed"),
+      "grep fix": "reuse",
+      "grep put": expect.stringContaining("changed"),
     });
   });
 
