@@ -15,6 +15,7 @@ import { sha256 } from "../world/hash";
 import type { StoredRun } from "./api";
 
 const RUN_ID = /^dwfrun-[\w-]+$/;
+const OPENING_EVENTS = 2;
 
 type Card = RunSummary & { format: number };
 
@@ -148,6 +149,8 @@ export class Store {
 
   private async summaryFromJournal(runId: string): Promise<RunSummary | undefined> {
     try {
+      // Killed before it had recorded its script, so before any of it ran.
+      if (!this.readCard(runId) && (await this.events(runId)).length < OPENING_EVENTS) return undefined;
       return summarise((await this.load(runId)).state);
     } catch (error) {
       const folder = fs.statSync(this.folderOf(runId), { throwIfNoEntry: false });
