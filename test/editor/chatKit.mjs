@@ -66,7 +66,8 @@ export class ChatView {
   async send(text) {
     const input = this.view.locator(".interactive-input-editor");
     await until(async () => (await this.view.locator(".chat-response-loading").count()) === 0);
-    await input.click();
+    // A notification may lie over the box, so it is not clicked.
+    await input.getByRole("textbox").focus();
     const { keyboard } = this.editor.page;
     await keyboard.press("Control+A");
     await keyboard.insertText(`${text} `);

@@ -82,7 +82,7 @@ test("@workflow", async (t) => {
     const card = await chat.reply.innerText();
     assert.match(
       card,
-      /1 failed[^]*The appendix[^]*\[click\]\(command:dwf\.stopRun\) <b>x<\/b>[^]*Checker: /,
+      /1 ask failed[^]*The appendix[^]*\[click\]\(command:dwf\.stopRun\) <b>x<\/b>[^]*Checker: /,
     );
     await editor.screenshot("chat-result");
   });
@@ -137,9 +137,9 @@ test("@workflow", async (t) => {
     await editor.option("Have chat write it").waitFor();
     await editor.screenshot("chat-hole-ways");
     await editor.choose("Have chat write it");
-    await editor.option("Approve and continue").waitFor();
+    await editor.notification("Code for").waitFor();
     await editor.screenshot("chat-hole-review");
-    await editor.choose("Approve and continue");
+    await editor.notificationAction("Code for", "Approve and Continue");
     await chat.says("is filled");
     assert.match(editor.model.requests[1].results[0], /bass/);
     await editor.notification("Give the verdict").waitFor();

@@ -41,7 +41,7 @@ test("saved workflows and holes, by hand", async (t) => {
     await editor.screenshot("chat-hole-editor");
     await editor.page.keyboard.insertText("return base + 2;");
     await lens.click();
-    await editor.choose("Approve and continue");
+    await editor.notificationAction("Code for", "Approve and Continue");
 
     await editor.notificationAction("Give the verdict", "Fill Hole");
     await editor.choose("Give a value");

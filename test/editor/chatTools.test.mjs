@@ -58,10 +58,17 @@ test("the agent-mode tools", async (t) => {
     );
     assert.match(await tool("evalWorkflowSnippet", { code: "for (;;);", timeoutMs: 1000 }), /time limit/);
     const code = `return (await world.run("git", ["tag", "once"])).exitCode;`;
-    assert.match(await asked("evalWorkflowSnippet", { code }, () => editor.choose("Decline")), /declined/);
+    assert.match(
+      await asked("evalWorkflowSnippet", { code }, () =>
+        editor.notificationAction("this snippet", "Decline"),
+      ),
+      /declined/,
+    );
     // Git would refuse the tag if the declined call had made it.
     assert.equal(
-      await asked("evalWorkflowSnippet", { code }, () => editor.choose("Approve and run")),
+      await asked("evalWorkflowSnippet", { code }, () =>
+        editor.notificationAction("It runs: git tag once", "Approve and Run"),
+      ),
       "Returned: 0",
     );
     assert.equal(await tool("listWorkflowRuns"), "There are no such runs.");
@@ -149,10 +156,17 @@ test("the agent-mode tools", async (t) => {
     const fill = (script) => ({ ...run, hole_id, script });
     await refuses("fillWorkflowHole", fill(`return "x";`), /has errors/);
     assert.match(
-      await asked("fillWorkflowHole", fill("return 1;"), () => editor.choose("Decline")),
+      await asked("fillWorkflowHole", fill("return 1;"), () =>
+        editor.tab("Code for").getByRole("button", { name: /Close/ }).click(),
+      ),
       /declined/,
     );
-    await asked("fillWorkflowHole", fill("return base + 2;"), () => editor.choose("Approve and continue"));
+    await asked("fillWorkflowHole", fill("return base + 2;"), async () => {
+      await editor.statusBar.getByText("Code awaits your approval").waitFor();
+      await editor.command("Notifications: Clear All Notifications");
+      await editor.statusBar.getByText("Code awaits your approval").click();
+      await editor.notificationAction("Code for", "Approve and Continue");
+    });
     await until(async () => (await tool("waitForWorkflowRun", run)).includes('"name":"Give the verdict"'));
     await refuses("fillWorkflowHole", fill("return 3;"), /hole_not_waiting/);
     await tool("stopWorkflowRun", run);

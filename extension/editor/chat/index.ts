@@ -4,6 +4,7 @@ import type { SavedWorkflow } from "../../runs/saved";
 import type { registerCommands } from "../commands/register";
 import { confirmScript } from "../commands/scripts";
 import { SavedTree } from "../saved/savedTree";
+import { askInChat } from "./openChat";
 import type { ChatParts } from "./parts";
 import { declaredTools } from "./toolManifest";
 
@@ -26,9 +27,7 @@ export function registerChat(
     return confirmScript(services, panels, { uri: vscode.Uri.file(path), folder: inFolder, name, args });
   });
   onRun("discussRun", { fits: () => true, none: "This workspace has no runs yet." }, ({ summary }) =>
-    vscode.commands.executeCommand("workbench.action.chat.open", {
-      query: `@workflow /status ${summary.runId}`,
-    }),
+    askInChat("status", summary.runId),
   );
   onRun(
     "fillHole",

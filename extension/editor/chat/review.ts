@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { LANGUAGE_ID } from "../../protocol/script";
-import { withoutIcons } from "../plainText";
+import { notify } from "../notify";
+import { oneLine } from "../plainText";
 
 const SCHEME = "dwf-review";
 const texts = new Map<string, string>();
@@ -9,7 +10,7 @@ let shown = 0;
 
 export interface Review {
   title: string;
-  /** The label of the row that approves. */
+  /** The label of the button that approves. */
   action: string;
   source: string;
   /** With this, the code is shown as a change. */
@@ -30,41 +31,51 @@ async function documentOf(name: string, text: string): Promise<vscode.Uri> {
   return uri;
 }
 
-async function close(uris: vscode.Uri[]): Promise<void> {
-  const keys = uris.map(String);
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(({ input }) => {
-      const uri =
-        input instanceof vscode.TabInputTextDiff ? input.modified : (input as vscode.TabInputText)?.uri;
-      return keys.includes(String(uri));
-    });
-  await vscode.window.tabGroups.close(tabs);
-  for (const key of keys) texts.delete(key);
+function tabsOf(uri: vscode.Uri): vscode.Tab[] {
+  const shownIn = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputTextDiff
+      ? input.modified
+      : (input as vscode.TabInputText | undefined)?.uri;
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .filter((tab) => String(shownIn(tab)) === String(uri));
 }
 
-/** Shows code and asks whether it may run. A quick-pick, unlike a dialog, lets the user scroll through it. */
+/** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
+async function decisionOn(uri: vscode.Uri, { title, action, commands }: Review, signal?: AbortSignal) {
+  const runs = commands.length > 0 ? `It runs: ${oneLine(commands.join("; "), 600)}` : "It adds no command.";
+  const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
+  const owned: vscode.Disposable[] = [reminder];
+  const approved = await new Promise<boolean>((decide) => {
+    const ask = () =>
+      notify("Warning", `${title}. ${runs}`, { [action]: () => decide(true), Decline: () => decide(false) });
+    const command = `dwf.review.${uri.path.split("/")[1]}`;
+    owned.push(
+      vscode.commands.registerCommand(command, ask),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        if (closed.length > 0 && tabsOf(uri).length === 0) decide(false);
+      }),
+    );
+    const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    Object.assign(reminder, { text: "$(code) Code awaits your approval", command, backgroundColor }).show();
+    signal?.addEventListener("abort", () => decide(false));
+    if (signal?.aborted) decide(false);
+    else ask();
+  });
+  vscode.Disposable.from(...owned).dispose();
+  return approved;
+}
+
+/** Shows code and asks whether it may run. Closing its tab declines. */
 export async function approveCode(review: Review, signal?: AbortSignal): Promise<boolean> {
-  const { title, action, source, before, line = 1, commands } = review;
+  const { title, source, before, line = 1 } = review;
   const proposed = await documentOf("Proposed code", source);
   const current = before === undefined ? undefined : await documentOf("Current code", before);
   const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
   if (current) await vscode.commands.executeCommand("vscode.diff", current, proposed, title, options);
   else await vscode.window.showTextDocument(proposed, options);
-
-  const approve = {
-    label: `$(check) ${action}`,
-    detail: withoutIcons(commands.length > 0 ? `Runs: ${commands.join("  ·  ")}` : "It adds no command."),
-  };
-  const closer = new vscode.CancellationTokenSource();
-  if (signal?.aborted) closer.cancel();
-  signal?.addEventListener("abort", () => closer.cancel());
-  // Declining comes first, so that a stray Enter approves nothing.
-  const chosen = await vscode.window.showQuickPick(
-    [{ label: "$(close) Decline" }, approve],
-    { title: withoutIcons(title), placeHolder: "Look the code over, then choose", ignoreFocusOut: true },
-    closer.token,
-  );
-  await close(current ? [current, proposed] : [proposed]);
-  return chosen === approve && !signal?.aborted;
+  const approved = await decisionOn(proposed, review, signal);
+  await vscode.window.tabGroups.close(tabsOf(proposed));
+  for (const uri of [current, proposed]) texts.delete(String(uri));
+  return approved && !signal?.aborted;
 }

@@ -1,5 +1,5 @@
 import { failuresOf, valueText } from "../../authoring/runText";
-import { isJsonObject, type Json } from "../../protocol/json";
+import { canonicalJson, isJsonObject, type Json } from "../../protocol/json";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
 import { formatCount, formatUsage, plural, statusWords } from "../../protocol/wording";
@@ -43,14 +43,23 @@ function resultOf(value: Json | undefined): string[] {
   ];
 }
 
+/** A script often reports each finding and returns them all too. */
+function reportsBeside({ reports, value }: RunState): Json[] {
+  const findings = new Set([isJsonObject(value) ? value.findings : []].flat().map(canonicalJson));
+  return reports
+    .map(({ item }) => item)
+    .filter((item) => findings.size === 0 || !findings.has(canonicalJson(item)));
+}
+
 /** A run's state as a chat reply, which later requests to any participant can then refer to. */
 export function showRunCard(turn: Turn, state: RunState): void {
   const summary = summarise(state);
   const { runId, name, status, phase, asks, usage, needsYou } = summary;
   const facts = joined(
-    `${formatCount(asks.done)} of ${plural(asks.total, "ask")} done`,
-    `${formatCount(asks.failed)} failed`,
-    formatUsage(usage),
+    asks.total > 0 && `${formatCount(asks.done)} of ${plural(asks.total, "ask")} done`,
+    // The headline counts them when there are any.
+    asks.total > 0 && asks.failed === 0 && "none failed",
+    usage.requests > 0 && formatUsage(usage),
     elapsedWords(summary),
   );
   const waiting = [
@@ -63,10 +72,7 @@ export function showRunCard(turn: Turn, state: RunState): void {
     state.error ? inert(state.error.message, 1000) : "",
     list("Waiting for you", waiting),
     ...resultOf(state.value),
-    list(
-      "Reports",
-      state.reports.map(({ item }) => item),
-    ),
+    list("Reports", reportsBeside(state)),
     list("Failures", failuresOf(state)),
   ];
   turn.say(paragraphs.filter(Boolean).join("\n\n"));

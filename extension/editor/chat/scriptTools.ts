@@ -126,8 +126,8 @@ export async function evalSnippet(
   const world = worldIn(services, await currentFolder());
   const commands = commandsOf(script);
   const review = {
-    title: "Chat wants to try a snippet that runs commands",
-    action: "Approve and run",
+    title: "Chat wants to try this snippet",
+    action: "Approve and Run",
     source,
     commands,
   };

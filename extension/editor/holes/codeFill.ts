@@ -53,8 +53,8 @@ export async function confirmFill(
 ): Promise<boolean> {
   const { holeId, name } = hole;
   const review = {
-    title: `Fill "${oneLine(name, 60)}" in ${oneLine(origin.name, 40)}`,
-    action: "Approve and continue",
+    title: `Code for "${oneLine(name, 60)}" in ${oneLine(origin.name, 40)}`,
+    action: "Approve and Continue",
     source: script.source,
     before: origin.script.source,
     line: script.sites.find(({ id }) => id === holeId)?.line,

@@ -8,6 +8,7 @@ import type { Json } from "../../protocol/json";
 import type { RunState } from "../../protocol/runState";
 import type { JsonSchema } from "../../protocol/schema";
 import { schemaText } from "../../protocol/schemaText";
+import { askInChat } from "../chat/openChat";
 import type { ChatParts } from "../chat/parts";
 import { stateOf } from "../chat/workspace";
 import { oneLine, withoutIcons, withoutLinks } from "../plainText";
@@ -68,12 +69,11 @@ export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: stri
   const hole = holeId ? waitingHole(state, holeId) : await pickHole(state);
   if (!hole) return;
   const schema = state.origin?.script.schemas[hole.holeId];
-  const query = `@workflow /fill ${state.runId} ${hole.holeId}`;
   const ways = [
     {
       label: "$(sparkle) Have chat write it",
       description: "You approve the code",
-      fill: () => vscode.commands.executeCommand("workbench.action.chat.open", { query }),
+      fill: () => askInChat("fill", state.runId, hole.holeId),
     },
     {
       label: "$(code) Write the code",

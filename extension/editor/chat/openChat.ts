@@ -1,0 +1,7 @@
+import * as vscode from "vscode";
+
+/** Sends the participant a command about a run, which it knows by the first digits of its id. */
+export function askInChat(command: "status" | "fill", runId: string, ...words: string[]): Thenable<unknown> {
+  const query = ["@workflow", `/${command}`, runId.split("-")[1], ...words].join(" ");
+  return vscode.commands.executeCommand("workbench.action.chat.open", { query });
+}
