@@ -1,36 +1,38 @@
+// English unless the process has configured a translation, which the CLI never does.
+import { t } from "@vscode/l10n";
 import type { StopReason } from "./events";
 import type { Usage } from "./runState";
 import type { RunSummary } from "./summary";
 import type { WorldCall } from "./world";
 
-const STOP_WORDS: Record<StopReason, string> = {
-  user: "stopped",
-  model: "stopped by chat",
-  provider: "stopped by the provider",
-  budget: "stopped at its budget",
-  interrupted: "interrupted",
-  superseded: "superseded",
-  command: "stopped before repeating a command",
+const STOP_WORDS: Record<StopReason, () => string> = {
+  user: () => t("stopped"),
+  model: () => t("stopped by chat"),
+  provider: () => t("stopped by the provider"),
+  budget: () => t("stopped at its budget"),
+  interrupted: () => t("interrupted"),
+  superseded: () => t("superseded"),
+  command: () => t("stopped before repeating a command"),
 };
 
-/** A run's headline, such as "completed, 2 asks failed". Caught failures count too. */
-export function statusWords({
-  status,
-  reason,
-  rehearsal,
-  needsYou,
-  asks,
-  damage,
-  failure,
-}: RunSummary): string {
-  if (damage) return "unreadable";
-  const state = status === "stopped" ? STOP_WORDS[reason ?? "user"] : needsYou > 0 ? "needs you" : status;
-  const failures = asks.failed > 0 ? `, ${plural(asks.failed, "ask")} failed` : "";
-  return `${rehearsal ? "rehearsal " : ""}${state}${failures}${failure ? `: ${failure}` : ""}`;
+function stateWords({ status, reason, needsYou }: RunSummary): string {
+  if (status === "stopped") return STOP_WORDS[reason ?? "user"]();
+  if (needsYou > 0) return t("needs you");
+  return { running: t("running"), completed: t("completed"), errored: t("errored") }[status];
 }
 
+/** A run's headline, such as "completed, 2 asks failed". Caught failures count too. */
+export function statusWords(summary: RunSummary): string {
+  const { rehearsal, asks, damage, failure } = summary;
+  if (damage) return t("unreadable");
+  const state = rehearsal ? t("rehearsal {0}", stateWords(summary)) : stateWords(summary);
+  const headline = asks.failed > 0 ? t("{0}, {1} failed", state, plural(asks.failed, "ask")) : state;
+  return failure ? t("{0}: {1}", headline, failure) : headline;
+}
+
+/** Translated by its English, with the count as a placeholder: "{0} ask" and "{0} asks". */
 export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return t(`{0} ${noun}${count === 1 ? "" : "s"}`, formatCount(count));
 }
 
 // By hand because the first use of Intl costs a short command a tenth of its time.
@@ -40,10 +42,10 @@ export function formatCount(count: number): string {
 
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
-  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
-  if (seconds < 60) return `${seconds}s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-  return `${Math.floor(seconds / 3600)}h ${Math.floor((seconds % 3600) / 60)}m`;
+  if (ms < 9950) return t("{0}s", (ms / 1000).toFixed(1));
+  if (seconds < 60) return t("{0}s", seconds);
+  if (seconds < 3600) return t("{0}m {1}s", Math.floor(seconds / 60), seconds % 60);
+  return t("{0}h {1}m", Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60));
 }
 
 export function formatBytes(bytes: number): string {
@@ -53,7 +55,8 @@ export function formatBytes(bytes: number): string {
 }
 
 export function formatUsage({ requests, tokens, estimated }: Usage): string {
-  return `${plural(requests, "request")}, ${plural(tokens, "token")}${estimated ? " (estimated)" : ""}`;
+  const counts = [plural(requests, "request"), plural(tokens, "token")];
+  return estimated ? t("{0}, {1} (estimated)", ...counts) : t("{0}, {1}", ...counts);
 }
 
 /** For reading only. A computed argument is shown in angle quotes, as its source text. */

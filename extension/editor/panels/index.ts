@@ -1,3 +1,4 @@
+import { config } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { scriptName } from "../../authoring/drafts";
 import type { PanelPage } from "../../protocol/panels";
@@ -6,6 +7,7 @@ import { Confirmation, type Proposal } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
+import { translationFor } from "./translation";
 
 type ConfirmRequest = Omit<Proposal, "name"> & { name?: string };
 
@@ -24,6 +26,7 @@ interface Subjects {
 }
 
 export function createPanels(services: EditorServices): Panels {
+  config({ contents: translationFor(vscode.env.language).strings });
   const confirmations = new Map<string, Panel>();
   const previews = new Map<string, Panel>();
   const runViews = new Map<string, RunView>();
