@@ -23,6 +23,7 @@ export const worker: ScriptedModel = ({ tag = "", results }) => {
     polish: call("edit_file", { path, oldText: "fix", newText: "fix!" }),
     put: call("write_file", { path, content: "put" }),
     grep: call("search", { pattern: path }),
+    make: call("run_command", { command: `git config --file ${path} made.by command` }),
     test: call("run_command", { command: "git --version" }),
   }[verb];
   if (verb === "hang") return never();

@@ -39,6 +39,15 @@ describe("workflows that write", () => {
     expect((await p.amend(runId)).asked).toEqual(["test"]);
   });
 
+  test("an ask whose command's output was removed runs again", async () => {
+    const p = await lineage();
+    const script = `await agent("maker").ask("<<make made.txt>>");`;
+    const { runId } = await p.run(script, allow);
+    p.git("clean", "--force", "--quiet");
+    expect((await p.amend(runId, script + "\n")).asked).toEqual(["make made.txt"]);
+    expect(p.exists("made.txt")).toBe(true);
+  });
+
   test("a write that is never reached stays, is named, and can be undone alone", async () => {
     const fix = (name: string) => `await agent("${name}").ask("<<fix src/${name}.txt>>");`;
     const p = await lineage();

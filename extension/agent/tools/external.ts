@@ -17,7 +17,11 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
       saw.push({ kind: "workspace", state: await deps.world.snapshot() });
       await announce();
-      return source.invoke(spec.name, input, job.stop);
+      try {
+        return await source.invoke(spec.name, input, job.stop);
+      } finally {
+        saw.push({ kind: "workspace", state: await deps.world.snapshot() });
+      }
     },
   };
 }

@@ -26,6 +26,8 @@ export const runCommand = defineTool<{ command: string }>({
     saw.push({ kind: "workspace", state: await deps.world.snapshot() });
     await announce();
     const ended = await deps.world.runShell(line, job.stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
+    // How it left the workspace, so that an ask whose command's writes were undone is not reused.
+    saw.push({ kind: "workspace", state: await deps.world.snapshot() });
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>
       stripVTControlCharacters(text),
     );
