@@ -43,6 +43,16 @@ test("an ask that only some runs wait for may come before or after the next one"
     ["a -> b context inexact", "b -> a context inexact"],
   ));
 
+test("a queued ask may reach its subagent after one that is written later", () => {
+  const { lines } = analysed(`const one = agent("one");
+    const queue: (() => void)[] = [];
+    const next = () => queue.shift()?.();
+    for (const _ of [1, 2]) queue.push(() => void one./*@a*/ask("").then(next));
+    next();
+    await one./*@b*/ask("");`);
+  expect(lines("site", "edge")).toContain("b -> a context inexact");
+});
+
 describe("control-flow graph", () => {
   const check = (source: string, edges: string[]) => checkEdges("control", source, edges);
 

@@ -105,6 +105,12 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
     merge(targets.map((target) => (matters(target) ? enter(walker, target, start) : start))),
   );
   walker.scope = outer;
+  if (dequeues && walker.path) walker.path = deferrable(entry, walker.path);
+}
+
+/** A queued task, or a later level of a recursion, may be issued after its caller has moved on. */
+function deferrable(entry: Path, end: Path): Path {
+  return { ...end, ahead: entry.ahead | (end.ahead & end.sure) };
 }
 
 function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined {
@@ -133,7 +139,9 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   );
   running.delete(routine);
   if (recursion.fansOut) repeat.overlapping = span(recursion.firstIssue, timeline.issues.length);
-  return end && { ...end, cursor: end.cursor.filter((exit) => exit.from !== recursion.top) };
+  return (
+    end && { ...deferrable(entry, end), cursor: end.cursor.filter((exit) => exit.from !== recursion.top) }
+  );
 }
 
 /** Whether a recursive call is made once per element, so that its levels run side by side. */
