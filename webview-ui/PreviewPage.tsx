@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { ShownScript } from "../extension/protocol/panels";
 import { Empty } from "./components/controls";
@@ -18,18 +19,18 @@ export function PreviewPage() {
   const stale = index && !script?.check.graphs;
   return (
     <main class="page">
-      <h1 class="unseen">Graph of {script?.fileName}</h1>
+      <h1 class="unseen">{t("Graph of {0}", script?.fileName ?? "")}</h1>
       {index ? (
         <GraphPane index={index} />
       ) : (
-        <Empty>{script ? "No graph yet." : "Checking the script…"}</Empty>
+        <Empty>{script ? t("No graph yet.") : t("Checking the script…")}</Empty>
       )}
       <HostProblem />
       <div class="notices">
         {script && (
           <Diagnostics
             script={script}
-            consequence={stale ? "This is the last graph that could be drawn." : ""}
+            consequence={stale ? t("This is the last graph that could be drawn.") : ""}
           />
         )}
       </div>

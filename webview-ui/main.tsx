@@ -1,3 +1,5 @@
+// First, because other modules translate their tables as they load.
+import "./language";
 import "./styles/index.css";
 import { render } from "preact";
 import type { PanelPage } from "../extension/protocol/panels";

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { parseArgs } from "./args";
 import type { Json } from "./json";
 import type { ModelInfo } from "./model";
@@ -11,9 +12,9 @@ export interface ChoiceProblem {
 }
 
 export const LIMIT_LABELS = {
-  concurrency: "Asks at once",
-  maxRequests: "Request budget",
-  maxTokens: "Token budget",
+  concurrency: () => t("Asks at once"),
+  maxRequests: () => t("Request budget"),
+  maxTokens: () => t("Token budget"),
 };
 
 export const LIMITS = Object.keys(LIMIT_LABELS) as (keyof typeof LIMIT_LABELS)[];
@@ -42,24 +43,27 @@ export function choiceProblems(
   }));
   for (const field of LIMITS) {
     if (Number.isSafeInteger(settings[field]) && settings[field] >= 1) continue;
-    problems.push({ field, message: `${LIMIT_LABELS[field]} must be a whole number, 1 or more.` });
+    problems.push({ field, message: t("{0} must be a whole number, 1 or more.", LIMIT_LABELS[field]()) });
   }
   if (!models || !script.sites.some(({ kind }) => kind === "ask")) return problems;
   const available = new Set<string | undefined>(models.map(({ id }) => id));
   if (models.length === 0) {
-    const message =
-      "No language model is available. Install or sign in to a model provider, or rehearse without one.";
+    const message = t(
+      "No language model is available. Install or sign in to a model provider, or rehearse without one.",
+    );
     return [...problems, { field: "model", message }];
   }
   if (!available.has(settings.model)) {
-    const cause = settings.model ? `The model "${settings.model}" is not available. ` : "";
-    problems.push({ field: "model", message: `${cause}Choose a model.` });
+    const message = settings.model
+      ? t('The model "{0}" is not available. Choose a model.', settings.model)
+      : t("Choose a model.");
+    problems.push({ field: "model", message });
   }
   for (const id of script.models) {
     if (available.has(settings.modelMap[id] ?? id)) continue;
     problems.push({
       field: `model:${id}`,
-      message: `The script names "${id}", which is not available. Choose a model to use in its place.`,
+      message: t('The script names "{0}", which is not available. Choose a model to use in its place.', id),
     });
   }
   return problems;

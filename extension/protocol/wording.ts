@@ -59,6 +59,11 @@ export function formatUsage({ requests, tokens, estimated }: Usage): string {
   return estimated ? t("{0}, {1} (estimated)", ...counts) : t("{0}, {1}", ...counts);
 }
 
+/** Spells out the marks that reorder text, so that code reads as it runs. */
+export function withControlsShown(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}
+
 /** For reading only. A computed argument is shown in angle quotes, as its source text. */
 export function commandLine(program: string, args: (string | { text: string; literal: boolean })[]): string {
   const quoted = (word: string) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : JSON.stringify(word));
@@ -66,7 +71,7 @@ export function commandLine(program: string, args: (string | { text: string; lit
     if (typeof arg === "string") return quoted(arg);
     return arg.literal ? quoted(arg.text) : `‹${arg.text}›`;
   });
-  return [quoted(program), ...words].join(" ");
+  return withControlsShown([quoted(program), ...words].join(" "));
 }
 
 /** A step on the workspace as it was called: a command line, or an operation and its arguments. */

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ShownScript } from "../../extension/protocol/panels";
 import { plural } from "../../extension/protocol/wording";
 import { send } from "../host";
@@ -11,7 +12,7 @@ export function Diagnostics({ script, consequence }: { script: ShownScript; cons
   return (
     <Notice kind="error">
       <strong>
-        The script has {plural(errors.length, "error")}. {consequence}
+        {t("The script has {0}.", plural(errors.length, "error"))} {consequence}
       </strong>
       {errors.slice(0, SHOWN).map((error) => (
         <div class="clamp">

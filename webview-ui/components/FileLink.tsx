@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { FileReference } from "../../extension/protocol/panels";
 import { send } from "../host";
@@ -11,7 +12,7 @@ export function FileLink({ path, line, children }: FileReference & { children?: 
     send({ type: "openFile", path, line });
   };
   return (
-    <a href="#" title={`Open ${path}`} onClick={open}>
+    <a href="#" title={t("Open {0}", path)} onClick={open}>
       {children ?? (line === undefined ? path : `${path}:${line}`)}
     </a>
   );

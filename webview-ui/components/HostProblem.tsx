@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import { useMessage } from "../host";
 import { IconButton, Notice } from "./controls";
@@ -11,7 +12,7 @@ export function HostProblem() {
     <div class="notices">
       <Notice
         kind="error"
-        actions={<IconButton icon="close" label="Dismiss" onClick={() => setProblem(undefined)} />}
+        actions={<IconButton icon="close" label={t("Dismiss")} onClick={() => setProblem(undefined)} />}
       >
         {problem}
       </Notice>

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import MarkdownIt from "markdown-it";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
@@ -41,7 +42,7 @@ function leaf({ type, content, children }: Token, inLink: boolean): ComponentChi
     case "hr":
       return <hr />;
     case "image":
-      return `[image: ${content}]`;
+      return t("[image: {0}]", content);
     default:
       return text;
   }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/protocol/json";
 import { FileLink, LinkedText } from "./FileLink";
 import { placeOf } from "./fileReferences";
@@ -9,7 +10,7 @@ const PAGE = 25;
 
 function Items({ items, depth }: { items: Json[]; depth: number }) {
   const { shown, start, pager } = usePage(items, PAGE);
-  if (items.length === 0) return <span class="muted">none</span>;
+  if (items.length === 0) return <span class="muted">{t("none")}</span>;
   return (
     <>
       <ul class="items">

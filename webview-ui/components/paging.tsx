@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../../extension/protocol/wording";
@@ -16,13 +17,13 @@ export function usePage<Item>(items: readonly Item[], size: number) {
     <div class="row pager">
       <IconButton
         icon="chevron-left"
-        label="Previous page"
+        label={t("Previous page")}
         onClick={() => setPage(page === 0 ? last : page - 1)}
       />
-      {start + 1}–{start + shown.length} of {formatCount(items.length)}
+      {t("{0}–{1} of {2}", start + 1, start + shown.length, formatCount(items.length))}
       <IconButton
         icon="chevron-right"
-        label="Next page"
+        label={t("Next page")}
         onClick={() => setPage(page === last ? 0 : page + 1)}
       />
     </div>
@@ -44,7 +45,7 @@ export function LongText({
       {children(text.slice(0, limit))}
       {text.length > limit && (
         <Button look="link" onClick={() => setLimit(limit * 4)}>
-          Show more ({formatCount(text.length - limit)} characters left)
+          {t("Show more ({0} characters left)", formatCount(text.length - limit))}
         </Button>
       )}
     </>

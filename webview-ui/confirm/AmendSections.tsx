@@ -1,15 +1,17 @@
+import { t } from "@vscode/l10n";
 import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
 import { addUsage, noUsage } from "../../extension/protocol/runState";
 import { formatUsage, plural } from "../../extension/protocol/wording";
 import { Icon, Section } from "../components/controls";
 import { usePage } from "../components/paging";
 import { ScriptDiff } from "./ScriptDiff";
+import { listed } from "../words";
 
 const FATES: Record<PlannedStep["fate"], { title: string; icon: string; tone: string }> = {
-  reuse: { title: "Reused", icon: "history", tone: "completed" },
-  continue: { title: "Continued", icon: "debug-continue", tone: "running" },
-  again: { title: "Runs again", icon: "refresh", tone: "running" },
-  unknown: { title: "Not known yet", icon: "question", tone: "queued" },
+  reuse: { title: t("Reused"), icon: "history", tone: "completed" },
+  continue: { title: t("Continued"), icon: "debug-continue", tone: "running" },
+  again: { title: t("Runs again"), icon: "refresh", tone: "running" },
+  unknown: { title: t("Not known yet"), icon: "question", tone: "queued" },
 };
 
 function Fate({ fate, steps }: { fate: PlannedStep["fate"]; steps: PlannedStep[] }) {
@@ -23,8 +25,10 @@ function Fate({ fate, steps }: { fate: PlannedStep["fate"]; steps: PlannedStep[]
   return (
     <details class="fate" open={fate !== "reuse"}>
       <summary>
-        <Icon name={icon} tone={tone} /> <strong>{title}:</strong> {counts.join(", ")}
-        {fate === "reuse" && usage.requests > 0 && `, saving ${formatUsage(usage)}`}
+        <Icon name={icon} tone={tone} /> <strong>{t("{0}:", title)}</strong>{" "}
+        {fate === "reuse" && usage.requests > 0
+          ? t("{0}, saving {1}", listed(counts), formatUsage(usage))
+          : listed(counts)}
       </summary>
       <ul>
         {shown.map(({ stepId, label, reason }) => (
@@ -67,23 +71,23 @@ function RepeatedCommands({ plan, decisions, onDecide }: AmendProps) {
         value={chosen.size === 1 ? [...chosen][0] : "mixed"}
         onInput={(event) => decide(event.currentTarget.value)}
       >
-        <option value="">Ask me then</option>
-        <option value="run">Run it again</option>
-        <option value="keep">Keep its result</option>
+        <option value="">{t("Ask me then")}</option>
+        <option value="run">{t("Run it again")}</option>
+        <option value="keep">{t("Keep its result")}</option>
         {chosen.size > 1 && (
           <option value="mixed" disabled>
-            As chosen below
+            {t("As chosen below")}
           </option>
         )}
       </select>
     );
   };
   return (
-    <Section title="Commands that already ran">
+    <Section title={t("Commands that already ran")}>
       {commands.length > 1 && (
         <div class="row command">
-          <span class="grow">All {commands.length}</span>
-          {picker("All commands", commands)}
+          <span class="grow">{t("All {0}", commands.length)}</span>
+          {picker(t("All commands"), commands)}
         </div>
       )}
       {shown.map((step) => (
@@ -102,19 +106,19 @@ export function AmendSections(props: AmendProps) {
   const { steps, newCommands, newPermissions, oldSource } = props.plan;
   const granted = [
     ...newCommands.map((line) => <code>{line}</code>),
-    ...newPermissions.map((words) => `Subagents may ${words}`),
+    ...newPermissions.map((words) => t("Subagents may {0}", words)),
   ];
   return (
     <>
-      <Section title="From the earlier run">
-        {steps.length === 0 && <p class="muted">It finished no step, so there is nothing to reuse.</p>}
+      <Section title={t("From the earlier run")}>
+        {steps.length === 0 && <p class="muted">{t("It finished no step, so there is nothing to reuse.")}</p>}
         {(Object.keys(FATES) as PlannedStep["fate"][]).map((fate) => {
           const own = steps.filter((step) => step.fate === fate);
           return own.length > 0 && <Fate key={fate} fate={fate} steps={own} />;
         })}
       </Section>
       {granted.length > 0 && (
-        <Section title="Not approved before">
+        <Section title={t("Not approved before")}>
           {granted.map((grant) => (
             <div class="row command">
               <Icon name="warning" tone="warning" /> {grant}

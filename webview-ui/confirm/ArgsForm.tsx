@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ArgSpec } from "../../extension/protocol/script";
 import { argText, type ChoiceProblem } from "../../extension/protocol/panelChoices";
 import { Section } from "../components/controls";
@@ -15,6 +16,8 @@ export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
   const field = ([name, spec]: [string, ArgSpec]) => {
     const fallback = spec.default === undefined ? undefined : argText(spec.default, spec.type);
     const value = Object.hasOwn(texts, name) ? texts[name] : "";
+    // An arg that was passed as empty text runs as that, not as its default.
+    const placeholder = Object.hasOwn(texts, name) ? undefined : fallback;
     const onInput = ({ currentTarget }: { currentTarget: { value: string } }) => {
       const { [name]: _old, ...others } = texts;
       onChange(currentTarget.value === "" ? others : { ...others, [name]: currentTarget.value });
@@ -22,26 +25,32 @@ export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
     return (
       <Field
         key={name}
-        label={spec.required && fallback === undefined ? `${name} (required)` : name}
+        label={spec.required && fallback === undefined ? t("{0} (required)", name) : name}
         hint={spec.description}
         problem={value ? problems.find(({ field }) => field === `arg:${name}`)?.message : undefined}
       >
         {(control) =>
           spec.type === "boolean" ? (
             <select {...control} value={value} onInput={onInput}>
-              <option value="">{fallback === undefined ? "Not set" : `Default (${fallback})`}</option>
+              <option value="">{fallback === undefined ? t("Not set") : t("Default ({0})", fallback)}</option>
               <option>true</option>
               <option>false</option>
             </select>
           ) : spec.type === "number" ? (
-            <input {...control} inputMode="decimal" value={value} placeholder={fallback} onInput={onInput} />
+            <input
+              {...control}
+              inputMode="decimal"
+              value={value}
+              placeholder={placeholder}
+              onInput={onInput}
+            />
           ) : (
             <textarea
               {...control}
               rows={1}
               spellcheck={false}
               value={value}
-              placeholder={fallback}
+              placeholder={placeholder}
               onInput={onInput}
             />
           )
@@ -49,5 +58,5 @@ export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
       </Field>
     );
   };
-  return <Section title="Arguments">{Object.entries(specs).map(field)}</Section>;
+  return <Section title={t("Arguments")}>{Object.entries(specs).map(field)}</Section>;
 }

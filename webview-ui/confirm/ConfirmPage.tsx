@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { Empty } from "../components/controls";
 import { HostProblem } from "../components/HostProblem";
 import { useLatestMessage } from "../host";
@@ -18,7 +19,7 @@ export function ConfirmPage() {
           externalTools={available?.externalTools ?? []}
         />
       ) : (
-        <Empty>Checking the script…</Empty>
+        <Empty>{t("Checking the script…")}</Empty>
       )}
     </main>
   );

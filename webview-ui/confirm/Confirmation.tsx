@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
 import { choiceProblems } from "../../extension/protocol/panelChoices";
@@ -58,8 +59,8 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const index = useMemo(() => indexOf(check, script.source), [script]);
   const source = useMemo(() => <Source source={script.source} />, [script]);
   const plan = (
-    <div class="plan" role="group" aria-label="Plan" tabIndex={0}>
-      {offer.amends && runnable && !amend.plan && <p class="muted">Working out what can be reused…</p>}
+    <div class="plan" role="group" aria-label={t("Plan")} tabIndex={0}>
+      {offer.amends && runnable && !amend.plan && <p class="muted">{t("Working out what can be reused…")}</p>}
       {amend.plan && (
         <AmendSections
           plan={amend.plan}
@@ -90,8 +91,8 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       <header class="page-header">
         <div class="grow">
           <h1>
-            {offer.name} {offer.rehearsal && <Tag tone="warning">Rehearsal</Tag>}
-            {offer.amends && <Tag>Amends an earlier run</Tag>}
+            {offer.name} {offer.rehearsal && <Tag tone="warning">{t("Rehearsal")}</Tag>}
+            {offer.amends && <Tag>{t("Amends an earlier run")}</Tag>}
           </h1>
           <p class="muted clamp" title={check.header?.description}>
             {check.header?.description ?? script.fileName}
@@ -99,29 +100,31 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         </div>
         <div class="actions">
           <Button look="primary" icon="play" disabled={!canRun} title={blocker} onClick={approve}>
-            Approve and run
+            {t("Approve and run")}
           </Button>
           {!offer.amends && (
             <Button
               icon={rehearsing ? "debug-stop" : "beaker"}
               disabled={!runnable}
-              title="Count the asks by running the script with no model, no commands and no edits"
+              title={t("Count the asks by running the script with no model, no commands and no edits")}
               onClick={toggle}
             >
-              {rehearsing ? "Stop rehearsing" : "Rehearse"}
+              {rehearsing ? t("Stop rehearsing") : t("Rehearse")}
             </Button>
           )}
-          <Button onClick={() => send({ type: "close" })}>Cancel</Button>
+          <Button onClick={() => send({ type: "close" })}>{t("Cancel")}</Button>
         </div>
         {!offer.rehearsal && check.ok && <Terms script={check} settings={settings} />}
       </header>
       <div class="notices">
         <ChangedNotice script={script} />
-        <Diagnostics script={script} consequence="Nothing can run until that is put right." />
+        <Diagnostics script={script} consequence={t("Nothing can run until that is put right.")} />
         {check.ok && blocker && <Notice kind="warning">{blocker}</Notice>}
         {offer.rehearsal && (
           <Notice kind="info">
-            A rehearsal uses no model: files are really read, commands are skipped and answers are made up.
+            {t(
+              "A rehearsal uses no model: files are really read, commands are skipped and answers are made up.",
+            )}
           </Notice>
         )}
         {forecast && index && (
@@ -132,7 +135,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         )}
         {amend.plan?.live && !amend.plan.unchanged && (
           <Notice kind="info">
-            The earlier run is still going. Approving stops it, and takes over its work.
+            {t("The earlier run is still going. Approving stops it, and takes over its work.")}
           </Notice>
         )}
       </div>

@@ -1,7 +1,9 @@
+import { t } from "@vscode/l10n";
 import type { Forecast } from "../../extension/protocol/panels";
 import { formatCount, plural } from "../../extension/protocol/wording";
 import { Notice } from "../components/controls";
 import type { ScriptIndex } from "../graph/ScriptIndex";
+import { withElements } from "../words";
 
 const NAMED = 4;
 
@@ -13,9 +15,12 @@ function breakdown(forecast: Forecast, index: ScriptIndex): string {
     byWorker.set(title, (byWorker.get(title) ?? 0) + (forecast.byStep[id] ?? 0));
   }
   const busiest = [...byWorker].filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
-  const parts = busiest.slice(0, NAMED).map(([title, count]) => `${formatCount(count)} to ${title}`);
+  const parts = busiest.slice(0, NAMED).map(([title, count]) => t("{0} to {1}", formatCount(count), title));
   const rest = busiest.slice(NAMED).reduce((sum, [, count]) => sum + count, 0);
-  return new Intl.ListFormat("en-GB").format(rest > 0 ? [...parts, `${rest} to others`] : parts);
+  const { lang } = document.documentElement;
+  return new Intl.ListFormat(lang === "en" ? "en-GB" : lang).format(
+    rest > 0 ? [...parts, t("{0} to others", rest)] : parts,
+  );
 }
 
 interface ForecastProps {
@@ -26,18 +31,23 @@ interface ForecastProps {
 
 export function ForecastNotice({ forecast, index, maxRequests }: ForecastProps) {
   const overBudget = forecast.asks > maxRequests;
+  const asks = plural(forecast.asks, "ask");
+  const estimate = (
+    <strong>{forecast.cutShort ? t("Estimate: at least {0}", asks) : t("Estimate: about {0}", asks)}</strong>
+  );
+  const caveats = [
+    t("From a rehearsal with real files and made-up answers, so a real run may differ."),
+    forecast.cutShort && t("It ended early: {0}", forecast.cutShort),
+    overBudget &&
+      t(
+        "Each ask takes at least one request, so a budget of {0} would stop the run early.",
+        plural(maxRequests, "request"),
+      ),
+  ];
   return (
     <Notice kind={overBudget || forecast.cutShort ? "warning" : "info"}>
-      <strong>
-        Estimate: {forecast.cutShort ? "at least" : "about"} {plural(forecast.asks, "ask")}
-      </strong>
-      {forecast.asks > 0 && `: ${breakdown(forecast, index)}`}
-      <div>
-        From a rehearsal with real files and made-up answers, so a real run may differ.
-        {forecast.cutShort && ` It ended early: ${forecast.cutShort}`}
-        {overBudget &&
-          ` Each ask takes at least one request, so a budget of ${plural(maxRequests, "request")} would stop the run early.`}
-      </div>
+      {forecast.asks > 0 ? withElements(t("{0}: {1}"), estimate, breakdown(forecast, index)) : estimate}
+      <div>{caveats.filter(Boolean).join(" ")}</div>
     </Notice>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Forecast } from "../../extension/protocol/panels";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
@@ -8,13 +9,14 @@ import type { Card } from "../graph/diagram";
 import type { ScriptIndex } from "../graph/ScriptIndex";
 import { send } from "../host";
 import { ARTIFACT_ICONS } from "../run/artifactIcons";
+import { listed } from "../words";
 
 function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
   const first = cards[0]!;
   if (first.shape === "read")
     return (
       <li class="worker">
-        <Icon name="search" /> reads the workspace
+        <Icon name="search" /> {t("reads the workspace")}
       </li>
     );
   const stacked = cards.find((card) => card.stack);
@@ -26,10 +28,10 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
       <span>{first.icon === "terminal" ? first.text : first.title}</span>
       {size !== undefined && <Tag>× {size}</Tag>}
       {stacked && size === undefined && (
-        <Tag tone="warning">{rehearsed === undefined ? "number depends on data" : `≈ ${rehearsed}`}</Tag>
+        <Tag tone="warning">{rehearsed === undefined ? t("number depends on data") : `≈ ${rehearsed}`}</Tag>
       )}
-      {cards.some((card) => card.loops) && <Tag>repeats</Tag>}
-      {cards.every((card) => card.maybe) && !stacked && <Tag>if needed</Tag>}
+      {cards.some((card) => card.loops) && <Tag>{t("repeats")}</Tag>}
+      {cards.every((card) => card.maybe) && !stacked && <Tag>{t("if needed")}</Tag>}
     </li>
   );
 }
@@ -45,12 +47,16 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
   const shown = phases.filter(({ id }) => id !== "unphased" || byPhase.get(id)!.size > 0);
   if (shown.length === 0) return null;
   return (
-    <Section title="What will happen">
+    <Section title={t("What will happen")}>
       <ol class="phases">
         {shown.map(({ id, name }) => (
           <li key={id}>
             <strong>
-              {id !== "unphased" ? name : shown.length > 1 ? "Before the first phase" : "The whole script"}
+              {id !== "unphased"
+                ? name
+                : shown.length > 1
+                  ? t("Before the first phase")
+                  : t("The whole script")}
             </strong>
             <ul class="workers">
               {[...byPhase.get(id)!].map(([key, cards]) => (
@@ -67,8 +73,8 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
 export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
   const sites = new Map(script.sites.map((site) => [site.id, site]));
   return (
-    <Section title="Commands">
-      {script.commands.length === 0 && <p class="muted">The script itself runs no commands.</p>}
+    <Section title={t("Commands")}>
+      {script.commands.length === 0 && <p class="muted">{t("The script itself runs no commands.")}</p>}
       <ul class="rows">
         {script.commands.map((command) => {
           const site = sites.get(command.siteId)!;
@@ -77,42 +83,41 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
               <Icon name="terminal" />
               <code class="grow">{commandLine(command.program, command.args)}</code>
               <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
-                line {site.line}
+                {t("line {0}", site.line)}
               </Button>
             </li>
           );
         })}
       </ul>
       {script.commands.some(({ args }) => args.some(({ literal }) => !literal)) && (
-        <p class="muted">Arguments in ‹angle brackets› are worked out during the run.</p>
+        <p class="muted">{t("Arguments in ‹angle brackets› are worked out during the run.")}</p>
       )}
-      {rehearsal && script.commands.length > 0 && <p class="muted">A rehearsal skips them.</p>}
+      {rehearsal && script.commands.length > 0 && <p class="muted">{t("A rehearsal skips them.")}</p>}
     </Section>
   );
 }
 
 const KIND_WORDS: Record<ArtifactKind, string> = {
-  file: "file",
-  markdown: "document",
-  chart: "live chart",
-  table: "live table",
-  metrics: "live metrics",
-  board: "live board",
-  graph: "live graph",
+  file: t("file"),
+  markdown: t("document"),
+  chart: t("live chart"),
+  table: t("live table"),
+  metrics: t("live metrics"),
+  board: t("live board"),
+  graph: t("live graph"),
 };
 
 export function Deliverables({ script }: { script: ScriptManifest }) {
   if (script.artifacts.length === 0) return null;
   return (
-    <Section title="Deliverables">
+    <Section title={t("Deliverables")}>
       <ul class="workers">
-        {" "}
         {script.artifacts.map(({ id, kind, title, primary }) => (
           <li key={id} class="row">
             <Icon name={ARTIFACT_ICONS[kind]} />
             <span>
-              {" "}
-              {title ?? id} <span class="muted">({KIND_WORDS[kind]})</span> {primary && <Tag>main</Tag>}
+              {title ?? id} <span class="muted">({KIND_WORDS[kind]})</span>{" "}
+              {primary && <Tag>{t("main")}</Tag>}
             </span>
           </li>
         ))}
@@ -129,15 +134,16 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
   const terms = {
     terminal:
       script.commands.length > 0
-        ? `Runs ${plural(script.commands.length, "command")}`
-        : "No commands of its own",
-    [readOnly ? "lock" : "edit"]: hasAsks && (readOnly ? "Subagents only read" : "Subagents may edit files"),
-    unlock: hasAsks && granted.length > 0 && `May use ${granted.join(", ")}`,
+        ? t("Runs {0}", plural(script.commands.length, "command"))
+        : t("No commands of its own"),
+    [readOnly ? "lock" : "edit"]:
+      hasAsks && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),
+    unlock: hasAsks && granted.length > 0 && t("May use {0}", listed(granted)),
     sparkle: hasAsks && model,
-    dashboard: hasAsks && `Up to ${plural(maxRequests, "request")}, ${plural(maxTokens, "token")}`,
+    dashboard: hasAsks && t("Up to {0}, {1}", plural(maxRequests, "request"), plural(maxTokens, "token")),
   };
   return (
-    <ul class="workers terms" aria-label="Terms">
+    <ul class="workers terms" aria-label={t("Terms")}>
       {Object.entries(terms).map(
         ([icon, words]) =>
           words && (

@@ -1,5 +1,7 @@
+import { t } from "@vscode/l10n";
 import { structuredPatch } from "diff";
 import { useMemo } from "preact/hooks";
+import { withControlsShown } from "../../extension/protocol/wording";
 import { Section } from "../components/controls";
 import { usePage } from "../components/paging";
 
@@ -9,7 +11,7 @@ const LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "mute
 function diffLines(before: string, after: string): string[] | undefined {
   const patch = structuredPatch("", "", before.replace(/^\uFEFF/, ""), after, "", "", OPTIONS);
   return patch?.hunks.flatMap(({ newStart, lines }) => [
-    `@ line ${newStart}`,
+    `@ ${t("line {0}", newStart)}`,
     ...lines.filter((line) => !line.startsWith("\\")),
   ]);
 }
@@ -18,15 +20,15 @@ export function ScriptDiff({ before, after }: { before: string; after: string })
   const lines = useMemo(() => diffLines(before, after), [before, after]);
   const { shown, pager } = usePage(lines ?? [], 60);
   return (
-    <Section title="Changes to the script">
+    <Section title={t("Changes to the script")}>
       {shown.length > 0 ? (
         <pre class="diff">
           {shown.map((line) => (
-            <div class={LOOKS[line[0]!]}>{line}</div>
+            <div class={LOOKS[line[0]!]}>{withControlsShown(line)}</div>
           ))}
         </pre>
       ) : (
-        <p class="muted">{lines ? "None." : "Too many to list. Read it under Script."}</p>
+        <p class="muted">{lines ? t("None.") : t("Too many to list. Read it under Script.")}</p>
       )}
       {pager}
     </Section>

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
 import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panelChoices";
@@ -5,6 +6,7 @@ import type { RunSettings } from "../../extension/protocol/settings";
 import { Section } from "../components/controls";
 import { toggled } from "../toggled";
 import { Field } from "./Field";
+import { listed } from "../words";
 
 interface FormProps {
   settings: RunSettings;
@@ -30,7 +32,7 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
             value={known ? value : ""}
             onInput={(event) => choose(event.currentTarget.value)}
           >
-            {!known && <option value="">Choose a model…</option>}
+            {!known && <option value="">{t("Choose a model…")}</option>}
             {models.map(({ id, name }) => (
               <option key={id} value={id}>
                 {name} ({id})
@@ -42,16 +44,16 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
     </Field>
   );
   return (
-    <Section title="Model and budget">
-      {picker("model", "Model", settings.model, (model) => onChange({ model }))}
+    <Section title={t("Model and budget")}>
+      {picker("model", t("Model"), settings.model, (model) => onChange({ model }))}
       {named.map((id) =>
-        picker(`model:${id}`, `Where the script names ${id}`, settings.modelMap[id] ?? id, (model) =>
+        picker(`model:${id}`, t("Where the script names {0}", id), settings.modelMap[id] ?? id, (model) =>
           onChange({ modelMap: { ...settings.modelMap, [id]: model } }),
         ),
       )}
       <div class="field-row">
         {LIMITS.map((name) => (
-          <Field key={name} label={LIMIT_LABELS[name]} problem={problemAt(name)}>
+          <Field key={name} label={LIMIT_LABELS[name]()} problem={problemAt(name)}>
             {(control) => (
               <input
                 {...control}
@@ -64,9 +66,16 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
           </Field>
         ))}
       </div>
-      <p class="muted">The run stops at either budget, and can be resumed.</p>
+      <p class="muted">{t("The run stops at either budget, and can be resumed.")}</p>
     </Section>
   );
+}
+
+function programsIn(text: string): string[] {
+  return text
+    .split(/[,，、]/)
+    .map((name) => name.trim())
+    .filter(Boolean);
 }
 
 export function PermissionsForm({
@@ -74,7 +83,10 @@ export function PermissionsForm({
   onChange,
   externalTools,
 }: FormProps & { externalTools: string[] }) {
-  const [commands, setCommands] = useState(settings.allowedCommands.join(", "));
+  const [typed, setTyped] = useState("");
+  // The list can change under an open form, when the defaults arrive again.
+  const allowed = settings.allowedCommands.join(", ");
+  const commands = programsIn(typed).join(", ") === allowed ? typed : allowed;
   const granted = settings.externalTools;
   const tools = [...new Set([...externalTools, ...granted])].sort();
   const toggle = (tool: string) =>
@@ -93,30 +105,25 @@ export function PermissionsForm({
     </label>
   );
   return (
-    <Section title="Subagents may">
-      <div role="radiogroup" aria-label="Subagents may">
-        {mode(false, "Read, search and edit files in the workspace")}
-        {mode(true, "Only read and search")}
+    <Section title={t("Subagents may")}>
+      <div role="radiogroup" aria-label={t("Subagents may")}>
+        {mode(false, t("Read, search and edit files in the workspace"))}
+        {mode(true, t("Only read and search"))}
       </div>
       {!settings.readOnly && (
         <Field
-          label="Run without asking"
-          hint="Programs, separated by commas. Any other command asks you first."
+          label={t("Run without asking")}
+          hint={t("Programs, separated by commas. Any other command asks you first.")}
         >
           {(control) => (
             <input
               {...control}
               value={commands}
-              placeholder="None"
+              placeholder={t("None")}
               spellcheck={false}
               onInput={({ currentTarget: { value } }) => {
-                setCommands(value);
-                onChange({
-                  allowedCommands: value
-                    .split(",")
-                    .map((name) => name.trim())
-                    .filter(Boolean),
-                });
+                setTyped(value);
+                onChange({ allowedCommands: programsIn(value) });
               }}
             />
           )}
@@ -124,7 +131,7 @@ export function PermissionsForm({
       )}
       {tools.length > 0 && (
         <details>
-          <summary>Use tools of other extensions: {granted.join(", ") || "none"}</summary>
+          <summary>{t("Use tools of other extensions: {0}", listed(granted) || t("none"))}</summary>
           {tools.map((tool) => (
             <label key={tool} class="choice">
               <input type="checkbox" checked={granted.includes(tool)} onInput={() => toggle(tool)} />

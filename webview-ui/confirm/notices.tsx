@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { Choices, ShownScript } from "../../extension/protocol/panels";
 import { Button, IconButton, Notice } from "../components/controls";
@@ -9,25 +10,28 @@ export function ChangedNotice({ script: { revision, fileName } }: { script: Show
   return (
     <Notice
       kind="warning"
-      actions={<IconButton icon="close" label="Dismiss" onClick={() => setSeen(revision)} />}
+      actions={<IconButton icon="close" label={t("Dismiss")} onClick={() => setSeen(revision)} />}
     >
-      {fileName} changed. This panel now shows the new version, and that is what will run.
+      {t("{0} changed. This panel now shows the new version, and that is what will run.", fileName)}
     </Notice>
   );
 }
 
 export function UnchangedNotice({ live, choices }: { live: boolean; choices: Choices }) {
   const action = live ? (
-    <Button onClick={() => send({ type: "retune", choices })}>Apply limits</Button>
+    <Button onClick={() => send({ type: "retune", choices })}>{t("Apply limits")}</Button>
   ) : (
-    <Button onClick={() => send({ type: "runAction", action: "runFromScratch" })}>Run from scratch</Button>
+    <Button onClick={() => send({ type: "runAction", action: "runFromScratch" })}>
+      {t("Run from scratch")}
+    </Button>
   );
   return (
     <Notice kind="info" actions={action}>
-      Nothing has changed and nothing failed, so{" "}
       {live
-        ? "the run can carry on. Its budget and asks at once can be changed in place."
-        : "every answer would be reused."}
+        ? t(
+            "Nothing has changed and nothing failed, so the run can carry on. Its budget and asks at once can be changed in place.",
+          )
+        : t("Nothing has changed and nothing failed, so every answer would be reused.")}
     </Notice>
   );
 }

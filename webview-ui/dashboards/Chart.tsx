@@ -1,9 +1,10 @@
+import { t } from "@vscode/l10n";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import type { Json } from "../../extension/protocol/json";
 import { plural } from "../../extension/protocol/wording";
 import { useSize } from "../components/useSize";
-import { excerpt } from "../words";
+import { excerpt, listed } from "../words";
 import { cellText, type ChartData, chartData, type ChartSpec, labelWithUnit } from "./data";
 
 const HEIGHT = 250;
@@ -102,6 +103,11 @@ export function Chart({ spec, items }: { spec: ChartSpec; items: Json[] }) {
     ));
     return () => made.destroy();
   }, [spec, width, theme, !data.categories]);
-  const label = `Chart of ${[spec.y].flat().map(labelWithUnit).join(", ")} by ${labelWithUnit(spec.x)}, ${plural(data.xs.length, "point")}`;
+  const label = t(
+    "Chart of {0} by {1}, {2}",
+    listed([spec.y].flat().map(labelWithUnit)),
+    labelWithUnit(spec.x),
+    plural(data.xs.length, "point"),
+  );
   return <div ref={element} class="chart" role="img" aria-label={label} />;
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useMemo } from "preact/hooks";
 import type { ArtifactVersion } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/protocol/json";
@@ -131,7 +132,7 @@ export function Dashboard({ artifact, items }: { artifact: ArtifactVersion; item
   return (
     <Section title={artifact.title ?? artifact.artifactId}>
       {artifact.description && <p class="muted">{artifact.description}</p>}
-      {items.length > 0 ? body : <p class="muted">Nothing has been reported to it.</p>}
+      {items.length > 0 ? body : <p class="muted">{t("Nothing has been reported to it.")}</p>}
     </Section>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { Json } from "../../extension/protocol/json";
 import { formatCount } from "../../extension/protocol/wording";
@@ -25,9 +26,7 @@ export function TaskGraph({ spec, items }: { spec: GraphSpec; items: Json[] }) {
         />
       </div>
       {tasks.size > MOST_TASKS && (
-        <p class="muted">
-          The first {MOST_TASKS} of {formatCount(tasks.size)} are drawn.
-        </p>
+        <p class="muted">{t("The first {0} of {1} are drawn.", MOST_TASKS, formatCount(tasks.size))}</p>
       )}
       {task !== undefined && <Value value={task} />}
     </>

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/protocol/json";
 import { excerpt } from "../words";
 
@@ -83,12 +84,13 @@ export function latestValue(items: Json[], { field }: Field): Json | undefined {
 export function boardColumns(spec: BoardSpec, items: Json[]): { name: string; cards: Json[] }[] {
   const statusOf = reader(spec.status);
   const columns = new Map(spec.columns.map((name) => [name, [] as Json[]]));
-  const other = columns.get("other") ?? [];
+  const otherName = columns.has("other") ? "other" : t("other");
+  const other = columns.get(otherName) ?? [];
   for (const card of latestByKey(items, spec.key)) {
     const status = statusOf(card);
     (columns.get(typeof status === "string" ? status : JSON.stringify(status)) ?? other).push(card);
   }
-  if (other.length > 0) columns.set("other", other);
+  if (other.length > 0) columns.set(otherName, other);
   return [...columns].map(([name, cards]) => ({ name, cards }));
 }
 

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/protocol/json";
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
 import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
@@ -57,7 +58,7 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
     const status = STATUS_WORDS.find(([words]) => words.test(text))?.[1];
     if (status) counts[id] = { ...noCounts(), [status]: 1 };
     for (const key of [at(spec.dependsOn, task) ?? []].flat())
-      links.push({ from: idOf(key), to: id, style: "data", meaning: "is needed by" });
+      links.push({ from: idOf(key), to: id, style: "data", meaning: t("is needed by") });
   }
   return { diagram: tidy({ groups: [...groups.values()], cards, links }), counts, tasks };
 }

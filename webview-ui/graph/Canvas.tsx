@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, Empty, Icon, IconButton } from "../components/controls";
 import { indexAfterKey } from "../components/keys";
@@ -67,7 +68,7 @@ export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }:
         type="button"
         class="frame-title"
         style={style}
-        title={`Fold “${title}”`}
+        title={t("Fold “{0}”", title)}
         aria-expanded
         data-card={id}
         tabIndex={id === tabStop ? 0 : -1}
@@ -83,12 +84,12 @@ export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }:
       ref={element}
       class="canvas"
       role="group"
-      aria-label="Graph. Arrow keys pan, plus and minus zoom, zero fits."
+      aria-label={t("Graph. Arrow keys pan, plus and minus zoom, zero fits.")}
       aria-busy={!problem && drawing?.diagram !== wanted}
       tabIndex={0}
       {...handlers}
     >
-      {problem && <Empty>The graph could not be laid out: {problem}</Empty>}
+      {problem && <Empty>{t("The graph could not be laid out: {0}", problem)}</Empty>}
       {drawing && (
         <div
           class="drawing"
@@ -120,9 +121,9 @@ export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }:
         </div>
       )}
       <div class="zoom">
-        <IconButton icon="zoom-in" label="Zoom in" onClick={zoomIn} />
-        <IconButton icon="zoom-out" label="Zoom out" onClick={zoomOut} />
-        <IconButton icon="screen-full" label="Fit" onClick={fit} />
+        <IconButton icon="zoom-in" label={t("Zoom in")} onClick={zoomIn} />
+        <IconButton icon="zoom-out" label={t("Zoom out")} onClick={zoomOut} />
+        <IconButton icon="screen-full" label={t("Fit")} onClick={fit} />
       </div>
     </div>
   );

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { type StatusCounts, totalOf } from "../../extension/protocol/runState";
 import { plural } from "../../extension/protocol/wording";
 import { classes, Icon } from "../components/controls";
@@ -16,9 +17,9 @@ export function hueClass(hue: number | undefined): string | undefined {
 }
 
 export function traitsOf({ stack, loops, maybe }: Card): string[] {
-  const size = stack?.size === undefined ? "how many depends on data" : `${stack.size} at once`;
-  const each = stack?.over ? `one for each of ${stack.over}` : "many at once";
-  return [stack && `${each}: ${size}`, loops && "repeats", maybe && "may not run"].filter(
+  const size = stack?.size === undefined ? t("how many depends on data") : t("{0} at once", stack.size);
+  const each = stack?.over ? t("one for each of {0}", stack.over) : t("many at once");
+  return [stack && t("{0}: {1}", each, size), loops && t("repeats"), maybe && t("may not run")].filter(
     (trait) => !!trait,
   ) as string[];
 }
@@ -38,7 +39,7 @@ function Progress({ counts }: { counts: StatusCounts }) {
   const total = totalOf(counts);
   return (
     <>
-      {total > 1 && counts.failed > 0 && <span>{counts.failed} failed ·</span>}
+      {total > 1 && counts.failed > 0 && <span>{t("{0} failed", counts.failed)} ·</span>}
       {total > 1 && <span>{`${counts.completed + counts.failed}/${total}`}</span>}
       <Icon name={STATUS_LOOKS[status].icon} tone={status} />
     </>
@@ -68,7 +69,7 @@ export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoo
   const status = counts && leadingStatus(counts);
   const text = card.shape === "folded" ? plural(card.steps.length, "step") : card.text;
   const progress =
-    counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || "not reached");
+    counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || t("not reached"));
   const facts = [...traitsOf(card), progress].filter(Boolean);
   return (
     <button

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { formatGraph } from "../../extension/protocol/graphFormats";
@@ -16,9 +17,9 @@ import { type ViewName, VIEWS } from "./views";
 type TabId = ViewName | "plan" | "script";
 
 const VIEW_TABS: Tab<TabId>[] = [
-  { id: "causal", label: "Causal", hint: "What each step depends on" },
-  { id: "control", label: "Control", hint: "The order of the script: branches, loops and forks" },
-  { id: "handoff", label: "Handoff", hint: "Who hands what to whom" },
+  { id: "causal", label: t("Causal"), hint: t("What each step depends on") },
+  { id: "control", label: t("Control"), hint: t("The order of the script: branches, loops and forks") },
+  { id: "handoff", label: t("Handoff"), hint: t("Who hands what to whom") },
 ];
 
 interface GraphPaneProps {
@@ -84,36 +85,36 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
       {phases.length > 0 && (
         <IconButton
           icon={anyFolded ? "expand-all" : "collapse-all"}
-          label={anyFolded ? "Unfold all phases" : "Fold all phases"}
+          label={anyFolded ? t("Unfold all phases") : t("Fold all phases")}
           onClick={() => setFolded(anyFolded ? [] : phases)}
         />
       )}
       <IconButton
         icon="copy"
-        label="Copy as Mermaid"
+        label={t("Copy as Mermaid")}
         onClick={() => send({ type: "copy", text: formatGraph(index.graphs, view, "mermaid") })}
       />
     </>
   );
   const tabs = [...VIEW_TABS];
-  if (plan) tabs.unshift({ id: "plan", label: "Plan" });
-  if (script) tabs.push({ id: "script", label: "Script" });
+  if (plan) tabs.unshift({ id: "plan", label: t("Plan") });
+  if (script) tabs.push({ id: "script", label: t("Script") });
   return (
     <section
       class="graph-pane"
-      aria-label="Graphs"
+      aria-label={t("Graphs")}
       onKeyDown={({ key }) => key === "Escape" && select(undefined)}
     >
-      <Tabs label="Graphs" tabs={tabs} active={tab} onChange={setTab} tools={tools}>
+      <Tabs label={t("Graphs")} tabs={tabs} active={tab} onChange={setTab} tools={tools}>
         {tab !== view ? (
           { plan, script }[tab as "plan" | "script"]
         ) : diagram.cards.length === 0 ? (
-          <Empty>This script asks no subagent and reads nothing, so there is nothing to draw.</Empty>
+          <Empty>{t("This script asks no subagent and reads nothing, so there is nothing to draw.")}</Empty>
         ) : (
           <>
             {index.graphs.coarse && (
               <Notice kind="info">
-                The script is too intricate to follow exactly, so arrows may be missing or approximate.
+                {t("The script is too intricate to follow exactly, so arrows may be missing or approximate.")}
               </Notice>
             )}
             <Canvas

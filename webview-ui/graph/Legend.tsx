@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { Icon } from "../components/controls";
 import type { Diagram } from "./diagram";
 import { Arrow } from "./Links";
@@ -11,7 +12,7 @@ const SAMPLE = [
 export function Legend({ diagram: { cards, links } }: { diagram: Diagram }) {
   const styles = new Map(links.map(({ meaning, style }) => [meaning, style]));
   return (
-    <ul class="legend" aria-label="Legend">
+    <ul class="legend" aria-label={t("Legend")}>
       {[...styles].map(([meaning, style]) => (
         <li key={meaning}>
           <svg width="31" height="12" aria-hidden="true">
@@ -22,17 +23,17 @@ export function Legend({ diagram: { cards, links } }: { diagram: Diagram }) {
       ))}
       {cards.some((card) => card.stack) && (
         <li>
-          <span class="swatch stack" /> many at once
+          <span class="swatch stack" /> {t("many at once")}
         </li>
       )}
       {cards.some((card) => card.maybe) && (
         <li>
-          <span class="swatch maybe" /> may not run
+          <span class="swatch maybe" /> {t("may not run")}
         </li>
       )}
       {cards.some((card) => card.loops) && (
         <li>
-          <Icon name="sync" /> repeats
+          <Icon name="sync" /> {t("repeats")}
         </li>
       )}
     </ul>

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/protocol/wording";
@@ -34,9 +35,9 @@ export class ScriptIndex {
     this.regions = new Map(graphs.causal.regions.map((region) => [region.id, region]));
     let subagents = 0;
     for (const { id, label, partial } of graphs.causal.lanes) {
-      if (id === "workspace") this.workers.set(id, { title: "Workspace", icon: "folder" });
+      if (id === "workspace") this.workers.set(id, { title: t("Workspace"), icon: "folder" });
       else if (id === "unknown") continue;
-      else if (id === "main") this.workers.set(id, { title: "You or the chat model", icon: "edit" });
+      else if (id === "main") this.workers.set(id, { title: t("You or the chat model"), icon: "edit" });
       else
         this.workers.set(id, {
           title: partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label,
@@ -47,7 +48,7 @@ export class ScriptIndex {
   }
 
   worker(lane: string): Worker {
-    return this.workers.get(lane) ?? { title: "A subagent", icon: "hubot" };
+    return this.workers.get(lane) ?? { title: t("A subagent"), icon: "hubot" };
   }
 
   /** Work outside any phase gets no frame. */
@@ -82,18 +83,18 @@ export class ScriptIndex {
     const command = this.commands.get(step.siteId);
     if (command)
       return {
-        title: "Command",
+        title: t("Command"),
         icon: "terminal",
         text: excerpt(commandLine(command.program, command.args)),
       };
     if (site?.kind === "world-read")
       return {
-        title: "Read",
+        title: t("Read"),
         icon: "search",
         text: `${site.op.startsWith("git-") ? "git" : "files"}.${this.callAt(site)}`,
       };
     if (site?.kind === "question")
-      return { title: "Question for you", icon: "question", text: this.callAt(site) };
+      return { title: t("Question for you"), icon: "question", text: this.callAt(site) };
     const text = site?.kind === "ask" ? excerpt(instructionsText(site.instructions)) : step.label;
     return { ...this.worker(step.lane), text };
   }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { schemaText } from "../../extension/protocol/schemaText";
 import type { Site } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/protocol/wording";
@@ -20,14 +21,14 @@ function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex;
   return (
     <>
       <h3>
-        {site.kind === "ask" ? "Instructions" : "Does"}
+        {site.kind === "ask" ? t("Instructions") : t("Does")}
         <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
-          {site.id}, line {site.line}
+          {t("{0}, line {1}", site.id, site.line)}
         </Button>
       </h3>
       <p class="verbatim">{text}</p>
-      {(schema || site.kind === "ask") && <h3>Answers with</h3>}
-      {schema ? <pre>{schemaText(schema)}</pre> : site.kind === "ask" && <p>Free text</p>}
+      {(schema || site.kind === "ask") && <h3>{t("Answers with")}</h3>}
+      {schema ? <pre>{schemaText(schema)}</pre> : site.kind === "ask" && <p>{t("Free text")}</p>}
     </>
   );
 }
@@ -43,11 +44,11 @@ export function StepDetail({
 }) {
   const traits = traitsOf(card).join(" · ");
   return (
-    <section class="step-detail" aria-label="Selected step" tabIndex={0}>
+    <section class="step-detail" aria-label={t("Selected step")} tabIndex={0}>
       <div class="row">
         {card.icon && <Icon name={card.icon} />}
         <strong class="grow">{card.title}</strong>
-        <IconButton icon="close" label="Close step" onClick={onClose} />
+        <IconButton icon="close" label={t("Close step")} onClick={onClose} />
       </div>
       {traits && <p class="muted">{traits}</p>}
       {card.sites.map((id) => {

@@ -1,5 +1,7 @@
+import { t } from "@vscode/l10n";
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
 import { formatCount } from "../../extension/protocol/wording";
+import { listed } from "../words";
 
 /** Numbers laid over a graph, by step: a live run's, or a rehearsal's estimate. */
 export interface Overlay {
@@ -7,14 +9,20 @@ export interface Overlay {
   forecast?: Record<string, number>;
 }
 
+interface StatusLook {
+  icon: string;
+  word: string;
+  counted: (count: string) => string;
+}
+
 /** Most pressing first: a step shows the first status that any of its asks has. */
-export const STATUS_LOOKS: Record<NodeStatus, { icon: string; word: string }> = {
-  waiting: { icon: "clockface", word: "waiting" },
-  running: { icon: "play-circle", word: "working" },
-  queued: { icon: "circle-large-outline", word: "queued" },
-  failed: { icon: "error", word: "failed" },
-  unfinished: { icon: "circle-slash", word: "unfinished" },
-  completed: { icon: "pass", word: "done" },
+export const STATUS_LOOKS: Record<NodeStatus, StatusLook> = {
+  waiting: { icon: "clockface", word: t("waiting"), counted: (n) => t("{0} waiting", n) },
+  running: { icon: "play-circle", word: t("working"), counted: (n) => t("{0} working", n) },
+  queued: { icon: "circle-large-outline", word: t("queued"), counted: (n) => t("{0} queued", n) },
+  failed: { icon: "error", word: t("failed"), counted: (n) => t("{0} failed", n) },
+  unfinished: { icon: "circle-slash", word: t("unfinished"), counted: (n) => t("{0} unfinished", n) },
+  completed: { icon: "pass", word: t("done"), counted: (n) => t("{0} done", n) },
 };
 
 export const STATUSES = Object.keys(STATUS_LOOKS) as NodeStatus[];
@@ -31,5 +39,5 @@ export function leadingStatus(counts: StatusCounts): NodeStatus | undefined {
 
 export function countsInWords(counts: StatusCounts): string {
   const present = STATUSES.filter((status) => counts[status] > 0);
-  return present.map((status) => `${formatCount(counts[status])} ${STATUS_LOOKS[status].word}`).join(", ");
+  return listed(present.map((status) => STATUS_LOOKS[status].counted(formatCount(counts[status]))));
 }

@@ -1,4 +1,6 @@
+import { t } from "@vscode/l10n";
 import type { CausalEdgeKind, ControlEdgeKind, Step } from "../../extension/protocol/graphs";
+import { memberKey, membersByStep } from "../../extension/protocol/panelCounts";
 import { excerpt } from "../words";
 import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";
@@ -6,23 +8,23 @@ import type { ScriptIndex } from "./ScriptIndex";
 type LinkLook = Pick<Link, "style" | "meaning">;
 
 const CAUSAL_LINKS: Record<CausalEdgeKind, LinkLook> = {
-  data: { style: "data", meaning: "passes its result" },
-  control: { style: "control", meaning: "decides whether it runs" },
-  fifo: { style: "queue", meaning: "same subagent, in turn" },
-  seq: { style: "order", meaning: "comes before" },
-  carry: { style: "back", meaning: "next round" },
+  data: { style: "data", meaning: t("passes its result") },
+  control: { style: "control", meaning: t("decides whether it runs") },
+  fifo: { style: "queue", meaning: t("same subagent, in turn") },
+  seq: { style: "order", meaning: t("comes before") },
+  carry: { style: "back", meaning: t("next round") },
 };
 
 const CONTROL_LINKS: Record<ControlEdgeKind, LinkLook> = {
-  next: { style: "data", meaning: "then" },
-  branch: { style: "control", meaning: "on a condition" },
-  loop: { style: "back", meaning: "next round" },
-  exit: { style: "order", meaning: "leaves or skips" },
-  jump: { style: "order", meaning: "leaves or skips" },
-  fork: { style: "parallel", meaning: "starts alongside" },
-  join: { style: "queue", meaning: "is waited for" },
-  throw: { style: "failure", meaning: "on an error" },
-  "may-throw": { style: "failure", meaning: "on an error" },
+  next: { style: "data", meaning: t("then") },
+  branch: { style: "control", meaning: t("on a condition") },
+  loop: { style: "back", meaning: t("next round") },
+  exit: { style: "order", meaning: t("leaves or skips") },
+  jump: { style: "order", meaning: t("leaves or skips") },
+  fork: { style: "parallel", meaning: t("starts alongside") },
+  join: { style: "queue", meaning: t("is waited for") },
+  throw: { style: "failure", meaning: t("on an error") },
+  "may-throw": { style: "failure", meaning: t("on an error") },
 };
 
 /** An analysis that gave up leaves no arrows, and its cards would fill one endless row. */
@@ -32,7 +34,7 @@ function orListed(index: ScriptIndex, cards: Card[], links: Link[]): Link[] {
     from: cards[at]!.id,
     to: id,
     style: "order",
-    meaning: "next in the script's text",
+    meaning: t("next in the script's text"),
   }));
 }
 
@@ -55,10 +57,10 @@ function causal(index: ScriptIndex): Diagram {
 }
 
 const TERMINALS = {
-  entry: { icon: "play", title: "Start" },
-  sink: { icon: "check", title: "Finish" },
-  abort: { icon: "error", title: "Fail" },
-  mark: { icon: "milestone", title: "Begin" },
+  entry: { icon: "play", title: t("Start") },
+  sink: { icon: "check", title: t("Finish") },
+  abort: { icon: "error", title: t("Fail") },
+  mark: { icon: "milestone", title: t("Begin") },
 };
 
 function control(index: ScriptIndex): Diagram {
@@ -91,6 +93,11 @@ function control(index: ScriptIndex): Diagram {
 
 function handoff(index: ScriptIndex): Diagram {
   const { participants, handoffs } = index.graphs.handoff;
+  const members = membersByStep(index.graphs.handoff);
+  const countedBy = (step: string, id: string) => {
+    const sharing = members.get(step)!;
+    return sharing.length > 1 ? memberKey(step, sharing.indexOf(id)) : step;
+  };
   const cards = participants.map(({ id, phase, lane, label, many, steps }): Card => {
     const own = steps.flatMap((step) => index.steps.get(step) ?? []).map((step) => index.cardOf(step));
     const worker = index.worker(lane);
@@ -102,7 +109,7 @@ function handoff(index: ScriptIndex): Diagram {
       title: many || worker.hue === undefined ? worker.title : label,
       text: excerpt(own.map((card) => card.text).join(" · ")),
       sites: [...new Set(own.flatMap((card) => card.sites))],
-      steps,
+      steps: steps.map((step) => countedBy(step, id)),
       range: own[0]?.range,
       maybe: own.every((card) => card.maybe),
       loops: own.some((card) => card.loops),
@@ -111,8 +118,8 @@ function handoff(index: ScriptIndex): Diagram {
   });
   const links = handoffs.map(({ from, to, types, back }): Link => {
     const look: LinkLook = back
-      ? { style: "back", meaning: "hands back" }
-      : { style: "data", meaning: "hands over" };
+      ? { style: "back", meaning: t("hands back") }
+      : { style: "data", meaning: t("hands over") };
     return { from, to, ...look, label: excerpt(types.join(", "), 28) || undefined };
   });
   // Handoffs stay within a phase, so without these the phases would lie about in no order.

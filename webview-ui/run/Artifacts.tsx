@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ArtifactVersion } from "../../extension/protocol/events";
 import { formatBytes } from "../../extension/protocol/wording";
 import { Button, Icon, Section, Tag } from "../components/controls";
@@ -18,11 +19,11 @@ function Artifact({ versions }: { versions: ArtifactVersion[] }) {
           <Button look="link" onClick={open(latest)}>
             {latest.title ?? latest.artifactId}
           </Button>
-          {versions.some(({ primary }) => primary) && <Tag>main</Tag>}
+          {versions.some(({ primary }) => primary) && <Tag>{t("main")}</Tag>}
           <span class="muted">{formatBytes(latest.bytes ?? 0)}</span>
           {versions.length > 1 &&
             versions.map((each) => (
-              <Button look="link" title={`Open version ${each.version}`} onClick={open(each)}>
+              <Button look="link" title={t("Open version {0}", each.version)} onClick={open(each)}>
                 v{each.version}
               </Button>
             ))}
@@ -38,7 +39,7 @@ export function Artifacts({ documents }: { documents: ArtifactVersion[] }) {
   if (documents.length === 0) return null;
   const ids = new Set(documents.map(({ artifactId }) => artifactId));
   return (
-    <Section title="Artifacts">
+    <Section title={t("Artifacts")}>
       <ul class="transcript">
         {[...ids].map((id) => (
           <Artifact key={id} versions={documents.filter(({ artifactId }) => artifactId === id)} />

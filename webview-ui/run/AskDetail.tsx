@@ -1,6 +1,7 @@
+import { t } from "@vscode/l10n";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { NodeId, Outcome, RunEvent } from "../../extension/protocol/events";
-import type { NodeState } from "../../extension/protocol/runState";
+import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
 import { formatDuration, plural } from "../../extension/protocol/wording";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";
@@ -26,16 +27,21 @@ function useNodeEvents(nodeId: NodeId): RunEvent[] {
 
 function costOf(node: NodeState, run: RunModel): string {
   const spans = spansOf(node, run);
-  const times = (["queued", "waiting", "running"] as const).map((status) => {
+  const longerThan = (least: number, status: NodeStatus, words: (time: string) => string) => {
     const ms = timeSpent(spans, status);
-    return ms >= (status === "running" ? 1 : 100) && `${formatDuration(ms)} ${STATUS_LOOKS[status].word}`;
-  });
+    return ms >= least && words(formatDuration(ms));
+  };
+  const times = [
+    longerThan(100, "queued", (time) => t("{time} queued", { time })),
+    longerThan(100, "waiting", (time) => t("{time} waiting", { time })),
+    longerThan(1, "running", (time) => t("{time} working", { time })),
+  ];
   const { usage, model, repairs, phase } = node;
   const spend =
-    usage.requests > 0 ? [plural(usage.requests, "request"), `${tokenCount(usage)} tokens`, model] : [];
+    usage.requests > 0 ? [plural(usage.requests, "request"), t("{0} tokens", tokenCount(usage)), model] : [];
   return [
     node.status !== "queued" && node.status !== "running" && nodeStatusWords(node),
-    node.reused && "reused from an earlier run",
+    node.reused && t("reused from an earlier run"),
     phase,
     ...times,
     ...spend,
@@ -48,8 +54,8 @@ function costOf(node: NodeState, run: RunModel): string {
 function Result({ outcome }: { outcome: Outcome }) {
   if (outcome.ok)
     return (
-      <Section title="Result">
-        {outcome.value === undefined ? "Nothing" : <Value value={outcome.value} />}
+      <Section title={t("Result")}>
+        {outcome.value === undefined ? t("Nothing") : <Value value={outcome.value} />}
       </Section>
     );
   const { code, message, violations } = outcome.error;
@@ -74,10 +80,10 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
       <>
         {outcome && <Result outcome={outcome} />}
         {instructions !== undefined && (
-          <Section title="Instructions">
+          <Section title={t("Instructions")}>
             <Value value={instructions} depth={1} />
             {system && (
-              <Disclosure summary="Persona">
+              <Disclosure summary={t("Persona")}>
                 <Preformatted text={system} />
               </Disclosure>
             )}
@@ -89,7 +95,7 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
   }, [events, system]);
   const controllable = input.kind === "ask" && run.state.status === "running" && !node.outcome;
   return (
-    <section class="detail" aria-label="Open ask">
+    <section class="detail" aria-label={t("Open ask")}>
       <div class="detail-header">
         <div class="row">
           <Icon name={STATUS_LOOKS[node.status].icon} tone={node.status} />
@@ -98,26 +104,26 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
             <>
               <Button
                 icon="debug-stop"
-                title="Fail this ask. The script carries on if it catches the error."
+                title={t("Fail this ask. The script carries on if it catches the error.")}
                 onClick={() => send({ type: "askAction", action: "stopAsk", nodeId })}
               >
-                Stop
+                {t("Stop")}
               </Button>
               <Button
                 icon="debug-restart"
-                title="Give up on the model's reply, and send the request again"
+                title={t("Give up on the model's reply, and send the request again")}
                 disabled={node.status !== "running" && node.waitingFor !== "provider"}
                 onClick={() => send({ type: "askAction", action: "retryAsk", nodeId })}
               >
-                Retry
+                {t("Retry")}
               </Button>
             </>
           )}
-          <IconButton icon="close" label="Close ask" onClick={onClose} />
+          <IconButton icon="close" label={t("Close ask")} onClick={onClose} />
         </div>
         <p class="muted">{costOf(node, run)}</p>
       </div>
-      <div class="scroll" role="group" aria-label="Result, instructions and transcript" tabIndex={0}>
+      <div class="scroll" role="group" aria-label={t("Result, instructions and transcript")} tabIndex={0}>
         {body}
       </div>
     </section>

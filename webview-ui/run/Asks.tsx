@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { NodeId } from "../../extension/protocol/events";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
@@ -31,12 +32,14 @@ function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
         {spans.map(({ status, from, to }) => (
           <span
             class={`fill-${status}`}
-            title={`${STATUS_LOOKS[status].word}: ${formatDuration(to - from)}`}
+            title={t("{0}: {1}", STATUS_LOOKS[status].word, formatDuration(to - from))}
             style={{ left: percent(from), width: percent(to - from) }}
           />
         ))}
       </span>
-      <span class="duration">{node.reused ? <Tag>reused</Tag> : worked > 0 && formatDuration(worked)}</span>
+      <span class="duration">
+        {node.reused ? <Tag>{t("reused")}</Tag> : worked > 0 && formatDuration(worked)}
+      </span>
     </>
   );
 }
@@ -70,23 +73,29 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
   }, [state.seq, state.status, step, status, search]);
   const opened = open === undefined ? undefined : state.nodes[open];
   if (state.nodeIds.length === 0)
-    return <Empty>{state.status === "running" ? "Nothing has been asked yet." : "Nothing was asked."}</Empty>;
+    return (
+      <Empty>{state.status === "running" ? t("Nothing has been asked yet.") : t("Nothing was asked.")}</Empty>
+    );
   return (
     <div class="tab-panel" onKeyDown={({ key }) => key === "Escape" && onOpen(undefined)}>
       <div class="filters">
         <input
-          aria-label="Filter asks"
-          placeholder="Filter"
+          aria-label={t("Filter asks")}
+          placeholder={t("Filter")}
           value={search}
           onInput={(event) => setSearch(event.currentTarget.value)}
         />
-        <select aria-label="Status" value={status} onInput={(event) => setStatus(event.currentTarget.value)}>
-          <option value="">any status</option>
+        <select
+          aria-label={t("Status")}
+          value={status}
+          onInput={(event) => setStatus(event.currentTarget.value)}
+        >
+          <option value="">{t("any status")}</option>
           {STATUSES.map((each) => (
             <option value={each}>{STATUS_LOOKS[each].word}</option>
           ))}
         </select>
-        <ul class="legend" aria-label="Timeline legend">
+        <ul class="legend" aria-label={t("Timeline legend")}>
           {TIMELINE_KEY.map((each) => (
             <li>
               <span class={`swatch fill-${each}`} /> {STATUS_LOOKS[each].word}
@@ -96,17 +105,17 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
       </div>
       {step && (
         <p class="row filters">
-          <span class="ellipsis">Only {step.title}</span>
+          <span class="ellipsis">{t("Only {0}", step.title)}</span>
           <Button look="link" onClick={onClearStep}>
-            Show all
+            {t("Show all")}
           </Button>
         </p>
       )}
       {nodeIds.length === 0 ? (
-        <Empty>No ask matches.</Empty>
+        <Empty>{t("No ask matches.")}</Empty>
       ) : (
         <VirtualList
-          label="Asks"
+          label={t("Asks")}
           length={nodeIds.length}
           selected={opened ? nodeIds.indexOf(opened.nodeId) : -1}
           onSelect={(at) => onOpen(nodeIds[at])}

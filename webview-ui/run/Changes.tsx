@@ -1,24 +1,10 @@
-import type { RunState } from "../../extension/protocol/runState";
+import { t } from "@vscode/l10n";
 import { Button, Icon } from "../components/controls";
 import { usePage } from "../components/paging";
 import { send } from "../host";
+import type { ChangedFile } from "./changedFiles";
 
-export interface ChangedFile {
-  path: string;
-  change: "added" | "removed" | "modified";
-}
-
-/** Each file once, from before its first edit to after its last. */
-export function changedFiles({ changes }: RunState): ChangedFile[] {
-  const ends = new Map<string, { isNew: boolean; isGone: boolean }>();
-  for (const { path, before, after } of changes) {
-    ends.set(path, { isNew: ends.get(path)?.isNew ?? before === null, isGone: after === null });
-  }
-  return [...ends].map(([path, { isNew, isGone }]) => ({
-    path,
-    change: isGone ? "removed" : isNew ? "added" : "modified",
-  }));
-}
+const CHANGE_WORDS = { added: t("added"), removed: t("removed"), modified: t("modified") };
 
 export function Changes({ files, running }: { files: ChangedFile[]; running: boolean }) {
   const { shown, pager } = usePage(files, 100);
@@ -26,15 +12,15 @@ export function Changes({ files, running }: { files: ChangedFile[]; running: boo
     <div class="scroll">
       <div class="actions">
         <Button icon="diff-multiple" onClick={() => send({ type: "reviewChanges" })}>
-          Review all
+          {t("Review all")}
         </Button>
         <Button
           icon="discard"
           disabled={running}
-          title={running ? "Stop the run first" : undefined}
+          title={running ? t("Stop the run first") : undefined}
           onClick={() => send({ type: "undo" })}
         >
-          Undo all
+          {t("Undo all")}
         </Button>
       </div>
       <ul class="rows">
@@ -45,7 +31,7 @@ export function Changes({ files, running }: { files: ChangedFile[]; running: boo
               <Button look="link" onClick={() => send({ type: "reviewChanges", path })}>
                 {path}
               </Button>{" "}
-              <span class="muted">{change}</span>
+              <span class="muted">{CHANGE_WORDS[change]}</span>
             </span>
           </li>
         ))}

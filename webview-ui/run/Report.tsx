@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/protocol/json";
 import { Icon, Section, Tag } from "../components/controls";
 import { FileLink } from "../components/FileLink";
@@ -54,7 +55,7 @@ function Finding({ item }: { item: JsonObject }) {
 function Findings({ findings }: { findings: Json[] }) {
   const { shown, start, pager } = usePage(findings, 50);
   return (
-    <Section title={`Findings (${findings.length})`}>
+    <Section title={t("Findings ({0})", findings.length)}>
       <ul class="findings">
         {shown.map((item, at) => (
           <li key={start + at}>
@@ -101,14 +102,14 @@ export function Report({ report }: { report: WorkflowReport }) {
   const { conclusion, findings = [], verified = [], notCovered = [], ...rest } = report;
   return (
     <>
-      <Section title="Conclusion">
+      <Section title={t("Conclusion")}>
         <div class="conclusion">
           <Markdown text={conclusion} />
         </div>
       </Section>
       <Findings findings={[findings].flat()} />
-      <Checklist title="Verified" icon="check" tone="completed" items={[verified].flat()} />
-      <Checklist title="Not covered" icon="warning" tone="warning" items={[notCovered].flat()} />
+      <Checklist title={t("Verified")} icon="check" tone="completed" items={[verified].flat()} />
+      <Checklist title={t("Not covered")} icon="warning" tone="warning" items={[notCovered].flat()} />
       {Object.keys(rest).length > 0 && <Fields item={rest} />}
     </>
   );

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { RunAction } from "../../extension/protocol/panels";
 import type { RunState } from "../../extension/protocol/runState";
 import { Button, IconButton } from "../components/controls";
@@ -8,14 +9,14 @@ function nextAction({ status, reason, asks, origin }: RunState): {
   icon: string;
   label: string;
 } {
-  if (status === "running") return { action: "stopRun", icon: "debug-stop", label: "Stop run" };
+  if (status === "running") return { action: "stopRun", icon: "debug-stop", label: t("Stop run") };
   if (reason === "budget")
-    return { action: "raiseBudget", icon: "debug-continue", label: "Raise budget and resume" };
+    return { action: "raiseBudget", icon: "debug-continue", label: t("Raise budget and resume") };
   if (status === "stopped" && reason !== "superseded")
-    return { action: "resumeRun", icon: "debug-continue", label: "Resume" };
+    return { action: "resumeRun", icon: "debug-continue", label: t("Resume") };
   if (asks.failed > 0 && !origin?.rehearsal)
-    return { action: "retryFailed", icon: "refresh", label: "Retry failed asks" };
-  return { action: "runAgain", icon: "refresh", label: "Run again" };
+    return { action: "retryFailed", icon: "refresh", label: t("Retry failed asks") };
+  return { action: "runAgain", icon: "refresh", label: t("Run again") };
 }
 
 export function RunActions({ state }: { state: RunState }) {
@@ -28,11 +29,13 @@ export function RunActions({ state }: { state: RunState }) {
       <Button look={icon === "debug-continue" ? "primary" : "secondary"} icon={icon} onClick={act(action)}>
         {label}
       </Button>
-      {real && <IconButton icon="edit" label="Amend run" onClick={act("amendRun")} />}
+      {real && <IconButton icon="edit" label={t("Amend run")} onClick={act("amendRun")} />}
       {real && settled && (
-        <IconButton icon="debug-restart" label="Run from scratch" onClick={act("runFromScratch")} />
+        <IconButton icon="debug-restart" label={t("Run from scratch")} onClick={act("runFromScratch")} />
       )}
-      {settled && <IconButton icon="comment-discussion" label="Take to chat" onClick={act("discussRun")} />}
+      {settled && (
+        <IconButton icon="comment-discussion" label={t("Take to chat")} onClick={act("discussRun")} />
+      )}
     </div>
   );
 }

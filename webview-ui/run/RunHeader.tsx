@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { RunState } from "../../extension/protocol/runState";
 import { summarise } from "../../extension/protocol/summary";
@@ -48,11 +49,11 @@ function Spend({
 }) {
   const share = Math.min(1, used / budget);
   return (
-    <Meter label={label} figure={`${shown} of ${formatCount(budget)}`}>
+    <Meter label={label} figure={t("{0} of {1}", shown, formatCount(budget))}>
       <span
         class="status-bar"
         role="meter"
-        aria-label={`${label} against the budget`}
+        aria-label={t("{0} against the budget", label)}
         aria-valuenow={Math.min(used, budget)}
         aria-valuemin={0}
         aria-valuemax={budget}
@@ -73,12 +74,16 @@ function Lineage({ state: { origin, inherited, successor } }: { state: RunState 
   if (!inherited && !successor) return null;
   return (
     <p class="lineage">
-      {link(origin?.resumedFrom, "Earlier run")}
-      {link(successor, "Later run")}
+      {link(origin?.resumedFrom, t("Earlier run"))}
+      {link(successor, t("Later run"))}
       {inherited && (
         <span class="muted">
-          Reused {plural(inherited.reusedAsks, "ask")}, saving {formatUsage(inherited.saved)}. Earlier runs
-          spent {formatUsage(inherited.spent)}.
+          {t(
+            "Reused {0}, saving {1}. Earlier runs spent {2}.",
+            plural(inherited.reusedAsks, "ask"),
+            formatUsage(inherited.saved),
+            formatUsage(inherited.spent),
+          )}
         </span>
       )}
     </p>
@@ -90,12 +95,13 @@ export function RunHeader({ run }: { run: RunModel }) {
   const { status, usage, settings } = state;
   const summary = summarise(state);
   const { done, total, failed } = summary.asks;
+  const progress = [done, total].map(formatCount);
   return (
     <header>
       <div class="page-header">
         <div class="grow">
           <h1>
-            {summary.name} {summary.rehearsal && <Tag tone="warning">Rehearsal</Tag>}
+            {summary.name} {summary.rehearsal && <Tag tone="warning">{t("Rehearsal")}</Tag>}
           </h1>
           <p class="row muted">
             <Icon {...RUN_LOOKS[status]} />
@@ -112,8 +118,12 @@ export function RunHeader({ run }: { run: RunModel }) {
       </div>
       <div class="meters">
         <Meter
-          label="Asks"
-          figure={`${formatCount(done)} of ${formatCount(total)}${failed > 0 ? `, ${formatCount(failed)} failed` : ""}`}
+          label={t("Asks")}
+          figure={
+            failed > 0
+              ? t("{0} of {1}, {2} failed", ...progress, formatCount(failed))
+              : t("{0} of {1}", ...progress)
+          }
         >
           <div title={countsInWords(state.asks)}>
             <StatusBar counts={state.asks} />
@@ -122,12 +132,17 @@ export function RunHeader({ run }: { run: RunModel }) {
         {!summary.rehearsal && (
           <>
             <Spend
-              label="Requests"
+              label={t("Requests")}
               shown={formatCount(usage.requests)}
               used={usage.requests}
               budget={settings.maxRequests}
             />
-            <Spend label="Tokens" shown={tokenCount(usage)} used={usage.tokens} budget={settings.maxTokens} />
+            <Spend
+              label={t("Tokens")}
+              shown={tokenCount(usage)}
+              used={usage.tokens}
+              budget={settings.maxTokens}
+            />
           </>
         )}
       </div>

@@ -17,12 +17,12 @@ export class RunModel {
       this.#pauses.push({ from: this.state.updatedAt, to: event.at });
     if (event.type === "report" && event.artifactId !== undefined)
       this.itemsOf(event.artifactId).push(event.item);
-    if ("script" in event) this.steps = event.script.graphs && new StepFinder(event.script.graphs.causal);
+    if ("script" in event) this.steps = event.script.graphs && new StepFinder(event.script.graphs);
     applyEvent(this.state, event);
   }
 
   isAt(card: Card, nodeId: NodeId): boolean {
-    return card.steps.includes(this.steps?.stepOf(this.state.nodes[nodeId]!) ?? "");
+    return this.steps?.keysOf(this.state.nodes[nodeId]!).some((key) => card.steps.includes(key)) ?? false;
   }
 
   itemsOf(artifactId: string): Json[] {

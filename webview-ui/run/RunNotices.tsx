@@ -1,39 +1,46 @@
+import { t } from "@vscode/l10n";
 import { leftOverPaths, type RunState } from "../../extension/protocol/runState";
-import { plural } from "../../extension/protocol/wording";
+import { plural, withControlsShown } from "../../extension/protocol/wording";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
 import { nodeTitle } from "./nodeWords";
+import { listed, withElements } from "../words";
 
 const PROMPTS_SHOWN = 3;
 
 /** What the user should know or do now. */
 export function RunNotices({ state }: { state: RunState }) {
+  // Several branches can wait at one hole, and one fill serves them all.
+  const holes = [...new Map(state.holes.map((hole) => [hole.holeId, hole])).values()];
   const prompts = [
     ...state.questions.map(({ questionId, nodeId, question }) => ({
       id: questionId,
       nodeId,
-      verb: "asks",
+      sentence: t("{0} asks: {1}"),
+      type: "answer" as const,
       text: question,
-      action: "Answer",
+      action: t("Answer"),
     })),
-    ...state.holes.map(({ nodeId, holeId, prompt }) => ({
+    ...holes.map(({ nodeId, holeId, prompt }) => ({
       id: holeId,
       nodeId,
-      verb: "is open",
-      text: prompt ?? "this branch waits until it is filled.",
-      action: "Fill",
+      sentence: t("{0} is open: {1}"),
+      type: "fillHole" as const,
+      text: prompt ?? t("this branch waits until it is filled."),
+      action: t("Fill"),
     })),
     ...state.permissionRequests.map(({ requestId, nodeId, subject }) => ({
       id: requestId,
       nodeId,
-      verb: "needs permission for",
+      sentence: t("{0} needs permission for: {1}"),
+      type: "answer" as const,
       text: subject,
-      action: "Decide",
+      action: t("Decide"),
     })),
   ];
   const asker = (nodeId: string) => {
     const node = state.nodes[nodeId];
-    return !node || node.input.kind === "question" ? "The script" : nodeTitle(node, state);
+    return !node || node.input.kind === "question" ? t("The script") : nodeTitle(node, state);
   };
   const leftOver = state.status === "running" || state.successor ? [] : leftOverPaths(state);
   const { error } = state;
@@ -42,40 +49,40 @@ export function RunNotices({ state }: { state: RunState }) {
     send({ type: "reveal", range: { line, column: 1, endLine: line, endColumn: 1 } });
   return (
     <div class="notices">
-      {prompts.slice(0, PROMPTS_SHOWN).map(({ id, nodeId, verb, text, action }) => (
+      {prompts.slice(0, PROMPTS_SHOWN).map(({ id, nodeId, type, sentence, text, action }) => (
         <Notice
           key={id}
           kind="warning"
           actions={
-            <Button
-              look="primary"
-              onClick={() => send({ type: action === "Fill" ? "fillHole" : "answer", id })}
-            >
+            <Button look="primary" onClick={() => send({ type, id })}>
               {action}
             </Button>
           }
         >
           <div class="clamp">
-            <strong>{asker(nodeId)}</strong> {verb}: {text}
+            {withElements(sentence, <strong>{asker(nodeId)}</strong>, withControlsShown(text))}
           </div>
         </Notice>
       ))}
       {prompts.length > PROMPTS_SHOWN && (
-        <p class="muted">And {prompts.length - PROMPTS_SHOWN} more after these.</p>
+        <p class="muted">{t("And {0} more after these.", prompts.length - PROMPTS_SHOWN)}</p>
       )}
       {state.stalled && (
         <Notice kind="warning">
-          Nothing has come from the model for a long time. The run is still trying.
+          {t("Nothing has come from the model for a long time. The run is still trying.")}
         </Notice>
       )}
       {leftOver.length > 0 && (
         <Notice
           kind="warning"
-          actions={<Button onClick={() => send({ type: "undo", paths: leftOver })}>Undo them</Button>}
+          actions={<Button onClick={() => send({ type: "undo", paths: leftOver })}>{t("Undo them")}</Button>}
         >
           <div class="clamp">
-            An earlier run's edits to {plural(leftOver.length, "file")} are still there, although this run
-            never reached the steps that made them: {leftOver.slice(0, 20).join(", ")}
+            {t(
+              "An earlier run's edits to {0} are still there, although this run never reached the steps that made them: {1}",
+              plural(leftOver.length, "file"),
+              listed(leftOver.slice(0, 20)),
+            )}
           </div>
         </Notice>
       )}
@@ -84,7 +91,7 @@ export function RunNotices({ state }: { state: RunState }) {
           <span class="verbatim">{error.message}</span>{" "}
           {line !== undefined && (
             <Button look="link" onClick={() => revealLine(line)}>
-              line {line}
+              {t("line {0}", line)}
             </Button>
           )}
         </Notice>

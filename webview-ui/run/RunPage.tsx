@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { NodeId } from "../../extension/protocol/events";
@@ -15,7 +16,8 @@ import { indexOf } from "../graph/ScriptIndex";
 import { useKept, useMessage } from "../host";
 import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
-import { changedFiles, Changes } from "./Changes";
+import { changedFiles } from "./changedFiles";
+import { Changes } from "./Changes";
 import { isWorkflowReport, Report } from "./Report";
 import { RunHeader } from "./RunHeader";
 import { RunNotices } from "./RunNotices";
@@ -35,8 +37,12 @@ function Scroll({ label, children }: { label: string; children: ComponentChildre
 function Returned({ state: { value } }: { state: RunState }) {
   if (isWorkflowReport(value)) return <Report report={value} />;
   return (
-    <Section title="Returned">
-      {value === undefined ? <p class="muted">The script returned nothing.</p> : <Value value={value} />}
+    <Section title={t("Returned")}>
+      {value === undefined ? (
+        <p class="muted">{t("The script returned nothing.")}</p>
+      ) : (
+        <Value value={value} />
+      )}
     </Section>
   );
 }
@@ -52,7 +58,7 @@ export function RunPage() {
     () => state.origin && indexOf(state.origin.script, state.origin.script.source),
     [state.origin],
   );
-  const files = useMemo(() => changedFiles(state), [state.changes, state.changes.length]);
+  const files = useMemo(() => changedFiles(state), [state.seq]);
 
   const open = (nodeId: NodeId | undefined) => {
     setOpenAsk(nodeId);
@@ -78,19 +84,19 @@ export function RunPage() {
   const completed = state.status === "completed";
   const { reports, logs } = state;
   const offered: (Page | false | undefined)[] = [
-    !wide && graph && { id: "graph", label: "Graph", draw: () => graph },
+    !wide && graph && { id: "graph", label: t("Graph"), draw: () => graph },
     {
       id: "asks",
-      label: "Asks",
+      label: t("Asks"),
       draw: () => (
         <Asks run={run} step={step} onClearStep={() => setStep(undefined)} open={openAsk} onOpen={open} />
       ),
     },
     (completed || documents.length > 0) && {
       id: "result",
-      label: completed ? "Result" : "Artifacts",
+      label: completed ? t("Result") : t("Artifacts"),
       draw: () => (
-        <Scroll label="Result">
+        <Scroll label={t("Result")}>
           <Artifacts documents={documents} />
           {completed && <Returned state={state} />}
         </Scroll>
@@ -98,9 +104,9 @@ export function RunPage() {
     },
     dashboards.length > 0 && {
       id: "dashboards",
-      label: "Dashboards",
+      label: t("Dashboards"),
       draw: () => (
-        <Scroll label="Dashboards">
+        <Scroll label={t("Dashboards")}>
           {dashboards.map((each) => (
             <Dashboard key={each.artifactId} artifact={each} items={run.itemsOf(each.artifactId)} />
           ))}
@@ -109,12 +115,12 @@ export function RunPage() {
     },
     reports.length > 0 && {
       id: "reports",
-      label: "Reports",
+      label: t("Reports"),
       count: reports.length,
       draw: () => (
         <Stream
           key="reports"
-          label="Reports"
+          label={t("Reports")}
           length={reports.length}
           entryAt={(at) => ({ value: reports[at]!.item })}
         />
@@ -122,18 +128,18 @@ export function RunPage() {
     },
     files.length > 0 && {
       id: "changes",
-      label: "Changes",
+      label: t("Changes"),
       count: files.length,
       draw: () => <Changes files={files} running={state.status === "running"} />,
     },
     logs.length > 0 && {
       id: "log",
-      label: "Log",
+      label: t("Log"),
       count: logs.length,
       draw: () => (
         <Stream
           key="log"
-          label="Log"
+          label={t("Log")}
           length={logs.length}
           entryAt={(at) => ({ value: logs[at]!.message, note: formatDuration(run.clock(logs[at]!.at)) })}
         />
@@ -152,13 +158,13 @@ export function RunPage() {
           <RunNotices state={state} />
           <div class="columns">
             {wide && graph}
-            <Tabs label="Run" tabs={pages} active={page.id} onChange={setTab}>
+            <Tabs label={t("Run")} tabs={pages} active={page.id} onChange={setTab}>
               {page.draw()}
             </Tabs>
           </div>
         </>
       ) : (
-        <Empty>Opening the run…</Empty>
+        <Empty>{t("Opening the run…")}</Empty>
       )}
     </main>
   );

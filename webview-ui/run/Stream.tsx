@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { Json } from "../../extension/protocol/json";
 import { Value } from "../components/Value";
@@ -40,7 +41,7 @@ export function Stream({ label, length, entryAt }: StreamProps) {
         {row}
       </VirtualList>
       {selected >= 0 && (
-        <section key={selected} class="detail scroll" aria-label="Selected entry" tabIndex={0}>
+        <section key={selected} class="detail scroll" aria-label={t("Selected entry")} tabIndex={0}>
           <Value value={entryAt(selected).value} depth={1} />
         </section>
       )}

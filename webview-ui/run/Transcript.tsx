@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { TranscriptEntry } from "../../extension/protocol/agentEvents";
 import type { RunEvent } from "../../extension/protocol/events";
@@ -7,7 +8,7 @@ import { Icon, Section } from "../components/controls";
 import { FileLink } from "../components/FileLink";
 import { Markdown, Preformatted } from "../components/Markdown";
 import { Disclosure, usePage } from "../components/paging";
-import { excerpt } from "../words";
+import { excerpt, withElements } from "../words";
 
 type ToolResult = Extract<TranscriptEntry, { kind: "toolResult" }>;
 
@@ -21,9 +22,7 @@ export function Violations({ violations }: { violations: Violation[] }) {
   return (
     <ul>
       {violations.slice(0, 20).map(({ path, expected, got }) => (
-        <li>
-          <code>{path}</code>: expected {expected}, got {got}
-        </li>
+        <li>{withElements(t("{0}: expected {1}, got {2}"), <code>{path}</code>, expected, got)}</li>
       ))}
     </ul>
   );
@@ -33,7 +32,7 @@ function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
   const summary = (
     <>
       <code>{name}</code>
-      {result?.failed && " failed"}
+      {result?.failed && ` ${t("failed")}`}
       <span class="aside">{excerpt(json)}</span>
     </>
   );
@@ -43,7 +42,7 @@ function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
       {result && <Preformatted text={result.text} />}
     </Disclosure>
   );
-  return { icon: "tools", tone: result?.failed ? "failed" : undefined, content };
+  return { icon: "tools", tone: result?.failed ? ` ${t("failed")}` : undefined, content };
 }
 
 function otherLine(event: RunEvent): Line | undefined {
@@ -54,23 +53,23 @@ function otherLine(event: RunEvent): Line | undefined {
         tone: "warning",
         content: (
           <>
-            The result did not fit its type, and was sent back for repair.
+            {t("The result did not fit its type, and was sent back for repair.")}
             <Violations violations={event.violations} />
           </>
         ),
       };
     case "node-waiting":
       return event.waitingFor === "provider"
-        ? { icon: "clockface", tone: "waiting", content: event.detail ?? "Waiting for the model's provider." }
+        ? {
+            icon: "clockface",
+            tone: "waiting",
+            content: event.detail ?? t("Waiting for the model's provider."),
+          }
         : undefined;
     case "file-changed":
       return {
         icon: "edit",
-        content: (
-          <>
-            Changed <FileLink path={event.path} />
-          </>
-        ),
+        content: withElements(t("Changed {0}"), <FileLink path={event.path} />),
       };
     case "escalation-raised":
       return { icon: "question", tone: "waiting", content: <Markdown text={event.question} /> };
@@ -78,11 +77,7 @@ function otherLine(event: RunEvent): Line | undefined {
       return {
         icon: "shield",
         tone: "waiting",
-        content: (
-          <>
-            Asked permission for <code>{event.subject}</code>
-          </>
-        ),
+        content: withElements(t("Asked permission for {0}"), <code>{event.subject}</code>),
       };
     default:
       return undefined;
@@ -109,7 +104,7 @@ function linesOf(events: RunEvent[]): Line[] {
     } else if (entry.kind === "notice") lines.push({ icon: "info", content: entry.text });
     else if (entry.kind === "compaction") {
       const content = (
-        <Disclosure summary="The conversation so far was summarised">
+        <Disclosure summary={t("The conversation so far was summarised")}>
           <Markdown text={entry.text} />
         </Disclosure>
       );
@@ -123,7 +118,7 @@ export function Transcript({ events }: { events: RunEvent[] }) {
   const { shown, start, pager } = usePage(linesOf(events), 60);
   if (shown.length === 0) return null;
   return (
-    <Section title="Transcript">
+    <Section title={t("Transcript")}>
       <ol class="transcript">
         {shown.map(({ icon, tone, content }, at) => (
           <li key={start + at}>

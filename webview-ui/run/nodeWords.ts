@@ -1,18 +1,19 @@
+import { t } from "@vscode/l10n";
 import type { NodeState, NodeStatus, RunState, Usage } from "../../extension/protocol/runState";
 import { describeCall, formatCount } from "../../extension/protocol/wording";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";
 
 const WAITS = {
-  provider: "waiting for the model's provider",
-  answer: "waiting for your answer",
-  permission: "waiting for your permission",
+  provider: t("waiting for the model's provider"),
+  answer: t("waiting for your answer"),
+  permission: t("waiting for your permission"),
 };
 
 export function nodeTitle({ input }: NodeState, state: RunState): string {
   switch (input.kind) {
     case "ask":
-      return state.actors[input.actorId]?.name ?? "Subagent";
+      return state.actors[input.actorId]?.name ?? t("Subagent");
     case "world":
       return describeCall(input.call);
     case "question":

@@ -1,7 +1,9 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../protocol/errors";
 import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels";
 import { pageHtml } from "./html";
+import { translationFor } from "./translation";
 
 export const VIEW_TYPES: Record<PanelPage, string> = {
   confirm: "dwf.confirm",
@@ -40,7 +42,12 @@ export class Panel {
     const { webview } = view;
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-    webview.html = pageHtml(page, webview.asWebviewUri(assets).toString(), webview.cspSource);
+    webview.html = pageHtml(
+      page,
+      webview.asWebviewUri(assets).toString(),
+      webview.cspSource,
+      translationFor(vscode.env.language),
+    );
     view.iconPath = vscode.Uri.joinPath(extensionUri, "media", "file.svg");
     view.onDidDispose(() => {
       this.#closed = true;
@@ -51,7 +58,7 @@ export class Panel {
       close: () => void view.dispose(),
       copy: async ({ text }) => {
         await vscode.env.clipboard.writeText(text);
-        vscode.window.setStatusBarMessage("Copied to the clipboard", 3000);
+        vscode.window.setStatusBarMessage(t("Copied to the clipboard"), 3000);
       },
     });
   }

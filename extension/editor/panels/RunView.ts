@@ -1,4 +1,5 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { NodeId, RunOrigin } from "../../protocol/events";
@@ -72,9 +73,9 @@ export class RunView {
     const { folder } = await this.#located;
     const uri = vscode.Uri.file(path.resolve(folder.uri.fsPath, given.replaceAll("\\", "/")));
     if (!vscode.workspace.getWorkspaceFolder(uri))
-      throw new Refusal(`${given} is outside the workspace, so it was not opened.`);
+      throw new Refusal(t("{0} is outside the workspace, so it was not opened.", given));
     await vscode.workspace.fs.stat(uri).then(undefined, () => {
-      throw new Refusal(`There is no file ${given} in ${folder.name}.`);
+      throw new Refusal(t("There is no file {0} in {1}.", given, folder.name));
     });
     const row = Math.max(0, line - 1);
     await this.panel.showBeside(uri, new vscode.Range(row, 0, row, 0));

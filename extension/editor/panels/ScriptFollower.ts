@@ -1,4 +1,5 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ShownScript } from "../../protocol/panels";
@@ -75,7 +76,7 @@ export class ScriptFollower {
   async #read(): Promise<ShownScript> {
     const fileName = fileNameOf(this.uri);
     const document = await vscode.workspace.openTextDocument(this.uri).then(undefined, () => {
-      throw new Refusal(`${fileName} cannot be read. It may have been moved or deleted.`);
+      throw new Refusal(t("{0} cannot be read. It may have been moved or deleted.", fileName));
     });
     const source = document.getText();
     if (this.#shown?.source === source) return this.#shown;

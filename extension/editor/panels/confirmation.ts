@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../protocol/json";
@@ -119,11 +120,13 @@ export class Confirmation {
     const { uri, name } = this.proposal;
     const { fileName, source, check, revision: latest } = await this.#script.current();
     if (latest !== revision)
-      throw new Refusal(`${fileName} changed just now, so nothing was started. Look it over and try again.`);
+      throw new Refusal(
+        t("{0} changed just now, so nothing was started. Look it over and try again.", fileName),
+      );
     const [problem] = choiceProblems(check, choices);
     if (problem) throw new Refusal(problem.message);
     const { runnable: script } = await this.services.compile({ source, lower: true });
-    if (!script) throw new Refusal(`${fileName} has errors, so nothing was started.`);
+    if (!script) throw new Refusal(t("{0} has errors, so nothing was started.", fileName));
     const scriptPath = uri.scheme === "file" ? uri.fsPath : (await this.#predecessor)?.origin?.scriptPath;
     return {
       name,

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { StepFinder } from "../../protocol/panelCounts";
 import type { Forecast } from "../../protocol/panels";
 import { totalOf } from "../../protocol/runState";
@@ -14,10 +15,10 @@ export async function forecast(runs: Runs, launch: Launch, signal: AbortSignal):
   const state = await settled;
   signal.removeEventListener("abort", stop);
   await runs.delete(runId);
-  const counts = launch.script.graphs ? new StepFinder(launch.script.graphs.causal).counts(state) : {};
+  const counts = launch.script.graphs ? new StepFinder(launch.script.graphs).counts(state) : {};
   return {
     asks: totalOf(state.asks),
     byStep: Object.fromEntries(Object.entries(counts).map(([step, each]) => [step, totalOf(each)])),
-    cutShort: state.status === "completed" ? undefined : (state.error?.message ?? "it was stopped."),
+    cutShort: state.status === "completed" ? undefined : (state.error?.message ?? t("it was stopped.")),
   };
 }

@@ -1,7 +1,14 @@
+import { t } from "@vscode/l10n";
 import type { PanelPage } from "../../protocol/panels";
+import type { Translation } from "./translation";
 
 /** Holds no text from a script or a model: that arrives by message and is set as text. */
-export function pageHtml(page: PanelPage, assets: string, cspSource: string): string {
+export function pageHtml(
+  page: PanelPage,
+  assets: string,
+  cspSource: string,
+  { lang, strings }: Translation,
+): string {
   const policy = [
     "default-src 'none'",
     ...["script", "style", "font", "connect"].map((kind) => `${kind}-src ${cspSource}`),
@@ -10,16 +17,17 @@ export function pageHtml(page: PanelPage, assets: string, cspSource: string): st
     "form-action 'none'",
   ];
   return `<!doctype html>
-<html lang="en">
+<html lang="${lang}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Workflow</title>
+    <title>${t("Workflow")}</title>
     <link rel="stylesheet" href="${assets}/main.css">
   </head>
   <body>
     <div id="root" data-page="${page}"></div>
+    <script id="strings" type="application/json">${JSON.stringify(strings).replaceAll("<", "\\u003c")}</script>
     <script type="module" src="${assets}/main.js"></script>
   </body>
 </html>`;

@@ -1,4 +1,4 @@
-import { config } from "@vscode/l10n";
+import { config, t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { scriptName } from "../../authoring/drafts";
 import type { PanelPage } from "../../protocol/panels";
@@ -67,7 +67,8 @@ export function createPanels(services: EditorServices): Panels {
 
   async function showRun(runId: string, nodeId?: string, column = vscode.ViewColumn.Active): Promise<void> {
     const located = await services.findRun(runId);
-    const title = `${located.summary.rehearsal ? "Rehearsal" : "Run"}: ${located.summary.name}`;
+    const { rehearsal, name } = located.summary;
+    const title = rehearsal ? t("Rehearsal: {0}", name) : t("Run: {0}", name);
     runViews.get(runId)?.panel.view.reveal();
     const view = runViews.get(runId) ?? serve.run(createView("run", title, column), { runId }, located);
     if (nodeId) view.select(nodeId);
@@ -95,7 +96,7 @@ export function createPanels(services: EditorServices): Panels {
     confirm({ uri, folder, name = scriptName(uri.path), onClosed, ...rest }) {
       const view = createView(
         "confirm",
-        `${rest.amends ? "Amend" : "Approve"}: ${name}`,
+        rest.amends ? t("Amend: {0}", name) : t("Approve: {0}", name),
         vscode.ViewColumn.Active,
       );
       serve.confirm(view, { ...rest, uri: uri.toString(), folder: folder.uri.toString(), name }, onClosed);
@@ -105,9 +106,12 @@ export function createPanels(services: EditorServices): Panels {
       const open = previews.get(uri.toString());
       if (open) open.view.reveal(undefined, true);
       else
-        serve.preview(createView("preview", `Graph: ${fileNameOf(uri)}`, vscode.ViewColumn.Beside, true), {
-          uri: uri.toString(),
-        });
+        serve.preview(
+          createView("preview", t("Graph: {0}", fileNameOf(uri)), vscode.ViewColumn.Beside, true),
+          {
+            uri: uri.toString(),
+          },
+        );
       return Promise.resolve();
     },
     showRun: (runId, nodeId) => showRun(runId, nodeId),

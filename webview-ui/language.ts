@@ -1,0 +1,3 @@
+import { config } from "@vscode/l10n";
+
+config({ contents: document.getElementById("strings")!.textContent });
