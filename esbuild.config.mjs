@@ -5,6 +5,7 @@ import { rgPath } from "@vscode/ripgrep";
 import * as esbuild from "esbuild";
 import writeFileAtomic from "write-file-atomic";
 import "./scripts/generate.mjs";
+import { thirdPartyNotices } from "./scripts/notices.mjs";
 import { webviewBuild } from "./webview-ui/build.mjs";
 
 const forNode = (name, entry, options) => ({
@@ -48,16 +49,18 @@ async function emit(file, contents) {
 }
 
 async function build(name) {
-  const { outputFiles } = await esbuild.build({
+  const { outputFiles, metafile } = await esbuild.build({
     bundle: true,
     outdir: "dist",
     minifyWhitespace: true,
     minifySyntax: true,
     write: false,
+    metafile: true,
     logLevel: "warning",
     ...bundles[name],
   });
   for (const file of outputFiles) await emit(file.path, file.contents);
+  return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
 }
 
 const requested = process.argv.slice(2);
@@ -70,4 +73,8 @@ for (const { status, reason } of outcomes) {
   // esbuild has already printed its own errors.
   if (!reason.errors) console.error(reason);
   process.exitCode = 1;
+}
+if (requested.length === 0 && !process.exitCode) {
+  const sources = [...outcomes.flatMap(({ value }) => value ?? []), ...Object.values(assets)];
+  await emit("dist/ThirdPartyNotices.txt", thirdPartyNotices(sources));
 }
