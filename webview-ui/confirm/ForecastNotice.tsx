@@ -3,7 +3,7 @@ import type { Forecast } from "../../extension/protocol/panels";
 import { formatCount, plural } from "../../extension/protocol/wording";
 import { Notice } from "../components/controls";
 import type { ScriptIndex } from "../graph/ScriptIndex";
-import { withElements } from "../words";
+import { listed, withElements } from "../words";
 
 const NAMED = 4;
 
@@ -17,10 +17,9 @@ function breakdown(forecast: Forecast, index: ScriptIndex): string {
   const busiest = [...byWorker].filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
   const parts = busiest.slice(0, NAMED).map(([title, count]) => t("{0} to {1}", formatCount(count), title));
   const rest = busiest.slice(NAMED).reduce((sum, [, count]) => sum + count, 0);
-  const { lang } = document.documentElement;
-  return new Intl.ListFormat(lang === "en" ? "en-GB" : lang).format(
-    rest > 0 ? [...parts, t("{0} to others", rest)] : parts,
-  );
+  if (rest > 0) parts.push(t("{0} to others", rest));
+  const last = parts.pop() ?? "";
+  return parts.length > 0 ? t("{0} and {1}", listed(parts), last) : last;
 }
 
 interface ForecastProps {

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { PanelPage } from "./panelsKit.mjs";
+import { call, gate, openEditor, until } from "./rig.mjs";
+
+const files = {
+  "notes.txt": "old\n",
+  "pair.dwf.ts": `await agent("First").ask("Say one");
+return await agent("Second").ask("Say two").catch(() => "lost");\n`,
+  "writer.dwf.ts": 'return await agent("Writer").ask("Write notes");\n',
+  "gap.dwf.ts": 'return await hole<number>("Total", "Add it up.");\n',
+};
+
+let editor, panel;
+before(async () => {
+  editor = await openEditor({ files });
+  panel = new PanelPage(editor);
+});
+after(() => editor?.close());
+const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+const asked = () => editor.model.requests.map(({ prompt }) => prompt.match(/Say (\w+)/)[1]);
+
+scenario("a spent budget is raised, and a run from scratch reuses nothing", async () => {
+  editor.model.respond(() => "ok");
+  await editor.openFile("pair.dwf.ts");
+  await editor.command("Workflows: Run Workflow");
+  await panel.role("spinbutton", "Request budget").fill("1");
+  await panel.button("Approve and run").click();
+  await editor.notification("budget").waitFor();
+  await panel.button("Raise budget and resume").click();
+  await editor.choose("5×");
+  await panel.button("Run again").click();
+  await panel.text("Nothing has changed and nothing failed").waitFor();
+  await panel.button("Run from scratch").click();
+  await panel.button("Rehearse").waitFor();
+  await panel.button("Approve and run").click();
+  await panel.button("Run again").waitFor();
+  assert.deepEqual(asked(), ["one", "two", "one", "two"]);
+});
+
+scenario("retrying pays only for the ask that failed", async () => {
+  editor.model.respond(({ prompt }) => (prompt.includes("Say two") ? gate() : "ok"));
+  await editor.runWorkflow("pair.dwf.ts");
+  await until(() => editor.model.requests.length === 2);
+  await panel.ask(/Second/).click();
+  await panel.button("Stop").click();
+  await panel.button("Retry failed asks").click();
+  editor.model.respond(() => "ok");
+  await panel.button("Approve and run").click();
+  await panel.button("Run again").waitFor();
+  assert.deepEqual(asked(), ["two"]);
+});
+
+scenario("edits are undone from the Changes tab", async () => {
+  const steps = [
+    call("read_file", { path: "notes.txt" }),
+    call("write_file", { path: "notes.txt", content: "new\n" }),
+    "ok",
+  ];
+  editor.model.respond(({ results }) => steps[results.length]);
+  await editor.runWorkflow("writer.dwf.ts");
+  await panel.button("Run again").waitFor();
+  assert.equal(editor.read("notes.txt"), "new\n");
+  await panel.tab(/^Changes/).click();
+  await panel.button("Undo all").click();
+  await editor.dialogAction("Undo Changes");
+  await until(() => editor.read("notes.txt") === "old\n");
+  await panel.tab(/^Changes/).waitFor({ state: "detached" });
+});
+
+scenario("a hole is filled, and the run is taken to chat", async () => {
+  await editor.runWorkflow("gap.dwf.ts");
+  await panel.button("Fill").click();
+  await editor.quickInput.getByText("Give a value").click();
+  await editor.quickInput.getByText("Add it up.").waitFor();
+  await editor.type("42");
+  await editor.page.keyboard.press("Enter");
+  await panel.section("Returned").getByText("42").waitFor();
+  await panel.button("Take to chat").click();
+  await editor.page.locator(".interactive-session", { hasText: "/status" }).waitFor();
+});
