@@ -5,5 +5,6 @@ import fs from "node:fs";
 const modified = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
-  execSync("npm ci --include=dev --no-audit --no-fund", { stdio: "inherit" });
+  // `prepare` calls this too, so it must not run scripts, nor inherit the --global of an install from git.
+  execSync("npm ci --include=dev --ignore-scripts --global=false --no-audit --no-fund", { stdio: "inherit" });
 }
