@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { backOffMs } from "../agent/gate";
 import { BROKEN_CALL } from "../agent/prompts";
 import { clip, tokensIn } from "../agent/tokens";
 import { inputOf } from "../agent/toolInput";
@@ -7,6 +9,7 @@ import {
   ModelFault,
   type ModelMessage,
   type ModelPort,
+  type ModelReply,
   type ModelRequest,
   type ToolCall,
   type ToolSpec,
@@ -16,6 +19,8 @@ import {
 export const MAX_REQUESTS = 16;
 const DROPPED = "(Dropped to save room.)";
 const USABLE_CONTEXT = 0.9;
+/** Someone is watching the chat, so unlike a run it does not wait for ever. */
+const MAX_WAITS = 6;
 
 export interface AuthorTool {
   spec: ToolSpec;
@@ -31,6 +36,7 @@ export interface Authoring {
   /** Asked after each round of tools, so that no request is spent on hearing "done". */
   isDone: () => boolean;
   onText: (text: string) => void;
+  onWait: (ms: number) => void;
 }
 
 /** What one tool result, or one attached file, may take. */
@@ -61,18 +67,34 @@ async function runTool(call: ToolCall, { tools, model, signal }: Authoring): Pro
   return clip(text, Math.max(8192, shareOf(model)));
 }
 
+async function sendPatiently(
+  request: ModelRequest,
+  { model, signal, onWait }: Authoring,
+): Promise<ModelReply> {
+  for (let waits = 1; ; waits++) {
+    try {
+      return await model.send(request, signal, () => {});
+    } catch (error) {
+      const isBusy =
+        error instanceof ModelFault && (error.kind === "throttled" || error.kind === "overloaded");
+      if (!isBusy || waits > MAX_WAITS) throw error;
+      const ms = error.retryAfterMs ?? backOffMs(waits);
+      onWait(ms);
+      await sleep(ms, undefined, { signal });
+    }
+  }
+}
+
 /** Lets the model work until the job is done, it stops calling tools, or its requests are spent. */
 export async function runAuthor(authoring: Authoring): Promise<"done" | "replied" | "spent"> {
-  const { model, messages, signal } = authoring;
+  const { model, messages } = authoring;
   const request = { messages, tools: authoring.tools.map(({ spec }) => spec) };
   for (let sent = 0; sent < MAX_REQUESTS; sent++) {
     makeRoom(request, model);
-    const reply = await model
-      .send(request, signal, () => {})
-      .catch((error: unknown) => {
-        if (!(error instanceof ModelFault) || error.kind !== "brokenToolJson") throw error;
-        messages.push({ role: "user", text: BROKEN_CALL });
-      });
+    const reply = await sendPatiently(request, authoring).catch((error: unknown) => {
+      if (!(error instanceof ModelFault) || error.kind !== "brokenToolJson") throw error;
+      messages.push({ role: "user", text: BROKEN_CALL });
+    });
     if (!reply) continue;
     const { text, toolCalls, reasoning } = reply;
     if (text.trim()) authoring.onText(text);

@@ -12,7 +12,8 @@ export interface Desk {
   compile: Compile;
   distDir: string;
   signal: AbortSignal;
-  onProgress: (message: string) => void;
+  /** The message is a key of the editor's translations, with `{0}` for its argument. */
+  onProgress: (message: string, ...args: string[]) => void;
 }
 
 /** A tool with checked input that needs nothing of a subagent's context. */
@@ -42,7 +43,7 @@ function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): Au
     run(input) {
       const subject = input.path ?? input.pattern;
       if (typeof subject === "string")
-        onProgress(`${tool === readFile ? "Reading" : "Looking for"} ${subject}`);
+        onProgress(tool === readFile ? "Reading {0}" : "Looking for {0}", subject);
       return bound(tool, context).run(input);
     },
   }));

@@ -137,7 +137,8 @@ export class Drafter {
     const listed = diagnosticsText(path.basename(draft.path), source, diagnostics);
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     this.desk.onProgress(
-      `Mending ${ok ? plural(diagnostics.length, "warning") : plural(errors, "error")} in the draft`,
+      "Mending {0} in the draft",
+      ok ? plural(diagnostics.length, "warning") : plural(errors, "error"),
     );
     this.#warned ||= ok;
     return `${listed}\n${ok ? "Mend these with edit_draft, or reply in a sentence if they are intended." : "Mend these with edit_draft."}`;

@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { leftOverPaths, type RunState } from "../protocol/runState";
 import { type RunSummary, summarise } from "../protocol/summary";
 import { plural } from "../protocol/wording";
@@ -5,27 +6,50 @@ import { type Actions, command, notify } from "./notify";
 import { oneLine } from "./plainText";
 import { artifactTitle, budgetWords, elapsedWords, latestArtifacts, runTitle } from "./words";
 
+function completedWords({ inherited }: RunState, summary: RunSummary): string {
+  const { failed, total } = summary.asks;
+  const [title, time, asks] = [runTitle(summary), elapsedWords(summary), plural(total, "ask")];
+  const reused = inherited?.reusedAsks && plural(inherited.reusedAsks, "ask");
+  if (failed > 0) {
+    return reused
+      ? vscode.l10n.t(
+          "{0} completed in {1}, reusing {2}, but {3} of {4} failed.",
+          title,
+          time,
+          reused,
+          failed,
+          asks,
+        )
+      : vscode.l10n.t("{0} completed in {1}, but {2} of {3} failed.", title, time, failed, asks);
+  }
+  return reused
+    ? vscode.l10n.t("{0} completed in {1}, reusing {2}.", title, time, reused)
+    : vscode.l10n.t("{0} completed in {1}.", title, time);
+}
+
 function announceCompleted(state: RunState, summary: RunSummary, show: Actions): void {
   const { runId, asks } = summary;
   const [artifact] = latestArtifacts(state);
-  const failures = asks.failed > 0 ? `, but ${asks.failed} of ${plural(asks.total, "ask")} failed` : "";
-  const reused = state.inherited?.reusedAsks ? `, reusing ${plural(state.inherited.reusedAsks, "ask")}` : "";
   const left = leftOverPaths(state).length;
-  const leftOver =
-    left > 0
-      ? ` An earlier run's edits to ${plural(left, "file")} are still there; this run's card can undo them.`
-      : "";
-  const deliverable = artifact ? ` It published ${artifactTitle(artifact)}.` : "";
-  notify(
-    failures ? "Warning" : "Information",
-    `${runTitle(summary)} completed in ${elapsedWords(summary)}${reused}${failures}.${deliverable}${leftOver}`,
-    {
-      ...(artifact && { "Open Artifact": command("dwf.openArtifact", runId, artifact.artifactId) }),
-      // A notification has room for three buttons.
-      ...(state.changes.length > 0 ? { "Review Changes": command("dwf.reviewChanges", runId) } : show),
-      "Take to Chat": command("dwf.discussRun", runId),
-    },
-  );
+  const sentences = [
+    completedWords(state, summary),
+    artifact && vscode.l10n.t("It published {0}.", artifactTitle(artifact)),
+    left > 0 &&
+      vscode.l10n.t(
+        "An earlier run's edits to {0} are still there; this run's card can undo them.",
+        plural(left, "file"),
+      ),
+  ];
+  notify(asks.failed > 0 ? "Warning" : "Information", sentences.filter(Boolean).join(" "), {
+    ...(artifact && {
+      [vscode.l10n.t("Open Artifact")]: command("dwf.openArtifact", runId, artifact.artifactId),
+    }),
+    // A notification has room for three buttons.
+    ...(state.changes.length > 0
+      ? { [vscode.l10n.t("Review Changes")]: command("dwf.reviewChanges", runId) }
+      : show),
+    [vscode.l10n.t("Take to Chat")]: command("dwf.discussRun", runId),
+  });
 }
 
 /** Says how a run that this window owns has ended, unless the user ended it. */
@@ -34,25 +58,32 @@ export function announceSettled(state: RunState): void {
   const { runId, error, reason } = state;
   const title = runTitle(summary);
   const cause = oneLine(error?.message ?? "", 600);
-  const show = { "Show Run": command("dwf.showRun", runId) };
-  const resume = { Resume: command("dwf.resumeRun", runId) };
+  const show = { [vscode.l10n.t("Show Run")]: command("dwf.showRun", runId) };
+  const resume = { [vscode.l10n.t("Resume")]: command("dwf.resumeRun", runId) };
   if (state.status === "completed") announceCompleted(state, summary, show);
   else if (state.status === "errored") {
     const line = error?.line;
-    notify("Error", `${title} failed${line ? ` at line ${line}` : ""}: ${cause}`, {
-      ...(line && { "Show Line": command("dwf.openScript", runId, line) }),
+    const message = line
+      ? vscode.l10n.t("{0} failed at line {1}: {2}", title, line, cause)
+      : vscode.l10n.t("{0} failed: {1}", title, cause);
+    notify("Error", message, {
+      ...(line && { [vscode.l10n.t("Show Line")]: command("dwf.openScript", runId, line) }),
       ...show,
-      "Take to Chat": command("dwf.discussRun", runId),
+      [vscode.l10n.t("Take to Chat")]: command("dwf.discussRun", runId),
     });
   } else if (reason === "budget") {
-    notify("Warning", `${title} reached its budget of ${budgetWords(state.settings)}. Nothing is lost.`, {
-      "Double Budget and Resume": command("dwf.raiseBudget", runId, 2),
-      ...show,
-    });
+    notify(
+      "Warning",
+      vscode.l10n.t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
+      {
+        [vscode.l10n.t("Double Budget and Resume")]: command("dwf.raiseBudget", runId, 2),
+        ...show,
+      },
+    );
   } else if (reason === "provider") {
-    notify("Warning", `${title} stopped: ${cause}`, {
+    notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), {
       ...resume,
-      "Choose Model": command("dwf.resumeWithModel", runId),
+      [vscode.l10n.t("Choose Model")]: command("dwf.resumeWithModel", runId),
     });
   }
 }
@@ -60,10 +91,14 @@ export function announceSettled(state: RunState): void {
 export function announceStall(state: RunState, silentMs: number): void {
   notify(
     "Warning",
-    `${runTitle(summarise(state))} has made no progress for ${plural(Math.round(silentMs / 60_000), "minute")}.`,
+    vscode.l10n.t(
+      "{0} has made no progress for {1}.",
+      runTitle(summarise(state)),
+      plural(Math.round(silentMs / 60_000), "minute"),
+    ),
     {
-      "Show Run": command("dwf.showRun", state.runId),
-      Stop: command("dwf.stopRun", state.runId),
+      [vscode.l10n.t("Show Run")]: command("dwf.showRun", state.runId),
+      [vscode.l10n.t("Stop")]: command("dwf.stopRun", state.runId),
     },
   );
 }

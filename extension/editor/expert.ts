@@ -20,10 +20,10 @@ export async function startExpert(services: EditorServices, panels: Panels, give
 
 function askForTask(): Thenable<string | undefined> {
   return vscode.window.showInputBox({
-    title: "Start Expert Workflow",
-    prompt: "What should be built or changed? Nothing runs until you approve it.",
-    placeHolder: "Add an uptime figure to the status page",
+    title: vscode.l10n.t("Start Expert Workflow"),
+    prompt: vscode.l10n.t("What should be built or changed? Nothing runs until you approve it."),
+    placeHolder: vscode.l10n.t("Add an uptime figure to the status page"),
     ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() === "" ? "Describe the task." : undefined),
+    validateInput: (text) => (text.trim() === "" ? vscode.l10n.t("Describe the task.") : undefined),
   });
 }

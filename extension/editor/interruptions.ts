@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { plural } from "../protocol/wording";
 import { command, notify } from "./notify";
 import type { RunDirectory } from "./runDirectory";
@@ -21,15 +21,28 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
     for (const { runId, updatedAt } of fresh) offered[runId] = updatedAt;
     void memory.update(OFFERED, offered);
     if (fresh.length > 1) {
-      return notify("Warning", `${fresh.length} workflow runs were interrupted. Their answers are kept.`, {
-        "Show Runs": command("dwf.runs.focus"),
-      });
+      return notify(
+        "Warning",
+        vscode.l10n.t("{0} workflow runs were interrupted. Their answers are kept.", fresh.length),
+        {
+          [vscode.l10n.t("Show Runs")]: command("dwf.runs.focus"),
+        },
+      );
     }
     const { done, total } = first.asks;
-    const progress = total > 0 ? ` after ${done} of ${plural(total, "ask")}` : "";
-    notify("Warning", `${runTitle(first)} was interrupted${progress}. Resuming repeats no finished step.`, {
-      Resume: command("dwf.resumeRun", first.runId),
-      "Show Run": command("dwf.showRun", first.runId),
+    const title = runTitle(first);
+    const message =
+      total > 0
+        ? vscode.l10n.t(
+            "{0} was interrupted after {1} of {2}. Resuming repeats no finished step.",
+            title,
+            done,
+            plural(total, "ask"),
+          )
+        : vscode.l10n.t("{0} was interrupted. Resuming repeats no finished step.", title);
+    notify("Warning", message, {
+      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", first.runId),
+      [vscode.l10n.t("Show Run")]: command("dwf.showRun", first.runId),
     });
   });
 }

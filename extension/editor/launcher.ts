@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { ModelCatalog } from "../protocol/model";
 import { describeCall } from "../protocol/wording";
 import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../runs/api";
@@ -6,11 +6,28 @@ import { announceSettled, announceStall } from "./announce";
 import { NO_MODEL } from "./models/catalog";
 import type { Prompts } from "./needsYou/prompts";
 import { command, confirm, GuidedRefusal, showFailure } from "./notify";
-import { someOf } from "./plainText";
 import type { RunDirectory } from "./runDirectory";
 import type { LocatedRun, Predecessor } from "./services";
-import { runTitle } from "./words";
+import { runTitle, someOf } from "./words";
 import { requireTrust } from "./workspaceGuards";
+
+function confirmRerun(title: string, commands: string[]): Promise<boolean> {
+  const [question, warning] =
+    commands.length === 1
+      ? [
+          vscode.l10n.t("{0} was cut off in the middle of a command.", title),
+          vscode.l10n.t(
+            "Some or all of the work may already be done. Resuming runs it again from the start.",
+          ),
+        ]
+      : [
+          vscode.l10n.t("{0} was cut off in the middle of {1} commands.", title, commands.length),
+          vscode.l10n.t(
+            "Some or all of the work may already be done. Resuming runs them again from the start.",
+          ),
+        ];
+  return confirm(question, `${someOf(commands, "\n")}\n\n${warning}`, vscode.l10n.t("Run Again and Resume"));
+}
 
 /** Starts and resumes runs in this window, and tells the user what becomes of them. */
 export class Launcher {
@@ -42,18 +59,7 @@ export class Launcher {
     requireTrust();
     const cutOff = (await runs.cutOffCommands(summary.runId)).map(describeCall);
     const rerunCommands = cutOff.length > 0;
-    if (rerunCommands) {
-      const [what, it] = cutOff.length === 1 ? ["a command", "it"] : [`${cutOff.length} commands`, "them"];
-      const detail = `${someOf(cutOff, "\n")}\n\nSome or all of the work may already be done. Resuming runs ${it} again from the start.`;
-      if (
-        !(await confirm(
-          `${runTitle(summary)} was cut off in the middle of ${what}.`,
-          detail,
-          "Run Again and Resume",
-        ))
-      )
-        return;
-    }
+    if (rerunCommands && !(await confirmRerun(runTitle(summary), cutOff))) return;
     await this.#follow(runs, (listener) => runs.resume(summary.runId, { settings, rerunCommands }, listener));
   }
 
@@ -62,9 +68,11 @@ export class Launcher {
     if (available.length === 0) throw new GuidedRefusal(NO_MODEL, {});
     if (available.some((model) => model.id === id)) return;
     throw new GuidedRefusal(
-      `${id ? `The model ${id} is not available` : "No model is chosen"}. Choose one that is.`,
+      id
+        ? vscode.l10n.t("The model {0} is not available. Choose one that is.", id)
+        : vscode.l10n.t("No model is chosen. Choose one that is."),
       {
-        "Select Default Model": command("dwf.selectModel"),
+        [vscode.l10n.t("Select Default Model")]: command("dwf.selectModel"),
       },
     );
   }

@@ -28,9 +28,3 @@ export function revealed(text: string): string {
     (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`,
   );
 }
-
-/** The first few, so that a dialog's buttons stay on the screen. */
-export function someOf(texts: string[], separator: string, limit = 10): string {
-  const more = texts.length > limit ? [`and ${texts.length - limit} more`] : [];
-  return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
-}

@@ -35,7 +35,7 @@ export class RunDirectory {
       const summary = (await runs.list()).find((run) => run.runId === runId);
       if (summary) return { folder, runs, summary };
     }
-    throw new Refusal(`This workspace has no run ${runId}. It may have been deleted.`);
+    throw new Refusal(vscode.l10n.t("This workspace has no run {0}. It may have been deleted.", runId));
   }
 
   runsOf(folder: vscode.WorkspaceFolder): Promise<Runs> {

@@ -11,10 +11,12 @@ import { joined } from "./words";
 const REFRESH_MS = 250;
 
 function countWords(counts: StatusCounts): string {
-  const notable = (["running", "waiting", "failed"] as const).filter((status) => counts[status] > 0);
+  const { running, waiting, failed } = counts;
   return joined(
     `${counts.completed + counts.failed}/${totalOf(counts)}`,
-    ...notable.map((status) => `${counts[status]} ${status}`),
+    running > 0 && vscode.l10n.t("{0} running", running),
+    waiting > 0 && vscode.l10n.t("{0} waiting", waiting),
+    failed > 0 && vscode.l10n.t("{0} failed", failed),
   );
 }
 

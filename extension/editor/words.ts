@@ -1,4 +1,5 @@
-import type { PermissionRequest } from "../protocol/agentEvents";
+import * as vscode from "vscode";
+import type { PermissionRequest, Question } from "../protocol/agentEvents";
 import type { ArtifactVersion, NodeId } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
@@ -9,11 +10,11 @@ import { oneLine } from "./plainText";
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
 
 export function runTitle({ name, rehearsal }: RunSummary): string {
-  return `${rehearsal ? "Rehearsal of " : ""}${oneLine(name, 80)}`;
+  return rehearsal ? vscode.l10n.t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
 }
 
 export function progressWords({ total, done, failed }: RunSummary["asks"]): string {
-  return joined(total > 0 && `${done}/${total}`, failed > 0 && `${failed} failed`);
+  return joined(total > 0 && `${done}/${total}`, failed > 0 && vscode.l10n.t("{0} failed", failed));
 }
 
 /** Goes beside `runTitle`, which is what labels a rehearsal. */
@@ -31,22 +32,30 @@ export function elapsedWords({ activeMs, activeSince, status }: RunSummary): str
 }
 
 export function budgetWords({ maxRequests, maxTokens }: Budget): string {
-  return `${plural(maxRequests, "request")} and ${plural(maxTokens, "token")}`;
+  return vscode.l10n.t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
 }
 
 export function subagentOf(state: RunState, nodeId: NodeId): string {
   const input = state.nodes[nodeId]?.input;
-  if (input?.kind === "question") return "The script";
+  if (input?.kind === "question") return vscode.l10n.t("The script");
 
-  return oneLine((input?.kind === "ask" && state.actors[input.actorId]?.name) || "A subagent", 60);
+  return oneLine(
+    (input?.kind === "ask" && state.actors[input.actorId]?.name) || vscode.l10n.t("A subagent"),
+    60,
+  );
 }
 
 export const WANTS: Record<PermissionRequest["action"], string> = {
-  command: "wants to run a command",
-  outsideWorkspace: "wants a path outside the workspace",
-  secret: "wants a file that may hold secrets",
-  protectedWrite: "wants to write a protected file",
+  command: vscode.l10n.t("wants to run a command"),
+  outsideWorkspace: vscode.l10n.t("wants a path outside the workspace"),
+  secret: vscode.l10n.t("wants a file that may hold secrets"),
+  protectedWrite: vscode.l10n.t("wants to write a protected file"),
 };
+
+export function needWords(state: RunState, need: Question | PermissionRequest): string {
+  const who = subagentOf(state, need.nodeId);
+  return "question" in need ? vscode.l10n.t("{0} asks", who) : `${who} ${WANTS[need.action]}`;
+}
 
 export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
 
@@ -57,4 +66,10 @@ export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
   return [...latest.values()].sort(
     (a, b) => Number(b.artifactId === primaryId) - Number(a.artifactId === primaryId),
   );
+}
+
+/** The first few, so that a dialog's buttons stay on the screen. */
+export function someOf(texts: string[], separator: string, limit = 10): string {
+  const more = texts.length > limit ? [vscode.l10n.t("and {0} more", texts.length - limit)] : [];
+  return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
 }

@@ -4,9 +4,9 @@ import { command, GuidedRefusal } from "./notify";
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
   throw new GuidedRefusal(
-    "A workflow can edit files and run commands, so it runs only in a trusted workspace.",
+    vscode.l10n.t("A workflow can edit files and run commands, so it runs only in a trusted workspace."),
     {
-      "Manage Workspace Trust": command("workbench.trust.manage"),
+      [vscode.l10n.t("Manage Workspace Trust")]: command("workbench.trust.manage"),
     },
   );
 }
@@ -14,8 +14,8 @@ export function requireTrust(): void {
 export function requireFolders(): readonly vscode.WorkspaceFolder[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length > 0) return folders;
-  throw new GuidedRefusal("A workflow runs on a folder. Open one first.", {
-    "Open Folder": command("vscode.openFolder"),
+  throw new GuidedRefusal(vscode.l10n.t("A workflow runs on a folder. Open one first."), {
+    [vscode.l10n.t("Open Folder")]: command("vscode.openFolder"),
   });
 }
 
@@ -26,5 +26,7 @@ export async function folderFor(uri?: vscode.Uri): Promise<vscode.WorkspaceFolde
   if (holder) return holder;
   return folders.length === 1
     ? folders[0]
-    : vscode.window.showWorkspaceFolderPick({ placeHolder: "Choose the folder for this workflow" });
+    : vscode.window.showWorkspaceFolderPick({
+        placeHolder: vscode.l10n.t("Choose the folder for this workflow"),
+      });
 }

@@ -138,16 +138,15 @@ test("the agent-mode tools", async (t) => {
 
     await refuses("amendWorkflow", { ...run, script }, /script_unchanged/);
     editor.model.respond(() => assert.fail("The answer should have been reused."));
-    await tool("amendWorkflow", {
-      ...run,
-      name: "Only colour",
-      script: script.replace(/return.*/, "return colour;"),
-    });
-    await editor
-      .webview()
-      .getByRole("button", { name: /^Approve/ })
-      .click();
-    await until(async () => /"Only colour": completed/.test(await tool("listWorkflowRuns", { limit: 1 })));
+    const amendment = { ...run, name: "Only colour", script: script.replace(/return.*/, "return colour;") };
+    const approve = () =>
+      editor
+        .webview()
+        .getByRole("button", { name: /^Approve/ })
+        .click();
+    const [run_id] = /dwfrun-[\w-]+/.exec(await asked("amendWorkflow", amendment, approve));
+    assert.notEqual(run_id, run.run_id);
+    assert.match(await tool("waitForWorkflowRun", { run_id }), /Only colour[^]*completed/);
   });
 
   await scenario("a fill is checked, then approved", async () => {

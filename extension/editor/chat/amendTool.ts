@@ -2,12 +2,22 @@ import * as vscode from "vscode";
 import { createDraft } from "../../authoring/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { RunSettings } from "../../protocol/settings";
+import { amendmentOf } from "../commands/amend";
+import { confirmScript } from "../commands/scripts";
 import { confirm } from "../notify";
+import { scriptFileOf } from "../runScript";
 import type { LocatedRun } from "../services";
 import { budgetWords, runTitle } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import type { ChatParts } from "./parts";
-import { checkFile, DECLINED, requireOneOf, type SettingsInput, settingsOf } from "./scriptTools";
+import {
+  approvedRun,
+  checkFile,
+  DECLINED,
+  requireOneOf,
+  type SettingsInput,
+  settingsOf,
+} from "./scriptTools";
 import { scriptFiles, scriptPathOf, stateOf } from "./workspace";
 
 interface AmendInput extends SettingsInput {
@@ -30,18 +40,25 @@ const SETTING_OF = {
 async function retune({ runs, summary }: LocatedRun, current: RunSettings, settings: Partial<RunSettings>) {
   const next = { ...current, ...settings };
   if (next.maxRequests > current.maxRequests || next.maxTokens > current.maxTokens) {
-    const question = `Chat wants to raise the budget of ${runTitle(summary)}.`;
-    if (!(await confirm(question, `From ${budgetWords(current)} to ${budgetWords(next)}.`, "Raise Budget")))
+    const question = vscode.l10n.t("Chat wants to raise the budget of {0}.", runTitle(summary));
+    if (
+      !(await confirm(
+        question,
+        vscode.l10n.t("From {0} to {1}.", budgetWords(current), budgetWords(next)),
+        vscode.l10n.t("Raise Budget"),
+      ))
+    )
       return DECLINED;
   }
   await runs.control(summary.runId, { kind: "retune", settings });
-  return `The run goes on with ${next.concurrency} asks at once and a budget of ${budgetWords(next)}.`;
+  return `The run goes on with ${next.concurrency} asks at once and a budget of ${next.maxRequests} requests and ${next.maxTokens} tokens.`;
 }
 
 /** `nulls` are the fields given as null, each of which goes back to the user's default. */
 export async function amendWorkflow(
-  { services }: ChatParts,
+  { services, panels }: ChatParts,
   input: AmendInput,
+  signal: AbortSignal,
   nulls: string[],
 ): Promise<string> {
   const { run_id: runId, script, path, name, max_requests: maxRequests, max_tokens: maxTokens } = input;
@@ -70,8 +87,13 @@ export async function amendWorkflow(
   const file = script ? createDraft(run.folder.uri.fsPath, name || run.summary.name, script) : given;
   const checked = file ? await checkFile(services, file) : undefined;
   if (checked?.errors) return checked.errors;
-  const uri = file ? vscode.Uri.file(file) : undefined;
-  await vscode.commands.executeCommand("dwf.amendRun", { runId, uri, name: name || undefined, settings });
-  const where = checked ? ` Script: ${checked.shownPath}` : "";
-  return `The amendment has been put to the user. If they approve it, it is a new run, which dwf_listWorkflowRuns shows.${where}`;
+  const uri = file ? vscode.Uri.file(file) : scriptFileOf(run);
+  const request = await amendmentOf(run, state, { uri, name: name || undefined, settings });
+  const approved = await approvedRun(signal, (onClosed) =>
+    confirmScript(services, panels, { ...request, onClosed }),
+  );
+  const where = checked ? `\nScript: ${checked.shownPath}` : "";
+  if (!approved) return DECLINED + where;
+  if (approved === runId) return `The user changed only its limits, and the same run goes on.${where}`;
+  return `The user approved it. Run ${approved} takes its place, and is working in the background.${where}`;
 }

@@ -4,7 +4,7 @@ import { MAX_REQUESTS } from "../../authoring/authorLoop";
 import { section } from "../../authoring/briefing";
 import { type Draft, Drafter } from "../../authoring/drafter";
 import { createDraft, isDraft } from "../../authoring/drafts";
-import { runText, savedText } from "../../authoring/runText";
+import { savedText } from "../../authoring/runText";
 import { commandsOf } from "../../authoring/scriptFacts";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptCheck } from "../../protocol/script";
@@ -12,11 +12,13 @@ import { plural } from "../../protocol/wording";
 import { listSaved } from "../../runs/saved";
 import type { LocatedRun } from "../services";
 import { converse, deskOf } from "./conversation";
+import { runText } from "./english";
 import { inert, type Turn } from "./turn";
 import { latestSource, scriptFiles, stateOf } from "./workspace";
 
-const INTRODUCTION =
-  "Describe a job, such as *review each changed file and have every finding checked*. I write it as a workflow, and nothing runs until you approve it.";
+const INTRODUCTION = vscode.l10n.t(
+  "Describe a job, such as *review each changed file and have every finding checked*. I write it as a workflow, and nothing runs until you approve it.",
+);
 
 /** Describes a draft, and opens the panel in which it is approved. */
 export async function propose(
@@ -28,16 +30,27 @@ export async function propose(
   const folder = (await turn.folder()).uri.toString();
   const uri = vscode.Uri.file(draft.path);
   const commands = commandsOf(check).map((line) => inert(line, 120));
-  const reuse = amended ? " It amends the earlier run, and reuses the work that still holds." : "";
-  turn.say(`**${inert(draft.name)}** is ready for your approval.${reuse}`);
+  const title = inert(draft.name);
+  turn.say(
+    amended
+      ? vscode.l10n.t(
+          "**{0}** is ready for your approval. It amends the earlier run, and reuses the work that still holds.",
+          title,
+        )
+      : vscode.l10n.t("**{0}** is ready for your approval.", title),
+  );
   if (check.phases.length > 0)
     turn.say(check.phases.map((name, at) => `${at + 1}. ${inert(name)}`).join("\n"));
-  if (commands.length > 0) turn.say(`Commands: ${commands.join("; ")}`);
+  if (commands.length > 0) turn.say(vscode.l10n.t("Commands: {0}", commands.join("; ")));
   turn.stream.anchor(uri);
   const [command, ...args] = amended
     ? ["dwf.amendRun", { runId: amended.summary.runId, uri, name: draft.name }]
     : ["dwf.reviewDraft", draft, folder];
-  turn.button(amended ? "Review and Amend" : "Review and Run", command, ...args);
+  turn.button(
+    amended ? vscode.l10n.t("Review and Amend") : vscode.l10n.t("Review and Run"),
+    command,
+    ...args,
+  );
   turn.signal.throwIfAborted();
   await vscode.commands.executeCommand(command, ...args);
 }
@@ -95,11 +108,13 @@ async function write(
   const { draft, check, startedAfresh } = drafter;
   if (draft && check?.ok) return propose(turn, draft, check, startedAfresh && !mustAmend ? undefined : run);
   if (ending === "spent")
-    turn.say(`I stopped after ${MAX_REQUESTS} model requests, with nothing ready to run.`);
+    turn.say(vscode.l10n.t("I stopped after {0} model requests, with nothing ready to run.", MAX_REQUESTS));
   if (!draft || !check) return;
   const errors = check.diagnostics.filter(({ severity }) => severity === "error");
-  turn.say(`The draft still has ${plural(errors.length, "error")}. Edit it, or ask me to go on.`);
-  turn.say(`Line ${errors[0]!.line}: ${inert(errors[0]!.message)}`);
+  turn.say(
+    vscode.l10n.t("The draft still has {0}. Edit it, or ask me to go on.", plural(errors.length, "error")),
+  );
+  turn.say(vscode.l10n.t("Line {0}: {1}", errors[0]!.line, inert(errors[0]!.message)));
   turn.stream.anchor(vscode.Uri.file(draft.path));
 }
 
@@ -111,11 +126,14 @@ export async function author(turn: Turn): Promise<void> {
 export async function amend(turn: Turn): Promise<void> {
   const { runs, rest } = await turn.runsMeant(({ rehearsal, damage }) => !rehearsal && !damage);
   const [run] = runs;
-  if (!run) throw new Refusal("This workspace has no run to amend.");
+  if (!run) throw new Refusal(vscode.l10n.t("This workspace has no run to amend."));
   turn.turnTo(run);
   if (rest) return write(turn, rest, run, true);
   turn.say(
-    `Review what amending **${inert(run.summary.name)}** would reuse. To change its script too, say how after \`/amend\`.`,
+    vscode.l10n.t(
+      "Review what amending **{0}** would reuse. To change its script too, say how after `/amend`.",
+      inert(run.summary.name),
+    ),
   );
   await vscode.commands.executeCommand("dwf.amendRun", { runId: run.summary.runId });
 }

@@ -3,6 +3,7 @@ import { type AuthorTool, runAuthor, shareOf } from "../../authoring/authorLoop"
 import { type Desk, lookingTools, readGuide } from "../../authoring/authorTools";
 import { authorRole, repositoryBriefing, section } from "../../authoring/briefing";
 import { messageOf } from "../../protocol/errors";
+import { formatDuration } from "../../protocol/wording";
 import { withoutIcons } from "../plainText";
 import { requireTrust } from "../workspaceGuards";
 import { inert, type Turn } from "./turn";
@@ -15,7 +16,8 @@ export function deskOf({ parts: { services }, signal, stream }: Turn, folder: vs
     compile: services.compile,
     distDir: services.context.asAbsolutePath("dist"),
     signal,
-    onProgress: (message) => stream.progress(withoutIcons(inert(message, 100))),
+    onProgress: (message, ...args) =>
+      stream.progress(withoutIcons(inert(vscode.l10n.t(message, ...args), 100))),
   };
 }
 
@@ -79,6 +81,7 @@ export async function converse(turn: Turn, desk: Desk, { facts, request, tools, 
     tools: [...tools, ...lookingTools(desk, share), ...(role.isWhole ? [] : [readGuide])],
     signal: turn.signal,
     isDone,
+    onWait: (ms) => desk.onProgress("The model is busy. Trying again in {0}", formatDuration(ms)),
     // An image would be fetched, and its address could carry off what the model has read.
     onText: (text) => turn.say(text.replaceAll("![", "!\u200b[")),
   });

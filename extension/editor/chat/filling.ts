@@ -1,10 +1,11 @@
+import * as vscode from "vscode";
 import { authorTool } from "../../authoring/authorTools";
 import { section } from "../../authoring/briefing";
 import { openHoles } from "../../authoring/holes";
-import { runText } from "../../authoring/runText";
 import { Refusal } from "../../protocol/errors";
 import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
 import { converse, deskOf } from "./conversation";
+import { runText } from "./english";
 import { inert, type Turn } from "./turn";
 import { stateOf } from "./workspace";
 
@@ -14,12 +15,12 @@ export async function fill(turn: Turn): Promise<void> {
   const states = await Promise.all(runs.map(stateOf));
   const at = states.findIndex(({ holes }) => holes.length > 0);
   const [run, state] = [runs[at], states[at]];
-  if (!run || !state) throw new Refusal("No run is waiting at a hole.");
+  if (!run || !state) throw new Refusal(vscode.l10n.t("No run is waiting at a hole."));
   const holes = openHoles(state);
   const hole = holes.find(({ holeId }) => rest.split(/\s/).includes(holeId)) ?? holes[0]!;
   turn.turnTo(run);
   const desk = deskOf(turn, run.folder);
-  desk.onProgress(`Writing the step "${hole.name}"`);
+  desk.onProgress('Writing the step "{0}"', hole.name);
   let prepared: CodeFill | undefined;
   const submit = authorTool<{ script: string }>({
     name: "fill_hole",
@@ -39,9 +40,9 @@ export async function fill(turn: Turn): Promise<void> {
   });
   if (prepared) desk.onProgress("Waiting for you to approve the code");
   if (prepared && (await confirmFill(prepared, turn.signal))) {
-    turn.say(`**${inert(hole.name)}** is filled, and the run goes on.`);
-    return turn.button("Show Run", "dwf.showRun", state.runId);
+    turn.say(vscode.l10n.t("**{0}** is filled, and the run goes on.", inert(hole.name)));
+    return turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", state.runId);
   }
-  turn.say(`**${inert(hole.name)}** is still open.`);
-  turn.button("Fill Hole", "dwf.fillHole", state.runId, hole.holeId);
+  turn.say(vscode.l10n.t("**{0}** is still open.", inert(hole.name)));
+  turn.button(vscode.l10n.t("Fill Hole"), "dwf.fillHole", state.runId, hole.holeId);
 }

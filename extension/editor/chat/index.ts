@@ -26,12 +26,14 @@ export function registerChat(
     const inFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder as string));
     return confirmScript(services, panels, { uri: vscode.Uri.file(path), folder: inFolder, name, args });
   });
-  onRun("discussRun", { fits: () => true, none: "This workspace has no runs yet." }, ({ summary }) =>
-    askInChat("status", summary.runId),
+  onRun(
+    "discussRun",
+    { fits: () => true, none: vscode.l10n.t("This workspace has no runs yet.") },
+    ({ summary }) => askInChat("status", summary.runId),
   );
   onRun(
     "fillHole",
-    { fits: ({ needsYou }) => needsYou > 0, none: "No run is waiting at a hole." },
+    { fits: ({ needsYou }) => needsYou > 0, none: vscode.l10n.t("No run is waiting at a hole.") },
     async (run, holeId?: string) => (await import("../holes/fillCommand")).offerFill(parts, run, holeId),
   );
   register("applyFill", async (uri) =>

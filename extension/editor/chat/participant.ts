@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../protocol/errors";
 import { ModelFault } from "../../protocol/model";
-import { withoutLinks } from "../plainText";
+import { oneLine, withoutLinks } from "../plainText";
 import { amend, author } from "./authoring";
 import { fill } from "./filling";
 import type { ChatParts } from "./parts";
@@ -40,7 +40,7 @@ export async function respond(
           .map((line) => inert(line, 600))
           .join("  \n"),
       );
-    else result.errorDetails = { message: withoutLinks(messageOf(error)) };
+    else result.errorDetails = { message: withoutLinks(oneLine(messageOf(error), 1000)) };
     if (!(error instanceof Refusal || error instanceof ModelFault)) parts.services.log.error(error as Error);
   }
   return result;

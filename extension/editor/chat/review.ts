@@ -43,12 +43,18 @@ function tabsOf(uri: vscode.Uri): vscode.Tab[] {
 
 /** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
 async function decisionOn(uri: vscode.Uri, { title, action, commands }: Review, signal?: AbortSignal) {
-  const runs = commands.length > 0 ? `It runs: ${oneLine(commands.join("; "), 600)}` : "It adds no command.";
+  const runs =
+    commands.length > 0
+      ? vscode.l10n.t("It runs: {0}", oneLine(commands.join("; "), 600))
+      : vscode.l10n.t("It adds no command.");
   const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
   const owned: vscode.Disposable[] = [reminder];
   const approved = await new Promise<boolean>((decide) => {
     const ask = () =>
-      notify("Warning", `${title}. ${runs}`, { [action]: () => decide(true), Decline: () => decide(false) });
+      notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
+        [action]: () => decide(true),
+        [vscode.l10n.t("Decline")]: () => decide(false),
+      });
     const command = `dwf.review.${uri.path.split("/")[1]}`;
     owned.push(
       vscode.commands.registerCommand(command, ask),
@@ -57,7 +63,11 @@ async function decisionOn(uri: vscode.Uri, { title, action, commands }: Review, 
       }),
     );
     const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
-    Object.assign(reminder, { text: "$(code) Code awaits your approval", command, backgroundColor }).show();
+    Object.assign(reminder, {
+      text: vscode.l10n.t("$(code) Code awaits your approval"),
+      command,
+      backgroundColor,
+    }).show();
     signal?.addEventListener("abort", () => decide(false));
     if (signal?.aborted) decide(false);
     else ask();
@@ -69,8 +79,8 @@ async function decisionOn(uri: vscode.Uri, { title, action, commands }: Review, 
 /** Shows code and asks whether it may run. Closing its tab declines. */
 export async function approveCode(review: Review, signal?: AbortSignal): Promise<boolean> {
   const { title, source, before, line = 1 } = review;
-  const proposed = await documentOf("Proposed code", source);
-  const current = before === undefined ? undefined : await documentOf("Current code", before);
+  const proposed = await documentOf(vscode.l10n.t("Proposed code"), source);
+  const current = before === undefined ? undefined : await documentOf(vscode.l10n.t("Current code"), before);
   const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
   if (current) await vscode.commands.executeCommand("vscode.diff", current, proposed, title, options);
   else await vscode.window.showTextDocument(proposed, options);

@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { failuresOf, valueText } from "../../authoring/runText";
 import { canonicalJson, isJsonObject, type Json } from "../../protocol/json";
 import type { RunState } from "../../protocol/runState";
@@ -18,7 +19,7 @@ function itemText(item: Json): string {
 function list(title: string, items: Json[]): string {
   const lines = items.slice(0, ITEMS_SHOWN).map((item) => `- ${inert(itemText(item), 400)}`);
   if (items.length > ITEMS_SHOWN)
-    lines.push(`- and ${formatCount(items.length - ITEMS_SHOWN)} more, in the run view`);
+    lines.push(vscode.l10n.t("- and {0} more, in the run view", formatCount(items.length - ITEMS_SHOWN)));
   return items.length > 0 ? `**${title}** (${formatCount(items.length)})\n\n${lines.join("\n")}` : "";
 }
 
@@ -36,9 +37,9 @@ function resultOf(value: Json | undefined): string[] {
   const { conclusion, findings = [], verified = [], notCovered = [], ...rest } = value;
   return [
     inert(conclusion, 2000),
-    list("Findings", [findings].flat()),
-    list("Verified", [verified].flat()),
-    list("Not covered", [notCovered].flat()),
+    list(vscode.l10n.t("Findings"), [findings].flat()),
+    list(vscode.l10n.t("Verified"), [verified].flat()),
+    list(vscode.l10n.t("Not covered"), [notCovered].flat()),
     Object.keys(rest).length > 0 ? block(rest) : "",
   ];
 }
@@ -56,29 +57,29 @@ export function showRunCard(turn: Turn, state: RunState): void {
   const summary = summarise(state);
   const { runId, name, status, phase, asks, usage, needsYou } = summary;
   const facts = joined(
-    asks.total > 0 && `${formatCount(asks.done)} of ${plural(asks.total, "ask")} done`,
+    asks.total > 0 && vscode.l10n.t("{0} of {1} done", formatCount(asks.done), plural(asks.total, "ask")),
     // The headline counts them when there are any.
-    asks.total > 0 && asks.failed === 0 && "none failed",
+    asks.total > 0 && asks.failed === 0 && vscode.l10n.t("none failed"),
     usage.requests > 0 && formatUsage(usage),
     elapsedWords(summary),
   );
   const waiting = [
     ...state.questions.map(({ question }) => question),
-    ...state.permissionRequests.map(({ subject }) => `Permission for ${subject}`),
-    ...state.holes.map((hole) => `The step "${hole.name}"`),
+    ...state.permissionRequests.map(({ subject }) => vscode.l10n.t("Permission for {0}", subject)),
+    ...state.holes.map((hole) => vscode.l10n.t('The step "{0}"', hole.name)),
   ];
   const paragraphs = [
     `**${inert(name)}**: ${joined(statusWords(summary), status === "running" && phase && inert(phase))}  \n${facts}`,
     state.error ? inert(state.error.message, 1000) : "",
-    list("Waiting for you", waiting),
+    list(vscode.l10n.t("Waiting for you"), waiting),
     ...resultOf(state.value),
-    list("Reports", reportsBeside(state)),
-    list("Failures", failuresOf(state)),
+    list(vscode.l10n.t("Reports"), reportsBeside(state)),
+    list(vscode.l10n.t("Failures"), failuresOf(state)),
   ];
   turn.say(paragraphs.filter(Boolean).join("\n\n"));
   const [artifact] = latestArtifacts(state);
-  if (needsYou > 0) turn.button("Answer", "dwf.answer", runId);
-  if (isResumable(summary)) turn.button("Resume", "dwf.resumeRun", runId);
-  if (artifact) turn.button("Open Artifact", "dwf.openArtifact", runId, artifact.artifactId);
-  turn.button("Show Run", "dwf.showRun", runId);
+  if (needsYou > 0) turn.button(vscode.l10n.t("Answer"), "dwf.answer", runId);
+  if (isResumable(summary)) turn.button(vscode.l10n.t("Resume"), "dwf.resumeRun", runId);
+  if (artifact) turn.button(vscode.l10n.t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
+  turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", runId);
 }

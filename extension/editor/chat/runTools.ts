@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { abortable } from "../../agent/job";
-import { runLine, type RunPart, runPartText, runText } from "../../authoring/runText";
+import type { RunPart } from "../../authoring/runText";
 import { Refusal } from "../../protocol/errors";
 import type { RunState, RunStatus } from "../../protocol/runState";
 import { formatUsage, statusWords } from "../../protocol/wording";
@@ -9,6 +9,7 @@ import { oneLine } from "../plainText";
 import { isResumable } from "../tree/card";
 import { runTitle } from "../words";
 import { requireTrust } from "../workspaceGuards";
+import { runLine, runPartText, runText, statusText } from "./english";
 import type { ChatParts } from "./parts";
 import { DECLINED } from "./scriptTools";
 import { allRuns, stateOf } from "./workspace";
@@ -64,10 +65,21 @@ export async function resumeRun({ services }: ChatParts, { run_id }: RunInput, s
   requireTrust();
   const { summary } = await services.findRun(run_id);
   if (!isResumable(summary)) {
-    throw new Refusal(`Only a stopped run can be resumed, and this one is: ${statusWords(summary)}.`);
+    throw new Refusal(`Only a stopped run can be resumed, and this one is: ${statusText(summary)}.`);
   }
-  const detail = `It is ${statusWords(summary)}, and has used ${formatUsage(summary.usage)}.`;
-  if (!(await confirm(`Chat wants to resume ${runTitle(summary)}.`, detail, "Resume"))) return DECLINED;
+  const detail = vscode.l10n.t(
+    "It is {0}, and has used {1}.",
+    statusWords(summary),
+    formatUsage(summary.usage),
+  );
+  if (
+    !(await confirm(
+      vscode.l10n.t("Chat wants to resume {0}.", runTitle(summary)),
+      detail,
+      vscode.l10n.t("Resume"),
+    ))
+  )
+    return DECLINED;
   signal.throwIfAborted();
   return (await resumeAsUser(services, run_id))
     ? "It has resumed."
@@ -94,8 +106,15 @@ export async function resolveQuestion(
     if (!open) continue;
     // A script's own question is put to the user, and may be its "shall I go ahead?".
     if (nodes[open.nodeId]?.input.kind === "question") {
-      const question = `${runTitle(run.summary)} asks you: ${oneLine(open.question, 400)}`;
-      if (!(await confirm(question, `Chat would answer: ${answer}`, "Send Answer"))) return DECLINED;
+      const question = vscode.l10n.t("{0} asks you: {1}", runTitle(run.summary), oneLine(open.question, 400));
+      if (
+        !(await confirm(
+          question,
+          vscode.l10n.t("Chat would answer: {0}", answer),
+          vscode.l10n.t("Send Answer"),
+        ))
+      )
+        return DECLINED;
     }
     await run.runs.control(runId, { kind: "answer", questionId, answer });
     return "Answered.";

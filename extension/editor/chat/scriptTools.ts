@@ -12,7 +12,7 @@ import { findSaved, NO_HEADER, savedNames, type Scope } from "../../runs/saved";
 import { confirmFill, prepareFill } from "../holes/codeFill";
 import { saveWorkflow } from "../saved/save";
 import type { EditorServices } from "../services";
-import { requireTrust } from "../workspaceGuards";
+import { requireFolders, requireTrust } from "../workspaceGuards";
 import type { ChatParts } from "./parts";
 import { approveCode } from "./review";
 import { currentFolder, scriptFiles, scriptPathOf, worldIn } from "./workspace";
@@ -53,7 +53,8 @@ export async function settingsOf(
 export async function checkFile(services: EditorServices, file: string) {
   const source = scriptFiles.read(file);
   const { check } = await services.compile({ source });
-  const shownPath = vscode.workspace.asRelativePath(file, false);
+  // The model sends this path back, and in several folders a relative one could name another's file.
+  const shownPath = requireFolders().length > 1 ? file : vscode.workspace.asRelativePath(file, false);
   const listed = diagnosticsText(shownPath, source, check.diagnostics);
   const errors = `Nothing was started. Edit ${shownPath}, then call again with that path. dwf_readAuthoringGuide has the rules.\n${listed}`;
   return { header: check.header, shownPath, listed, errors: check.ok ? undefined : errors };
@@ -67,6 +68,20 @@ interface CreateInput extends SettingsInput {
   name?: string;
 }
 
+/** The saved workflows of every folder are listed, so a name need not be of the folder being edited. */
+function onlyHolderOf({ name, scope }: NonNullable<CreateInput["saved"]>): vscode.Uri | undefined {
+  const holders = requireFolders().filter(({ uri }) => findSaved(uri.fsPath, name, scope));
+  return holders.length === 1 ? holders[0]!.uri : undefined;
+}
+
+/** Waits until the panel closes, and gives the id of the run that the user approved there. */
+export function approvedRun(
+  signal: AbortSignal,
+  open: (onClosed: (runId?: string) => void) => Promise<void>,
+): Promise<string | undefined> {
+  return abortable(signal, () => new Promise((onClosed, reject) => void open(onClosed).catch(reject)));
+}
+
 export async function createWorkflow(
   { services, panels }: ChatParts,
   input: CreateInput,
@@ -77,7 +92,7 @@ export async function createWorkflow(
   requireTrust();
   const settings = await settingsOf(services, input);
   const given = path ? scriptPathOf(services, path) : undefined;
-  const folder = await currentFolder(given ? vscode.Uri.file(given) : undefined);
+  const folder = await currentFolder(given ? vscode.Uri.file(given) : saved && onlyHolderOf(saved));
   const root = folder.uri.fsPath;
   const file = saved
     ? findSaved(root, saved.name, saved.scope)?.path
@@ -101,13 +116,7 @@ export async function createWorkflow(
     args,
     settings,
   };
-  const runId = await abortable(
-    signal,
-    () =>
-      new Promise<string | undefined>(
-        (onClosed, reject) => void panels.confirm({ ...proposal, onClosed }).catch(reject),
-      ),
-  );
+  const runId = await approvedRun(signal, (onClosed) => panels.confirm({ ...proposal, onClosed }));
   const outcome = runId
     ? `The user approved it. Run ${runId} is working in the background, and they will be told when it ends.`
     : DECLINED;
@@ -126,8 +135,8 @@ export async function evalSnippet(
   const world = worldIn(services, await currentFolder());
   const commands = commandsOf(script);
   const review = {
-    title: "Chat wants to try this snippet",
-    action: "Approve and Run",
+    title: vscode.l10n.t("Chat wants to try this snippet"),
+    action: vscode.l10n.t("Approve and Run"),
     source,
     commands,
   };

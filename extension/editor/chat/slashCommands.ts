@@ -40,18 +40,25 @@ export async function run(turn: Turn): Promise<void> {
   const saved = target ? findSaved(root, target) : undefined;
   const file = target && (saved?.path ?? path.resolve(root, target));
   const draft = file ? { name: scriptName(file), path: file } : (turn.memory.draft ?? attachedScript(turn));
-  if (!draft) throw new Refusal(`Name a saved workflow or a script file after /run. ${savedNames(root)}`);
+  if (!draft)
+    throw new Refusal(
+      vscode.l10n.t("Name a saved workflow or a script file after /run. {0}", savedNames(root)),
+    );
   if (target && !fs.existsSync(draft.path)) {
-    throw new Refusal(`There is no saved workflow or file called ${target}. ${savedNames(root)}`);
+    throw new Refusal(
+      vscode.l10n.t("There is no saved workflow or file called {0}. {1}", target, savedNames(root)),
+    );
   }
   const stray = words.filter((word) => word.indexOf("=") < 1);
   if (stray.length > 0)
-    throw new Refusal(`Write each arg as key=value, in quotes if it has spaces: ${stray.join(" ")}`);
+    throw new Refusal(
+      vscode.l10n.t("Write each arg as key=value, in quotes if it has spaces: {0}", stray.join(" ")),
+    );
 
   const source = scriptFiles.read(draft.path);
   const { check } = await turn.parts.services.compile({ source });
   if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
-  if (saved && !check.header) throw new Refusal(`${saved.name} is broken. ${NO_HEADER}`);
+  if (saved && !check.header) throw new Refusal(vscode.l10n.t("{0} is broken. {1}", saved.name, NO_HEADER));
   const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
   const { args, problems } = parseArgs(check.header, texts);
   // An arg that is only missing is asked for in the panel's form.
@@ -65,51 +72,69 @@ export async function run(turn: Turn): Promise<void> {
 
 export async function status(turn: Turn): Promise<void> {
   const [latest] = (await turn.runsMeant(({ damage }) => !damage)).runs;
-  if (!latest) throw new Refusal("This workspace has no runs yet.");
+  if (!latest) throw new Refusal(vscode.l10n.t("This workspace has no runs yet."));
   // A draft that waits for approval stays the chat's subject, unless a run was asked for.
   if (turn.prompt || !turn.memory.draft) turn.turnTo(latest);
   showRunCard(turn, await stateOf(latest));
 }
 
+const VERBS = {
+  stop: {
+    none: vscode.l10n.t("There is no run to stop."),
+    unfit: (name: string, state: string) => vscode.l10n.t("There is nothing to stop. {0}: {1}.", name, state),
+    button: (name: string, time: string) => vscode.l10n.t("Stop {0} ({1})", name, time),
+  },
+  resume: {
+    none: vscode.l10n.t("There is no run to resume."),
+    unfit: (name: string, state: string) =>
+      vscode.l10n.t("There is nothing to resume. {0}: {1}.", name, state),
+    button: (name: string, time: string) => vscode.l10n.t("Resume {0} ({1})", name, time),
+  },
+};
+
 /** Never a guess: where the run meant is in doubt, each candidate gets a button. */
-async function onlyRun(turn: Turn, verb: "Stop" | "Resume", fits: (run: RunSummary) => boolean) {
+async function onlyRun(turn: Turn, verb: keyof typeof VERBS, fits: (run: RunSummary) => boolean) {
   const { runs, rest, isGuess } = await turn.runsMeant(fits);
   const [first] = runs;
-  if (!first) throw new Refusal(`There is no run to ${verb.toLowerCase()}.`);
+  if (!first) throw new Refusal(VERBS[verb].none);
   if (runs.length === 1 && !fits(first.summary)) {
-    throw new Refusal(
-      `There is nothing to ${verb.toLowerCase()}. ${first.summary.name}: ${statusWords(first.summary)}.`,
-    );
+    throw new Refusal(VERBS[verb].unfit(first.summary.name, statusWords(first.summary)));
   }
   if (runs.length === 1 && !rest && !isGuess) {
     turn.turnTo(first);
     return first;
   }
-  turn.say("Which run?");
+  turn.say(vscode.l10n.t("Which run?"));
   const title = ({ summary }: LocatedRun) =>
-    `${verb} ${oneLine(summary.name, 40)} (${new Date(summary.startedAt).toLocaleTimeString(vscode.env.language)})`;
+    VERBS[verb].button(
+      oneLine(summary.name, 40),
+      new Date(summary.startedAt).toLocaleTimeString(vscode.env.language),
+    );
   for (const each of runs.slice(0, 8))
-    turn.button(withoutIcons(title(each)), `dwf.${verb.toLowerCase()}Run`, each.summary.runId);
+    turn.button(withoutIcons(title(each)), `dwf.${verb}Run`, each.summary.runId);
   return undefined;
 }
 
 export async function stop(turn: Turn): Promise<void> {
-  const chosen = await onlyRun(turn, "Stop", (summary) => summary.status === "running");
+  const chosen = await onlyRun(turn, "stop", (summary) => summary.status === "running");
   if (!chosen) return;
   const { runId, name } = chosen.summary;
   await chosen.runs.control(runId, { kind: "stop", reason: "user" });
-  turn.say(`**${inert(name)}** has stopped. Its finished work is kept.`);
-  turn.button("Resume", "dwf.resumeRun", runId);
+  turn.say(vscode.l10n.t("**{0}** has stopped. Its finished work is kept.", inert(name)));
+  turn.button(vscode.l10n.t("Resume"), "dwf.resumeRun", runId);
 }
 
 export async function resume(turn: Turn): Promise<void> {
-  const chosen = await onlyRun(turn, "Resume", isResumable);
+  const chosen = await onlyRun(turn, "resume", isResumable);
   if (!chosen) return;
   const { runId, name } = chosen.summary;
+  const resumed = await resumeAsUser(turn.parts.services, runId);
   turn.say(
-    `**${inert(name)}** ${(await resumeAsUser(turn.parts.services, runId)) ? "has" : "was not"} resumed.`,
+    resumed
+      ? vscode.l10n.t("**{0}** has resumed.", inert(name))
+      : vscode.l10n.t("**{0}** was not resumed.", inert(name)),
   );
-  turn.button("Show Run", "dwf.showRun", runId);
+  turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", runId);
 }
 
 /** `/save [NAME] [project | global]` */
@@ -119,7 +144,7 @@ export async function save(turn: Turn): Promise<void> {
   const isRevised = draft && draft.path !== own?.summary.scriptPath;
   const source = isRevised ? scriptFiles.read(draft.path) : own && (await latestSource(own));
   if (source === undefined)
-    throw new Refusal("This chat has no workflow yet. Describe a job, or attach a script.");
+    throw new Refusal(vscode.l10n.t("This chat has no workflow yet. Describe a job, or attach a script."));
   const words = wordsOf(turn.prompt);
   const scope = (["project", "global"] as const).find((each) => each === words.at(-1));
   const name = words.slice(0, scope && -1).join(" ") || undefined;
@@ -127,14 +152,16 @@ export async function save(turn: Turn): Promise<void> {
   const place = await askWhereToSave(label, { name, scope });
   const request = place && { ...place, folder: await turn.folder(), source, label };
   const saved = request && (await saveWorkflow(turn.parts.services, request));
-  if (!saved) return turn.say("Nothing was saved.");
-  turn.say(`Saved. Run it with \`/run ${saved.name}\`, or from Saved in the sidebar.`);
+  if (!saved) return turn.say(vscode.l10n.t("Nothing was saved."));
+  turn.say(vscode.l10n.t("Saved. Run it with `/run {0}`, or from Saved in the sidebar.", saved.name));
   turn.stream.anchor(vscode.Uri.file(saved.path));
 }
 
 export async function expert(turn: Turn): Promise<void> {
   turn.say(
-    "The Expert Workflow plans the task, carries it out and reviews the result. It starts once you approve it.",
+    vscode.l10n.t(
+      "The Expert Workflow plans the task, carries it out and reviews the result. It starts once you approve it.",
+    ),
   );
   await vscode.commands.executeCommand("dwf.startExpert", turn.prompt);
 }

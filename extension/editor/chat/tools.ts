@@ -23,7 +23,7 @@ type Handler = (
 // None of them asks through `confirmationMessages`, which a setting can answer in the user's place.
 const HANDLERS: Record<string, Handler> = {
   dwf_createWorkflow: createWorkflow,
-  dwf_amendWorkflow: (parts, input, _signal, nulls) => amendWorkflow(parts, input, nulls),
+  dwf_amendWorkflow: amendWorkflow,
   dwf_resumeWorkflowRun: resumeRun,
   dwf_evalWorkflowSnippet: evalSnippet,
   dwf_saveWorkflow: saveWorkflowTool,

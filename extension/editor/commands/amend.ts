@@ -27,8 +27,8 @@ export async function runToAmend(
   const latest =
     uri && directory.all.find((run) => fits(run.summary) && scriptFileOf(run)?.fsPath === uri.fsPath);
   if (latest) return directory.find(latest.summary.runId);
-  if (named) throw new Refusal("This script has no run to amend yet. Run it first.");
-  return pickRun(directory, { fits, none: "This workspace has no run to amend." });
+  if (named) throw new Refusal(vscode.l10n.t("This script has no run to amend yet. Run it first."));
+  return pickRun(directory, { fits, none: vscode.l10n.t("This workspace has no run to amend.") });
 }
 
 /** The same script and args, with nothing reused. */

@@ -19,14 +19,19 @@ export async function pickArtifact(
     version ? state.artifacts.filter((each) => each.version === version) : latestArtifacts(state)
   ).filter((each) => !artifactId || each.artifactId === artifactId);
   if (candidates.length === 0)
-    throw new Refusal(`This run has published no ${artifactId ? "such " : ""}artifact.`);
+    throw new Refusal(
+      artifactId
+        ? vscode.l10n.t("This run has published no such artifact.")
+        : vscode.l10n.t("This run has published no artifact."),
+    );
   if (candidates.length === 1) return candidates[0];
   const items = candidates.map((artifact) => ({
     label: withoutIcons(artifactTitle(artifact)),
     description: artifact.kind,
     artifact,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose an artifact" }))?.artifact;
+  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose an artifact") }))
+    ?.artifact;
 }
 
 function nameOf({ artifactId, kind, file = "" }: ArtifactVersion, notes: (string | false)[] = []): string {
@@ -39,7 +44,10 @@ export async function openArtifact({ summary }: LocatedRun, artifact: ArtifactVe
   const { file, kind, version } = artifact;
   // A dashboard has no file: it is drawn in the run view.
   if (!file) return vscode.commands.executeCommand("dwf.showRun", summary.runId);
-  const name = nameOf(artifact, [summary.rehearsal && "rehearsal", version > 1 && `v${version}`]);
+  const name = nameOf(artifact, [
+    summary.rehearsal && vscode.l10n.t("rehearsal"),
+    version > 1 && `v${version}`,
+  ]);
   const uri = runFileUri(summary.runId, name, { kind: kind === "markdown" ? "preview" : "artifact", file });
   if (kind === "markdown")
     await vscode.commands.executeCommand(
@@ -56,7 +64,8 @@ export async function saveArtifact(
   artifact: ArtifactVersion,
 ): Promise<void> {
   const { file } = artifact;
-  if (!file) throw new Refusal("A dashboard has no file to save. It is drawn in the run view.");
+  if (!file)
+    throw new Refusal(vscode.l10n.t("A dashboard has no file to save. It is drawn in the run view."));
   const target = await vscode.window.showSaveDialog({
     defaultUri: vscode.Uri.joinPath(folder.uri, nameOf(artifact)),
   });

@@ -19,7 +19,14 @@ export async function pickBudget(state: RunState): Promise<Budget | undefined> {
     const budget = raisedBudget(state, factor);
     return { label: budgetWords(budget), description: `${factor}×`, budget };
   });
-  const title = state.status === "running" ? "Raise the budget" : "Raise the budget and resume";
-  const placeHolder = `Spent ${formatUsage(state.usage)}, of ${budgetWords(state.settings)}`;
+  const title =
+    state.status === "running"
+      ? vscode.l10n.t("Raise the budget")
+      : vscode.l10n.t("Raise the budget and resume");
+  const placeHolder = vscode.l10n.t(
+    "Spent {0}, of {1}",
+    formatUsage(state.usage),
+    budgetWords(state.settings),
+  );
   return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.budget;
 }

@@ -8,7 +8,7 @@ import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
 import { confirm } from "../notify";
 import { oneLine, withoutIcons } from "../plainText";
 import type { LocatedRun } from "../services";
-import { subagentOf, WANTS } from "../words";
+import { needWords, subagentOf } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import { pickBudget, raisedBudget } from "./budget";
 
@@ -23,18 +23,16 @@ export async function answer(
     .filter((need) => !id || idOf(need) === id)
     .map((need) => ({
       label: withoutIcons(oneLine("question" in need ? need.question : need.subject)),
-      description: withoutIcons(
-        `${subagentOf(state, need.nodeId)} ${"question" in need ? "asks" : WANTS[need.action]}`,
-      ),
+      description: withoutIcons(needWords(state, need)),
       need,
     }));
   if (items.length === 0 && !id && state.holes.length > 0)
     return vscode.commands.executeCommand("dwf.fillHole", state.runId);
-  if (items.length === 0) throw new Refusal("That is no longer waiting for an answer.");
+  if (items.length === 0) throw new Refusal(vscode.l10n.t("That is no longer waiting for an answer."));
   const chosen =
     items.length === 1
       ? items[0]
-      : await vscode.window.showQuickPick(items, { placeHolder: "Choose what to answer" });
+      : await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose what to answer") });
   if (chosen) await prompts.ask(runs, state, chosen.need);
 }
 
@@ -48,9 +46,12 @@ export async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> 
         }
       : [],
   );
-  if (items.length === 0) throw new Refusal("No ask of this run is at work.");
+  if (items.length === 0) throw new Refusal(vscode.l10n.t("No ask of this run is at work."));
   return (
-    await vscode.window.showQuickPick(items, { placeHolder: "Choose an ask", matchOnDescription: true })
+    await vscode.window.showQuickPick(items, {
+      placeHolder: vscode.l10n.t("Choose an ask"),
+      matchOnDescription: true,
+    })
   )?.nodeId;
 }
 
@@ -69,7 +70,16 @@ export async function raiseBudget(
 
 export async function deleteRun({ runs, summary }: LocatedRun): Promise<void> {
   const size = formatBytes(await runs.sizeOf(summary.runId));
-  const detail = `This frees ${size}. Its answers and artifacts are lost, and it can no longer be resumed or undone. Workspace files are not touched.`;
-  if (await confirm(`Delete this run of ${oneLine(summary.name, 80)}?`, detail, "Delete"))
+  const detail = vscode.l10n.t(
+    "This frees {0}. Its answers and artifacts are lost, and it can no longer be resumed or undone. Workspace files are not touched.",
+    size,
+  );
+  if (
+    await confirm(
+      vscode.l10n.t("Delete this run of {0}?", oneLine(summary.name, 80)),
+      detail,
+      vscode.l10n.t("Delete"),
+    )
+  )
     await runs.delete(summary.runId);
 }

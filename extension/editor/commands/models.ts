@@ -12,7 +12,7 @@ async function pickModel(models: ModelCatalog, title: string): Promise<string | 
 }
 
 export async function selectDefaultModel(models: ModelCatalog): Promise<void> {
-  const id = await pickModel(models, "Default model for subagents");
+  const id = await pickModel(models, vscode.l10n.t("Default model for subagents"));
   if (!id) return;
   const configuration = vscode.workspace.getConfiguration("dwf");
   // A user setting would have no effect under the workspace's own.
@@ -29,11 +29,14 @@ export async function pickRunModels(
   models: ModelCatalog,
   { settings, origin }: RunState,
 ): Promise<Partial<RunSettings> | undefined> {
-  const model = await pickModel(models, `Model to use in place of ${settings.model ?? "the default"}`);
+  const title = settings.model
+    ? vscode.l10n.t("Model to use in place of {0}", settings.model)
+    : vscode.l10n.t("Model to use in place of the default");
+  const model = await pickModel(models, title);
   if (!model) return undefined;
   const modelMap = { ...settings.modelMap };
   for (const named of origin?.script.models ?? []) {
-    const chosen = await pickModel(models, `Model to use where the script names ${named}`);
+    const chosen = await pickModel(models, vscode.l10n.t("Model to use where the script names {0}", named));
     if (!chosen) return undefined;
     modelMap[named] = chosen;
   }

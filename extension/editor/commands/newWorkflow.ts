@@ -14,13 +14,15 @@ export async function newWorkflow(context: vscode.ExtensionContext, start = STAR
   const fileOf = (name: string) =>
     path.join(folder.uri.fsPath, FOLDER, `${name.trim().replace(/\.dwf\.ts$/, "")}.dwf.ts`);
   const name = await vscode.window.showInputBox({
-    title: "New Workflow",
-    prompt: `Its name. The script goes in ${FOLDER}.`,
+    title: vscode.l10n.t("New Workflow"),
+    prompt: vscode.l10n.t("Its name. The script goes in {0}.", FOLDER),
     value: start.name,
     validateInput(text) {
       if (!/^[\w-][\w.-]{0,63}$/.test(text.trim()))
-        return "Use 1 to 64 letters, digits, dots, hyphens and underscores.";
-      return existsSync(fileOf(text)) ? "There is already a workflow of that name." : undefined;
+        return vscode.l10n.t("Use 1 to 64 letters, digits, dots, hyphens and underscores.");
+      return existsSync(fileOf(text))
+        ? vscode.l10n.t("There is already a workflow of that name.")
+        : undefined;
     },
   });
   if (name === undefined) return;

@@ -20,19 +20,28 @@ import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
 import { pickRun, pickScript, type RunFilter } from "./targets";
 
-const ANY: RunFilter = { fits: () => true, none: "This workspace has no runs yet." };
-const RUNNING: RunFilter = { fits: ({ status }) => status === "running", none: "No workflow is running." };
-const SETTLED: RunFilter = { fits: ({ status }) => status !== "running", none: "No run has ended yet." };
-const RESUMABLE: RunFilter = { fits: isResumable, none: "There is no stopped run to resume." };
+const ANY: RunFilter = { fits: () => true, none: vscode.l10n.t("This workspace has no runs yet.") };
+const RUNNING: RunFilter = {
+  fits: ({ status }) => status === "running",
+  none: vscode.l10n.t("No workflow is running."),
+};
+const SETTLED: RunFilter = {
+  fits: ({ status }) => status !== "running",
+  none: vscode.l10n.t("No run has ended yet."),
+};
+const RESUMABLE: RunFilter = { fits: isResumable, none: vscode.l10n.t("There is no stopped run to resume.") };
 const UNFINISHED: RunFilter = {
   fits: (run) => RUNNING.fits(run) || isResumable(run),
-  none: "No run is working or can be resumed.",
+  none: vscode.l10n.t("No run is working or can be resumed."),
 };
 const WITH_FAILURES: RunFilter = {
   fits: (run) => SETTLED.fits(run) && run.asks.failed > 0,
-  none: "No run has ended with failed asks.",
+  none: vscode.l10n.t("No run has ended with failed asks."),
 };
-const WAITING: RunFilter = { fits: ({ needsYou }) => needsYou > 0, none: "No run is waiting for you." };
+const WAITING: RunFilter = {
+  fits: ({ needsYou }) => needsYou > 0,
+  none: vscode.l10n.t("No run is waiting for you."),
+};
 
 interface Parts {
   services: EditorServices;

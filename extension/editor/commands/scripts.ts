@@ -24,9 +24,18 @@ async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promi
     first.endColumn - 1,
   );
   const place = `${vscode.workspace.asRelativePath(uri)}:${first.line}:${first.column}`;
-  const more = others.length > 0 ? ` (and ${plural(others.length, "more error")})` : "";
-  throw new GuidedRefusal(`Nothing was started. ${place}: ${oneLine(first.message, 400)}${more}`, {
-    "Show Error": () => vscode.window.showTextDocument(document, { selection }),
+  const cause = oneLine(first.message, 400);
+  const message =
+    others.length > 0
+      ? vscode.l10n.t(
+          "Nothing was started. {0}: {1} (and {2})",
+          place,
+          cause,
+          plural(others.length, "more error"),
+        )
+      : vscode.l10n.t("Nothing was started. {0}: {1}", place, cause);
+  throw new GuidedRefusal(message, {
+    [vscode.l10n.t("Show Error")]: () => vscode.window.showTextDocument(document, { selection }),
   });
 }
 

@@ -31,7 +31,10 @@ export async function pickRun(
   const chosen =
     items.length === 1
       ? items[0]
-      : await vscode.window.showQuickPick(items, { placeHolder: "Choose a run", matchOnDescription: true });
+      : await vscode.window.showQuickPick(items, {
+          placeHolder: vscode.l10n.t("Choose a run"),
+          matchOnDescription: true,
+        });
   return chosen && directory.find(chosen.runId);
 }
 
@@ -44,11 +47,11 @@ export async function pickScript(target: unknown): Promise<vscode.Uri | undefine
   requireFolders();
   const files = await vscode.workspace.findFiles("**/*.dwf.ts", "**/node_modules/**");
   if (files.length === 0)
-    throw new GuidedRefusal("This workspace has no .dwf.ts file.", {
-      "New Workflow": command("dwf.newWorkflow"),
+    throw new GuidedRefusal(vscode.l10n.t("This workspace has no .dwf.ts file."), {
+      [vscode.l10n.t("New Workflow")]: command("dwf.newWorkflow"),
     });
   const items = files
     .map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri)), uri }))
     .sort((a, b) => a.label.localeCompare(b.label));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose a workflow" }))?.uri;
+  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose a workflow") }))?.uri;
 }

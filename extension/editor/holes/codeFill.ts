@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { commandsAdded, waitingHole } from "../../authoring/holes";
 import { diagnosticsText } from "../../authoring/scriptFacts";
 import { messageOf, Refusal } from "../../protocol/errors";
@@ -53,8 +54,8 @@ export async function confirmFill(
 ): Promise<boolean> {
   const { holeId, name } = hole;
   const review = {
-    title: `Code for "${oneLine(name, 60)}" in ${oneLine(origin.name, 40)}`,
-    action: "Approve and Continue",
+    title: vscode.l10n.t('Code for "{0}" in {1}', oneLine(name, 60), oneLine(origin.name, 40)),
+    action: vscode.l10n.t("Approve and Continue"),
     source: script.source,
     before: origin.script.source,
     line: script.sites.find(({ id }) => id === holeId)?.line,

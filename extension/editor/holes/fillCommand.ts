@@ -22,9 +22,11 @@ async function pickHole(state: RunState): Promise<OpenHole | undefined> {
     detail: withoutIcons(oneLine(hole.prompt ?? "")),
     hole,
   }));
-  if (items.length === 0) throw new Refusal("That run is not waiting at a hole.");
+  if (items.length === 0) throw new Refusal(vscode.l10n.t("That run is not waiting at a hole."));
   return (
-    items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: "Choose a hole" })
+    items.length === 1
+      ? items[0]
+      : await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose a hole") })
   )?.hole;
 }
 
@@ -38,7 +40,7 @@ function readValue(schema: JsonSchema, text: string): { value: Json; problem?: s
     value,
     problem:
       parsed === undefined && /^\s*[[{]/.test(text)
-        ? "This is not JSON yet."
+        ? vscode.l10n.t("This is not JSON yet.")
         : describeViolations(violations),
   };
 }
@@ -50,7 +52,9 @@ async function fillWithValue(
 ): Promise<void> {
   const text = await vscode.window.showInputBox({
     title: withoutIcons(oneLine(hole.name)),
-    prompt: withoutLinks(oneLine(hole.prompt ?? "The step's value, as JSON or plain text.", 600)),
+    prompt: withoutLinks(
+      oneLine(hole.prompt ?? vscode.l10n.t("The step's value, as JSON or plain text."), 600),
+    ),
     placeHolder: oneLine(schemaText(schema)),
     ignoreFocusOut: true,
     validateInput: (typed) => withoutLinks(readValue(schema, typed).problem ?? ""),
@@ -71,27 +75,29 @@ export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: stri
   const schema = state.origin?.script.schemas[hole.holeId];
   const ways = [
     {
-      label: "$(sparkle) Have chat write it",
-      description: "You approve the code",
+      label: vscode.l10n.t("$(sparkle) Have chat write it"),
+      description: vscode.l10n.t("You approve the code"),
       fill: () => askInChat("fill", state.runId, hole.holeId),
     },
     {
-      label: "$(code) Write the code",
-      description: "In its place in the script",
+      label: vscode.l10n.t("$(code) Write the code"),
+      description: vscode.l10n.t("In its place in the script"),
       fill: () => openFillEditor(parts, run, hole),
     },
     // A hole whose type is not JSON has no schema, and takes only code.
     ...(schema
       ? [
           {
-            label: "$(symbol-constant) Give a value",
+            label: vscode.l10n.t("$(symbol-constant) Give a value"),
             description: withoutIcons(oneLine(schemaText(schema), 80)),
             fill: () => fillWithValue(run, hole, schema),
           },
         ]
       : []),
   ];
-  const title = withoutIcons(`Fill "${oneLine(hole.name, 80)}"`);
-  const placeHolder = oneLine(hole.prompt ?? "The run waits here until this step is filled in");
+  const title = withoutIcons(vscode.l10n.t('Fill "{0}"', oneLine(hole.name, 80)));
+  const placeHolder = oneLine(
+    hole.prompt ?? vscode.l10n.t("The run waits here until this step is filled in"),
+  );
   await (await vscode.window.showQuickPick(ways, { title, placeHolder, ignoreFocusOut: true }))?.fill();
 }

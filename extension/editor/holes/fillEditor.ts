@@ -7,7 +7,7 @@ import type { ChatParts } from "../chat/parts";
 import type { LocatedRun } from "../services";
 import { compileFill, confirmFill, prepareFill, splice } from "./codeFill";
 
-const PLACEHOLDER = "// Write this step here, and end it with a return.";
+const PLACEHOLDER = `// ${vscode.l10n.t("Write this step here, and end it with a return.")}`;
 
 interface Sheet {
   runId: string;
@@ -45,7 +45,7 @@ export async function openFillEditor(
   const uri = vscode.Uri.file(createDraft(run.folder.uri.fsPath, `fill ${name}`, text));
   const document = await vscode.workspace.openTextDocument(uri);
   const action = {
-    title: "$(check) Fill the hole with this code",
+    title: vscode.l10n.t("$(check) Fill the hole with this code"),
     command: "dwf.applyFill",
     arguments: [uri],
   };
@@ -65,13 +65,13 @@ export async function openFillEditor(
 
 export async function applyFill(parts: ChatParts, uri: vscode.Uri): Promise<void> {
   const sheet = sheets.get(String(uri));
-  if (!sheet) throw new Refusal("This file no longer belongs to an open hole.");
+  if (!sheet) throw new Refusal(vscode.l10n.t("This file no longer belongs to an open hole."));
   const { runId, holeId, scriptHash, before, after, lens } = sheet;
   const document = await vscode.workspace.openTextDocument(uri);
   const source = unixLineEnds(document.getText());
   if (!source.startsWith(before) || !source.trimEnd().endsWith(after.trimEnd())) {
     throw new Refusal(
-      "Only the hole's body can change. Undo the edits outside it, or amend the run instead.",
+      vscode.l10n.t("Only the hole's body can change. Undo the edits outside it, or amend the run instead."),
     );
   }
   const body = source.trimEnd().slice(before.length, -after.trimEnd().length);

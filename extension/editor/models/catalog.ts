@@ -3,8 +3,9 @@ import { type ModelCatalog, ModelFault, type ModelInfo, type ModelPort } from ".
 import { cancellable } from "../cancellation";
 import { sendRequest } from "./send";
 
-export const NO_MODEL =
-  "No language model is available. Sign in to GitHub Copilot or add another chat model provider. A rehearsal needs no model.";
+export const NO_MODEL = vscode.l10n.t(
+  "No language model is available. Sign in to GitHub Copilot or add another chat model provider. A rehearsal needs no model.",
+);
 
 const idOf = (model: vscode.LanguageModelChat) => `${model.vendor}/${model.id}`;
 
@@ -64,7 +65,9 @@ export class EditorModels implements ModelCatalog {
     if (model) return model;
     throw new ModelFault(
       "missingModel",
-      known.size === 0 ? NO_MODEL : `The model ${id} is not available. Choose another model.`,
+      known.size === 0
+        ? NO_MODEL
+        : vscode.l10n.t("The model {0} is not available. Choose another model.", id),
     );
   }
 }

@@ -3,7 +3,9 @@ import type { ModelReply, ModelRequest } from "../../protocol/model";
 import { faultOf } from "./faults";
 import { chatMessages } from "./messages";
 
-const JUSTIFICATION = "The subagents of the workflow that you approved work through this model.";
+const JUSTIFICATION = vscode.l10n.t(
+  "The subagents of the workflow that you approved work through this model.",
+);
 
 function usageOf({ data }: vscode.LanguageModelDataPart): ModelReply["usage"] {
   try {

@@ -9,9 +9,9 @@ import { runFileUri } from "../runFiles";
 import { runTitle, subagentOf, WANTS } from "../words";
 
 const DECISIONS: Record<string, PermissionDecision> = {
-  "Allow Once": "once",
-  "Allow for This Run": "run",
-  Deny: "deny",
+  [vscode.l10n.t("Allow Once")]: "once",
+  [vscode.l10n.t("Allow for This Run")]: "run",
+  [vscode.l10n.t("Deny")]: "deny",
 };
 
 /** A notification, not a dialog: one that took the focus could be accepted by a stray Enter. */
@@ -25,9 +25,9 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
     {
       // Only what is shown whole may be allowed from here.
-      ...(shown === subject && { "Allow Once": permit("once") }),
-      "Review…": command("dwf.answer", state.runId, requestId),
-      Deny: permit("deny"),
+      ...(shown === subject && { [vscode.l10n.t("Allow Once")]: permit("once") }),
+      [vscode.l10n.t("Review…")]: command("dwf.answer", state.runId, requestId),
+      [vscode.l10n.t("Deny")]: permit("deny"),
     },
   );
 }
@@ -38,7 +38,10 @@ export async function askPermission(
 ): Promise<PermissionDecision | undefined> {
   const { requestId, nodeId, action, subject, scope } = request;
   const title = `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
-  const covers = `"Allow for This Run" gives every subagent permission to ${oneLine(revealed(scope))}.`;
+  const covers = vscode.l10n.t(
+    '"Allow for This Run" gives every subagent permission to {0}.',
+    oneLine(revealed(scope)),
+  );
   const choices = Object.keys(DECISIONS);
   const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;
   // A native dialog does not scroll, so a long command is read in an editor.
@@ -53,7 +56,7 @@ export async function askPermission(
         ...choices,
       )
     : vscode.window.showWarningMessage(
-        withoutLinks(`${title} It is open in the editor. ${covers}`),
+        withoutLinks(vscode.l10n.t("{0} It is open in the editor. {1}", title, covers)),
         ...choices,
       ));
   return chosen === undefined ? undefined : DECISIONS[chosen];

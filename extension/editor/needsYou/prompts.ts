@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { openHoles } from "../../authoring/holes";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
@@ -15,11 +16,6 @@ const TYPING_MS = 2000;
 export type Need = Question | PermissionRequest;
 export const idOf = (need: Need) => ("questionId" in need ? need.questionId : need.requestId);
 export const needsOf = (state: RunState): Need[] => [...state.questions, ...state.permissionRequests];
-
-/** Several branches can wait at one hole, and one fill serves them all. */
-export const openHoles = (holes: RunState["holes"]) => [
-  ...new Map(holes.map((hole) => [hole.holeId, hole])).values(),
-];
 
 /** Puts subagents' questions and permission requests to the user. */
 export class Prompts {
@@ -40,19 +36,27 @@ export class Prompts {
     const openIds = [...needs.map(idOf), ...state.holes.map(({ holeId }) => holeId)];
     if (openIds.length > 0) this.#announced.set(state.runId, new Set(openIds));
     else this.#announced.delete(state.runId);
-    for (const { holeId, name } of openHoles(state.holes).filter((open) => !announced?.has(open.holeId))) {
-      notify("Information", `${runTitle(summarise(state))} needs you to write its step "${oneLine(name)}".`, {
-        "Fill Hole": command("dwf.fillHole", state.runId, holeId),
-      });
+    for (const { holeId, name } of openHoles(state).filter((open) => !announced?.has(open.holeId))) {
+      notify(
+        "Information",
+        vscode.l10n.t('{0} needs you to write its step "{1}".', runTitle(summarise(state)), oneLine(name)),
+        {
+          [vscode.l10n.t("Fill Hole")]: command("dwf.fillHole", state.runId, holeId),
+        },
+      );
     }
     for (const need of needs.filter((open) => !announced?.has(idOf(open)))) {
       if (!("questionId" in need)) announcePermission(runs, state, need);
       else if (this.#picking) continue;
       else if (Date.now() - this.#typedAt > TYPING_MS) this.ask(runs, state, need).catch(showFailure);
       else
-        notify("Information", `${subagentOf(state, need.nodeId)} asks: ${oneLine(need.question)}`, {
-          Answer: command("dwf.answer", state.runId, need.questionId),
-        });
+        notify(
+          "Information",
+          vscode.l10n.t("{0} asks: {1}", subagentOf(state, need.nodeId), oneLine(need.question)),
+          {
+            [vscode.l10n.t("Answer")]: command("dwf.answer", state.runId, need.questionId),
+          },
+        );
     }
   }
 

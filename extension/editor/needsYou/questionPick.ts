@@ -26,11 +26,11 @@ function optionsFor({ context, suggestions = [] }: Question, typed: string): Opt
     action,
   });
   return [
-    option(typed || "Your own answer…", "edit", "sendTyped"),
-    separator("suggested"),
+    option(typed || vscode.l10n.t("Your own answer…"), "edit", "sendTyped"),
+    separator(vscode.l10n.t("suggested")),
     ...suggestions.map((suggestion) => option(suggestion, "lightbulb", { suggestion })),
-    separator(context ? "context" : ""),
-    { ...option("Read in full", "book", "read"), detail: context && shown(context) },
+    separator(context ? vscode.l10n.t("context") : ""),
+    { ...option(vscode.l10n.t("Read in full"), "book", "read"), detail: context && shown(context) },
   ];
 }
 
@@ -42,8 +42,13 @@ export function pickAnswer(
 ): Promise<string | undefined> {
   const who = subagentOf(state, question.nodeId);
   const pick = vscode.window.createQuickPick<Option>();
-  pick.title = `${runTitle(summarise(state))} · ${who} asks: ${oneLine(question.question, 400)}`;
-  pick.placeholder = "Type your answer, or press Escape to answer later";
+  pick.title = vscode.l10n.t(
+    "{0} · {1} asks: {2}",
+    runTitle(summarise(state)),
+    who,
+    oneLine(question.question, 400),
+  );
+  pick.placeholder = vscode.l10n.t("Type your answer, or press Escape to answer later");
   pick.ignoreFocusOut = true;
   const offer = (value: string) => (pick.items = optionsFor(question, value.trim()));
   offer("");
@@ -61,8 +66,8 @@ export function pickAnswer(
         // The quick-pick would cover the first lines.
         pick.hide();
         void vscode.window.showTextDocument(uri);
-        notify("Information", `${who} is waiting for your answer.`, {
-          Answer: command("dwf.answer", state.runId, question.questionId),
+        notify("Information", vscode.l10n.t("{0} is waiting for your answer.", who), {
+          [vscode.l10n.t("Answer")]: command("dwf.answer", state.runId, question.questionId),
         });
       } else if (answer) {
         resolve(answer);

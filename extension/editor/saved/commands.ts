@@ -23,9 +23,11 @@ async function pickSaved(services: EditorServices): Promise<SavedWorkflow | unde
     workflow,
   }));
   if (items.length === 0) {
-    throw new GuidedRefusal("No workflow is saved yet.", { "Save Workflow": command("dwf.saveWorkflow") });
+    throw new GuidedRefusal(vscode.l10n.t("No workflow is saved yet."), {
+      [vscode.l10n.t("Save Workflow")]: command("dwf.saveWorkflow"),
+    });
   }
-  const options = { placeHolder: "Choose a saved workflow", matchOnDetail: true };
+  const options = { placeHolder: vscode.l10n.t("Choose a saved workflow"), matchOnDetail: true };
   return (await vscode.window.showQuickPick(items, options))?.workflow;
 }
 
@@ -35,8 +37,8 @@ export async function runSaved({ services, panels }: ChatParts, row?: SavedWorkf
   if (!workflow) return;
   const uri = vscode.Uri.file(workflow.path);
   if (workflow.problem) {
-    throw new GuidedRefusal(`${workflow.name} is broken. ${workflow.problem}`, {
-      Open: command("vscode.open", uri),
+    throw new GuidedRefusal(vscode.l10n.t("{0} is broken. {1}", workflow.name, workflow.problem), {
+      [vscode.l10n.t("Open")]: command("vscode.open", uri),
     });
   }
   await confirmScript(services, panels, { uri, name: workflow.name });
@@ -48,7 +50,7 @@ async function subjectOf(services: EditorServices, target: unknown) {
   if (runId) {
     const run = await services.findRun(runId);
     const { origin } = await stateOf(run);
-    if (!origin) throw new Refusal("That run's script was not stored.");
+    if (!origin) throw new Refusal(vscode.l10n.t("That run's script was not stored."));
     return { folder: run.folder, label: origin.name, source: origin.script.source };
   }
   const uri = await pickScript(target);
@@ -66,14 +68,18 @@ export async function saveFromEditor({ services }: ChatParts, target: unknown): 
   const place = subject && (await askWhereToSave(subject.label));
   const saved = place && (await saveWorkflow(services, { ...subject, ...place }));
   if (saved)
-    notify("Information", `Saved as ${saved.name}.`, {
-      Open: command("vscode.open", vscode.Uri.file(saved.path)),
+    notify("Information", vscode.l10n.t("Saved as {0}.", saved.name), {
+      [vscode.l10n.t("Open")]: command("vscode.open", vscode.Uri.file(saved.path)),
     });
 }
 
 export async function deleteSaved({ name, path }: SavedWorkflow): Promise<void> {
   if (
-    !(await confirm(`Delete the saved workflow ${name}?`, `${path} is removed. Its runs are kept.`, "Delete"))
+    !(await confirm(
+      vscode.l10n.t("Delete the saved workflow {0}?", name),
+      vscode.l10n.t("{0} is removed. Its runs are kept.", path),
+      vscode.l10n.t("Delete"),
+    ))
   )
     return;
   await fs.rm(path);

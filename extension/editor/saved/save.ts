@@ -27,28 +27,41 @@ interface SaveRequest extends Place {
 }
 
 const SCOPES = [
-  { label: "This project", description: ".zcode/workflows, to commit and share", scope: "project" },
-  { label: "All projects", description: "~/.zcode/workflows, on this machine", scope: "global" },
+  {
+    label: vscode.l10n.t("This project"),
+    description: vscode.l10n.t(".zcode/workflows, to commit and share"),
+    scope: "project",
+  },
+  {
+    label: vscode.l10n.t("All projects"),
+    description: vscode.l10n.t("~/.zcode/workflows, on this machine"),
+    scope: "global",
+  },
 ] as const;
 
 /** Asks for whatever is not given. */
 export async function askWhereToSave(label: string, given: Partial<Place> = {}): Promise<Place | undefined> {
-  const options = { title: "Save Workflow", ignoreFocusOut: true };
+  const options = { title: vscode.l10n.t("Save Workflow"), ignoreFocusOut: true };
   const value = nameProblem(slugOf(label)) ? "" : slugOf(label);
   const name =
     given.name ??
     (await vscode.window.showInputBox({
       ...options,
-      prompt: "The name to run it by",
+      prompt: vscode.l10n.t("The name to run it by"),
       value,
       validateInput: nameProblem,
     }));
   if (!name) return undefined;
-  if (nameProblem(name)) throw new Refusal(`"${name}" cannot name a saved workflow. ${nameProblem(name)}`);
+  const problem = nameProblem(name);
+  if (problem) throw new Refusal(vscode.l10n.t('"{0}" cannot name a saved workflow. {1}', name, problem));
   const scope =
     given.scope ??
-    (await vscode.window.showQuickPick(SCOPES, { ...options, placeHolder: "Where should it be available?" }))
-      ?.scope;
+    (
+      await vscode.window.showQuickPick(SCOPES, {
+        ...options,
+        placeHolder: vscode.l10n.t("Where should it be available?"),
+      })
+    )?.scope;
   return scope && { name, scope };
 }
 
@@ -70,17 +83,26 @@ export async function saveWorkflow(
 
   const replace = fs.existsSync(file.path);
   if (replace || byModel) {
-    const where = scope === "project" ? "this project" : "all projects";
+    const where = scope === "project" ? vscode.l10n.t("this project") : vscode.l10n.t("all projects");
     const question = replace
-      ? `Replace the workflow saved as ${name} for ${where}?`
-      : `Save ${name} for ${where}?`;
+      ? vscode.l10n.t("Replace the workflow saved as {0} for {1}?", name, where)
+      : vscode.l10n.t("Save {0} for {1}?", name, where);
     const commands = commandsOf(check).map((line) => oneLine(line, 120));
     const detail = [
       oneLine(check.header?.description ?? "", 400),
-      `Commands: ${commands.join("; ") || "none"}`,
+      commands.length > 0
+        ? vscode.l10n.t("Commands: {0}", commands.join("; "))
+        : vscode.l10n.t("Commands: none"),
       file.path,
     ];
-    if (!(await confirm(question, detail.join("\n"), replace ? "Replace" : "Save"))) return undefined;
+    if (
+      !(await confirm(
+        question,
+        detail.join("\n"),
+        replace ? vscode.l10n.t("Replace") : vscode.l10n.t("Save"),
+      ))
+    )
+      return undefined;
   }
   await writeSaved(file, source, replace);
   await vscode.commands.executeCommand("dwf.refreshSaved");

@@ -16,7 +16,8 @@ export async function allSaved({ compile }: EditorServices): Promise<SavedWorkfl
 }
 
 export function placeOf({ scope, path, hidden }: SavedWorkflow): string | undefined {
-  if (scope === "global") return hidden ? "global, hidden by the project's" : "global";
+  if (scope === "global")
+    return hidden ? vscode.l10n.t("global, hidden by the project's") : vscode.l10n.t("global");
   const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
   return isMultiRoot ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path))?.name : undefined;
 }
@@ -43,7 +44,13 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
     const { name, path, header, problem } = workflow;
     const description = joined(placeOf(workflow), oneLine(problem ?? header?.description ?? ""));
     const args = argsSignature(header);
-    const details = [problem, header?.description, header?.whenToUse, args && `Args: ${args}`, path];
+    const details = [
+      problem,
+      header?.description,
+      header?.whenToUse,
+      args && vscode.l10n.t("Args: {0}", args),
+      path,
+    ];
     return {
       id: path,
       label: name,
@@ -51,8 +58,10 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
       tooltip: details.filter(Boolean).join("\n"),
       iconPath: problem ? ICONS.failed : icon(workflow.scope === "global" ? "globe" : "repo"),
       contextValue: problem ? "broken" : "runnable",
-      command: { command: "vscode.open", title: "Open", arguments: [vscode.Uri.file(path)] },
-      accessibilityInformation: { label: `${name}, ${problem ? "broken, " : ""}${description}` },
+      command: { command: "vscode.open", title: vscode.l10n.t("Open"), arguments: [vscode.Uri.file(path)] },
+      accessibilityInformation: {
+        label: problem ? vscode.l10n.t("{0}, broken, {1}", name, description) : `${name}, ${description}`,
+      },
     };
   }
 

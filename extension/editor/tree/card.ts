@@ -45,7 +45,7 @@ export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vsco
     collapsibleState: unfolded ? Expanded : Collapsed,
     command: summary.damage
       ? undefined
-      : { command: "dwf.showRun", title: "Show Run", arguments: [summary.runId] },
+      : { command: "dwf.showRun", title: vscode.l10n.t("Show Run"), arguments: [summary.runId] },
     accessibilityInformation: { label: `${runTitle(summary)}, ${description.replaceAll(" · ", ", ")}` },
   };
 }
@@ -55,7 +55,11 @@ export async function cardTooltip({ summary, runs, folder }: LocatedRun): Promis
     runTitle(summary),
     summary.damage ? oneLine(summary.damage, 600) : headline(summary),
     joined(elapsedWords(summary), formatUsage(summary.usage)),
-    `Started ${new Date(summary.startedAt).toLocaleString(vscode.env.language)} in ${folder.name}`,
-    `${formatBytes(await runs.sizeOf(summary.runId))} on disk`,
+    vscode.l10n.t(
+      "Started {0} in {1}",
+      new Date(summary.startedAt).toLocaleString(vscode.env.language),
+      folder.name,
+    ),
+    vscode.l10n.t("{0} on disk", formatBytes(await runs.sizeOf(summary.runId))),
   ].join("\n");
 }

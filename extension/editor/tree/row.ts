@@ -86,7 +86,7 @@ export function treeItemOf({
     iconPath: icon,
     contextValue: tags?.filter(Boolean).join(" "),
     collapsibleState: children ? Collapsed : None,
-    command: command ? { command, title: "Open", arguments: [runId, subject] } : undefined,
+    command: command ? { command, title: vscode.l10n.t("Open"), arguments: [runId, subject] } : undefined,
     accessibilityInformation: { label: [label, description].filter(Boolean).join(", ") },
   };
 }

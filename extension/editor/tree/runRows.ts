@@ -1,21 +1,15 @@
 import path from "node:path";
+import * as vscode from "vscode";
+import { openHoles } from "../../authoring/holes";
 import { leftOverPaths, type RunState } from "../../protocol/runState";
 import type { ArtifactKind } from "../../protocol/script";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatUsage, plural } from "../../protocol/wording";
 import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
-import { idOf, needsOf, openHoles } from "../needsYou/prompts";
+import { idOf, needsOf } from "../needsYou/prompts";
 import { oneLine } from "../plainText";
-import {
-  artifactTitle,
-  budgetWords,
-  elapsedWords,
-  joined,
-  latestArtifacts,
-  subagentOf,
-  WANTS,
-} from "../words";
+import { artifactTitle, budgetWords, elapsedWords, joined, latestArtifacts, needWords } from "../words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
 
@@ -27,6 +21,12 @@ const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
   metrics: "dashboard",
   board: "project",
   graph: "type-hierarchy-sub",
+};
+
+const CHANGE_WORDS = {
+  added: vscode.l10n.t("added"),
+  removed: vscode.l10n.t("removed"),
+  modified: vscode.l10n.t("modified"),
 };
 
 export function problemRow(runId: string, message: string): Row {
@@ -41,16 +41,13 @@ export function problemRow(runId: string, message: string): Row {
 
 function needRows(state: RunState): Row[] {
   return needsOf(state).map((need) => {
-    const who = subagentOf(state, need.nodeId);
-    const [label, description] =
-      "questionId" in need ? [need.question, `${who} asks`] : [need.subject, `${who} ${WANTS[need.action]}`];
     const subject = idOf(need);
     return {
       key: subject,
       runId: state.runId,
       subject,
-      label: oneLine(label),
-      description,
+      label: oneLine("question" in need ? need.question : need.subject),
+      description: needWords(state, need),
       icon: ICONS.needsYou,
       tags: ["needsYou"],
       command: "dwf.answer",
@@ -58,13 +55,13 @@ function needRows(state: RunState): Row[] {
   });
 }
 
-function holeRows({ runId, holes }: RunState): Row[] {
-  return openHoles(holes).map(({ holeId, name }) => ({
+function holeRows(state: RunState): Row[] {
+  return openHoles(state).map(({ holeId, name }) => ({
     key: holeId,
-    runId,
+    runId: state.runId,
     subject: holeId,
     label: oneLine(name),
-    description: "needs its code",
+    description: vscode.l10n.t("needs its code"),
     icon: ICONS.needsYou,
     tags: ["hole"],
     command: "dwf.fillHole",
@@ -78,7 +75,7 @@ function artifactRows(state: RunState): Row[] {
     subject: artifact.artifactId,
     label: artifactTitle(artifact),
     description: joined(
-      artifact.version > 1 && `version ${artifact.version}`,
+      artifact.version > 1 && vscode.l10n.t("version {0}", artifact.version),
       artifact.bytes === undefined ? artifact.kind : formatBytes(artifact.bytes),
     ),
     icon: icon(ARTIFACT_ICONS[artifact.kind]),
@@ -99,7 +96,7 @@ function changeRows(state: RunState, leftOver?: string[]): Row[] {
       runId: state.runId,
       subject: file,
       label: path.basename(file),
-      description: joined(folder !== "." && folder, how),
+      description: joined(folder !== "." && folder, CHANGE_WORDS[how]),
       icon: icon(`diff-${how}`),
       command: "dwf.reviewChanges",
     };
@@ -109,7 +106,7 @@ function changeRows(state: RunState, leftOver?: string[]): Row[] {
     {
       ...row,
       label: plural(changes.length, "changed file"),
-      description: leftOver && "left by an earlier run",
+      description: leftOver && vscode.l10n.t("left by an earlier run"),
       icon: icon("diff"),
       tags: ["changes", state.status !== "running" && "undoable"],
       children,
@@ -123,8 +120,8 @@ function reuseRows({ runId, inherited }: RunState): Row[] {
     {
       key: "reuse",
       runId,
-      label: `${plural(inherited.reusedAsks, "ask")} reused`,
-      description: `saved ${formatUsage(inherited.saved)}`,
+      label: vscode.l10n.t("{0} reused", plural(inherited.reusedAsks, "ask")),
+      description: vscode.l10n.t("saved {0}", formatUsage(inherited.saved)),
       icon: icon("history", "descriptionForeground"),
     },
   ];
@@ -133,13 +130,13 @@ function reuseRows({ runId, inherited }: RunState): Row[] {
 /** A sidebar is too narrow for the whole card, so time and spend get a line of their own. */
 function spendRow(state: RunState, summary: RunSummary, bytes: number | undefined): Row {
   const label = joined(elapsedWords(summary), summary.usage.requests > 0 && formatUsage(summary.usage));
-  const description = bytes === undefined ? undefined : `${formatBytes(bytes)} on disk`;
+  const description = bytes === undefined ? undefined : vscode.l10n.t("{0} on disk", formatBytes(bytes));
   return {
     key: "spend",
     runId: state.runId,
     label,
     description,
-    tooltip: `${joined(label, description)}\nBudget: ${budgetWords(state.settings)}`,
+    tooltip: vscode.l10n.t("{0}\nBudget: {1}", joined(label, description), budgetWords(state.settings)),
     icon: icon("pulse", "descriptionForeground"),
   };
 }

@@ -1,13 +1,22 @@
+import * as vscode from "vscode";
 import type { NodeState, RunState } from "../../protocol/runState";
 import { describeCall, formatUsage, plural } from "../../protocol/wording";
 import { oneLine } from "../plainText";
 import { joined, progressWords } from "../words";
 import { ICONS, paged, type Row } from "./row";
 
+const STATUS_WORDS = {
+  queued: vscode.l10n.t("queued"),
+  running: vscode.l10n.t("running"),
+  completed: vscode.l10n.t("completed"),
+  failed: vscode.l10n.t("failed"),
+  unfinished: vscode.l10n.t("unfinished"),
+};
+
 function statusOf({ status, waitingFor, reused }: NodeState): string {
-  if (reused && status === "completed") return "reused";
-  if (status !== "waiting") return status;
-  return waitingFor === "provider" ? "waiting for provider" : "needs you";
+  if (reused && status === "completed") return vscode.l10n.t("reused");
+  if (status !== "waiting") return STATUS_WORDS[status];
+  return waitingFor === "provider" ? vscode.l10n.t("waiting for provider") : vscode.l10n.t("needs you");
 }
 
 /** An unnamed subagent's ask is known by its instructions. */
@@ -73,7 +82,7 @@ function phaseRow(state: RunState, name: string | undefined, nodes: NodeState[])
   return {
     key,
     runId: state.runId,
-    label: oneLine(name ?? "Steps"),
+    label: oneLine(name ?? vscode.l10n.t("Steps")),
     ...progressOf(state, nodes, isCurrent),
     ...(isCurrent && state.status === "errored" && { icon: ICONS.failed }),
     children: nodes.length > 0 ? () => stepRows(state, key, nodes) : undefined,
@@ -100,7 +109,7 @@ export function phaseRows(state: RunState): Row[] {
       key: `phase:${name}`,
       runId: state.runId,
       label: oneLine(name),
-      description: "not started",
+      description: vscode.l10n.t("not started"),
       icon: ICONS.queued,
     })),
   ];
