@@ -6,7 +6,7 @@ import { call, gate, openEditor, until } from "./rig.mjs";
 const files = {
   "notes.txt": "old\n",
   "pair.dwf.ts": `await agent("First").ask("Say one");
-return await agent("Second").ask("Say two").catch(() => "lost");\n`,
+try { await agent("Second").ask("Say two"); } catch { log("lost"); }\n`,
   "writer.dwf.ts": 'return await agent("Writer").ask("Write notes");\n',
   "gap.dwf.ts": 'return await hole<number>("Total", "Add it up.");\n',
 };
@@ -34,7 +34,7 @@ scenario("a spent budget is raised, and a run from scratch reuses nothing", asyn
   await panel.button("Run from scratch").click();
   await panel.button("Rehearse").waitFor();
   await panel.button("Approve and run").click();
-  await panel.button("Run again").waitFor();
+  await until(() => editor.model.requests.length === 4);
   assert.deepEqual(asked(), ["one", "two", "one", "two"]);
 });
 
@@ -47,6 +47,7 @@ scenario("retrying pays only for the ask that failed", async () => {
   await panel.button("Retry failed asks").click();
   editor.model.respond(() => "ok");
   await panel.button("Approve and run").click();
+  await panel.text("Reused 1 ask").waitFor();
   await panel.button("Run again").waitFor();
   assert.deepEqual(asked(), ["two"]);
 });
