@@ -18,7 +18,7 @@ function* descendants(node: ts.Node): Generator<ts.Node> {
   for (const child of node.getChildren()) yield* descendants(child);
 }
 
-const sources = ["webview-ui", "extension/protocol", "extension/editor"]
+const sources = ["webview-ui", "extension/protocol", "extension/editor", "extension/authoring"]
   .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => `${folder}/${String(name)}`))
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => ({ file, text: fs.readFileSync(file, "utf8") }))
