@@ -1,6 +1,9 @@
 // Measured in a real editor, so there are no rows without code-server.
+import path from "node:path";
 import { locate } from "../editor/codeServer.mjs";
+import { runInHost } from "../editor/inHost.mjs";
 import { openEditor } from "../editor/rig.mjs";
+import { medianOf } from "./stepsKit.mjs";
 
 const TARGET_MS = 50;
 
@@ -14,23 +17,31 @@ async function activationMs(editor) {
   return Number((await row.locator(".activation-time").innerText()).match(/(\d+) ?ms/)[1]);
 }
 
-export default async ({ quick }) => {
-  if (!locate("code-server", "CODE_SERVER")) return [];
+async function activation(quick) {
   const editor = await openEditor();
-  try {
-    const times = [];
-    while (times.length < (quick ? 1 : 5)) times.push(await activationMs(editor));
-    const ours = times.sort((a, b) => a - b)[times.length >> 1];
-    return [
-      {
-        workload: "Activating the extension",
-        ours,
-        unit: "ms",
-        target: `under ${TARGET_MS} ms`,
-        met: ours < TARGET_MS,
-      },
-    ];
-  } finally {
-    await editor.close();
-  }
-};
+  const ours = await medianOf(quick ? 1 : 5, () => activationMs(editor)).finally(editor.close);
+  return {
+    workload: "Activating the extension",
+    ours,
+    unit: "ms",
+    target: `under ${TARGET_MS} ms`,
+    met: ours < TARGET_MS,
+  };
+}
+
+async function asks() {
+  const { count, ours, baseline } = await runInHost(path.join(import.meta.dirname, "editorAsks.mjs"));
+  return {
+    workload: `${count.toLocaleString("en")} asks through vscode.lm, 8 at once`,
+    scripted: true,
+    ours,
+    baseline,
+    baselineName: "bare sendRequest",
+    unit: "ms",
+    target: "≤ 1.5x",
+    met: ours <= 1.5 * baseline,
+  };
+}
+
+export default async ({ quick }) =>
+  locate("code-server", "CODE_SERVER") ? [await activation(quick), await asks()] : [];

@@ -1,3 +1,4 @@
+/* global RESULTS_FILE */
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
@@ -10,6 +11,16 @@ export const test = (name, body) => cases.push({ name, body });
 export const model = new ScriptedModel();
 export const extension = vscode.extensions.getExtension("dynamic-workflows.dynamic-workflows");
 export const folder = vscode.workspace.workspaceFolders[0];
+
+export async function activate() {
+  await extension.activate();
+  (await vscode.extensions.getExtension("dwf-test.scripted-models").activate()).connect(model.answer);
+}
+
+export function leaveResults(results) {
+  fs.writeFileSync(`${RESULTS_FILE}.part`, JSON.stringify(results));
+  fs.renameSync(`${RESULTS_FILE}.part`, RESULTS_FILE);
+}
 
 export const read = (name) => fs.readFileSync(path.join(folder.uri.fsPath, name), "utf8");
 

@@ -1,10 +1,7 @@
-/* global RESULTS_FILE */
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import * as vscode from "vscode";
 import { PATIENCE_MS } from "../workspace.mjs";
-import { cases, extension, model } from "./harness.mjs";
+import { activate, cases, leaveResults, model } from "./harness.mjs";
 import "./language.mjs";
 import "./models.mjs";
 import "./tools.mjs";
@@ -12,8 +9,7 @@ import "./tools.mjs";
 /** The editor calls this. Failures go to the results file, for the outer test to report. */
 export async function run() {
   const results = [];
-  await extension.activate();
-  (await vscode.extensions.getExtension("dwf-test.scripted-models").activate()).connect(model.answer);
+  await activate();
   for (const { name, body } of cases) {
     try {
       const late = sleep(PATIENCE_MS + 5000, undefined, { ref: false }).then(() =>
@@ -26,6 +22,5 @@ export async function run() {
       results.push({ name, failure: [error.stack, error.cause?.stack].filter(Boolean).join("\n") });
     }
   }
-  fs.writeFileSync(`${RESULTS_FILE}.part`, JSON.stringify(results));
-  fs.renameSync(`${RESULTS_FILE}.part`, RESULTS_FILE);
+  leaveResults(results);
 }
