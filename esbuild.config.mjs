@@ -8,28 +8,56 @@ import "./scripts/generate.mjs";
 import { thirdPartyNotices } from "./scripts/notices.mjs";
 import { webviewBuild } from "./webview-ui/build.mjs";
 
-const forNode = (name, entry, options) => ({
-  entryPoints: { [name]: entry },
+const NODE = {
   platform: "node",
   format: "cjs",
   target: "node20",
   mainFields: ["module", "main"],
   loader: { ".md": "text" },
-  ...options,
-});
+};
+const forNode = (name, entry, options) => ({ entryPoints: { [name]: entry }, ...NODE, ...options });
 
 // Through one ES module, since esbuild would copy TypeScript's exports for each file that imports it.
 const withTypeScript = { alias: { typescript: "./language-server/compiler/typescript.mjs" } };
 
+// Most commands and an activation need none of these, and would spend a fifth of their time parsing them.
+const LAZY_LIBRARIES = ["openai", "yaml", "diff", "markdown-it", "@cfworker/json-schema"];
+const libraryBundle = (name) => `lib/${name.split("/").at(-1)}`;
+
+const withLazyLibraries = {
+  // `import()` becomes `require`, which finds a bundle beside its caller in the editor too.
+  supported: { "dynamic-import": false },
+  plugins: [
+    {
+      name: "lazy-libraries",
+      setup: (build) =>
+        build.onResolve({ filter: new RegExp(`^(${LAZY_LIBRARIES.join("|")})$`) }, ({ path: name }) => ({
+          path: `./${libraryBundle(name)}.js`,
+          external: true,
+        })),
+    },
+  ],
+};
+
 const bundles = {
-  extension: forNode("extension", "extension/editor/extension.ts", { external: ["vscode"] }),
+  lib: {
+    ...NODE,
+    entryPoints: Object.fromEntries(LAZY_LIBRARIES.map((name) => [libraryBundle(name), name])),
+  },
+  extension: forNode("extension", "extension/editor/extension.ts", {
+    ...withLazyLibraries,
+    external: ["vscode"],
+  }),
   languageClient: forNode("languageClient", "extension/editor/languageClient.ts", { external: ["vscode"] }),
   server: forNode("server", "language-server/server/main.ts", withTypeScript),
   compiler: forNode("compiler", "language-server/compiler/index.ts", {
     ...withTypeScript,
     minifyIdentifiers: true,
   }),
-  cli: forNode("cli", "extension/cli/main.ts", { banner: { js: "#!/usr/bin/env node" } }),
+  cli: forNode("cli", "extension/cli/main.ts", {
+    ...withLazyLibraries,
+    banner: { js: "#!/usr/bin/env node" },
+  }),
   child: forNode("child", "extension/sandbox/child.ts"),
   realm: { entryPoints: { realm: "extension/sandbox/realm/index.ts" }, format: "iife", globalName: "realm" },
   journal: forNode("journal", "extension/journal/worker.ts"),
