@@ -2,8 +2,6 @@ import { canonicalJson } from "../protocol/json";
 import { sha256 } from "../world/hash";
 import type { Launch } from "./api";
 
-export { sha256 };
-
 /** Binds a user's yes to the script, args and permissions that they saw. */
 export function approvalHash({ script, args, settings, rehearsal }: Launch): string {
   const { readOnly, allowedCommands, externalTools } = settings;

@@ -1,10 +1,38 @@
+import { resolveArgs } from "../protocol/args";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
 import type { ScriptManifest } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
+import type { Launch } from "./api";
+import { approvalHash } from "./approval";
 
 const withoutLevel = (id: string) => id.split("$")[0]!;
 const withoutProvider = (id: string) => id.slice(id.indexOf("/") + 1);
+
+/** The launch with its args and models resolved, if it is the one that was approved. */
+export async function approvedLaunch(
+  launch: Launch,
+  approval: string,
+  models: ModelCatalog,
+): Promise<Launch> {
+  if (approval !== approvalHash(launch)) {
+    throw new Refusal(
+      "The script, args or permissions changed after they were approved. Approve them again.",
+    );
+  }
+  const { args, problems } = resolveArgs(launch.script.header, launch.args);
+  if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
+  return { ...launch, args, settings: await checkedSettings(launch, launch.settings, models) };
+}
+
+export async function checkedSettings(
+  run: Pick<Launch, "script" | "rehearsal">,
+  settings: RunSettings,
+  models: ModelCatalog,
+): Promise<RunSettings> {
+  checkLimits(settings);
+  return run.rehearsal ? settings : withModelsResolved(run.script, settings, models);
+}
 
 export function checkLimits({ concurrency, maxRequests, maxTokens }: RunSettings): void {
   const atLeast = (name: string, value: number, least: number) => {
@@ -48,6 +76,6 @@ export async function withModelsResolved(
   if (unknown.length === 0) return { ...settings, modelMap };
   throw new Refusal(
     `The script names a model that is not available (9011): ${unknown.join(", ")}. ` +
-      `Map it to one that is: ${available.slice(0, 20).join(", ") || "there are none"}.`,
+      `Map it, in the panel or with --map-model NAMED=ID, to one that is: ${available.slice(0, 20).join(", ") || "there are none"}.`,
   );
 }

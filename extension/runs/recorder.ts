@@ -1,21 +1,14 @@
-import type { Lock } from "../journal/lock";
 import { JournalWriter } from "../journal/writer";
 import { messageOf } from "../protocol/errors";
 import type { EventBody, RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";
 import type { RunState } from "../protocol/runState";
 import type { RunListener } from "./api";
-import type { OwnerServer } from "./ownerSocket";
-import { interruption, type Store } from "./store";
+import type { Ownership } from "./ownership";
+import { interruption } from "./store";
 
 const PUBLISH_DELAY_MS = 15;
 const CARD_DELAY_MS = 200;
-
-export interface Ownership {
-  store: Store;
-  lock: Lock;
-  server: OwnerServer;
-}
 
 /** The one way in which an owner changes a run: the journal first, then the state, then everyone who watches. */
 export class Recorder {

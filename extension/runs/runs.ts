@@ -2,14 +2,11 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { Blobs } from "../journal/blobs";
 import { OWNER_ONLY_FOLDER } from "../journal/files";
-import { acquireLock, hasOwner, LockUnwritable } from "../journal/lock";
-import { resolveArgs } from "../protocol/args";
+import { hasOwner, LockUnwritable } from "../journal/lock";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
-import { emptyRunState, type RunState } from "../protocol/runState";
-import type { RunSettings } from "../protocol/settings";
-import { describeCall } from "../protocol/wording";
+import { emptyRunState } from "../protocol/runState";
 import type { WorldCall } from "../protocol/world";
 import { spawnSandbox } from "../sandbox/sandbox";
 import { sha256 } from "../world/hash";
@@ -25,10 +22,11 @@ import type {
   StoredRun,
   UndoResult,
 } from "./api";
-import { approvalHash } from "./approval";
-import { controlOwner, OwnerServer } from "./ownerSocket";
-import { checkLimits, withModelsResolved } from "./preflight";
-import { type Ownership, Recorder } from "./recorder";
+import { disown, own, type Ownership, whileOwning } from "./ownership";
+import { controlOwner } from "./ownerSocket";
+import { approvedLaunch, checkedSettings } from "./preflight";
+import { Recorder } from "./recorder";
+import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
 import { Sitting } from "./sitting";
 import { defaultHome, Store } from "./store";
 import { followList, followRun } from "./watching";
@@ -36,15 +34,6 @@ import { worldOf } from "./workspaceWorld";
 
 export function openRuns(host: RunsHost): Runs {
   return new WorkspaceRuns(host);
-}
-
-/** The commands that were started and have no result. */
-export function cutOffCommands({ nodes }: RunState): WorldCall[] {
-  return Object.values(nodes).flatMap(({ input, outcome, timeline }) =>
-    input.kind === "world" && !outcome && timeline.some(({ status }) => status === "running")
-      ? [input.call]
-      : [],
-  );
 }
 
 type Opening = StoredRun & { opening: EventBody[]; commands?: CommandChoices };
@@ -64,7 +53,7 @@ class WorkspaceRuns implements Runs {
   }
 
   async start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun> {
-    return this.launch(await this.approved(launch, approval), listener);
+    return this.launch(await approvedLaunch(launch, approval, this.host.models), listener);
   }
 
   async planAmend(runId: string, launch: Launch): Promise<AmendPlan> {
@@ -95,9 +84,9 @@ class WorkspaceRuns implements Runs {
         "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, start a new run.",
       );
     }
-    const approved = await this.approved(launch, approval);
+    const approved = await approvedLaunch(launch, approval, this.host.models);
     await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
-    return this.holding(runId, async (ownership) => {
+    return whileOwning(this.store, runId, async (ownership) => {
       const run = await this.store.read(runId);
       const inheritance = (successor: string) => inherit(this.store, run, successor, commands);
       const successor = await this.launch(approved, listener, { runId, inheritance });
@@ -128,10 +117,14 @@ class WorkspaceRuns implements Runs {
       const options = typeof decision === "function" ? await decision(state) : decision;
       if (!options.rerunCommands) refuseToRepeat(cutOffCommands(state));
       const changes = Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined);
-      const settings = await this.checked(state.origin!, {
-        ...state.settings,
-        ...Object.fromEntries(changes),
-      });
+      const settings = await checkedSettings(
+        state.origin!,
+        {
+          ...state.settings,
+          ...Object.fromEntries(changes),
+        },
+        this.host.models,
+      );
       return {
         state,
         events,
@@ -171,7 +164,7 @@ class WorkspaceRuns implements Runs {
 
   async undo(runId: string, paths?: string[]): Promise<UndoResult> {
     const { undoChanges } = await import("../world/undo");
-    return this.holding(runId, async (ownership) => {
+    return whileOwning(this.store, runId, async (ownership) => {
       const { state } = await this.store.read(runId);
       const changes = state.changes.filter((change) => paths?.includes(change.path) ?? true);
       const result = await undoChanges(worldOf(this.host), changes, this.blobsOf(runId));
@@ -184,7 +177,7 @@ class WorkspaceRuns implements Runs {
 
   async delete(runId: string): Promise<void> {
     const remove = () => this.store.remove(runId);
-    await this.holding(runId, remove).catch(async (error: unknown) => {
+    await whileOwning(this.store, runId, remove).catch(async (error: unknown) => {
       // A full disk has no room for a lock, and that is when deleting matters most.
       if (error instanceof LockUnwritable && !(await hasOwner(this.store.folderOf(runId)))) return remove();
       throw error;
@@ -196,18 +189,6 @@ class WorkspaceRuns implements Runs {
     const sittings = [...this.sittings.values()];
     for (const sitting of sittings) sitting.interrupt("The window or terminal that ran it was closed.");
     await Promise.all(sittings.map((sitting) => sitting.settled));
-  }
-
-  /** The launch with its args and models resolved, if it is the one that was approved. */
-  private async approved(launch: Launch, approval: string): Promise<Launch> {
-    if (approval !== approvalHash(launch)) {
-      throw new Refusal(
-        "The script, args or permissions changed after they were approved. Approve them again.",
-      );
-    }
-    const { args, problems } = resolveArgs(launch.script.header, launch.args);
-    if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
-    return { ...launch, args, settings: await this.checked(launch, launch.settings) };
   }
 
   private async launch(launch: Launch, listener?: RunListener, predecessor?: Predecessor): Promise<OwnedRun> {
@@ -231,36 +212,13 @@ class WorkspaceRuns implements Runs {
     }
   }
 
-  private async checked(
-    run: Pick<Launch, "script" | "rehearsal">,
-    settings: RunSettings,
-  ): Promise<RunSettings> {
-    checkLimits(settings);
-    return run.rehearsal ? settings : withModelsResolved(run.script, settings, this.host.models);
-  }
-
-  private async own(runId: string): Promise<Ownership> {
-    const server = new OwnerServer();
-    const lock = await acquireLock(this.store.existingFolder(runId), this.store.home, server.accept);
-    server.token = lock.token;
-    return { store: this.store, lock, server };
-  }
-
-  private async holding<Result>(
-    runId: string,
-    work: (ownership: Ownership) => Promise<Result>,
-  ): Promise<Result> {
-    const ownership = await this.own(runId);
-    return work(ownership).finally(() => disown(ownership));
-  }
-
   private async sit(runId: string, listener: RunListener | undefined, open: () => Promise<Opening>) {
     // Both take longer to start than the rest, so they start first.
     const sandbox = spawnSandbox(this.host.distDir);
     this.store.databases.warmUp();
     let ownership: Ownership | undefined;
     try {
-      ownership = await this.own(runId);
+      ownership = await own(this.store, runId);
       const { state, events: history, opening, commands } = await open();
       const recorder = new Recorder(ownership, state, listener);
       recorder.onFailure = (message) => {
@@ -302,25 +260,4 @@ class WorkspaceRuns implements Runs {
     begin(watch.signal, stop);
     return stop;
   }
-}
-
-function disown({ lock, server }: Ownership): void {
-  lock.release();
-  server.close();
-}
-
-function refuseUnlessResumable({ runId, status, reason }: RunState): void {
-  if (status === "completed" || status === "errored") {
-    throw new Refusal(`Run ${runId} has ${status}, so it cannot be resumed. Amend it to reuse its work.`);
-  }
-  if (reason === "superseded")
-    throw new Refusal(`Run ${runId} was superseded. Resume the run that amends it.`);
-}
-
-function refuseToRepeat(cutOff: WorldCall[]): void {
-  if (cutOff.length === 0) return;
-  throw new Refusal(
-    `Resuming would repeat a command that was cut off, and that may have had its effect:\n` +
-      cutOff.map((call) => `  ${describeCall(call)}`).join("\n"),
-  );
 }

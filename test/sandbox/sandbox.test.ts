@@ -133,3 +133,9 @@ test("lines come out whole wherever the bytes are cut", () => {
     expect([lines, splitter.pendingBytes]).toEqual([["一", "", "二😀"], 10]);
   }
 });
+
+test("a returned Map or Set keeps its contents", async () => {
+  const p = await project();
+  const { settlement } = await p.run(`return [new Map([["a", new Set([1])]]), new Map([[1, 2]])];`);
+  expect(settlement).toMatchObject({ value: [{ a: [1] }, [[1, 2]]] });
+});

@@ -8,7 +8,7 @@ import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";
 import type { ScriptIndex } from "../graph/ScriptIndex";
 import { send } from "../host";
-import { ARTIFACT_ICONS } from "../run/artifactIcons";
+import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
 import { listed } from "../words";
 
 function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {

@@ -3,7 +3,7 @@ import type { ArtifactVersion } from "../../extension/protocol/events";
 import { formatBytes } from "../../extension/protocol/wording";
 import { Button, Icon, Section, Tag } from "../components/controls";
 import { send } from "../host";
-import { ARTIFACT_ICONS } from "./artifactIcons";
+import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
 
 function Artifact({ versions }: { versions: ArtifactVersion[] }) {
   const latest = versions.at(-1)!;

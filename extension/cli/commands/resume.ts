@@ -2,7 +2,7 @@ import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/runState";
 import { describeCall } from "../../protocol/wording";
 import type { ResumeOptions } from "../../runs/api";
-import { cutOffCommands } from "../../runs/runs";
+import { cutOffCommands } from "../../runs/resumable";
 import { approve } from "../launching";
 import { attend } from "../progress";
 import { commandChoices, type CommandFlags, type RunFlags, settingsFrom } from "../settings";

@@ -5,7 +5,7 @@ import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/runState";
 import type { FileChange } from "../../protocol/world";
 import { plural } from "../../protocol/wording";
-import { sha256 } from "../../runs/approval";
+import { sha256 } from "../../world/hash";
 import { command, confirm, notify } from "../notify";
 import { runFileUri } from "../runFiles";
 import type { LocatedRun } from "../services";

@@ -1,8 +1,8 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { ARTIFACT_ICONS } from "../../protocol/artifactIcons";
 import { openHoles } from "../../authoring/holes";
 import { leftOverPaths, type RunState } from "../../protocol/runState";
-import type { ArtifactKind } from "../../protocol/script";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatUsage, plural } from "../../protocol/wording";
 import type { FileChange } from "../../protocol/world";
@@ -12,16 +12,6 @@ import { oneLine } from "../plainText";
 import { artifactTitle, budgetWords, elapsedWords, joined, latestArtifacts, needWords } from "../words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
-
-const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
-  file: "file",
-  markdown: "markdown",
-  chart: "graph-line",
-  table: "table",
-  metrics: "dashboard",
-  board: "project",
-  graph: "type-hierarchy-sub",
-};
 
 const CHANGE_WORDS = {
   added: vscode.l10n.t("added"),

@@ -85,9 +85,17 @@ export function startScript(
   };
 }
 
+/** JSON would make `{}` of these, and lose a result that was paid for. */
+function keepCollections(_key: string, value: unknown): unknown {
+  if (value instanceof Set) return [...(value as Set<unknown>)];
+  if (!(value instanceof Map)) return value;
+  const entries = [...(value as Map<unknown, unknown>)];
+  return entries.every(([key]) => typeof key === "string") ? Object.fromEntries(entries) : entries;
+}
+
 function encodeEnding(ending: ScriptMessage): string {
   try {
-    return stringify(ending);
+    return stringify(ending, keepCollections);
   } catch (error) {
     const message = `The script's return value cannot be stored as JSON: ${String(error)}`;
     return stringify({ type: "failed", error: { code: "DriverError", message } });

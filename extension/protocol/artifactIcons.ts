@@ -1,5 +1,6 @@
-import type { ArtifactKind } from "../../extension/protocol/script";
+import type { ArtifactKind } from "./script";
 
+/** Codicon names. */
 export const ARTIFACT_ICONS: Record<ArtifactKind, string> = {
   file: "file",
   markdown: "markdown",

@@ -1,0 +1,29 @@
+import { Refusal } from "../protocol/errors";
+import type { RunState } from "../protocol/runState";
+import { describeCall } from "../protocol/wording";
+import type { WorldCall } from "../protocol/world";
+
+/** The commands that were started and have no result. */
+export function cutOffCommands({ nodes }: RunState): WorldCall[] {
+  return Object.values(nodes).flatMap(({ input, outcome, timeline }) =>
+    input.kind === "world" && !outcome && timeline.some(({ status }) => status === "running")
+      ? [input.call]
+      : [],
+  );
+}
+
+export function refuseUnlessResumable({ runId, status, reason }: RunState): void {
+  if (status === "completed" || status === "errored") {
+    throw new Refusal(`Run ${runId} has ${status}, so it cannot be resumed. Amend it to reuse its work.`);
+  }
+  if (reason === "superseded")
+    throw new Refusal(`Run ${runId} was superseded. Resume the run that amends it.`);
+}
+
+export function refuseToRepeat(cutOff: WorldCall[]): void {
+  if (cutOff.length === 0) return;
+  throw new Refusal(
+    `Resuming would repeat a command that was cut off, and that may have had its effect:\n` +
+      cutOff.map((call) => `  ${describeCall(call)}`).join("\n"),
+  );
+}
