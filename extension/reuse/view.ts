@@ -3,13 +3,13 @@ import type { BlobStore, Observation, WorkspaceState, WorldCall } from "../proto
 import { sha256 } from "../world/hash";
 import type { World } from "../world/world";
 import type { Legacy, Moment } from "./legacy";
+import { requiredTexts } from "./requiredText";
 import { type PendingWrite, TakenBack } from "./takenBack";
 
 type Query = Extract<Observation, { kind: "query" }>;
 type Cache = Map<string, Promise<unknown>>;
 
 const NEVER = new AbortController().signal;
-const PLAIN_TEXT = /^[^\\.^$*+?()[\]{}|]+$/;
 const CLEAN = "as in the index";
 
 /**
@@ -119,8 +119,12 @@ export class View {
   /** A search copies each file of its overlay, so this leaves out those that cannot alter its answer. */
   private async bearingOn({ op, args: [pattern] }: WorldCall, overlay: PendingWrite[]) {
     if (op === "glob") return overlay.filter((write) => write.before === null);
-    if (typeof pattern !== "string" || !PLAIN_TEXT.test(pattern)) return overlay;
-    const holdsIt = async (hash: string | null) => hash !== null && (await this.blob(hash)).includes(pattern);
+    const texts = typeof pattern === "string" ? requiredTexts(pattern) : [""];
+    if (texts.includes("")) return overlay;
+    const holdsIt = async (hash: string | null) => {
+      const content = hash === null ? undefined : await this.blob(hash);
+      return texts.some((text) => content?.includes(text));
+    };
     const bearing = [];
     for (const write of overlay)
       if ((await holdsIt(write.before)) || (await holdsIt(await this.diskHash(write.path))))
