@@ -9,6 +9,8 @@ const MAX_DEPTH = 400;
 const MAX_ASYNC_NESTING = 10;
 // A long prompt is often one chain of `+`, which TypeScript walks without recursion.
 const OPERANDS_PER_LEVEL = 4;
+// More than even broken code can nest, so that short nodes need no visit.
+const LEVELS_PER_CHARACTER = 4;
 
 export const TOO_DEEP =
   `This code is nested more than ${MAX_DEPTH} levels deep. ` +
@@ -57,6 +59,7 @@ export function parseWithinDepth(text: ScriptText, findings: Findings): ts.Sourc
 
 function firstTooDeep(node: ts.Node, depth: number): ts.Node | undefined {
   if (depth > MAX_DEPTH) return node;
+  if (depth + LEVELS_PER_CHARACTER * (node.end - node.pos + 1) < MAX_DEPTH) return undefined;
   const step = ts.isBinaryExpression(node) ? 1 / OPERANDS_PER_LEVEL : 1;
   return ts.forEachChild(node, (child) => firstTooDeep(child, depth + step));
 }

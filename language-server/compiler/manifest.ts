@@ -14,13 +14,14 @@ export function describeSite(
   submitOf: (actor: SiteId) => SubmitProfile,
 ): Site {
   const { id, kind, call, member } = site;
-  const place = { id, ...script.rangeOf(site.name) };
+  const { line, column, endLine, endColumn } = script.rangeOf(site.name);
+  const place = { id, line, column, endLine, endColumn };
   const first = literalText(call.arguments[0]);
   switch (kind) {
     case "actor":
-      return { ...place, kind, ...(first && { name: first }), submit: submitOf(id) };
+      return Object.assign(place, { kind, ...(first && { name: first }), submit: submitOf(id) });
     case "ask":
-      return { ...place, kind, instructions: call.arguments[0]?.getText(script.file) ?? "" };
+      return Object.assign(place, { kind, instructions: call.arguments[0]?.getText(script.file) ?? "" });
     case "world-read":
       return { ...place, kind, op: worldOpOf(member)!, ...(member === "world.run" && { command: first }) };
     case "hole":

@@ -4,7 +4,7 @@ import { isMember, isOneOf, JOINS, MEMBERS, VALUES } from "./facade/members";
 import type { FacadeMember, FacadeValue, JoinMember } from "./facade/members";
 import type { TypedScript } from "./program";
 import { facadeName, libraryName, symbolRead } from "./symbols";
-import { isInlineFunction, literalText, outermost, unwrap } from "./syntax";
+import { isAssignment, isInlineFunction, literalText, outermost, unwrap } from "./syntax";
 
 /** A direct call of a facade function, or a join. */
 export interface FacadeCall {
@@ -21,6 +21,8 @@ export interface FacadeCall {
 
 export type SiteCall = FacadeCall & { id: SiteId; kind: Site["kind"] };
 
+type DirectCall = Omit<FacadeCall, "member">;
+
 /** Every list is in the source order of the called names. */
 export interface SiteTable {
   calls: FacadeCall[];
@@ -33,6 +35,9 @@ export interface SiteTable {
   values: Map<ts.Node, FacadeValue>;
   /** Facade functions named without being called directly. */
   escapes: { node: ts.Node; member: FacadeMember }[];
+  /** These two are noted on the way, to save the rules walks of their own. */
+  statements: ts.ExpressionStatement[];
+  objectsAndAssignments: ts.Expression[];
 }
 
 // Only names spelt like one of these cost a symbol lookup.
@@ -61,54 +66,65 @@ export function collectSites({ body, checker }: TypedScript): SiteTable {
     phases: [],
     values: new Map(),
     escapes: [],
+    statements: [],
+    objectsAndAssignments: [],
   };
   const counts = new Map<string, number>();
   const holeOfBody = new Map<ts.Node, SiteId>();
+  const memberOf = new Map<ts.Symbol | undefined, string | undefined>();
+  let prefix = "";
 
-  function nextId(kind: Site["kind"], call: ts.CallExpression, prefix: string): SiteId {
+  function nextId(kind: Site["kind"], call: ts.CallExpression): SiteId {
     if (kind === "hole") return holeId(literalText(call.arguments[0]) ?? call.getText());
     const counter = prefix + kind;
     counts.set(counter, (counts.get(counter) ?? 0) + 1);
     return `${counter}#${counts.get(counter)}`;
   }
 
-  function add(found: FacadeCall, prefix: string): void {
-    const { call, member, receiver } = found;
+  function add({ call, name: callee, receiver }: DirectCall, member: FacadeCall["member"]): void {
+    const found: FacadeCall = { call, name: callee, receiver, member };
     table.calls.push(found);
     table.byCall.set(call, found);
     if (receiver) table.values.delete(unwrap(receiver));
     const kind = isMember(member) ? MEMBERS[member] : "join";
-    if (kind) table.sites.push(Object.assign(found, { kind, id: nextId(kind, call, prefix) }));
+    if (kind) table.sites.push(Object.assign(found, { kind, id: nextId(kind, call) }));
     const name = literalText(call.arguments[0]);
     if (member === "phase" && name !== undefined) table.phases.push({ call, name: name.trim() });
     const fill = member === "hole" && holeBody(call);
     if (fill) holeOfBody.set(fill, found.id!);
   }
 
-  function classify(node: ts.Identifier | ts.StringLiteralLike, prefix: string): void {
+  function classify(node: ts.Identifier | ts.StringLiteralLike): void {
     const symbol = symbolRead(checker, node);
-    const member = facadeName(symbol) ?? libraryName(symbol);
+    if (!memberOf.has(symbol)) memberOf.set(symbol, facadeName(symbol) ?? libraryName(symbol));
+    const member = memberOf.get(symbol);
+    if (!member) return;
     const direct = ts.isIdentifier(node) ? directCall(node) : undefined;
     if (isOneOf(VALUES, member)) table.values.set(node, member);
-    else if (isOneOf(JOINS, member) && direct) add({ ...direct, member }, prefix);
+    else if (isOneOf(JOINS, member) && direct) add(direct, member);
     else if (isMember(member)) {
       // Neither `globalThis.agent()` nor a union with a look-alike type is surely the facade's function.
       const isSure = member.includes(".") ? !symbol?.declarations?.some(isInScript) : !direct?.receiver;
-      if (direct && isSure) add({ ...direct, member }, prefix);
+      if (direct && isSure) add(direct, member);
       else table.escapes.push({ node, member });
     }
   }
 
-  function visit(node: ts.Node, prefix: string): void {
+  function visit(node: ts.Node): void {
     if (ts.isIdentifier(node) || ts.isStringLiteralLike(node)) {
-      if (SPELLINGS.has(node.text)) classify(node, prefix);
+      if (SPELLINGS.has(node.text)) classify(node);
     } else if (!ts.isTypeNode(node) || ts.isExpressionWithTypeArguments(node)) {
-      const hole = holeOfBody.get(node);
-      ts.forEachChild(node, (child) => visit(child, hole ? `${hole}/` : prefix));
+      if (ts.isExpressionStatement(node)) table.statements.push(node);
+      else if (ts.isObjectLiteralExpression(node) || isAssignment(node))
+        table.objectsAndAssignments.push(node);
+      const outer = prefix;
+      if (holeOfBody.size > 0 && holeOfBody.has(node)) prefix = `${holeOfBody.get(node)}/`;
+      ts.forEachChild(node, visit);
+      prefix = outer;
     }
   }
 
-  visit(body, "");
+  visit(body);
   return table;
 }
 
@@ -116,7 +132,7 @@ function isInScript(declaration: ts.Declaration): boolean {
   return !declaration.getSourceFile().isDeclarationFile;
 }
 
-function directCall(name: ts.Identifier): Omit<FacadeCall, "member"> | undefined {
+function directCall(name: ts.Identifier): DirectCall | undefined {
   const access =
     ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : undefined;
   const callee = outermost(access ?? name);

@@ -38,7 +38,7 @@ export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
     };
     const first = literalText(call.arguments[0]) ?? "";
     const op = worldOpOf(member);
-    if (kind === "ask") return [{ ...site(), kind }];
+    if (kind === "ask") return [Object.assign(site(), { kind })];
     if (kind === "question") return [{ ...site(), kind: "hole", label: "ask the user" }];
     if (kind === "hole" && !holeBody(call)) return [{ ...site(), kind, label: first.trim() }];
     if (!op) return [];

@@ -3,6 +3,8 @@ export type Mask = bigint;
 
 export const bit = (index: number): Mask => 1n << BigInt(index);
 export const has = (mask: Mask, index: number) => ((mask >> BigInt(index)) & 1n) === 1n;
+/** The union, without making a new number where one side already is it. */
+export const either = (a: Mask, b: Mask): Mask => (b === 0n || a === b ? a : a === 0n ? b : a | b);
 /** From `start` up to, but without, `end`. */
 export const span = (start: number, end: number): Mask => bit(end) - bit(start);
 

@@ -14,7 +14,7 @@ export function foldSteps(core: Core): Folding {
   const sites = new Map(core.sites.map((site) => [site.id, site]));
   const regions = new Map(core.regions.map((region) => [region.id, region]));
   const copies = core.occurrences.flatMap((occurrence, index) =>
-    occurrence.lanes.map((lane) => ({ ...occurrence, index, lane })),
+    occurrence.lanes.map((lane) => ({ index, lane, ...occurrence })),
   );
   const varies = (part: "lane" | "phase") =>
     new Set(
@@ -61,16 +61,18 @@ export function foldSteps(core: Core): Folding {
 
 /** Links between occurrences as links between their steps. */
 export function foldLinks(links: Link[], { steps, stepsOf }: Folding): Link[] {
-  return links.flatMap((link) =>
-    stepsOf[link.from]!.flatMap((from) =>
-      stepsOf[link.to]!.flatMap((to) => {
+  const folded: Link[] = [];
+  for (const link of links) {
+    for (const from of stepsOf[link.from]!) {
+      for (const to of stepsOf[link.to]!) {
         // A step's `repeat` already says that it follows itself, and a queue is one subagent's.
         const isImplied = from === to && link.exact === undefined;
         const crossesLanes = link.kind === "fifo" && steps[from]!.lane !== steps[to]!.lane;
-        return isImplied || crossesLanes ? [] : [{ ...link, from, to }];
-      }),
-    ),
-  );
+        if (!isImplied && !crossesLanes) folded.push({ ...link, from, to });
+      }
+    }
+  }
+  return folded;
 }
 
 /** A region and those around it, innermost first. */

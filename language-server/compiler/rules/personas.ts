@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { Code } from "../codes";
 import { constInitializer, facadeName, unionMembers } from "../symbols";
-import { isAssignment, propertyValue, unwrap, walk } from "../syntax";
+import { isAssignment, propertyValue, unwrap } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
 const MAX_SEARCHES = 1024;
@@ -49,24 +49,24 @@ export function checkPersonas(context: RuleContext): string[] {
  * key, each value assigned to a persona's field.
  */
 function personaParts(context: RuleContext): Map<ts.Expression, string | undefined> {
-  const { checker, body } = context;
+  const { checker, table } = context;
   const passed = callsOf(context, "agent").flatMap(({ call }) => call.arguments.slice(1, 2));
   const parts = new Map<ts.Expression, string | undefined>(passed.map((persona) => [persona, undefined]));
   if (parts.size === 0) return parts;
   const variables = new Set(passed.filter(ts.isIdentifier).map((name) => checker.getSymbolAtLocation(name)));
-  walk(body, (node) => {
+  for (const node of table.objectsAndAssignments) {
     if (isAssignment(node) && ts.isPropertyAccessExpression(node.left)) {
       const { name, expression } = node.left;
-      if (name.text !== "model" && name.text !== "budget") return;
+      if (name.text !== "model" && name.text !== "budget") continue;
       const owner = checker.getSymbolAtLocation(expression);
       if ((owner && variables.has(owner)) || isFacadeField(checker.getSymbolAtLocation(name)))
         parts.set(node.right, name.text);
     }
-    if (!ts.isObjectLiteralExpression(node)) return;
-    if (!propertyValue(node, "model") && !propertyValue(node, "budget")) return;
+    if (!ts.isObjectLiteralExpression(node)) continue;
+    if (!propertyValue(node, "model") && !propertyValue(node, "budget")) continue;
     const expected = unionMembers(checker.getContextualType(node) ?? checker.getUnknownType());
     if (expected.some((type) => isFacadeField(type.getProperty("model")))) parts.set(node, undefined);
-  });
+  }
   return parts;
 }
 

@@ -1,13 +1,13 @@
 import ts from "typescript";
 import { Code } from "../codes";
-import { isAssignment, isInlineFunction, literalText, unwrap, walk } from "../syntax";
+import { isAssignment, isInlineFunction, literalText, unwrap } from "../syntax";
 import type { RuleContext } from "./context";
 
 /** Above all, this catches a prompt cut short by a missing `+` between its lines. */
-export function checkUnusedExpressions({ body, findings, file }: RuleContext): void {
-  walk(body, (node) => {
-    if (!ts.isExpressionStatement(node) || !isOnlyAValue(unwrap(node.expression))) return;
-    if (literalText(node.expression) === "use strict") return;
+export function checkUnusedExpressions({ table, findings, file }: RuleContext): void {
+  for (const node of table.statements) {
+    if (!isOnlyAValue(unwrap(node.expression))) continue;
+    if (literalText(node.expression) === "use strict") continue;
     // A statement's full start is where the one before it ends.
     const followsText = /["'`]/.test(file.text[node.pos - 1]!) && /["'`]/.test(file.text[node.getStart()]!);
     if (followsText) {
@@ -25,7 +25,7 @@ export function checkUnusedExpressions({ body, findings, file }: RuleContext): v
         "This value is never used. Assign, return or remove it.",
       );
     }
-  });
+  }
 }
 
 function isOnlyAValue(node: ts.Expression): boolean {

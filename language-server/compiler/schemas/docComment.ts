@@ -21,6 +21,7 @@ const FIRST_TAG = new RegExp(`^[ \\t]*@\\w|\\s@(?:${[...TAGS, ...OTHER_TAGS].joi
 /** Read from the text, since TypeScript attaches no JSDoc to a member in mid-line: `{ /** doc *\/ a: 1 }`. */
 function docComment(member: ts.Node): string | undefined {
   const trivia = member.getSourceFile().text.slice(member.pos, member.getStart());
+  if (!trivia.includes("/**")) return undefined;
   const last = [...trivia.matchAll(/\/\/.*|\/\*[^]*?\*\//g)].findLast(([comment]) =>
     comment.startsWith("/**"),
   );

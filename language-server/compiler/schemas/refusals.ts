@@ -50,7 +50,8 @@ export function refusalOf(checker: ts.TypeChecker, type: ts.Type): Refusal | und
       advice: "Describe the data with an interface.",
     };
   }
-  const name = libraryName(symbol) ?? "";
+  const name = libraryName(symbol);
+  if (!name) return undefined;
   const builtIn = BUILT_INS.find(([pattern]) => pattern.test(name));
   return builtIn && { reason: `of type ${name}`, ...builtIn[1] };
 }

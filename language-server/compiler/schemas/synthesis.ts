@@ -194,7 +194,8 @@ class Synthesis {
 
   private literalOf(type: ts.Type): Json | undefined {
     if (type.isStringLiteral() || type.isNumberLiteral()) return type.value;
-    if (type.flags & ts.TypeFlags.BooleanLiteral) return this.checker.typeToString(type) === "true";
+    if (type.flags & ts.TypeFlags.BooleanLiteral)
+      return this.checker.isTypeAssignableTo(type, this.checker.getTrueType());
     return type.flags & ts.TypeFlags.Null ? null : undefined;
   }
 

@@ -3,7 +3,7 @@ import { span } from "../../graphs/masks";
 import { excerpt } from "../labels";
 import type { Arm, Attempt, Choice } from "../trace";
 import type { Value } from "../values/solver";
-import { after, merge, retag, type Path } from "./path";
+import { after, changed, merge, movedTo, retag, type Path } from "./path";
 import type { Scope } from "./timeline";
 import type { Walker } from "./walker";
 
@@ -28,14 +28,14 @@ export function walkChoice(walker: Walker, { test, arms }: Choice, entry: Path):
     let fallen: Path | undefined;
     const ends = arms.map((arm) => {
       const label = labelOf(walker, arm);
-      const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch", label) };
+      const start = movedTo(entry, retag(entry.cursor, "branch", label), false);
       const end = walker.from(merge([start, fallen]), arm.body, branchScope(walker, arm.node, label, test));
       fallen = arm.fallsThrough ? end : undefined;
       return arm.fallsThrough ? undefined : end;
     });
     const end = merge(ends);
     const leavesEarly = ends.some((path) => !path || path.gates.some((gate) => !entry.gates.includes(gate)));
-    return end && test && leavesEarly ? { ...end, gates: [...end.gates, test] } : end;
+    return end && test && leavesEarly ? changed(end, { gates: [...end.gates, test] }) : end;
   });
 }
 
@@ -45,20 +45,20 @@ export function walkTry(walker: Walker, op: Attempt, entry: Path): void {
     const { end, arrivals } = walker.landing("finally", () => attempt(walker, op, entry));
     const start = merge([end, ...arrivals.map(({ path }) => path)]);
     const nodeCount = walker.timeline.nodes.length;
-    const finished = walker.from(start && { ...start, certain: entry.certain }, op.finalizer);
+    const finished = walker.from(start && changed(start, { certain: entry.certain }), op.finalizer);
     if (!finished) return undefined;
 
     // Each way in goes on to where it was headed.
     const resumed = (path: Path) => {
       const isSilent = walker.timeline.nodes.length === nodeCount;
       const fresh = finished.started & ~start!.started;
-      const own = after({ ...path, started: path.started | fresh }, finished, true);
-      return isSilent ? own : { ...own, cursor: finished.cursor, open: finished.open };
+      const own = after(changed(path, { started: path.started | fresh }), finished, true);
+      return isSilent ? own : changed(own, { cursor: finished.cursor, open: finished.open });
     };
     for (const { path, destination } of arrivals) {
       const onward = resumed(path);
       const kind = typeof destination === "string" ? destination : "jump";
-      walker.depart({ ...onward, cursor: retag(onward.cursor, kind) }, destination);
+      walker.depart(movedTo(onward, retag(onward.cursor, kind)), destination);
     }
     return end && resumed(end);
   });
@@ -74,7 +74,11 @@ function attempt(walker: Walker, { body, handler }: Attempt, entry: Path): Path 
     cursor: retag((end ?? entry).cursor, "may-throw"),
   };
   const tried = span(first, walker.timeline.issues.length);
-  const start = { ...failed, started: failed.started | tried, issued: failed.issued | tried, certain: false };
+  const start = changed(failed, {
+    started: failed.started | tried,
+    issued: failed.issued | tried,
+    certain: false,
+  });
   const scope = branchScope(walker, handler.node, "catch", handler.error);
   return merge([end, walker.from(end ? after(start, end, false) : start, handler.body, scope)]);
 }

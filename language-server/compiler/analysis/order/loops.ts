@@ -3,7 +3,7 @@ import { latest, members, span } from "../../graphs/masks";
 import { excerpt } from "../labels";
 import type { Call, Loop, Routine } from "../trace";
 import type { Value } from "../values/solver";
-import { after, merge, retag, type Exit, type Path } from "./path";
+import { after, changed, merge, movedTo, retag, type Exit, type Path } from "./path";
 import type { Repeat, Scope } from "./timeline";
 import type { Walker } from "./walker";
 
@@ -44,13 +44,13 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
   walker.construct(entry, () => {
     walker.raced = [];
     const tested = walker.from(
-      { ...entry, cursor: [...entry.cursor, { from: top, kind: "loop" }] },
+      movedTo(entry, [...entry.cursor, { from: top, kind: "loop" }]),
       op.head,
       scope,
     );
     if (!tested) return undefined;
     const cursor = op.style === "callback" ? retag(tested.cursor, "fork", label) : tested.cursor;
-    const end = walker.from({ ...tested, certain: tested.certain && entered, cursor }, op.body, {
+    const end = walker.from(movedTo(tested, cursor, tested.certain && entered), op.body, {
       ...scope,
       guards,
     });
@@ -67,14 +67,17 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
     if (op.style === "condition") for (const entrant of walker.raced) left = after(left, entrant, false);
     if (op.style === "callback") {
       const drawn = retag(left.cursor.filter(isNew), "join");
-      return { ...left, cursor: drawn.length > 0 ? drawn : entry.cursor };
+      return movedTo(left, drawn.length > 0 ? drawn : entry.cursor);
     }
     const last = tested.cursor.some(isNew) ? tested.cursor : left.cursor;
-    return { ...left, cursor: retag(last, "exit", label) };
+    return movedTo(left, retag(last, "exit", label));
   });
   walker.raced = outerRaces;
   if (walker.path)
-    walker.path = { ...walker.path, cursor: walker.path.cursor.filter((exit) => exit.from !== top) };
+    walker.path = movedTo(
+      walker.path,
+      walker.path.cursor.filter((exit) => exit.from !== top),
+    );
 }
 
 function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, first: number): void {
@@ -94,7 +97,7 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
   const matters = (target: Routine) => walker.timed.has(target) && !(dequeues && walker.walked.has(target));
   if (!targets.some(matters)) return;
   if (targets.length === 1 && !dequeues) return void (walker.path = enter(walker, targets[0]!, entry));
-  const start = { ...entry, certain: false, cursor: retag(entry.cursor, "branch") };
+  const start = movedTo(entry, retag(entry.cursor, "branch"), false);
   const outer = walker.scope;
   // A queued task runs as often as it was queued, whatever loop drains the queue.
   const queuedIn = dequeues && walker.walked.get(dequeues);
@@ -110,7 +113,7 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
 
 /** A queued task, or a later level of a recursion, may be issued after its caller has moved on. */
 function deferrable(entry: Path, end: Path): Path {
-  return { ...end, ahead: entry.ahead | (end.ahead & end.sure) };
+  return changed(end, { ahead: entry.ahead | (end.ahead & end.sure) });
 }
 
 function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined {
@@ -131,7 +134,7 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   const repeat: Repeat = { parent: walker.scope.repeat, goesRound: false, overlapping: 0n };
   const recursion = { top: walker.loopTop(), repeat, firstIssue: timeline.issues.length, fansOut: false };
   running.set(routine, recursion);
-  const start = { ...entry, cursor: [...entry.cursor, { from: recursion.top, kind: "loop" as const }] };
+  const start = movedTo(entry, [...entry.cursor, { from: recursion.top, kind: "loop" as const }]);
   const end = walker.from(
     start,
     routine.body,

@@ -1,5 +1,5 @@
 import type { ControlEdgeKind } from "../../../../extension/protocol/graphs";
-import type { Mask } from "../../graphs/masks";
+import { either, type Mask } from "../../graphs/masks";
 import type { Cell } from "../values/solver";
 import type { Strand } from "./timeline";
 
@@ -36,6 +36,16 @@ export interface Path {
   cursor: Exit[];
 }
 
+/** A copy of `path` at another cursor. Spelt out, since a spread of paths from many places is far slower. */
+export function movedTo(path: Path, cursor: Exit[], certain = path.certain): Path {
+  const { started, issued, ahead, settled, sure, hired, gates, open } = path;
+  return { started, issued, ahead, settled, sure, hired, certain, gates, open, cursor };
+}
+
+export function changed(path: Path, changes: Partial<Path>): Path {
+  return Object.assign(movedTo(path, path.cursor), changes);
+}
+
 export function unite<T>(lists: T[][]): T[] {
   return lists.every((list) => list === lists[0]) ? lists[0]! : [...new Set(lists.flat())];
 }
@@ -43,7 +53,10 @@ export function unite<T>(lists: T[][]): T[] {
 /** Keeps the first exit from each node. */
 export function uniteCursors(cursors: Exit[][]): Exit[] {
   const seen = new Set<number>();
-  return cursors.flat().filter(({ from }) => !seen.has(from) && seen.add(from));
+  const united: Exit[] = [];
+  for (const cursor of cursors)
+    for (const exit of cursor) if (!seen.has(exit.from) && seen.add(exit.from)) united.push(exit);
+  return united;
 }
 
 /** Where alternatives meet. Undefined stands for a point that nothing reaches. */
@@ -52,12 +65,12 @@ export function merge(alternatives: (Path | undefined)[]): Path | undefined {
   if (paths.length < 2) return paths[0];
   let [started, issued, settled, doubtful, late, hired] = [0n, 0n, 0n, 0n, 0n, 0n];
   for (const path of paths) {
-    started |= path.started;
-    issued |= path.issued;
-    settled |= path.settled;
-    hired |= path.hired;
-    late |= path.started & ~path.ahead;
-    doubtful |= path.started & ~path.sure;
+    started = either(started, path.started);
+    issued = either(issued, path.issued);
+    settled = either(settled, path.settled);
+    hired = either(hired, path.hired);
+    if (path.ahead !== path.started) late |= path.started & ~path.ahead;
+    if (path.sure !== path.started) doubtful |= path.started & ~path.sure;
   }
   return {
     started,
@@ -75,18 +88,19 @@ export function merge(alternatives: (Path | undefined)[]): Path | undefined {
 
 /** `path`, having waited for what `other` had. */
 export function after(path: Path, other: Path, surely: boolean): Path {
-  return {
-    ...path,
+  return changed(path, {
     issued: path.issued | (other.issued & path.started),
     ahead: surely ? path.ahead | (other.ahead & path.started) : path.ahead,
     settled: path.settled | (other.settled & path.started),
     sure: surely ? path.sure | (other.sure & path.started) : path.sure,
-  };
+  });
 }
 
 /** A failure stays a failure on its way out, whatever it passes through. */
 export function retag(cursor: Exit[], kind: ControlEdgeKind, via?: string): Exit[] {
   return cursor.map((exit) =>
-    exit.kind === "throw" || exit.kind === "may-throw" ? exit : { ...exit, kind, via: via ?? exit.via },
+    exit.kind === "throw" || exit.kind === "may-throw"
+      ? exit
+      : { from: exit.from, kind, via: via ?? exit.via, forks: exit.forks },
   );
 }

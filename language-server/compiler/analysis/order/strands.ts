@@ -1,7 +1,7 @@
 import { span } from "../../graphs/masks";
 import type { Op, Spawn } from "../trace";
 import type { HeapObject } from "../values/solver";
-import { after, merge, retag, unite, uniteCursors, type Path } from "./path";
+import { after, changed, merge, movedTo, retag, unite, uniteCursors, type Path } from "./path";
 import type { Strand } from "./timeline";
 import type { Outcome, Walker } from "./walker";
 
@@ -19,10 +19,10 @@ export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, for
   // An async function runs in its caller's turn up to its first `await`.
   let suspended = chained ? fork : undefined;
   walker.onSuspend = (path) => (suspended ??= path);
-  const start = {
-    ...fork,
-    cursor: fork.cursor.map((exit) => ({ ...exit, forks: [...(exit.forks ?? []), strand] })),
-  };
+  const start = movedTo(
+    fork,
+    fork.cursor.map((exit) => ({ ...exit, forks: [...(exit.forks ?? []), strand] })),
+  );
   const { end, arrivals } = walker.apart(() =>
     walker.landing("strand", () => walker.from(start, body, { strand })),
   );
@@ -35,14 +35,13 @@ export function walkSpawn(walker: Walker, { promise, chained, body }: Spawn, for
   const endsAt = timeline.nodes.length;
   walker.outcomes.set(promise, { done: end, failures, strand: { strand, fork, endsAt } });
   const isSeen = endsAt > firstNode || (end && end.open !== fork.open);
-  walker.path = {
-    ...fork,
+  walker.path = changed(fork, {
     started: fork.started | span(firstIssue, timeline.issues.length),
     hired: fork.hired | span(firstActor, timeline.actors.size),
     issued: (suspended ?? end ?? fork).issued,
     ahead: (suspended ?? end ?? fork).ahead,
     open: isSeen ? unite([fork.open, end?.open ?? [], [strand]]) : fork.open,
-  };
+  });
 }
 
 export function walkSignal(
@@ -86,7 +85,8 @@ function waitsOf(walker: Walker, op: Extract<Op, { kind: "await" }>): Wait[] {
     strand.awaits.add(object);
     if (object === strand.promise && strand.repeat?.op) strand.queuesFrom ??= walker.timeline.issues.length;
     const outcome = walker.outcomes.get(object);
-    if (outcome) waits.push({ ...how, outcome, surely: how.surely && !outcome.doubtful });
+    if (outcome)
+      waits.push({ outcome, surely: how.surely && !outcome.doubtful, fails: how.fails, race: how.race });
     if (!object.follows) continue;
     const { inputs, mode, pooled } = object.follows;
     const race = mode === "first" ? (pooled ? "pooled" : "fixed") : how.race;
@@ -109,7 +109,7 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
       if (end && !race) path = after(path, end, surely);
     }
   }
-  if (path.settled !== entry.settled) path = { ...path, gates: [] };
+  if (path.settled !== entry.settled) path = changed(path, { gates: [] });
 
   for (const { outcome, fails } of waits) {
     const strand = outcome.strand?.strand;
@@ -118,9 +118,9 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
       // A promise from another branch cannot fail here, and one that was waited for has had its chance.
       const atStake = failed.settled & entry.started & ~entry.sure;
       if (destination === "may-throw" && atStake === 0n) continue;
-      const skips = walker.depart({ ...after(entry, failed, false), cursor: failed.cursor }, destination);
+      const skips = walker.depart(movedTo(after(entry, failed, false), failed.cursor), destination);
       if (skips && strand) strand.forgiven = true;
-      if (skips) path = { ...path, certain: false };
+      if (skips) path = changed(path, { certain: false });
     }
   }
   walker.path = joined(walker, waits, path);
@@ -148,5 +148,5 @@ function joined({ timeline, scope }: Walker, waits: Wait[], path: Path): Path {
       fork.open.includes(other) && outcome.done?.open.includes(other) === false;
     if (!race) open = open.filter((other) => other !== strand && !closedByIt(other));
   }
-  return joining.length > 0 ? { ...path, cursor, open: open === path.open ? [...open] : open } : path;
+  return joining.length > 0 ? changed(path, { cursor, open: open === path.open ? [...open] : open }) : path;
 }

@@ -8,7 +8,7 @@ import type { Issue, Op } from "../trace";
 import type { Interpretation } from "../values/interpret";
 import { walkChoice, walkTry } from "./branches";
 import { walkCall, walkLoop } from "./loops";
-import { retag, uniteCursors, type Path } from "./path";
+import { changed, movedTo, retag, uniteCursors, type Path } from "./path";
 import { walkAwait, walkSignal, walkSpawn } from "./strands";
 import type { Timeline } from "./timeline";
 import { Walker } from "./walker";
@@ -53,7 +53,7 @@ function visit(walker: Walker, op: Op, path: Path): void {
       if (index >= MAX_OCCURRENCES) throw new OverBudget();
       const name = nameOf(walker.script, op.site.call.arguments[0], op.frame);
       timeline.actors.set(op.actor, { op, scope, before: path, index, name });
-      return void (walker.path = { ...path, hired: path.hired | bit(index) });
+      return void (walker.path = changed(path, { hired: path.hired | bit(index) }));
     }
     case "join":
       if (timeline.joins.push(op) > MAX_OCCURRENCES) throw new OverBudget();
@@ -82,12 +82,21 @@ function visit(walker: Walker, op: Op, path: Path): void {
     }
     case "jump":
       walker.depart(
-        { ...path, cursor: retag(path.cursor, "jump").map((exit) => ({ ...exit, via: exit.via ?? op.via })) },
+        movedTo(
+          path,
+          retag(path.cursor, "jump").map((exit) => ({ ...exit, via: exit.via ?? op.via })),
+        ),
         op.target,
       );
       return void (walker.path = undefined);
     case "throw":
-      walker.depart({ ...path, cursor: path.cursor.map((exit) => ({ ...exit, kind: "throw" })) }, "throw");
+      walker.depart(
+        movedTo(
+          path,
+          path.cursor.map((exit) => ({ ...exit, kind: "throw" })),
+        ),
+        "throw",
+      );
       return void (walker.path = undefined);
   }
 }
@@ -103,16 +112,15 @@ function issue(walker: Walker, op: Issue, before: Path): void {
   const id = copy > 1 ? `${siteId}@${copy}` : siteId;
   const cursor = walker.node(before.cursor, { id, kind: "issue", siteId, phase: scope.phase, occurrence });
   const self = bit(occurrence);
-  walker.path = {
-    ...before,
+  walker.path = changed(before, {
     started: before.started | self,
     issued: before.issued | self,
     ahead: before.ahead | self,
     cursor,
-  };
+  });
 
-  const done = { ...walker.path, settled: before.settled | self, sure: before.sure | self };
-  const failed = { ...done, cursor: retag(cursor, "may-throw") };
+  const done = changed(walker.path, { settled: before.settled | self, sure: before.sure | self });
+  const failed = movedTo(done, retag(cursor, "may-throw"));
   walker.outcomes.set(op.promise, { done, failures: [{ path: failed, destination: "may-throw" }] });
 }
 
@@ -135,5 +143,5 @@ function mark(walker: Walker, op: Extract<Op, { kind: "phase" }>, before: Path):
     range: script.rangeOf(op.call),
     ...(alongside.length > 0 && { alongside }),
   });
-  walker.path = { ...before, cursor };
+  walker.path = movedTo(before, cursor);
 }

@@ -4,7 +4,7 @@ import type { TypedScript } from "../../program";
 import { OverBudget, type Budget } from "../budget";
 import type { Op, Routine } from "../trace";
 import type { HeapObject } from "../values/solver";
-import { merge, retag, type Exit, type Path } from "./path";
+import { changed, merge, retag, type Exit, type Path } from "./path";
 import { Timeline, type Repeat, type Scope, type Strand } from "./timeline";
 
 const MAX_DEPTH = 600;
@@ -89,14 +89,13 @@ export class Walker {
     const end = walk();
     const escapes = this.escape < this.landings.length;
     this.escape = Math.min(outerEscape, escapes ? this.escape : Infinity);
-    if (!end || escapes) return void (this.path = end && { ...end, certain: false });
+    if (!end || escapes) return void (this.path = end && changed(end, { certain: false }));
     const drewNothing = this.timeline.nodes.length === nodeCount && end.open === entry.open;
-    this.path = {
-      ...end,
+    this.path = changed(end, {
       certain: entry.certain,
       gates: dropsGates ? end.gates.filter((gate) => entry.gates.includes(gate)) : end.gates,
       cursor: drewNothing ? entry.cursor : end.cursor,
-    };
+    });
   }
 
   /** Gives the end of `walk`, and the paths that left it for this landing. */

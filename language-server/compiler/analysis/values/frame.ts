@@ -77,12 +77,12 @@ export class Frame implements Routine {
 
   /** The ops that `build` emits. */
   capture(build: () => unknown, thrown = this.thrown): Op[] {
-    const saved = { ops: this.ops, thrown: this.thrown };
+    const { ops: outerOps, thrown: outerThrown } = this;
     const ops: Op[] = (this.ops = []);
     this.thrown = thrown;
     build();
-    this.ops = saved.ops;
-    this.thrown = saved.thrown;
+    this.ops = outerOps;
+    this.thrown = outerThrown;
     return ops;
   }
 
@@ -93,7 +93,13 @@ export class Frame implements Routine {
 
   choose(test: Value, arms: (Omit<Arm, "body"> & { build?: () => unknown })[]): void {
     this.tests.push(test);
-    const built = arms.map((arm) => ({ ...arm, body: arm.build ? this.capture(arm.build) : [] }));
+    const built = arms.map(({ condition, prefix, node, fallsThrough, build }) => ({
+      condition,
+      prefix,
+      node,
+      fallsThrough,
+      body: build ? this.capture(build) : [],
+    }));
     this.tests.pop();
     if (built.some((arm) => arm.body.length > 0)) this.emit({ kind: "choice", test, arms: built });
   }

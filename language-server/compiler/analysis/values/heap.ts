@@ -22,7 +22,7 @@ const isContent = (name: string) => name === SLOT.any || !name.startsWith("\0");
 export class Heap extends Solver {
   holding(object: HeapObject): Cell {
     const cell = new Cell();
-    cell.objects.push(object);
+    cell.objects = [object];
     return cell;
   }
 

@@ -1,5 +1,5 @@
 import type ts from "typescript";
-import type { Mask } from "../../graphs/masks";
+import { either, type Mask } from "../../graphs/masks";
 import type { Budget } from "../budget";
 import type { Call } from "../trace";
 import type { Frame } from "./frame";
@@ -16,7 +16,8 @@ export class Cell {
   barrier = false;
 
   index?: Set<HeapObject>;
-  watchers?: { seen: number; notify: (object: HeapObject) => void }[];
+  /** Each gets every object once: a cell takes it in, and a function is called with it. */
+  watchers?: { seen: number; target: Cell | ((object: HeapObject) => void) }[];
   exactlyTo?: Cell[];
   looselyTo?: Cell[];
   queued = false;
@@ -58,6 +59,12 @@ export interface HeapObject {
 
 const INDEXED_FROM = 8;
 
+/** Most lists stay at one item, and a push to an empty array would reserve room for seventeen. */
+function appended<T>(list: T[] | undefined, item: T): T[] {
+  list?.push(item);
+  return list ?? [item];
+}
+
 /** Finds the least solution of subset constraints, touching each fact once per edge. */
 export class Solver {
   private queue: Cell[] = [];
@@ -66,28 +73,31 @@ export class Solver {
 
   add(cell: Cell, object: HeapObject): void {
     if (cell.index ? cell.index.has(object) : cell.objects.includes(object)) return;
-    if (cell.objects.push(object) === INDEXED_FROM) cell.index = new Set(cell.objects);
+    if (cell.objects.length === 0) cell.objects = [object];
+    else if (cell.objects.push(object) === INDEXED_FROM) cell.index = new Set(cell.objects);
     cell.index?.add(object);
     if (cell.watchers) this.enqueue(cell);
   }
 
   /** Calls back once for each object that reaches `value`: never at once, so watchers do not nest. */
-  watch(value: Value, notify: (object: HeapObject) => void): void {
+  watch(value: Value, target: Cell | ((object: HeapObject) => void)): void {
     if (!value) return;
     this.budget.spend();
-    (value.watchers ??= []).push({ seen: 0, notify });
+    value.watchers = appended(value.watchers, { seen: 0, target });
     if (value.objects.length > 0) this.enqueue(value);
   }
 
   /** Passes on labels but no objects. */
   taint(from: Value, to: Cell, exact = true): void {
-    if (from) (exact ? (from.exactlyTo ??= []) : (from.looselyTo ??= [])).push(to);
+    if (!from) return;
+    if (exact) from.exactlyTo = appended(from.exactlyTo, to);
+    else from.looselyTo = appended(from.looselyTo, to);
   }
 
   flow(from: Value, to: Cell, exact = true): void {
     if (from === to) return;
     this.taint(from, to, exact);
-    this.watch(from, (object) => this.add(to, object));
+    this.watch(from, to);
   }
 
   solveObjects(): void {
@@ -96,7 +106,9 @@ export class Solver {
       for (const watcher of cell.watchers!) {
         while (watcher.seen < cell.objects.length) {
           this.budget.spend();
-          watcher.notify(cell.objects[watcher.seen++]!);
+          const object = cell.objects[watcher.seen++]!;
+          if (typeof watcher.target === "function") watcher.target(object);
+          else this.add(watcher.target, object);
         }
       }
     });
@@ -106,9 +118,9 @@ export class Solver {
   solveLabels(sources: (readonly [Cell, Mask])[]): void {
     const raise = (cell: Cell, may: Mask, exact: Mask, early: Mask) => {
       this.budget.spend();
-      may |= cell.may;
-      exact |= cell.exact;
-      early = cell.barrier ? 0n : early | cell.early;
+      may = either(may, cell.may);
+      exact = either(exact, cell.exact);
+      early = cell.barrier ? 0n : either(early, cell.early);
       if (may === cell.may && exact === cell.exact && early === cell.early) return;
       cell.early = early;
       cell.may = may;
@@ -117,8 +129,8 @@ export class Solver {
     };
     for (const [cell, label] of sources) raise(cell, label, label, label);
     this.drain((cell) => {
-      cell.exactlyTo?.forEach((to) => raise(to, cell.may, cell.exact, cell.early));
-      cell.looselyTo?.forEach((to) => raise(to, cell.may, 0n, cell.early));
+      if (cell.exactlyTo) for (const to of cell.exactlyTo) raise(to, cell.may, cell.exact, cell.early);
+      if (cell.looselyTo) for (const to of cell.looselyTo) raise(to, cell.may, 0n, cell.early);
     });
   }
 
