@@ -48,7 +48,8 @@ export function extensionsIn(home) {
   const extensionsDir = path.join(home, "extensions");
   const copy = (from, to) =>
     fs.cpSync(path.join(ROOT, from), path.join(extensionsDir, to), { recursive: true });
-  for (const name of ["package.json", "package.nls.json", "dist", "media"]) copy(name, `workflows/${name}`);
+  for (const name of ["package.json", "package.nls.json", "package.nls.zh-cn.json", "l10n", "dist", "media"])
+    copy(name, `workflows/${name}`);
   copy("test/editor/provider", "provider");
   return extensionsDir;
 }
