@@ -78,6 +78,10 @@ export function typeScript(source: string, dialect: Dialect = "workflow"): Typed
   return typeParsed(text, parseScript(text), dialect);
 }
 
+// While no checker is alive, a full collection can drop the shapes of its objects, and with them the machine
+// code that V8 has optimised for them. Holding on to the latest one keeps the next check warm.
+const latest: { checker?: ts.TypeChecker } = {};
+
 export function typeParsed(text: ScriptText, file: ts.SourceFile, dialect: Dialect): TypedScript {
   const files = new Map([
     [LIB_FILE, libraryFor(text)],
@@ -96,5 +100,6 @@ export function typeParsed(text: ScriptText, file: ts.SourceFile, dialect: Diale
     getNewLine: () => "\n",
   });
   const rangeOf = (node: ts.Node) => text.range(node.getStart(file), node.end);
-  return { text, program, file, body: bodyOf(file), checker: program.getTypeChecker(), rangeOf };
+  latest.checker = program.getTypeChecker();
+  return { text, program, file, body: bodyOf(file), checker: latest.checker, rangeOf };
 }
