@@ -1,3 +1,4 @@
+import "./headStart";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { Refusal } from "../protocol/errors";

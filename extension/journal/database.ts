@@ -18,6 +18,14 @@ export interface DatabaseReply {
 
 const IDLE_MS = 10_000;
 
+const shared = new Map<string, Databases>();
+
+/** One worker serves every workspace of the process. */
+export function databasesIn(distDir: string): Databases {
+  if (!shared.has(distDir)) shared.set(distDir, new Databases(distDir));
+  return shared.get(distDir)!;
+}
+
 /** The main thread's side of the sql.js worker. An idle worker is ended, since WASM memory never shrinks. */
 export class Databases {
   private worker: Worker | undefined;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Databases } from "../journal/database";
+import { type Databases, databasesIn } from "../journal/database";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../journal/files";
 import { checkFormat, FORMAT_VERSION, JournalDamage } from "../journal/format";
 import { hasOwner } from "../journal/lock";
@@ -45,7 +45,7 @@ export class Store {
     const project = path.join(home, "projects", `${name.slice(0, 32)}-${sha256(real).slice(0, 16)}`);
     this.runsFolder = path.join(project, "runs");
     this.cardsFolder = path.join(project, "cards");
-    this.databases = new Databases(distDir);
+    this.databases = databasesIn(distDir);
   }
 
   prepare(): void {

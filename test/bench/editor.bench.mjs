@@ -14,7 +14,8 @@ async function activationMs(editor) {
   const row = editor.page.locator(".runtime-extensions-editor .monaco-list-row", {
     hasText: "Dynamic Workflows",
   });
-  return Number((await row.locator(".activation-time").innerText()).match(/(\d+) ?ms/)[1]);
+  const time = row.locator(".activation-time", { hasText: /\d ?ms/ });
+  return Number((await time.innerText()).match(/(\d+) ?ms/)[1]);
 }
 
 async function activation(quick) {
