@@ -1,9 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { resolveArgs } from "../../protocol/args";
 import type { RunOrigin } from "../../protocol/events";
 import type { JsonObject } from "../../protocol/json";
-import type { AmendPlan } from "../../protocol/reuse";
 import type { RunState } from "../../protocol/runState";
 import type { RunnableScript } from "../../protocol/script";
 import type { Launch } from "../../runs/api";
@@ -25,17 +23,17 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   const launch = successorOf(state, file, flags);
   const { concurrency, maxRequests, maxTokens } = flags;
   const retunes = state.status === "running" && (concurrency ?? maxRequests ?? maxTokens) !== undefined;
-  const needsPlan = flags.plan || retunes || !(flags.json && flags.yes);
+  if (retunes && !flags.plan && differsOnlyInLimits(launch, state)) {
+    await runs.control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
+    if (flags.json) printJson({ type: "run-caps-changed", runId, settings: launch.settings });
+    else print(`Retuned ${runId}, which goes on running.`);
+    return EXIT.ok;
+  }
+  const needsPlan = flags.plan || !(flags.json && flags.yes);
   const plan = needsPlan ? await runs.planAmend(runId, launch) : undefined;
   if (plan && flags.plan) {
     if (flags.json) printJson(plan);
     else print(await describeAmendPlan(plan, launch.script.source));
-    return EXIT.ok;
-  }
-  if (plan && retunes && differsOnlyInLimits(plan, launch, state)) {
-    await runs.control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
-    if (flags.json) printJson({ type: "run-caps-changed", runId, settings: launch.settings });
-    else print(`Retuned ${runId}, which goes on running.`);
     return EXIT.ok;
   }
   // An unchanged amend goes straight on to its refusal.
@@ -47,17 +45,9 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   );
 }
 
-function differsOnlyInLimits(
-  { newPermissions }: AmendPlan,
-  launch: Launch,
-  { origin, settings }: RunState,
-): boolean {
+function differsOnlyInLimits(launch: Launch, { origin, settings }: RunState): boolean {
   const before = { ...origin!, settings };
-  return (
-    newPermissions.length === 0 &&
-    launch.settings.model === settings.model &&
-    approvalHash(launch) === approvalHash(before)
-  );
+  return launch.settings.model === settings.model && approvalHash(launch) === approvalHash(before);
 }
 
 function successorOf({ origin, settings }: RunState, file: string | undefined, flags: AmendFlags): Launch {
@@ -75,9 +65,8 @@ function successorOf({ origin, settings }: RunState, file: string | undefined, f
 
 /** The old args that the new header still takes. */
 function carriedArgs({ args }: RunOrigin, { header }: RunnableScript): JsonObject {
-  const { problems } = resolveArgs(header, args);
   const declared = (name: string) => header !== undefined && Object.hasOwn(header.args, name);
-  return Object.fromEntries(Object.entries(args).filter(([name]) => problems.length === 0 || declared(name)));
+  return Object.fromEntries(Object.entries(args).filter(([name]) => declared(name)));
 }
 
 function noteIfEdited({ scriptPath, script }: RunOrigin): void {
