@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Question } from "../protocol/agentEvents";
+import { sha256 } from "../world/hash";
 import { type Job, waitFor } from "./job";
 import type { CrewDeps } from "./ports";
 
@@ -17,7 +17,7 @@ export class QuestionDesk {
   /** `ordinal` tells a node's questions apart, so that each has the same id after a resume. */
   async ask(job: Job, ordinal: number, wording: Omit<Question, "questionId" | "nodeId">): Promise<string> {
     const { nodeId } = job;
-    const digest = createHash("sha256").update(`${this.deps.runId} ${nodeId} ${ordinal}`).digest("hex");
+    const digest = sha256(`${this.deps.runId} ${nodeId} ${ordinal}`);
     const questionId = `dwfq-${digest.slice(0, 12)}`;
     const earlier = this.#earlierAnswers.get(questionId);
     if (earlier !== undefined) return earlier;

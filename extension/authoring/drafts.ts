@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf, Refusal } from "../protocol/errors";
+import { systemCode } from "../world/failures";
 
 const draftsFolder = (workspace: string) => path.join(workspace, ".zcode", "workflow-drafts");
 
@@ -24,7 +25,7 @@ function createFile(file: string, text: string): boolean {
     fs.writeFileSync(file, text, { flag: "wx" });
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    if (systemCode(error) === "EEXIST") return false;
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { Refusal } from "../protocol/errors";
 import type { OpenHole } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import type { RunnableScript } from "../protocol/script";
-import { commandsOf } from "./scriptFacts";
+import { commandsOf } from "../protocol/wording";
 
 /** One entry for each hole, however many passes of a loop wait at it. */
 export function openHoles({ holes }: RunState): OpenHole[] {

@@ -1,13 +1,7 @@
-import type { Diagnostic, ScriptHeader, ScriptManifest } from "../protocol/script";
-import { commandLine } from "../protocol/wording";
+import type { Diagnostic, ScriptHeader } from "../protocol/script";
 
 const DIAGNOSTICS_SHOWN = 12;
 const QUOTED_CHARACTERS = 200;
-
-/** Each distinct command, with its arguments as written. */
-export function commandsOf({ commands }: ScriptManifest): string[] {
-  return [...new Set(commands.map(({ program, args }) => commandLine(program, args)))];
-}
 
 /** Such as `target: string, depth?: number = 2`. */
 export function argsSignature(header: ScriptHeader | undefined): string {

@@ -1,5 +1,5 @@
 import type { RunSettings } from "../protocol/settings";
-import { commandLine, formatCount, plural } from "../protocol/wording";
+import { commandsOf, formatCount, plural } from "../protocol/wording";
 import type { Launch } from "../runs/api";
 import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
 
@@ -9,7 +9,7 @@ export function describePlan({ name, script, args, settings, rehearsal }: Launch
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
   const { model, modelMap, maxRequests, maxTokens, concurrency } = settings;
   const named = script.models.map((id) => (Object.hasOwn(modelMap, id) ? `${id} → ${modelMap[id]}` : id));
-  const commands = [...new Set(script.commands.map(({ program, args }) => commandLine(program, args)))];
+  const commands = commandsOf(script);
   const title = [paint("bold", oneLine(name)), oneLine(script.header?.description ?? "", 200)];
   const rows = labelled([
     ["Rehearsal", rehearsal ? ["No model is asked and no command runs. Answers are samples."] : []],

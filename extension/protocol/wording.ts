@@ -2,6 +2,7 @@
 import { t } from "@vscode/l10n";
 import type { StopReason } from "./events";
 import type { Usage } from "./runState";
+import type { ScriptManifest } from "./script";
 import type { RunSummary } from "./summary";
 import type { WorldCall } from "./world";
 
@@ -72,6 +73,11 @@ export function commandLine(program: string, args: (string | { text: string; lit
     return arg.literal ? quoted(arg.text) : `‹${arg.text}›`;
   });
   return withControlsShown([quoted(program), ...words].join(" "));
+}
+
+/** Each distinct command, with its arguments as written. */
+export function commandsOf({ commands }: ScriptManifest): string[] {
+  return [...new Set(commands.map(({ program, args }) => commandLine(program, args)))];
 }
 
 /** A step on the workspace as it was called: a command line, or an operation and its arguments. */

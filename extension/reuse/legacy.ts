@@ -104,12 +104,3 @@ export function commandOf(step: LegacyStep): WorldCall | undefined {
 export function changeIdsOf(step: LegacyStep): string[] {
   return step.builtOn.concat(step.moments.flatMap((moment) => moment.changeId ?? []));
 }
-
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

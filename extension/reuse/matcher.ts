@@ -1,16 +1,9 @@
 import type { Step } from "../engine/scriptReader";
 import type { Actor, NodeId } from "../protocol/events";
+import { groupBy } from "../protocol/groupBy";
 import type { JsonSchema } from "../protocol/schema";
 import { unfitness } from "./fitness";
-import {
-  type AskIdentity,
-  askKey,
-  callKey,
-  groupBy,
-  type Legacy,
-  type LegacyAsk,
-  type LegacyCall,
-} from "./legacy";
+import { type AskIdentity, askKey, callKey, type Legacy, type LegacyAsk, type LegacyCall } from "./legacy";
 
 /** Finds the earlier step that a new one may stand for. Sites play no part, so code may move freely. */
 export class Matcher {

@@ -1,3 +1,4 @@
+import { groupBy } from "../protocol/groupBy";
 import type { PlannedStep } from "../protocol/reuse";
 import type { RunnableScript } from "../protocol/script";
 import { describeCall } from "../protocol/wording";
@@ -6,7 +7,6 @@ import {
   type AskIdentity,
   changeIdsOf,
   commandOf,
-  groupBy,
   type Legacy,
   type LegacyAsk,
   type LegacyStep,

@@ -1,5 +1,6 @@
+import { groupBy } from "../protocol/groupBy";
 import type { RunChange } from "../protocol/runState";
-import { groupBy, type Legacy, type Write } from "./legacy";
+import { type Legacy, type Write } from "./legacy";
 
 export interface PendingWrite extends Write {
   /** The place in the lineage of the run that made it. */

@@ -6,9 +6,8 @@ import type { EventBody, RunEvent } from "../protocol/events";
 import { canonicalJson } from "../protocol/json";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import { addUsage, noUsage, type RunState } from "../protocol/runState";
-import type { RunnableScript } from "../protocol/script";
 import type { Permissions } from "../protocol/settings";
-import { commandLine } from "../protocol/wording";
+import { commandsOf } from "../protocol/wording";
 import { bequest } from "../reuse/bequest";
 import { unfitness } from "../reuse/fitness";
 import { type Legacy, permissionsKey } from "../reuse/legacy";
@@ -103,19 +102,15 @@ export async function planAmend(
   const { openView, mayBeUnchanged, ...basis } = await compare(store, world, run, launch);
   const [oldScript, newScript] = [origin!.script, launch.script];
   const planned = await planSteps({ ...basis, view: await openView(), oldScript, newScript });
-  const approved = new Set(commandLines(oldScript));
+  const approved = new Set(commandsOf(oldScript));
   return {
     steps: planned.steps,
     oldSource: oldScript.source,
-    newCommands: commandLines(newScript).filter((line) => !approved.has(line)),
+    newCommands: commandsOf(newScript).filter((line) => !approved.has(line)),
     newPermissions: addedPermissions(settings, launch.settings),
     unchanged: mayBeUnchanged && !planned.workspaceChanged,
     live: status === "running",
   };
-}
-
-function commandLines({ commands }: RunnableScript): string[] {
-  return [...new Set(commands.map(({ program, args }) => commandLine(program, args)))];
 }
 
 function addedPermissions(old: Permissions, next: Permissions): string[] {

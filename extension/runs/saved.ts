@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { Compile, ScriptCheck, ScriptHeader } from "../protocol/script";
+import { isMissing } from "../world/failures";
 import { readSource } from "./sourceFile";
 
 export type Scope = "project" | "global";
@@ -47,7 +48,7 @@ function filesIn(workspace: string, scope: Scope): SavedFile[] {
       .sort()
       .map((file) => ({ name: file.slice(0, -SUFFIX.length), scope, path: path.join(folder, file) }));
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return [];
+    if (isMissing(error)) return [];
     throw new Refusal(`Cannot list ${folder}: ${messageOf(error)}`);
   }
 }

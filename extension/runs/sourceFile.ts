@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { messageOf, Refusal } from "../protocol/errors";
+import { systemCode } from "../world/failures";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -11,7 +12,7 @@ export function readSource(file: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {
-    const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    const cause = CAUSES[systemCode(error) ?? ""] ?? messageOf(error);
     throw new Refusal(`Cannot read ${file}: ${cause}.`);
   }
 }

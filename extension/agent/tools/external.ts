@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../../protocol/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
+import { sha256 } from "../../world/hash";
 import { providerParameters } from "../providerSchema";
 import type { Tool } from "./tool";
 
@@ -28,7 +28,7 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
 
 function providerName(name: string, takenNames: string[]): string {
   if (/^[a-z_][\w-]{0,63}$/i.test(name) && !takenNames.includes(name)) return name;
-  const digest = createHash("sha256").update(name).digest("hex").slice(0, 6);
+  const digest = sha256(name).slice(0, 6);
   return `x_${name.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest}`;
 }
 

@@ -1,4 +1,4 @@
-import { commandsOf } from "../../authoring/scriptFacts";
+import { commandsOf } from "../../protocol/wording";
 import { evaluateSnippet } from "../../runs/snippet";
 import { readSource } from "../../runs/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";

@@ -1,13 +1,14 @@
 import * as vscode from "vscode";
 import { abortable } from "../../agent/job";
 import { createDraft, scriptName } from "../../authoring/drafts";
-import { commandsOf, diagnosticsText } from "../../authoring/scriptFacts";
+import { diagnosticsText } from "../../authoring/scriptFacts";
 import { trySnippet } from "../../authoring/snippetTrial";
 import { resolveArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../protocol/json";
 import type { ScriptHeader } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
+import { commandsOf } from "../../protocol/wording";
 import { findSaved, NO_HEADER, savedNames, type Scope } from "../../runs/saved";
 import { confirmFill, prepareFill } from "../holes/codeFill";
 import { saveWorkflow } from "../saved/save";

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
 import { slugOf } from "../../authoring/drafts";
-import { commandsOf, diagnosticsText } from "../../authoring/scriptFacts";
+import { diagnosticsText } from "../../authoring/scriptFacts";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptHeader } from "../../protocol/script";
+import { commandsOf } from "../../protocol/wording";
 import { nameProblem, type SavedFile, savedFile, type Scope, writeSaved } from "../../runs/saved";
 import { withHeader } from "../../runs/savedHeader";
 import { confirm } from "../notify";

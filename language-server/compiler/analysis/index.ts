@@ -1,7 +1,7 @@
 import type { WorkflowGraphs } from "../../../extension/protocol/graphs";
+import { groupBy } from "../../../extension/protocol/groupBy";
 import type { Diagnostic, SiteId } from "../../../extension/protocol/script";
 import { project } from "../graphs";
-import { groupBy } from "../graphs/core";
 import type { TypedScript } from "../program";
 import type { SiteTable } from "../sites";
 import { Budget, OverBudget } from "./budget";

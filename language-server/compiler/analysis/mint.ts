@@ -1,5 +1,6 @@
 import type { ControlEdge } from "../../../extension/protocol/graphs";
-import { groupBy, nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import type { SiteTable } from "../sites";

@@ -1,6 +1,6 @@
 import ts from "typescript";
+import { groupBy } from "../../../extension/protocol/groupBy";
 import type { Diagnostic } from "../../../extension/protocol/script";
-import { groupBy } from "../graphs/core";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import { literalText, outermost } from "../syntax";

@@ -1,5 +1,6 @@
 import type { ControlGraph } from "../../../extension/protocol/graphs";
-import { groupBy, type Core } from "./core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { type Core } from "./core";
 
 export function controlGraph({ control: { nodes, edges } }: Core): ControlGraph {
   const byId = new Map(nodes.map((node) => [node.id, node]));

@@ -106,12 +106,3 @@ export function nodeLabel(site: CoreSite, names: Name[]): string {
   const { label, labelHead } = stepLabel(site, names);
   return labelHead ? `${labelHead}…` : label;
 }
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

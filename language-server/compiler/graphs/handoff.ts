@@ -1,5 +1,6 @@
 import type { CausalGraph, HandoffGraph } from "../../../extension/protocol/graphs";
-import { groupBy, type Core } from "./core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { type Core } from "./core";
 import { enclosing, type Folding } from "./steps";
 
 const MAX_MEMBERS = 8;

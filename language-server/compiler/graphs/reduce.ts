@@ -1,5 +1,6 @@
 import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
-import { groupBy, type Link } from "./core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { type Link } from "./core";
 import { bit, has, members, type Mask } from "./masks";
 
 /** Strongest first. */

@@ -1,5 +1,6 @@
 import type { SiteGraph } from "../../../extension/protocol/graphs";
-import { groupBy, nodeLabel, type Core } from "./core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { nodeLabel, type Core } from "./core";
 
 export function siteGraph(core: Core): SiteGraph {
   const occurrencesOf = groupBy(core.occurrences, (occurrence) => occurrence.siteId);

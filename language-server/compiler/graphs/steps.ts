@@ -1,5 +1,6 @@
 import type { Region, Step } from "../../../extension/protocol/graphs";
-import { groupBy, ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
+import { groupBy } from "../../../extension/protocol/groupBy";
+import { ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
 
 /** Occurrences folded into steps: one for each site, lane and phase. */
 export interface Folding {
