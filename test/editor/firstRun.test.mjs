@@ -197,11 +197,8 @@ scenario("a new workflow starts from a template", async () => {
 });
 
 scenario("with several folders a script runs in its own, and one without git says so", async () => {
-  writeFiles(editor.home, {
-    "plain/history.dwf.ts": "return await git.log();\n",
-    "both.code-workspace": JSON.stringify({ folders: [{ path: "my project" }, { path: "plain" }] }),
-  });
-  await editor.open({ workspace: path.join(editor.home, "both.code-workspace") });
+  writeFiles(editor.home, { "plain/history.dwf.ts": "return await git.log();\n" });
+  await editor.openFolders(["my project", "plain"]);
   await editor.statusBar.getByText("Restricted Mode").click();
   await page
     .getByRole("button", { name: /^Trust/ })

@@ -75,10 +75,24 @@ class Editor extends Workbench {
     return until(() => !fs.existsSync(path.join(this.home, name)));
   }
 
-  /** Loads a window: `{ folder }`, `{ workspace }` for a .code-workspace file, or `{ ew: true }` for none. */
+  /** Loads a window: `{ folder }`, or `{ ew: true }` for none. */
   async open(query) {
     await this.page.goto(`${this.server.url}?${new URLSearchParams(query)}`);
     await this.ready();
+  }
+
+  /** Loads a window on several folders of `home`. */
+  async openFolders(names) {
+    writeFiles(this.home, {
+      "all.code-workspace": JSON.stringify({ folders: names.map((path) => ({ path })) }),
+    });
+    // The web editor can read a workspace file before it listens for its folders, and then shows none.
+    // It caches what it read, so the next load has them.
+    await until(async () => {
+      await this.open({ workspace: path.join(this.home, "all.code-workspace") });
+      await this.row(names.at(-1)).waitFor({ timeout: 5000 });
+      return true;
+    });
   }
 
   /** What the extension wrote to its output channel, in every window so far. */
