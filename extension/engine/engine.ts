@@ -44,15 +44,15 @@ export class Engine {
   readonly settled: Promise<Settlement>;
   private resolveSettled!: (settlement: Settlement) => void;
   private readonly open = new Map<NodeId, OpenStep>();
-  private readonly shared: Pick<StepContext, "ports" | "artifacts" | "record">;
+  private readonly artifacts: Artifacts;
   private readonly reuse: ReusePort | undefined;
   private readonly queues: Record<QueueName, Scheduler>;
   private readonly cancelReads = new AbortController();
   private child!: {
     port: ScriptPort;
-    origin: RunOrigin;
     replay: Replay;
     reader: ScriptReader;
+    context: StepContext;
     delivered: number;
     /** The steps that were open when it started, and so must not start again. */
     carried: Set<NodeId>;
@@ -64,12 +64,7 @@ export class Engine {
 
   constructor(private readonly setup: EngineSetup) {
     this.settled = new Promise((resolve) => (this.resolveSettled = resolve));
-    const { ports, history } = setup;
-    this.shared = {
-      ports,
-      artifacts: new Artifacts(history, ports.artifacts, this.record),
-      record: this.record,
-    };
+    this.artifacts = new Artifacts(setup.history, setup.ports.artifacts, this.record);
     this.reuse = setup.reuse?.({
       runLive: (step) => this.runLive(step),
       settle: (step, outcome) => this.settleStep(step, outcome),
@@ -97,8 +92,11 @@ export class Engine {
     if (this.settlement) return port.close();
     this.child?.port.close();
     const replay = new Replay(history);
-    const reader = new ScriptReader(origin.script, replay, this.shared.artifacts, this.record);
-    this.child = { port, origin, replay, reader, delivered: 0, carried: new Set(this.open.keys()) };
+    const { artifacts, record, reuse } = this;
+    const reader = new ScriptReader(origin.script, replay, artifacts, record);
+    const { actors, sites } = reader;
+    const context = { ports: this.setup.ports, artifacts, record, reuse, origin, actors, sites };
+    this.child = { port, replay, reader, context, delivered: 0, carried: new Set(this.open.keys()) };
     this.reuse?.setScriptIdle(false);
     const { code, sourceLines } = origin.script;
     const { parkedHoles } = replay;
@@ -188,7 +186,8 @@ export class Engine {
 
   private reach(step: Step): void {
     const { nodeId, inputHash, phase, input } = step;
-    const { replay, origin } = this.child;
+    const { replay } = this.child;
+    const { origin } = this.child.context;
     if (replay.reach(nodeId, inputHash, input.kind)) {
       this.reuse?.replayed(step);
       return replay.caughtUp ? this.dispatch() : undefined;
@@ -226,10 +225,8 @@ export class Engine {
 
   private runLive(step: Step): void {
     const { nodeId, input } = step;
-    // Those of the child that made the call, which a code fill may replace before it runs.
-    const { origin, reader } = this.child;
-    const { actors, sites } = reader;
-    const context = { ...this.shared, reuse: this.reuse, origin, actors, sites };
+    // That of the child that made the call, which a code fill may replace before it runs.
+    const { context } = this.child;
     const lane = input.kind === "ask" ? input.actorId : nodeId;
     this.queues[queueOf(step)].add({ nodeId, lane, run: () => this.execute(step, context) });
   }
@@ -251,9 +248,13 @@ export class Engine {
     const { nodeId, inputHash, phase, input, site } = step;
     if (!this.open.delete(nodeId)) return;
     const outcome: Outcome = result.ok ? result : { ok: false, error: { ...result.error, line: site.line } };
-    const call = isAnnounced(step) ? undefined : { inputHash, phase, input };
+    const type = "node-settled";
     // Record first. Otherwise a crash could lose a result that the script has acted on.
-    this.record({ type: "node-settled", nodeId, outcome, ...call, saw });
+    this.record(
+      isAnnounced(step)
+        ? { type, nodeId, outcome, saw }
+        : { type, nodeId, outcome, inputHash, phase, input, saw },
+    );
     if (this.settlement) return;
     this.reuse?.stepEnded(step);
     this.deliver([{ nodeId, outcome }]);

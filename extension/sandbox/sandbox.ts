@@ -5,6 +5,7 @@ import type { ScriptMessage } from "../protocol/wire";
 import { LineSplitter } from "./lines";
 import { endWithUs } from "./reaper";
 import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
+import { stayAwake } from "./stayAwake";
 
 const MAX_MESSAGE_MIB = 64;
 const MAX_UNREAD_MIB = 512;
@@ -78,7 +79,10 @@ export function spawnSandbox(distDir: string): ScriptPort {
       if (crash) return crashed(crash);
       write([start]);
     },
-    deliver: write,
+    deliver(deliveries) {
+      write(deliveries);
+      stayAwake();
+    },
     close,
   };
 }
