@@ -171,6 +171,6 @@ function text(value: Json | undefined): string | undefined {
 
 function persona(given: Json | undefined): Persona {
   return isJsonObject(given)
-    ? { system: text(given.system), model: text(given.model) }
+    ? { system: text(given.system), model: text(given.model), readOnly: given.readOnly ? true : undefined }
     : { system: text(given) };
 }

@@ -16,6 +16,8 @@ export function siteOf(nodeId: NodeId): SiteId {
 export interface Persona {
   system?: string;
   model?: string;
+  /** It cannot edit files, whatever the run may do. */
+  readOnly?: true;
 }
 
 export interface Actor {
