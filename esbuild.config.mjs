@@ -39,6 +39,17 @@ const withLazyLibraries = {
   ],
 };
 
+// Otherwise each file that imports `vscode` would ask the editor for it again, and copy all its members.
+const vscodeOnce = {
+  name: "vscode-once",
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "once" ? { path, external: true } : { path, namespace: "once" },
+    );
+    build.onLoad({ filter: /^/, namespace: "once" }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
+
 const bundles = {
   lib: {
     ...NODE,
@@ -46,7 +57,7 @@ const bundles = {
   },
   extension: forNode("extension", "extension/editor/extension.ts", {
     ...withLazyLibraries,
-    external: ["vscode"],
+    plugins: [...withLazyLibraries.plugins, vscodeOnce],
   }),
   languageClient: forNode("languageClient", "extension/editor/languageClient.ts", { external: ["vscode"] }),
   server: forNode("server", "language-server/server/main.ts", withTypeScript),
