@@ -8,6 +8,7 @@ import type { ScriptStart } from "../protocol/wire";
 import { LineSplitter } from "./lines";
 import type * as Realm from "./realm";
 import { SCRIPT_FILENAME } from "./realm/errors";
+import { HEAP_CAP_MIB } from "./spawnOptions";
 
 const CHUNK_BYTES = 65_536;
 const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -35,6 +36,12 @@ function readLine(): string {
   return inbox.shift()!;
 }
 
+function checkMemory(): void {
+  if (process.memoryUsage().arrayBuffers <= HEAP_CAP_MIB * 2 ** 20) return;
+  fs.writeFileSync(2, "out of memory");
+  process.exit(1);
+}
+
 const unhandled = new Map<Promise<unknown>, unknown>();
 process.on("unhandledRejection", (reason, promise) => unhandled.set(promise, reason));
 process.on("rejectionHandled", (promise: Promise<unknown>) => unhandled.delete(promise));
@@ -50,7 +57,7 @@ const { code } = JSON.parse(startLine) as ScriptStart;
 const script = vm.runInContext(`(async function (__host) {"use strict";${code}\n})`, context, {
   filename: SCRIPT_FILENAME,
 }) as (host: unknown) => Promise<unknown>;
-const running = realm.startScript(script, startLine, writeLine);
+const running = realm.startScript(script, startLine, writeLine, checkMemory);
 
 // One result for each turn of the event loop, so the script has done all it can with one before it
 // sees the next. That is what makes its path depend on their order alone.

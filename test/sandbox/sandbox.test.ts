@@ -80,14 +80,30 @@ test.each([
   expect((await owner.ended).settlement).toMatchObject({ status: "stopped", reason: "user" });
 });
 
-test("a script that runs out of heap stops its run, and says why", async () => {
-  const state = await (
+test.each(["new Array(4e6).fill(0.5)", "new Float64Array(4e6)", "new ArrayBuffer(4e7)", "bytes.slice()"])(
+  "a script that keeps making %s stops its run, and says why",
+  async (value) => {
+    const state = await (
+      await rig()
+    ).finish(
+      `const bytes = new Uint8Array(4e7), kept = []; for (let i = 0; i < 99; i++) kept.push(${value});`,
+    );
+    expect(state).toMatchObject({
+      status: "stopped",
+      error: { message: expect.stringContaining("out of memory") },
+    });
+  },
+);
+
+test("typed arrays that are let go do not count against the cap", async () => {
+  const { value } = await (
     await rig()
-  ).finish(`const kept: number[][] = []; for (;;) kept.push(new Array(4e6).fill(0.5));`);
-  expect(state).toMatchObject({
-    status: "stopped",
-    error: { message: expect.stringContaining("out of memory") },
-  });
+  ).finish(`
+    let sum = 0;
+    for (let i = 0; i < 200; i++) sum += new Uint8Array(1e7).length;
+    const doubled = Int32Array.from([1, 2]).map((n) => n * 2);
+    return [sum, [...doubled], doubled instanceof Int32Array, ArrayBuffer.isView(doubled)];`);
+  expect(value).toEqual([2e9, [2, 4], true, true]);
 });
 
 test("a value too large for the pipe stops the run, and says why", async () => {
@@ -138,4 +154,12 @@ test("a returned Map or Set keeps its contents", async () => {
   const p = await project();
   const { settlement } = await p.run(`return [new Map([["a", new Set([1])]]), new Map([[1, 2]])];`);
   expect(settlement).toMatchObject({ value: [{ a: [1] }, [[1, 2]]] });
+});
+
+test("a returned error keeps its message and code", async () => {
+  const { settlement } = await (
+    await project()
+  ).run(`return await Promise.allSettled([files.read("gone")]);`);
+  const reason = { code: "DriverError", message: expect.stringContaining("no such file") };
+  expect(settlement).toMatchObject({ value: [{ status: "rejected", reason }] });
 });

@@ -5,6 +5,7 @@ import type { NodeId, Outcome } from "../../protocol/events";
 import type { Json } from "../../protocol/json";
 import type { SiteId } from "../../protocol/script";
 import type { Delivery, ScriptMessage, ScriptStart } from "../../protocol/wire";
+import { meterBuffers } from "./buffers";
 import { waitingChannels } from "./channel";
 import { banNondeterminism } from "./determinism";
 import { describeThrown, scriptError } from "./errors";
@@ -23,6 +24,7 @@ export function startScript(
   script: (host: unknown) => Promise<unknown>,
   startLine: string,
   writeLine: (line: string, urgent: boolean) => void,
+  checkMemory: () => void,
 ): RunningScript {
   const start = parse(startLine) as ScriptStart;
   const ordinals = new Map<SiteId, number>();
@@ -61,6 +63,7 @@ export function startScript(
   }
 
   banNondeterminism();
+  meterBuffers(checkMemory);
   script(createHost(link, start)).then(
     (value) => (ending ??= { type: "returned", value: value as Json }),
     (error) => (ending ??= thrown(error)),
@@ -85,8 +88,9 @@ export function startScript(
   };
 }
 
-/** JSON would make `{}` of these, and lose a result that was paid for. */
-function keepCollections(_key: string, value: unknown): unknown {
+/** JSON would make `{}` of these, and lose a result that was paid for or the cause of a failure. */
+function keepContents(_key: string, value: unknown): unknown {
+  if (value instanceof Error) return { ...value, name: value.name, message: value.message };
   if (value instanceof Set) return [...(value as Set<unknown>)];
   if (!(value instanceof Map)) return value;
   const entries = [...(value as Map<unknown, unknown>)];
@@ -95,7 +99,7 @@ function keepCollections(_key: string, value: unknown): unknown {
 
 function encodeEnding(ending: ScriptMessage): string {
   try {
-    return stringify(ending, keepCollections);
+    return stringify(ending, keepContents);
   } catch (error) {
     const message = `The script's return value cannot be stored as JSON: ${String(error)}`;
     return stringify({ type: "failed", error: { code: "DriverError", message } });
