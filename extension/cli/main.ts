@@ -2,8 +2,7 @@ import "./headStart";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { Refusal } from "../protocol/errors";
-import { addAuthoringCommands } from "./authoringCommands";
-import { handledBy, keepCommands, withArgs, withLaunchFlags, withRunFlags } from "./options";
+import { handledBy, keepCommands, seconds, withArgs, withLaunchFlags, withRunFlags } from "./options";
 import { ScriptErrors } from "./scriptFile";
 import { EXIT, plain, printAside } from "./terminal";
 
@@ -81,12 +80,45 @@ dwf
   .option("-y, --yes", "do not ask first")
   .action(handledBy(async () => (await import("./commands/manage")).remove));
 
-addAuthoringCommands(dwf);
+dwf
+  .command("fill <run> <hole> <file>")
+  .description("fill an open hole with the statements in a file, or with the value in a .json file")
+  .option("-y, --yes", "approve the code without asking")
+  .action(handledBy(async () => (await import("./commands/fill")).fill));
+
+dwf
+  .command("eval <file>")
+  .description("try a snippet: files, git and commands, with no subagents and no run kept")
+  .option("--timeout <seconds>", "stop it after this long (default: 60)", seconds)
+  .option("-y, --yes", "approve its commands without asking")
+  .option("--json", "print the result and the logs as JSON")
+  .action(handledBy(async () => (await import("./commands/snippet")).evaluate));
+
+dwf
+  .command("save <file>")
+  .description("keep a workflow, to run it by name")
+  .requiredOption("--name <name>", "letters, digits, _, . and -")
+  .addOption(
+    new Option("--scope <scope>", "this folder, or every folder")
+      .choices(["project", "global"])
+      .makeOptionMandatory(),
+  )
+  .option("--description <text>", "what it does (default: as in its header)")
+  .option("--when-to-use <text>", "when to choose it (default: as in its header)")
+  .option("-y, --yes", "replace a workflow of that name without asking")
+  .action(handledBy(async () => (await import("./commands/saved")).save));
+
+dwf
+  .command("saved")
+  .description("list the saved workflows, and the broken ones with their causes")
+  .option("--json", "print a JSON array")
+  .action(handledBy(async () => (await import("./commands/saved")).saved));
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;
   if (error instanceof ScriptErrors) return EXIT.errored;
-  if (!(error instanceof Refusal)) throw error;
+  // The system's errors name their cause and path. Any other is a fault of ours, and keeps its stack.
+  if (!(error instanceof Error && (error instanceof Refusal || "syscall" in error))) throw error;
   printAside(`dwf: ${plain(error.message)}`);
   return EXIT.refused;
 }

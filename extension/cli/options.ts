@@ -17,6 +17,11 @@ function wholeNumber(least: number) {
   };
 }
 
+export function seconds(text: string): number {
+  if (Number(text) >= 1 && Number(text) <= 600) return Number(text);
+  throw new InvalidArgumentError("It must be a number of seconds from 1 to 600.");
+}
+
 function addPair(text: string, pairs: Record<string, string> = {}): Record<string, string> {
   const at = text.indexOf("=");
   if (at < 1) throw new InvalidArgumentError("It must be a name, an equals sign and a value.");

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { ArtifactVersion } from "../protocol/events";
-import { addUsage, leftOverPaths, type RunState } from "../protocol/runState";
-import { summarise } from "../protocol/summary";
+import { addUsage, leftOverPaths, pathsOf, type RunState } from "../protocol/runState";
+import { activeMsAt, summarise } from "../protocol/summary";
 import { formatDuration, formatUsage, plural, statusWords } from "../protocol/wording";
 import { labelled, oneLine, paint, plain } from "./terminal";
 import { shortId } from "./workspaceRuns";
@@ -18,10 +18,11 @@ export function describeOutcome(
   folder: string,
   moreRows: [string, string[]][] = [],
 ): string {
-  const summary = summarise(state);
-  const { asks, usage, activeMs, activeSince = Date.now(), status, name } = summary;
+  // The error has a row of its own.
+  const summary = { ...summarise(state), failure: undefined };
+  const { asks, usage, status, name } = summary;
   const facts = [
-    formatDuration(activeMs + Date.now() - activeSince),
+    formatDuration(activeMsAt(Date.now(), state)),
     ...(asks.total > 0 ? [`${asks.done} of ${plural(asks.total, "ask")}`] : []),
     ...(usage.requests > 0 ? [formatUsage(usage)] : []),
   ];
@@ -34,10 +35,7 @@ export function describeOutcome(
     ...moreRows,
     [status === "errored" ? "Error" : "Cause", describeError(state)],
     ["Artifacts", artifacts],
-    [
-      "Changed",
-      [...new Set(state.changes.filter((change) => !change.leftOver).map((change) => change.path))],
-    ],
+    ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     [
       "Left over",
       leftOver.map((path) => `${path} (edited by an earlier run, in a step that this one never reached)`),

@@ -3,7 +3,7 @@ import type { PermissionDecision, PermissionRequest, Question } from "../protoco
 import { messageOf } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
-import { summarise } from "../protocol/summary";
+import { activeMsAt, summarise } from "../protocol/summary";
 import { formatDuration, formatUsage } from "../protocol/wording";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor, nameOf } from "./eventLines";
@@ -122,10 +122,10 @@ async function askQuestion({ questionId, suggestions }: Question, signal: AbortS
 }
 
 function statusLine(state: RunState): string {
-  const { asks, usage, activeMs, activeSince = Date.now(), needsYou } = summarise(state);
+  const { asks, usage, needsYou } = summarise(state);
   const waiting = state.asks.waiting - needsYou;
   const facts = [
-    formatDuration(activeMs + Date.now() - activeSince),
+    formatDuration(activeMsAt(Date.now(), state)),
     asks.total > 0 && `${asks.done}/${asks.total} asks`,
     state.asks.running > 0 && `${state.asks.running} working`,
     waiting > 0 && `${waiting} waiting for provider`,

@@ -117,10 +117,14 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+export function pathsOf(changes: FileChange[]): string[] {
+  return [...new Set(changes.map((change) => change.path))];
+}
+
 /** The files that only earlier runs changed, in steps that this run never reached. */
 export function leftOverPaths({ changes }: RunState): string[] {
-  const own = new Set(changes.filter((change) => !change.leftOver).map((change) => change.path));
-  return [...new Set(changes.map((change) => change.path))].filter((path) => !own.has(path));
+  const own = new Set(pathsOf(changes.filter((change) => !change.leftOver)));
+  return pathsOf(changes).filter((path) => !own.has(path));
 }
 
 export function changeIdOf(runId: string, seq: number): string {

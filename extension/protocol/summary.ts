@@ -51,7 +51,12 @@ export function summarise(state: RunState): RunSummary {
   };
 }
 
+/** The time that a run has spent running, its open sitting included. */
+export function activeMsAt(now: number, run: Pick<RunSummary, "activeMs" | "activeSince">): number {
+  return run.activeMs + now - (run.activeSince ?? now);
+}
+
 function firstSentence(message: string): string {
-  const [sentence = ""] = message.slice(0, 200).split(/\.(?:\s|$)|[。\p{Cc}]/u);
+  const [sentence = ""] = message.slice(0, 200).split(/\.(?:\s|$)|[。\p{Cc}\p{Bidi_Control}]/u);
   return sentence.length > 80 ? `${sentence.slice(0, 79)}…` : sentence;
 }

@@ -100,6 +100,8 @@ export interface Runs {
   control(runId: string, request: ControlRequest): Promise<void>;
   /** Newest first. */
   list(): Promise<RunSummary[]>;
+  /** Reads only that run's card. Undefined if the workspace has no such run. */
+  summaryOf(runId: string): Promise<RunSummary | undefined>;
   /** Calls back at once and after each change, in any process. Returns the way to stop. */
   watchList(listener: (runs: RunSummary[]) => void): () => void;
   load(runId: string): Promise<StoredRun>;

@@ -146,6 +146,7 @@ class WorkspaceRuns implements Runs {
   }
 
   list = () => this.store.list();
+  summaryOf = async (runId: string) => (this.store.has(runId) ? this.store.summaryOf(runId) : undefined);
   load = (runId: string) => this.store.load(runId);
   folderOf = (runId: string) => this.store.folderOf(runId);
   blobsOf = (runId: string) => new Blobs(this.store.folderOf(runId));

@@ -10,7 +10,7 @@ import { messageOf, Refusal } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
 import { applyEvent, stateOf } from "../protocol/reducer";
 import { emptyRunState, type RunState } from "../protocol/runState";
-import { type RunSummary, summarise } from "../protocol/summary";
+import { activeMsAt, type RunSummary, summarise } from "../protocol/summary";
 import { sha256 } from "../world/hash";
 import type { StoredRun } from "./api";
 
@@ -57,10 +57,14 @@ export class Store {
     return path.join(this.runsFolder, runId);
   }
 
+  has(runId: string): boolean {
+    return RUN_ID.test(runId) && fs.existsSync(this.folderOf(runId));
+  }
+
   /** The folder of a run that is there, in a format that this version may touch. */
   existingFolder(runId: string): string {
+    if (!this.has(runId)) throw this.noSuchRun(runId);
     const folder = this.folderOf(runId);
-    if (!fs.existsSync(folder)) throw this.noSuchRun(runId);
     try {
       checkFormat(this.readCard(runId)?.format ?? FORMAT_VERSION);
     } catch (error) {
@@ -117,7 +121,7 @@ export class Store {
     const last = this.readCard(runId);
     if (last?.format !== FORMAT_VERSION) return this.summaryFromJournal(runId);
     if (last.status !== "running") return last;
-    const activeMs = last.activeMs + last.updatedAt - (last.activeSince ?? last.updatedAt);
+    const activeMs = activeMsAt(last.updatedAt, last);
     return {
       ...last,
       status: "stopped",
@@ -141,6 +145,7 @@ export class Store {
   }
 
   async sizeOf(runId: string): Promise<number> {
+    if (!this.has(runId)) throw this.noSuchRun(runId);
     const folder = this.folderOf(runId);
     const names = await fs.promises.readdir(folder, { recursive: true });
     const stats = names.map((name) => fs.statSync(path.join(folder, name), { throwIfNoEntry: false }));

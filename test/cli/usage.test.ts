@@ -35,6 +35,7 @@ test("bad usage exits 2, names the cause and starts nothing", async () => {
     "graph ok.dwf.ts --view pie": "causal",
     "show nothing": "no run",
     "stop nothing": "no run",
+    "delete dwfrun-00000000-0000-0000-0000-000000000000 --yes": "no run",
     "resume ../.. --yes": "no run",
     "answer nothing yes": "nothing",
   };
@@ -75,5 +76,7 @@ test("check follows an edit, though it caches", async () => {
 test("a store that cannot be made is a refusal that names it", async () => {
   const { run, env, at } = await project(FILES);
   env.DWF_HOME = at("ok.dwf.ts");
-  expect(await run("return 1;")).toMatchObject({ code: 2, stderr: expect.stringContaining(env.DWF_HOME) });
+  const refusal = { code: 2, stderr: expect.stringContaining(env.DWF_HOME) };
+  expect(await run("return 1;")).toMatchObject(refusal);
+  expect(await run("return 1;", "--map-model", "a=b")).toMatchObject(refusal);
 });

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { RunState } from "../../protocol/runState";
+import { pathsOf, type RunState } from "../../protocol/runState";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../protocol/wording";
 import { openRuns } from "../../runs/runs";
@@ -25,7 +25,7 @@ function table(summaries: RunSummary[]): string {
   const rows = summaries.map((summary) => [
     shortId(summary.runId),
     `${formatAge(Date.now() - summary.startedAt)} ago`,
-    statusWords(summary),
+    oneLine(statusWords(summary), 48),
     `${summary.asks.done}/${summary.asks.total}`,
     summary.usage.requests > 0 ? formatUsage(summary.usage) : "nothing",
     oneLine(summary.name, 60),
@@ -98,7 +98,7 @@ function asJson(state: RunState, folder: string) {
     dashboards: artifacts.filter(({ spec }) => spec).map((each) => ({ ...each, items: reportsTo(each.id) })),
     questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
     holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
-    changedFiles: [...new Set(state.changes.map((change) => change.path))],
+    changedFiles: pathsOf(state.changes),
   };
 }
 

@@ -1,5 +1,5 @@
 import { Refusal } from "../../protocol/errors";
-import { leftOverPaths } from "../../protocol/runState";
+import { leftOverPaths, pathsOf } from "../../protocol/runState";
 import { formatBytes, plural } from "../../protocol/wording";
 import { openRuns } from "../../runs/runs";
 import { EXIT, labelled, print, requireApproval } from "../terminal";
@@ -37,7 +37,7 @@ export async function undo(
 ): Promise<number> {
   const { runs, runId } = await findRun(run);
   const { state } = await runs.load(runId);
-  const paths = leftOver ? leftOverPaths(state) : [...new Set(state.changes.map((change) => change.path))];
+  const paths = leftOver ? leftOverPaths(state) : pathsOf(state.changes);
   if (paths.length === 0) {
     print("Its subagents have no edits to undo. The effects of commands are not covered.");
     return EXIT.ok;
