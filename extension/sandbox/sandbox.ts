@@ -5,7 +5,7 @@ import type { ScriptMessage } from "../protocol/wire";
 import { LineSplitter } from "./lines";
 import { endWithUs } from "./reaper";
 import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
-import { stayAwake } from "./stayAwake";
+import { Vigil } from "./vigil";
 
 const MAX_MESSAGE_MIB = 64;
 const MAX_UNREAD_MIB = 512;
@@ -19,6 +19,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
   const child = spawn(process.execPath, args, { env, detached: process.platform !== "win32" });
   endWithUs(child);
   const splitter = new LineSplitter();
+  const vigil = new Vigil();
   let listener: ScriptListener | undefined;
   let crash: string | undefined;
   let stderr = "";
@@ -38,6 +39,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
   }
 
   function receive(chunk: Buffer): void {
+    vigil.callReceived();
     replayBytes ??= child.stdin.writableLength;
     if (child.stdin.writableLength > replayBytes + MAX_UNREAD_MIB * 2 ** 20) {
       return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
@@ -81,7 +83,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
     },
     deliver(deliveries) {
       write(deliveries);
-      stayAwake();
+      vigil.resultSent();
     },
     close,
   };
