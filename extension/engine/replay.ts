@@ -2,13 +2,11 @@ import { WorkflowError } from "../protocol/errors";
 import type { NodeId, NodeInput, RunEvent } from "../protocol/events";
 import type { Json } from "../protocol/json";
 import type { Delivery } from "../protocol/wire";
+import { fnv1a } from "./fnv";
 
-/** FNV-1a. It only catches a script that strays on replay, so it need not resist collisions. */
+/** It only catches a script that strays on replay, so it need not resist collisions. */
 export function hashInput(args: Json[]): string {
-  const text = JSON.stringify(args);
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(16);
+  return fnv1a(JSON.stringify(args)).toString(16);
 }
 
 /** The recorded results, in the order in which they first settled. */

@@ -1,3 +1,5 @@
+import { fnv1a } from "./fnv";
+
 /** Where in which answer a sample value goes. It is all that the value depends on. */
 export interface Place {
   turn: number;
@@ -37,9 +39,8 @@ export function choose<T>(options: T[], { round, path }: Place): T | undefined {
   return options[(round + (lap === 0 ? 0 : scatter(`${lap}${path}`))) % options.length];
 }
 
-/** FNV-1a, with its better-mixed high bits folded in. */
+/** A hash with its better-mixed high bits folded in. */
 function scatter(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  const hash = fnv1a(text);
   return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 12;
 }
