@@ -37,6 +37,7 @@ withRunFlags(dwf.command("resume <run>"))
 withRunFlags(withArgs(dwf.command("amend <run> [file]")))
   .description("start a successor that pays only for what changed")
   .option("--plan", "only print what can be reused, and why the rest cannot")
+  .option("--trust-command-edits", "count the files that changed while a command ran as its work, not yours")
   .option("--rerun-commands", "repeat the finished commands that cannot be reused")
   .addOption(keepCommands())
   .action(handledBy(async () => (await import("./commands/amend")).amend));

@@ -34,7 +34,7 @@ export interface ArtifactPort {
   store(
     name: string,
     source: ArtifactSource,
-  ): Promise<Pick<ArtifactVersion, "file" | "contentType" | "bytes">>;
+  ): Promise<Pick<ArtifactVersion, "file" | "sourcePath" | "contentType" | "bytes">>;
 }
 
 export interface ScriptQuestion {

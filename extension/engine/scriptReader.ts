@@ -170,7 +170,11 @@ function text(value: Json | undefined): string | undefined {
 }
 
 function persona(given: Json | undefined): Persona {
-  return isJsonObject(given)
-    ? { system: text(given.system), model: text(given.model), readOnly: given.readOnly ? true : undefined }
-    : { system: text(given) };
+  if (!isJsonObject(given)) return { system: text(given) };
+  return {
+    system: text(given.system),
+    model: text(given.model),
+    readOnly: given.readOnly ? true : undefined,
+    maxRounds: typeof given.maxRounds === "number" ? given.maxRounds : undefined,
+  };
 }

@@ -18,6 +18,8 @@ export interface Persona {
   model?: string;
   /** It cannot edit files, whatever the run may do. */
   readOnly?: true;
+  /** The most rounds of tool calls in one ask. */
+  maxRounds?: number;
 }
 
 export interface Actor {
@@ -76,6 +78,8 @@ export interface ArtifactVersion extends ArtifactOptions {
   version: number;
   /** For a file or Markdown: its stored copy, relative to the run's folder. */
   file?: string;
+  /** For a file: the path that the script gave. */
+  sourcePath?: string;
   contentType?: string;
   bytes?: number;
   /** For a dashboard: the spec as declared. */

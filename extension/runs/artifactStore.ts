@@ -28,7 +28,8 @@ export function artifactStore(runFolder: string, world: World): ArtifactPort {
         );
       }
       const type = isFile ? (await import("mime/lite")).default.getType(extension) : "text/markdown";
-      return { file, contentType: type ?? "application/octet-stream", bytes: bytes.length };
+      const sourcePath = isFile ? source.path : undefined;
+      return { file, sourcePath, contentType: type ?? "application/octet-stream", bytes: bytes.length };
     },
   };
 }
