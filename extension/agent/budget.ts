@@ -1,3 +1,4 @@
+import { formatCount } from "../protocol/wording";
 import { Halt, waitFor } from "./job";
 import type { CrewDeps } from "./ports";
 
@@ -31,10 +32,10 @@ export class BudgetKeeper {
   halt(): Halt | undefined {
     const { maxRequests, maxTokens } = this.deps.settings();
     const { requests, tokens, estimated } = this.deps.usage();
-    if (requests >= maxRequests) return spent(`its budget of ${count(maxRequests)} model requests`);
+    if (requests >= maxRequests) return spent(`its budget of ${formatCount(maxRequests)} model requests`);
     if (tokens < maxTokens) return undefined;
     return spent(
-      `${estimated ? "about " : ""}${count(tokens)} tokens, and its budget is ${count(maxTokens)}`,
+      `${estimated ? "about " : ""}${formatCount(tokens)} tokens, and its budget is ${formatCount(maxTokens)}`,
     );
   }
 
@@ -54,8 +55,6 @@ export class BudgetKeeper {
     }
   }
 }
-
-const count = (value: number) => value.toLocaleString("en-US");
 
 function spent(what: string): Halt {
   return new Halt("budget", `The run has used ${what}. Resume it with a larger budget to go on.`);

@@ -2,6 +2,7 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
+import { concealed } from "./concealed";
 import type { Conversation } from "./conversation";
 import { Dialogue, type DialogueServices } from "./dialogue";
 import type { Job } from "./job";
@@ -27,7 +28,7 @@ export async function workOn(
 ): Promise<Outcome> {
   const { deps, permissions, questions } = services;
   const { nodeId } = ask;
-  const toolbox = new Toolbox(deps);
+  const toolbox = new Toolbox(deps, ask.actor.persona);
   const { tool: submitTool, format } = resultForm(ask);
 
   function add(entry: TranscriptEntry): void {
@@ -35,7 +36,8 @@ export async function workOn(
     conversation.apply(nodeId, entry);
   }
 
-  if (conversation.turn?.nodeId !== nodeId) add({ kind: "instructions", text: ask.instructions, format });
+  if (conversation.turn?.nodeId !== nodeId)
+    add({ kind: "instructions", text: concealed(ask.instructions, deps.models), format });
   const turn = conversation.turn as Turn;
   const tools = submitTool ? [...toolbox.specs, submitTool] : toolbox.specs;
   const dialogue = new Dialogue({ ask, job, conversation, turn, tools, add }, services);
@@ -61,8 +63,18 @@ export async function workOn(
       await deps.sync();
       job.stop.throwIfAborted();
     };
-    const maxBytes = await dialogue.maxResultBytes();
-    return toolbox.run(call, { deps, job, turn, permissions, questions, maxBytes, saw: [], announce });
+    return toolbox.run(call, {
+      deps,
+      job,
+      turn,
+      questions,
+      announce,
+      world: deps.world,
+      stop: job.stop,
+      maxBytes: await dialogue.maxResultBytes(),
+      saw: [],
+      permit: (need) => permissions.require(job, need),
+    });
   }
 
   for (;;) {

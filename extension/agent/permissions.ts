@@ -30,8 +30,8 @@ export class PermissionDesk {
   }
 
   /** Throws, in words for the model, unless the user agrees. */
-  async require(job: Job, need: Need | undefined): Promise<void> {
-    if (!need || this.#granted.has(need.scope)) return;
+  async require(job: Job, need: Need): Promise<void> {
+    if (this.#granted.has(need.scope)) return;
     if (!this.deps.canPrompt) throw refused(need, "nobody is there to give it");
 
     const queue = this.#queues.get(need.scope) ?? new Set();

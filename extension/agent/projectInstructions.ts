@@ -1,3 +1,5 @@
+import { withUnixLineEnds } from "../world/lineEnds";
+import { withoutSecrets } from "../world/secretText";
 import type { World } from "../world/world";
 import { needFor } from "./guardedPaths";
 import { clip } from "./tokens";
@@ -9,9 +11,9 @@ export async function projectInstructions(world: World): Promise<string> {
   try {
     const file = world.locate("AGENTS.md");
     // In a cloned repository it could be a link to a secret.
-    if (needFor(file, "read")) return "";
+    if (file.path !== file.namedPath && needFor(file, "read", await world.aliasesOf(file))) return "";
     const { text } = await world.readText(file);
-    return clip(text.replaceAll("\r\n", "\n").trim(), MAX_BYTES);
+    return clip(withoutSecrets(withUnixLineEnds(text)).trim(), MAX_BYTES);
   } catch {
     return "";
   }

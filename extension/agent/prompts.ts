@@ -27,6 +27,8 @@ export const UNKNOWN_OUTCOME =
 
 export const NOT_RUN = "This call was not run, because its task had ended.";
 
+export const READ_ONLY = "Refused: you are read-only. Describe the change in your answer instead.";
+
 export const BROKEN_CALL =
   "The JSON of your tool call's arguments was broken, empty or cut off, so nothing was done. Send the call again as one complete JSON object. If it was long, make it shorter.";
 

@@ -1,5 +1,5 @@
 import { listFiles, readFile, search } from "../agent/tools/reading";
-import { defineTool, type Tool, type ToolContext } from "../agent/tools/tool";
+import { defineTool, type ReadingContext } from "../agent/tools/tool";
 import type { Compile } from "../protocol/script";
 import type { World } from "../world/world";
 import type { AuthorTool } from "./authorLoop";
@@ -22,29 +22,21 @@ export function authorTool<Input>(
     run: (input: Input) => Promise<string>;
   },
 ): AuthorTool {
-  return bound(defineTool<Input>(definition), {});
-}
-
-function bound(tool: Tool, context: object): AuthorTool {
-  return { spec: tool.spec, run: (input) => tool.run(input, context as ToolContext) };
+  const tool = defineTool<Input, void>(definition);
+  return { spec: tool.spec, run: (input) => tool.run(input) };
 }
 
 /** The subagents' own reading tools, with nobody to grant a secret or a path outside the workspace. */
 function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): AuthorTool[] {
-  const permissions: Pick<ToolContext["permissions"], "require"> = {
-    require: (_job, need) =>
-      need
-        ? Promise.reject(new Error(`You may not ${need.scope}. The user can attach it.`))
-        : Promise.resolve(),
-  };
-  const context = { deps: { world }, job: { stop: signal }, permissions, saw: [], maxBytes };
+  const permit: ReadingContext["permit"] = ({ scope }) =>
+    Promise.reject(new Error(`You may not ${scope}. The user can attach it.`));
   return [readFile, listFiles, search].map((tool) => ({
     spec: tool.spec,
     run(input) {
       const subject = input.path ?? input.pattern;
       if (typeof subject === "string")
         onProgress(tool === readFile ? "Reading {0}" : "Looking for {0}", subject);
-      return bound(tool, context).run(input);
+      return tool.run(input, { world, stop: signal, permit, saw: [], maxBytes });
     },
   }));
 }

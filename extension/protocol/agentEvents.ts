@@ -31,6 +31,10 @@ export interface PermissionRequest {
   subject: string;
   /** What "for this run" would allow, in words. */
   scope: string;
+  /** For a file. */
+  verb?: "read" | "write";
+  /** The program, or the folder, that "for this run" would allow. Absent if it allows only the subject. */
+  covers?: string;
 }
 
 export type PermissionDecision = "once" | "run" | "deny";

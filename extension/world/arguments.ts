@@ -1,6 +1,7 @@
 import { isJsonObject, type Json } from "../protocol/json";
+import { formatBytes } from "../protocol/wording";
 import type { RunOptions } from "./commands";
-import { capExceeded, driverError, formatSize } from "./failures";
+import { capExceeded, driverError } from "./failures";
 import { CAPS, DEFAULT_TIMEOUT_MS } from "./limits";
 
 type Argument = Json | undefined;
@@ -56,7 +57,7 @@ function outputMode(value: Json): RunOptions["output"] {
   if (!isJsonObject(value)) throw invalid("world.run: output", '"full", "discard" or { tail: bytes }', value);
   const tail = wholeNumber("world.run: output.tail", value.tail);
   if (tail > CAPS.streamBytes) {
-    throw capExceeded(`world.run: output.tail is over the limit of ${formatSize(CAPS.streamBytes)}.`);
+    throw capExceeded(`world.run: output.tail is over the limit of ${formatBytes(CAPS.streamBytes)}.`);
   }
   return { tail };
 }

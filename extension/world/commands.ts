@@ -1,4 +1,5 @@
-import { cannot, capExceeded, driverError, formatSize, systemCode } from "./failures";
+import { formatBytes } from "../protocol/wording";
+import { cannot, capExceeded, driverError, systemCode } from "./failures";
 import { CAPS, commandSlots, DEFAULT_TIMEOUT_MS } from "./limits";
 import { collect } from "./output";
 import { runProcess, type ProcessRequest } from "./process";
@@ -40,7 +41,7 @@ export async function runProgram(
     if (output !== "full") return collect(output.tail);
     return collect(CAPS.streamBytes, () =>
       capExceeded(
-        `${program} wrote more than ${formatSize(CAPS.streamBytes)} to ${stream} and was stopped. ` +
+        `${program} wrote more than ${formatBytes(CAPS.streamBytes)} to ${stream} and was stopped. ` +
           `Pass { output: { tail: bytes } } or { output: "discard" }.`,
       ),
     );

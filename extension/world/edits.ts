@@ -4,8 +4,9 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../protocol/errors";
+import { formatBytes } from "../protocol/wording";
 import type { BlobStore, FileChange, Observation } from "../protocol/world";
-import { cannot, capExceeded, driverError, formatSize, isMissing, systemCode } from "./failures";
+import { cannot, capExceeded, driverError, isHeldOpen, isMissing, systemCode } from "./failures";
 import { BOM, currentBytes, currentHash, observe, unsavedDocument, utf8 } from "./files";
 import { contentHash } from "./hash";
 import { CAPS, fileSlots } from "./limits";
@@ -78,7 +79,7 @@ function rewrite(
       throw driverError(`Cannot change ${file.namedPath}: ${messageOf(error)}`, saw);
     }
     if (after.length > CAPS.fileBytes) {
-      throw capExceeded(`${file.namedPath} would be over the limit of ${formatSize(CAPS.fileBytes)}.`);
+      throw capExceeded(`${file.namedPath} would be over the limit of ${formatBytes(CAPS.fileBytes)}.`);
     }
     if (before?.equals(after)) return { saw, unsaved };
 
@@ -142,9 +143,7 @@ async function writeAtomically(target: string, bytes: Uint8Array): Promise<void>
     try {
       return await writeFileAtomic(target, Buffer.from(bytes));
     } catch (error) {
-      // Windows refuses a rename while a virus scanner or an indexer has the file open.
-      const busy = process.platform === "win32" && /^(EPERM|EBUSY|EACCES)$/.test(systemCode(error) ?? "");
-      if (!busy || attempt === RENAME_ATTEMPTS) throw error;
+      if (!isHeldOpen(error) || attempt === RENAME_ATTEMPTS) throw error;
       await sleep(10 * 2 ** attempt);
     }
   }

@@ -26,12 +26,12 @@ export function isMissing(error: unknown): boolean {
   return systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR";
 }
 
+/** Windows refuses a rename while a virus scanner, an indexer or a reader has the file open. */
+export function isHeldOpen(error: unknown): boolean {
+  return process.platform === "win32" && /^(EPERM|EBUSY|EACCES)$/.test(systemCode(error) ?? "");
+}
+
 /** Words a system error as "Cannot <action>: <cause>", and lets ours through. */
 export function cannot(action: string, error: unknown): WorkflowError {
   return error instanceof WorkflowError ? error : driverError(`Cannot ${action}: ${messageOf(error)}`);
-}
-
-export function formatSize(bytes: number): string {
-  if (bytes >= 2 ** 20) return `${Number((bytes / 2 ** 20).toFixed(1))} MiB`;
-  return bytes >= 1024 ? `${Number((bytes / 1024).toFixed(1))} KiB` : `${bytes} bytes`;
 }

@@ -2,8 +2,9 @@ import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { WorkflowError, type ErrorCode } from "../protocol/errors";
+import { formatBytes } from "../protocol/wording";
 import type { Observation } from "../protocol/world";
-import { cannot, driverError, formatSize, isMissing } from "./failures";
+import { cannot, driverError, isMissing } from "./failures";
 import { contentHash, hashFile, sha256 } from "./hash";
 import { CAPS, fileSlots } from "./limits";
 import { locateInside, type Location } from "./locate";
@@ -92,7 +93,7 @@ async function diskBytes(file: Location, maxBytes: number, tooLarge: ErrorCode):
       if (stats.size > maxBytes) {
         throw new WorkflowError(
           tooLarge,
-          `${file.namedPath} is ${formatSize(stats.size)}, over the limit of ${formatSize(maxBytes)}.`,
+          `${file.namedPath} is ${formatBytes(stats.size)}, over the limit of ${formatBytes(maxBytes)}.`,
         );
       }
       if (stats.size <= SMALL_FILE_BYTES) {

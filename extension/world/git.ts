@@ -1,5 +1,6 @@
 import type { JsonObject } from "../protocol/json";
-import { capExceeded, driverError, formatSize } from "./failures";
+import { formatBytes } from "../protocol/wording";
+import { capExceeded, driverError } from "./failures";
 import { git } from "./gitProcess";
 import { readStatus } from "./gitStatus";
 import { CAPS } from "./limits";
@@ -41,7 +42,7 @@ export async function gitDiff(
   const format = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
   const output = collect(CAPS.diffBytes, () =>
     capExceeded(
-      `The diff is over the limit of ${formatSize(CAPS.diffBytes)}. ` +
+      `The diff is over the limit of ${formatBytes(CAPS.diffBytes)}. ` +
         `List git.changedFiles(base) and take git.diff(base, path) for one file at a time.`,
     ),
   );

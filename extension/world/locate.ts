@@ -12,8 +12,6 @@ export interface Location {
   /** The path as it was asked for, in the same form. It differs from `path` when a link is on the way. */
   namedPath: string;
   inside: boolean;
-  /** Its names through links at the top of the workspace. Only `World.locate` looks for them. */
-  aliases?: string[];
 }
 
 const MAX_LINKS = 40;
@@ -44,21 +42,6 @@ export function locateInside(workspace: Workspace, given: string, code: ErrorCod
     code,
     `${JSON.stringify(given)} ${how} outside the workspace. Give a path inside it, relative to its root.`,
   );
-}
-
-/** Gives a file's names through the links in the workspace's root, where `.env` or `.vscode` may be one. */
-export function aliasFinder(workspace: Workspace): (file: string) => string[] {
-  const links = fs.readdirSync(workspace.root, { withFileTypes: true }).flatMap((entry) => {
-    try {
-      return entry.isSymbolicLink() ? [locate(workspace, entry.name)] : [];
-    } catch {
-      return [];
-    }
-  });
-  return (file) =>
-    links
-      .filter((link) => `${file}/`.startsWith(`${link.path}/`))
-      .map((link) => link.namedPath + file.slice(link.path.length));
 }
 
 /** `realpath`, also for a file yet to be made: a write through a dangling link lands at the link's target. */

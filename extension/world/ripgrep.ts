@@ -6,6 +6,8 @@ import { findRepository } from "./repository";
 import type { Workspace } from "./workspace";
 
 export type Match = { path: string; line: number; text: string };
+/** `start` is the byte of the line at which the match begins. */
+export type OnMatch = (match: Match, start: number) => void;
 
 /** Ripgrep gives base64 for what is not UTF-8. */
 type Text = { text: string } | { bytes: string };
@@ -25,12 +27,12 @@ export function listFiles(workspace: Workspace, walk: Walk, onFile: (path: strin
   return ripgrep(workspace, walk, ["--files", "--null"], sink);
 }
 
-/** In no fixed order. `start` is the byte of the line at which the match begins. */
+/** In no fixed order. */
 export function findMatches(
   workspace: Workspace,
   walk: Walk,
   pattern: string,
-  onMatch: (match: Match, start: number) => void,
+  onMatch: OnMatch,
 ): Promise<void> {
   const sink = records("\n", (message) => {
     if (!message.startsWith('{"type":"match"')) return;

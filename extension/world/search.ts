@@ -1,12 +1,15 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { capExceeded, formatSize } from "./failures";
+import { formatBytes } from "../protocol/wording";
+import { aliasFinder } from "./aliases";
+import { capExceeded } from "./failures";
 import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
 import { CAPS, fileSlots, MODEL_CAPS } from "./limits";
-import { aliasFinder, locate } from "./locate";
-import { findMatches, listFiles, type Match } from "./ripgrep";
+import { locate } from "./locate";
+import { findMatches, listFiles, type Match, type OnMatch } from "./ripgrep";
 import { isSecret } from "./secrets";
+import { holdsSecret, SECRET_PATTERN } from "./secretText";
 import type { Overlay, Workspace } from "./workspace";
 
 const EXCERPT_BYTES = 400;
@@ -16,6 +19,15 @@ interface Scope {
   signal: AbortSignal;
   overlay?: Overlay;
   forModel?: boolean;
+}
+
+/** The files that a search looks through. */
+interface Haystack {
+  workspace: Workspace;
+  filter: FileFilter;
+  /** Searched in place of what is on disk. */
+  standIns: Overlay;
+  signal: AbortSignal;
 }
 
 export async function glob(workspace: Workspace, pattern: string, { signal, overlay, forModel }: Scope) {
@@ -41,39 +53,49 @@ export async function grep(
   const caps = forModel ? MODEL_CAPS : CAPS;
   const filter = fileGlob === undefined ? EVERY_FILE : await fileFilter(workspace, fileGlob, true);
   const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
+  const haystack = { workspace, filter, standIns, signal };
+  const isHidden = forModel ? await secretFinder(haystack) : undefined;
   const matches: Match[] = [];
-  const aliasesOf = forModel && aliasFinder(workspace);
   let bytes = 0;
-  const add = (match: Match, start: number) => {
+  await eachMatch(haystack, pattern, [], (match, start) => {
     // Before the count: even the number of hits would tell what a secret file holds.
-    if (aliasesOf && [match.path, ...aliasesOf(match.path)].some(isSecret)) return;
+    if (isHidden?.(match.path)) return;
     if (forModel) match.text = excerpt(match.text, start);
     bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
     if (matches.push(match) <= caps.grepMatches && bytes <= caps.grepBytes) return;
-    const limit = bytes > caps.grepBytes ? `${formatSize(caps.grepBytes)} of` : caps.grepMatches;
+    const limit = bytes > caps.grepBytes ? `${formatBytes(caps.grepBytes)} of` : caps.grepMatches;
     throw capExceeded(
       `The search for ${JSON.stringify(pattern)} finds more than ${limit} matching lines. ` +
         `Narrow the pattern, or give a glob.`,
     );
-  };
-
-  await findMatches(
-    workspace,
-    { folder: workspace.root, flags: filter.flags, signal },
-    pattern,
-    (match, start) => {
-      if (filter.matches(match.path) && !standIns.has(match.path)) add(match, start);
-    },
-  );
-  if ([...standIns.keys()].some((file) => filter.matches(file))) {
-    const searched: [string, Uint8Array][] = [];
-    await eachFile(workspace, filter, signal, standIns, (file) => {
-      const content = standIns.get(file);
-      if (content) searched.push([file, content]);
-    });
-    await searchContents(workspace, searched, pattern, signal, add);
-  }
+  });
   return matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+}
+
+/** Tells which of the files are secret, by any of their names or by what they hold. */
+async function secretFinder(haystack: Haystack): Promise<(file: string) => boolean> {
+  const verdicts = new Map<string, boolean>();
+  const [aliasesOf] = await Promise.all([
+    aliasFinder(haystack.workspace),
+    eachMatch(haystack, SECRET_PATTERN, ["--multiline", "--no-unicode"], ({ path, text }) => {
+      if (holdsSecret(`${text}\n`)) verdicts.set(path, true);
+    }),
+  ]);
+  return (file) => {
+    const verdict = verdicts.get(file) ?? [file, ...aliasesOf(file)].some(isSecret);
+    verdicts.set(file, verdict);
+    return verdict;
+  };
+}
+
+async function eachMatch(haystack: Haystack, pattern: string, flags: string[], onMatch: OnMatch) {
+  const { workspace, filter, standIns, signal } = haystack;
+  const walk = { folder: workspace.root, flags: [...filter.flags, ...flags], signal };
+  await findMatches(workspace, walk, pattern, (match, start) => {
+    if (filter.matches(match.path) && !standIns.has(match.path)) onMatch(match, start);
+  });
+  if ([...standIns.keys()].some((file) => filter.matches(file)))
+    await searchStandIns(haystack, pattern, flags, onMatch);
 }
 
 function excerpt(line: string, start: number): string {
@@ -110,20 +132,23 @@ function unsavedContents(workspace: Workspace): [string, Uint8Array][] {
 }
 
 /** Through a private folder, so that one ripgrep call, with its own pattern syntax, covers them all. */
-async function searchContents(
-  workspace: Workspace,
-  files: [string, Uint8Array][],
-  pattern: string,
-  signal: AbortSignal,
-  onMatch: (match: Match, start: number) => void,
-): Promise<void> {
+async function searchStandIns(haystack: Haystack, pattern: string, flags: string[], onMatch: OnMatch) {
+  const { workspace, filter, standIns, signal } = haystack;
+  const files: [string, Uint8Array][] = [];
+  await eachFile(workspace, filter, signal, standIns, (file) => {
+    const content = standIns.get(file);
+    if (content) files.push([file, content]);
+  });
   const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), "dwf-search-"));
   try {
     await fileSlots.map(files, ([, content], index) =>
       fs.promises.writeFile(path.join(folder, `${index}`), content),
     );
-    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, start) =>
-      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
+    await findMatches(
+      workspace,
+      { folder, flags: ["--no-ignore", ...flags], signal },
+      pattern,
+      (match, start) => onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
     );
   } finally {
     await fs.promises.rm(folder, { recursive: true, force: true });

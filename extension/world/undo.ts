@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import { messageOf } from "../protocol/errors";
+import { groupBy } from "../protocol/groupBy";
 import type { BlobStore, FileChange } from "../protocol/world";
 import { driverError } from "./failures";
 import type { World } from "./world";
@@ -14,13 +15,7 @@ export async function undoChanges(
   changes: FileChange[],
   blobs: BlobStore,
 ): Promise<{ restored: string[]; kept: string[] }> {
-  const histories = new Map<string, FileChange[]>();
-  for (const change of changes) {
-    const history = histories.get(change.path) ?? [];
-    history.push(change);
-    histories.set(change.path, history);
-  }
-
+  const histories = groupBy(changes, (change) => change.path);
   const restored = [];
   const kept = [];
   const failures = [];

@@ -11,6 +11,8 @@ export interface Workspace {
   buffers?: OpenBuffers;
   /** The workspace's folder within its repository, with a closing slash, once git has been asked. */
   gitPrefix?: string;
+  /** Its symbolic links by target, once they have been looked for. */
+  links?: Promise<Map<string, string[]>>;
 }
 
 /** Contents that stand in for files', by workspace-relative path; null means no file. */

@@ -1,10 +1,11 @@
 import type { Json } from "../protocol/json";
 import type { Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
+import { aliasFinder } from "./aliases";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./edits";
 import { currentHash, readBytes, readText } from "./files";
 import { cleanHashOf, refsOf } from "./gitBasis";
-import { aliasFinder, locate, type Location } from "./locate";
+import { locate, type Location } from "./locate";
 import { perform } from "./perform";
 import { createSnapshotter } from "./snapshot";
 import { openWorkspace, type Overlay } from "./workspace";
@@ -37,6 +38,8 @@ export interface World {
   snapshot(): Promise<WorkspaceState>;
   /** Where a path leads, whether or not a file is there. The methods that take a `Location` check no permission. */
   locate(path: string): Location;
+  /** The file's other names, through the workspace's symbolic links. */
+  aliasesOf(file: Location): Promise<string[]>;
   /** The unsaved text if there is any, else the file's. No BOM; line ends as they are. */
   readText(file: Location): Promise<{ text: string; saw: Observation[] }>;
   /** The hash that reading this path would observe now: null if no file is there. */
@@ -63,10 +66,8 @@ export function createWorld({ scriptPath, ...options }: WorldOptions): World {
     root: workspace.root,
     perform: (call, signal, overlay) => perform(workspace, call, signal, overlay),
     snapshot: createSnapshotter(workspace, scriptPath),
-    locate(path) {
-      const file = locate(workspace, path);
-      return { ...file, aliases: aliasFinder(workspace)(file.path) };
-    },
+    locate: (path) => locate(workspace, path),
+    aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
     readText: (file) => readText(workspace, file),
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
     cleanHashOf: (path) => cleanHashOf(workspace, path),

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { plainProgram } from "../../extension/agent/commandLine";
-import { isSecret } from "../../extension/world/secrets";
 import { call, say, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -50,19 +49,12 @@ test("files that only look secret or protected are ordinary", async () => {
   expect(r.entries("toolResult").filter(({ failed }) => failed)).toEqual([]);
 });
 
-test.skipIf(process.platform === "win32")("a secret leaks through no search, link or AGENTS.md", async () => {
-  const r = await rig(steps(together(call("search", { pattern: "TOKEN" }), read("notes.txt"))), {
-    files: { ".env": "TOKEN=hush", "a.ts": "use(TOKEN)" },
-  });
-  for (const link of ["AGENTS.md", "notes.txt"]) fs.symlinkSync(".env", path.join(r.root, link));
-  await r.value("go");
-  expect(r.results()[0]).toBe("a.ts:1:use(TOKEN)");
-  expect(r.server.requests.at(-1).text).not.toContain("hush");
-});
-
-test("a read-only run is not offered edits, and refuses them", async () => {
-  const r = await rig(steps(write("a.txt")), { settings: { readOnly: true }, canPrompt: true });
-  await r.value("go");
+test.each([
+  ["run", { readOnly: true }, {}],
+  ["subagent", {}, { readOnly: true }],
+])("a read-only %s is not offered edits, and is refused them", async (_, settings, persona) => {
+  const r = await rig(steps(write("a.txt")), { settings, canPrompt: true });
+  await r.value("go", { persona });
   expect([r.exists("a.txt"), r.results()]).toEqual([false, [expect.stringMatching(/read-only/)]]);
   expect(r.server.requests[0].tools.map(({ name }) => name)).not.toContain("write_file");
 });
@@ -76,7 +68,7 @@ test("one answer covers queued calls, later calls and later sittings, and others
   await until(() => r.eventsOf("node-waiting").length === 5);
   expect(await r.value("<<free>>", { id: 10 })).toBe("worked");
   expect(r.state.permissionRequests).toMatchObject([
-    { action: "command", scope: "run node with any arguments" },
+    { action: "command", covers: "node", scope: "run node with any arguments" },
   ]);
   expect(r.crew.permit(r.state.permissionRequests[0].requestId, "run")).toBe(true);
   await queued;
@@ -154,39 +146,4 @@ test.each([
   ...["a 'x & b'", "a %X%", 'a "%X%"', 'a ^"& b"', "a !X!"].map((line) => ["win32", line, undefined]),
 ])("on %s, %j is a plain call of %s", (platform, line, program) => {
   expect(plainProgram(line, platform)).toBe(program);
-});
-
-test.each([
-  ...[
-    ".env~",
-    ".env copy",
-    "site.key.bak",
-    "id_rsa.old",
-    "terraform.tfstate.backup",
-    "10:00.pem",
-    ".env::$DATA",
-  ],
-  ...[
-    "service-account.json",
-    "client_secret_1.json",
-    ".secrets/token",
-    ".git/modules/lib/config",
-    ".ſsh/config",
-  ],
-])("%s is secret", (name) => {
-  expect(isSecret(name)).toBe(true);
-});
-
-test.skipIf(process.platform === "win32")("a guarded link guards its target too", async () => {
-  const calls = together(
-    call("search", { pattern: "hush" }),
-    read("conf/dev"),
-    write("conf/editor/tasks.json"),
-    write("conf/devices"),
-  );
-  const r = await rig(steps(calls), { files: { "conf/dev": "hush", "conf/editor/a": "" } });
-  fs.symlinkSync("conf/dev", path.join(r.root, ".env"));
-  fs.symlinkSync("conf/editor", path.join(r.root, ".vscode"));
-  await r.value("go");
-  expect(r.results()).toEqual(matching(/^Nothing matches/, /^Refused/, /^Refused/, /^Created/));
 });

@@ -2,6 +2,7 @@ import { Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../../protocol/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
 import { sha256 } from "../../world/hash";
+import { concealed } from "../concealed";
 import { providerParameters } from "../providerSchema";
 import type { Tool } from "./tool";
 
@@ -12,15 +13,15 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       description: spec.description || spec.name,
       inputSchema: providerParameters(spec.inputSchema),
     },
-    async run(input, { deps, job, saw, announce }) {
+    async run(input, { deps, world, stop, saw, announce }) {
       const faults = faultsIn(input, spec.inputSchema);
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
-      saw.push({ kind: "workspace", state: await deps.world.snapshot() });
+      saw.push({ kind: "workspace", state: await world.snapshot() });
       await announce();
       try {
-        return await source.invoke(spec.name, input, job.stop);
+        return concealed(await source.invoke(spec.name, input, stop), deps.models);
       } finally {
-        saw.push({ kind: "workspace", state: await deps.world.snapshot() });
+        saw.push({ kind: "workspace", state: await world.snapshot() });
       }
     },
   };

@@ -2,12 +2,12 @@ import { WorkflowError } from "../../protocol/errors";
 import type { WorldCall } from "../../protocol/world";
 import { observationsOf } from "../../world/failures";
 import type { Match } from "../../world/ripgrep";
-import { needFor } from "../guardedPaths";
-import { defineTool, linesThatFit, type ToolContext } from "./tool";
+import { accessFile } from "./fileAccess";
+import { defineTool, linesThatFit, type ReadingContext } from "./tool";
 
 const MAX_PAGE_LINES = 2000;
 
-export const readFile = defineTool<{ path: string; startLine?: number; endLine?: number }>({
+export const readFile = defineTool<{ path: string; startLine?: number; endLine?: number }, ReadingContext>({
   name: "read_file",
   description:
     "Reads a text file. Each line comes after its number and a tab, which are not part of the file. A long file comes in pages.",
@@ -17,9 +17,9 @@ export const readFile = defineTool<{ path: string; startLine?: number; endLine?:
     endLine: { type: "integer", description: "Inclusive." },
   },
   required: ["path"],
-  async run({ path, startLine = 1, endLine = 0 }, { deps: { world }, job, permissions, saw, maxBytes }) {
-    const file = world.locate(path);
-    await permissions.require(job, needFor(file, "read"));
+  async run({ path, startLine = 1, endLine = 0 }, context) {
+    const { world, saw, maxBytes } = context;
+    const file = await accessFile(path, "read", context);
     const read = await world.readText(file).catch(async (error: unknown) => {
       // A folder, or a file too large to read, may be neither in a later run.
       if (observationsOf(error).length === 0)
@@ -46,7 +46,7 @@ export const readFile = defineTool<{ path: string; startLine?: number; endLine?:
   },
 });
 
-export const listFiles = defineTool<{ pattern: string }>({
+export const listFiles = defineTool<{ pattern: string }, ReadingContext>({
   name: "list_files",
   description:
     "Lists the workspace's files that match a glob, such as src/**/*.ts. Leaves out what git ignores.",
@@ -58,7 +58,7 @@ export const listFiles = defineTool<{ pattern: string }>({
   },
 });
 
-export const search = defineTool<{ pattern: string; glob?: string }>({
+export const search = defineTool<{ pattern: string; glob?: string }, ReadingContext>({
   name: "search",
   description: "Searches the workspace's files with a ripgrep regular expression. Gives path:line:text.",
   properties: {
@@ -75,9 +75,9 @@ export const search = defineTool<{ pattern: string; glob?: string }>({
   },
 });
 
-async function query<Item>(call: WorldCall, { deps: { world }, job, saw }: ToolContext): Promise<Item[]> {
+async function query<Item>(call: WorldCall, { world, stop, saw }: ReadingContext): Promise<Item[]> {
   try {
-    const answer = await world.perform({ ...call, forModel: true }, job.stop);
+    const answer = await world.perform({ ...call, forModel: true }, stop);
     saw.push(...answer.saw);
     return answer.value as Item[];
   } catch (error) {
@@ -87,7 +87,7 @@ async function query<Item>(call: WorldCall, { deps: { world }, job, saw }: ToolC
   }
 }
 
-function listing(lines: string[], noun: string, { maxBytes }: ToolContext): string {
+function listing(lines: string[], noun: string, { maxBytes }: ReadingContext): string {
   const shown = linesThatFit(lines, maxBytes);
   if (shown.length === lines.length) return lines.join("\n");
   return `${shown.join("\n")}\n[The first ${shown.length} of ${lines.length} ${noun}. Narrow it to see the rest.]`;

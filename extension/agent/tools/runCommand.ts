@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { plainProgram } from "../commandLine";
+import { concealed } from "../concealed";
 import { clip } from "../tokens";
 import { defineTool } from "./tool";
 
@@ -16,20 +17,20 @@ export const runCommand = defineTool<{ command: string }>({
     "Prefer one plain call of a program: a line with chaining, pipes, variables or redirection needs a permission of its own.",
   properties: { command: { type: "string", pattern: "\\S" } },
   required: ["command"],
-  async run(input, { deps, job, permissions, saw, announce, maxBytes }) {
+  async run(input, { deps, world, stop, permit, saw, announce, maxBytes }) {
     const line = input.command.trim();
     const program = plainProgram(line);
     if (!program || !deps.settings().allowedCommands.includes(program)) {
       const scope = program ? `run ${program} with any arguments` : `run exactly this line: ${line}`;
-      await permissions.require(job, { action: "command", subject: line, scope });
+      await permit({ action: "command", subject: line, covers: program, scope });
     }
-    saw.push({ kind: "workspace", state: await deps.world.snapshot() });
+    saw.push({ kind: "workspace", state: await world.snapshot() });
     await announce();
-    const ended = await deps.world.runShell(line, job.stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
+    const ended = await world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
     // How it left the workspace, so that an ask whose command's writes were undone is not reused.
-    saw.push({ kind: "workspace", state: await deps.world.snapshot() });
+    saw.push({ kind: "workspace", state: await world.snapshot() });
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>
-      stripVTControlCharacters(text),
+      concealed(stripVTControlCharacters(text), deps.models),
     );
     // Each is clipped alone, since either may end with the verdict.
     const room = maxBytes - FRAME_BYTES;

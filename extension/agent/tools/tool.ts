@@ -2,41 +2,49 @@ import type { JsonObject } from "../../protocol/json";
 import type { ToolSpec } from "../../protocol/model";
 import type { JsonSchema } from "../../protocol/schema";
 import type { Observation } from "../../protocol/world";
+import type { World } from "../../world/world";
 import type { Job } from "../job";
-import type { PermissionDesk } from "../permissions";
+import type { Need } from "../permissions";
 import type { CrewDeps } from "../ports";
 import { providerParameters } from "../providerSchema";
 import type { QuestionDesk } from "../questions";
 import type { Turn } from "../turn";
 import { conform, describeViolations } from "../validate";
 
-export interface ToolContext {
-  deps: CrewDeps;
-  job: Job;
-  turn: Turn;
-  permissions: PermissionDesk;
-  questions: QuestionDesk;
+/** All that the tools which only look need. */
+export interface ReadingContext {
+  world: World;
+  stop: AbortSignal;
   /** Longer output is clipped in the middle, so a tool that can page should. */
   maxBytes: number;
   /** Add to it what the result depends on. It is kept even if the tool then fails. */
   saw: Observation[];
+  /** Rejects, in words for the model, unless the user agrees. */
+  permit: (need: Need) => Promise<void>;
+}
+
+export interface ToolContext extends ReadingContext {
+  deps: CrewDeps;
+  job: Job;
+  turn: Turn;
+  questions: QuestionDesk;
   /** Puts on disk that a side effect is about to start. */
   announce: () => Promise<void>;
 }
 
-export interface Tool {
+export interface Tool<Context = ToolContext> {
   spec: ToolSpec;
   /** The message of whatever it throws goes to the model. */
-  run(input: JsonObject, context: ToolContext): Promise<string>;
+  run: (input: JsonObject, context: Context) => Promise<string>;
 }
 
-export function defineTool<Input>(definition: {
+export function defineTool<Input, Context = ToolContext>(definition: {
   name: string;
   description: string;
   properties: Record<keyof Input, JsonSchema>;
   required: (keyof Input & string)[];
-  run: (input: Input, context: ToolContext) => Promise<string>;
-}): Tool {
+  run: (input: Input, context: Context) => Promise<string>;
+}): Tool<Context> {
   const { name, description, properties, required, run } = definition;
   const schema: JsonSchema = { type: "object", properties, required };
   return {

@@ -1,10 +1,11 @@
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { messageOf } from "../../protocol/errors";
+import type { Persona } from "../../protocol/events";
 import type { ToolCall, ToolSpec } from "../../protocol/model";
 import { observationsOf } from "../../world/failures";
 import { Halt } from "../job";
 import type { CrewDeps } from "../ports";
-import { BROKEN_CALL } from "../prompts";
+import { BROKEN_CALL, READ_ONLY } from "../prompts";
 import { clip } from "../tokens";
 import { inputOf } from "../toolInput";
 import { SUBMIT } from "../turn";
@@ -17,7 +18,8 @@ import { editFile, writeFile } from "./writing";
 
 export type ToolResult = Omit<Extract<TranscriptEntry, { kind: "toolResult" }>, "kind" | "callId">;
 
-const OURS = [readFile, listFiles, search, editFile, writeFile, runCommand, escalate];
+const WRITING = [editFile, writeFile];
+const OURS: Tool[] = [readFile, listFiles, search, ...WRITING, runCommand, escalate];
 const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
 const MAX_TOOLS = 128;
 
@@ -27,7 +29,7 @@ export class Toolbox {
   readonly specs: ToolSpec[];
   readonly #tools: Tool[];
 
-  constructor({ settings, externalTools: source }: CrewDeps) {
+  constructor({ settings, externalTools: source }: CrewDeps, persona: Persona) {
     const { readOnly, externalTools: granted } = settings();
     const external =
       !source || granted.length === 0
@@ -38,9 +40,9 @@ export class Toolbox {
             .sort((a, b) => (a.name < b.name ? -1 : 1))
             .slice(0, MAX_TOOLS - OUR_NAMES.length)
             .map((spec) => externalTool(source, spec, OUR_NAMES));
-    this.#tools = [...OURS, ...external];
-    const withheld = readOnly ? [editFile, writeFile] : [];
-    this.specs = this.#tools.filter((tool) => !withheld.includes(tool)).map(({ spec }) => spec);
+    const ours = readOnly || persona.readOnly ? OURS.filter((tool) => !WRITING.includes(tool)) : OURS;
+    this.#tools = [...ours, ...external];
+    this.specs = this.#tools.map(({ spec }) => spec);
   }
 
   async run(call: ToolCall, context: ToolContext): Promise<ToolResult> {
@@ -51,6 +53,7 @@ export class Toolbox {
     });
     const tool = this.#tools.find(({ spec }) => spec.name === call.name);
     if (!tool) {
+      if (WRITING.some(({ spec }) => spec.name === call.name)) return result(READ_ONLY, true);
       return result(
         `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,
         true,

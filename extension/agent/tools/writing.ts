@@ -1,6 +1,6 @@
 import type { ChangeRecorder, Written } from "../../world/edits";
 import type { Location } from "../../world/locate";
-import { needFor } from "../guardedPaths";
+import { accessFile } from "./fileAccess";
 import { defineTool, type ToolContext } from "./tool";
 
 export const editFile = defineTool<{ path: string; oldText: string; newText: string }>({
@@ -16,7 +16,7 @@ export const editFile = defineTool<{ path: string; oldText: string; newText: str
   },
   required: ["path", "oldText", "newText"],
   run: ({ path, oldText, newText }, context) =>
-    change(path, context, (file, recorder) => context.deps.world.editFile(file, oldText, newText, recorder)),
+    change(path, context, (file, recorder) => context.world.editFile(file, oldText, newText, recorder)),
 });
 
 export const writeFile = defineTool<{ path: string; content: string }>({
@@ -25,19 +25,16 @@ export const writeFile = defineTool<{ path: string; content: string }>({
   properties: { path: { type: "string", minLength: 1 }, content: { type: "string" } },
   required: ["path", "content"],
   run: ({ path, content }, context) =>
-    change(path, context, (file, recorder) => context.deps.world.writeFile(file, content, recorder)),
+    change(path, context, (file, recorder) => context.world.writeFile(file, content, recorder)),
 });
 
 async function change(
   path: string,
-  { deps, job, permissions, saw, announce }: ToolContext,
+  context: ToolContext,
   write: (file: Location, recorder: ChangeRecorder) => Promise<Written>,
 ): Promise<string> {
-  if (deps.settings().readOnly) {
-    throw new Error("Refused: this run is read-only. Describe the change in your answer instead.");
-  }
-  const file = deps.world.locate(path);
-  await permissions.require(job, needFor(file, "write"));
+  const { deps, job, saw, announce } = context;
+  const file = await accessFile(path, "write", context);
   const written = await write(file, {
     blobs: deps.blobs,
     async onChange(fileChange) {
