@@ -3,7 +3,9 @@ import { createRequire } from "node:module";
 import ELK from "elkjs/lib/elk.bundled.js";
 import { expect, test } from "vitest";
 import { type Diagram, fold } from "../../webview-ui/graph/diagram";
-import { type Box, layoutRequest, readLayout } from "../../webview-ui/graph/layout";
+import { flowLayout } from "../../webview-ui/graph/flowLayout";
+import { laneLayout } from "../../webview-ui/graph/laneLayout";
+import type { Box } from "../../webview-ui/graph/layout";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";
 import { VIEWS } from "../../webview-ui/graph/views";
 
@@ -27,18 +29,25 @@ const holds = (outer: Box, inner: Box) =>
   inner.x + inner.width <= outer.x + outer.width &&
   inner.y + inner.height <= outer.y + outer.height;
 
-async function faultsOf(diagram: Diagram): Promise<string[]> {
-  const { boxes, routes } = readLayout(diagram, await elk.layout(layoutRequest(diagram)));
+async function layOut(diagram: Diagram, paneWidth: number) {
+  const { request, read } = diagram.lanes ? laneLayout(diagram, paneWidth) : flowLayout(diagram);
+  return read(await elk.layout(request));
+}
+
+async function faultsOf(diagram: Diagram, paneWidth: number): Promise<string[]> {
+  const { boxes, routes } = await layOut(diagram, paneWidth);
   const box = (id: string) => boxes.get(id)!;
   const faults = [];
-  const parts = [...diagram.groups, ...diagram.cards];
-  for (const { id, parent } of parts) {
-    if (parent && !holds(box(parent), box(id))) faults.push(`${id} is outside ${parent}`);
-    for (const other of parts) {
-      if (other.id < id && other.parent === parent && overlap(box(id), box(other.id)))
-        faults.push(`${id} overlaps ${other.id}`);
-    }
-  }
+  for (const { id, parent, lane } of diagram.cards)
+    for (const outer of [parent, lane])
+      if (outer && !holds(box(outer), box(id))) faults.push(`${id} is outside ${outer}`);
+  const unframed = diagram.cards.filter(({ parent }) => !parent);
+  for (const parts of [diagram.cards, [...diagram.groups, ...unframed], diagram.lanes ?? []])
+    for (const { id } of parts)
+      for (const other of parts)
+        if (other.id < id && overlap(box(id), box(other.id))) faults.push(`${id} overlaps ${other.id}`);
+  // A folded phase lies across all lanes, and arrows pass behind it.
+  const obstacles = diagram.cards.filter(({ lane }) => lane || !diagram.lanes);
   diagram.links.forEach(({ from, to }, at) => {
     const dots = routes[at]!.points.map(({ x, y }) => ({ x, y, width: 0, height: 0 }));
     if (!dots[0] || !overlap(dots[0], box(from), -1) || !overlap(dots.at(-1)!, box(to), -1))
@@ -51,7 +60,8 @@ async function faultsOf(diagram: Diagram): Promise<string[]> {
         width: Math.abs(a.x - b.x),
         height: Math.abs(a.y - b.y),
       };
-      for (const { id } of diagram.cards)
+      if (Math.min(segment.width, segment.height) > 1) faults.push(`${from} -> ${to} is askew`);
+      for (const { id } of obstacles)
         if (overlap(segment, box(id))) faults.push(`${from} -> ${to} crosses ${id}`);
     });
   });
@@ -63,11 +73,10 @@ test.each(scripts)("%s is drawn with nothing lost or overlapping", async (file) 
   const index = indexOf((await compile({ source })).check, source)!;
   for (const [name, view] of Object.entries(VIEWS)) {
     const whole = view(index);
-    const everyOtherPhase = whole.groups
-      .filter(({ kind }, at) => kind === "phase" && at % 2 === 0)
-      .map(({ id }) => id);
+    const everyOtherPhase = whole.groups.filter((_, at) => at % 2 === 0).map(({ id }) => id);
     for (const diagram of [whole, fold(whole, everyOtherPhase)]) {
-      expect(await faultsOf(diagram), name).toEqual([]);
+      for (const paneWidth of diagram.lanes ? [320, 1200] : [0])
+        expect(await faultsOf(diagram, paneWidth), name).toEqual([]);
       const drawn = new Set(diagram.cards.flatMap(({ sites }) => sites));
       expect(
         [...index.steps.values()].filter(({ siteId }) => !drawn.has(siteId)),
@@ -75,4 +84,24 @@ test.each(scripts)("%s is drawn with nothing lost or overlapping", async (file) 
       ).toEqual([]);
     }
   }
+});
+
+test("a subagent keeps one lane through its phases, and lanes share a column only in a narrow pane", async () => {
+  const source = `const planner = agent("Planner");
+phase("Draft");
+const draft = await planner.ask("Draft");
+phase("Check");
+const notes = await agent("Critic").ask(draft);
+const more = await agent("Tester").ask(notes);
+phase("Revise");
+return await planner.ask(more);`;
+  const diagram = VIEWS.causal(indexOf((await compile({ source })).check, source)!);
+  expect(diagram.lanes!.map(({ title }) => title)).toEqual(["Planner", "Critic", "Tester"]);
+  const columnsAt = async (paneWidth: number) => {
+    const { boxes } = await layOut(diagram, paneWidth);
+    const lefts = diagram.cards.map(({ id }) => boxes.get(id)!.x);
+    return lefts.map((left) => [...new Set(lefts)].indexOf(left));
+  };
+  expect(await columnsAt(800)).toEqual([0, 1, 2, 0]);
+  expect(await columnsAt(300)).toEqual([0, 1, 1, 0]);
 });

@@ -8,6 +8,7 @@ test.each([
     "`Read ${path}. ` +\n  'Then stop.\\n' + JSON.stringify(a + b)",
     "Read ${path}. Then stop.\n${JSON.stringify(a + b)}",
   ],
+  ['`Fix:\\n${notes.join("\\n")}`', 'Fix:\n${notes.join("\\n")}'],
   ["promptFor(file)", "promptFor(file)"],
   ['quick ? "Skim " + file : "Read " + file', 'quick ? "Skim " + file : "Read " + file'],
 ])("instructions written as %s", (written, shown) => {

@@ -44,7 +44,7 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
   for (const [id, task] of [...tasks].slice(0, MOST_TASKS)) {
     const group = at(spec.group, task);
     const parent = group === undefined ? undefined : phaseGroupId(cellText(group));
-    if (parent) groups.set(parent, { id: parent, kind: "phase", title: cellText(group) });
+    if (parent) groups.set(parent, { id: parent, title: cellText(group) });
     const text = cellText(at(spec.status, task));
     cards.push({
       id,

@@ -1,14 +1,22 @@
 import { t } from "@vscode/l10n";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, Empty, Icon, IconButton } from "../components/controls";
 import { indexAfterKey } from "../components/keys";
+import { useSize } from "../components/useSize";
 import { CardView, hueClass, placed } from "./CardView";
-import { type Card, type Diagram, type Group, readingOrder } from "./diagram";
+import { type Card, type Diagram, type Group, type Lane, readingOrder } from "./diagram";
 import type { Box } from "./layout";
+import { Legend } from "./Legend";
 import { Links } from "./Links";
 import type { Overlay } from "./progress";
-import { useLayout } from "./useLayout";
+import { type Drawing, useLayout } from "./useLayout";
 import { useViewport } from "./useViewport";
+
+const HEADING_HEIGHT = 26;
+/** Past this many cards, only those near the view are in the page. */
+const MOST_CARDS_DRAWN = 250;
+/** What counts as near moves in steps of this height, so that most pans redraw nothing. */
+const NEAR = 600;
 
 interface CanvasProps {
   diagram: Diagram;
@@ -18,113 +26,170 @@ interface CanvasProps {
   onFold: (groupId: string) => void;
 }
 
-function Frame({ group, box }: { group: Group; box: Box }) {
-  return <div class={classes("frame", group.kind, hueClass(group.hue))} style={placed(box)} />;
+/** Stays at the top of the view for as long as its lane is in it. */
+function LaneHeading({ lane, box, viewTop }: { lane: Lane; box: Box; viewTop: number }) {
+  const y = Math.max(box.y, Math.min(viewTop, box.y + box.height - HEADING_HEIGHT));
+  return (
+    <div
+      class={classes("lane-title", y > box.y && "stuck", hueClass(lane.hue))}
+      style={placed({ ...box, y, height: HEADING_HEIGHT })}
+      title={lane.title}
+    >
+      <span class="name">
+        <Icon name={lane.icon} /> <span class="ellipsis">{lane.title}</span>
+      </span>
+    </div>
+  );
 }
 
-export function Canvas({ diagram: wanted, overlay, selected, onChoose, onFold }: CanvasProps) {
+function PhaseHeading(props: { group: Group; box: Box; tabStop: boolean; onFold: (id: string) => void }) {
+  const { id, title } = props.group;
+  return (
+    <button
+      type="button"
+      class="frame-title"
+      style={placed({ ...props.box, height: HEADING_HEIGHT })}
+      title={t("Fold “{0}”", title)}
+      aria-expanded
+      data-card={id}
+      tabIndex={props.tabStop ? 0 : -1}
+      onClick={() => props.onFold(id)}
+    >
+      <span class="name">
+        <Icon name="chevron-down" /> <span class="ellipsis">{title}</span>
+      </span>
+    </button>
+  );
+}
+
+/** The part of a drawing between two heights, and whatever has the tab stop. */
+function partOf({ diagram, layout }: Drawing, top: number, bottom: number, tabStop: string | undefined) {
+  const isNear = ({ id }: { id: string }) => {
+    const { y, height } = layout.boxes.get(id)!;
+    return (y < bottom && y + height > top) || id === tabStop;
+  };
+  const { groups, lanes = [], cards } = diagram;
+  return { groups: groups.filter(isNear), lanes: lanes.filter(isNear), cards: cards.filter(isNear) };
+}
+
+export function Canvas({ diagram, overlay, selected, onChoose, onFold }: CanvasProps) {
   const element = useRef<HTMLDivElement>(null);
-  const { drawing, problem } = useLayout(wanted);
-  const { view, handlers, fit, zoomIn, zoomOut, bringIntoView } = useViewport(element, drawing?.layout);
+  const frame = useSize(element);
+  const { drawing, problem, busy } = useLayout(diagram, frame.width);
   const [focused, setFocused] = useState<string>();
   // Cards and phase headings share one tab stop, and the arrow keys move along them.
   const stops = useMemo(() => (drawing ? readingOrder(drawing.diagram) : []), [drawing]);
   const tabStop = focused !== undefined && stops.includes(focused) ? focused : stops[0];
-  const links = useMemo(
-    () => drawing && <Links links={drawing.diagram.links} layout={drawing.layout} selected={selected} />,
-    [drawing, selected],
+  const boxOf = (id: string) => drawing!.layout.boxes.get(id)!;
+  const start = drawing?.layout.boxes.get(stops[0] ?? "");
+  const { view, handlers, fit, zoomIn, zoomOut, bringIntoView } = useViewport(
+    element,
+    frame,
+    drawing?.layout,
+    start,
   );
+
+  const viewTop = -view.y / view.scale;
+  const isLarge = diagram.cards.length > MOST_CARDS_DRAWN;
+  const top = isLarge ? (Math.floor(viewTop / NEAR) - 1) * NEAR : -Infinity;
+  const bottom = isLarge ? top + frame.height / view.scale + 3 * NEAR : Infinity;
+  const part = useMemo(
+    () => drawing && partOf(drawing, top, bottom, tabStop),
+    [drawing, top, bottom, tabStop],
+  );
+  const links = useMemo(
+    () => drawing && <Links drawing={drawing} selected={selected} top={top} bottom={bottom} />,
+    [drawing, selected, top, bottom],
+  );
+  const cards = useMemo(() => {
+    const laneTitles = new Map(part?.lanes.map(({ id, title }) => [id, title]));
+    return part?.cards.map((card) => (
+      <CardView
+        key={card.id}
+        card={card}
+        box={boxOf(card.id)}
+        namedByLane={laneTitles.get(card.lane ?? "") === card.title}
+        overlay={overlay}
+        selected={card.id === selected}
+        tabStop={card.id === tabStop}
+        onChoose={card.shape === "folded" ? () => onFold(card.id) : onChoose}
+      />
+    ));
+  }, [part, overlay, selected, onChoose, onFold]);
 
   const show = (id: string | undefined) => {
     const box = drawing?.layout.boxes.get(id ?? "");
-    if (box) bringIntoView({ ...box, height: Math.min(box.height, 70) });
+    if (box)
+      bringIntoView({ ...box, y: box.y - HEADING_HEIGHT, height: Math.min(box.height, 70) + HEADING_HEIGHT });
   };
-  const focus = (id: string) =>
-    element.current!.querySelector<HTMLElement>(`[data-card="${CSS.escape(id)}"]`)?.focus();
-  useEffect(() => show(selected), [selected, drawing?.layout]);
-  // Folding replaces the focused button with another of the same id.
-  useEffect(() => {
-    if (focused && document.hasFocus() && document.activeElement === document.body) focus(focused);
-  }, [drawing?.layout]);
+  useLayoutEffect(() => show(selected), [selected, drawing, frame]);
+  // The arrow keys move the tab stop, and folding replaces the focused button with another of the same id.
+  useLayoutEffect(() => {
+    const { activeElement, body } = document;
+    const isOurs =
+      activeElement === body || element.current!.querySelector(".drawing")?.contains(activeElement);
+    if (focused && document.hasFocus() && isOurs)
+      element.current!.querySelector<HTMLElement>(`[data-card="${CSS.escape(focused)}"]`)?.focus();
+  }, [focused, drawing]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const next = stops[indexAfterKey(event.key, stops.indexOf(tabStop!), stops.length) ?? -1];
     if (next === undefined) return;
     event.preventDefault();
-    focus(next);
+    setFocused(next);
     show(next);
-  };
-  const lanes = new Set(drawing?.diagram.groups.filter(({ kind }) => kind === "lane").map(({ id }) => id));
-  const heading = ({ id, kind, title, icon, hue }: Group, box: Box) => {
-    const style = placed({ ...box, height: 28 });
-    const text = <span class="ellipsis">{title}</span>;
-    return kind === "lane" ? (
-      <div key={id} class={classes("frame-title", "lane-title", hueClass(hue))} style={style}>
-        <Icon name={icon!} /> {text}
-      </div>
-    ) : (
-      <button
-        key={id}
-        type="button"
-        class="frame-title"
-        style={style}
-        title={t("Fold “{0}”", title)}
-        aria-expanded
-        data-card={id}
-        tabIndex={id === tabStop ? 0 : -1}
-        onClick={() => onFold(id)}
-      >
-        <Icon name="chevron-down" /> {text}
-      </button>
-    );
   };
 
   return (
-    <div
-      ref={element}
-      class="canvas"
-      role="group"
-      aria-label={t("Graph. Arrow keys pan, plus and minus zoom, zero fits.")}
-      aria-busy={!problem && drawing?.diagram !== wanted}
-      tabIndex={0}
-      {...handlers}
-    >
-      {problem && <Empty>{t("The graph could not be laid out: {0}", problem)}</Empty>}
-      {drawing && (
-        <div
-          class="drawing"
-          style={{
-            transform: `translate(${Math.round(view.x)}px, ${Math.round(view.y)}px) scale(${view.scale})`,
-          }}
-          onKeyDown={onKeyDown}
-          onFocusIn={(event) => setFocused((event.target as HTMLElement).dataset.card)}
-        >
-          {drawing.diagram.groups.map((group) => (
-            <Frame key={group.id} group={group} box={drawing.layout.boxes.get(group.id)!} />
-          ))}
-          {links}
-          <div>
-            {drawing.diagram.groups.map((group) => heading(group, drawing.layout.boxes.get(group.id)!))}
+    <>
+      <div
+        ref={element}
+        class="canvas"
+        role="group"
+        aria-label={t("Graph. Arrow keys pan, plus and minus zoom, zero fits.")}
+        aria-busy={busy}
+        tabIndex={0}
+        {...handlers}
+      >
+        {problem && <Empty>{t("The graph could not be laid out: {0}", problem)}</Empty>}
+        {part && (
+          <div
+            class={classes("drawing", part.lanes.length > 0 && "with-lanes")}
+            style={{
+              transform: `translate(${Math.round(view.x)}px, ${Math.round(view.y)}px) scale(${view.scale})`,
+            }}
+            onKeyDown={onKeyDown}
+            onFocusIn={({ target }) => target instanceof HTMLElement && setFocused(target.dataset.card)}
+          >
+            {part.lanes.map(({ id, hue }) => (
+              <div key={id} class={classes("lane", hueClass(hue))} style={placed(boxOf(id))} />
+            ))}
+            {part.groups.map(({ id }) => (
+              <div key={id} class="frame" style={placed(boxOf(id))} />
+            ))}
+            {cards}
+            {links}
+            {part.groups.map((group) => (
+              <PhaseHeading
+                key={group.id}
+                group={group}
+                box={boxOf(group.id)}
+                tabStop={group.id === tabStop}
+                onFold={onFold}
+              />
+            ))}
+            {part.lanes.map((lane) => (
+              <LaneHeading key={lane.id} lane={lane} box={boxOf(lane.id)} viewTop={viewTop} />
+            ))}
           </div>
-          {drawing.diagram.cards.map((card) => (
-            <CardView
-              key={card.id}
-              card={card}
-              box={drawing.layout.boxes.get(card.id)!}
-              inLane={lanes.has(card.parent ?? "")}
-              overlay={overlay}
-              selected={card.id === selected}
-              tabStop={card.id === tabStop}
-              onChoose={card.shape === "folded" ? () => onFold(card.id) : onChoose}
-            />
-          ))}
-        </div>
-      )}
-      <div class="zoom">
+        )}
+      </div>
+      <div class="graph-footer">
+        <Legend diagram={diagram} />
         <IconButton icon="zoom-in" label={t("Zoom in")} onClick={zoomIn} />
         <IconButton icon="zoom-out" label={t("Zoom out")} onClick={zoomOut} />
         <IconButton icon="screen-full" label={t("Fit")} onClick={fit} />
       </div>
-    </div>
+    </>
   );
 }

@@ -19,9 +19,8 @@ export function hueClass(hue: number | undefined): string | undefined {
 export function traitsOf({ stack, loops, maybe }: Card): string[] {
   const size = stack?.size === undefined ? t("how many depends on data") : t("{0} at once", stack.size);
   const each = stack?.over ? t("one for each of {0}", stack.over) : t("many at once");
-  return [stack && t("{0}: {1}", each, size), loops && t("repeats"), maybe && t("may not run")].filter(
-    (trait) => !!trait,
-  ) as string[];
+  const traits = [stack && t("{0}: {1}", each, size), loops && t("repeats"), maybe && t("may not run")];
+  return traits.filter((trait) => typeof trait === "string");
 }
 
 export function StatusBar({ counts }: { counts: StatusCounts }) {
@@ -54,30 +53,42 @@ function Multiplicity({ card, forecast }: { card: Card; forecast: Overlay["forec
   return <span class={classes("tag", size === undefined && "warning")}>× {size ?? "?"}</span>;
 }
 
+/** A call wraps after a bracket, rather than in the middle of a word. */
+function breakable(call = "") {
+  return call.split(/(?<=\()/).flatMap((part) => [part, <wbr />]);
+}
+
 interface CardViewProps {
   card: Card;
   box: Box;
-  inLane: boolean;
+  /** Its lane's heading says who works, which leaves more room for the text. */
+  namedByLane: boolean;
   overlay: Overlay;
   selected: boolean;
   tabStop: boolean;
   onChoose: (card: Card) => void;
 }
 
-export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoose }: CardViewProps) {
+export function CardView({ card, box, namedByLane, overlay, selected, tabStop, onChoose }: CardViewProps) {
   const counts = overlay.counts && countsAt(card.steps, overlay.counts);
   const status = counts && leadingStatus(counts);
   const text = card.shape === "folded" ? plural(card.steps.length, "step") : card.text;
   const progress =
     counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || t("not reached"));
   const facts = [...traitsOf(card), progress].filter(Boolean);
+  const marks = (
+    <span class="card-marks" aria-hidden="true">
+      {card.loops && <Icon name="sync" />}
+      {status ? <Progress counts={counts} /> : <Multiplicity card={card} forecast={overlay.forecast} />}
+    </span>
+  );
   return (
     <button
       type="button"
       class={classes(
         "card",
         card.shape,
-        inLane && "in-lane",
+        card.lane && "in-lane",
         card.stack && "stack",
         card.maybe && !status && "maybe",
         selected && "selected",
@@ -86,25 +97,29 @@ export function CardView({ card, box, inLane, overlay, selected, tabStop, onChoo
       style={placed(box)}
       data-card={card.id}
       title={[card.title, text, ...facts].filter(Boolean).join("\n")}
-
       aria-pressed={card.shape === "folded" ? undefined : selected}
       aria-expanded={card.shape === "folded" ? false : undefined}
       tabIndex={tabStop ? 0 : -1}
       onClick={() => onChoose(card)}
     >
-      {inLane ? (
-        <span class="unseen">{card.title}</span>
+      {namedByLane ? (
+        <>
+          <span class="unseen">{card.title}</span>
+          <span class="card-text whole">
+            {marks}
+            {text}
+          </span>
+        </>
       ) : (
-        <span class="card-title">
-          {card.icon && <Icon name={card.icon} />}
-          <span class="ellipsis">{card.shape === "read" ? text : card.title}</span>
-        </span>
+        <>
+          <span class="card-title">
+            {card.icon && <Icon name={card.icon} />}
+            <span class="ellipsis">{card.shape === "read" ? breakable(text) : card.title}</span>
+          </span>
+          {marks}
+          {text && card.shape !== "read" && <span class="card-text">{text}</span>}
+        </>
       )}
-      <span class="card-marks" aria-hidden="true">
-        {card.loops && <Icon name="sync" />}
-        {status ? <Progress counts={counts} /> : <Multiplicity card={card} forecast={overlay.forecast} />}
-      </span>
-      {text && card.shape !== "read" && <span class="card-text">{text}</span>}
       <span class="unseen">{facts.join(", ")}</span>
       {status && totalOf(counts) > 1 && <StatusBar counts={counts} />}
     </button>

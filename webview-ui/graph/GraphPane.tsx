@@ -8,7 +8,6 @@ import { send, useKept, useMessage } from "../host";
 import { toggled } from "../toggled";
 import { Canvas } from "./Canvas";
 import { type Card, fold } from "./diagram";
-import { Legend } from "./Legend";
 import type { Overlay } from "./progress";
 import type { ScriptIndex } from "./ScriptIndex";
 import { StepDetail } from "./StepDetail";
@@ -78,7 +77,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
     if (!card || card.sites[0] !== selected?.sites[0]) select(card);
   });
 
-  const phases = whole.groups.filter(({ kind }) => kind === "phase").map(({ id }) => id);
+  const phases = whole.groups.map(({ id }) => id);
   const anyFolded = phases.some((id) => folded.includes(id));
   const tools = tab === view && (
     <>
@@ -126,7 +125,6 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
               onFold={(id) => setFolded(toggled(folded, id))}
             />
             {selected && <StepDetail card={selected} index={index} onClose={() => select(undefined)} />}
-            <Legend diagram={diagram} />
           </>
         )}
       </Tabs>

@@ -1,7 +1,7 @@
 import type { ElkPoint } from "elkjs/lib/elk-api";
 import { classes } from "../components/controls";
-import type { Link, LinkStyle } from "./diagram";
-import type { Layout } from "./layout";
+import type { LinkStyle } from "./diagram";
+import type { Drawing } from "./useLayout";
 
 const CORNER = 7;
 
@@ -51,13 +51,22 @@ export function Arrow({
   );
 }
 
-export function Links({ links, layout, selected }: { links: Link[]; layout: Layout; selected?: string }) {
-  const touchedLast = links
+interface LinksProps {
+  drawing: Drawing;
+  selected?: string;
+  /** Arrows wholly above or below these are left out. */
+  top: number;
+  bottom: number;
+}
+
+export function Links({ drawing: { diagram, layout }, selected, top, bottom }: LinksProps) {
+  const touchedLast = diagram.links
     .map((link, at) => ({
       link,
       ...layout.routes[at]!,
       touched: link.from === selected || link.to === selected,
     }))
+    .filter(({ points }) => points.some(({ y }) => y > top) && points.some(({ y }) => y < bottom))
     .sort((a, b) => Number(a.touched) - Number(b.touched));
   return (
     <svg class="links" width={layout.width} height={layout.height} aria-hidden="true">

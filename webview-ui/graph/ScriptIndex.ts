@@ -3,14 +3,10 @@ import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/grap
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/protocol/wording";
 import { excerpt } from "../words";
-import { type Card, type Group, phaseGroupId } from "./diagram";
+import { type Card, type Group, type Lane, phaseGroupId } from "./diagram";
 import { instructionsText } from "./instructionsText";
 
-export interface Worker {
-  title: string;
-  icon: string;
-  hue?: number;
-}
+type Worker = Omit<Lane, "id">;
 
 const HUES = 5;
 
@@ -55,7 +51,7 @@ export class ScriptIndex {
   phaseGroups(): Group[] {
     return this.graphs.causal.phases
       .filter(({ id }) => id !== "unphased")
-      .map(({ id, name }) => ({ id: phaseGroupId(id), kind: "phase", title: name }));
+      .map(({ id, name }) => ({ id: phaseGroupId(id), title: name }));
   }
 
   groupOf(phase: string | undefined): string | undefined {

@@ -1,18 +1,25 @@
+import { groupBy } from "../../extension/protocol/groupBy";
 import type { SiteId, SourceRange } from "../../extension/protocol/script";
 
 /** What the three graphs have in common once they are made ready to draw. */
 export interface Diagram {
   groups: Group[];
+  /** If there are any, each card that is not a folded phase is in one. */
+  lanes?: Lane[];
   cards: Card[];
   links: Link[];
 }
 
+/** A phase, or a group of tasks. */
 export interface Group {
   id: string;
-  kind: "phase" | "lane";
   title: string;
-  parent?: string;
-  icon?: string;
+}
+
+export interface Lane {
+  id: string;
+  title: string;
+  icon: string;
   hue?: number;
 }
 
@@ -21,6 +28,7 @@ export interface Card {
   /** A `terminal` is a start, an end or a phase marker; `folded` stands for a whole phase. */
   shape: "step" | "read" | "task" | "terminal" | "folded";
   parent?: string;
+  lane?: string;
   icon?: string;
   title: string;
   text?: string;
@@ -52,10 +60,9 @@ export function phaseGroupId(phaseId: string): string {
   return `phase:${phaseId}`;
 }
 
-/** Drops the groups that hold nothing and the links that lead nowhere or repeat another. */
-export function tidy({ groups, cards, links }: Diagram): Diagram {
-  const parents = new Set(cards.map((card) => card.parent));
-  for (const group of groups) if (parents.has(group.id)) parents.add(group.parent);
+/** Drops the groups and lanes that hold nothing, and the links that lead nowhere or repeat another. */
+export function tidy({ groups, lanes, cards, links }: Diagram): Diagram {
+  const parents = new Set(cards.flatMap(({ parent, lane }) => [parent, lane]));
   const ids = new Set([...parents, ...cards.map((card) => card.id)]);
   const drawn = new Map<string, Link>();
   for (const link of links) {
@@ -63,41 +70,33 @@ export function tidy({ groups, cards, links }: Diagram): Diagram {
     if (link.from !== link.to && ids.has(link.from) && ids.has(link.to) && !drawn.has(key))
       drawn.set(key, link);
   }
-  return { groups: groups.filter((group) => parents.has(group.id)), cards, links: [...drawn.values()] };
+  const isUsed = ({ id }: Group) => parents.has(id);
+  return { groups: groups.filter(isUsed), lanes: lanes?.filter(isUsed), cards, links: [...drawn.values()] };
 }
 
 /** Replaces each folded phase with one card, which takes over its links. */
 export function fold(diagram: Diagram, folded: readonly string[]): Diagram {
-  const groups = new Map(diagram.groups.map((group) => [group.id, group]));
-  const cards = new Map<string, Card>();
-  const standIns = new Map<string, string>();
-  for (const card of diagram.cards) {
-    const parent = groups.get(card.parent ?? "");
-    const phase = groups.get(parent?.parent ?? "") ?? parent;
-    if (!phase || !folded.includes(phase.id)) {
-      cards.set(card.id, card);
-      continue;
-    }
-    const standIn = cards.get(phase.id) ?? {
-      id: phase.id,
+  const titles = new Map(diagram.groups.map(({ id, title }) => [id, title]));
+  const hidden = new Set(folded);
+  const shownAs = ({ id, parent }: Card) => (parent !== undefined && hidden.has(parent) ? parent : id);
+  const cards = [...groupBy(diagram.cards, shownAs)].map(([id, members]): Card => {
+    if (members[0]!.id === id) return members[0]!;
+    return {
+      id,
       shape: "folded",
       icon: "chevron-right",
-      title: phase.title,
-      sites: [],
-      steps: [],
+      title: titles.get(id)!,
+      sites: [...new Set(members.flatMap(({ sites }) => sites))],
+      steps: [...new Set(members.flatMap(({ steps }) => steps))],
     };
-    standIn.sites = [...new Set([...standIn.sites, ...card.sites])];
-    standIn.steps = [...new Set([...standIn.steps, ...card.steps])];
-    cards.set(phase.id, standIn);
-    standIns.set(card.id, phase.id);
-  }
+  });
+  const standIns = new Map(diagram.cards.map((card) => [card.id, shownAs(card)]));
   const end = (id: string) => standIns.get(id) ?? id;
   const links = diagram.links.map((link) => ({ ...link, from: end(link.from), to: end(link.to) }));
-  return tidy({ groups: diagram.groups, cards: [...cards.values()], links });
+  return tidy({ ...diagram, cards, links });
 }
 
 /** The ids of the cards, with each phase just before its first card. */
-export function readingOrder({ groups, cards }: Diagram): string[] {
-  const phaseOf = new Map(groups.map(({ id, kind, parent }) => [id, kind === "phase" ? id : parent]));
-  return [...new Set(cards.flatMap(({ id, parent = "" }) => [phaseOf.get(parent) ?? id, id]))];
+export function readingOrder({ cards }: Diagram): string[] {
+  return [...new Set(cards.flatMap(({ id, parent }) => [parent ?? id, id]))];
 }

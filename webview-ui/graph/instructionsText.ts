@@ -1,4 +1,5 @@
 const TOKEN = /(["'`])(?:\\[^]|(?!\1)[^\\])*\1|[^]/g;
+const ESCAPE_OR_CODE = /\\([nt\n"'`\\])|\$\{[^{}]*\}/g;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", "\n": "" };
 
 const isLiteral = (term: string) => term.length > 1 && term.match(TOKEN)?.length === 1;
@@ -22,6 +23,8 @@ export function instructionsText(expression: string): string {
   const terms = termsOf(expression);
   if (!terms?.some(isLiteral)) return expression;
   const unquote = (literal: string) =>
-    literal.slice(1, -1).replace(/\\([nt\n"'`\\])/g, (_escape, unit: string) => ESCAPES[unit] ?? unit);
+    literal
+      .slice(1, -1)
+      .replace(ESCAPE_OR_CODE, (code, unit: string | undefined) => (unit ? (ESCAPES[unit] ?? unit) : code));
   return terms.map((term) => (isLiteral(term) ? unquote(term) : `\${${term}}`)).join("");
 }

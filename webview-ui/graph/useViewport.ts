@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type Size, useSize } from "../components/useSize";
+import type { Size } from "../components/useSize";
 import type { Box } from "./layout";
 
 interface View {
@@ -11,8 +11,8 @@ interface View {
 
 const MARGIN = 14;
 const LEAST_SCALE = 0.02;
-/** How far a drawing is shrunk, unasked, to fit each side. Scrolling down is easier than scrolling across. */
-const READABLE_SCALES = { width: 0.5, height: 0.75 };
+/** How far a drawing is shrunk, unasked, to fit. */
+const READABLE_SCALE = 0.75;
 const ZOOM_STEP = 1.25;
 const PAN_KEYS: Record<string, [number, number]> = {
   ArrowLeft: [60, 0],
@@ -21,10 +21,22 @@ const PAN_KEYS: Record<string, [number, number]> = {
   ArrowDown: [0, -60],
 };
 
-function fitted(content: Size, frame: Size, least: Size): View {
-  const room = (side: keyof Size) => Math.max(least[side], (frame[side] - 2 * MARGIN) / content[side]);
-  const scale = Math.min(1, room("width"), room("height"));
-  return { scale, x: (frame.width - content.width * scale) / 2, y: MARGIN };
+/** Centred on the drawing if that fits across, and otherwise on where it starts. */
+function placed(content: Size, start: Box, frame: Size, scale: number): View {
+  const spare = frame.width - 2 * MARGIN - content.width * scale;
+  const onStart = Math.max(0, frame.width - 2 * MARGIN - start.width * scale) / 2 - start.x * scale;
+  return { scale, x: MARGIN + (spare >= 0 ? spare / 2 : Math.max(spare, Math.min(0, onStart))), y: MARGIN };
+}
+
+function scaleToFit(content: Size, frame: Size, side: keyof Size): number {
+  return Math.max(LEAST_SCALE, Math.min(1, (frame[side] - 2 * MARGIN) / content[side]));
+}
+
+/** A drawing that must be scrolled anyway is not shrunk for its height. */
+function readableScale(content: Size, frame: Size): number {
+  const across = Math.max(READABLE_SCALE, scaleToFit(content, frame, "width"));
+  const down = scaleToFit(content, frame, "height");
+  return down < READABLE_SCALE ? across : Math.min(across, down);
 }
 
 /** The least shift that brings a span inside a frame. */
@@ -33,10 +45,17 @@ function shiftInto(start: number, length: number, frame: number): number {
 }
 
 /** Pan and zoom. Until the user moves it, the view follows the size of the drawing and of its frame. */
-export function useViewport(element: RefObject<HTMLElement | null>, content: Size | undefined) {
-  const frame = useSize(element);
+export function useViewport(
+  element: RefObject<HTMLElement | null>,
+  frame: Size,
+  content?: Size,
+  start?: Box,
+) {
   const [chosen, choose] = useState<View>();
-  const automatic = content ? fitted(content, frame, READABLE_SCALES) : { x: 0, y: 0, scale: 1 };
+  const automatic =
+    content && start
+      ? placed(content, start, frame, readableScale(content, frame))
+      : { x: 0, y: 0, scale: 1 };
   const view = chosen ?? automatic;
   const update = (change: (view: View) => View) => choose((current) => change(current ?? automatic));
   const pan = (dx: number, dy: number) => update(({ x, y, scale }) => ({ x: x + dx, y: y + dy, scale }));
@@ -45,7 +64,11 @@ export function useViewport(element: RefObject<HTMLElement | null>, content: Siz
       const ratio = Math.max(LEAST_SCALE, Math.min(3, scale * factor)) / scale;
       return { scale: scale * ratio, x: atX - (atX - x) * ratio, y: atY - (atY - y) * ratio };
     });
-  const fit = () => content && choose(fitted(content, frame, { width: LEAST_SCALE, height: LEAST_SCALE }));
+  const fit = () => {
+    if (!content || !start) return;
+    const scale = Math.min(scaleToFit(content, frame, "width"), scaleToFit(content, frame, "height"));
+    choose(placed(content, start, frame, scale));
+  };
   const zoomIn = () => zoom(ZOOM_STEP);
   const zoomOut = () => zoom(1 / ZOOM_STEP);
   const bringIntoView = (box: Box) => {

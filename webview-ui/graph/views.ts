@@ -1,8 +1,9 @@
 import { t } from "@vscode/l10n";
-import type { CausalEdgeKind, ControlEdgeKind, Step } from "../../extension/protocol/graphs";
+import type { CausalEdgeKind, ControlEdgeKind, ControlGraph } from "../../extension/protocol/graphs";
+import { groupBy } from "../../extension/protocol/groupBy";
 import { memberKey, membersByStep } from "../../extension/protocol/panelCounts";
 import { excerpt } from "../words";
-import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "./diagram";
+import { type Card, type Diagram, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";
 
 type LinkLook = Pick<Link, "style" | "meaning">;
@@ -38,22 +39,16 @@ function orListed(index: ScriptIndex, cards: Card[], links: Link[]): Link[] {
   }));
 }
 
-/** Steps that one subagent takes back to back share a lane. Framing all its steps would tangle the arrows. */
 function causal(index: ScriptIndex): Diagram {
   const { steps, edges } = index.graphs.causal;
-  const lanes: Group[] = [];
-  const together = (a: Step | undefined, b: Step) =>
-    a?.kind === "ask" && a.lane === b.lane && a.phase === b.phase;
-  const cards = steps.map((step, at) => {
-    const card = index.cardOf(step);
-    if (!together(steps[at - 1], step)) {
-      if (!together(steps[at + 1], step)) return card;
-      lanes.push({ id: `lane:${step.id}`, kind: "lane", parent: card.parent, ...index.worker(step.lane) });
-    }
-    return { ...card, parent: lanes.at(-1)!.id };
-  });
+  const laneId = (lane: string) => `lane:${lane}`;
+  const lanes = [...new Set(steps.map(({ lane }) => lane))].map((lane) => ({
+    id: laneId(lane),
+    ...index.worker(lane),
+  }));
+  const cards = steps.map((step) => ({ ...index.cardOf(step), lane: laneId(step.lane) }));
   const links = edges.map(({ from, to, kind }) => ({ from, to, ...CAUSAL_LINKS[kind] }));
-  return tidy({ groups: [...index.phaseGroups(), ...lanes], cards, links: orListed(index, cards, links) });
+  return tidy({ groups: index.phaseGroups(), lanes, cards, links });
 }
 
 const TERMINALS = {
@@ -63,14 +58,30 @@ const TERMINALS = {
   mark: { icon: "milestone", title: t("Begin") },
 };
 
-function control(index: ScriptIndex): Diagram {
-  const { nodes, edges } = index.graphs.control;
+/** A phase's frame already says that it begins, so a marker that only leads to its first step is left out. */
+function withoutPlainMarks({ nodes, edges }: ControlGraph) {
+  const exits = groupBy(edges, ({ from }) => from);
+  const issues = new Set(nodes.filter(({ kind }) => kind === "issue").map(({ id }) => id));
+  const firstSteps = new Map<string, string>();
+  for (const { id, kind } of nodes) {
+    const [exit, another] = exits.get(id) ?? [];
+    if (kind === "mark" && exit?.kind === "next" && !another && issues.has(exit.to))
+      firstSteps.set(id, exit.to);
+  }
+  return {
+    nodes: nodes.filter(({ id }) => !firstSteps.has(id)),
+    edges: edges.map((edge) => ({ ...edge, to: firstSteps.get(edge.to) ?? edge.to })),
+  };
+}
 
+function control(index: ScriptIndex): Diagram {
+  const { nodes, edges } = withoutPlainMarks(index.graphs.control);
+  const bySite = groupBy(index.graphs.causal.steps, ({ siteId }) => siteId);
   const cards = nodes.map(({ id, kind, label, siteId, phase, range }): Card => {
     const parent = kind === "issue" || kind === "mark" ? index.groupOf(phase) : undefined;
     if (kind !== "issue")
       return { id, shape: "terminal", parent, sites: [], steps: [], range, ...TERMINALS[kind] };
-    const copies = index.graphs.causal.steps.filter((step) => step.siteId === siteId);
+    const copies = bySite.get(siteId ?? "") ?? [];
     const here = copies.some((step) => step.phase === phase)
       ? copies.filter((step) => step.phase === phase)
       : copies;

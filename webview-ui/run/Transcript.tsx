@@ -42,7 +42,7 @@ function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
       {result && <Preformatted text={result.text} />}
     </Disclosure>
   );
-  return { icon: "tools", tone: result?.failed ? ` ${t("failed")}` : undefined, content };
+  return { icon: "tools", tone: result?.failed ? "failed" : undefined, content };
 }
 
 function otherLine(event: RunEvent): Line | undefined {
