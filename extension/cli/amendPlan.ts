@@ -1,10 +1,13 @@
 import type { AmendPlan, PlannedStep } from "../protocol/reuse";
+import { permissionWords, reasonWords } from "../protocol/reuseWording";
 import { addUsage, noUsage } from "../protocol/runState";
 import { formatUsage, plural } from "../protocol/wording";
 import { labelled, oneLine } from "./terminal";
 
 const LISTED = 30;
 const DIFF_TIMEOUT_MS = 1000;
+const DOUBT =
+  "These changed while a command ran. If that was its work and not yours, pass --trust-command-edits.";
 
 /** What an amend will reuse, and why the rest runs again. */
 export async function describeAmendPlan(plan: AmendPlan, source: string): Promise<string> {
@@ -20,21 +23,48 @@ export async function describeAmendPlan(plan: AmendPlan, source: string): Promis
   const commands = withFate("again", "unknown").filter(isCommand).map(withReason);
   const advice = "Each needs your word: --rerun-commands, --keep-commands, or an answer when it is reached.";
   const rows = labelled([
+    ["Builds on", plan.buildsOn ? [`${plan.buildsOn}, since that run was already amended`] : []],
     ["Script", await scriptDiff(plan.oldSource, source)],
     ["New commands", plan.newCommands],
-    ["Now allowed", plan.newPermissions],
+    ["Now allowed", plan.newPermissions.map(permissionWords)],
     ["Reused", [countOf(withFate("reuse"))]],
     ["Continued", others("continue")],
     ["Runs again", others("again")],
     ["Not known yet", others("unknown")],
     ["May repeat", commands.length > 0 ? [...commands, advice] : []],
+    [
+      "In doubt",
+      plan.doubtfulEdits ? [...capped(plan.doubtfulEdits.paths.map((path) => oneLine(path))), DOUBT] : [],
+    ],
+    [
+      "Stops",
+      plan.live && !plan.unchanged ? [`${plan.buildsOn ?? "the earlier run"}, which is still running`] : [],
+    ],
     ["Note", plan.unchanged ? ["Nothing has changed and nothing failed, so there is nothing to amend."] : []],
   ]);
   return `${rows}\n`;
 }
 
+/** Each reason is there as data, in `cause`, and in words. */
+export function amendPlanJson({ steps, doubtfulEdits, newPermissions, ...rest }: AmendPlan) {
+  const worded = (step: PlannedStep) => ({
+    ...step,
+    cause: step.reason,
+    reason: step.reason && reasonWords(step.reason),
+  });
+  return {
+    ...rest,
+    steps: steps.map(worded),
+    doubtfulEdits: doubtfulEdits && {
+      ...doubtfulEdits,
+      stepsIfTrusted: doubtfulEdits.stepsIfTrusted.map(worded),
+    },
+    newPermissions: newPermissions.map(permissionWords),
+  };
+}
+
 function withReason({ label, reason }: PlannedStep): string {
-  return reason ? `${oneLine(label)}: ${reason}` : oneLine(label);
+  return reason ? `${oneLine(label)}: ${oneLine(reasonWords(reason))}` : oneLine(label);
 }
 
 function capped(lines: string[], limit = LISTED): string[] {

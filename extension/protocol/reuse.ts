@@ -8,10 +8,12 @@ export interface CommandChoices {
   all?: CommandChoice;
   /** By `PlannedStep.stepId`. */
   each?: Record<string, CommandChoice>;
+  /** What changed while the earlier commands ran was their work, and not the user's. */
+  trustEdits?: boolean;
 }
 
 export type ReuseEvent =
-  /** Once, after `run-launched`. `legacy` is the blob that holds the predecessors' reusable steps. */
+  /** Once, after `run-launched`. `legacy` is the blob that holds the predecessors' `EarlierWork`. */
   | { type: "run-inherited"; legacy: string; spent: Usage; changes: RunChange[]; commands: CommandChoices }
   /** In the predecessor's journal. */
   | { type: "run-amended"; successor: string }
@@ -25,6 +27,17 @@ export type ReuseEvent =
   /** Edits of an earlier run that this step has reused, or has worked on top of. */
   | { type: "changes-adopted"; nodeId: NodeId; changeIds: string[] };
 
+/** Why a step is not reused, or may not be. */
+export type Reason =
+  | { kind: "fileChanged" | "editMissing"; path: string }
+  | { kind: "resultChanged"; call: string }
+  | { kind: "editsUndone" | "unreadable" | "workspaceUnknown" | "commitChanged" }
+  | { kind: "cutOff" | "failed" | "unnamed" | "typeChanged" | "optionsChanged" }
+  | { kind: "instructionsChanged" | "nameChanged" | "personaChanged" | "permissionsChanged" | "argsChanged" }
+  | { kind: "followsRerun" | "drawsOnRerun" | "sawEditsOfRerun" };
+
+export type NewPermission = { kind: "edit" } | { kind: "command" | "tool"; name: string };
+
 export interface PlannedStep {
   stepId: string;
   kind: "ask" | "read" | "command";
@@ -32,8 +45,7 @@ export interface PlannedStep {
   label: string;
   /** `continue`: an interrupted ask goes on. `unknown`: it depends on a step that runs again. */
   fate: "reuse" | "continue" | "again" | "unknown";
-  /** Such as "src/a.ts changed". */
-  reason?: string;
+  reason?: Reason;
   /** What it cost before. */
   usage: Usage;
 }
@@ -41,11 +53,15 @@ export interface PlannedStep {
 export interface AmendPlan {
   /** The predecessor's steps, in the order in which they settled. */
   steps: PlannedStep[];
+  /** Files that changed while a command ran, by its hand or a person's. Absent if it makes no difference. */
+  doubtfulEdits?: { paths: string[]; stepsIfTrusted: PlannedStep[] };
+  /** The run was already amended, so the predecessor is this one, its newest successor. */
+  buildsOn?: string;
   /** The predecessor's script, to show a diff against. */
   oldSource: string;
   /** Command lines and permissions that the predecessor was not approved for. */
   newCommands: string[];
-  newPermissions: string[];
+  newPermissions: NewPermission[];
   /** Nothing changed and nothing failed, so `amend` will refuse it as `script_unchanged`. */
   unchanged: boolean;
   /** The predecessor is running. If `unchanged` too, a new concurrency or budget should retune it instead. */

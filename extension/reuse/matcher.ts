@@ -1,21 +1,41 @@
+import { projectInstructions } from "../agent/projectInstructions";
 import type { Step } from "../engine/scriptReader";
 import type { Actor, NodeId } from "../protocol/events";
 import { groupBy } from "../protocol/groupBy";
 import type { JsonSchema } from "../protocol/schema";
+import type { Permissions } from "../protocol/settings";
+import { sha256 } from "../world/hash";
+import type { World } from "../world/world";
 import { unfitness } from "./fitness";
-import { type AskIdentity, askKey, callKey, type Legacy, type LegacyAsk, type LegacyCall } from "./legacy";
+import {
+  type AskContext,
+  actorIdentity,
+  permissionsKey,
+  askKey,
+  callKey,
+  type EarlierWork,
+  type EarlierAsk,
+  type EarlierCall,
+} from "./earlierWork";
+
+export async function contextOf(world: World, settings: Permissions): Promise<Required<AskContext>> {
+  return {
+    permissions: permissionsKey(settings),
+    projectInstructions: sha256(await projectInstructions(world)),
+  };
+}
 
 /** Finds the earlier step that a new one may stand for. Sites play no part, so code may move freely. */
 export class Matcher {
-  private readonly asks: Map<string, LegacyAsk[]>;
-  private readonly asksByOwner: Map<string, LegacyAsk[]>;
-  private readonly calls: Map<string, LegacyCall[]>;
+  private readonly asks: Map<string, EarlierAsk[]>;
+  private readonly asksByOwner: Map<string, EarlierAsk[]>;
+  private readonly calls: Map<string, EarlierCall[]>;
   private readonly callCounts = new Map<string, number>();
-  private readonly callOfNode = new Map<NodeId, LegacyCall | undefined>();
+  private readonly callOfNode = new Map<NodeId, EarlierCall | undefined>();
 
   constructor(
-    { steps }: Legacy,
-    private readonly context: Pick<AskIdentity, "permissions" | "projectInstructions">,
+    { steps }: EarlierWork,
+    private readonly context: AskContext,
   ) {
     const asks = steps.filter((step) => step.kind === "ask");
     this.asks = groupBy(asks, askKey);
@@ -27,7 +47,7 @@ export class Matcher {
   }
 
   /** The nth call matches the nth equal one. Every call must be shown to this, replayed ones too. */
-  callFor({ nodeId, input }: Step): LegacyCall | undefined {
+  callFor({ nodeId, input }: Step): EarlierCall | undefined {
     if (input.kind !== "world" && input.kind !== "question") return undefined;
     if (!this.callOfNode.has(nodeId)) {
       const key = callKey(input);
@@ -43,19 +63,13 @@ export class Matcher {
     instructions: string,
     after: string | undefined,
     schema?: JsonSchema,
-  ): LegacyAsk | undefined {
-    const key = askKey({
-      ...this.context,
-      name: actor.name,
-      system: actor.persona.system,
-      instructions,
-      after,
-    });
+  ): EarlierAsk | undefined {
+    const key = askKey({ ...this.context, ...actorIdentity(actor), instructions, after });
     return this.asks.get(key)?.find((ask) => !unfitness(ask, schema));
   }
 
   /** The earlier asks whose place a live one takes. Each is given once. */
-  takeReplaced(actor: Actor, instructions: string): LegacyAsk[] {
+  takeReplaced(actor: Actor, instructions: string): EarlierAsk[] {
     const key = ownerKey(actor.name, instructions);
     const replaced = this.asksByOwner.get(key) ?? [];
     this.asksByOwner.delete(key);

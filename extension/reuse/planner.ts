@@ -1,27 +1,27 @@
 import { groupBy } from "../protocol/groupBy";
-import type { PlannedStep } from "../protocol/reuse";
+import type { PlannedStep, Reason } from "../protocol/reuse";
 import type { RunnableScript } from "../protocol/script";
 import { describeCall } from "../protocol/wording";
 import { unfitness } from "./fitness";
 import {
-  type AskIdentity,
+  type AskContext,
   changeIdsOf,
   commandOf,
-  type Legacy,
-  type LegacyAsk,
-  type LegacyStep,
+  type EarlierWork,
+  type EarlierAsk,
+  type EarlierStep,
   type Write,
-} from "./legacy";
+} from "./earlierWork";
 import type { View } from "./view";
 
 export interface PlanInput {
-  legacy: Legacy;
+  work: EarlierWork;
   view: View;
-  writes: Write[];
+  writes: Pick<Write, "changeId" | "path">[];
   oldScript: RunnableScript;
   newScript: RunnableScript;
   argsChanged: boolean;
-  context: Pick<AskIdentity, "permissions" | "projectInstructions">;
+  context: AskContext;
 }
 
 const ANY_FILE = "";
@@ -36,7 +36,7 @@ export async function planSteps(
   input: PlanInput,
 ): Promise<{ steps: PlannedStep[]; workspaceChanged: boolean }> {
   const programs = new Set<unknown>(input.newScript.commands.map(({ program }) => program));
-  const steps = input.legacy.steps
+  const steps = input.work.steps
     .filter((step) => !commandOf(step) || programs.has(commandOf(step)!.args[0]))
     .filter((step) => step.kind === "ask" || step.input.kind === "world")
     .filter((step) => !step.unreached || commandOf(step) || (step.kind === "ask" && step.outcome?.ok))
@@ -54,42 +54,40 @@ export async function planSteps(
   const rewrittenFrom = new Map<string, number>();
   const pathOf = new Map(input.writes.map(({ changeId, path }) => [changeId, path]));
 
-  function seesRewrite({ moments }: LegacyStep): boolean {
+  function seesRewrite({ moments }: EarlierStep): boolean {
     return moments.some(({ saw = [], tick }) =>
       saw.some((seen) => (rewrittenFrom.get(seen.kind === "file" ? seen.path : ANY_FILE) ?? Infinity) < tick),
     );
   }
 
-  function noteRewrites({ moments, unreached }: LegacyStep): void {
+  function noteRewrites({ moments, unreached }: EarlierStep): void {
     for (const { changeId, tick } of unreached ? [] : moments)
       for (const path of changeId ? [ANY_FILE, pathOf.get(changeId) ?? ANY_FILE] : [])
         rewrittenFrom.set(path, Math.min(tick, rewrittenFrom.get(path) ?? tick));
   }
 
-  function askObstacle(ask: LegacyAsk): string | undefined {
+  function askObstacle(ask: EarlierAsk): Reason | undefined {
     const sites = askSites.get(ask.siteText) ?? [];
     const unfit = sites.map((site) => unfitness(ask, input.newScript.schemas[site.id]));
-    if (sites.length === 0) return "instructions changed";
-    if (isGone(ask.instructions)) return "instructions changed";
-    if (isGone(ask.name)) return "its subagent's name changed";
-    if (isGone(ask.system)) return "persona changed";
+    if (sites.length === 0 || isGone(ask.instructions)) return { kind: "instructionsChanged" };
+    if (isGone(ask.name)) return { kind: "nameChanged" };
+    if (isGone(ask.system)) return { kind: "personaChanged" };
     if (unfit.every(Boolean)) return unfit[0];
-    if (ask.permissions !== input.context.permissions) return "permissions changed";
-    if (ask.projectInstructions !== input.context.projectInstructions) return "AGENTS.md changed";
-    return verdicts.get(ask.after ?? "")?.fate === "again"
-      ? "an earlier ask of this subagent runs again"
-      : undefined;
+    if (ask.permissions !== input.context.permissions) return { kind: "permissionsChanged" };
+    if (ask.projectInstructions !== input.context.projectInstructions)
+      return { kind: "fileChanged", path: "AGENTS.md" };
+    return verdicts.get(ask.after ?? "")?.fate === "again" ? { kind: "followsRerun" } : undefined;
   }
 
-  function judge(step: LegacyStep): Verdict {
+  function judge(step: EarlierStep): Verdict {
     const reason = (step.kind === "ask" ? askObstacle(step) : unfitness(step)) ?? mismatches.get(step);
     if (reason) return { fate: "again", reason };
     const followsDoubt = step.kind === "ask" && verdicts.get(step.after ?? "")?.fate === "unknown";
     if (followsDoubt || (doubtedFrom.get(step.siteId) ?? Infinity) <= step.startTick) {
-      return { fate: "unknown", reason: "it draws on a step that runs again" };
+      return { fate: "unknown", reason: { kind: "drawsOnRerun" } };
     }
-    if (seesRewrite(step)) return { fate: "unknown", reason: "it saw the edits of a step that runs again" };
-    if (input.argsChanged) return { fate: "unknown", reason: "the args changed" };
+    if (seesRewrite(step)) return { fate: "unknown", reason: { kind: "sawEditsOfRerun" } };
+    if (input.argsChanged) return { fate: "unknown", reason: { kind: "argsChanged" } };
     return { fate: step.outcome ? "reuse" : "continue" };
   }
 
@@ -102,7 +100,7 @@ export async function planSteps(
     }
     return { stepId: step.stepId, ...describe(step), ...verdict, usage: step.usage };
   });
-  const dropped = (step: LegacyStep) =>
+  const dropped = (step: EarlierStep) =>
     step.unreached && step.kind === "ask" && verdicts.get(step.stepId)?.fate === "again";
   return {
     steps: planned.filter((_, index) => !dropped(steps[index]!)),
@@ -111,32 +109,25 @@ export async function planSteps(
 }
 
 /** Whether the last run's steps would see anything else today. It stops at the first that would. */
-export async function workspaceChanged({ steps }: Legacy, view: View): Promise<boolean> {
-  return (
-    (
-      await checkMoments(
-        steps.filter((step) => !step.unreached),
-        view,
-        1,
-      )
-    ).size > 0
-  );
+export async function workspaceChanged({ steps }: EarlierWork, view: View): Promise<boolean> {
+  const reached = steps.filter((step) => !step.unreached);
+  return (await checkMoments(reached, view, 1)).size > 0;
 }
 
 const hasLiteral = ({ source }: RunnableScript, text: string) =>
   [JSON.stringify(text), `'${text}'`, `\`${text}\``].some((literal) => source.includes(literal));
 
-const endOf = (step: LegacyStep) => step.moments.at(-1)!.tick;
+const endOf = (step: EarlierStep) => step.moments.at(-1)!.tick;
 
 async function checkMoments(
-  steps: LegacyStep[],
+  steps: EarlierStep[],
   view: View,
   limit = Infinity,
-): Promise<Map<LegacyStep, string>> {
+): Promise<Map<EarlierStep, Reason>> {
   const timeline = steps
     .flatMap((step) => step.moments.map((moment) => ({ step, moment })))
     .sort((a, b) => Number(!!a.step.unreached) - Number(!!b.step.unreached) || a.moment.tick - b.moment.tick);
-  const mismatches = new Map<LegacyStep, string>();
+  const mismatches = new Map<EarlierStep, Reason>();
   for (const { step, moment } of timeline) {
     const mismatch = mismatches.get(step) ?? (await view.pass(moment));
     if (mismatch) mismatches.set(step, mismatch);
@@ -146,7 +137,7 @@ async function checkMoments(
   return mismatches;
 }
 
-function describe(step: LegacyStep): Pick<PlannedStep, "kind" | "label"> {
+function describe(step: EarlierStep): Pick<PlannedStep, "kind" | "label"> {
   if (step.kind === "ask") return { kind: "ask", label: step.name ?? step.instructions.slice(0, 80) };
   const label = step.input.kind === "world" ? describeCall(step.input.call) : step.input.question;
   return { kind: commandOf(step) ? "command" : "read", label };

@@ -2,10 +2,11 @@ import type { ReuseControls, ReusePort } from "../engine/ports";
 import type { Step } from "../engine/scriptReader";
 import type { EventBody, NodeId, RunEvent } from "../protocol/events";
 import { Queue } from "../protocol/queue";
-import type { CommandChoices } from "../protocol/reuse";
+import type { CommandChoices, Reason } from "../protocol/reuse";
+import { reasonWords } from "../protocol/reuseWording";
 import type { RunState } from "../protocol/runState";
 import { optionsDiffer, outcomeAs, unfitness } from "./fitness";
-import { changeIdsOf, commandOf, type Legacy, type LegacyStep } from "./legacy";
+import { changeIdsOf, commandOf, type EarlierWork, type EarlierStep } from "./earlierWork";
 import type { Matcher } from "./matcher";
 import { TickHeap } from "./tickHeap";
 import type { View } from "./view";
@@ -13,7 +14,7 @@ import type { View } from "./view";
 export interface ReuserSetup {
   state: RunState;
   history: readonly RunEvent[];
-  legacy: Legacy;
+  work: EarlierWork;
   matcher: Matcher;
   view: View;
   choices: CommandChoices;
@@ -24,7 +25,7 @@ export interface ReuserSetup {
 /** A step that may be reused, and how many of the earlier step's moments have held so far. */
 interface Candidate {
   step: Step;
-  earlier: LegacyStep;
+  earlier: EarlierStep;
   ticks: number[];
 }
 
@@ -43,9 +44,9 @@ interface Lane {
 export class Reuser implements ReusePort {
   private readonly candidates = new TickHeap<Candidate>();
   private readonly lanes = new Map<NodeId, Lane>();
-  private readonly reusedAs = new Map<NodeId, LegacyStep | undefined>();
+  private readonly reusedAs = new Map<NodeId, EarlierStep | undefined>();
   private readonly recordedEntries = new Map<NodeId, number>();
-  private readonly mismatches = new Map<NodeId, string>();
+  private readonly mismatches = new Map<NodeId, Reason>();
   private readonly liveSteps = new Set<NodeId>();
   private readonly reached = new Set<NodeId>();
   private readonly adopted = new Set<string>();
@@ -60,7 +61,7 @@ export class Reuser implements ReusePort {
     private readonly setup: ReuserSetup,
     private readonly engine: ReuseControls,
   ) {
-    const byId = new Map(setup.legacy.steps.map((step) => [step.stepId, step]));
+    const byId = new Map(setup.work.steps.map((step) => [step.stepId, step]));
     for (const event of setup.history) {
       if (event.type === "node-reused") this.reusedAs.set(event.nodeId, byId.get(event.stepId));
       else if (event.type === "node-dispatched") this.anythingRan = true;
@@ -113,7 +114,7 @@ export class Reuser implements ReusePort {
       this.setup.record({ type: "node-reused", nodeId: step.nodeId, stepId: earlier.stepId, ticks: [] });
       return earlier.outcome!;
     };
-    const reason = this.mismatches.get(step.nodeId) ?? "it was cut off";
+    const reason = reasonWords(this.mismatches.get(step.nodeId) ?? { kind: "cutOff" });
     return { reason, choice: each[earlier.stepId] ?? all, keep: earlier.outcome && keep };
   }
 
@@ -136,7 +137,7 @@ export class Reuser implements ReusePort {
     return lane;
   }
 
-  private advanceLane(lane: Lane, reused: LegacyStep | undefined): void {
+  private advanceLane(lane: Lane, reused: EarlierStep | undefined): void {
     lane.after = reused?.stepId;
     lane.live ||= !reused?.outcome;
     lane.deciding = false;
@@ -159,13 +160,13 @@ export class Reuser implements ReusePort {
     }
   }
 
-  private consider(step: Step, earlier: LegacyStep | undefined): void {
+  private consider(step: Step, earlier: EarlierStep | undefined): void {
     // A crash came between the decision to reuse it and the end of the copy.
     const decided = this.reusedAs.get(step.nodeId);
     if (decided) return this.copy(step, decided);
     const unfit = earlier && unfitness(earlier, this.schemaOf(step));
     if (!earlier || unfit) return this.runLive(step, unfit);
-    if (optionsDiffer(earlier, step.input)) return this.runLive(step, "its options changed");
+    if (optionsDiffer(earlier, step.input)) return this.runLive(step, { kind: "optionsChanged" });
     this.candidates.push(earlier.moments[0]!.tick, { step, earlier, ticks: [] });
   }
 
@@ -187,8 +188,8 @@ export class Reuser implements ReusePort {
     const { step, earlier, ticks } = candidate;
     const { view, record } = this.setup;
     // A person's answer was about the run as it then stood.
-    const outdated = step.input.kind === "question" && this.anythingRan;
-    const mismatch = outdated ? "work was redone" : await view.pass(earlier.moments[ticks.length]!);
+    if (step.input.kind === "question" && this.anythingRan) return this.runLive(step);
+    const mismatch = await view.pass(earlier.moments[ticks.length]!);
     if (mismatch || !this.engine.isOpen(step.nodeId)) return this.runLive(step, mismatch);
     ticks.push(this.nextTick());
     const next = earlier.moments[ticks.length];
@@ -211,7 +212,7 @@ export class Reuser implements ReusePort {
     return seq + 1 - 1 / (2 + this.lastTick.count++);
   }
 
-  private copy(step: Step, earlier: LegacyStep): void {
+  private copy(step: Step, earlier: EarlierStep): void {
     const { nodeId, input } = step;
     this.reusedAs.set(nodeId, earlier);
     if (earlier.kind === "ask" && input.kind === "ask") {
@@ -225,7 +226,7 @@ export class Reuser implements ReusePort {
     this.engine.settle(step, outcomeAs(earlier.outcome, this.schemaOf(step)));
   }
 
-  private runLive(step: Step, mismatch?: string): void {
+  private runLive(step: Step, mismatch?: Reason): void {
     if (mismatch) this.mismatches.set(step.nodeId, mismatch);
     if (step.input.kind === "ask") this.advanceLane(this.laneOf(step.input.actorId), undefined);
     const isRead = step.input.kind === "world" && step.input.call.op !== "run";

@@ -1,14 +1,15 @@
 import { groupBy } from "../protocol/groupBy";
+import type { Reason } from "../protocol/reuse";
 import type { RunChange } from "../protocol/runState";
-import { type Legacy, type Write } from "./legacy";
+import type { Disk } from "./disk";
+import type { Write } from "./earlierWork";
 
-export interface PendingWrite extends Write {
+interface PendingWrite extends Write {
   /** The place in the lineage of the run that made it. */
   run: number;
-  byCommand: boolean;
+  /** The content before it is known, and not only its hash. */
+  stored: boolean;
 }
-
-type DiskHash = (path: string) => Promise<string | null>;
 
 /** The earlier runs' writes that are still in place, and that the amended run has yet to reach. */
 export class TakenBack {
@@ -16,26 +17,42 @@ export class TakenBack {
   private readonly pending = new Map<string, PendingWrite[]>();
   private readonly writes = new Map<string, PendingWrite>();
 
-  constructor(private readonly diskHash: DiskHash) {}
+  constructor(private readonly disk: Disk) {}
 
-  async load(changes: RunChange[], { outputs, runIds }: Pick<Legacy, "outputs" | "runIds">): Promise<void> {
-    const placed = (byCommand: boolean) => (write: Write) => {
-      const [runId, seq] = write.changeId.split("/");
-      return { ...write, byCommand, run: runIds.indexOf(runId!), seq: Number(seq) };
-    };
-    const writes = [...changes.filter((change) => change.leftOver).map(placed(false))]
-      .concat(outputs.map(placed(true)))
+  async load(changes: RunChange[], commandWrites: Write[], runIds: string[]): Promise<void> {
+    const contents = new Set([null, ...changes.flatMap(({ before, after }) => [before, after])]);
+    const writes = [...changes.filter((change) => change.leftOver), ...commandWrites]
+      .map((write) => {
+        const [runId, seq] = write.changeId.split("/");
+        return {
+          ...write,
+          stored: contents.has(write.before),
+          run: runIds.indexOf(runId!),
+          seq: Number(seq),
+        };
+      })
       .sort((a, b) => a.run - b.run || a.seq - b.seq);
     for (const write of writes) this.writes.set(write.changeId, write);
     for (const [path, history] of groupBy(writes, (write) => write.path)) {
-      let [content, first] = [await this.diskHash(path), history.length];
+      let [content, first] = [await this.disk.hash(path), history.length];
       while (history[first - 1]?.after === content) content = history[--first]!.before;
       if (first < history.length) this.pending.set(path, history.slice(first));
     }
   }
 
-  paths(): string[] {
-    return [...this.pending.keys()];
+  /** Those in the workspace. */
+  all(): PendingWrite[] {
+    return [...this.pending].flatMap(([path, writes]) => (this.disk.isInside(path) ? writes : []));
+  }
+
+  /** For each file of the workspace in which the view differs from the disk, the write whose `before` it holds. */
+  async overlay(run: number): Promise<PendingWrite[]> {
+    const overlay = [];
+    for (const path of [...this.pending.keys()]) {
+      const next = await this.nextAt(path, run);
+      if (next && this.disk.isInside(path)) overlay.push(next);
+    }
+    return overlay;
   }
 
   /**
@@ -44,18 +61,18 @@ export class TakenBack {
    */
   async nextAt(path: string, run: number): Promise<PendingWrite | undefined> {
     if (!this.pending.has(path)) return undefined;
-    const disk = await this.diskHash(path);
+    const disk = await this.disk.hash(path);
     // Once anything else has written a file, the disk is the view.
     if (this.pending.get(path)?.at(-1)?.after !== disk) this.reachAll(path);
     return this.pending.get(path)?.find((write) => write.run >= run);
   }
 
   /** Reaches the write if it is the next to its file, and otherwise says why not. */
-  async redo(changeId: string): Promise<string | undefined> {
+  async redo(changeId: string): Promise<Reason | undefined> {
     const write = this.writes.get(changeId);
-    if (!write) return "its edits were undone";
+    if (!write) return { kind: "editsUndone" };
     if ((await this.nextAt(write.path, write.run)) !== write)
-      return `its edit to ${write.path} is no longer in place`;
+      return { kind: "editMissing", path: write.path };
     this.reach(changeId);
     return undefined;
   }

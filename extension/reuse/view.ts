@@ -1,15 +1,13 @@
+import type { Reason } from "../protocol/reuse";
 import type { RunChange } from "../protocol/runState";
-import type { BlobStore, Observation, WorkspaceState, WorldCall } from "../protocol/world";
-import { sha256 } from "../world/hash";
-import type { World } from "../world/world";
-import type { Legacy, Moment } from "./legacy";
-import { requiredTexts } from "./requiredText";
-import { type PendingWrite, TakenBack } from "./takenBack";
+import { describeCall } from "../protocol/wording";
+import type { Observation, WorkspaceState } from "../protocol/world";
+import { ownWrites } from "./commandEdits";
+import type { Disk } from "./disk";
+import type { EarlierWork, Moment, Write } from "./earlierWork";
+import { Queries, type Query } from "./queries";
+import { TakenBack } from "./takenBack";
 
-type Query = Extract<Observation, { kind: "query" }>;
-type Cache = Map<string, Promise<unknown>>;
-
-const NEVER = new AbortController().signal;
 const CLEAN = "as in the index";
 
 /**
@@ -17,38 +15,36 @@ const CLEAN = "as in the index";
  * writes that this run has yet to reach. Each check gives the reason for a mismatch, or undefined.
  */
 export class View {
-  private readonly takenBack = new TakenBack((path) => this.diskHash(path));
-  private readonly ofDisk: Cache = new Map();
-  /** What no edit can change. */
-  private readonly lasting: Cache = new Map();
+  private readonly queries: Queries;
+  private readonly scriptPaths: Set<string>;
   private readonly overwritten: string[] = [];
 
   private constructor(
-    private readonly world: World,
-    private readonly blobs: BlobStore,
-    private readonly ignored: Set<string>,
-  ) {}
+    private readonly disk: Disk,
+    private readonly takenBack: TakenBack,
+    work: EarlierWork,
+  ) {
+    this.queries = new Queries(work.steps, disk, takenBack);
+    this.scriptPaths = new Set(work.scriptPaths.map((path) => disk.world.locate(path).path));
+  }
 
-  /** Takes back the `leftOver` changes and the commands' outputs that are still in place. */
-  static async open(world: World, blobs: BlobStore, changes: RunChange[], legacy: Legacy): Promise<View> {
-    const view = new View(world, blobs, new Set(legacy.scriptPaths.map((path) => world.locate(path).path)));
-    const outputs = [];
-    // A snapshot lists neither a missing file nor a clean one, so a "created" file may be a tracked one.
-    for (const output of legacy.outputs)
-      if ((await view.cleanHash(output.path).catch(() => undefined)) === null) outputs.push(output);
-    await view.takenBack.load(changes, { outputs, runIds: legacy.runIds });
-    return view;
+  /** Takes back the `leftOver` changes and the commands' own edits, where they are still in place. */
+  static async open(disk: Disk, changes: RunChange[], work: EarlierWork, scriptPath?: string): Promise<View> {
+    const takenBack = new TakenBack(disk);
+    await takenBack.load(changes, await ownWrites(work.commandEdits, disk), work.runIds);
+    return new View(disk, takenBack, { ...work, scriptPaths: work.scriptPaths.concat(scriptPath ?? []) });
   }
 
   /** Call when the disk may have changed. */
   refresh(): void {
-    this.ofDisk.clear();
+    this.disk.refresh();
+    this.queries.refresh();
   }
 
   /** Checks what was seen at this moment and, if it holds, puts the moment's write into the view. */
-  async pass({ saw = [], changeId, run }: Moment): Promise<string | undefined> {
+  async pass({ saw = [], changeId, run }: Moment): Promise<Reason | undefined> {
     for (const observation of saw) {
-      const mismatch = await this.check(observation, run).catch(() => "what it saw can no longer be read");
+      const mismatch = await this.check(observation, run).catch((): Reason => ({ kind: "unreadable" }));
       if (mismatch) return mismatch;
     }
     return changeId === undefined ? undefined : this.takenBack.redo(changeId);
@@ -70,124 +66,51 @@ export class View {
   }
 
   /** The real disk counts too: a step that ran again would see that. */
-  private async check(observation: Observation, run: number): Promise<string | undefined> {
+  private async check(observation: Observation, run: number): Promise<Reason | undefined> {
     switch (observation.kind) {
       case "file": {
         const { path, hash } = observation;
-        if (hash === (await this.diskHash(path))) return undefined;
+        if (hash === (await this.disk.hash(path))) return undefined;
         const next = await this.takenBack.nextAt(path, run);
-        return next?.before === hash && !next.byCommand ? undefined : `${path} changed`;
+        return next?.before === hash ? undefined : { kind: "fileChanged", path };
       }
       case "query":
-        return (await this.answersAlike(observation, run))
-          ? undefined
-          : `the result of ${describeQuery(observation)} changed`;
+        if (await this.queries.holds(observation, run)) return undefined;
+        if (await this.gitBasisHolds(observation, run)) return undefined;
+        return { kind: "resultChanged", call: describeCall(observation.call) };
       case "workspace":
         return (
           (await this.difference(observation.state, [])) &&
-          this.difference(observation.state, await this.overlay(run))
+          this.difference(observation.state, await this.takenBack.overlay(run))
         );
     }
   }
 
-  private async answersAlike({ call, hash, git }: Query, run: number): Promise<boolean> {
-    const answersTo = async (overlay: PendingWrite[]) => {
-      const key = sha256(JSON.stringify([call, overlay.map((write) => write.changeId)]));
-      const saw = await cached(this.ofDisk, key, async () => {
-        const contents = new Map<string, Uint8Array | null>();
-        for (const { path, before } of overlay)
-          contents.set(path, before === null ? null : await this.blob(before));
-        return (await this.world.perform(call, NEVER, contents)).saw[0];
-      });
-      return saw?.kind === "query" && saw.hash === hash;
-    };
-    // A file that came while a command ran may be a person's, so reads and searches do not see past it.
-    const overlay = (await this.overlay(run)).filter((write) => !write.byCommand);
-    const isGit = call.op.startsWith("git-");
-    const bearing = isGit ? [] : await this.bearingOn(call, overlay);
-    if (bearing.length > 0 && (await answersTo(bearing).catch(() => false))) return true;
-    if (await answersTo([]).catch(() => false)) return true;
-    if (!isGit || overlay.length === 0) return false;
-    // Git answers only for the real disk, so compare what its answer depends on.
-    return (
-      git !== undefined &&
-      git.refs === (await this.world.refsOf(call)) &&
-      !(await this.difference(git.state, overlay))
-    );
+  /** Git answers only for the real disk, so this compares what its answer depends on. */
+  private async gitBasisHolds({ call, git }: Query, run: number): Promise<boolean> {
+    if (!git) return false;
+    const overlay = await this.takenBack.overlay(run);
+    if (overlay.length === 0 || (await this.difference(git.state, overlay))) return false;
+    return git.refs === (await this.disk.world.refsOf(call));
   }
 
-  /** A search copies each file of its overlay, so this leaves out those that cannot alter its answer. */
-  private async bearingOn({ op, args: [pattern] }: WorldCall, overlay: PendingWrite[]) {
-    if (op === "glob") return overlay.filter((write) => write.before === null);
-    const texts = typeof pattern === "string" ? requiredTexts(pattern) : [""];
-    if (texts.includes("")) return overlay;
-    const holdsIt = async (hash: string | null) => {
-      const content = hash === null ? undefined : await this.blob(hash);
-      return texts.some((text) => content?.includes(text));
-    };
-    const bearing = [];
-    for (const write of overlay)
-      if ((await holdsIt(write.before)) || (await holdsIt(await this.diskHash(write.path))))
-        bearing.push(write);
-    return bearing;
-  }
-
-  private async difference(seen: WorkspaceState, overlay: PendingWrite[]): Promise<string | undefined> {
-    const now = await this.snapshot();
-    if (!seen.base || !now.base)
-      return "the state of the workspace is not known, as it is outside git or a tool was cut off";
-    if (seen.base !== now.base) return "the commit or the index changed";
+  private async difference(seen: WorkspaceState, overlay: Write[]): Promise<Reason | undefined> {
+    const now = await this.disk.snapshot();
+    if (!seen.base || !now.base) return { kind: "workspaceUnknown" };
+    if (seen.base !== now.base) return { kind: "commitChanged" };
     const [before, after] = [new Map(Object.entries(seen.changed)), new Map(Object.entries(now.changed))];
-    for (const { path, before: hash } of overlay) {
-      // Asking git costs a process, and a file that was seen as changed needs only its hash.
-      const clean = before.has(path) ? CLEAN : await this.cleanHash(path);
-      if (clean === undefined || clean === hash) after.delete(path);
-      else after.set(path, hash);
-    }
-    const stateIn = (files: typeof before, path: string) => (files.has(path) ? files.get(path) : CLEAN);
-    const changed = [...before.keys(), ...after.keys()].find(
-      (path) => !this.ignored.has(path) && stateIn(before, path) !== stateIn(after, path),
+    await Promise.all(
+      overlay.map(async ({ path, before: hash }) => {
+        // Asking git costs a process, and a file that was seen as changed needs only its hash.
+        const clean = before.has(path) ? CLEAN : await this.disk.cleanHash(path);
+        if (clean === undefined || clean === hash) after.delete(path);
+        else after.set(path, hash);
+      }),
     );
-    return changed && `${changed} changed`;
+    const stateIn = (files: typeof before, path: string) => (files.has(path) ? files.get(path) : CLEAN);
+    const path = [...before.keys(), ...after.keys()].find(
+      (path) => !this.scriptPaths.has(path) && stateIn(before, path) !== stateIn(after, path),
+    );
+    return path === undefined ? undefined : { kind: "fileChanged", path };
   }
-
-  /** For each file in which the view differs from the disk, the write whose `before` the view holds. */
-  private async overlay(run: number): Promise<PendingWrite[]> {
-    const overlay = [];
-    for (const path of this.takenBack.paths()) {
-      const next = await this.takenBack.nextAt(path, run);
-      if (next && (await this.isInside(path))) overlay.push(next);
-    }
-    return overlay;
-  }
-
-  private diskHash(path: string): Promise<string | null> {
-    return cached(this.ofDisk, `file ${path}`, () => this.world.hashOf(path).catch(() => "unreadable"));
-  }
-
-  private snapshot(): Promise<WorkspaceState> {
-    return cached(this.ofDisk, "workspace", () => this.world.snapshot());
-  }
-
-  private async cleanHash(path: string): Promise<string | null | undefined> {
-    const { base } = await this.snapshot();
-    return cached(this.lasting, `clean ${base} ${path}`, () => this.world.cleanHashOf(path));
-  }
-
-  private blob(hash: string): Promise<Buffer> {
-    return cached(this.lasting, `blob ${hash}`, async () => Buffer.from(await this.blobs.get(hash)));
-  }
-
-  private isInside(path: string): Promise<boolean> {
-    return cached(this.lasting, `inside ${path}`, () => Promise.resolve(this.world.locate(path).inside));
-  }
-}
-
-function cached<Value>(cache: Cache, key: string, compute: () => Promise<Value>): Promise<Value> {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Promise<Value>;
-}
-
-function describeQuery({ call: { op, args } }: Query): string {
-  return [op, ...args.filter((arg) => arg !== null).map((arg) => JSON.stringify(arg))].join(" ");
 }

@@ -66,6 +66,25 @@ describe("a live predecessor", () => {
   });
 });
 
+test("the plan's JSON has each reason in words and as data, and an unchanged amend is refused", async () => {
+  const p = await project(sources, worker);
+  const { runId } = await p.run(review());
+  expect(await p.dwf("amend", runId)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("script_unchanged"),
+  });
+  p.write("src/b.txt", "edited");
+  expect((await p.dwf("amend", runId, "--plan", "--json", "--allow-command", "git")).json).toMatchObject({
+    newPermissions: ["Subagents may run git"],
+  });
+  expect((await p.dwf("amend", runId, "--plan", "--json")).json.steps).toContainEqual(
+    expect.objectContaining({
+      reason: "src/b.txt changed",
+      cause: { kind: "fileChanged", path: "src/b.txt" },
+    }),
+  );
+});
+
 test("a killed successor resumes, and still reuses what it had not reached", async () => {
   const script = (first: string) => `await agent("new").ask("<<${first}>>");\n` + review();
   const p = await project(sources, worker);

@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { httpModels } from "../../extension/cli/httpModels";
+import type { PlannedStep } from "../../extension/protocol/reuse";
 import { openRuns } from "../../extension/runs/runs";
 import { DIST, until } from "../support/project";
 import { lineage } from "./lineage";
@@ -10,7 +11,7 @@ const command = (code = "", options = "{}") =>
   `await world.run("node", ["-e", "fs.appendFileSync('../calls', 'x'); ${code}"], ${options});`;
 const build = command("fs.appendFileSync('out.log', 'built')");
 
-test("the files that commands create void no command, along a chain too", async () => {
+test("the files that commands name and create void no command, along a chain too", async () => {
   const script = command() + build + build + command();
   const p = await lineage();
   const first = await p.run(script);
@@ -38,6 +39,62 @@ test("a change to an existing file while a command ran may be a person's, in pla
   expect(Object.values(await p.plan(runId))).toEqual(["src/a.txt changed", "src/a.txt changed"]);
   p.write("src/a.txt", "bug in a");
   expect(Object.values(await p.plan(runId))).toEqual(["reuse", "its edits were undone"]);
+});
+
+test("a file that a person creates while a command runs voids it", async () => {
+  const p = await lineage();
+  const script = command("setInterval(() => fs.existsSync('../go') && process.exit(), 5)");
+  const running = p.run(script);
+  await until(() => p.exists("../calls"));
+  p.write("src/new.test.txt", "fails");
+  p.write("../go", "");
+  const { runId } = await running;
+  expect(Object.values(await p.plan(runId))).toEqual(["src/new.test.txt changed"]);
+  expect((await p.amend(runId)).reason).toBe("command");
+});
+
+test("a file that one command made is in doubt when it changes during another", async () => {
+  const p = await lineage();
+  const { runId } = await p.run(build + command("fs.writeFileSync('out.log', 'by anyone')"));
+  expect(Object.values(await p.plan(runId))).toEqual(["out.log changed", "out.log changed"]);
+});
+
+describe("on the user's word, what changed while a command ran is its work", () => {
+  const format =
+    "for (const f of fs.readdirSync('src')) fs.appendFileSync('src/' + f, ';'); fs.rmSync('src/c.txt')";
+  const script = (ending: string) => `
+    await agent("reader").ask("<<read src/b.txt>>");
+    await agent("fixer").ask("<<fix src/a.txt>>");
+    await agent("finder").ask("<<grep fix>>");
+    ${command(format)}
+    return await agent("writer").ask("<<read src/a.txt>>${ending}");`;
+  const fates = (steps?: PlannedStep[]) => steps?.map((step) => step.fate);
+
+  test("so a formatter voids nothing, along a chain too, and a later edit still counts", async () => {
+    const p = await lineage();
+    const first = await p.run(script(""));
+    const { steps, doubtfulEdits } = await p.planOf(first.runId, script("!"));
+    expect(fates(steps)).toEqual(["again", "again", "again", "again", "again"]);
+    expect(fates(doubtfulEdits?.stepsIfTrusted)).toEqual(["reuse", "reuse", "reuse", "reuse", "again"]);
+    expect(doubtfulEdits?.paths).toEqual(["src/a.txt", "src/b.txt", "src/c.txt"]);
+    const second = await p.amend(first.runId, script("!"), { trustEdits: true });
+    const third = await p.amend(second.runId, script("?"));
+    expect([second.asked, third.asked]).toEqual([["read src/a.txt"], ["read src/a.txt"]]);
+    expect([third.status, p.read("../calls"), p.read("src/a.txt")]).toEqual(["completed", "x", "fix in a;"]);
+    p.write("src/b.txt", "mine");
+    expect(await p.plan(third.runId)).toMatchObject({ reader: "src/b.txt changed", fixer: "reuse" });
+  });
+
+  test("which the command line asks for and takes", async () => {
+    const p = await lineage();
+    const { runId } = await p.run(script(""));
+    expect((await p.dwf("amend", runId, "--plan")).stdout).toMatch(
+      /In doubt +src\/a.txt[^]*--trust-command-edits/,
+    );
+    p.server.requests.length = 0;
+    const { code } = await p.dwf("amend", runId, "--yes", "--trust-command-edits");
+    expect([code, p.server.requests.length, p.read("../calls")]).toEqual([0, 0, "x"]);
+  });
 });
 
 test("a command is not repeated unasked because its options changed", async () => {

@@ -1,5 +1,6 @@
 import { approvalHash } from "../../extension/runs/approval";
 import type { CommandChoices } from "../../extension/protocol/reuse";
+import { reasonWords } from "../../extension/protocol/reuseWording";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { finish, launchOf } from "../support/launch";
 import { call, never, say, type ScriptedModel } from "../support/modelServer";
@@ -54,6 +55,7 @@ export async function lineage(files: Record<string, string> = sources, model: Sc
   return {
     ...p,
     runs,
+    planOf: async (runId: string, script?: string) => runs.planAmend(runId, await successorOf(runId, script)),
     run: (script: string, settings?: Partial<RunSettings>) => finish(runs, script, settings),
     startAmend,
     async amend(...args: Parameters<typeof startAmend>) {
@@ -64,7 +66,7 @@ export async function lineage(files: Record<string, string> = sources, model: Sc
     async plan(runId: string, script?: string) {
       const { steps } = await runs.planAmend(runId, await successorOf(runId, script));
       return Object.fromEntries(
-        steps.map((step) => [step.label, step.fate === "again" ? step.reason : step.fate]),
+        steps.map((step) => [step.label, step.fate === "again" ? reasonWords(step.reason!) : step.fate]),
       );
     },
   };

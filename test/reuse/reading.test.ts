@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { approvalHash } from "../../extension/runs/approval";
 import { launchOf } from "../support/launch";
@@ -37,6 +38,18 @@ describe("reading workflows", () => {
     const second = await p.amend(first.runId);
     expect([second.asked, second]).toMatchObject([["count"], { value: 2 }]);
     await expect(p.amend(second.runId)).rejects.toThrow("script_unchanged");
+  });
+
+  test("a file artifact is published again once its source has changed or come", async () => {
+    const p = await lineage();
+    const first = await p.run(`await artifact.file("notes", "notes.txt").catch(() => {});`);
+    p.write("notes.txt", "one");
+    const second = await p.amend(first.runId);
+    await expect(p.amend(second.runId)).rejects.toThrow("script_unchanged");
+    p.write("notes.txt", "two");
+    expect(await p.plan(second.runId)).toEqual({ notes: "notes.txt changed" });
+    const { runId, artifacts } = await p.amend(second.runId);
+    expect(fs.readFileSync(`${p.runs.folderOf(runId)}/${artifacts[0].file}`, "utf8")).toBe("two");
   });
 
   test("the failure of an unnamed subagent can be retried too", async () => {

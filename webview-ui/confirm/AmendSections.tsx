@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
+import { permissionWords, reasonWords } from "../../extension/protocol/reuseWording";
 import { addUsage, noUsage } from "../../extension/protocol/runState";
 import { formatUsage, plural } from "../../extension/protocol/wording";
 import { Icon, Section } from "../components/controls";
@@ -33,7 +34,7 @@ function Fate({ fate, steps }: { fate: PlannedStep["fate"]; steps: PlannedStep[]
       <ul>
         {shown.map(({ stepId, label, reason }) => (
           <li key={stepId}>
-            {label} {reason && <span class="muted">({reason})</span>}
+            {label} {reason && <span class="muted">({reasonWords(reason)})</span>}
           </li>
         ))}
       </ul>
@@ -49,10 +50,35 @@ interface AmendProps {
   source: string;
   decisions: Decisions;
   onDecide: (decisions: Decisions) => void;
+  trustEdits?: boolean;
+  onTrustEdits?: (trust: boolean) => void;
 }
 
-function RepeatedCommands({ plan, decisions, onDecide }: AmendProps) {
-  const commands = plan.steps.filter(({ kind, fate }) => kind === "command" && fate !== "reuse");
+function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths: string[] }) {
+  const { shown, pager } = usePage(paths, 12);
+  return (
+    <Section title={t("Changed while a command ran")}>
+      <p class="muted">{t("These count as your edits, since nothing shows who made them.")}</p>
+      {shown.map((path) => (
+        <div key={path} class="row command">
+          <code>{path}</code>
+        </div>
+      ))}
+      {pager}
+      <label class="choice">
+        <input
+          type="checkbox"
+          checked={trustEdits}
+          onInput={(event) => onTrustEdits?.(event.currentTarget.checked)}
+        />
+        {t("The commands made these changes, not I")}
+      </label>
+    </Section>
+  );
+}
+
+function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & { steps: PlannedStep[] }) {
+  const commands = planned.filter(({ kind, fate }) => kind === "command" && fate !== "reuse");
   const { shown, pager } = usePage(commands, 12);
   if (commands.length === 0) return null;
   const picker = (label: string, steps: PlannedStep[]) => {
@@ -60,7 +86,7 @@ function RepeatedCommands({ plan, decisions, onDecide }: AmendProps) {
     const decide = (choice: string) => {
       const next = { ...decisions };
       for (const { stepId } of steps) {
-        if (choice) next[stepId] = choice as CommandChoice;
+        if (choice === "run" || choice === "keep") next[stepId] = choice;
         else delete next[stepId];
       }
       onDecide(next);
@@ -103,14 +129,13 @@ function RepeatedCommands({ plan, decisions, onDecide }: AmendProps) {
 
 /** What an amend keeps of the earlier run, and what is new in it. */
 export function AmendSections(props: AmendProps) {
-  const { steps, newCommands, newPermissions, oldSource } = props.plan;
-  const granted = [
-    ...newCommands.map((line) => <code>{line}</code>),
-    ...newPermissions.map((words) => t("Subagents may {0}", words)),
-  ];
+  const { doubtfulEdits, buildsOn, newCommands, newPermissions, oldSource } = props.plan;
+  const steps = props.trustEdits && doubtfulEdits ? doubtfulEdits.stepsIfTrusted : props.plan.steps;
+  const granted = [...newCommands.map((line) => <code>{line}</code>), ...newPermissions.map(permissionWords)];
   return (
     <>
       <Section title={t("From the earlier run")}>
+        {buildsOn && <p>{t("That run was already amended. This builds on its newest successor.")}</p>}
         {steps.length === 0 && <p class="muted">{t("It finished no step, so there is nothing to reuse.")}</p>}
         {(Object.keys(FATES) as PlannedStep["fate"][]).map((fate) => {
           const own = steps.filter((step) => step.fate === fate);
@@ -126,7 +151,8 @@ export function AmendSections(props: AmendProps) {
           ))}
         </Section>
       )}
-      <RepeatedCommands {...props} />
+      {doubtfulEdits && <DoubtfulEdits {...props} paths={doubtfulEdits.paths} />}
+      <RepeatedCommands {...props} steps={steps} />
       <ScriptDiff before={oldSource} after={props.source} />
     </>
   );

@@ -1,13 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
+import { Refusal } from "../../protocol/errors";
 import type { RunOrigin } from "../../protocol/events";
 import type { JsonObject } from "../../protocol/json";
+import type { AmendPlan } from "../../protocol/reuse";
+import { UNCHANGED_REFUSAL } from "../../protocol/reuseWording";
 import type { RunState } from "../../protocol/runState";
 import type { RunnableScript } from "../../protocol/script";
 import type { Launch } from "../../runs/api";
 import { approvalHash } from "../../runs/approval";
 import { readSource } from "../../runs/sourceFile";
-import { describeAmendPlan } from "../amendPlan";
+import { amendPlanJson, describeAmendPlan } from "../amendPlan";
 import { approve, argsFrom, type LaunchFlags } from "../launching";
 import { attend } from "../progress";
 import { compileToRun } from "../scriptFile";
@@ -15,7 +18,7 @@ import { commandChoices, type CommandFlags, settingsFrom } from "../settings";
 import { EXIT, print, printAside, printJson } from "../terminal";
 import { findRun } from "../workspaceRuns";
 
-type AmendFlags = LaunchFlags & CommandFlags & { plan?: boolean };
+type AmendFlags = LaunchFlags & CommandFlags & { plan?: boolean; trustCommandEdits?: boolean };
 
 export async function amend(run: string, file: string | undefined, flags: AmendFlags): Promise<number> {
   const { runs, runId } = await findRun(run);
@@ -30,19 +33,23 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
     return EXIT.ok;
   }
   const needsPlan = flags.plan || !(flags.json && flags.yes);
-  const plan = needsPlan ? await runs.planAmend(runId, launch) : undefined;
+  const plan = needsPlan ? asChosen(await runs.planAmend(runId, launch), flags) : undefined;
   if (plan && flags.plan) {
-    if (flags.json) printJson(plan);
+    if (flags.json) printJson(amendPlanJson(plan));
     else print(await describeAmendPlan(plan, launch.script.source));
     return EXIT.ok;
   }
-  // An unchanged amend goes straight on to its refusal.
-  if (!plan?.unchanged)
-    await approve(launch, flags, "Amend it?", plan && (await describeAmendPlan(plan, launch.script.source)));
-  const approval = plan?.unchanged && !flags.yes ? "" : approvalHash(launch);
+  if (plan?.unchanged) throw new Refusal(UNCHANGED_REFUSAL);
+  await approve(launch, flags, "Amend it?", plan && (await describeAmendPlan(plan, launch.script.source)));
+  const choices = { ...commandChoices(flags), trustEdits: flags.trustCommandEdits };
   return attend(runs, flags.json, (listener) =>
-    runs.amend(runId, launch, approval, commandChoices(flags), listener),
+    runs.amend(runId, launch, approvalHash(launch), choices, listener),
   );
+}
+
+function asChosen(plan: AmendPlan, { trustCommandEdits }: AmendFlags): AmendPlan {
+  const { doubtfulEdits, ...rest } = plan;
+  return trustCommandEdits && doubtfulEdits ? { ...rest, steps: doubtfulEdits.stepsIfTrusted } : plan;
 }
 
 function differsOnlyInLimits(launch: Launch, { origin, settings }: RunState): boolean {

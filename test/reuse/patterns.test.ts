@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { requiredTexts } from "../../extension/reuse/requiredText";
+import { requiredTexts } from "../../extension/reuse/patterns";
 
 test.each([
   ["item 7\\b", ["item 7"]],

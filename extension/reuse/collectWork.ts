@@ -2,18 +2,21 @@ import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from
 import { addUsage, changeIdOf, noUsage, type RunState } from "../protocol/runState";
 import type { Observation } from "../protocol/world";
 import {
+  actorIdentity,
   askKey,
   callKey,
   changeIdsOf,
-  type Legacy,
-  type LegacyStep,
+  commandOf,
+  type EarlierAsk,
+  type EarlierWork,
+  type EarlierStep,
   type Moment,
   permissionsKey,
-} from "./legacy";
-import { OutputLog } from "./outputs";
+} from "./earlierWork";
+import { CommandEditLog } from "./commandEdits";
 
 interface Draft {
-  step: LegacyStep;
+  step: EarlierStep;
   /** The tool call under way: what it saw is recorded at its end, but was seen at this moment. */
   openMoment?: Moment;
   /** Transcript entries still to come that were copied from the step that this one reuses. */
@@ -23,21 +26,26 @@ interface Draft {
 }
 
 /** What a run leaves to its successor: its own steps, then those it inherited and never got to. */
-export function bequest(state: RunState, events: readonly RunEvent[], inherited?: Legacy): Legacy {
+export function collectWork(
+  state: RunState,
+  events: readonly RunEvent[],
+  inherited?: EarlierWork,
+): EarlierWork {
   const { rehearsal, scriptPath } = state.origin!;
-  const log = new OutputLog(state.runId, inherited?.outputs);
+  const log = new CommandEditLog(state.runId, inherited?.commandEdits);
   const own = rehearsal ? [] : new StepCollector(state, log, inherited).collect(events);
   return {
     steps: own.concat(unreached(inherited?.steps ?? [], own)),
     scriptPaths: [...new Set([...(inherited?.scriptPaths ?? []), ...(scriptPath ? [scriptPath] : [])])],
     runIds: [...(inherited?.runIds ?? []), state.runId],
-    outputs: log.outputs,
+    commandEdits: log.edits,
   };
 }
 
-function unreached(older: LegacyStep[], own: LegacyStep[]): LegacyStep[] {
+/** Leaves out those that a live step has replaced, and the asks that followed them. */
+function unreached(older: EarlierStep[], own: EarlierStep[]): EarlierStep[] {
   const ownIds = new Set(own.map((step) => step.stepId));
-  const keyOf = (step: LegacyStep) => (step.kind === "ask" ? askKey(step) : callKey(step.input));
+  const keyOf = (step: EarlierStep) => (step.kind === "ask" ? askKey(step) : callKey(step.input));
   const replaced = new Map<string, number>();
   const olderIds = new Set(older.map((step) => step.stepId));
   const live = own.filter((step) => !olderIds.has(step.stepId));
@@ -54,10 +62,19 @@ function unreached(older: LegacyStep[], own: LegacyStep[]): LegacyStep[] {
   });
 }
 
+function commandText(step: EarlierStep): string {
+  return JSON.stringify(commandOf(step)?.args.slice(0, 2) ?? "");
+}
+
+function toolInput({ transcript }: EarlierAsk, callId: string): string {
+  const reply = transcript.findLast((entry) => entry.kind === "reply");
+  return reply?.toolCalls.find((call) => call.id === callId)?.json ?? "";
+}
+
 class StepCollector {
   private readonly drafts = new Map<NodeId, Draft>();
   private readonly lastAskOf = new Map<NodeId, string>();
-  private readonly inherited: Map<string, LegacyStep>;
+  private readonly inherited: Map<string, EarlierStep>;
   private readonly reused = new Map<NodeId, EventOf<"node-reused">>();
   private readonly siteTexts: Map<string, string>;
   private readonly run: number;
@@ -66,8 +83,8 @@ class StepCollector {
 
   constructor(
     private readonly state: RunState,
-    private readonly log: OutputLog,
-    inherited: Legacy | undefined,
+    private readonly log: CommandEditLog,
+    inherited: EarlierWork | undefined,
   ) {
     this.run = inherited?.runIds.length ?? 0;
     this.inherited = new Map(inherited?.steps.map((step) => [step.stepId, step]));
@@ -75,7 +92,7 @@ class StepCollector {
     this.siteTexts = new Map(sites.map((site) => [site.id, site.kind === "ask" ? site.instructions : ""]));
   }
 
-  collect(events: readonly RunEvent[]): LegacyStep[] {
+  collect(events: readonly RunEvent[]): EarlierStep[] {
     for (const event of events) this.apply(event);
     for (const { step, settled } of this.drafts.values())
       if (!settled) this.addMoment(step, this.state.seq + 1);
@@ -85,30 +102,33 @@ class StepCollector {
   private apply(event: RunEvent): void {
     switch (event.type) {
       case "run-started":
-        return void (this.permissions = permissionsKey(event.settings));
+        this.permissions = permissionsKey(event.settings);
+        return;
       case "instructions-read":
-        return void (this.projectInstructions = event.hash);
+        this.projectInstructions = event.hash;
+        return;
       case "node-reused":
         this.reused.set(event.nodeId, event);
         // A read's input comes only with its settlement.
-        return void this.draftOf(event.nodeId, event.seq);
-      case "node-dispatched": {
-        const isCommand = this.state.nodes[event.nodeId]?.input.kind === "world";
-        const draft = isCommand ? this.draftOf(event.nodeId, event.seq) : undefined;
-        return void (draft && (draft.dispatchTick = event.seq));
-      }
+        this.draftOf(event.nodeId, event.seq);
+        return;
+      case "node-dispatched":
+        if (this.state.nodes[event.nodeId]?.input.kind === "world")
+          this.draftOf(event.nodeId, event.seq)!.dispatchTick = event.seq;
+        return;
       case "file-changed": {
         const draft = this.draftOf(event.nodeId, event.seq)!;
         const changeId = changeIdOf(this.state.runId, event.seq);
         this.log.noteWrite(event.path, event.after, event.seq);
-        return void (draft.openMoment = this.addMoment(draft.step, event.seq, { changeId }));
+        draft.openMoment = this.addMoment(draft.step, event.seq, { changeId });
+        return;
       }
       case "changes-adopted": {
         const step = this.drafts.get(event.nodeId)?.step;
-        const known = new Set(step && changeIdsOf(step));
-        return void (
-          step && (step.builtOn = step.builtOn.concat(event.changeIds.filter((id) => !known.has(id))))
-        );
+        if (!step) return;
+        const known = new Set(changeIdsOf(step));
+        step.builtOn = step.builtOn.concat(event.changeIds.filter((id) => !known.has(id)));
+        return;
       }
       case "node-progress":
         return this.progress(event);
@@ -129,7 +149,10 @@ class StepCollector {
     if (step.projectInstructions !== this.projectInstructions) step.projectInstructions = "mixed";
     if (entry.kind === "toolStarted" && !draft.openMoment) draft.openMoment = this.addMoment(step, seq);
     if (entry.kind !== "toolResult") return;
-    if (entry.saw) this.observe(step, draft.openMoment ?? this.addMoment(step, seq), entry.saw, seq);
+    if (entry.saw) {
+      const start = draft.openMoment ?? this.addMoment(step, seq);
+      this.observe(step, start, entry.saw, seq, toolInput(step, entry.callId));
+    }
     draft.openMoment = undefined;
   }
 
@@ -137,19 +160,25 @@ class StepCollector {
     const draft = this.draftOf(nodeId, seq, input);
     if (!draft) return;
     const { step, dispatchTick = seq } = draft;
-    if (saw) this.observe(step, this.addMoment(step, dispatchTick), saw, seq);
+    if (saw) this.observe(step, this.addMoment(step, dispatchTick), saw, seq, commandText(step));
     this.addMoment(step, seq);
     step.outcome = outcome;
     draft.settled = true;
   }
 
-  private observe(step: LegacyStep, start: Moment, observed: Observation[], seq: number): void {
-    const { saw, changeIds } = this.log.split(observed, start.tick, seq);
+  private observe(
+    step: EarlierStep,
+    start: Moment,
+    observed: Observation[],
+    seq: number,
+    line: string,
+  ): void {
+    const { saw, changeIds } = this.log.split(observed, line, start.tick, seq);
     start.saw = saw;
     for (const changeId of changeIds) this.addMoment(step, seq, { changeId });
   }
 
-  private addMoment(step: LegacyStep, tick: number, more?: Pick<Moment, "changeId">): Moment {
+  private addMoment(step: EarlierStep, tick: number, more?: Pick<Moment, "changeId">): Moment {
     const moment = { tick, run: this.run, ...more };
     step.moments.push(moment);
     return moment;
@@ -181,7 +210,6 @@ class StepCollector {
     if (input.kind === "world" || input.kind === "question")
       return { step: { ...recorded, kind: "call", input }, copies: 0 };
     if (input.kind !== "ask") return undefined;
-    const actor = actors[input.actorId];
     const transcript = earlier?.kind === "ask" ? [...earlier.transcript] : [];
     const after = this.lastAskOf.get(input.actorId);
     this.lastAskOf.set(input.actorId, recorded.stepId);
@@ -189,8 +217,7 @@ class StepCollector {
     const { permissions = this.permissions, projectInstructions = this.projectInstructions } =
       earlier?.kind === "ask" ? earlier : {};
     const identity = {
-      name: actor?.name,
-      system: actor?.persona.system,
+      ...actorIdentity(actors[input.actorId]!),
       permissions,
       projectInstructions,
       instructions: input.instructions,

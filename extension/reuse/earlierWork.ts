@@ -1,5 +1,5 @@
 import type { TranscriptEntry } from "../protocol/agentEvents";
-import type { NodeInput, Outcome } from "../protocol/events";
+import type { Actor, NodeInput, Outcome } from "../protocol/events";
 import { canonicalJson } from "../protocol/json";
 import type { Usage } from "../protocol/runState";
 import type { JsonSchema } from "../protocol/schema";
@@ -18,6 +18,17 @@ export interface Moment {
 
 export type Write = FileChange & { changeId: string };
 
+/** A file that changed while a command ran. No content is stored, and an absent hash means "as in the index". */
+export interface CommandEdit
+  extends Pick<Write, "changeId" | "path">, Partial<Pick<Write, "before" | "after">> {
+  /** Of the snapshots that showed it. */
+  base?: string;
+  /** The hash of the command's text, if that names the file and seems to have created it. */
+  madeBy?: string;
+  /** The user has said that the command made it. */
+  trusted?: true;
+}
+
 interface Recorded {
   /** Kept when the step is reused, so it is the same along a chain of amends. */
   stepId: string;
@@ -34,18 +45,25 @@ interface Recorded {
   unreached?: boolean;
 }
 
+/** What a run tells all its subagents. */
+export interface AskContext {
+  permissions: string;
+  /** The hash of AGENTS.md. */
+  projectInstructions?: string;
+}
+
 /** What an ask's answer depends on, beside the workspace. */
-export interface AskIdentity {
+interface AskIdentity extends AskContext {
   name?: string;
   system?: string;
-  permissions: string;
-  projectInstructions?: string;
+  /** The rest of the persona, as JSON. */
+  limits?: string;
   instructions: string;
   /** The `stepId` of the subagent's previous ask. */
   after?: string;
 }
 
-export interface LegacyAsk extends Recorded, AskIdentity {
+export interface EarlierAsk extends Recorded, AskIdentity {
   kind: "ask";
   /** The instructions as the script wrote them. */
   siteText: string;
@@ -54,37 +72,37 @@ export interface LegacyAsk extends Recorded, AskIdentity {
 }
 
 /** A read, a command or a question to the user. */
-export interface LegacyCall extends Recorded {
+export interface EarlierCall extends Recorded {
   kind: "call";
   input: Extract<NodeInput, { kind: "world" | "question" }>;
 }
 
-export type LegacyStep = LegacyAsk | LegacyCall;
+export type EarlierStep = EarlierAsk | EarlierCall;
 
 /** All that a successor needs of earlier runs, so that they can be deleted. */
-export interface Legacy {
+export interface EarlierWork {
   /** Newer runs' steps first. Within a run, equal calls are in the order in which they were made. */
-  steps: LegacyStep[];
+  steps: EarlierStep[];
   /** Snapshots leave these out, or should have. */
   scriptPaths: string[];
   /** The lineage, oldest first. */
   runIds: string[];
-  /** The files that commands created, and what commands did to them later. Their contents are not stored. */
-  outputs: Write[];
+  commandEdits: CommandEdit[];
 }
 
-export function askKey({
-  name,
-  system,
-  permissions,
-  projectInstructions,
-  instructions,
-  after,
-}: AskIdentity): string {
-  return JSON.stringify([name, system, permissions, projectInstructions, after, instructions]);
+/** The model plays no part: an answer stays good when another model takes over. */
+export function actorIdentity({ name, persona }: Actor): Pick<AskIdentity, "name" | "system" | "limits"> {
+  const { system, model, ...rest } = persona;
+  const limits = canonicalJson(rest);
+  return { name, system, limits: limits === "{}" ? undefined : limits };
 }
 
-export function callKey(input: LegacyCall["input"]): string {
+export function askKey(ask: AskIdentity): string {
+  const { name, system, limits, permissions, projectInstructions, after, instructions } = ask;
+  return JSON.stringify([name, system, limits, permissions, projectInstructions, after, instructions]);
+}
+
+export function callKey(input: EarlierCall["input"]): string {
   if (input.kind !== "world") return canonicalJson(input);
   const { op, args } = input.call;
   // With another timeout it is still the same command, which must not be repeated unasked.
@@ -95,12 +113,12 @@ export function permissionsKey({ readOnly, allowedCommands, externalTools }: Per
   return JSON.stringify([readOnly, allowedCommands.toSorted(), externalTools.toSorted()]);
 }
 
-export function commandOf(step: LegacyStep): WorldCall | undefined {
+export function commandOf(step: EarlierStep): WorldCall | undefined {
   return step.kind === "call" && step.input.kind === "world" && step.input.call.op === "run"
     ? step.input.call
     : undefined;
 }
 
-export function changeIdsOf(step: LegacyStep): string[] {
+export function changeIdsOf(step: EarlierStep): string[] {
   return step.builtOn.concat(step.moments.flatMap((moment) => moment.changeId ?? []));
 }
