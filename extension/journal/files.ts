@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isHeldOpen } from "../world/failures";
+
+const RENAME_ATTEMPTS = 6;
 
 export const OWNER_ONLY_FOLDER = { recursive: true, mode: 0o700 } as const;
 
@@ -25,10 +28,21 @@ export function replaceFileSync(
   const temporary = path.join(path.dirname(file), `.${path.basename(file)}.tmp`);
   try {
     fs.writeFileSync(temporary, content, { mode: 0o600, ...options });
-    fs.renameSync(temporary, file);
+    renameWhenFree(temporary, file);
   } catch (error) {
     // On a full disk, half a copy would hold the last of the space.
     fs.rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+export function renameWhenFree(from: string, to: string): void {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (error) {
+      if (!isHeldOpen(error) || attempt === RENAME_ATTEMPTS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2 ** attempt);
+    }
   }
 }
