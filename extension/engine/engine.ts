@@ -8,7 +8,7 @@ import {
   type Settlement,
 } from "../protocol/events";
 import type { Json } from "../protocol/json";
-import type { Delivery, ScriptMessage } from "../protocol/wire";
+import type { ScriptMessage } from "../protocol/wire";
 import { formatCount } from "../protocol/wording";
 import type { Observation } from "../protocol/world";
 import { Artifacts } from "./artifacts";
@@ -36,7 +36,6 @@ const HALT_CODES = {
   command: "CommandUndecided",
   user: "Interrupted",
 } as const;
-const REPLAY_BATCH = 256;
 
 /** Takes one sitting of a run from its script's first call to its settlement. */
 export class Engine {
@@ -96,7 +95,15 @@ export class Engine {
     const reader = new ScriptReader(origin.script, replay, artifacts, record);
     const { actors, sites } = reader;
     const context = { ports: this.setup.ports, artifacts, record, reuse, origin, actors, sites };
-    this.child = { port, replay, reader, context, delivered: 0, carried: new Set(this.open.keys()) };
+    const recorded = recordedResults(history);
+    this.child = {
+      port,
+      replay,
+      reader,
+      context,
+      delivered: recorded.length,
+      carried: new Set(this.open.keys()),
+    };
     this.reuse?.setScriptIdle(false);
     const { code, sourceLines } = origin.script;
     const { parkedHoles } = replay;
@@ -104,14 +111,12 @@ export class Engine {
     const run = { id: this.setup.runId, resumedFrom };
     port.start(
       { code, sourceLines, args, run, parkedHoles, reportIdle: this.reuse !== undefined },
+      recorded,
       {
         receive: (message) => this.receive(message),
         crashed: (message) => this.interrupt(message),
       },
     );
-    // Sent ahead of the calls that they answer, so that replay costs no round trips.
-    const results = recordedResults(history);
-    for (let i = 0; i < results.length; i += REPLAY_BATCH) this.deliver(results.slice(i, i + REPLAY_BATCH));
   }
 
   /** Settles at once, cancelling all work. The first settlement wins. */
@@ -257,13 +262,9 @@ export class Engine {
     );
     if (this.settlement) return;
     this.reuse?.stepEnded(step);
-    this.deliver([{ nodeId, outcome }]);
-  }
-
-  private deliver(deliveries: Delivery[]): void {
-    this.child.delivered += deliveries.length;
+    this.child.delivered++;
     this.reuse?.setScriptIdle(false);
-    this.child.port.deliver(deliveries);
+    this.child.port.deliver({ nodeId, outcome });
   }
 
   /** The script is over. Artifacts that it did not await are still published. */

@@ -12,8 +12,9 @@ export interface ScriptListener {
 
 /** The sandbox. The script sees deliveries one at a time, in the order given. */
 export interface ScriptPort {
-  start(start: ScriptStart, listener: ScriptListener): void;
-  deliver(deliveries: Delivery[]): void;
+  /** `recorded` goes ahead of the calls that it answers, so that replay costs no round trips. */
+  start(start: ScriptStart, recorded: Delivery[], listener: ScriptListener): void;
+  deliver(delivery: Delivery): void;
   close(): void;
 }
 

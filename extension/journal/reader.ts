@@ -28,11 +28,14 @@ export function unreadable(folder: string, { message }: Error): JournalDamage {
 
 async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
+  // A large file that was read many times is held once.
+  const values = new Map<string, unknown>();
   for (const record of records) {
     const event = JSON.parse(jsonOf(record)) as RunEvent & { blobs?: Record<string, string> };
     if (event.blobs) {
       for (const [field, hash] of Object.entries(event.blobs)) {
-        Object.assign(event, { [field]: JSON.parse((await blobs.get(hash)).toString()) as unknown });
+        if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
+        Object.assign(event, { [field]: values.get(hash) });
       }
       delete event.blobs;
     }

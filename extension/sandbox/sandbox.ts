@@ -3,6 +3,7 @@ import fs from "node:fs";
 import type { ScriptListener, ScriptPort } from "../engine/ports";
 import type { ScriptMessage } from "../protocol/wire";
 import { LineSplitter } from "./lines";
+import { Outbox } from "./outbox";
 import { endWithUs } from "./reaper";
 import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
 import { Vigil } from "./vigil";
@@ -23,8 +24,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
   let listener: ScriptListener | undefined;
   let crash: string | undefined;
   let stderr = "";
-  /** What was waiting in the pipe when the script first spoke: its replay, which may be of any size. */
-  let replayBytes: number | undefined;
+  let outbox: Outbox | undefined;
 
   function close(): void {
     listener = undefined;
@@ -40,8 +40,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
 
   function receive(chunk: Buffer): void {
     vigil.callReceived();
-    replayBytes ??= child.stdin.writableLength;
-    if (child.stdin.writableLength > replayBytes + MAX_UNREAD_MIB * 2 ** 20) {
+    if (outbox && outbox.backlog > MAX_UNREAD_MIB * 2 ** 20) {
       return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
     }
     const lines = splitter.push(chunk);
@@ -72,17 +71,14 @@ export function spawnSandbox(distDir: string): ScriptPort {
     ),
   );
 
-  const write = (messages: object[]) =>
-    void child.stdin.write(messages.map((message) => JSON.stringify(message) + "\n").join(""));
-
   return {
-    start(start, scriptListener) {
+    start(start, recorded, scriptListener) {
       listener = scriptListener;
       if (crash) return crashed(crash);
-      write([start]);
+      outbox = new Outbox(child.stdin, [start, ...recorded]);
     },
-    deliver(deliveries) {
-      write(deliveries);
+    deliver(delivery) {
+      outbox?.send(delivery);
       vigil.resultSent();
     },
     close,

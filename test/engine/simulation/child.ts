@@ -36,18 +36,24 @@ export class SimulatedChild implements ScriptPort {
 
   constructor(private readonly onDelivery: (delivery: Delivery) => void) {}
 
-  start(start: ScriptStart, listener: ScriptListener): void {
+  start(start: ScriptStart, recorded: Delivery[], listener: ScriptListener): void {
     if (children++ % CHILDREN_PER_CONTEXT === 0) context = vm.createContext(vm.constants.DONT_CONTEXTIFY);
     unhandled.clear();
     const body = vm.runInContext(`(async function (__host) {${start.code}\n})`, context);
     const realm: typeof Realm = realmScript.runInContext(context);
     this.listener = listener;
-    this.script = realm.startScript(body, JSON.stringify(start), (line) => this.toEngine.push(line));
+    this.script = realm.startScript(
+      body,
+      JSON.stringify(start),
+      (line) => this.toEngine.push(line),
+      () => {},
+    );
+    for (const delivery of recorded) this.deliver(delivery);
   }
 
-  deliver(deliveries: Delivery[]): void {
-    deliveries.forEach(this.onDelivery);
-    this.toScript.push(...deliveries.map((delivery) => JSON.stringify(delivery)));
+  deliver(delivery: Delivery): void {
+    this.onDelivery(delivery);
+    this.toScript.push(JSON.stringify(delivery));
   }
 
   close(): void {
