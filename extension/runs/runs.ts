@@ -62,31 +62,21 @@ class WorkspaceRuns implements Runs {
   }
 
   async amend(
-    runId: string,
+    namedId: string,
     launch: Launch,
     approval: string,
     commands: CommandChoices = {},
     listener?: RunListener,
   ) {
-    const { inherit, isUnchanged } = await import("./amending");
+    const { inherit, newestSuccessor, refuseIfUnchanged } = await import("./amending");
     if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
-    const card = await this.store.summaryOf(runId);
-    if (
-      card?.scriptHash === sha256(launch.script.source) &&
-      (await isUnchanged(
-        this.store,
-        worldOf(this.host, launch.scriptPath),
-        await this.store.load(runId),
-        launch,
-      ))
-    ) {
-      throw new Refusal(
-        "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, start a new run.",
-      );
-    }
+    const runId = await newestSuccessor(this.store, namedId);
+    await refuseIfUnchanged(this.store, worldOf(this.host, launch.scriptPath), runId, launch);
     const approved = await approvedLaunch(launch, approval, this.host.models);
     await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
     return whileOwning(this.store, runId, async (ownership) => {
+      if ((await newestSuccessor(this.store, runId)) !== runId)
+        throw new Refusal(`Run ${runId} was amended just now. Amend it again to build on that.`);
       const run = await this.store.read(runId);
       const inheritance = (successor: string) => inherit(this.store, run, successor, commands);
       const successor = await this.launch(approved, listener, { runId, inheritance });
