@@ -1,5 +1,6 @@
 import { siteOf } from "./events";
 import type { HandoffGraph, Step, WorkflowGraphs } from "./graphs";
+import { groupBy } from "./groupBy";
 import { noCounts, type NodeState, type RunState, type StatusCounts } from "./runState";
 import type { SiteId } from "./script";
 
@@ -18,16 +19,15 @@ export function membersByStep({ participants }: HandoffGraph): Map<string, strin
 
 /** Places a run's nodes on the graph. A site that several subagents or phases share is drawn once for each. */
 export class StepFinder {
-  readonly #copies = new Map<SiteId, Step[]>();
+  readonly #copies: Map<SiteId, Step[]>;
   readonly #phaseNames: Map<string, string>;
-
   readonly #members: Map<string, string[]>;
   /** The sites whose own counts are too coarse. */
   readonly #split = new Set<SiteId>();
   readonly #keys = new WeakMap<NodeState, string[]>();
 
   constructor({ causal: { steps, phases }, handoff }: WorkflowGraphs) {
-    for (const step of steps) this.#copies.set(step.siteId, [...(this.#copies.get(step.siteId) ?? []), step]);
+    this.#copies = groupBy(steps, ({ siteId }) => siteId);
     this.#phaseNames = new Map(phases.map(({ id, name }) => [id, name]));
     this.#members = membersByStep(handoff);
     for (const { id, siteId } of steps) {
@@ -67,7 +67,6 @@ export class StepFinder {
   /** Reads are counted only by site, so each copy of a read shows them all. */
   counts(state: RunState): Record<string, StatusCounts> {
     const counts: Record<string, StatusCounts> = {};
-
     const divided = new Set<SiteId>();
     for (const nodeId of this.#split.size > 0 ? state.nodeIds : []) {
       if (!this.#split.has(siteOf(nodeId))) continue;

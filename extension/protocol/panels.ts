@@ -48,6 +48,13 @@ export interface FileReference {
   line?: number;
 }
 
+/** Whole events of the open step, from position `from` in its history. */
+export interface NodeHistory {
+  nodeId: NodeId;
+  from: number;
+  events: RunEvent[];
+}
+
 export type RunAction =
   | "stopRun"
   | "resumeRun"
@@ -70,9 +77,7 @@ export type ToPanel =
   | { type: "amendPlan"; requestId: number; plan: AmendPlan }
   | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
-  | { type: "events"; events: RunEvent[] }
-  /** Whole events of the open step, from position `from` in its history. */
-  | { type: "nodeEvents"; nodeId: NodeId; from: number; events: RunEvent[] }
+  | { type: "events"; events: RunEvent[]; open?: NodeHistory }
   | { type: "selectNode"; nodeId: NodeId };
 
 export type FromPanel =

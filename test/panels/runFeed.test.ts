@@ -43,7 +43,8 @@ function connect() {
     for (let seen = -1; seen < messages.length; feed.applied()) seen = messages.length;
     return messages.flatMap((message) => (message.type === "events" ? message.events : []));
   };
-  return { feed, messages, drain };
+  const histories = () => messages.flatMap((message) => (message.type === "events" && message.open) || []);
+  return { feed, messages, drain, histories };
 }
 
 test("a long history goes one bounded batch at a time, without its bulk, and adds up to the same state", () => {
@@ -68,18 +69,30 @@ test("large reports are split across batches, and arrive whole", () => {
 
 test("an open ask gets its whole history, then only what is new, until it is closed", () => {
   const events = numbered([...ask(1), ...ask(2)]);
-  const { feed, messages, drain } = connect();
+  const { feed, drain, histories } = connect();
   feed.add(events.slice(0, 3));
   feed.openNode("ask#1@1");
+  drain();
   feed.add(events.slice(3, 4));
   drain();
   feed.openNode(undefined);
   feed.add(events.slice(4));
   drain();
-  expect(messages.filter(({ type }) => type === "nodeEvents")).toEqual([
-    { type: "nodeEvents", nodeId: "ask#1@1", from: 0, events: events.slice(0, 3) },
-    { type: "nodeEvents", nodeId: "ask#1@1", from: 3, events: events.slice(3, 4) },
+  expect(histories()).toEqual([
+    { nodeId: "ask#1@1", from: 0, events: events.slice(0, 3) },
+    { nodeId: "ask#1@1", from: 3, events: events.slice(3, 4) },
   ]);
+});
+
+test("a long transcript arrives whole, in bounded batches", () => {
+  const events = numbered([ask(1)[0]!, ...Array.from({ length: 500 }, () => reply("ask#1@1"))]);
+  const { feed, messages, drain, histories } = connect();
+  feed.add(events);
+  drain();
+  feed.openNode("ask#1@1");
+  drain();
+  expect(histories().flatMap((history) => history.events)).toEqual(events);
+  for (const message of messages) expect(JSON.stringify(message).length).toBeLessThan(400_000);
 });
 
 test("the view learns that a stall is over, although transcripts are held back", () => {

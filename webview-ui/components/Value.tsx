@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/protocol/json";
+import { plural } from "../../extension/protocol/wording";
 import { FileLink, LinkedText } from "./FileLink";
 import { placeOf } from "./fileReferences";
 import { Markdown, Preformatted } from "./Markdown";
@@ -7,6 +8,27 @@ import { Disclosure, LongText, usePage } from "./paging";
 
 const DEEPEST = 4;
 const PAGE = 25;
+/** Pages within pages would multiply, so a part of a list's item starts closed if it has more parts than this. */
+const MOST_OPEN_PARTS = 40;
+const NESTED_TEXT_PAGE = 2000;
+
+function isBulky(value: Json): boolean {
+  const parts = [value];
+  for (const part of parts) {
+    if (typeof part !== "object" || part === null) continue;
+    if (parts.push(...Object.values(part).slice(0, MOST_OPEN_PARTS)) > MOST_OPEN_PARTS) return true;
+  }
+  return false;
+}
+
+function Part({ value, depth }: { value: Json; depth: number }) {
+  const whole = <Value value={value} depth={depth} />;
+  if (depth < 2 || !isBulky(value)) return whole;
+  const size = Array.isArray(value)
+    ? plural(value.length, "item")
+    : plural(Object.keys(value!).length, "field");
+  return <Disclosure summary={size}>{whole}</Disclosure>;
+}
 
 function Items({ items, depth }: { items: Json[]; depth: number }) {
   const { shown, start, pager } = usePage(items, PAGE);
@@ -16,7 +38,11 @@ function Items({ items, depth }: { items: Json[]; depth: number }) {
       <ul class="items">
         {shown.map((item, at) => (
           <li key={start + at}>
-            <Value value={item} depth={depth + 1} />
+            {Array.isArray(item) ? (
+              <Part value={item} depth={depth + 2} />
+            ) : (
+              <Value value={item} depth={depth + 1} />
+            )}
           </li>
         ))}
       </ul>
@@ -41,7 +67,7 @@ export function Fields({ item, depth = 0 }: { item: JsonObject; depth?: number }
               {key === place?.pathKey ? (
                 <FileLink {...place.reference} />
               ) : (
-                <Value value={value} depth={depth + 1} />
+                <Part value={value} depth={depth + 1} />
               )}
             </dd>
           </div>
@@ -57,7 +83,7 @@ export function Value({ value, depth = 0 }: { value: Json; depth?: number }) {
   if (typeof value === "string") {
     if (depth === 0) return <Markdown text={value} />;
     return (
-      <LongText text={value}>
+      <LongText text={value} page={depth > 1 ? NESTED_TEXT_PAGE : undefined}>
         {(shown) => (
           <span class="verbatim">
             <LinkedText text={shown} />

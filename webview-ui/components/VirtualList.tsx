@@ -55,6 +55,7 @@ export function VirtualList({ label, length, selected, onSelect, follow, childre
     <div
       ref={element}
       class="list"
+      style={{ "--rows": `${length * ROW_HEIGHT}px` }}
       role="listbox"
       aria-label={label}
       aria-activedescendant={drawn.includes(selected) ? `${id}-${selected}` : undefined}
@@ -62,7 +63,7 @@ export function VirtualList({ label, length, selected, onSelect, follow, childre
       onScroll={onScroll}
       onKeyDown={onKeyDown}
     >
-      <div role="presentation" style={{ height: `${length * ROW_HEIGHT}px` }}>
+      <div role="presentation" style={{ height: "var(--rows)" }}>
         {drawn.map((index) => (
           <div
             key={index}

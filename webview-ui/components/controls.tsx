@@ -29,20 +29,12 @@ export function Button({ icon, look = "secondary", children, ...rest }: ButtonPr
 interface IconButtonProps {
   icon: string;
   label: string;
-  pressed?: boolean;
   onClick: () => void;
 }
 
-export function IconButton({ icon, label, pressed, onClick }: IconButtonProps) {
+export function IconButton({ icon, label, onClick }: IconButtonProps) {
   return (
-    <button
-      type="button"
-      class="icon-button"
-      title={label}
-      aria-label={label}
-      aria-pressed={pressed}
-      onClick={onClick}
-    >
+    <button type="button" class="icon-button" title={label} aria-label={label} onClick={onClick}>
       <Icon name={icon} />
     </button>
   );

@@ -20,7 +20,12 @@ export function usePage<Item>(items: readonly Item[], size: number) {
         label={t("Previous page")}
         onClick={() => setPage(page === 0 ? last : page - 1)}
       />
-      {t("{0}–{1} of {2}", start + 1, start + shown.length, formatCount(items.length))}
+      {t(
+        "{0}–{1} of {2}",
+        formatCount(start + 1),
+        formatCount(start + shown.length),
+        formatCount(items.length),
+      )}
       <IconButton
         icon="chevron-right"
         label={t("Next page")}
@@ -34,12 +39,14 @@ export function usePage<Item>(items: readonly Item[], size: number) {
 /** A very long text is drawn a part at a time. */
 export function LongText({
   text,
+  page = TEXT_PAGE,
   children,
 }: {
   text: string;
+  page?: number;
   children: (text: string) => ComponentChildren;
 }) {
-  const [limit, setLimit] = useState(TEXT_PAGE);
+  const [limit, setLimit] = useState(page);
   return (
     <>
       {children(text.slice(0, limit))}

@@ -34,6 +34,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const [argTexts, setArgTexts] = useKept("args", offer.choices.argTexts);
   const [changed, setChanged] = useKept<Partial<RunSettings>>("settings", {});
   const [decisions, setDecisions] = useKept<Record<string, CommandChoice>>("commands", {});
+  const [trustEdits, setTrustEdits] = useKept("trustEdits", false);
   const settings = { ...offer.choices.settings, ...changed };
   const choices: Choices = { argTexts, settings };
   const form = {
@@ -52,12 +53,13 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const canRun = runnable && planned && !blocker && !starting && (offer.rehearsal || models !== undefined);
   const approve = () => {
     setStarting(true);
-    send({ type: "approve", revision, choices, commands: { each: decisions } });
+    send({ type: "approve", revision, choices, commands: { each: decisions, trustEdits } });
   };
 
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
   const source = useMemo(() => <Source source={script.source} />, [script]);
+  const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
   const plan = (
     <div class="plan" role="group" aria-label={t("Plan")} tabIndex={0}>
       {offer.amends && runnable && !amend.plan && <p class="muted">{t("Working out what can be reused…")}</p>}
@@ -67,9 +69,11 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
           source={script.source}
           decisions={decisions}
           onDecide={setDecisions}
+          trustEdits={trustEdits}
+          onTrustEdits={setTrustEdits}
         />
       )}
-      {index && <Phases index={index} forecast={forecast} />}
+      {phases}
       <ArgsForm
         specs={check.header?.args ?? {}}
         texts={argTexts}

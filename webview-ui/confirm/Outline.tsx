@@ -1,4 +1,7 @@
 import { t } from "@vscode/l10n";
+import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
+import { groupBy } from "../../extension/protocol/groupBy";
+import type { Step } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
@@ -8,7 +11,6 @@ import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";
 import type { ScriptIndex } from "../graph/ScriptIndex";
 import { send } from "../host";
-import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
 import { listed } from "../words";
 
 function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
@@ -38,13 +40,9 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
 
 export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: Forecast }) {
   const { phases, steps } = index.graphs.causal;
-  const byPhase = new Map(phases.map(({ id }) => [id, new Map<string, Card[]>()]));
-  for (const step of steps) {
-    const workers = byPhase.get(step.phase);
-    const key = index.commands.has(step.siteId) ? step.siteId : step.lane;
-    workers?.set(key, [...(workers.get(key) ?? []), index.cardOf(step)]);
-  }
-  const shown = phases.filter(({ id }) => id !== "unphased" || byPhase.get(id)!.size > 0);
+  const byPhase = groupBy(steps, ({ phase }) => phase);
+  const workerOf = ({ siteId, lane }: Step) => (index.commands.has(siteId) ? siteId : lane);
+  const shown = phases.filter(({ id }) => id !== "unphased" || byPhase.has(id));
   if (shown.length === 0) return null;
   return (
     <Section title={t("What will happen")}>
@@ -59,8 +57,8 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
                   : t("The whole script")}
             </strong>
             <ul class="workers">
-              {[...byPhase.get(id)!].map(([key, cards]) => (
-                <Worker key={key} cards={cards} forecast={forecast} />
+              {[...groupBy(byPhase.get(id) ?? [], workerOf)].map(([key, own]) => (
+                <Worker key={key} cards={own.map((step) => index.cardOf(step))} forecast={forecast} />
               ))}
             </ul>
           </li>

@@ -2,6 +2,7 @@ import { t } from "@vscode/l10n";
 import { useMemo } from "preact/hooks";
 import type { ArtifactVersion } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/protocol/json";
+import { formatCount } from "../../extension/protocol/wording";
 import { Section } from "../components/controls";
 import { FileLink, LinkedText } from "../components/FileLink";
 import { placeOf } from "../components/fileReferences";
@@ -34,7 +35,7 @@ function Cell({ item, path }: { item: Json; path: string }) {
 }
 
 function Table({ spec, items }: { spec: TableSpec; items: Json[] }) {
-  const { shown, pager } = usePage(latestByKey(items, spec.key), 50);
+  const { shown, pager } = usePage(latestByKey(items, spec.key), 20);
   const alignments = spec.columns.map(({ field }) =>
     typeof reader(field)(shown[0] ?? null) === "number" ? "numeric" : undefined,
   );
@@ -89,7 +90,7 @@ function BoardColumn({ spec, name, cards }: { spec: BoardSpec; name: string; car
   return (
     <div class="board-column" role="group" aria-label={name}>
       <h3>
-        {name} <span class="count">{cards.length}</span>
+        {name} <span class="count">{formatCount(cards.length)}</span>
       </h3>
       {shown.map((card) => (
         <div class="board-card">

@@ -17,7 +17,7 @@ const CROWDED_LINKS = 100;
 const CROWDED = { "elk.layered.mergeEdges": "true", "elk.layered.thoroughness": "1" };
 
 function sizeOf(card: Card): Size {
-  if (card.shape === "terminal") return { width: 84, height: 26 };
+  if (card.shape === "terminal") return { width: card.title.length > 6 ? 116 : 84, height: 26 };
   if (card.shape === "task") return { width: 190, height: 46 };
   if (card.shape === "read") return { width: 220, height: 28 };
   return { width: 248, height: card.shape === "folded" ? 46 : 64 };

@@ -55,6 +55,7 @@ const TERMINALS = {
   entry: { icon: "play", title: t("Start") },
   sink: { icon: "check", title: t("Finish") },
   abort: { icon: "error", title: t("Fail") },
+  merge: { icon: "git-merge", title: t("Paths meet") },
   mark: { icon: "milestone", title: t("Begin") },
 };
 
@@ -109,15 +110,17 @@ function handoff(index: ScriptIndex): Diagram {
     const sharing = members.get(step)!;
     return sharing.length > 1 ? memberKey(step, sharing.indexOf(id)) : step;
   };
-  const cards = participants.map(({ id, phase, lane, label, many, steps }): Card => {
+  const cards = participants.map(({ id, phase, lane, many, steps }): Card => {
     const own = steps.flatMap((step) => index.steps.get(step) ?? []).map((step) => index.cardOf(step));
     const worker = index.worker(lane);
+    const sharing = members.get(steps[0] ?? "") ?? [];
+    const member = sharing.length > 1 && sharing.indexOf(id) + 1;
     return {
       id,
       shape: "step",
       parent: index.groupOf(phase),
       ...worker,
-      title: many || worker.hue === undefined ? worker.title : label,
+      title: member ? `${worker.title} ${member}` : worker.title,
       text: excerpt(own.map((card) => card.text).join(" · ")),
       sites: [...new Set(own.flatMap((card) => card.sites))],
       steps: steps.map((step) => countedBy(step, id)),

@@ -1,12 +1,15 @@
 import { t } from "@vscode/l10n";
+import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
 import type { ArtifactVersion } from "../../extension/protocol/events";
+import { groupBy } from "../../extension/protocol/groupBy";
 import { formatBytes } from "../../extension/protocol/wording";
 import { Button, Icon, Section, Tag } from "../components/controls";
+import { usePage } from "../components/paging";
 import { send } from "../host";
-import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
 
 function Artifact({ versions }: { versions: ArtifactVersion[] }) {
   const latest = versions.at(-1)!;
+  const { shown, pager } = usePage(versions.toReversed(), 10);
   const open =
     ({ artifactId, version }: ArtifactVersion) =>
     () =>
@@ -22,11 +25,12 @@ function Artifact({ versions }: { versions: ArtifactVersion[] }) {
           {versions.some(({ primary }) => primary) && <Tag>{t("main")}</Tag>}
           <span class="muted">{formatBytes(latest.bytes ?? 0)}</span>
           {versions.length > 1 &&
-            versions.map((each) => (
+            shown.map((each) => (
               <Button look="link" title={t("Open version {0}", each.version)} onClick={open(each)}>
                 v{each.version}
               </Button>
             ))}
+          {pager}
         </div>
         {latest.description && <p class="muted">{latest.description}</p>}
       </div>
@@ -36,15 +40,16 @@ function Artifact({ versions }: { versions: ArtifactVersion[] }) {
 
 /** Files and documents. Dashboards have a tab of their own. */
 export function Artifacts({ documents }: { documents: ArtifactVersion[] }) {
+  const { shown, pager } = usePage([...groupBy(documents, ({ artifactId }) => artifactId)], 20);
   if (documents.length === 0) return null;
-  const ids = new Set(documents.map(({ artifactId }) => artifactId));
   return (
     <Section title={t("Artifacts")}>
       <ul class="transcript">
-        {[...ids].map((id) => (
-          <Artifact key={id} versions={documents.filter(({ artifactId }) => artifactId === id)} />
+        {shown.map(([id, versions]) => (
+          <Artifact key={id} versions={versions} />
         ))}
       </ul>
+      {pager}
     </Section>
   );
 }

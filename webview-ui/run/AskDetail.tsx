@@ -15,8 +15,8 @@ import { Transcript, Violations } from "./Transcript";
 
 function useNodeEvents(nodeId: NodeId): RunEvent[] {
   const [events, setEvents] = useState<RunEvent[]>([]);
-  useMessage("nodeEvents", (more) => {
-    if (more.nodeId === nodeId) setEvents((known) => [...known.slice(0, more.from), ...more.events]);
+  useMessage("events", ({ open: more }) => {
+    if (more?.nodeId === nodeId) setEvents((known) => [...known.slice(0, more.from), ...more.events]);
   });
   useLayoutEffect(() => {
     send({ type: "openNode", nodeId });

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { RunState } from "../../extension/protocol/runState";
-import { summarise } from "../../extension/protocol/summary";
+import { type RunSummary, summarise } from "../../extension/protocol/summary";
 import {
   formatCount,
   formatDuration,
@@ -23,6 +23,11 @@ const RUN_LOOKS = {
   errored: { name: "error", tone: "failed" },
   stopped: { name: "stop-circle", tone: "waiting" },
 };
+
+function lookOf({ status, needsYou, asks }: RunSummary) {
+  if (needsYou > 0) return { name: "bell-dot", tone: "waiting" };
+  return status === "completed" && asks.failed > 0 ? { name: "warning", tone: "warning" } : RUN_LOOKS[status];
+}
 
 function Meter({ label, figure, children }: { label: string; figure: string; children: ComponentChildren }) {
   return (
@@ -104,7 +109,7 @@ export function RunHeader({ run }: { run: RunModel }) {
             {summary.name} {summary.rehearsal && <Tag tone="warning">{t("Rehearsal")}</Tag>}
           </h1>
           <p class="row muted">
-            <Icon {...RUN_LOOKS[status]} />
+            <Icon {...lookOf(summary)} />
             <span>
               <span role="status" class="run-status">
                 {statusWords(summary)}

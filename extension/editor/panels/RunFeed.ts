@@ -1,8 +1,9 @@
 import type { NodeId, RunEvent } from "../../protocol/events";
-import type { ToPanel } from "../../protocol/panels";
+import type { NodeHistory, ToPanel } from "../../protocol/panels";
+import { Queue } from "../../protocol/queue";
 
-const BATCH_EVENTS = 1500;
-const BATCH_CHARACTERS = 500_000;
+const BATCH_EVENTS = 1000;
+const BATCH_CHARACTERS = 300_000;
 const EXCERPT = 200;
 
 /** An event without the bulk that only an open ask shows. */
@@ -34,13 +35,26 @@ function slim(event: RunEvent): RunEvent {
   }
 }
 
+/** Takes events until a batch is full. One that `lighten` drops still counts, since it took time. */
+function batchOf(next: () => RunEvent | undefined, lighten: (event: RunEvent) => RunEvent | undefined) {
+  const batch: RunEvent[] = [];
+  for (let taken = 0, size = 0; taken < BATCH_EVENTS && size < BATCH_CHARACTERS; taken++) {
+    const event = next();
+    if (!event) break;
+    const kept = lighten(event);
+    if (!kept) continue;
+    batch.push(kept);
+    size += JSON.stringify(kept).length;
+  }
+  return batch;
+}
+
 /**
  * Passes a run's events to its view in bounded batches, one at a time, so that neither a long history nor
  * a burst makes a long task on either side. An ask's whole events go only while it is open.
  */
 export class RunFeed {
-  readonly #waiting: RunEvent[][] = [];
-  #position = 0;
+  readonly #waiting = new Queue<RunEvent>();
   readonly #byNode = new Map<NodeId, RunEvent[]>();
   #open?: { nodeId: NodeId; sent: number };
   #awaitingView = false;
@@ -49,7 +63,7 @@ export class RunFeed {
   constructor(private readonly post: (message: ToPanel) => void) {}
 
   add(events: RunEvent[]): void {
-    if (events.length > 0) this.#waiting.push(events);
+    for (const event of events) this.#waiting.push(event);
     this.#send();
   }
 
@@ -60,38 +74,29 @@ export class RunFeed {
 
   openNode(nodeId: NodeId | undefined): void {
     this.#open = nodeId === undefined ? undefined : { nodeId, sent: 0 };
-    this.#sendOpenNode();
+    this.#send();
   }
 
   #send(): void {
-    if (this.#awaitingView || this.#waiting.length === 0) return;
-    const batch: RunEvent[] = [];
-    for (
-      let taken = 0, size = 0;
-      taken < BATCH_EVENTS && size < BATCH_CHARACTERS && this.#waiting[0];
-      taken++
-    ) {
-      const event = this.#take(this.#waiting[0]);
-      this.#file(event);
-      // All that the reducer takes from a transcript is that a stall is over.
-      if (event.type === "node-progress" && !this.#stalled) continue;
-      if (event.type === "node-progress" || event.type === "run-stalled")
-        this.#stalled = event.type === "run-stalled";
-      batch.push(slim(event));
-      size += JSON.stringify(batch.at(-1)).length;
-    }
+    if (this.#awaitingView) return;
+    const hasNews = this.#waiting.size > 0;
+    const events = batchOf(
+      () => this.#waiting.shift(),
+      (event) => this.#lighten(event),
+    );
+    const open = this.#moreOfOpenNode();
+    if (!hasNews && !open) return;
     this.#awaitingView = true;
-    this.post({ type: "events", events: batch });
-    this.#sendOpenNode();
+    this.post({ type: "events", events, open });
   }
 
-  #take(events: RunEvent[]): RunEvent {
-    const event = events[this.#position++]!;
-    if (this.#position === events.length) {
-      this.#waiting.shift();
-      this.#position = 0;
-    }
-    return event;
+  #lighten(event: RunEvent): RunEvent | undefined {
+    this.#file(event);
+    // All that the reducer takes from a transcript is that a stall is over.
+    if (event.type === "node-progress" && !this.#stalled) return undefined;
+    if (event.type === "node-progress" || event.type === "run-stalled")
+      this.#stalled = event.type === "run-stalled";
+    return slim(event);
   }
 
   #file(event: RunEvent): void {
@@ -100,11 +105,15 @@ export class RunFeed {
     this.#byNode.get(event.nodeId)?.push(event);
   }
 
-  #sendOpenNode(): void {
+  #moreOfOpenNode(): NodeHistory | undefined {
     const open = this.#open;
-    const events = open && this.#byNode.get(open.nodeId)?.slice(open.sent);
-    if (!open || !events?.length) return;
-    this.post({ type: "nodeEvents", nodeId: open.nodeId, from: open.sent, events });
-    open.sent += events.length;
+    const history = open && this.#byNode.get(open.nodeId);
+    if (!history || open.sent === history.length) return undefined;
+    const from = open.sent;
+    const events = batchOf(
+      () => history[open.sent] && history[open.sent++],
+      (event) => event,
+    );
+    return { nodeId: open.nodeId, from, events };
   }
 }

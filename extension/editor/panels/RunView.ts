@@ -58,6 +58,7 @@ export class RunView {
     if (this.panel.closed) return;
     const feed = (this.#feed = new RunFeed((message) => this.panel.post(message)));
     if (this.#toSelect) this.select(this.#toSelect);
+    this.#toSelect = undefined;
     this.#stopWatching = runs.watch(
       this.runId,
       (events, state) => {
