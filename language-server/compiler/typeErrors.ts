@@ -98,7 +98,7 @@ function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, find
       `${original} ${isHandler ? "Use `try` around `await`, or wrap the ask in Promise.resolve()." : "Await the ask first."}`,
     );
   } else if (EXCESS_PROPERTIES.includes(code) && isPersonaKey(checker, node)) {
-    const message = `"${written}" is ignored. A persona has system, model and budget.`;
+    const message = `"${written}" is ignored. A persona has system, model, readOnly, maxRounds and budget.`;
     findings.add(Code.unknownPersonaKey, node, message);
   } else add(original);
 }
