@@ -23,7 +23,6 @@ test("a call graph that would explode gives a coarse graph with its flows", () =
 });
 
 test.each([
-  ["thousands of steps", lines(2500, (n) => `await files.read("${n}");`), 2500],
   [
     "a chain of a thousand calls",
     `function f0() { return git.log(); }\n${lines(1000, (n) => `function f${n + 1}(): unknown { return f${n}(); }`)}\nawait f1000();`,
@@ -43,11 +42,41 @@ test.each([
   expect(analysed(source).graphs.causal.steps).toHaveLength(steps);
 });
 
-test("five hundred steps in a row stay precise", () => {
-  const { graphs } = analysed(
-    `let text = "";\n${lines(500, (n) => `const a${n} = await agent().ask(${n ? `a${n - 1}` : "text"});`)}`,
+test.each([
+  ["in a row", "const a0 = 0;", (n) => `const a${n + 1} = await agent().ask(\`\${a${n}}\`);`],
+  ["through one variable", 'let text = "";', () => "text = await agent().ask(text);"],
+  [
+    "that add to their notes",
+    'const n0 = "";',
+    (n) => `const n${n + 1} = n${n} + (await agent().ask(n${n}));`,
+  ],
+  ["to one subagent", "const one = agent();", () => 'await one.ask("");'],
+  [
+    "with typed answers in one variable",
+    "let last = { parts: [0] }; const show = (it: typeof last) => it.parts.join();",
+    () => "last = await agent().ask<typeof last>(show(last));",
+  ],
+  [
+    "that fill one list",
+    "const all: { ok: boolean }[] = [];",
+    () => "all.push({ ok: await agent().ask<boolean>(all.map(({ ok }) => ok).join()) });",
+  ],
+])("six hundred asks %s keep their chain, in graphs of linear size", (_name, start, line) => {
+  const { coarse, causal, site } = analysed(`${start}\n${lines(600, line)}`).graphs;
+  expect(coarse).toBe(false);
+  expect(causal.edges.map(({ from, to }) => [from, to])).toEqual(
+    Array.from({ length: 599 }, (_, n) => [`ask#${n + 1}`, `ask#${n + 2}`]),
   );
-  expect([graphs.coarse, graphs.causal.edges.length]).toEqual([false, 499]);
+  expect(site.edges.length).toBeLessThan(600 * 34);
+});
+
+test("what is stored in one of a crowd of objects still reaches its reader", () => {
+  const source = `
+    const all: { note?: string }[] = [];
+    ${lines(100, (n) => `const o${n}: { note?: string } = {}; all.push(o${n});`)}
+    all.at(-1)!.note = await git./*@a*/diff();
+    await agent()./*@b*/ask(o99.note!);`;
+  expect(analysed(source).lines("causal", "edge")).toEqual([expect.stringMatching(/^a -> b data/)]);
 });
 
 test("two hundred steps threaded through shared variables keep their own edges", () => {

@@ -345,7 +345,7 @@ describe("steps", () => {
     [`while (args.x) if (args.y) { await ${ask}; break; }`, "branch#1 maybe"],
     [
       `await [1, 2].reduce(async (last) => { await last; await ${ask}; }, Promise.resolve());`,
-      "fanout#1 always serial",
+      "fanout#1 maybe serial",
     ],
     [
       `await [1, 2].reduce(async (last) => { await ${ask}; await last; }, Promise.resolve());`,
@@ -362,8 +362,45 @@ describe("steps", () => {
     [`const f = () => ${ask}; await Promise.all([f(), f()]);`, "seq#1 always stack"],
     [
       `let tail: Promise<unknown> = Promise.resolve(); for (const _ of [1, 2]) tail = tail.then(() => ${ask}); await tail;`,
-      "fanout#1 always serial",
+      "fanout#1 maybe serial",
     ],
+    [
+      `let open!: () => void; const r = new Promise<void>((done) => (open = done)).then(async () => { await agent()./*@a*/ask(""); }); try { await git.diff(); open(); await r; } catch {}`,
+      "seq#1 maybe",
+    ],
+    [
+      `await Promise.race([git.diff(), future(async () => { await future(async () => { await git.log(); }).then(async () => { await agent()./*@a*/ask(""); }); })]);`,
+      "seq#1 maybe",
+    ],
+    [
+      `const p = future(async () => { await git.diff(); await agent()./*@a*/ask(""); }); if (args.x) await p;`,
+      "seq#1 maybe",
+    ],
+    [
+      `const p = future(async () => { await git.diff(); await agent()./*@a*/ask(""); }); await (args.x ? p : undefined);`,
+      "seq#1 maybe",
+    ],
+    [
+      `const p = future(async () => { await git.diff(); await agent()./*@a*/ask(""); }); await Promise.all([p].filter(() => args.x));`,
+      "seq#1 maybe",
+    ],
+    [
+      `const p = future(async () => { await git.diff(); await agent()./*@a*/ask(""); }); if (args.x) await p; else await p;`,
+      "seq#1 always",
+    ],
+    [`void future(async () => { await agent()./*@a*/ask(""); });`, "seq#1 always"],
+    [`try { JSON.parse(String(args.x)); await agent()./*@a*/ask(""); } catch {}`, "seq#1 maybe"],
+    [
+      `const need = (x: unknown) => { if (!x) throw new Error(); }; try { need(args.x); await agent()./*@a*/ask(""); } catch {}`,
+      "seq#1 maybe",
+    ],
+    [`try { await artifact.file("a", "a.md"); await agent()./*@a*/ask(""); } catch {}`, "seq#1 maybe"],
+    [
+      `const p = git.diff(); try { await p; } catch {} try { await p; await agent()./*@a*/ask(""); } catch {}`,
+      "seq#1 maybe",
+    ],
+    [`try { await agent()./*@a*/ask(""); } catch {}`, "seq#1 always"],
+    [`try { try { await git.diff(); } finally { await agent()./*@a*/ask(""); } } catch {}`, "seq#1 always"],
   ])("%s", (source, expected) => {
     expect(stepsOf(source).find((step) => step.startsWith("a "))).toBe(
       `a lane=actor#1 phase=unphased region=${expected}`,

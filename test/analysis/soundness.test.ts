@@ -25,44 +25,59 @@ function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<ty
       .filter((pair) => !isDrawn(...(pair.split(" ") as [string, string])))
       .map((pair) => `${what} ${pair}`);
   return [
-    // A direct edge, which is more than a path: a chance detour cannot hide a miss.
-    ...missed("data", seen.flows, (from, to) => data.some((edge) => edge.from === from && edge.to === to)),
+    // A direct or bundled edge, which is more than a path: a chance detour cannot hide a miss.
+    ...missed("data", seen.flows, (from, to) =>
+      reaches(
+        data
+          .filter((edge) => edge.to === to || edge.to.startsWith("bundle#"))
+          .filter((edge) => edge.from === from || edge.from.startsWith("bundle#")),
+        from,
+        to,
+      ),
+    ),
     ...missed("context", seen.turns, (from, to) => reaches(context, from, to)),
     ...missed("actor", seen.actors, (ask, actor) => actorsOfAsk[ask]?.includes(actor)),
     ...missed("step", seen.sites, (id) => causal.steps.some((step) => step.siteId === id)),
+    ...causal.steps
+      .filter(({ certainty, siteId }) => seen.completed && certainty === "always" && !seen.sites.has(siteId))
+      .map(({ id }) => `always ${id}`),
   ];
 }
 
-test("every flow seen at run time is in the site graph", { timeout: 60_000 + SCRIPTS * 1000 }, async () => {
-  // Generated scripts leave promises unawaited, and some of those fail.
-  const listeners = process.listeners("unhandledRejection");
-  process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
-  const handledLate = () => {};
-  process.on("rejectionHandled", handledLate);
-  const totals = { flows: 0, turns: 0, completed: 0 };
-  try {
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + SCRIPTS; seed++) {
-      const source = generateScript(seed);
-      const { script, table } = typed(source);
-      const { code } = lower(script, table);
-      const analyses = [analyse(script, table), analyseWithinBudget(script, table, true)!];
-      for (const run of [1, 2, 3]) {
-        const seen = await observe(code, seed * 3 + run);
-        expect(
-          analyses.map((analysis) => missesOf(analysis, seen)),
-          `seed ${seed}\n${source}`,
-        ).toEqual([[], []]);
-        totals.flows += seen.flows.size;
-        totals.turns += seen.turns.size;
-        totals.completed += Number(seen.completed);
+test(
+  "every flow seen at run time is drawn, and every step marked always runs",
+  { timeout: 60_000 + SCRIPTS * 1000 },
+  async () => {
+    // Generated scripts leave promises unawaited, and some of those fail.
+    const listeners = process.listeners("unhandledRejection");
+    process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
+    const handledLate = () => {};
+    process.on("rejectionHandled", handledLate);
+    const totals = { flows: 0, turns: 0, completed: 0 };
+    try {
+      for (let seed = FIRST_SEED; seed < FIRST_SEED + SCRIPTS; seed++) {
+        const source = generateScript(seed);
+        const { script, table } = typed(source);
+        const { code } = lower(script, table);
+        const analyses = [analyse(script, table), analyseWithinBudget(script, table, true)!];
+        for (const run of [1, 2, 3]) {
+          const seen = await observe(code, seed * 3 + run);
+          expect(
+            analyses.map((analysis) => missesOf(analysis, seen)),
+            `seed ${seed}\n${source}`,
+          ).toEqual([[], []]);
+          totals.flows += seen.flows.size;
+          totals.turns += seen.turns.size;
+          totals.completed += Number(seen.completed);
+        }
       }
+    } finally {
+      process.removeAllListeners("unhandledRejection").off("rejectionHandled", handledLate);
+      for (const listener of listeners) process.on("unhandledRejection", listener);
     }
-  } finally {
-    process.removeAllListeners("unhandledRejection").off("rejectionHandled", handledLate);
-    for (const listener of listeners) process.on("unhandledRejection", listener);
-  }
-  // The property is empty unless the scripts really pass answers around.
-  expect(totals.flows).toBeGreaterThan(SCRIPTS * 5);
-  expect(totals.turns).toBeGreaterThan(0);
-  expect(totals.completed).toBeGreaterThan(SCRIPTS);
-});
+    // The property is empty unless the scripts really pass answers around.
+    expect(totals.flows).toBeGreaterThan(SCRIPTS * 5);
+    expect(totals.turns).toBeGreaterThan(0);
+    expect(totals.completed).toBeGreaterThan(SCRIPTS);
+  },
+);

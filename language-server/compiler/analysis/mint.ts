@@ -3,7 +3,7 @@ import { groupBy } from "../../../extension/protocol/groupBy";
 import { nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
-import type { SiteTable } from "../sites";
+import type { SiteCall, SiteTable } from "../sites";
 import { Dependencies } from "./dependencies";
 import { fixedLane, lanesOf, stepSites } from "./labels";
 import type { Relations } from "./order/relations";
@@ -66,8 +66,8 @@ function occurrencesOf(
   coarse: boolean,
 ) {
   const { issues } = timeline;
-  const bySite = groupBy(issues.keys(), (index) => issues[index]!.op.site);
-  return issues.map(({ op, scope, before, region }, index): Occurrence => {
+  const bySite = new Map<SiteCall, number[]>();
+  return issues.map(({ op, scope, before, region, milestone }, index): Occurrence => {
     const actors = timeline.actorsOf(op);
     const lanes = [...new Set(actors.map((actor) => actor.op.site.id))];
     const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
@@ -79,21 +79,23 @@ function occurrencesOf(
     );
     const teamSize = [...new Set(hiring)].reduce((product, repeat) => product * (repeat.size ?? Infinity), 1);
 
-    const twins = bySite
-      .get(op.site)!
-      .filter((other) => other < index && has(before.started, other))
+    const earlier = bySite.get(op.site) ?? [];
+    const twins = earlier
       .slice(-MAX_TWINS)
+      .filter((other) => has(before.started, other))
       .map((other) => ({
         index: other,
         repeat: has(before.settled, other) ? ("serial" as const) : ("stack" as const),
       }));
+    earlier.push(index);
+    bySite.set(op.site, earlier);
     return {
       siteId: op.site.id,
       lanes: isKnown ? lanes : [fixedLane(sites.get(op.site.id)!.kind)],
       names: actors.map(({ op: { site }, name }) => ({ lane: site.id, text: name.text, whole: name.whole })),
       phase: scope.phase,
       region,
-      certain: before.certain && !coarse && relations.runsToItsEnd(index),
+      certain: !coarse && has(timeline.passed, milestone),
       ...(repeats && { repeat: relations.overlapsOf(index).length > 0 ? "stack" : "serial" }),
       ...(hiring.length > 0 && { members: Number.isFinite(teamSize) ? teamSize : "many" }),
       twins,

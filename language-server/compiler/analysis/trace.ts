@@ -22,6 +22,8 @@ export type Op =
   | { kind: "block"; target?: ts.Node; body: Op[] }
   | { kind: "jump"; target: ts.Node; via: "break" | "continue" | "return" }
   | { kind: "write"; cell: Cell }
+  /** A library call that throws on bad data. No edge shows it. */
+  | { kind: "hazard" }
   | { kind: "throw" };
 
 export interface Issue {
@@ -97,8 +99,6 @@ export interface Spawn {
   body: Op[];
 }
 
-const TIMED = new Set<Op["kind"]>(["issue", "actor", "join", "phase", "await", "signal"]);
-
 function children(op: Op): Op[][] {
   switch (op.kind) {
     case "choice":
@@ -115,9 +115,9 @@ function children(op: Op): Op[][] {
   }
 }
 
-/** Tells the routines that touch timing from the many that only compute, which the walk steps over. */
-export function timedRoutines(routines: Routine[]): Set<Routine> {
-  const timed = new Set<Routine>();
+/** The routines that hold an op of one of these kinds, or call one that does. */
+export function routinesWith(routines: Routine[], kinds: Op["kind"][]): Set<Routine> {
+  const found = new Set<Routine>();
   const callers = new Map<Routine, Routine[]>();
   const scan = (ops: Op[], routine: Routine): void => {
     for (const op of ops) {
@@ -125,11 +125,11 @@ export function timedRoutines(routines: Routine[]): Set<Routine> {
         for (const target of op.targets) {
           if (!callers.get(target)?.push(routine)) callers.set(target, [routine]);
         }
-      } else if (TIMED.has(op.kind)) timed.add(routine);
+      } else if (kinds.includes(op.kind)) found.add(routine);
       else for (const body of children(op)) scan(body, routine);
     }
   };
   for (const routine of routines) scan(routine.body, routine);
-  for (const routine of timed) for (const caller of callers.get(routine) ?? []) timed.add(caller);
-  return timed;
+  for (const routine of found) for (const caller of callers.get(routine) ?? []) found.add(caller);
+  return found;
 }

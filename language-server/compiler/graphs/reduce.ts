@@ -1,7 +1,7 @@
 import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/protocol/groupBy";
 import { type Link } from "./core";
-import { bit, has, members, type Mask } from "./masks";
+import { bit, either, has, type Mask } from "./masks";
 
 /** Strongest first. */
 const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
@@ -37,18 +37,26 @@ export function reduce(count: number, links: Link[]): Link[] {
       kept.push(...usable.filter((link) => tierOf(link) === tier && !has(indirect, link.from)));
     }
   }
-  return [...kept, ...neededCarries(carried, ancestors)].sort((a, b) => a.from - b.from || a.to - b.to);
+  return [...kept, ...neededCarries(carried, ancestors, order, into)].sort(
+    (a, b) => a.from - b.from || a.to - b.to,
+  );
 }
 
 /** A carry that brings an answer itself always stays. Any other gives way to one that spans it. */
-function neededCarries(carried: Link[], ancestors: Mask[]): Link[] {
+function neededCarries(
+  carried: Link[],
+  ancestors: Mask[],
+  order: number[],
+  into: Map<number, Link[]>,
+): Link[] {
   const targets = ancestors.map(() => 0n);
   for (const { from, to } of carried) targets[from]! |= bit(to);
   // For each step: where the carries from the steps after it lead.
   const laterTargets = ancestors.map(() => 0n);
-  targets.forEach((mask, from) => {
-    if (mask !== 0n) for (const earlier of members(ancestors[from]!)) laterTargets[earlier]! |= mask;
-  });
+  for (const node of order.toReversed()) {
+    const onward = either(targets[node]!, laterTargets[node]!);
+    for (const { from } of into.get(node) ?? []) laterTargets[from] = either(laterTargets[from]!, onward);
+  }
   return carried.filter(({ from, to, exact }) => {
     const spanning = (targets[from]! & ancestors[to]!) | (laterTargets[from]! & (ancestors[to]! | bit(to)));
     return exact === true || spanning === 0n;

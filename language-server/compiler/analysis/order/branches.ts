@@ -28,7 +28,7 @@ export function walkChoice(walker: Walker, { test, arms }: Choice, entry: Path):
     let fallen: Path | undefined;
     const ends = arms.map((arm) => {
       const label = labelOf(walker, arm);
-      const start = movedTo(entry, retag(entry.cursor, "branch", label), false);
+      const start = movedTo(entry, retag(entry.cursor, "branch", label));
       const end = walker.from(merge([start, fallen]), arm.body, branchScope(walker, arm.node, label, test));
       fallen = arm.fallsThrough ? end : undefined;
       return arm.fallsThrough ? undefined : end;
@@ -42,17 +42,25 @@ export function walkChoice(walker: Walker, { test, arms }: Choice, entry: Path):
 export function walkTry(walker: Walker, op: Attempt, entry: Path): void {
   walker.construct(entry, () => {
     if (op.finalizer.length === 0) return attempt(walker, op, entry);
-    const { end, arrivals } = walker.landing("finally", () => attempt(walker, op, entry));
+    const { end, arrivals, passedAtThrow } = walker.landing("finally", () => attempt(walker, op, entry));
     const start = merge([end, ...arrivals.map(({ path }) => path)]);
     const nodeCount = walker.timeline.nodes.length;
-    const finished = walker.from(start && changed(start, { certain: entry.certain }), op.finalizer);
+    const finished = walker.from(
+      start && changed(start, { passed: start.passed & passedAtThrow }),
+      op.finalizer,
+    );
     if (!finished) return undefined;
+    walker.mayThrow(passedAtThrow | finished.passed);
 
     // Each way in goes on to where it was headed.
     const resumed = (path: Path) => {
       const isSilent = walker.timeline.nodes.length === nodeCount;
       const fresh = finished.started & ~start!.started;
-      const own = after(changed(path, { started: path.started | fresh }), finished, true);
+      const own = after(
+        changed(path, { started: path.started | fresh, passed: path.passed | finished.passed }),
+        finished,
+        true,
+      );
       return isSilent ? own : changed(own, { cursor: finished.cursor, open: finished.open });
     };
     for (const { path, destination } of arrivals) {
@@ -67,7 +75,7 @@ export function walkTry(walker: Walker, op: Attempt, entry: Path): void {
 function attempt(walker: Walker, { body, handler }: Attempt, entry: Path): Path | undefined {
   if (!handler) return walker.from(entry, body);
   const first = walker.timeline.issues.length;
-  const { end, arrivals } = walker.landing("catch", () => walker.from(entry, body));
+  const { end, arrivals, passedAtThrow } = walker.landing("catch", () => walker.from(entry, body));
   // Any expression can throw, so the handler may follow anything in the body.
   const failed = merge(arrivals.map(({ path }) => path)) ?? {
     ...(end ?? entry),
@@ -77,7 +85,7 @@ function attempt(walker: Walker, { body, handler }: Attempt, entry: Path): Path 
   const start = changed(failed, {
     started: failed.started | tried,
     issued: failed.issued | tried,
-    certain: false,
+    passed: failed.passed & passedAtThrow,
   });
   const scope = branchScope(walker, handler.node, "catch", handler.error);
   return merge([end, walker.from(end ? after(start, end, false) : start, handler.body, scope)]);

@@ -1,5 +1,5 @@
 import type ts from "typescript";
-import { latest, members, span } from "../../graphs/masks";
+import { bit, latest, members, span } from "../../graphs/masks";
 import { excerpt } from "../labels";
 import type { Call, Loop, Routine } from "../trace";
 import type { Value } from "../values/solver";
@@ -50,7 +50,7 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
     );
     if (!tested) return undefined;
     const cursor = op.style === "callback" ? retag(tested.cursor, "fork", label) : tested.cursor;
-    const end = walker.from(movedTo(tested, cursor, tested.certain && entered), op.body, {
+    const end = walker.from(movedTo(tested, cursor), op.body, {
       ...scope,
       guards,
     });
@@ -86,7 +86,7 @@ function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, fir
   repeat.goesRound = repeat.size === undefined || repeat.size > 1;
   repeat.overlapping |= inside & end.started & ~end.settled;
   if (!repeat.goesRound || inside === 0n) return;
-  const openers = members(inside).filter((index) => (issues[index]!.before.settled & inside) === 0n);
+  const openers = members(inside).filter((index) => issues[index]!.before.settled < bit(first));
   for (const closer of latest(end.settled & inside, (index) => issues[index]!.before.settled)) {
     budget.spend(10 * openers.length);
     for (const opener of openers) if (opener !== closer) carries.push([closer, opener]);
@@ -95,9 +95,11 @@ function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, fir
 
 export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Path): void {
   const matters = (target: Routine) => walker.timed.has(target) && !(dequeues && walker.walked.has(target));
+  if (targets.some((target) => !matters(target) && walker.throwing.has(target)))
+    walker.mayThrow(entry.passed);
   if (!targets.some(matters)) return;
   if (targets.length === 1 && !dequeues) return void (walker.path = enter(walker, targets[0]!, entry));
-  const start = movedTo(entry, retag(entry.cursor, "branch"), false);
+  const start = movedTo(entry, retag(entry.cursor, "branch"));
   const outer = walker.scope;
   // A queued task runs as often as it was queued, whatever loop drains the queue.
   const queuedIn = dequeues && walker.walked.get(dequeues);
@@ -108,7 +110,8 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
     merge(targets.map((target) => (matters(target) ? enter(walker, target, start) : start))),
   );
   walker.scope = outer;
-  if (dequeues && walker.path) walker.path = deferrable(entry, walker.path);
+  if (dequeues && walker.path)
+    walker.path = changed(deferrable(entry, walker.path), { passed: entry.passed });
 }
 
 /** A queued task, or a later level of a recursion, may be issued after its caller has moved on. */
@@ -120,6 +123,7 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   const { running, walked, timeline } = walker;
   const again = running.get(routine);
   if (again) {
+    walker.mayThrow(entry.passed);
     again.repeat.goesRound = true;
     walker.loopBack(again.top, entry.cursor, "recursion");
     again.fansOut ||= fansOut(walker.scope.repeat, again.repeat);

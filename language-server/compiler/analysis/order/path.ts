@@ -1,5 +1,5 @@
 import type { ControlEdgeKind } from "../../../../extension/protocol/graphs";
-import { either, type Mask } from "../../graphs/masks";
+import { both, either, EVERYTHING, type Mask } from "../../graphs/masks";
 import type { Cell } from "../values/solver";
 import type { Strand } from "./timeline";
 
@@ -27,8 +27,8 @@ export interface Path {
   sure: Mask;
   /** The subagents that may have been made, by their own numbering. */
   hired: Mask;
-  /** Every run that completes comes by here. */
-  certain: boolean;
+  /** The milestones, steps issued and strands begun, that every way to this point has passed. */
+  passed: Mask;
   /** The conditions of the early exits just passed. */
   gates: Cell[];
   /** The strands not joined yet. */
@@ -37,9 +37,9 @@ export interface Path {
 }
 
 /** A copy of `path` at another cursor. Spelt out, since a spread of paths from many places is far slower. */
-export function movedTo(path: Path, cursor: Exit[], certain = path.certain): Path {
-  const { started, issued, ahead, settled, sure, hired, gates, open } = path;
-  return { started, issued, ahead, settled, sure, hired, certain, gates, open, cursor };
+export function movedTo(path: Path, cursor: Exit[]): Path {
+  const { started, issued, ahead, settled, sure, hired, passed, gates, open } = path;
+  return { started, issued, ahead, settled, sure, hired, passed, gates, open, cursor };
 }
 
 export function changed(path: Path, changes: Partial<Path>): Path {
@@ -79,7 +79,7 @@ export function merge(alternatives: (Path | undefined)[]): Path | undefined {
     settled,
     sure: settled & ~doubtful,
     hired,
-    certain: paths.every((path) => path.certain),
+    passed: paths.reduce((mask, path) => both(mask, path.passed), EVERYTHING),
     gates: unite(paths.map((path) => path.gates)),
     open: unite(paths.map((path) => path.open)),
     cursor: uniteCursors(paths.map((path) => path.cursor)),

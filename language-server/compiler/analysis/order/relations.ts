@@ -1,34 +1,33 @@
-import { has } from "../../graphs/masks";
+import { bit, has, transposed, type Mask } from "../../graphs/masks";
 import type { HeapObject } from "../values/solver";
 import { repeatsAround, type Repeat, type Strand, type Timeline } from "./timeline";
-
-export type Relation = "before" | "after" | "beside" | "exclusive";
 
 /** Answers questions about a finished timeline. */
 export class Relations {
   private readonly repeats: Repeat[][];
   private readonly strandOf: Map<HeapObject | undefined, Strand>;
-  private awaitedByMain?: Set<HeapObject>;
-  private awaitedByForgiven?: Set<HeapObject>;
+  private readonly inLoop = new Map<Repeat | undefined, Mask>();
+  /** For each occurrence: those that the walk met later, on a strand beside its own. */
+  private readonly laterBeside: Mask[];
   private readonly queues = new Map<Strand, boolean>();
 
   constructor(private readonly timeline: Timeline) {
     this.repeats = timeline.issues.map(({ scope }) => repeatsAround(scope));
     this.strandOf = new Map(timeline.strands.map((strand) => [strand.promise, strand]));
+    this.repeats.forEach((repeats, index) => {
+      if (repeats.length > 0) this.inLoop.set(repeats.at(-1), this.sharingRounds(index) | bit(index));
+    });
+    this.laterBeside = transposed(timeline.issues.map(({ before }) => before.started & ~before.issued));
   }
 
-  /** How `a` is issued with respect to `b`, within one round of any loop around both. */
-  relation(a: number, b: number): Relation {
-    const { before } = this.timeline.issues[Math.max(a, b)]!;
-    const earlier = Math.min(a, b);
-    if (a === b || !has(before.started, earlier)) return "exclusive";
-    if (!has(before.issued, earlier)) return "beside";
-    return a < b ? "before" : "after";
+  /** Those that may be issued before an occurrence, or beside it, within one round of any loop around both. */
+  notAfter(occurrence: number): Mask {
+    return this.timeline.issues[occurrence]!.before.started | this.laterBeside[occurrence]!;
   }
 
-  shareRounds(a: number, b: number): boolean {
-    const outermost = this.repeats[a]!.at(-1);
-    return outermost !== undefined && outermost === this.repeats[b]!.at(-1);
+  /** Those in the outermost loop around an occurrence. */
+  sharingRounds(occurrence: number): Mask {
+    return this.inLoop.get(this.repeats[occurrence]!.at(-1)) ?? 0n;
   }
 
   runsAgain(occurrence: number): boolean {
@@ -49,23 +48,6 @@ export class Relations {
     if (!strand) return overlaps;
     const around = repeatsAround(strand);
     return overlaps.filter((repeat) => !around.includes(repeat));
-  }
-
-  /**
-   * A run may complete without code on a strand that nothing waits for, in a race or in a generator, or
-   * without the code after a step whose failure is caught where the strand is awaited.
-   */
-  runsToItsEnd(occurrence: number): boolean {
-    const { main, strands, issues } = this.timeline;
-    const awaited = (this.awaitedByMain ??= this.awaitedFrom([main]));
-    const forgiven = (this.awaitedByForgiven ??= this.awaitedFrom(strands.filter((one) => one.forgiven)));
-    const { scope, before } = issues[occurrence]!;
-    for (let { strand } = scope; strand.parent; strand = strand.parent) {
-      const promise = strand.promise!;
-      if (strand.raced || promise.kind === "stream" || !awaited.has(promise)) return false;
-      if ((strand.forgiven || forgiven.has(promise)) && before.settled !== strand.settledAtFork) return false;
-    }
-    return true;
   }
 
   /** Every promise that `strands` wait for, directly or through the strands they await. */

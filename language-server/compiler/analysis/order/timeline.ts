@@ -16,14 +16,8 @@ export interface Strand {
   awaits: Set<HeapObject>;
   /** It feeds a channel, a generator or a hand-made promise, so others wait for it without its promise. */
   signals?: boolean;
-  /** What had been waited for when it began. */
-  settledAtFork?: Mask;
-  /** Something catches its failure, so a run can complete without the rest of it. */
-  forgiven?: boolean;
   /** The first occurrence after it awaits its own earlier instance, as an async `reduce` callback does. */
   queuesFrom?: number;
-  /** It may lose a race, and be left behind. */
-  raced?: boolean;
   /** It was awaited as soon as it was called, so nothing ever ran beside it. */
   inlined?: boolean;
 }
@@ -75,7 +69,9 @@ type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName };
 export class Timeline {
   readonly main: Strand = { awaits: new Set() };
   readonly strands: Strand[] = [this.main];
-  readonly issues: (Visit<Issue> & { region: string })[] = [];
+  readonly issues: (Visit<Issue> & { region: string; milestone: number })[] = [];
+  /** The milestones that every run that completes has passed. */
+  passed: Mask = 0n;
   readonly actors = new Map<HeapObject, Birth>();
   readonly joins: OpOf<"join">[] = [];
   readonly marks: Visit<OpOf<"phase">>[] = [];

@@ -13,8 +13,8 @@ import { walkAwait, walkSignal, walkSpawn } from "./strands";
 import type { Timeline } from "./timeline";
 import { Walker } from "./walker";
 
-/** Relations between steps grow with the square of their number. */
-const MAX_OCCURRENCES = 2000;
+/** Each step keeps a bit for every earlier one, so memory grows with the square of their number. */
+const MAX_OCCURRENCES = 10_000;
 
 export function phaseIdsOf(table: SiteTable): Map<string, string> {
   const names = new Set(table.phases.map(({ name }) => name));
@@ -25,12 +25,13 @@ export function phaseIdsOf(table: SiteTable): Map<string, string> {
 export function walkInTime(
   script: TypedScript,
   table: SiteTable,
-  { heap, timed, main }: Interpretation,
+  { heap, timed, throwing, main }: Interpretation,
 ): Timeline {
-  const walker = new Walker(script, heap.budget, timed, phaseIdsOf(table), visit);
+  const walker = new Walker(script, heap.budget, timed, throwing, phaseIdsOf(table), visit);
   const cursor = walker.node([], { id: "entry", kind: "entry", label: "start" });
-  const nothing = { started: 0n, issued: 0n, ahead: 0n, settled: 0n, sure: 0n, hired: 0n };
-  const end = walker.from({ ...nothing, certain: true, gates: [], open: [], cursor }, main);
+  const nothing = { started: 0n, issued: 0n, ahead: 0n, settled: 0n, sure: 0n, hired: 0n, passed: 0n };
+  const end = walker.from({ ...nothing, gates: [], open: [], cursor }, main);
+  walker.timeline.passed = end?.passed ?? 0n;
   walker.node(end?.cursor ?? [], { id: "sink", kind: "sink", label: "result" });
   if (walker.aborts.length > 0)
     walker.node(uniteCursors([walker.aborts]), { id: "abort", kind: "abort", label: "error" });
@@ -89,6 +90,8 @@ function visit(walker: Walker, op: Op, path: Path): void {
         op.target,
       );
       return void (walker.path = undefined);
+    case "hazard":
+      return walker.mayThrow(path.passed);
     case "throw":
       walker.depart(
         movedTo(
@@ -103,7 +106,8 @@ function visit(walker: Walker, op: Op, path: Path): void {
 
 function issue(walker: Walker, op: Issue, before: Path): void {
   const { timeline, scope } = walker;
-  const occurrence = timeline.issues.push({ op, scope, before, region: timeline.regionOf(scope.place) }) - 1;
+  const [region, milestone] = [timeline.regionOf(scope.place), timeline.count("milestone")];
+  const occurrence = timeline.issues.push({ op, scope, before, region, milestone }) - 1;
   if (occurrence >= MAX_OCCURRENCES) throw new OverBudget();
   if (scope.phase === UNPHASED.id) timeline.phases.set(UNPHASED.id, UNPHASED.name);
 
@@ -116,6 +120,7 @@ function issue(walker: Walker, op: Issue, before: Path): void {
     started: before.started | self,
     issued: before.issued | self,
     ahead: before.ahead | self,
+    passed: before.passed | bit(milestone),
     cursor,
   });
 

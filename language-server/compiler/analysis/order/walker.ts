@@ -1,5 +1,6 @@
 import type ts from "typescript";
 import { UNPHASED } from "../../graphs/core";
+import { both, EVERYTHING, type Mask } from "../../graphs/masks";
 import type { TypedScript } from "../../program";
 import { OverBudget, type Budget } from "../budget";
 import type { Op, Routine } from "../trace";
@@ -16,6 +17,8 @@ export interface Landing {
   /** A `finally` takes whatever passes it; a `catch` and a strand take throws. */
   takes: ts.Node | "catch" | "strand" | "finally";
   arrivals: { path: Path; destination: Destination }[];
+  /** The milestones passed before anything that may throw to it. */
+  passedAtThrow: Mask;
 }
 
 /** What awaiting a promise, or draining a stream, waits for. */
@@ -24,7 +27,7 @@ export interface Outcome {
   failures: Landing["arrivals"];
   /** It holds only if some other code did its part. */
   doubtful?: boolean;
-  strand?: { strand: Strand; fork: Path; endsAt: number };
+  strand?: { strand: Strand; fork: Path; endsAt: number; milestone: number; passedAtThrow: Mask };
 }
 
 /** The state of the temporal walk, and the moves that its constructs share. */
@@ -57,6 +60,7 @@ export class Walker {
     readonly script: TypedScript,
     readonly budget: Budget,
     readonly timed: Set<Routine>,
+    readonly throwing: Set<Routine>,
     readonly phaseIds: Map<string, string>,
     private readonly visit: (walker: Walker, op: Op, path: Path) => void,
   ) {}
@@ -65,7 +69,7 @@ export class Walker {
     if (++this.depth > MAX_DEPTH) throw new OverBudget();
     for (const op of ops) {
       if (!this.path) break;
-      this.budget.spend(1 + this.path.cursor.length + this.path.open.length);
+      this.budget.spend(1 + this.path.cursor.length + (this.path.open.length >> 5));
       this.visit(this, op, this.path);
     }
     this.depth--;
@@ -81,7 +85,7 @@ export class Walker {
     return this.path;
   }
 
-  /** Code after a construct is as certain as code before it, unless a jump inside it leads further out. */
+  /** A construct that draws nothing leaves the cursor as it was, unless a jump inside it leads further out. */
   construct(entry: Path, walk: () => Path | undefined, dropsGates = false): void {
     const outerEscape = this.escape;
     const nodeCount = this.timeline.nodes.length;
@@ -89,10 +93,9 @@ export class Walker {
     const end = walk();
     const escapes = this.escape < this.landings.length;
     this.escape = Math.min(outerEscape, escapes ? this.escape : Infinity);
-    if (!end || escapes) return void (this.path = end && changed(end, { certain: false }));
+    if (!end || escapes) return void (this.path = end);
     const drewNothing = this.timeline.nodes.length === nodeCount && end.open === entry.open;
     this.path = changed(end, {
-      certain: entry.certain,
       gates: dropsGates ? end.gates.filter((gate) => entry.gates.includes(gate)) : end.gates,
       cursor: drewNothing ? entry.cursor : end.cursor,
     });
@@ -100,11 +103,11 @@ export class Walker {
 
   /** Gives the end of `walk`, and the paths that left it for this landing. */
   landing(takes: Landing["takes"], walk: () => Path | undefined) {
-    const landing: Landing = { takes, arrivals: [] };
+    const landing: Landing = { takes, arrivals: [], passedAtThrow: EVERYTHING };
     this.landings.push(landing);
     const end = walk();
     this.landings.pop();
-    return { end, arrivals: landing.arrivals };
+    return { end, arrivals: landing.arrivals, passedAtThrow: landing.passedAtThrow };
   }
 
   block(target: ts.Node, path: Path | undefined, ops: Op[], changes?: Partial<Scope>): Path | undefined {
@@ -112,9 +115,16 @@ export class Walker {
     return merge([end, ...arrivals.map((arrival) => arrival.path)]);
   }
 
-  /** Sends `path` to its landing. True if that may skip code in a run that still completes. */
-  depart(path: Path, destination: Destination): boolean {
+  /** Notes that code which has passed only these milestones may throw, whether or not an edge shows it. */
+  mayThrow(passed: Mask): void {
+    const landing = this.landings.findLast(({ takes }) => typeof takes === "string");
+    if (landing) landing.passedAtThrow = both(landing.passedAtThrow, passed);
+  }
+
+  /** Sends `path` to its landing. */
+  depart(path: Path, destination: Destination): void {
     const isThrow = typeof destination === "string";
+    if (isThrow) this.mayThrow(path.passed);
     const ends = ({ takes }: Landing) => (isThrow ? takes === "catch" : takes === destination);
     const first = this.landings.findLast(
       (landing) => ends(landing) || landing.takes === "finally" || (isThrow && landing.takes === "strand"),
@@ -123,7 +133,6 @@ export class Walker {
     else if (destination === "throw") this.aborts.push(...path.cursor);
     const last = this.landings.findLastIndex(ends);
     if (last >= 0) this.escape = Math.min(this.escape, last);
-    return last >= 0;
   }
 
   /** Keeps the jumps inside a strand from counting against its caller. */

@@ -12,6 +12,9 @@ const PRIMITIVE =
   ts.TypeFlags.BigIntLike |
   ts.TypeFlags.ESSymbolLike;
 
+/** These throw on bad data, and scripts put them in a `try` for that. */
+const THROWING = ["JSON.parse", "RegExp.new", "RegExp.plainCall", "BigInt.plainCall"];
+
 /** A library function reads no further than this into a spread by position. */
 const SPREAD_POSITIONS = 3;
 
@@ -61,6 +64,7 @@ function dispatch(
 
   const owner = ownerOf(declaration);
   const model = modelOf(owner, name);
+  if (THROWING.includes(`${owner?.name}.${name}`)) frame.emit({ kind: "hazard" });
   const libraryCall = { frame, heap, node, self, args: positions(args) };
   if (!owner) {
     // An interface of the script's own, or `any`, may stand for a built-in object as well.

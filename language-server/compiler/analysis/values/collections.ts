@@ -28,7 +28,7 @@ function each(call: LibraryCall, leading: Value[] = [], callbackAt = 0): Value {
 function shuffle({ heap, self }: LibraryCall): Value {
   const element = heap.elements(self);
   heap.store(self, undefined, element);
-  return element;
+  return heap.mayDrop(element);
 }
 
 function insert({ frame, heap, self }: LibraryCall, items: Value[]): void {
@@ -65,7 +65,8 @@ export const COLLECTION_MODELS = models({
   map: (call) => call.heap.chosenBy(call.heap.list(each(call), call.self), [call.self]),
   flatMap: (call) => call.heap.chosenBy(call.heap.list(flattened(call, each(call), 1)), [call.self]),
   forEach: (call) => void each(call),
-  filter: (call) => call.heap.chosenBy(call.heap.list(call.heap.elements(call.self)), [each(call)]),
+  filter: (call) =>
+    call.heap.chosenBy(call.heap.list(call.heap.mayDrop(call.heap.elements(call.self))), [each(call)]),
   find: (call) => call.heap.chosenBy(call.heap.elements(call.self), [each(call)]),
   "some every findIndex": (call) => call.heap.derive([each(call), call.self], false),
   "reduce reduceRight"(call) {
@@ -81,7 +82,7 @@ export const COLLECTION_MODELS = models({
   "reverse copyWithin": (call) => (shuffle(call), call.self),
   "pop shift": shuffle,
   at: ({ heap, self, args }) => heap.chosenBy(heap.elements(self), args),
-  slice: ({ heap, self, args }) => heap.chosenBy(heap.list(heap.elements(self)), args),
+  slice: ({ heap, self, args }) => heap.chosenBy(heap.list(heap.mayDrop(heap.elements(self))), args),
   concat: (call) => call.heap.list(flattened(call, call.heap.union(call.self, ...call.args), 1)),
   flat: (call) =>
     call.heap.list(flattened(call, call.heap.elements(call.self), call.args.length > 0 ? Infinity : 1)),

@@ -39,6 +39,7 @@ export function facadeCall(frame: Frame, found: FacadeCall, receiver: Value, arg
     case "join":
       return join(frame, site, args[0]);
     case "artifact":
+      frame.emit({ kind: "hazard" });
       return heap.opaque();
     case "report":
     case undefined:

@@ -111,7 +111,7 @@ export class Frame implements Routine {
       { condition, node, prefix: negated ? "not " : "", build: () => (result = build()) },
       { condition, node, prefix: negated ? "" : "not " },
     ]);
-    return result;
+    return this.heap.mayDrop(result);
   }
 
   /** `value` as it is written here, where the conditions around have a say in it. */

@@ -20,6 +20,14 @@ const isContent = (name: string) => name === SLOT.any || !name.startsWith("\0");
 
 /** The language's operations on values, as constraints. */
 export class Heap extends Solver {
+  /** The values that a condition may drop or replace. */
+  readonly optional: Cell[] = [];
+
+  mayDrop(value: Value): Value {
+    if (value) this.optional.push(value);
+    return value;
+  }
+
   holding(object: HeapObject): Cell {
     const cell = new Cell();
     cell.objects = [object];
@@ -55,6 +63,7 @@ export class Heap extends Solver {
 
   /** `value`, as chosen by `choosers`, which are not part of it. */
   chosenBy(value: Value, choosers: Value[]): Value {
+    if (choosers.length > 0) this.mayDrop(value);
     if (!choosers.some(Boolean)) return value;
     const cell = new Cell();
     this.flow(value, cell);
@@ -134,6 +143,17 @@ export class Heap extends Solver {
 
   fulfil(promise: HeapObject, value: Value): void {
     this.flow(this.awaited(value, this.field(promise, SLOT.error)), this.field(promise, SLOT.value));
+  }
+
+  protected override mingle(a: HeapObject, b: HeapObject): void {
+    for (const [from, to] of [
+      [a, b],
+      [b, a],
+    ] as const) {
+      from.length = undefined;
+      this.eachField(from, (name, field) => this.flow(field, this.field(to, name)));
+      for (const slot of [SLOT.keys, SLOT.deep]) this.flow(this.field(from, slot), this.field(to, slot));
+    }
   }
 
   private taintDeeply(from: Value, to: Cell): void {

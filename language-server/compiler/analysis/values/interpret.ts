@@ -1,7 +1,7 @@
 import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
 import type { Budget } from "../budget";
-import { timedRoutines, type Op, type Routine } from "../trace";
+import { routinesWith, type Op, type Routine } from "../trace";
 import { evaluate } from "./expressions";
 import { Frame, type Interpreter } from "./frame";
 import { Heap } from "./heap";
@@ -14,7 +14,9 @@ export interface Interpretation {
   heap: Heap;
   coarse: boolean;
   main: Op[];
+  /** The routines that touch timing. The walk steps over the many that only compute. */
   timed: Set<Routine>;
+  throwing: Set<Routine>;
   source: Cell;
   returned: Value;
 }
@@ -47,5 +49,8 @@ export function interpret(
   do heap.solveObjects();
   while (interpreter.queued.decide());
   const { source, routines } = interpreter;
-  return { heap, coarse, main: main.body, timed: timedRoutines(routines), source, returned };
+  for (const { objects } of heap.optional) for (const object of objects) object.optional = true;
+  const timed = routinesWith(routines, ["issue", "actor", "join", "phase", "await", "signal"]);
+  const throwing = routinesWith(routines, ["throw", "hazard"]);
+  return { heap, coarse, main: main.body, timed, throwing, source, returned };
 }

@@ -32,7 +32,7 @@ export function propertyOf(frame: Frame, name: ts.PropertyName | ts.AccessExpres
 }
 
 export function readProperty({ heap }: Frame, object: Value, { key, computed }: Property): Value {
-  const value = heap.chosenBy(heap.load(object, key), [computed]);
+  const value = heap.chosenBy(heap.load(object, key), key === undefined ? [computed] : []);
   // A collection's size tells of what was put in it.
   return key === "length" || key === "size" ? heap.union(value, heap.derive([object])) : value;
 }

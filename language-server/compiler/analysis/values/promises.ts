@@ -12,6 +12,7 @@ export function resolvers(frame: Frame, promise: HeapObject): Cell[] {
   const { heap, interpreter } = frame;
   const inputs = new Cell();
   promise.follows = { inputs, mode: "all" };
+  promise.handMade = true;
   heap.fulfil(promise, inputs);
   return [inputs, heap.field(promise, SLOT.error)].map((slot) => {
     const resolver: HeapObject = {

@@ -21,6 +21,7 @@ export class Cell {
   exactlyTo?: Cell[];
   looselyTo?: Cell[];
   queued = false;
+  visit?: "open" | "closed";
 }
 
 /** Undefined for a constant, which holds nothing. */
@@ -54,10 +55,26 @@ export interface HeapObject {
   length?: number | Cell;
   /** A promise that settles with others. */
   follows?: { inputs: Cell; mode: "all" | "allSettled" | "first"; pooled?: boolean };
+  /** A promise that the script's own code settles. */
+  handMade?: boolean;
+  /** A condition may drop it on its way, so a wait for it may not happen. */
+  optional?: boolean;
+  /** One of the objects that it is no longer told from. */
+  mingledWith?: HeapObject;
   call?: (site: CallSite, self: Value, args: Arguments) => void;
 }
 
 const INDEXED_FROM = 8;
+/** From this many objects on, a cell stops telling data apart: `n` reads of `n` values would be `n²` work. */
+const CROWDED_FROM = 48;
+const DATA: HeapObject["kind"][] = ["plain", "list", "map", "opaque"];
+
+function groupOf(object: HeapObject): HeapObject {
+  let group = object;
+  while (group.mingledWith) group = group.mingledWith;
+  if (group !== object) object.mingledWith = group;
+  return group;
+}
 
 /** Most lists stay at one item, and a push to an empty array would reserve room for seventeen. */
 function appended<T>(list: T[] | undefined, item: T): T[] {
@@ -66,17 +83,37 @@ function appended<T>(list: T[] | undefined, item: T): T[] {
 }
 
 /** Finds the least solution of subset constraints, touching each fact once per edge. */
-export class Solver {
+export abstract class Solver {
   private queue: Cell[] = [];
 
   constructor(readonly budget: Budget) {}
 
+  /** Makes each of two objects hold all that the other does. */
+  protected abstract mingle(a: HeapObject, b: HeapObject): void;
+
   add(cell: Cell, object: HeapObject): void {
     if (cell.index ? cell.index.has(object) : cell.objects.includes(object)) return;
+    if ((object.mingledWith || cell.objects.length >= CROWDED_FROM) && this.hasStandIn(cell, object)) return;
     if (cell.objects.length === 0) cell.objects = [object];
     else if (cell.objects.push(object) === INDEXED_FROM) cell.index = new Set(cell.objects);
     cell.index?.add(object);
     if (cell.watchers) this.enqueue(cell);
+  }
+
+  private hasStandIn(cell: Cell, object: HeapObject): boolean {
+    if (object.call || !DATA.includes(object.kind)) return false;
+    const group = groupOf(object);
+    if (cell.objects.some((other) => groupOf(other) === group)) return true;
+    if (cell.objects.length < CROWDED_FROM) return false;
+    const [standIn, ...alike] = cell.objects.filter(({ kind, call }) => kind === object.kind && !call);
+    if (!standIn) return false;
+    for (const other of [...alike, object]) {
+      const [from, to] = [groupOf(other), groupOf(standIn)];
+      if (from === to) continue;
+      from.mingledWith = to;
+      this.mingle(from, to);
+    }
+    return true;
   }
 
   /** Calls back once for each object that reaches `value`: never at once, so watchers do not nest. */
@@ -101,21 +138,29 @@ export class Solver {
   }
 
   solveObjects(): void {
-    this.drain((cell) => {
-      this.budget.spend(cell.watchers!.length);
-      for (const watcher of cell.watchers!) {
-        while (watcher.seen < cell.objects.length) {
-          this.budget.spend();
-          const object = cell.objects[watcher.seen++]!;
-          if (typeof watcher.target === "function") watcher.target(object);
-          else this.add(watcher.target, object);
-        }
+    while (this.queue.length > 0) {
+      const wave = this.queue;
+      this.queue = [];
+      for (const cell of wave) this.notify(cell);
+    }
+  }
+
+  private notify(cell: Cell): void {
+    cell.queued = false;
+    this.budget.spend(cell.watchers!.length);
+    for (const watcher of cell.watchers!) {
+      while (watcher.seen < cell.objects.length) {
+        this.budget.spend();
+        const object = cell.objects[watcher.seen++]!;
+        if (typeof watcher.target === "function") watcher.target(object);
+        else this.add(watcher.target, object);
       }
-    });
+    }
   }
 
   /** Labels never add an edge, so they can all spread in one pass once the objects have settled. */
   solveLabels(sources: (readonly [Cell, Mask])[]): void {
+    let isStable = false;
     const raise = (cell: Cell, may: Mask, exact: Mask, early: Mask) => {
       this.budget.spend();
       may = either(may, cell.may);
@@ -125,28 +170,42 @@ export class Solver {
       cell.early = early;
       cell.may = may;
       cell.exact = exact;
-      this.enqueue(cell);
+      cell.queued = true;
+      isStable = false;
     };
     for (const [cell, label] of sources) raise(cell, label, label, label);
-    this.drain((cell) => {
-      if (cell.exactlyTo) for (const to of cell.exactlyTo) raise(to, cell.may, cell.exact, cell.early);
-      if (cell.looselyTo) for (const to of cell.looselyTo) raise(to, cell.may, 0n, cell.early);
-    });
+    const order = upstreamFirst(sources.map(([cell]) => cell));
+    while (!isStable) {
+      isStable = true;
+      for (const cell of order) {
+        if (!cell.queued) continue;
+        cell.queued = false;
+        if (cell.exactlyTo) for (const to of cell.exactlyTo) raise(to, cell.may, cell.exact, cell.early);
+        if (cell.looselyTo) for (const to of cell.looselyTo) raise(to, cell.may, 0n, cell.early);
+      }
+    }
   }
 
   private enqueue(cell: Cell): void {
     if (!cell.queued) this.queue.push(cell);
     cell.queued = true;
   }
+}
 
-  private drain(visit: (cell: Cell) => void): void {
-    while (this.queue.length > 0) {
-      const wave = this.queue;
-      this.queue = [];
-      for (const cell of wave) {
-        cell.queued = false;
-        visit(cell);
-      }
+/** The cells that labels can reach, each before those it feeds, but for cycles. So a chain takes one pass. */
+function upstreamFirst(sources: Cell[]): Cell[] {
+  const order: Cell[] = [];
+  const stack = [...sources];
+  while (stack.length > 0) {
+    const cell = stack.at(-1)!;
+    if (cell.visit) {
+      if (cell.visit === "open") order.push(cell);
+      stack.pop()!.visit = "closed";
+      continue;
     }
+    cell.visit = "open";
+    if (cell.exactlyTo) for (const to of cell.exactlyTo) if (!to.visit) stack.push(to);
+    if (cell.looselyTo) for (const to of cell.looselyTo) if (!to.visit) stack.push(to);
   }
+  return order.reverse();
 }
