@@ -138,7 +138,7 @@ export class Requester {
       tab.bill(reply);
     } catch (error) {
       const kind = error instanceof ModelFault ? error.kind : "";
-      const brokeOff = heard && kind === "network";
+      const brokeOff = heard && (kind === "network" || kind === "overloaded");
       if (brokeOff) losses.breaks++;
       if (brokeOff || BILLED_FAULTS.includes(kind)) tab.bill();
       else tab.waive();

@@ -8,9 +8,10 @@ const BY_WORDS: [RegExp, ModelFaultKind][] = [
   [/invalid_api_key|api key not valid/i, "signIn"],
   [/model_not_found|invalid[_ ]model|not a valid model|model not exist/i, "missingModel"],
   [
-    /context[_ ](length|window|size)|(prompt|input) is too long|request too large|input token count/i,
+    /context[_ ](length|window|size)|(prompt|input) is too long|request too large|input token count|maximum (model|prompt) length/i,
     "contextLimit",
   ],
+  [/(not|n.t) support tool|support tool use|enable-auto-tool-choice|requires --jinja/i, "missingModel"],
   [/content_(filter|policy)/i, "filtered"],
   [/tool_use_failed|(parse|parsing) tool call/i, "brokenToolJson"],
   [/rate_limit/i, "throttled"],
@@ -32,8 +33,14 @@ const BY_STATUS: Record<number, ModelFaultKind> = {
 const ADVICE: Partial<Record<ModelFaultKind, string>> = {
   quota: "Resume the run when the account has quota again.",
   signIn: "Check OPENAI_API_KEY, then resume the run.",
-  missingModel: "Check the model's id and OPENAI_BASE_URL, then resume the run.",
+  missingModel: "Check OPENAI_BASE_URL and the model, which must take tools. Then resume the run.",
 };
+
+/** An error that came in a reply with status 200, in the form that the library gives the others. */
+export function refusalIn(error: unknown): Error {
+  const { message, code, type } = error as Partial<APIError>;
+  return Object.assign(new Error(message ?? JSON.stringify(error)), { code, type, error });
+}
 
 export function faultOf(error: unknown, origin: string): ModelFault {
   if (error instanceof ModelFault) return error;
@@ -43,7 +50,8 @@ export function faultOf(error: unknown, origin: string): ModelFault {
 
   const said = messageOf(error);
   // An error inside a stream has no status, though some servers put one in its code.
-  const httpStatus = status ?? (Number(code) || (type === "invalid_request_error" ? 400 : 500));
+  const httpStatus =
+    status ?? (/^[45]\d\d$/.test(`${code}`) ? Number(code) : type === "invalid_request_error" ? 400 : 500);
   const kind =
     BY_WORDS.find(([words]) => words.test(`${code} ${type} ${said}`))?.[1] ??
     BY_STATUS[httpStatus] ??

@@ -1,7 +1,9 @@
 import type OpenAI from "openai";
-import { type ModelCatalog, ModelFault, type ModelInfo } from "../protocol/model";
-import { readReply, requestBody } from "./httpChat";
+import { messageOf } from "../protocol/errors";
+import { type ModelCatalog, ModelFault, type ModelInfo, type ModelRequest } from "../protocol/model";
 import { faultOf } from "./httpFaults";
+import { readReply } from "./httpReply";
+import { requestBody } from "./httpRequest";
 
 const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 /** The protocol has no way to ask. A subagent that meets a smaller window learns it from the refusal. */
@@ -31,13 +33,26 @@ export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
   const isSecret = apiKey.length >= 16 || apiKey.startsWith("sk-");
   const conceal = (text: string) => (isSecret ? text.replaceAll(apiKey, "[API key]") : text);
   let client: Promise<OpenAI> | undefined;
+  let asksForUsage = true;
 
   async function connect(): Promise<OpenAI> {
     const { OpenAI } = await import("openai");
+    class Client extends OpenAI {
+      /** The library drops a refusal's words unless they are under `error`, where not all servers put them. */
+      protected override makeStatusError(
+        status: number,
+        body: object,
+        text: string | undefined,
+        headers: Headers,
+      ) {
+        const [first] = [body].flat() as ({ error?: unknown } | undefined)[];
+        return super.makeStatusError(status, { error: first?.error ?? first }, text, headers);
+      }
+    }
     // The library insists on a key, so without one it is told to leave the header out.
     const credentials = apiKey ? { apiKey } : { apiKey: "none", defaultHeaders: { Authorization: null } };
     const patience = { timeout: LONGEST_TIMER_MS, fetchOptions: { dispatcher: patient } as object };
-    return new OpenAI({ baseURL, ...credentials, ...patience, maxRetries: 0, logLevel: "off" });
+    return new Client({ baseURL, ...credentials, ...patience, maxRetries: 0, logLevel: "off" });
   }
 
   function serverOrigin(): string {
@@ -77,6 +92,23 @@ export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
     }
   }
 
+  async function post(
+    openai: OpenAI,
+    model: string,
+    request: ModelRequest,
+    signal: AbortSignal,
+  ): Promise<Response> {
+    const body = requestBody(model, request, asksForUsage);
+    try {
+      return await openai.chat.completions.create(body, { signal }).asResponse();
+    } catch (error) {
+      // A strict server refuses the fields that it does not know.
+      if (!body.stream_options || !/stream_options|include_usage/.test(messageOf(error))) throw error;
+      asksForUsage = false;
+      return post(openai, model, request, signal);
+    }
+  }
+
   return {
     conceal,
     list: () =>
@@ -87,11 +119,10 @@ export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
       Promise.resolve().then(() => ({
         ...describe(id),
         send: (request, signal, onActivity) =>
-          withClient(async ({ chat }) => {
-            const sent = chat.completions.create(requestBody(id, request), { signal });
-            const { data, response } = await sent.withResponse();
-            return readReply(data, response.headers.get("content-type"), onActivity);
-          }, signal),
+          withClient(
+            async (openai) => readReply(await post(openai, id, request, signal), onActivity),
+            signal,
+          ),
       })),
   };
 }

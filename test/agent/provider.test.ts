@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { gateOf } from "../../extension/agent/gate";
 import { call, chunk, never, refuse, say, steps } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
@@ -80,7 +80,7 @@ test.each(["stopped", "killed"])("a request in flight when %s counts once in lat
 
 test("requests that wait at the gate are not sent once the tokens are spent", async () => {
   const r = await rig(() => say("ok"), { settings: { maxTokens: 100 } });
-  const gate = gateOf(new URL(r.server.url).origin);
+  const gate = gateOf(r.root);
   (await gate.enter(new AbortController().signal)).refused();
   expect(kinds(await r.fanOut(4))).toEqual(["ok", "budget", "budget", "budget"]);
   expect(r.server.requests).toHaveLength(1);
@@ -122,6 +122,7 @@ test("a burst of refusals fails no ask, and the gate settles near what the provi
   const r = await rig(async () => {
     if (open >= 3) return refuse(429, "rate_limit_exceeded");
     open++;
+    await until(() => r.eventsOf("request-refused").length);
     await sleep(20);
     open--;
     return say("ok");
@@ -165,16 +166,21 @@ test("a silent request is made again with its transcript, and is counted", async
 });
 
 test("a slow reply that keeps coming is left alone", async () => {
-  const raw = async (response) => {
-    streaming(response);
-    for (let piece = 0; piece < 40; piece++) {
-      response.write(chunk({ content: "." }));
-      await sleep(50);
-    }
-    response.end(chunk({}, "stop"));
-  };
-  const r = await rig(() => ({ raw }), { silenceMs: 1500 });
-  expect([await r.value("go"), r.server.requests.length]).toEqual([".".repeat(40), 1]);
+  let request;
+  const send = (_, signal, onActivity) => new Promise((end) => (request = { signal, onActivity, end }));
+  const slow = { id: "slow", provider: "steady", maxInputTokens: 1e5, send };
+  const r = await rig(never, { models: { open: async () => slow } });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const asked = r.value("go");
+  const { signal, onActivity, end } = await until(() => request);
+  for (let minute = 0; minute < 60; minute++) {
+    onActivity();
+    vi.advanceTimersByTime(60_000);
+  }
+  expect([signal.aborted, r.eventsOf("run-stalled")]).toEqual([false, []]);
+  end({ text: "ok", toolCalls: [] });
+  expect([await asked, r.state.usage.requests]).toEqual(["ok", 1]);
 });
 
 test("a reply that breaks off is never taken for the answer", async () => {
@@ -206,8 +212,12 @@ test("a run with no model halts and sends nothing", async () => {
   expect([(await r.ask("go")).reason, r.server.requests]).toEqual(["provider", []]);
 });
 
-test("replies that always break off stop the run before they spend its budget", async () => {
-  const r = await rig(() => ({ raw: (response) => streaming(response).end(chunk({ content: "The ans" })) }));
+test.each([
+  ["break off", ""],
+  ["end in a server error", `data: {"error":{"message":"oops","code":500}}\n\n`],
+])("replies that always %s stop the run before they spend its budget", async (_, ending) => {
+  const raw = (response) => streaming(response).end(chunk({ content: "The ans" }) + ending);
+  const r = await rig(() => ({ raw }));
   const asked = r.ask("go");
   const hurrying = setInterval(
     () =>

@@ -27,6 +27,7 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
     put: async (bytes) => (stored.set(sha256(bytes), bytes), sha256(bytes)),
     get: async (hash) => stored.get(hash),
   };
+  const models = httpModels({ ...server.env, ...env });
   let ordinal = 0;
 
   const self = {
@@ -62,7 +63,8 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
       self.state.permissionRequests = [];
       self.crew = createCrew({
         runId: "dwfrun-test",
-        models: httpModels({ ...server.env, ...env }),
+        // Gates outlive a test, and a later server may be given the same port.
+        models: { ...models, open: async (id) => ({ ...(await models.open(id)), provider: root }) },
         world: createWorld({ root, ripgrepPath: rgPath }),
         blobs,
         settings: () => self.settings,

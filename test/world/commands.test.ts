@@ -77,10 +77,16 @@ test("a stop ends the whole tree, even processes that ignore it or leave the gro
 
 test("a timeout ends the tree: an error for a script, and the output so far for a shell line", async () => {
   const { seen, box } = await watchedProcesses();
-  const [error, result] = await Promise.all([
-    failure(box.call("run", process.execPath, ["tree.cjs", "1"], { timeoutMs: 1500 })),
-    box.world.runShell(`echo begun&& "${process.execPath}" tree.cjs 1`, box.stop.signal, { timeoutMs: 1500 }),
+  const hour = { timeoutMs: 3_600_000 };
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const endings = Promise.all([
+    failure(box.call("run", process.execPath, ["tree.cjs", "1"], hour)),
+    box.world.runShell(`echo begun&& "${process.execPath}" tree.cjs 1`, box.stop.signal, hour),
   ]);
+  await expect.poll(() => seen.alive, patiently).toBe(4);
+  vi.advanceTimersByTime(hour.timeoutMs).useRealTimers();
+  const [error, result] = await endings;
   expect(error).toMatchObject({ code: "DriverError", message: expect.stringContaining("timed out") });
   expect(result).toMatchObject({ timedOut: true, stdout: expect.stringContaining("begun") });
   await expect.poll(() => seen.alive, patiently).toBe(0);
