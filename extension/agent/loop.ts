@@ -2,12 +2,13 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
+import { driverError } from "../world/failures";
 import { concealed } from "./concealed";
 import type { Conversation } from "./conversation";
 import { Dialogue, type DialogueServices } from "./dialogue";
 import type { Job } from "./job";
 import type { PermissionDesk } from "./permissions";
-import { UNKNOWN_OUTCOME } from "./prompts";
+import { NOT_RUN, UNKNOWN_OUTCOME } from "./prompts";
 import type { QuestionDesk } from "./questions";
 import { judge, rejection, resultForm } from "./submission";
 import { Toolbox, type ToolResult } from "./tools/toolbox";
@@ -28,6 +29,9 @@ export async function workOn(
 ): Promise<Outcome> {
   const { deps, permissions, questions } = services;
   const { nodeId } = ask;
+  const { maxRounds = Infinity } = ask.actor.persona;
+  if (maxRounds < 1 || maxRounds !== Math.floor(maxRounds))
+    throw driverError(`A persona's maxRounds must be a whole number, 1 or more, not ${maxRounds}.`);
   const toolbox = new Toolbox(deps, ask.actor.persona);
   const { tool: submitTool, format } = resultForm(ask);
 
@@ -53,6 +57,7 @@ export async function workOn(
 
   async function carryOut(call: ToolCall): Promise<ToolResult> {
     if (call.name === SUBMIT) return receive(call);
+    if (turn.rounds > maxRounds) return { text: NOT_RUN, failed: true };
     if (call.id === turn.startedCallId) {
       // A workspace with no base vouches for nothing, so this ask is never reused.
       return { text: UNKNOWN_OUTCOME, failed: true, saw: [{ kind: "workspace", state: { changed: {} } }] };

@@ -44,6 +44,9 @@ export const NUDGE_TO_SUBMIT =
 
 export const NUDGE_TO_ANSWER = "Your reply was empty. Give your final answer now, as text.";
 
+export const OUT_OF_ROUNDS =
+  "You have used all your rounds of tool calls for this task. Give your answer now, and say what is unfinished.";
+
 export const SUMMARISE = `You are condensing your own work log, because it is about to outgrow your context. Your summary will replace it. Keep everything that you need in order to go on: earlier tasks and what you answered, facts found (with exact paths, line numbers and names), files changed, commands run and their results, the user's answers and refusals, and what remains to do. Your role and the current task will be repeated in full, so do not restate them. Reply with the summary alone.`;
 
 export function summaryPreface(summary: string): string {

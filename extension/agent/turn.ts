@@ -19,6 +19,8 @@ export class Turn {
   readonly rejected: ToolCall[] = [];
   /** The last thing the model said, with the pieces of a cut-off reply joined. */
   text = "";
+  /** Replies that called a tool other than `submit_result`. */
+  rounds = 0;
   nudges = 0;
   escalations = 0;
   /** Replies in a row that were cut off or unusable. */
@@ -39,6 +41,7 @@ export class Turn {
         if (said.trim()) this.text = said;
         this.#unfinished = entry.truncated && entry.toolCalls.length === 0 ? said : "";
         if (!entry.truncated && entry.toolCalls.length === 0) this.mishaps = 0;
+        if (entry.toolCalls.some(({ name }) => name !== SUBMIT)) this.rounds++;
         this.pending = [...entry.toolCalls];
         return;
       }

@@ -2,7 +2,7 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { ErrorData } from "../protocol/errors";
 import type { Outcome } from "../protocol/events";
-import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT } from "./prompts";
+import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT, OUT_OF_ROUNDS } from "./prompts";
 import { judge } from "./submission";
 import { SUBMIT, type Turn } from "./turn";
 import { describeViolations } from "./validate";
@@ -14,7 +14,7 @@ const MAX_MISHAPS = 3;
 export type Notice = Extract<TranscriptEntry, { kind: "notice" }>;
 
 /** Once no call is pending: the ask's outcome, or something to tell the model, or neither. */
-export function verdictOn(turn: Turn, { schema }: Ask): Outcome | Notice | undefined {
+export function verdictOn(turn: Turn, { schema, actor }: Ask): Outcome | Notice | undefined {
   const fail = (error: ErrorData): Outcome => ({ ok: false, error: { finalText: turn.text, ...error } });
   if (turn.accepted) return { ok: true, value: judge(turn.accepted, schema).value };
 
@@ -33,6 +33,14 @@ export function verdictOn(turn: Turn, { schema }: Ask): Outcome | Notice | undef
     const message = `The model's reply was cut off or unusable ${turn.mishaps} times in a row. Ask it for less at once.`;
     return fail({ code: "DriverError", message });
   }
+
+  const { maxRounds = Infinity } = actor.persona;
+  if (turn.rounds > maxRounds) {
+    const message = `The subagent gave no answer within its maxRounds of ${maxRounds}, even when told to.`;
+    return fail({ code: "ResultNotSubmitted", message });
+  }
+  if (turn.rounds === maxRounds && turn.last?.kind === "toolResult")
+    return { kind: "notice", text: OUT_OF_ROUNDS, nudge: true };
 
   if (turn.last?.kind !== "reply") return undefined;
   if (turn.last.truncated) return { kind: "notice", text: CUT_OFF };

@@ -145,3 +145,24 @@ test("a number too large to hold is repaired", async () => {
   expect(await r.value("count", typed)).toEqual({ n: 1 });
   expect(r.results()[0]).toMatch(/got number Infinity/);
 });
+
+test("after maxRounds it must answer, also across sittings, and a further call is not run", async () => {
+  const write = ({ results }) => call("write_file", { path: `${results.length}.txt`, content: "x" });
+  const r = await rig((request) => (request.body.tool_choice ? submit({ n: 1 }) : write(request)));
+  const options = { id: 1, schema: COUNT, persona: { maxRounds: 2 } };
+  expect([await r.value("go", options), r.server.requests.length]).toEqual([{ n: 1 }, 3]);
+
+  r.resume(
+    r.events.slice(
+      0,
+      r.events.findIndex(({ entry }) => entry?.kind === "notice"),
+    ),
+  );
+  r.server.model = write;
+  expect(await r.error("go", options)).toMatchObject({
+    code: "ResultNotSubmitted",
+    message: expect.stringContaining("maxRounds of 2"),
+  });
+  expect([r.server.requests.length, r.exists("1.txt"), r.exists("2.txt")]).toEqual([1, true, false]);
+  expect((await r.error("go", { persona: { maxRounds: 0.5 } })).message).toMatch(/whole number/);
+});
