@@ -54,6 +54,13 @@ export function extensionsIn(home) {
   return extensionsDir;
 }
 
+/** Runs in the page. A notification fades after ten seconds, which a busy machine can spend on one click. */
+function keepNotifications() {
+  const { setTimeout } = globalThis;
+  const isFading = (callback, ms) => ms >= 10_000 && String(callback).includes("removeToast");
+  globalThis.setTimeout = (...args) => (isFading(...args) ? 0 : setTimeout(...args));
+}
+
 class Editor extends Workbench {
   /** What the page printed. */
   console = [];
@@ -157,6 +164,7 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
       permissions: ["clipboard-read", "clipboard-write"],
     });
     context.setDefaultTimeout(PATIENCE_MS);
+    await context.addInitScript(keepNotifications);
     const editor = Object.assign(new Editor(await context.newPage()), {
       home,
       dwfHome,

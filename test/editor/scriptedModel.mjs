@@ -50,6 +50,8 @@ export class ScriptedModel {
     const server = http.createServer(async (request, response) =>
       response.end(JSON.stringify(await this.answer(await json(request)))),
     );
+    // Or else an idle connection can be closed just as the provider sends down it.
+    server.keepAliveTimeout = 0;
     await once(server.listen(0, "127.0.0.1"), "listening");
     return {
       url: `http://127.0.0.1:${server.address().port}`,

@@ -3,10 +3,18 @@ import fs from "node:fs";
 import path from "node:path";
 import { ROOT, until } from "./workspace.mjs";
 
+/** Finds and clicks in one turn of the page, so that a retry can never click twice. False if nothing is there. */
+function clickNow(locator) {
+  return locator.filter({ visible: true }).evaluateAll(([element]) => (element?.click(), Boolean(element)));
+}
+
 export class Workbench {
+  #input;
+
   constructor(page) {
     this.page = page;
     this.quickInput = page.locator(".quick-input-widget");
+    this.#input = this.quickInput.locator("input[type=text]");
     this.dialog = page.locator(".monaco-dialog-box");
     this.statusBar = page.locator(".part.statusbar");
     this.sidebar = page.locator(".part.sidebar");
@@ -17,10 +25,13 @@ export class Workbench {
   /** Waits until the window has loaded and knows the extension. */
   async ready() {
     await this.activity().waitFor();
+    // Until then it may still restore a view or an editor, and move the focus there.
+    await this.page.waitForFunction(() => performance.getEntriesByName("code/didStartWorkbench").length > 0);
   }
 
+  /** The editor's own reload saves its open tabs and views first; the browser's may not. */
   async reload() {
-    await this.page.reload();
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
     await this.ready();
   }
 
@@ -32,21 +43,25 @@ export class Workbench {
   }
 
   choose(label) {
-    return this.option(label).click();
+    return until(() => clickNow(this.option(label)));
   }
 
-  async type(text) {
-    await this.quickInput.locator("input[type=text]").fill(text);
+  type(text) {
+    return this.#input.fill(text);
+  }
+
+  /** Presses a key in the quick input, even if a panel that was loading has taken the focus. */
+  press(key) {
+    return this.#input.press(key);
   }
 
   async #quickOpen(prefix, label) {
     // Anything that takes the focus, such as a panel that finishes loading, closes the palette.
     await until(async () => {
       await this.page.keyboard.press("F1");
-      await this.quickInput.locator("input[type=text]").fill(prefix + label, { timeout: 3000 });
+      await this.#input.fill(prefix + label, { timeout: 3000 });
       await this.option(label).waitFor({ timeout: 5000 });
-      await this.option(label).click({ timeout: 5000 });
-      return true;
+      return clickNow(this.option(label));
     });
   }
 
@@ -88,8 +103,9 @@ export class Workbench {
   }
 
   async showRuns() {
-    if (!(await this.sidebar.locator(".pane-header", { hasText: "Workflow Runs" }).isVisible()))
-      await this.activity().click();
+    // A click on the view that is already chosen would close it.
+    if ((await this.activity().getAttribute("aria-selected")) !== "true") await this.activity().click();
+    await this.sidebar.locator(".pane-header", { hasText: "Workflow Runs" }).waitFor();
   }
 
   /** A row of the sidebar's tree, by accessible label. */
@@ -98,13 +114,19 @@ export class Workbench {
   }
 
   async expand(name) {
-    if ((await this.row(name).getAttribute("aria-expanded")) !== "true")
-      await this.row(name).locator(".monaco-tl-twistie").click();
+    const inState = (expanded) => this.row(name).and(this.page.locator(`[aria-expanded=${expanded}]`));
+    await until(async () => {
+      await clickNow(inState(false).locator(".monaco-tl-twistie"));
+      return inState(true).isVisible();
+    });
   }
 
   async rowAction(name, action) {
-    await this.row(name).hover();
-    await this.row(name).getByRole("button", { name: action }).click();
+    // A button shows only under the mouse, and a new card moves the row away from it.
+    await until(async () => {
+      await this.row(name).hover();
+      return clickNow(this.row(name).getByRole("button", { name: action }));
+    });
   }
 
   async rowMenu(name, item) {
@@ -127,13 +149,15 @@ export class Workbench {
     await this.dialog.getByRole("button", { name: action, exact: true }).click();
   }
 
-  /** The texts that extensions show after lines of the active editor. */
-  decorations() {
-    return this.code.locator("span").evaluateAll((spans) =>
-      spans
-        .map((span) => getComputedStyle(span, "::after").content)
-        .filter((content) => content.startsWith('"'))
-        .flatMap((content) => content.slice(1, -1).split(", ")),
+  /** The texts that extensions show `::before` or `::after` the code of the active editor. */
+  decorations(side = "::after") {
+    return this.code.locator("span").evaluateAll(
+      (spans, side) =>
+        spans
+          .map((span) => getComputedStyle(span, side).content)
+          .filter((content) => content.startsWith('"'))
+          .flatMap((content) => content.slice(1, -1).split(", ")),
+      side,
     );
   }
 
@@ -143,6 +167,7 @@ export class Workbench {
     await this.page.keyboard.press("Escape");
     await this.command("Notifications: Clear All Notifications");
     await this.command("View: Close All Editor Groups");
+    await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
   }
 
   /** Saves out/screenshots/NAME.png. */
