@@ -21,6 +21,11 @@ export function waitingHole(state: RunState, wanted: string): OpenHole {
   throw new Refusal(`The run is not waiting at ${wanted} (hole_not_waiting). ${advice}`);
 }
 
+/** Blank, or only comments, as the body that a fill starts from is. */
+export function isEmptyFill(body: string): boolean {
+  return body.replace(/\/\/.*|\/\*[^]*?\*\//g, "").trim() === "";
+}
+
 /** By site, since a line that was approved in one place may compute other arguments in another. */
 export function commandsAdded(before: RunnableScript, after: RunnableScript): string[] {
   const known = new Set(before.commands.map(({ siteId }) => siteId));

@@ -129,6 +129,8 @@ export function savedText(workflows: SavedWorkflow[]): string {
     const facts = [header?.description, use, `Args: ${argsSignature(header) || "none"}`, ...meanings];
     return `${title}: ${facts.filter(Boolean).join(" | ")}`;
   });
-  const share = Math.max(100, Math.floor(RESULT_BYTES / lines.length) - 50);
-  return lines.map((line) => clip(line, share)).join("\n") || "No workflow is saved.";
+  const share = Math.floor(RESULT_BYTES / lines.length) - 50;
+  if (share < 100 && Buffer.byteLength(lines.join("\n")) > RESULT_BYTES)
+    return `There are too many to describe. Their names:\n${workflows.map(({ name }) => name).join(" ")}`;
+  return lines.map((line) => clip(line, Math.max(100, share))).join("\n") || "No workflow is saved.";
 }

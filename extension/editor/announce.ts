@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
 import { leftOverPaths, type RunState } from "../protocol/runState";
+import type { Budget } from "../protocol/settings";
 import { type RunSummary, summarise } from "../protocol/summary";
 import { plural } from "../protocol/wording";
+import { raisedBudget } from "./commands/budget";
 import { type Actions, command, notify } from "./notify";
 import { oneLine } from "./plainText";
-import { artifactTitle, budgetWords, elapsedWords, latestArtifacts, runTitle } from "./words";
+import { artifactTitle, budgetWords, causeWords, elapsedWords, latestArtifacts, runTitle } from "./words";
 
 function completedWords({ inherited }: RunState, summary: RunSummary): string {
   const { failed, total } = summary.asks;
@@ -53,13 +55,12 @@ function announceCompleted(state: RunState, summary: RunSummary, show: Actions):
 }
 
 /** Says how a run that this window owns has ended, unless the user ended it. */
-export function announceSettled(state: RunState): void {
+export function announceSettled(state: RunState, resume: (budget?: Budget) => unknown): void {
   const summary = summarise(state);
   const { runId, error, reason } = state;
   const title = runTitle(summary);
-  const cause = oneLine(error?.message ?? "", 600);
+  const cause = oneLine(causeWords(state), 600);
   const show = { [vscode.l10n.t("Show Run")]: command("dwf.showRun", runId) };
-  const resume = { [vscode.l10n.t("Resume")]: command("dwf.resumeRun", runId) };
   if (state.status === "completed") announceCompleted(state, summary, show);
   else if (state.status === "errored") {
     const line = error?.line;
@@ -71,18 +72,20 @@ export function announceSettled(state: RunState): void {
       ...show,
       [vscode.l10n.t("Take to Chat")]: command("dwf.discussRun", runId),
     });
+  } else if (reason === "budget" && summary.rehearsal) {
+    notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), show);
   } else if (reason === "budget") {
     notify(
       "Warning",
       vscode.l10n.t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
       {
-        [vscode.l10n.t("Double Budget and Resume")]: command("dwf.raiseBudget", runId, 2),
+        [vscode.l10n.t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
         ...show,
       },
     );
   } else if (reason === "provider") {
     notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), {
-      ...resume,
+      [vscode.l10n.t("Resume")]: () => resume(),
       [vscode.l10n.t("Choose Model")]: command("dwf.resumeWithModel", runId),
     });
   }

@@ -15,6 +15,7 @@ import { RunDirectory } from "./runDirectory";
 import { registerRunFiles } from "./runFiles";
 import { RunStates } from "./runStates";
 import type { EditorServices } from "./services";
+import { useEditorLanguage } from "./sharedWording";
 import { decorateSites } from "./siteDecorations";
 import { RunTree } from "./tree/runTree";
 
@@ -22,6 +23,7 @@ let shutDown: (() => Promise<unknown>) | undefined;
 
 /** Only wires things up. The language server, the engine and the journal load when first needed. */
 export function activate(context: vscode.ExtensionContext): EditorServices | undefined {
+  useEditorLanguage();
   const log = vscode.window.createOutputChannel("Dynamic Workflows", { log: true });
   const server = new LanguageServer(context, log);
   const models = new EditorModels();
@@ -66,7 +68,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     showIndicators(directory, tree.view),
     decorateSites(services, directory, states),
     registerRunFiles(directory),
-    registerChat({ services, panels, fillHole: server.fillHole }, commands),
+    registerChat({ services, panels, launcher, fillHole: server.fillHole }, commands),
     directory.follow(),
   );
   shutDown = () => Promise.allSettled([directory.close(), server.stop()]);

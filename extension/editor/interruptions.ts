@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { plural } from "../protocol/wording";
+import { byHand } from "./byHand";
 import { command, notify } from "./notify";
 import type { RunDirectory } from "./runDirectory";
 import { runTitle } from "./words";
@@ -41,7 +42,7 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
           )
         : vscode.l10n.t("{0} was interrupted. Resuming repeats no finished step.", title);
     notify("Warning", message, {
-      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", first.runId),
+      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
       [vscode.l10n.t("Show Run")]: command("dwf.showRun", first.runId),
     });
   });

@@ -1,12 +1,15 @@
 import * as vscode from "vscode";
+import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
-import { describeCall } from "../protocol/wording";
+import type { RunSummary } from "../protocol/summary";
+import { describeCall, formatUsage, statusWords } from "../protocol/wording";
 import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../runs/api";
 import { announceSettled, announceStall } from "./announce";
 import { NO_MODEL } from "./models/catalog";
 import type { Prompts } from "./needsYou/prompts";
 import { command, confirm, GuidedRefusal, showFailure } from "./notify";
 import type { RunDirectory } from "./runDirectory";
+import { isResumable } from "./runFilters";
 import type { LocatedRun, Predecessor } from "./services";
 import { runTitle, someOf } from "./words";
 import { requireTrust } from "./workspaceGuards";
@@ -27,6 +30,14 @@ function confirmRerun(title: string, commands: string[]): Promise<boolean> {
           ),
         ];
   return confirm(question, `${someOf(commands, "\n")}\n\n${warning}`, vscode.l10n.t("Run Again and Resume"));
+}
+
+function confirmResume(summary: RunSummary): Promise<boolean> {
+  return confirm(
+    vscode.l10n.t("Resume {0}?", runTitle(summary)),
+    vscode.l10n.t("It is {0}, and has used {1}.", statusWords(summary), formatUsage(summary.usage)),
+    vscode.l10n.t("Resume"),
+  );
 }
 
 /** Starts and resumes runs in this window, and tells the user what becomes of them. */
@@ -55,12 +66,22 @@ export class Launcher {
     );
   }
 
-  async resume({ runs, summary }: LocatedRun, settings?: ResumeOptions["settings"]): Promise<void> {
+  /** Asks the user, unless they have `agreed` already. False if they declined. */
+  async resume(
+    { runs, summary }: LocatedRun,
+    { settings, agreed }: Pick<ResumeOptions, "settings"> & { agreed?: boolean },
+  ): Promise<boolean> {
     requireTrust();
+    if (!isResumable(summary))
+      throw new Refusal(
+        vscode.l10n.t("There is nothing to resume. {0}: {1}.", summary.name, statusWords(summary)),
+      );
     const cutOff = (await runs.cutOffCommands(summary.runId)).map(describeCall);
     const rerunCommands = cutOff.length > 0;
-    if (rerunCommands && !(await confirmRerun(runTitle(summary), cutOff))) return;
+    if (!(await (rerunCommands ? confirmRerun(runTitle(summary), cutOff) : agreed || confirmResume(summary))))
+      return false;
     await this.#follow(runs, (listener) => runs.resume(summary.runId, { settings, rerunCommands }, listener));
+    return true;
   }
 
   async #requireModel(id: string | undefined): Promise<void> {
@@ -70,7 +91,7 @@ export class Launcher {
     throw new GuidedRefusal(
       id
         ? vscode.l10n.t("The model {0} is not available. Choose one that is.", id)
-        : vscode.l10n.t("No model is chosen. Choose one that is."),
+        : vscode.l10n.t("No model is chosen. Choose one."),
       {
         [vscode.l10n.t("Select Default Model")]: command("dwf.selectModel"),
       },
@@ -89,7 +110,9 @@ export class Launcher {
     owned.settled
       .then((state) => {
         this.log.info(`${owned.runId} ${state.status}. ${state.reason ?? ""} ${state.error?.message ?? ""}`);
-        announceSettled(state);
+        announceSettled(state, async (settings) =>
+          this.resume(await this.directory.find(owned.runId), { settings, agreed: true }),
+        );
       })
       .catch(showFailure);
     return owned;

@@ -27,12 +27,12 @@ export class RunDirectory {
     return this.#byId.get(runId);
   }
 
-  /** Lists afresh, since the list that is watched trails a run that has just started or stopped. */
+  /** Reads afresh, since the list that is watched trails a run that has just started or stopped. */
   async find(runId: string): Promise<LocatedRun> {
     const known = this.get(runId);
     for (const folder of known ? [known.folder] : (vscode.workspace.workspaceFolders ?? [])) {
       const runs = await this.runsOf(folder);
-      const summary = (await runs.list()).find((run) => run.runId === runId);
+      const summary = await runs.summaryOf(runId);
       if (summary) return { folder, runs, summary };
     }
     throw new Refusal(vscode.l10n.t("This workspace has no run {0}. It may have been deleted.", runId));

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { groupBy } from "../protocol/groupBy";
 import { type RunState, type StatusCounts, totalOf } from "../protocol/runState";
 import { LANGUAGE_ID, type Site } from "../protocol/script";
 import type { RunDirectory } from "./runDirectory";
@@ -21,7 +22,6 @@ function countWords(counts: StatusCounts): string {
 }
 
 function colorOf(counted: StatusCounts[]): string {
-  if (counted.length === 0) return "editorCodeLens.foreground";
   if (counted.some(({ failed }) => failed > 0)) return "editorError.foreground";
   if (counted.some(({ waiting }) => waiting > 0)) return "editorWarning.foreground";
   return counted.some((counts) => counts.completed < totalOf(counts))
@@ -30,27 +30,40 @@ function colorOf(counted: StatusCounts[]): string {
 }
 
 /** One for each line, since the editor puts those at the same place in no fixed order. */
-function decorationsOf(
+function byLine(document: vscode.TextDocument, sites: Site[]): [vscode.TextLine, Site[]][] {
+  const lines = groupBy(
+    sites.toSorted((a, b) => a.column - b.column),
+    ({ line }) => line,
+  );
+  return [...lines].map(([line, onLine]) => [
+    document.lineAt(Math.min(line, document.lineCount) - 1),
+    onLine,
+  ]);
+}
+
+function idMarks(document: vscode.TextDocument, sites: Site[]): vscode.DecorationOptions[] {
+  if (!vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds")) return [];
+  return byLine(document, sites).map(([{ range }, onLine]) => ({
+    range: new vscode.Range(range.end, range.end),
+    renderOptions: { after: { contentText: onLine.map(({ id }) => id).join(", ") } },
+  }));
+}
+
+/** Before the code, where no line is too long to show them. */
+function countMarks(
   document: vscode.TextDocument,
   sites: Site[],
-  live: RunState | undefined,
+  live: RunState,
 ): vscode.DecorationOptions[] {
-  const showIds = vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds");
-  const byLine = new Map<number, { words: string[]; counted: StatusCounts[] }>();
-  const isCounted = (site: Site) => Number(live?.sites[site.id] !== undefined);
-  // Counts come first, where a long line is least likely to hide them.
-  for (const { id, line } of sites.toSorted((a, b) => isCounted(b) - isCounted(a) || a.column - b.column)) {
-    const counts = live?.sites[id];
-    if (!counts && !showIds) continue;
-    const mark = byLine.get(line) ?? { words: [], counted: [] };
-    byLine.set(line, mark);
-    mark.words.push(counts ? `${id} ${countWords(counts)}` : id);
-    if (counts) mark.counted.push(counts);
-  }
-  return [...byLine].map(([line, { words, counted }]) => {
-    const { end } = document.lineAt(Math.min(line, document.lineCount) - 1).range;
-    const after = { contentText: words.join(", "), color: new vscode.ThemeColor(colorOf(counted)) };
-    return { range: new vscode.Range(end, end), renderOptions: { after } };
+  const counted = sites.filter(({ id }) => live.sites[id]);
+  return byLine(document, counted).map(([{ lineNumber, firstNonWhitespaceCharacterIndex }, onLine]) => {
+    const start = new vscode.Position(lineNumber, firstNonWhitespaceCharacterIndex);
+    const counts = onLine.map(({ id }) => live.sites[id]!);
+    const words = onLine.map(
+      ({ id }, at) => `${onLine.length > 1 ? `${id} ` : ""}${countWords(counts[at]!)}`,
+    );
+    const before = { contentText: words.join(", "), color: new vscode.ThemeColor(colorOf(counts)) };
+    return { range: new vscode.Range(start, start), renderOptions: { before } };
   });
 }
 
@@ -60,8 +73,15 @@ export function decorateSites(
   directory: RunDirectory,
   states: RunStates,
 ): vscode.Disposable {
-  const type = vscode.window.createTextEditorDecorationType({
-    after: { margin: "0 0 0 1.5em", fontStyle: "italic" },
+  const idType = vscode.window.createTextEditorDecorationType({
+    after: {
+      margin: "0 0 0 1.5em",
+      fontStyle: "italic",
+      color: new vscode.ThemeColor("editorCodeLens.foreground"),
+    },
+  });
+  const countType = vscode.window.createTextEditorDecorationType({
+    before: { margin: "0 0.75em 0 0", backgroundColor: new vscode.ThemeColor("editorInlayHint.background") },
   });
 
   async function liveRunOf(document: vscode.TextDocument): Promise<RunState | undefined> {
@@ -76,12 +96,15 @@ export function decorateSites(
 
   async function decorate(editor: vscode.TextEditor): Promise<void> {
     const { document } = editor;
-    if (document.languageId !== LANGUAGE_ID) return editor.setDecorations(type, []);
-    const live = await liveRunOf(document);
+    const isWorkflow = document.languageId === LANGUAGE_ID;
+    const live = isWorkflow ? await liveRunOf(document) : undefined;
+    // By the run's own sites, so that counts need not wait for the language server.
+    editor.setDecorations(countType, live ? countMarks(document, live.origin!.script.sites, live) : []);
     const checked = services.lastCheck(document.uri);
-    // Until the next check, the marks already there follow the edits.
-    if (checked?.version === document.version)
-      editor.setDecorations(type, decorationsOf(document, checked.check.sites, live));
+    if (!isWorkflow) editor.setDecorations(idType, []);
+    // Until the next check, the ids already there follow the edits.
+    else if (checked?.version === document.version)
+      editor.setDecorations(idType, idMarks(document, checked.check.sites));
   }
 
   const refresh = throttle(REFRESH_MS, () => {
@@ -95,5 +118,10 @@ export function decorateSites(
     vscode.window.onDidChangeVisibleTextEditors,
     vscode.workspace.onDidChangeConfiguration,
   ];
-  return vscode.Disposable.from(type, refresh, ...triggers.map((trigger) => trigger(refresh.request)));
+  return vscode.Disposable.from(
+    idType,
+    countType,
+    refresh,
+    ...triggers.map((trigger) => trigger(refresh.request)),
+  );
 }

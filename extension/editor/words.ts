@@ -3,7 +3,7 @@ import type { PermissionRequest, Question } from "../protocol/agentEvents";
 import type { ArtifactVersion, NodeId } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
-import type { RunSummary } from "../protocol/summary";
+import { activeMsAt, type RunSummary } from "../protocol/summary";
 import { formatDuration, plural, statusWords } from "../protocol/wording";
 import { oneLine } from "./plainText";
 
@@ -27,22 +27,28 @@ export function headline(summary: RunSummary): string {
   );
 }
 
-export function elapsedWords({ activeMs, activeSince, status }: RunSummary): string {
-  return formatDuration(activeMs + (status === "running" && activeSince ? Date.now() - activeSince : 0));
+export function elapsedWords(summary: RunSummary): string {
+  return formatDuration(activeMsAt(Date.now(), summary));
 }
 
 export function budgetWords({ maxRequests, maxTokens }: Budget): string {
   return vscode.l10n.t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
 }
 
+/** Why a run ended early. A journal's messages are English, so a budget is worded afresh. */
+export function causeWords({ error, reason, origin, settings }: RunState): string {
+  if (reason !== "budget") return error?.message ?? "";
+  return origin?.rehearsal
+    ? vscode.l10n.t(
+        "It reached a rehearsal's cap on steps. A loop may never end on sample answers and skipped commands.",
+      )
+    : vscode.l10n.t("It reached its budget of {0}.", budgetWords(settings));
+}
+
 export function subagentOf(state: RunState, nodeId: NodeId): string {
   const input = state.nodes[nodeId]?.input;
-  if (input?.kind === "question") return vscode.l10n.t("The script");
-
-  return oneLine(
-    (input?.kind === "ask" && state.actors[input.actorId]?.name) || vscode.l10n.t("A subagent"),
-    60,
-  );
+  if (input && input.kind !== "ask") return vscode.l10n.t("The script");
+  return oneLine((input && state.actors[input.actorId]?.name) || vscode.l10n.t("A subagent"), 60);
 }
 
 export const WANTS: Record<PermissionRequest["action"], string> = {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { Compile, ScriptCheck, ScriptHeader } from "../protocol/script";
 import { isMissing } from "../world/failures";
@@ -23,11 +24,19 @@ export interface SavedWorkflow extends SavedFile {
 }
 
 const SUFFIX = ".dwf.ts";
-const NAME_RULE = "A name is 1 to 64 letters, digits, _, . or -, and not only dots.";
-export const NO_HEADER = "It has no header. A saved workflow starts with the line /* zcode-workflow.";
+
+export const noHeader = () => t("It has no header. A saved workflow starts with the line /* zcode-workflow.");
+
+export const NO_HEADER = noHeader();
 
 export function nameProblem(name: string): string | undefined {
-  return /^(?!\.+$)[\w.-]{1,64}$/.test(name) ? undefined : NAME_RULE;
+  if (/^(?!\.+$)[\w.-]{1,64}$/.test(name)) return undefined;
+  return t("A name is 1 to 64 letters, digits, _, . or -, and not only dots.");
+}
+
+export function requireName(name: string): void {
+  const problem = nameProblem(name);
+  if (problem) throw new Refusal(t('"{0}" cannot name a saved workflow. {1}', name, problem));
 }
 
 export function savedFolder(workspace: string, scope: Scope): string {
@@ -35,7 +44,7 @@ export function savedFolder(workspace: string, scope: Scope): string {
 }
 
 export function savedFile(workspace: string, scope: Scope, name: string): SavedFile {
-  if (nameProblem(name)) throw new Refusal(`"${name}" cannot name a saved workflow. ${NAME_RULE}`);
+  requireName(name);
   return { name, scope, path: path.join(savedFolder(workspace, scope), name + SUFFIX) };
 }
 
@@ -67,14 +76,29 @@ export function findSaved(workspace: string, name: string, scope?: Scope): Saved
 
 export function savedNames(workspace: string): string {
   const names = [...new Set(savedFiles(workspace).map(({ name }) => name))];
-  if (names.length === 0) return "None is saved yet.";
-  return `Saved: ${names.slice(0, 30).join(", ")}${names.length > 30 ? ", …" : "."}`;
+  if (names.length === 0) return t("None is saved yet.");
+  return t("Saved: {0}", names.slice(0, 30).join(", ") + (names.length > 30 ? ", …" : "."));
 }
 
 function problemOf({ header, diagnostics }: ScriptCheck): string | undefined {
   const [first, ...others] = diagnostics.filter(({ severity }) => severity === "error");
-  if (!first) return header ? undefined : NO_HEADER;
-  return `Line ${first.line}: ${first.message}${others.length > 0 ? ` (and ${others.length} more)` : ""}`;
+  if (!first) return header ? undefined : noHeader();
+  const line = t("Line {0}: {1}", first.line, first.message);
+  return others.length > 0 ? t("{0} (and {1} more)", line, others.length) : line;
+}
+
+/** By path. Each chat turn lists them all, and so does the sidebar whenever one is saved. */
+const verdicts = new Map<string, Pick<SavedWorkflow, "header" | "problem"> & { source: string }>();
+
+async function verdictOn({ name, path }: SavedFile, compile: Compile) {
+  const source = readSource(path);
+  let verdict = verdicts.get(path);
+  if (verdict?.source !== source) {
+    const { check } = await compile({ source });
+    verdict = { source, header: check.header, problem: nameProblem(name) ?? problemOf(check) };
+    verdicts.set(path, verdict);
+  }
+  return { header: verdict.header, problem: verdict.problem };
 }
 
 export function listSaved(workspace: string, compile: Compile): Promise<SavedWorkflow[]> {
@@ -84,8 +108,7 @@ export function listSaved(workspace: string, compile: Compile): Promise<SavedWor
     files.map(async (file) => {
       const listed = { ...file, hidden: file.scope === "global" && inProject.has(file.name) };
       try {
-        const { check } = await compile({ source: readSource(file.path) });
-        return { ...listed, header: check.header, problem: nameProblem(file.name) ?? problemOf(check) };
+        return { ...listed, ...(await verdictOn(file, compile)) };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { ...listed, problem: error.message };

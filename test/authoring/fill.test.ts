@@ -20,6 +20,7 @@ test("a code fill is checked and approved, a value is checked, and a resume keep
   expect(await fill(holeId, "f.ts", `return 1; }); (async () => {`, "-y")).toMatchObject(
     refused(2, "closes nothing"),
   );
+  expect(await fill(holeId, "f.ts", "// Later.\r\n", "-y")).toMatchObject(refused(2, "fill_unchanged"));
   const code = `\uFEFFconst { exitCode } = await world.run("git", ["status"]);\r\nreturn base + 1 + exitCode;`;
   const unapproved = await fill(holeId, "f.ts", code);
   expect(unapproved).toMatchObject(refused(2, "--yes"));

@@ -33,15 +33,23 @@ export async function openChatEditor(t, files) {
   });
   const port = await until(() => fs.readFileSync(path.join(editor.home, "driver-port"), "utf8"));
 
-  /** Resolves to `{ text }` or `{ error }`. */
-  async function invoke(name, input = {}, signal) {
-    const body = JSON.stringify({ name: `dwf_${name}`, input });
-    return (await fetch(`http://127.0.0.1:${port}`, { method: "POST", body, signal })).json();
+  async function post(request, signal) {
+    return (
+      await fetch(`http://127.0.0.1:${port}`, { method: "POST", body: JSON.stringify(request), signal })
+    ).json();
   }
+  /** Resolves to `{ text }` or `{ error }`. */
+  const invoke = (name, input = {}, signal) => post({ name: `dwf_${name}`, input }, signal);
+  /** Calls a command as another extension would. */
+  const execute = (command, ...args) => post({ command, args });
   // This also fills the chat view's model picker.
   await until(async () => (await invoke("listModels")).text?.includes("scripted/large"));
-  const approve = () => editor.webview().getByRole("button", { name: "Approve and run" }).click();
-  return { editor, userHome, invoke, approve };
+  const approve = () =>
+    editor
+      .webview()
+      .getByRole("button", { name: /^Approve/ })
+      .click();
+  return { editor, userHome, invoke, execute, approve };
 }
 
 /** The chat view, as a user sees it. */
@@ -71,7 +79,17 @@ export class ChatView {
     const { keyboard } = this.editor.page;
     await keyboard.press("Control+A");
     await keyboard.insertText(`${text} `);
-    await keyboard.press("Enter");
+    const earlier = await this.reply.evaluateAll(
+      ([reply]) => reply?.closest(".monaco-list-row").dataset.index,
+    );
+    await input.getByRole("textbox").press("Enter");
+    // Or else `says` could be content with the reply before.
+    await until(() =>
+      this.reply.evaluateAll(
+        ([reply], earlier) => reply && reply.closest(".monaco-list-row").dataset.index !== earlier,
+        earlier,
+      ),
+    );
   }
 
   /** Waits for the latest reply to say this. */

@@ -75,6 +75,7 @@ test("@workflow", async (t) => {
     await chat.send("@workflow /stop");
     await chat.says("has stopped");
     await chat.send("@workflow /resume");
+    await editor.dialogAction("Resume");
     await chat.says("has resumed");
     held.open();
     await editor.notificationAction("completed", "Take to Chat");
@@ -92,6 +93,9 @@ test("@workflow", async (t) => {
     await editor.dialogAction("Cancel");
     await chat.says("Nothing was saved");
     assert.equal(editor.read(".zcode/workflows/greet.dwf.ts"), GREET);
+    await chat.send("@workflow /save other global");
+    await editor.dialogAction("Cancel");
+    await chat.says("Nothing was saved");
     await chat.send("@workflow /save notes");
     await editor.choose("This project");
     await chat.says("/run notes");
@@ -105,10 +109,7 @@ test("@workflow", async (t) => {
     editor.model.respond((request) => (isAuthor(request) ? edit("Check it", "Check it twice") : "Checked."));
     await chat.send("@workflow /amend check twice");
     await chat.says("It amends the earlier run");
-    await editor
-      .webview()
-      .getByRole("button", { name: /^Approve/ })
-      .click();
+    await approve();
     await editor.notification("completed").waitFor();
     const asked = editor.model.requests.filter((request) => !isAuthor(request));
     assert.deepEqual(
@@ -143,11 +144,13 @@ test("@workflow", async (t) => {
     await chat.says("is filled");
     assert.match(editor.model.requests[1].results[0], /bass/);
     await editor.notification("Give the verdict").waitFor();
+    await editor.statusBar.getByText("needs you").waitFor();
     await chat.send("@workflow /run greet who=you");
     await chat.says("ready for your approval");
     await chat.send("@workflow /stop");
     await chat.says("Which run?");
     await chat.click(/^Stop holes/);
+    await editor.statusBar.getByText("needs you").waitFor({ state: "hidden" });
     await chat.send("@workflow /status holes");
     await chat.says("holes: stopped");
   });

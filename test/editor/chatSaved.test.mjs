@@ -39,7 +39,10 @@ test("saved workflows and holes, by hand", async (t) => {
     const lens = editor.page.getByRole("button", { name: "Fill the hole with this code" });
     await lens.waitFor();
     await editor.screenshot("chat-hole-editor");
-    await editor.page.keyboard.insertText("return base + 2;");
+    await lens.click();
+    await editor.notification("fill_unchanged").waitFor();
+    await editor.code.getByText(/Write\sthis\sstep/).click({ clickCount: 3 });
+    await editor.page.keyboard.insertText("return base + 2;\n");
     await lens.click();
     await editor.notificationAction("Code for", "Approve and Continue");
 
@@ -49,7 +52,8 @@ test("saved workflows and holes, by hand", async (t) => {
     await editor.type(`{"ok": 1}`);
     await editor.quickInput.getByText("$.ok: expected boolean").waitFor();
     await editor.type(`{"ok": true}`);
-    await editor.page.keyboard.press("Enter");
+    await editor.quickInput.getByText("as JSON or plain text").waitFor();
+    await editor.press("Enter");
     const [run_id] = await until(async () =>
       /^\S+(?= "holes": completed)/.exec((await invoke("listWorkflowRuns")).text),
     );
@@ -57,7 +61,7 @@ test("saved workflows and holes, by hand", async (t) => {
 
     await editor.rowMenu(/^holes, completed/, "Save Workflow…");
     await editor.quickInput.getByText("The name to run it by").waitFor();
-    await editor.page.keyboard.press("Enter");
+    await editor.press("Enter");
     await editor.choose("This project");
     await editor.notification("Saved as holes").waitFor();
     assert.match(editor.read(".zcode/workflows/holes.dwf.ts"), /return base \+ 2;/);

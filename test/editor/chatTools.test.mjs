@@ -10,7 +10,7 @@ const declared = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "ut
   .languageModelTools;
 
 test("the agent-mode tools", async (t) => {
-  const { editor, userHome, approve, invoke } = await openChatEditor(t, {
+  const { editor, userHome, approve, invoke, execute } = await openChatEditor(t, {
     "notes.md": "",
     ".env": "KEY=1",
     ".zcode/workflows/greet.dwf.ts": GREET,
@@ -139,14 +139,46 @@ test("the agent-mode tools", async (t) => {
     await refuses("amendWorkflow", { ...run, script }, /script_unchanged/);
     editor.model.respond(() => assert.fail("The answer should have been reused."));
     const amendment = { ...run, name: "Only colour", script: script.replace(/return.*/, "return colour;") };
-    const approve = () =>
-      editor
-        .webview()
-        .getByRole("button", { name: /^Approve/ })
-        .click();
     const [run_id] = /dwfrun-[\w-]+/.exec(await asked("amendWorkflow", amendment, approve));
     assert.notEqual(run_id, run.run_id);
     assert.match(await tool("waitForWorkflowRun", { run_id }), /Only colour[^]*completed/);
+  });
+
+  await scenario("no caller of a command can spend in the user's place", async () => {
+    editor.model.respond(() => gate());
+    const run = await start({ script: `await agent("A").ask("Wait");`, name: "Held" });
+    const { run_id: runId } = run;
+    await until(() => editor.model.requests.length === 1);
+    const cancel = () => editor.dialogAction("Cancel");
+    const escape = () =>
+      editor
+        .option("5×")
+        .waitFor()
+        .then(() => editor.press("Escape"));
+    await Promise.all([execute("dwf.retryAsk", runId, "ask#1@1"), cancel()]);
+    await tool("stopWorkflowRun", run);
+    await Promise.all([execute("dwf.resumeRun", runId), cancel()]);
+    await Promise.all([execute("dwf.resumeRun", { runId, byHand: true }), cancel()]);
+    await Promise.all([execute("dwf.raiseBudget", runId, 1000), escape()]);
+    assert.match(await tool("getWorkflowRun", run), /"Held": stopped/);
+    assert.equal(editor.model.requests.length, 1);
+  });
+
+  await scenario("chat cannot say that an earlier run's command may be repeated", async () => {
+    const script = `await world.run("git", ["status"]);`;
+    const first = await start({ script, name: "Repeat" });
+    await tool("waitForWorkflowRun", first);
+    await editor.tab("Run: Repeat").waitFor();
+    editor.write({ "notes.md": "Changed" });
+    const amendment = { ...first, script: `${script}\nreturn 1;` };
+    const [run_id] = /dwfrun-[\w-]+/.exec(await asked("amendWorkflow", amendment, approve));
+    const [question_id] = /dwfq-[\w-]+/.exec(await tool("waitForWorkflowRun", { run_id }));
+    const answer = { question_id, answer: "Run it again" };
+    assert.match(
+      await asked("resolveWorkflowQuestion", answer, () => editor.dialogAction("Cancel")),
+      /declined/,
+    );
+    await tool("stopWorkflowRun", { run_id });
   });
 
   await scenario("a fill is checked, then approved", async () => {
@@ -154,6 +186,8 @@ test("the agent-mode tools", async (t) => {
     const [hole_id] = /hole#\w+/.exec(await tool("waitForWorkflowRun", run));
     const fill = (script) => ({ ...run, hole_id, script });
     await refuses("fillWorkflowHole", fill(`return "x";`), /has errors/);
+    await refuses("fillWorkflowHole", fill(`return "x";`), /fill_unchanged/);
+    await refuses("fillWorkflowHole", fill("// Later."), /fill_unchanged/);
     assert.match(
       await asked("fillWorkflowHole", fill("return 1;"), () =>
         editor.tab("Code for").getByRole("button", { name: /Close/ }).click(),

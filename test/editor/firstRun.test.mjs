@@ -118,7 +118,7 @@ scenario("an approved run is a live card, asks its question, and delivers its ar
   await editor.row(/^src\/sum.js, completed · 1 repair/).waitFor();
   await editor.row(/^Fix, not started/).waitFor();
   await editor.openFile("audit.dwf.ts");
-  await until(async () => (await editor.decorations()).includes("ask#1 1/2 · 1 running"));
+  await until(async () => (await editor.decorations("::before")).includes("1/2 · 1 running"));
   await editor.screenshot("running");
   assert.match(JSON.stringify(model.requests[0].tools), /How many defects the file has/);
   slowReview.open(submit({ defects: 0 }));
@@ -188,10 +188,10 @@ scenario("with no model nothing starts, and a rehearsal still runs, labelled as 
 scenario("a new workflow starts from a template", async () => {
   await editor.command("Workflows: New Workflow");
   await editor.type("../outside");
-  await editor.quickInput.getByText("Use 1 to 64 letters").waitFor();
+  await editor.quickInput.getByText("A name is 1 to 64 letters").waitFor();
   await editor.type("guide");
   await editor.quickInput.getByText("Its name").waitFor();
-  await page.keyboard.press("Enter");
+  await editor.press("Enter");
   await editor.tab("guide.dwf.ts").waitFor();
   assert.match(editor.read(".zcode/workflows/guide.dwf.ts"), /agent\(/);
 });

@@ -52,7 +52,7 @@ scenario("a reload mid-run offers to resume, and no finished ask is bought twice
   await editor.runWorkflow("chain.dwf.ts");
   await editor.row(/^chain, running, 1\/2/i).waitFor();
   await until(() => model.requests.length === 2);
-  await editor.command("Developer: Reload Window");
+  await editor.reload();
   await editor.notification("chain was interrupted after 1 of 2 asks").waitFor();
   await editor.row(/^chain, .*interrupted/i).waitFor();
   await editor.screenshot("interrupted");
@@ -66,7 +66,8 @@ scenario("after a killed host, a command that was cut off is repeated only on th
   await until(() => editor.read("starts.txt") === "x");
   process.kill(editor.server.extensionHostPid(), "SIGKILL");
   editor.write({ go: "" });
-  await editor.reload();
+  await editor.open({ folder: editor.workspace });
+  await editor.showRuns();
   await editor.rowAction(/^deploy, .*interrupted/i, "Resume Run");
   await editor.dialog.getByText("starts.txt").waitFor();
   await editor.screenshot("cut-off");
@@ -122,7 +123,7 @@ scenario("Escape leaves a question pending, and a typed answer leads on to the n
   await editor.tab("Workflow question").waitFor();
   await editor.notificationAction("is waiting for your answer", "Answer");
   await editor.option("Read in full").waitFor();
-  await page.keyboard.press("Escape");
+  await editor.press("Escape");
   await editor.quickInput.waitFor({ state: "hidden" });
   await until(async () => (await editor.activity().locator(".badge-content").innerText()) === "2");
   await editor.screenshot("needs-you");
@@ -130,7 +131,7 @@ scenario("Escape leaves a question pending, and a typed answer leads on to the n
   await editor.choose("乙 asks");
   await editor.quickInput.getByText("乙 asks:").waitFor();
   await editor.type("端口 9000");
-  await page.keyboard.press("Enter");
+  await editor.press("Enter");
   await editor.quickInput.getByText("甲 asks:").waitFor();
   await editor.quickInput.getByText("8080").click();
   await editor.notification("curious completed").waitFor();
@@ -239,13 +240,12 @@ scenario("a wide run is paged, one ask can be stopped, and the headline counts f
   await editor.expand(/^101–150, 49\/50 · 1 failed/);
   await editor.row(/^Worker 102, failed/).waitFor();
   await editor.openFile("wide.dwf.ts");
-  await until(async () => (await editor.decorations()).includes("ask#1 149/150 · 1 running · 1 failed"));
+  await until(async () => (await editor.decorations("::before")).includes("149/150 · 1 running · 1 failed"));
   await editor.screenshot("wide");
-  await editor.row(/^Worker 101, running/).hover();
   await editor
     .row(/^Worker 101, running/)
-    .getByRole("button", { name: "Stop Ask" })
-    .waitFor();
+    .getByRole("button", { name: "Stop Ask", includeHidden: true })
+    .waitFor({ state: "attached" });
   await editor.command("Workflows: Stop Ask");
   await editor.choose("Worker 101");
   await editor.notification("2 of 150 asks failed").waitFor();

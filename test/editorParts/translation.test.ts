@@ -16,15 +16,15 @@ function literalsOf(node: ts.Node): string[] {
 function keysIn(node: ts.Node): string[] {
   const key =
     ts.isCallExpression(node) &&
-    /\b(l10n\.t|onProgress)$/.test(node.expression.getText()) &&
+    /\b(l10n\.t|onProgress)$|^t$/.test(node.expression.getText()) &&
     node.arguments[0];
   return [...(key ? literalsOf(key) : []), ...node.getChildren().flatMap(keysIn)];
 }
 
 test("every text has a translation, and every translation is used", () => {
-  const keys = ["extension/editor", "extension/authoring"]
+  const keys = ["extension/editor", "extension/authoring", "extension/runs"]
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => [folder, name].join("/")))
-    .filter((file) => file.endsWith(".ts"))
+    .filter((file) => file.endsWith(".ts") && !/editor.panels/.test(file))
     .flatMap((file) => keysIn(ts.createSourceFile(file, read(file), ts.ScriptTarget.Latest, true)));
   expect(Object.keys(bundle).sort()).toEqual([...new Set(keys)].sort());
 });

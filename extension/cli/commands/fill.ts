@@ -1,4 +1,4 @@
-import { commandsAdded, waitingHole } from "../../authoring/holes";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../authoring/holes";
 import { messageOf, Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { Json } from "../../protocol/json";
@@ -28,6 +28,8 @@ function valueFill({ holeId }: OpenHole, file: string): ControlRequest {
 
 async function codeFill(origin: RunOrigin, { holeId, name }: OpenHole, file: string, yes?: boolean) {
   const body = readSource(file);
+  if (isEmptyFill(body))
+    throw new Refusal(`${file} has no statements (fill_unchanged). Write the hole's body in it.`);
   const filled = orRefuse(file, () => loadCompiler().fillHole(origin.script.source, holeId, body));
   const script = compileToRun(`${origin.name} (with the fill)`, filled);
   const commands = commandsAdded(origin.script, script);

@@ -9,6 +9,7 @@ import { Refusal } from "../../protocol/errors";
 import type { ScriptCheck } from "../../protocol/script";
 import { commandsOf, plural } from "../../protocol/wording";
 import { listSaved } from "../../runs/saved";
+import { AMENDABLE } from "../runFilters";
 import type { LocatedRun } from "../services";
 import { converse, deskOf } from "./conversation";
 import { runText } from "./english";
@@ -123,9 +124,9 @@ export async function author(turn: Turn): Promise<void> {
 }
 
 export async function amend(turn: Turn): Promise<void> {
-  const { runs, rest } = await turn.runsMeant(({ rehearsal, damage }) => !rehearsal && !damage);
+  const { runs, rest } = await turn.runsMeant(AMENDABLE.fits);
   const [run] = runs;
-  if (!run) throw new Refusal(vscode.l10n.t("This workspace has no run to amend."));
+  if (!run) throw new Refusal(AMENDABLE.none);
   turn.turnTo(run);
   if (rest) return write(turn, rest, run, true);
   turn.say(

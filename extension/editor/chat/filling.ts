@@ -4,6 +4,7 @@ import { section } from "../../authoring/briefing";
 import { openHoles } from "../../authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
+import { AT_A_HOLE } from "../runFilters";
 import { converse, deskOf } from "./conversation";
 import { runText } from "./english";
 import { inert, type Turn } from "./turn";
@@ -11,11 +12,11 @@ import { stateOf } from "./workspace";
 
 /** `/fill [RUN] [HOLE] [wishes]`: the model writes an open hole's body, and the user approves it. */
 export async function fill(turn: Turn): Promise<void> {
-  const { runs, rest } = await turn.runsMeant(({ needsYou }) => needsYou > 0);
+  const { runs, rest } = await turn.runsMeant(AT_A_HOLE.fits);
   const states = await Promise.all(runs.map(stateOf));
   const at = states.findIndex(({ holes }) => holes.length > 0);
   const [run, state] = [runs[at], states[at]];
-  if (!run || !state) throw new Refusal(vscode.l10n.t("No run is waiting at a hole."));
+  if (!run || !state) throw new Refusal(AT_A_HOLE.none);
   const holes = openHoles(state);
   const hole = holes.find(({ holeId }) => rest.split(/\s/).includes(holeId)) ?? holes[0]!;
   turn.turnTo(run);

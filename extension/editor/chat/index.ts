@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Draft } from "../../authoring/drafter";
-import type { SavedWorkflow } from "../../runs/saved";
 import type { registerCommands } from "../commands/register";
 import { confirmScript } from "../commands/scripts";
+import { ANY, AT_A_HOLE } from "../runFilters";
 import { SavedTree } from "../saved/savedTree";
 import { askInChat } from "./openChat";
 import type { ChatParts } from "./parts";
@@ -16,9 +16,9 @@ export function registerChat(
   const { services, panels } = parts;
   const tree = new SavedTree(services);
   const saved = () => import("../saved/commands");
-  register("runSaved", async (row) => (await saved()).runSaved(parts, row as SavedWorkflow | undefined));
+  register("runSaved", async (target) => (await saved()).runSaved(parts, target));
   register("saveWorkflow", async (target) => (await saved()).saveFromEditor(parts, target));
-  register("deleteSaved", async (row) => (await saved()).deleteSaved(row as SavedWorkflow));
+  register("deleteSaved", async (target) => (await saved()).deleteSaved(parts, target));
   register("refreshSaved", () => tree.refresh());
 
   register("reviewDraft", (draft, folder) => {
@@ -26,19 +26,11 @@ export function registerChat(
     const inFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder as string));
     return confirmScript(services, panels, { uri: vscode.Uri.file(path), folder: inFolder, name, args });
   });
-  onRun(
-    "discussRun",
-    { fits: () => true, none: vscode.l10n.t("This workspace has no runs yet.") },
-    ({ summary }) => askInChat("status", summary.runId),
+  onRun("discussRun", ANY, ({ summary }) => askInChat("status", summary.runId));
+  onRun("fillHole", AT_A_HOLE, async (run, holeId?: string) =>
+    (await import("../holes/fillCommand")).offerFill(parts, run, holeId),
   );
-  onRun(
-    "fillHole",
-    { fits: ({ needsYou }) => needsYou > 0, none: vscode.l10n.t("No run is waiting at a hole.") },
-    async (run, holeId?: string) => (await import("../holes/fillCommand")).offerFill(parts, run, holeId),
-  );
-  register("applyFill", async (uri) =>
-    (await import("../holes/fillEditor")).applyFill(parts, uri as vscode.Uri),
-  );
+  register("applyFill", async () => (await import("../holes/fillEditor")).applyFill(parts));
 
   const participant = vscode.chat.createChatParticipant("dwf.workflow", async (...turn) =>
     (await import("./participant")).respond(parts, ...turn),

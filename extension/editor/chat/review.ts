@@ -31,49 +31,33 @@ async function documentOf(name: string, text: string): Promise<vscode.Uri> {
   return uri;
 }
 
+function shows({ input }: vscode.Tab, uri: vscode.Uri): boolean {
+  if (input instanceof vscode.TabInputTextDiff) return String(input.modified) === String(uri);
+  return input instanceof vscode.TabInputText && String(input.uri) === String(uri);
+}
+
 function tabsOf(uri: vscode.Uri): vscode.Tab[] {
-  const shownIn = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputTextDiff
-      ? input.modified
-      : (input as vscode.TabInputText | undefined)?.uri;
-  return vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .filter((tab) => String(shownIn(tab)) === String(uri));
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => shows(tab, uri));
 }
 
 /** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
-async function decisionOn(uri: vscode.Uri, { title, action, commands }: Review, signal?: AbortSignal) {
+function askUntilDisposed({ title, action, commands }: Review, decide: (approved: boolean) => void) {
   const runs =
     commands.length > 0
       ? vscode.l10n.t("It runs: {0}", oneLine(commands.join("; "), 600))
       : vscode.l10n.t("It adds no command.");
+  const ask = () =>
+    notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
+      [action]: () => decide(true),
+      [vscode.l10n.t("Decline")]: () => decide(false),
+    });
   const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
-  const owned: vscode.Disposable[] = [reminder];
-  const approved = await new Promise<boolean>((decide) => {
-    const ask = () =>
-      notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
-        [action]: () => decide(true),
-        [vscode.l10n.t("Decline")]: () => decide(false),
-      });
-    const command = `dwf.review.${uri.path.split("/")[1]}`;
-    owned.push(
-      vscode.commands.registerCommand(command, ask),
-      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        if (closed.length > 0 && tabsOf(uri).length === 0) decide(false);
-      }),
-    );
-    const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
-    Object.assign(reminder, {
-      text: vscode.l10n.t("$(code) Code awaits your approval"),
-      command,
-      backgroundColor,
-    }).show();
-    signal?.addEventListener("abort", () => decide(false));
-    if (signal?.aborted) decide(false);
-    else ask();
-  });
-  vscode.Disposable.from(...owned).dispose();
-  return approved;
+  reminder.text = vscode.l10n.t("$(code) Code awaits your approval");
+  reminder.command = `dwf.review.${++shown}`;
+  reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+  reminder.show();
+  ask();
+  return vscode.Disposable.from(reminder, vscode.commands.registerCommand(reminder.command, ask));
 }
 
 /** Shows code and asks whether it may run. Closing its tab declines. */
@@ -81,11 +65,25 @@ export async function approveCode(review: Review, signal?: AbortSignal): Promise
   const { title, source, before, line = 1 } = review;
   const proposed = await documentOf(vscode.l10n.t("Proposed code"), source);
   const current = before === undefined ? undefined : await documentOf(vscode.l10n.t("Current code"), before);
-  const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
-  if (current) await vscode.commands.executeCommand("vscode.diff", current, proposed, title, options);
-  else await vscode.window.showTextDocument(proposed, options);
-  const approved = await decisionOn(proposed, review, signal);
-  await vscode.window.tabGroups.close(tabsOf(proposed));
-  for (const uri of [current, proposed]) texts.delete(String(uri));
-  return approved && !signal?.aborted;
+  let decide: (approved: boolean) => void = () => {};
+  const decision = new Promise<boolean>((resolve) => (decide = resolve));
+  signal?.addEventListener("abort", () => decide(false));
+  // From before the tab opens, since it can be closed before the editor says that it is open.
+  const owned = [
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      if (closed.some((tab) => shows(tab, proposed)) && tabsOf(proposed).length === 0) decide(false);
+    }),
+  ];
+  try {
+    signal?.throwIfAborted();
+    const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
+    if (current) await vscode.commands.executeCommand("vscode.diff", current, proposed, title, options);
+    else await vscode.commands.executeCommand("vscode.open", proposed, options);
+    owned.push(askUntilDisposed(review, decide));
+    return (await decision) && !signal?.aborted;
+  } finally {
+    vscode.Disposable.from(...owned).dispose();
+    await vscode.window.tabGroups.close(tabsOf(proposed));
+    for (const uri of [current, proposed]) texts.delete(String(uri));
+  }
 }

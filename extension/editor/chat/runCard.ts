@@ -4,8 +4,8 @@ import { canonicalJson, isJsonObject, type Json } from "../../protocol/json";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
 import { formatCount, formatUsage, plural, statusWords } from "../../protocol/wording";
-import { isResumable } from "../tree/card";
-import { elapsedWords, joined, latestArtifacts } from "../words";
+import { isResumable } from "../runFilters";
+import { causeWords, elapsedWords, joined, latestArtifacts } from "../words";
 import { inert, type Turn } from "./turn";
 
 const ITEMS_SHOWN = 20;
@@ -70,7 +70,7 @@ export function showRunCard(turn: Turn, state: RunState): void {
   ];
   const paragraphs = [
     `**${inert(name)}**: ${joined(statusWords(summary), status === "running" && phase && inert(phase))}  \n${facts}`,
-    state.error ? inert(state.error.message, 1000) : "",
+    state.error ? inert(causeWords(state), 1000) : "",
     list(vscode.l10n.t("Waiting for you"), waiting),
     ...resultOf(state.value),
     list(vscode.l10n.t("Reports"), reportsBeside(state)),

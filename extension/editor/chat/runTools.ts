@@ -3,10 +3,10 @@ import { abortable } from "../../agent/job";
 import type { RunPart } from "../../authoring/runText";
 import { Refusal } from "../../protocol/errors";
 import type { RunState, RunStatus } from "../../protocol/runState";
-import { formatUsage, statusWords } from "../../protocol/wording";
+import * as control from "../commands/control";
 import { confirm } from "../notify";
 import { oneLine } from "../plainText";
-import { isResumable } from "../tree/card";
+import { isResumable } from "../runFilters";
 import { runTitle } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import { runLine, runPartText, runText, statusText } from "./english";
@@ -61,38 +61,12 @@ export async function stopRun({ services }: ChatParts, { run_id }: RunInput) {
   return "It has stopped, and can be resumed.";
 }
 
-export async function resumeRun({ services }: ChatParts, { run_id }: RunInput, signal: AbortSignal) {
-  requireTrust();
-  const { summary } = await services.findRun(run_id);
-  if (!isResumable(summary)) {
-    throw new Refusal(`Only a stopped run can be resumed, and this one is: ${statusText(summary)}.`);
+export async function resumeRun({ services, launcher }: ChatParts, { run_id }: RunInput) {
+  const run = await services.findRun(run_id);
+  if (!isResumable(run.summary)) {
+    throw new Refusal(`Only a stopped run can be resumed, and this one is: ${statusText(run.summary)}.`);
   }
-  const detail = vscode.l10n.t(
-    "It is {0}, and has used {1}.",
-    statusWords(summary),
-    formatUsage(summary.usage),
-  );
-  if (
-    !(await confirm(
-      vscode.l10n.t("Chat wants to resume {0}.", runTitle(summary)),
-      detail,
-      vscode.l10n.t("Resume"),
-    ))
-  )
-    return DECLINED;
-  signal.throwIfAborted();
-  return (await resumeAsUser(services, run_id))
-    ? "It has resumed."
-    : "It was not resumed. The user has seen why.";
-}
-
-/** Through the user's own command, which asks about a spent budget and about commands that were cut off. */
-export async function resumeAsUser(services: ChatParts["services"], runId: string): Promise<boolean> {
-  const run = await services.findRun(runId);
-  const { seq } = await stateOf(run);
-  await vscode.commands.executeCommand("dwf.resumeRun", runId);
-  const { events } = await run.runs.load(runId);
-  return events.some((event) => event.type === "run-started" && event.seq > seq);
+  return (await control.resumeRun(launcher, run)) ? "It has resumed." : DECLINED;
 }
 
 export async function resolveQuestion(
@@ -104,8 +78,8 @@ export async function resolveQuestion(
     const { runId, questions, nodes } = await stateOf(run);
     const open = questions.find((question) => question.questionId === questionId);
     if (!open) continue;
-    // A script's own question is put to the user, and may be its "shall I go ahead?".
-    if (nodes[open.nodeId]?.input.kind === "question") {
+    // Only a subagent's is chat's to answer. Any other may be "shall I go ahead?" or "run this command again?".
+    if (nodes[open.nodeId]?.input.kind !== "ask") {
       const question = vscode.l10n.t("{0} asks you: {1}", runTitle(run.summary), oneLine(open.question, 400));
       if (
         !(await confirm(

@@ -3,20 +3,20 @@ import { abortable } from "../../agent/job";
 import { createDraft, scriptName } from "../../authoring/drafts";
 import { diagnosticsText } from "../../authoring/scriptFacts";
 import { trySnippet } from "../../authoring/snippetTrial";
-import { resolveArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../protocol/json";
 import type { ScriptHeader } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
 import { commandsOf } from "../../protocol/wording";
-import { findSaved, NO_HEADER, savedNames, type Scope } from "../../runs/saved";
+import { findSaved, noHeader, savedNames, type Scope } from "../../runs/saved";
 import { confirmFill, prepareFill } from "../holes/codeFill";
 import { saveWorkflow } from "../saved/save";
 import type { EditorServices } from "../services";
 import { requireFolders, requireTrust } from "../workspaceGuards";
+import { resolveArgs } from "./english";
 import type { ChatParts } from "./parts";
 import { approveCode } from "./review";
-import { currentFolder, scriptFiles, scriptPathOf, worldIn } from "./workspace";
+import { currentFolder, onlyFolderWhere, scriptFiles, scriptPathOf, worldIn } from "./workspace";
 
 export const DECLINED =
   "The user declined, so nothing was done. Ask what they want changed; do not simply try again.";
@@ -32,10 +32,13 @@ export function requireOneOf(fields: Record<string, unknown>): void {
   throw new Refusal(`Give exactly one of ${Object.keys(fields).join(", ")}.`);
 }
 
-function textOf(services: EditorServices, fields: Record<string, string | undefined>): string {
+/** Of two fields, the first is a script's text and the second its path. */
+function scriptOf(services: EditorServices, fields: Record<string, string | undefined>) {
   requireOneOf(fields);
-  const [inline, file] = Object.values(fields);
-  return inline || scriptFiles.read(scriptPathOf(services, file!));
+  const [inline, given] = Object.values(fields);
+  if (inline) return { source: inline };
+  const file = scriptPathOf(services, given!);
+  return { source: scriptFiles.read(file), uri: vscode.Uri.file(file) };
 }
 
 export async function settingsOf(
@@ -69,12 +72,6 @@ interface CreateInput extends SettingsInput {
   name?: string;
 }
 
-/** The saved workflows of every folder are listed, so a name need not be of the folder being edited. */
-function onlyHolderOf({ name, scope }: NonNullable<CreateInput["saved"]>): vscode.Uri | undefined {
-  const holders = requireFolders().filter(({ uri }) => findSaved(uri.fsPath, name, scope));
-  return holders.length === 1 ? holders[0]!.uri : undefined;
-}
-
 /** Waits until the panel closes, and gives the id of the run that the user approved there. */
 export function approvedRun(
   signal: AbortSignal,
@@ -93,7 +90,8 @@ export async function createWorkflow(
   requireTrust();
   const settings = await settingsOf(services, input);
   const given = path ? scriptPathOf(services, path) : undefined;
-  const folder = await currentFolder(given ? vscode.Uri.file(given) : saved && onlyHolderOf(saved));
+  const holder = saved && onlyFolderWhere((root) => findSaved(root, saved.name, saved.scope));
+  const folder = holder ?? (await currentFolder(given ? vscode.Uri.file(given) : undefined));
   const root = folder.uri.fsPath;
   const file = saved
     ? findSaved(root, saved.name, saved.scope)?.path
@@ -102,7 +100,7 @@ export async function createWorkflow(
 
   const { header, errors, shownPath, listed } = await checkFile(services, file);
   if (errors) return errors;
-  if (saved && !header) throw new Refusal(`${shownPath} is broken. ${NO_HEADER}`);
+  if (saved && !header) throw new Refusal(`${shownPath} is broken. ${noHeader()}`);
   const { args, problems } = resolveArgs(header, saved?.args ?? input.args ?? {});
   if (problems.length > 0) {
     return [
@@ -130,10 +128,10 @@ export async function evalSnippet(
   signal: AbortSignal,
 ) {
   requireTrust();
-  const source = textOf(services, { code, path });
+  const { source, uri } = scriptOf(services, { code, path });
   const { check, runnable: script } = await services.compile({ source, dialect: "snippet", lower: true });
   if (!script) return `It did not run.\n${diagnosticsText(path || "snippet", source, check.diagnostics)}`;
-  const world = worldIn(services, await currentFolder());
+  const world = worldIn(services, await currentFolder(uri));
   const commands = commandsOf(script);
   const review = {
     title: vscode.l10n.t("Chat wants to try this snippet"),
@@ -154,14 +152,14 @@ interface SaveInput extends Partial<ScriptHeader> {
 
 export async function saveWorkflowTool({ services }: ChatParts, input: SaveInput) {
   const { name, scope, script, script_path, ...fields } = input;
-  const source = textOf(services, { script, script_path });
+  const { source, uri } = scriptOf(services, { script, script_path });
   const saved = await saveWorkflow(services, {
-    folder: await currentFolder(),
+    folder: await currentFolder(uri),
     name,
     scope,
     source,
     fields,
-    byModel: true,
+    unasked: true,
   });
   return saved ? `Saved as ${saved.path}. It can now be run by the name ${name}.` : DECLINED;
 }
@@ -171,7 +169,7 @@ export async function fillWorkflowHole(
   { run_id, hole_id, script, path }: { run_id: string; hole_id: string; script?: string; path?: string },
   signal: AbortSignal,
 ) {
-  const body = textOf(parts.services, { script, path });
+  const { source: body } = scriptOf(parts.services, { script, path });
   const fill = await prepareFill(parts, await parts.services.findRun(run_id), hole_id, body);
   return (await confirmFill(fill, signal)) ? "The hole is filled, and the run goes on." : DECLINED;
 }

@@ -9,20 +9,20 @@ import { parseArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/summary";
 import { statusWords } from "../../protocol/wording";
-import { findSaved, NO_HEADER, savedNames } from "../../runs/saved";
+import { findSaved, noHeader, savedNames } from "../../runs/saved";
+import { resumeRun, stopRun } from "../commands/control";
 import { oneLine, withoutIcons } from "../plainText";
 import { askWhereToSave, saveWorkflow } from "../saved/save";
 import type { LocatedRun } from "../services";
-import { isResumable } from "../tree/card";
+import { isResumable } from "../runFilters";
 import { propose } from "./authoring";
 import { showRunCard } from "./runCard";
-import { resumeAsUser } from "./runTools";
 import { inert, type Turn } from "./turn";
-import { latestSource, scriptFiles, stateOf } from "./workspace";
+import { latestSource, onlyFolderWhere, scriptFiles, stateOf } from "./workspace";
 
 /** Split at spaces outside quotes. Unlike a shell, it leaves backslashes and globs alone. */
 function wordsOf(text: string): string[] {
-  const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  const words = text.match(/(?:"[^"]*"|(?<=^|[\s=])'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/^([^="']*=)?(["'])(.*)\2$/s, "$1$3"));
 }
 
@@ -34,9 +34,11 @@ function attachedScript({ request }: Turn): Draft | undefined {
 
 /** `/run [NAME | FILE] [key=value]…` */
 export async function run(turn: Turn): Promise<void> {
-  const root = (await turn.folder()).uri.fsPath;
   const words = wordsOf(turn.prompt).filter((word) => !word.startsWith("#"));
   const target = words[0]?.includes("=") ? undefined : words.shift();
+  const holder =
+    target && onlyFolderWhere((root) => findSaved(root, target) ?? fs.existsSync(path.resolve(root, target)));
+  const root = (await turn.folder(holder ? holder.uri : undefined)).uri.fsPath;
   const saved = target ? findSaved(root, target) : undefined;
   const file = target && (saved?.path ?? path.resolve(root, target));
   const draft = file ? { name: scriptName(file), path: file } : (turn.memory.draft ?? attachedScript(turn));
@@ -58,7 +60,7 @@ export async function run(turn: Turn): Promise<void> {
   const source = scriptFiles.read(draft.path);
   const { check } = await turn.parts.services.compile({ source });
   if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
-  if (saved && !check.header) throw new Refusal(vscode.l10n.t("{0} is broken. {1}", saved.name, NO_HEADER));
+  if (saved && !check.header) throw new Refusal(vscode.l10n.t("{0} is broken. {1}", saved.name, noHeader()));
   const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
   const { args, problems } = parseArgs(check.header, texts);
   // An arg that is only missing is asked for in the panel's form.
@@ -119,7 +121,7 @@ export async function stop(turn: Turn): Promise<void> {
   const chosen = await onlyRun(turn, "stop", (summary) => summary.status === "running");
   if (!chosen) return;
   const { runId, name } = chosen.summary;
-  await chosen.runs.control(runId, { kind: "stop", reason: "user" });
+  await stopRun(chosen);
   turn.say(vscode.l10n.t("**{0}** has stopped. Its finished work is kept.", inert(name)));
   turn.button(vscode.l10n.t("Resume"), "dwf.resumeRun", runId);
 }
@@ -128,7 +130,7 @@ export async function resume(turn: Turn): Promise<void> {
   const chosen = await onlyRun(turn, "resume", isResumable);
   if (!chosen) return;
   const { runId, name } = chosen.summary;
-  const resumed = await resumeAsUser(turn.parts.services, runId);
+  const resumed = await resumeRun(turn.parts.launcher, chosen);
   turn.say(
     resumed
       ? vscode.l10n.t("**{0}** has resumed.", inert(name))
@@ -150,7 +152,9 @@ export async function save(turn: Turn): Promise<void> {
   const name = words.slice(0, scope && -1).join(" ") || undefined;
   const label = draft?.name ?? own!.summary.name;
   const place = await askWhereToSave(label, { name, scope });
-  const request = place && { ...place, folder: await turn.folder(), source, label };
+  // Any extension can send a chat request, so one that leaves nothing to ask is confirmed.
+  const unasked = Boolean(name && scope);
+  const request = place && { ...place, folder: await turn.folder(), source, label, unasked };
   const saved = request && (await saveWorkflow(turn.parts.services, request));
   if (!saved) return turn.say(vscode.l10n.t("Nothing was saved."));
   turn.say(vscode.l10n.t("Saved. Run it with `/run {0}`, or from Saved in the sidebar.", saved.name));

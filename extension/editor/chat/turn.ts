@@ -48,11 +48,13 @@ export class Turn {
     this.stream.button({ title, command, arguments: args });
   }
 
-  async folder(): Promise<vscode.WorkspaceFolder> {
+  /** The folder that holds `named`, or else this chat's, or else an attachment's. */
+  async folder(named?: vscode.Uri): Promise<vscode.WorkspaceFolder> {
     const attached = this.request.references
-      .map(({ value }) => value)
+      .map(({ value }) => (value instanceof vscode.Location ? value.uri : value))
       .find((value) => value instanceof vscode.Uri);
-    const folder = await currentFolder(this.memory.folder ? vscode.Uri.parse(this.memory.folder) : attached);
+    const remembered = this.memory.folder ? vscode.Uri.parse(this.memory.folder) : undefined;
+    const folder = await currentFolder(named ?? remembered ?? attached);
     this.memory.folder = folder.uri.toString();
     return folder;
   }

@@ -1,11 +1,9 @@
 import fs from "node:fs";
-import path from "node:path";
 import * as vscode from "vscode";
-import { isSecret } from "../../agent/guardedPaths";
 import type { ScriptFiles } from "../../authoring/drafter";
+import { scriptPathIn } from "../../authoring/scriptPath";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/summary";
-import { savedFolder } from "../../runs/saved";
 import { readSource } from "../../runs/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";
 import type { World } from "../../world/world";
@@ -39,17 +37,19 @@ export async function currentFolder(uri = vscode.window.activeTextEditor?.docume
   return folder;
 }
 
-/** A path from a model. Errors quote the file, so it must be one that a subagent could read unasked. */
+/** Chat is told of every folder's workflows, so a name need not be of the folder being edited. */
+export function onlyFolderWhere(holds: (root: string) => unknown): vscode.WorkspaceFolder | undefined {
+  const holders = requireFolders().filter(({ uri }) => holds(uri.fsPath));
+  return holders.length === 1 ? holders[0] : undefined;
+}
+
 export function scriptPathOf(services: EditorServices, given: string): string {
-  const folders = requireFolders();
-  const candidates = folders.map(({ uri }) => path.resolve(uri.fsPath, given));
-  const file = candidates.find((each) => fs.existsSync(each)) ?? candidates[0]!;
-  const places = folders.map((folder) => worldIn(services, folder).locate(file));
-  const isGlobal = path.relative(savedFolder("", "global"), path.dirname(file)) === "";
-  if (!isGlobal && !places.some(({ inside }) => inside))
-    throw new Refusal(`${given} is outside the workspace.`);
-  if (isSecret(file) || isSecret(places[0]!.realPath)) throw new Refusal(`${given} may hold secrets.`);
-  return file;
+  const roots = requireFolders().map((folder) => ({
+    name: folder.name,
+    path: folder.uri.fsPath,
+    world: worldIn(services, folder),
+  }));
+  return scriptPathIn(roots, given);
 }
 
 /** Newest first, listed afresh, since the watched list trails a run that has just started. */

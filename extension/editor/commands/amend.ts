@@ -4,6 +4,7 @@ import type { RunState } from "../../protocol/runState";
 import { LANGUAGE_ID } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
 import type { RunDirectory } from "../runDirectory";
+import { AMENDABLE } from "../runFilters";
 import { scriptAsItRan, scriptFileOf } from "../runScript";
 import type { LocatedRun } from "../services";
 import type { ConfirmRequest } from "./scripts";
@@ -23,12 +24,12 @@ export async function runToAmend(
 ): Promise<LocatedRun | undefined> {
   const active = vscode.window.activeTextEditor?.document;
   const uri = named ?? (active?.languageId === LANGUAGE_ID ? active.uri : undefined);
-  const fits = ({ rehearsal, damage }: LocatedRun["summary"]) => !rehearsal && !damage;
   const latest =
-    uri && directory.all.find((run) => fits(run.summary) && scriptFileOf(run)?.fsPath === uri.fsPath);
+    uri &&
+    directory.all.find((run) => AMENDABLE.fits(run.summary) && scriptFileOf(run)?.fsPath === uri.fsPath);
   if (latest) return directory.find(latest.summary.runId);
   if (named) throw new Refusal(vscode.l10n.t("This script has no run to amend yet. Run it first."));
-  return pickRun(directory, { fits, none: vscode.l10n.t("This workspace has no run to amend.") });
+  return pickRun(directory, AMENDABLE);
 }
 
 /** The same script and args, with nothing reused. */

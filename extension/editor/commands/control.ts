@@ -2,15 +2,18 @@ import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { NodeId } from "../../protocol/events";
 import type { RunState } from "../../protocol/runState";
-import { formatBytes } from "../../protocol/wording";
+import { formatBytes, statusWords } from "../../protocol/wording";
 import type { Launcher } from "../launcher";
 import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
 import { confirm } from "../notify";
 import { oneLine, withoutIcons } from "../plainText";
 import type { LocatedRun } from "../services";
-import { needWords, subagentOf } from "../words";
+import { needWords, runTitle, subagentOf } from "../words";
 import { requireTrust } from "../workspaceGuards";
-import { pickBudget, raisedBudget } from "./budget";
+import { pickBudget } from "./budget";
+
+/** `byHand` says that the user clicked this run's own row or button, which is their word for spending on it. */
+export type ChosenRun = LocatedRun & { byHand?: boolean };
 
 export async function answer(
   prompts: Prompts,
@@ -36,7 +39,19 @@ export async function answer(
   if (chosen) await prompts.ask(runs, state, chosen.need);
 }
 
-export async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> {
+function requireRunning({ summary }: LocatedRun): void {
+  if (summary.status !== "running")
+    throw new Refusal(
+      vscode.l10n.t("There is nothing to stop. {0}: {1}.", summary.name, statusWords(summary)),
+    );
+}
+
+export async function stopRun(run: LocatedRun): Promise<void> {
+  requireRunning(run);
+  await run.runs.control(run.summary.runId, { kind: "stop", reason: "user" });
+}
+
+async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> {
   const items = Object.values(state.nodes).flatMap(({ nodeId, input, status }) =>
     input.kind === "ask" && (status === "running" || status === "waiting")
       ? {
@@ -55,17 +70,40 @@ export async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> 
   )?.nodeId;
 }
 
-/** Given a factor, it asks nothing. A stopped run is resumed too. */
-export async function raiseBudget(
-  launcher: Launcher,
-  run: LocatedRun,
-  state: RunState,
-  factor?: number,
-): Promise<void> {
-  const settings = factor ? raisedBudget(state, factor) : await pickBudget(state);
-  if (!settings) return;
-  if (state.status === "running") await run.runs.control(state.runId, { kind: "retune", settings });
-  else await launcher.resume(run, settings);
+export async function stopAsk(run: LocatedRun, state: RunState, named?: NodeId): Promise<void> {
+  requireRunning(run);
+  const nodeId = named ?? (await pickOpenAsk(state));
+  if (nodeId) await run.runs.control(state.runId, { kind: "stopAsk", nodeId });
+}
+
+export async function retryAsk(run: ChosenRun, state: RunState, named?: NodeId): Promise<void> {
+  if (named && !run.byHand) {
+    const question = vscode.l10n.t("Retry this ask of {0}?", runTitle(run.summary));
+    const detail = vscode.l10n.t(
+      "{0} starts over, and its requests are paid for again.",
+      subagentOf(state, named),
+    );
+    if (!(await confirm(question, detail, vscode.l10n.t("Retry")))) return;
+  }
+  const nodeId = named ?? (await pickOpenAsk(state));
+  if (nodeId) await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
+}
+
+/** A stopped run is resumed too. False if the user declined. */
+export async function raiseBudget(launcher: Launcher, run: LocatedRun, state: RunState): Promise<boolean> {
+  const settings = await pickBudget(state);
+  if (!settings) return false;
+  if (state.status !== "running") return launcher.resume(run, { settings, agreed: true });
+  await run.runs.control(state.runId, { kind: "retune", settings });
+  return true;
+}
+
+/** False if the user declined. */
+export async function resumeRun(launcher: Launcher, run: ChosenRun): Promise<boolean> {
+  const { runId, reason, rehearsal } = run.summary;
+  // A rehearsal's "budget" is its fixed cap on steps.
+  if (reason !== "budget" || rehearsal) return launcher.resume(run, { agreed: run.byHand });
+  return raiseBudget(launcher, run, (await run.runs.load(runId)).state);
 }
 
 export async function deleteRun({ runs, summary }: LocatedRun): Promise<void> {

@@ -1,47 +1,43 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
+import { isByHand } from "../byHand";
 import { EXPERT, startExpert } from "../expert";
 import type { Launcher } from "../launcher";
 import type { Prompts } from "../needsYou/prompts";
 import { showFailure } from "../notify";
 import type { Panels } from "../panels";
 import type { RunDirectory } from "../runDirectory";
+import {
+  ANY,
+  RESUMABLE,
+  type RunFilter,
+  RUNNING,
+  SETTLED,
+  UNFINISHED,
+  WAITING,
+  WITH_FAILURES,
+} from "../runFilters";
 import { scriptFileOf } from "../runScript";
 import type { RunStates } from "../runStates";
-import type { EditorServices, LocatedRun } from "../services";
-import { isResumable } from "../tree/card";
+import type { EditorServices } from "../services";
 import type { Row } from "../tree/row";
 import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { reviewChanges, undoChanges } from "./changes";
-import { answer, deleteRun, pickOpenAsk, raiseBudget } from "./control";
+import {
+  answer,
+  type ChosenRun,
+  deleteRun,
+  raiseBudget,
+  resumeRun,
+  retryAsk,
+  stopAsk,
+  stopRun,
+} from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
-import { pickRun, pickScript, type RunFilter } from "./targets";
-
-const ANY: RunFilter = { fits: () => true, none: vscode.l10n.t("This workspace has no runs yet.") };
-const RUNNING: RunFilter = {
-  fits: ({ status }) => status === "running",
-  none: vscode.l10n.t("No workflow is running."),
-};
-const SETTLED: RunFilter = {
-  fits: ({ status }) => status !== "running",
-  none: vscode.l10n.t("No run has ended yet."),
-};
-const RESUMABLE: RunFilter = { fits: isResumable, none: vscode.l10n.t("There is no stopped run to resume.") };
-const UNFINISHED: RunFilter = {
-  fits: (run) => RUNNING.fits(run) || isResumable(run),
-  none: vscode.l10n.t("No run is working or can be resumed."),
-};
-const WITH_FAILURES: RunFilter = {
-  fits: (run) => SETTLED.fits(run) && run.asks.failed > 0,
-  none: vscode.l10n.t("No run has ended with failed asks."),
-};
-const WAITING: RunFilter = {
-  fits: ({ needsYou }) => needsYou > 0,
-  none: vscode.l10n.t("No run is waiting for you."),
-};
+import { pickRun, pickScript } from "./targets";
 
 interface Parts {
   services: EditorServices;
@@ -71,17 +67,17 @@ export function registerCommands({ services, directory, states, launcher, prompt
       if (uri) await action(uri);
     });
 
-  /** Takes a run's id and what follows it, or a row of the tree, or from the palette nothing. */
+  /** Takes a run's id and what follows it, or the target of a row or a button, or from the palette nothing. */
   const onRun = <Rest extends unknown[]>(
     name: string,
     filter: RunFilter,
-    action: (run: LocatedRun, ...rest: Rest) => unknown,
+    action: (run: ChosenRun, ...rest: Rest) => unknown,
   ) =>
     register(name, async (...args) => {
       const row = typeof args[0] === "object" ? (args[0] as Row | null) : null;
       const [runId, ...rest] = row ? [row.runId, row.subject] : args;
       const run = typeof runId === "string" ? await directory.find(runId) : await pickRun(directory, filter);
-      if (run) await action(run, ...(rest as Rest));
+      if (run) await action({ ...run, byHand: isByHand(row) }, ...(rest as Rest));
     });
 
   const onArtifact = (name: string, action: typeof openArtifact) =>
@@ -132,24 +128,14 @@ export function registerCommands({ services, directory, states, launcher, prompt
   }
 
   onRun("answer", WAITING, async (run, id?: string) => answer(prompts, run, await states.of(run), id));
-  onRun("stopRun", RUNNING, ({ runs, summary }) =>
-    runs.control(summary.runId, { kind: "stop", reason: "user" }),
-  );
-  for (const kind of ["stopAsk", "retryAsk"] as const) {
-    onRun(kind, RUNNING, async (run, named?: string) => {
-      const nodeId = named ?? (await pickOpenAsk(await states.of(run)));
-      if (nodeId) await run.runs.control(run.summary.runId, { kind, nodeId });
-    });
-  }
-  onRun("raiseBudget", UNFINISHED, async (run, factor?: number) =>
-    raiseBudget(launcher, run, await states.of(run), factor),
-  );
-  onRun("resumeRun", RESUMABLE, async (run) =>
-    run.summary.reason === "budget" ? raiseBudget(launcher, run, await states.of(run)) : launcher.resume(run),
-  );
+  onRun("stopRun", RUNNING, stopRun);
+  onRun("stopAsk", RUNNING, async (run, nodeId?: string) => stopAsk(run, await states.of(run), nodeId));
+  onRun("retryAsk", RUNNING, async (run, nodeId?: string) => retryAsk(run, await states.of(run), nodeId));
+  onRun("raiseBudget", UNFINISHED, async (run) => raiseBudget(launcher, run, await states.of(run)));
+  onRun("resumeRun", RESUMABLE, (run) => resumeRun(launcher, run));
   onRun("resumeWithModel", RESUMABLE, async (run) => {
     const settings = await pickRunModels(services.models, await states.of(run));
-    if (settings) await launcher.resume(run, settings);
+    if (settings) await launcher.resume(run, { settings, agreed: true });
   });
 
   onRun("reviewChanges", ANY, async (run, paths?: string | string[]) =>

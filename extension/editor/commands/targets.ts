@@ -1,19 +1,13 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import { LANGUAGE_ID } from "../../protocol/script";
-import type { RunSummary } from "../../protocol/summary";
 import { command, GuidedRefusal } from "../notify";
 import { withoutIcons } from "../plainText";
 import type { RunDirectory } from "../runDirectory";
+import type { RunFilter } from "../runFilters";
 import type { LocatedRun } from "../services";
 import { headline, runTitle } from "../words";
 import { requireFolders } from "../workspaceGuards";
-
-/** Which runs a command is for: `none` is what to say if there is no such run. */
-export interface RunFilter {
-  fits: (summary: RunSummary) => boolean;
-  none: string;
-}
 
 export async function pickRun(
   directory: RunDirectory,

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { commandsAdded, waitingHole } from "../../authoring/holes";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../authoring/holes";
 import { diagnosticsText } from "../../authoring/scriptFacts";
 import { messageOf, Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
@@ -32,19 +32,33 @@ export async function splice({ fillHole }: ChatParts, run: LocatedRun, wanted: s
   return { run, hole, origin, source };
 }
 
-export async function compileFill(
-  { services }: ChatParts,
-  { source, ...spliced }: Awaited<ReturnType<typeof splice>>,
-): Promise<CodeFill> {
-  const { check, runnable } = await services.compile({ source, lower: true });
-  if (runnable) return { ...spliced, script: runnable };
-  throw new Refusal(
-    `The hole is still open, because the fill has errors.\n${diagnosticsText("script", source, check.diagnostics)}`,
-  );
-}
+/** By run, the last fill that had errors, which a model may send again without having edited its file. */
+const refused = new Map<string, string>();
 
-export async function prepareFill(parts: ChatParts, run: LocatedRun, wanted: string, body: string) {
-  return compileFill(parts, await splice(parts, run, wanted, body));
+/** `sheet` is the whole script as a person wrote the fill in it, whose line numbers their errors should have. */
+export async function prepareFill(
+  parts: ChatParts,
+  run: LocatedRun,
+  wanted: string,
+  body: string,
+  sheet?: { source: string; scriptHash: string },
+): Promise<CodeFill> {
+  const { source: spliced, ...fill } = await splice(parts, run, wanted, body);
+  if (isEmptyFill(body))
+    throw new Refusal(
+      vscode.l10n.t("The fill has no statements yet (fill_unchanged). Write the step first."),
+    );
+  const { runId } = run.summary;
+  if (!sheet && refused.get(runId) === spliced)
+    throw new Refusal("That is the fill that was just refused (fill_unchanged). Mend its errors first.");
+  // A sheet is out of date once another hole has been filled.
+  const source = sheet?.scriptHash === fill.origin.scriptHash ? sheet.source : spliced;
+  const { check, runnable } = await parts.services.compile({ source, lower: true });
+  refused.delete(runId);
+  if (runnable) return { ...fill, script: runnable };
+  refused.set(runId, spliced);
+  const errors = diagnosticsText("script", source, check.diagnostics);
+  throw new Refusal(vscode.l10n.t("The hole is still open, because the fill has errors.\n{0}", errors));
 }
 
 /** False if the user declined. */

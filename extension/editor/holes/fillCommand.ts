@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { parseJson } from "../../agent/toolInput";
 import { conform, describeViolations } from "../../agent/validate";
-import { openHoles, waitingHole } from "../../authoring/holes";
+import { openHoles } from "../../authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
 import type { Json } from "../../protocol/json";
@@ -16,13 +16,14 @@ import type { LocatedRun } from "../services";
 import { requireTrust } from "../workspaceGuards";
 import { openFillEditor } from "./fillEditor";
 
-async function pickHole(state: RunState): Promise<OpenHole | undefined> {
-  const items = openHoles(state).map((hole) => ({
+async function pickHole(state: RunState, wanted?: string): Promise<OpenHole | undefined> {
+  const holes = openHoles(state).filter(({ holeId }) => !wanted || holeId === wanted);
+  const items = holes.map((hole) => ({
     label: withoutIcons(oneLine(hole.name)),
     detail: withoutIcons(oneLine(hole.prompt ?? "")),
     hole,
   }));
-  if (items.length === 0) throw new Refusal(vscode.l10n.t("That run is not waiting at a hole."));
+  if (items.length === 0) throw new Refusal(vscode.l10n.t("That run is no longer waiting at this hole."));
   return (
     items.length === 1
       ? items[0]
@@ -70,7 +71,7 @@ async function fillWithValue(
 export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: string): Promise<void> {
   requireTrust();
   const state = await stateOf(run);
-  const hole = holeId ? waitingHole(state, holeId) : await pickHole(state);
+  const hole = await pickHole(state, holeId);
   if (!hole) return;
   const schema = state.origin?.script.schemas[hole.holeId];
   const ways = [

@@ -5,7 +5,7 @@ import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
 import type { ChatParts } from "../chat/parts";
 import type { LocatedRun } from "../services";
-import { compileFill, confirmFill, prepareFill, splice } from "./codeFill";
+import { confirmFill, prepareFill, splice } from "./codeFill";
 
 const PLACEHOLDER = `// ${vscode.l10n.t("Write this step here, and end it with a return.")}`;
 
@@ -44,11 +44,8 @@ export async function openFillEditor(
 
   const uri = vscode.Uri.file(createDraft(run.folder.uri.fsPath, `fill ${name}`, text));
   const document = await vscode.workspace.openTextDocument(uri);
-  const action = {
-    title: vscode.l10n.t("$(check) Fill the hole with this code"),
-    command: "dwf.applyFill",
-    arguments: [uri],
-  };
+  // With no arguments: the editor drops those whenever an edit renews the lens, and a click then fails.
+  const action = { title: vscode.l10n.t("$(check) Fill the hole with this code"), command: "dwf.applyFill" };
   const lens = vscode.languages.registerCodeLensProvider(
     { scheme: "file", pattern: "**/workflow-drafts/*.dwf.ts" },
     {
@@ -63,11 +60,11 @@ export async function openFillEditor(
   await vscode.window.showTextDocument(document, { selection, preview: false });
 }
 
-export async function applyFill(parts: ChatParts, uri: vscode.Uri): Promise<void> {
-  const sheet = sheets.get(String(uri));
+export async function applyFill(parts: ChatParts): Promise<void> {
+  const document = vscode.window.activeTextEditor?.document;
+  const sheet = document && sheets.get(String(document.uri));
   if (!sheet) throw new Refusal(vscode.l10n.t("This file no longer belongs to an open hole."));
   const { runId, holeId, scriptHash, before, after, lens } = sheet;
-  const document = await vscode.workspace.openTextDocument(uri);
   const source = unixLineEnds(document.getText());
   if (!source.startsWith(before) || !source.trimEnd().endsWith(after.trimEnd())) {
     throw new Refusal(
@@ -76,14 +73,8 @@ export async function applyFill(parts: ChatParts, uri: vscode.Uri): Promise<void
   }
   const body = source.trimEnd().slice(before.length, -after.trimEnd().length);
   const run = await parts.services.findRun(runId);
-  const spliced = await splice(parts, run, holeId, body);
-  // The file as written keeps its line numbers, but is out of date once another hole has been filled.
-  const isCurrent = spliced.origin.scriptHash === scriptHash;
-  const fill = await (isCurrent
-    ? compileFill(parts, { ...spliced, source })
-    : prepareFill(parts, run, holeId, body));
-  if (!(await confirmFill(fill))) return;
-  sheets.delete(String(uri));
+  if (!(await confirmFill(await prepareFill(parts, run, holeId, body, { source, scriptHash })))) return;
+  sheets.delete(String(document.uri));
   lens.dispose();
   await document.save();
   await parts.panels.showRun(runId);

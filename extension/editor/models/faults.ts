@@ -33,12 +33,6 @@ const BY_MESSAGE: [ModelFaultKind, ...RegExp[]][] = [
   ],
 ];
 
-const ADVICE: Partial<Record<ModelFaultKind, string>> = {
-  quota: "Resume when the quota is back, or with another model.",
-  signIn: "Check that you are signed in, then resume and choose Allow if the editor asks about model access.",
-  missingModel: "Resume with another model.",
-};
-
 function kindOf(error: unknown): ModelFaultKind | undefined {
   // A cause crosses from the provider as plain data.
   if (typeof error !== "object" || error === null) return undefined;
@@ -54,8 +48,5 @@ function kindOf(error: unknown): ModelFaultKind | undefined {
 
 /** An unknown error fails only its own ask: waiting on it could hold a run for ever. */
 export function faultOf(error: unknown): ModelFault {
-  const kind = kindOf(error) ?? "badRequest";
-  const advice = ADVICE[kind];
-  const message = messageOf(error);
-  return new ModelFault(kind, advice ? `${message.replace(/\.?\s*$/, ".")} ${advice}` : message);
+  return new ModelFault(kindOf(error) ?? "badRequest", messageOf(error));
 }

@@ -1,11 +1,19 @@
 import * as vscode from "vscode";
-import type { ModelReply, ModelRequest } from "../../protocol/model";
+import type { ModelFaultKind, ModelReply, ModelRequest } from "../../protocol/model";
 import { faultOf } from "./faults";
 import { chatMessages } from "./messages";
 
 const JUSTIFICATION = vscode.l10n.t(
   "The subagents of the workflow that you approved work through this model.",
 );
+
+const ADVICE: Partial<Record<ModelFaultKind, string>> = {
+  quota: vscode.l10n.t("Resume when the quota is back, or with another model."),
+  signIn: vscode.l10n.t(
+    "Check that you are signed in, then resume and choose Allow if the editor asks about model access.",
+  ),
+  missingModel: vscode.l10n.t("Resume with another model."),
+};
 
 function usageOf({ data }: vscode.LanguageModelDataPart): ModelReply["usage"] {
   try {
@@ -50,7 +58,10 @@ export async function sendRequest(
         reply.usage = usageOf(part);
     }
   } catch (error) {
-    throw faultOf(error);
+    const fault = faultOf(error);
+    const advice = ADVICE[fault.kind];
+    if (advice) fault.message = `${fault.message.replace(/\.?\s*$/, ".")} ${advice}`;
+    throw fault;
   }
   return reply;
 }

@@ -24,9 +24,10 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     "Warning",
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
     {
+      // A shortcut presses the first button, unread.
+      [vscode.l10n.t("Review…")]: command("dwf.answer", state.runId, requestId),
       // Only what is shown whole may be allowed from here.
       ...(shown === subject && { [vscode.l10n.t("Allow Once")]: permit("once") }),
-      [vscode.l10n.t("Review…")]: command("dwf.answer", state.runId, requestId),
       [vscode.l10n.t("Deny")]: permit("deny"),
     },
   );

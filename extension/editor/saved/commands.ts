@@ -14,9 +14,14 @@ import { folderFor, requireFolders } from "../workspaceGuards";
 import { askWhereToSave, saveWorkflow } from "./save";
 import { allSaved, placeOf } from "./savedTree";
 
-async function pickSaved(services: EditorServices): Promise<SavedWorkflow | undefined> {
+/** The workflow of a row, or of a name such as a keybinding gives, or else the user's choice. */
+async function pickSaved(services: EditorServices, target: unknown): Promise<SavedWorkflow | undefined> {
   requireFolders();
-  const items = (await allSaved(services)).map((workflow) => ({
+  const saved = await allSaved(services);
+  const rowPath = (target as Partial<SavedWorkflow> | undefined)?.path;
+  const named = saved.find(({ name, path }) => name === target || path === rowPath);
+  if (named) return named;
+  const items = saved.map((workflow) => ({
     label: `${workflow.problem ? "$(error) " : ""}${withoutIcons(workflow.name)}`,
     description: placeOf(workflow),
     detail: withoutIcons(oneLine(workflow.problem ?? workflow.header?.description ?? "")),
@@ -32,8 +37,8 @@ async function pickSaved(services: EditorServices): Promise<SavedWorkflow | unde
 }
 
 /** The confirmation panel has the form for its args. */
-export async function runSaved({ services, panels }: ChatParts, row?: SavedWorkflow): Promise<void> {
-  const workflow = row ?? (await pickSaved(services));
+export async function runSaved({ services, panels }: ChatParts, target: unknown): Promise<void> {
+  const workflow = await pickSaved(services, target);
   if (!workflow) return;
   const uri = vscode.Uri.file(workflow.path);
   if (workflow.problem) {
@@ -73,7 +78,10 @@ export async function saveFromEditor({ services }: ChatParts, target: unknown): 
     });
 }
 
-export async function deleteSaved({ name, path }: SavedWorkflow): Promise<void> {
+export async function deleteSaved({ services }: ChatParts, target: unknown): Promise<void> {
+  const workflow = await pickSaved(services, target);
+  if (!workflow) return;
+  const { name, path } = workflow;
   if (
     !(await confirm(
       vscode.l10n.t("Delete the saved workflow {0}?", name),

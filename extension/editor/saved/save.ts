@@ -5,7 +5,14 @@ import { diagnosticsText } from "../../authoring/scriptFacts";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptHeader } from "../../protocol/script";
 import { commandsOf } from "../../protocol/wording";
-import { nameProblem, type SavedFile, savedFile, type Scope, writeSaved } from "../../runs/saved";
+import {
+  nameProblem,
+  requireName,
+  type SavedFile,
+  savedFile,
+  type Scope,
+  writeSaved,
+} from "../../runs/saved";
 import { withHeader } from "../../runs/savedHeader";
 import { confirm } from "../notify";
 import { oneLine } from "../plainText";
@@ -23,8 +30,8 @@ interface SaveRequest extends Place {
   fields?: Partial<ScriptHeader>;
   /** Describes a script that does not describe itself. */
   label?: string;
-  /** The user has not asked for this save themselves, so they are asked even about a new file. */
-  byModel?: boolean;
+  /** The user has not been asked about this save yet, so they are asked even about a new file. */
+  unasked?: boolean;
 }
 
 const SCOPES = [
@@ -53,8 +60,7 @@ export async function askWhereToSave(label: string, given: Partial<Place> = {}):
       validateInput: nameProblem,
     }));
   if (!name) return undefined;
-  const problem = nameProblem(name);
-  if (problem) throw new Refusal(vscode.l10n.t('"{0}" cannot name a saved workflow. {1}', name, problem));
+  requireName(name);
   const scope =
     given.scope ??
     (
@@ -71,19 +77,21 @@ export async function saveWorkflow(
   services: EditorServices,
   request: SaveRequest,
 ): Promise<SavedFile | undefined> {
-  const { folder, name, scope, fields = {}, label = name, byModel } = request;
+  const { folder, name, scope, fields = {}, label = name, unasked } = request;
   requireTrust();
   const file = savedFile(folder.uri.fsPath, scope, name);
   const checked = async (source: string) => {
     const { check } = await services.compile({ source });
     if (check.ok) return check;
-    throw new Refusal(`Nothing was saved.\n${diagnosticsText(name, source, check.diagnostics)}`);
+    throw new Refusal(
+      `${vscode.l10n.t("Nothing was saved.")}\n${diagnosticsText(name, source, check.diagnostics)}`,
+    );
   };
   const source = withHeader(request.source, (await checked(request.source)).header, label, fields);
   const check = await checked(source);
 
   const replace = fs.existsSync(file.path);
-  if (replace || byModel) {
+  if (replace || unasked) {
     const where = scope === "project" ? vscode.l10n.t("this project") : vscode.l10n.t("all projects");
     const question = replace
       ? vscode.l10n.t("Replace the workflow saved as {0} for {1}?", name, where)

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/summary";
 import { formatBytes, formatUsage } from "../../protocol/wording";
 import { oneLine } from "../plainText";
+import { isResumable } from "../runFilters";
 import type { LocatedRun } from "../services";
 import { elapsedWords, headline, joined, runTitle } from "../words";
 import { ICONS } from "./row";
@@ -11,10 +12,6 @@ function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIco
   if (status === "running") return needsYou > 0 ? ICONS.needsYou : ICONS.running;
   if (status === "stopped") return ICONS.unfinished;
   return asks.failed > 0 ? ICONS.partlyFailed : ICONS.completed;
-}
-
-export function isResumable({ status, reason, damage }: RunSummary): boolean {
-  return status === "stopped" && reason !== "superseded" && !damage;
 }
 
 function tagsOf(summary: RunSummary): (string | false)[] {

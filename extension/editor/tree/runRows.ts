@@ -9,7 +9,15 @@ import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
 import { idOf, needsOf } from "../needsYou/prompts";
 import { oneLine } from "../plainText";
-import { artifactTitle, budgetWords, elapsedWords, joined, latestArtifacts, needWords } from "../words";
+import {
+  artifactTitle,
+  budgetWords,
+  causeWords,
+  elapsedWords,
+  joined,
+  latestArtifacts,
+  needWords,
+} from "../words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
 
@@ -135,7 +143,7 @@ export function runRows(state: RunState, summary: RunSummary, bytes?: number): R
   return [
     ...needRows(state),
     ...holeRows(state),
-    ...(state.error ? [problemRow(state.runId, state.error.message)] : []),
+    ...(state.error ? [problemRow(state.runId, causeWords(state))] : []),
     ...phaseRows(state),
     ...artifactRows(state),
     ...changeRows(state),

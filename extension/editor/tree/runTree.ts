@@ -1,22 +1,30 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { messageOf } from "../../protocol/errors";
+import { formatCount } from "../../protocol/wording";
+import { byHand } from "../byHand";
 import type { RunDirectory } from "../runDirectory";
 import type { RunStates } from "../runStates";
 import type { LocatedRun } from "../services";
 import { throttle } from "../throttle";
 import { cardOf, cardTooltip } from "./card";
-import { type Row, treeItemOf } from "./row";
+import { icon, type Row, treeItemOf } from "./row";
 import { problemRow, runRows } from "./runRows";
 
 /** The editor forgets a card's rows while it refreshes them, and a click then is lost. So refresh sparingly. */
 const REFRESH_MS = 500;
 const CLOCK_MS = 5000;
+/** Each card is sent to the window again whenever a run starts, so ended runs come this many at a time. */
+const PAGE = 50;
+const SHOW_OLDER = "dwf.showOlderRuns";
+/** The editor also finds a row by its id, so ids that could be guessed would let a caller pass for a click. */
+const ID_PREFIX = crypto.randomUUID();
 
 /** The editor tells elements apart by identity, so a run keeps one card while its summary changes. */
 interface Card {
   runId: string;
   run: LocatedRun;
-  /** From when it runs until another run starts after its end. */
+  /** From its start until another run starts after its end. */
   unfolded: boolean;
   /** Part of the item's id, since only a new id makes the editor take a new fold state. */
   folds: number;
@@ -34,6 +42,9 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   #cards = new Map<string, Card>();
   #listIsStale = false;
   #listed = false;
+  #limit = PAGE;
+  #total = 0;
+  #newestAt = Date.now();
 
   constructor(
     private readonly directory: RunDirectory,
@@ -46,15 +57,22 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
       this.#changed,
       this.#refresh,
       directory.onDidChange(() => this.#relist()),
+      vscode.commands.registerCommand(SHOW_OLDER, () => {
+        this.#limit += PAGE;
+        this.#relist();
+      }),
       states.onDidChange(({ runId }) => this.#touch(this.#cards.get(runId))),
       { dispose: () => clearInterval(clock) },
     );
   }
 
   getTreeItem(element: Element): vscode.TreeItem {
-    return "run" in element
-      ? { ...cardOf(element.run, element.unfolded), id: `${element.runId}:${element.folds}` }
-      : treeItemOf(element);
+    const item =
+      "run" in element
+        ? { ...cardOf(element.run, element.unfolded), id: `${element.runId}:${element.folds}` }
+        : treeItemOf(element);
+    byHand(element);
+    return { ...item, id: `${ID_PREFIX}/${item.id}` };
   }
 
   async resolveTreeItem(item: vscode.TreeItem, element: Element): Promise<vscode.TreeItem> {
@@ -62,7 +80,7 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   }
 
   async getChildren(element?: Element): Promise<Element[]> {
-    if (!element) return [...this.#cards.values()];
+    if (!element) return [...this.#cards.values(), ...this.#olderRow()];
     if (!("run" in element)) return element.children?.() ?? [];
     const { runId, run } = element;
     if (run.summary.damage) return [problemRow(runId, run.summary.damage)];
@@ -81,23 +99,32 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
     this.#subscriptions.dispose();
   }
 
+  #olderRow(): Row[] {
+    const older = this.directory.all.length - this.#cards.size;
+    if (older === 0) return [];
+    const label = vscode.l10n.t("Show older runs");
+    const description = vscode.l10n.t("{0} more", formatCount(older));
+    return [{ key: "older", runId: "", label, description, icon: icon("history"), command: SHOW_OLDER }];
+  }
+
   #relist(): void {
+    const { all } = this.directory;
     const before = this.#cards;
+    const isNew = ({ summary }: LocatedRun) => summary.startedAt > this.#newestAt;
+    const hasNewRun = all.some(isNew);
     this.#cards = new Map();
-    const hasNewRun = this.directory.all.some(({ summary }) => !before.has(summary.runId));
-    this.#listIsStale ||= hasNewRun;
-    for (const run of this.directory.all) {
+    for (const run of all.filter(({ summary }, at) => at < this.#limit || summary.status === "running")) {
       const { runId, status } = run.summary;
       const card = before.get(runId) ?? { runId, run, unfolded: false, folds: 0 };
-      const unfolded = status === "running" || (card.unfolded && !hasNewRun);
-      if (unfolded !== card.unfolded) {
-        card.folds++;
-        this.#listIsStale = true;
-      }
-      if (JSON.stringify(card.run.summary) !== JSON.stringify(run.summary)) this.#stale.add(card);
+      const unfolded = status === "running" || (hasNewRun ? isNew(run) : card.unfolded);
+      if (unfolded !== card.unfolded) card.folds++;
+      this.#listIsStale ||= unfolded !== card.unfolded || !before.has(runId);
+      if (!isDeepStrictEqual(card.run.summary, run.summary)) this.#stale.add(card);
       this.#cards.set(runId, Object.assign(card, { run, unfolded }));
     }
-    this.#listIsStale ||= before.size !== this.#cards.size;
+    this.#listIsStale ||= before.size !== this.#cards.size || all.length !== this.#total;
+    this.#total = all.length;
+    this.#newestAt = Math.max(this.#newestAt, all[0]?.summary.startedAt ?? 0);
     this.#refresh.request();
   }
 

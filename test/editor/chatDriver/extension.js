@@ -1,12 +1,13 @@
-// Stands in for agent mode: it makes the tool calls that the test posts to it.
+// Stands in for agent mode: it makes the tool calls, and runs the commands, that the test posts to it.
 const fs = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
 const { json } = require("node:stream/consumers");
 const vscode = require("vscode");
 
-async function invoke({ name, input }, token) {
+async function invoke({ name, input, command, args }, token) {
   try {
+    if (command) return { value: await vscode.commands.executeCommand(command, ...args) };
     const { content } = await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined }, token);
     return { text: content.map((part) => part.value).join("") };
   } catch (error) {
@@ -16,6 +17,8 @@ async function invoke({ name, input }, token) {
 
 exports.activate = (context) => {
   const server = http.createServer(async (request, response) => {
+    // A kept connection can time out just as the next call goes down it.
+    response.setHeader("Connection", "close");
     const source = new vscode.CancellationTokenSource();
     response.on("close", () => response.writableEnded || source.cancel());
     response.end(JSON.stringify(await invoke(await json(request), source.token)));

@@ -1,6 +1,5 @@
 // Each way in which a provider answers or fails, through `vscode.lm` and a real run.
 import assert from "node:assert/strict";
-import * as vscode from "vscode";
 import { call, gate, submit } from "../scriptedModel.mjs";
 import { until, writeFiles } from "../workspace.mjs";
 import { extension, finish, folder, model, replies, start, test } from "./harness.mjs";
@@ -119,8 +118,8 @@ for (const [error, advice] of [
     );
     assert.deepEqual([stopped.reason, model.requests.length, stopped.usage.requests], ["provider", 1, 0]);
     assert.match(stopped.error.message, advice);
-    await vscode.commands.executeCommand("dwf.resumeRun", stopped.runId);
-    await until(async () => (await extension.exports.findRun(stopped.runId)).summary.status === "completed");
+    const resumed = await (await extension.exports.runsOf(folder)).resume(stopped.runId);
+    assert.equal((await resumed.settled).status, "completed");
   });
 }
 
@@ -147,15 +146,15 @@ test("a long conversation is compacted before the provider would prune it", asyn
   assert.match(JSON.stringify(model.requests.at(-1).messages), /You are terse.*Say it/);
 });
 
-for (const [command, value] of [
-  ["dwf.stopAsk", "caught Cancelled"],
-  ["dwf.retryAsk", "done"],
+for (const [kind, value] of [
+  ["stopAsk", "caught Cancelled"],
+  ["retryAsk", "done"],
 ]) {
-  test(`${command} works although the provider ignores cancellation`, async () => {
+  test(`${kind} works although the provider ignores cancellation`, async () => {
     replies(gate(), "done");
     const { runId, settled } = await start(ASK);
     await until(() => model.requests.length === 1);
-    await vscode.commands.executeCommand(command, runId, "ask#1@1");
+    await (await extension.exports.runsOf(folder)).control(runId, { kind, nodeId: "ask#1@1" });
     assert.equal((await settled).value, value);
   });
 }

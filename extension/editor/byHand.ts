@@ -1,0 +1,13 @@
+// Any extension, and so a chat model's run-command tool, can call our commands with arguments of its own.
+// What it cannot give is one of the objects that our own rows and buttons hold.
+const held = new WeakSet<object>();
+
+/** Marks the target of a row or a button, whose click is the user's word. */
+export function byHand<Target extends object>(target: Target): Target {
+  held.add(target);
+  return target;
+}
+
+export function isByHand(target: unknown): boolean {
+  return typeof target === "object" && target !== null && held.has(target);
+}
