@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { syncFolder } from "./files";
-import { DATABASE_FILE, isIntact, JournalDamage, wholeLines } from "./format";
+import { DATABASE_FILE, firstBroken, JournalDamage, wholeLines } from "./format";
 import { listSegments } from "./tail";
 
 export type DatabaseJob = { folder: string } & (
@@ -56,8 +56,8 @@ export class Databases {
     if (!fs.existsSync(path.join(folder, DATABASE_FILE))) return [];
     const batches = await this.send({ kind: "read", folder, after });
     const records = batches.flatMap((batch) => wholeLines(Buffer.from(batch.buffer)));
-    const broken = records.findIndex((record) => !isIntact(record));
-    if (broken < 0) return records;
+    const broken = await firstBroken(records);
+    if (broken === undefined) return records;
     throw new JournalDamage(`${DATABASE_FILE}: record ${after + broken + 1} fails its checksum`);
   }
 

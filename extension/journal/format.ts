@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import { Refusal } from "../protocol/errors";
+import { inTurns } from "./inTurns";
 
 export const FORMAT_VERSION = 1;
 export const DATABASE_FILE = "journal.sqlite";
@@ -41,9 +42,18 @@ export function jsonOf(record: Buffer): string {
   return record.toString("utf8", JSON_START);
 }
 
-export function isIntact(record: Buffer): boolean {
+function isIntact(record: Buffer): boolean {
   const stated = record.toString("latin1", 0, CHECKSUM_LENGTH);
   return record.length > JSON_START && stated === checksum(record.subarray(JSON_START));
+}
+
+/** The index of the first record that fails its checksum. */
+export async function firstBroken(records: Buffer[]): Promise<number | undefined> {
+  let broken: number | undefined;
+  await inTurns(records, (record, index) => {
+    if (!isIntact(record)) broken ??= index;
+  });
+  return broken;
 }
 
 function seqOf(record: Buffer): number {

@@ -1,18 +1,16 @@
 import path from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunEvent } from "../protocol/events";
 import { Blobs } from "./blobs";
 import type { Databases } from "./database";
 import { JournalDamage, jsonOf, recordsAfter } from "./format";
-import { listSegments, readSegment } from "./tail";
-
-const RECORDS_PER_TURN = 4096;
+import { inTurns } from "./inTurns";
+import { listSegments, readSegments } from "./tail";
 
 /** A run's events after `after`. Safe while its owner appends and folds. */
 export async function readJournal(folder: string, databases: Databases, after = 0): Promise<RunEvent[]> {
   try {
     // The tail first. A segment is removed only once the database has it, so this order misses nothing.
-    const tail = listSegments(folder).flatMap((segment) => readSegment(folder, segment));
+    const tail = await readSegments(folder, listSegments(folder));
     const folded = recordsAfter(after, await databases.read(folder, after));
     return await decode(folded.concat(recordsAfter(after + folded.length, tail)), new Blobs(folder));
   } catch (error) {
@@ -26,20 +24,25 @@ export function unreadable(folder: string, { message }: Error): JournalDamage {
   );
 }
 
+type StoredEvent = RunEvent & { blobs?: Record<string, string> };
+
 async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
   // A large file that was read many times is held once.
   const values = new Map<string, unknown>();
-  for (const record of records) {
-    const event = JSON.parse(jsonOf(record)) as RunEvent & { blobs?: Record<string, string> };
-    if (event.blobs) {
-      for (const [field, hash] of Object.entries(event.blobs)) {
-        if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
-        Object.assign(event, { [field]: values.get(hash) });
-      }
-      delete event.blobs;
+
+  async function restoreBlobs(event: StoredEvent, hashes: Record<string, string>): Promise<void> {
+    for (const [field, hash] of Object.entries(hashes)) {
+      if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
+      Object.assign(event, { [field]: values.get(hash) });
     }
-    if (events.push(event) % RECORDS_PER_TURN === 0) await nextTurn();
+    delete event.blobs;
   }
+
+  await inTurns(records, (record) => {
+    const event = JSON.parse(jsonOf(record)) as StoredEvent;
+    events.push(event);
+    return event.blobs && restoreBlobs(event, event.blobs);
+  });
   return events;
 }

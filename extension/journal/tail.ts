@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { systemCode } from "../world/failures";
-import { checkFormat, FORMAT_VERSION, isIntact, JournalDamage, NEWLINE, wholeLines } from "./format";
+import { checkFormat, firstBroken, FORMAT_VERSION, JournalDamage, NEWLINE, wholeLines } from "./format";
 
 const SEGMENT_NAME = /^tail-\d+\.log$/;
 const HEADER = /^dwf-journal (\d+)$/;
@@ -23,7 +23,13 @@ export function listSegments(folder: string): string[] {
 }
 
 /** A segment that was folded away since it was listed has no records. */
-export function readSegment(folder: string, name: string): Buffer[] {
+export async function readSegments(folder: string, names: string[]): Promise<Buffer[]> {
+  let records: Buffer[] = [];
+  for (const name of names) records = records.concat(await readSegment(folder, name));
+  return records;
+}
+
+async function readSegment(folder: string, name: string): Promise<Buffer[]> {
   const bytes = readIfPresent(path.join(folder, name));
   const records = wholeLines(bytes);
   const header = records.shift();
@@ -31,8 +37,8 @@ export function readSegment(folder: string, name: string): Buffer[] {
   const version = HEADER.exec(header.toString())?.[1];
   if (version === undefined) throw new JournalDamage(`${name} does not start as a journal does`);
   checkFormat(Number(version));
-  const broken = records.findIndex((record) => !isIntact(record));
-  if (broken < 0) return records;
+  const broken = await firstBroken(records);
+  if (broken === undefined) return records;
   // A torn write usually lacks its line break, but a power cut can keep the end and lose the middle.
   if (broken === records.length - 1 && bytes.at(-1) === NEWLINE) return records.slice(0, -1);
   throw new JournalDamage(`line ${broken + 2} of ${name} fails its checksum`);

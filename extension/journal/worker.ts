@@ -8,7 +8,7 @@ import type { DatabaseJob, DatabaseReply } from "./database";
 import { replaceFileSync } from "./files";
 import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, recordsAfter } from "./format";
 import { PAGE_BYTES, SCHEMA } from "./schema";
-import { readSegment } from "./tail";
+import { readSegments } from "./tail";
 
 const BATCH_RECORDS = 256;
 const INSERT = `INSERT INTO dwf_event VALUES (
@@ -25,8 +25,6 @@ const ready = initSqlJs({ locateFile: (name) => path.join(__dirname, name) }).th
 function numberFrom(database: Database, query: string): number {
   return Number(database.exec(query)[0]?.values[0]?.[0]);
 }
-
-const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
 
 /** The file's bytes, then zeros, which SQLite ignores. Without room, sql.js copies it all as it grows. */
 function readWithRoom(file: string, blankFile: Uint8Array, room: number): Buffer {
@@ -69,8 +67,9 @@ const read = (folder: string, after: number) =>
     return batches;
   });
 
-function fold(folder: string, segments: string[]): Promise<void> {
-  const tailBytes = segments.reduce((total, segment) => total + (sizeOf(path.join(folder, segment)) ?? 0), 0);
+async function fold(folder: string, segments: string[]): Promise<void> {
+  const tail = await readSegments(folder, segments);
+  const tailBytes = tail.reduce((total, record) => total + record.length, 0);
   return withDatabase(
     folder,
     Math.ceil((tailBytes * 1.1) / PAGE_BYTES) * PAGE_BYTES,
@@ -78,9 +77,7 @@ function fold(folder: string, segments: string[]): Promise<void> {
       const insert = database.prepare(INSERT);
       let seq = lastFolded;
       database.exec("BEGIN");
-      for (const segment of segments) {
-        for (const record of recordsAfter(seq, readSegment(folder, segment))) insert.run([++seq, record]);
-      }
+      for (const record of recordsAfter(seq, tail)) insert.run([++seq, record]);
       if (seq === lastFolded) return;
       database.run("UPDATE dwf_fold SET last_seq = ?", [seq]).exec("COMMIT");
       const size = numberFrom(database, "PRAGMA page_count") * numberFrom(database, "PRAGMA page_size");

@@ -4,11 +4,12 @@ import path from "node:path";
 import { type Databases, databasesIn } from "../journal/database";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../journal/files";
 import { checkFormat, FORMAT_VERSION, JournalDamage } from "../journal/format";
+import { inTurns } from "../journal/inTurns";
 import { hasOwner } from "../journal/lock";
 import { readJournal, unreadable } from "../journal/reader";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
-import { applyEvent, stateOf } from "../protocol/reducer";
+import { applyEvent } from "../protocol/reducer";
 import { emptyRunState, type RunState } from "../protocol/runState";
 import { activeMsAt, type RunSummary, summarise } from "../protocol/summary";
 import { sha256 } from "../world/hash";
@@ -86,7 +87,8 @@ export class Store {
   /** The run as its journal has it, whether or not its owner lives. */
   async read(runId: string): Promise<StoredRun> {
     const events = await this.events(runId);
-    const state = stateOf(runId, events);
+    const state = emptyRunState(runId);
+    await inTurns(events, (event) => applyEvent(state, event));
     if (state.origin) return { state, events };
     throw unreadable(this.folderOf(runId), new Error("its journal holds no script"));
   }

@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import type net from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { inTurns } from "../journal/inTurns";
 import { connectToOwner } from "../journal/lock";
 import type { RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";
@@ -29,10 +31,13 @@ export async function followRun(store: Store, runId: string, listener: RunListen
   watchCards(store, signal, (changed) => (changed ?? runId) === runId && wake());
   signal.addEventListener("abort", () => wake());
 
-  function deliver(events: RunEvent[]): void {
-    if (events.length === 0 || signal.aborted) return;
-    for (const event of events) applyEvent(state, event);
-    listener(events, state);
+  async function deliver(events: RunEvent[]): Promise<void> {
+    const apply = (event: RunEvent) => applyEvent(state, event);
+    // Once the listener holds the state, it must never find it ahead of the events that it was given.
+    if (state.seq === 0) await inTurns(events, apply);
+    else events.forEach(apply);
+    if (events.length > 0 && !signal.aborted) listener(events, state);
+    await nextTurn();
   }
 
   while (!signal.aborted) {
@@ -40,15 +45,15 @@ export async function followRun(store: Store, runId: string, listener: RunListen
     // The feed begins before the journal is read, so that nothing falls between them.
     const feed = await feedOfOwner(folder, signal);
     const first = await feed?.next();
-    deliver(await store.events(runId, state.seq));
+    await deliver(await store.events(runId, state.seq));
     if (feed) {
       const unseen = (events: RunEvent[]) => events.filter((event) => event.seq > state.seq);
-      deliver(unseen(first?.value ?? []));
-      for await (const events of feed) deliver(unseen(events));
+      await deliver(unseen(first?.value ?? []));
+      for await (const events of feed) await deliver(unseen(events));
       continue;
     }
     if (state.status === "running" && (await store.summaryOf(runId))?.status !== "running") {
-      deliver([interruption(state)]);
+      await deliver([interruption(state)]);
     }
     await changed;
   }
