@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Json, JsonObject } from "./json";
 import type { ArgSpec, ScriptHeader } from "./script";
 
@@ -18,17 +19,24 @@ export function fitsArgType(value: Json, type: ArgSpec["type"]): boolean {
 /** Checks args against the header and fills in its defaults, listing every problem. */
 export function resolveArgs(header: ScriptHeader | undefined, given: JsonObject): ResolvedArgs {
   const specs = new Map(Object.entries(header?.args ?? {}));
-  const declared = specs.size > 0 ? `it takes ${[...specs.keys()].join(", ")}` : "its header declares none";
+  const undeclared = (name: string) =>
+    specs.size > 0
+      ? t('"{0}" is not an argument of this workflow; it takes {1}.', name, [...specs.keys()].join(", "))
+      : t('"{0}" is not an argument of this workflow; its header declares none.', name);
   const problems = Object.keys(given)
     .filter((name) => !specs.has(name))
-    .map((name) => ({ name, message: `"${name}" is not an argument of this workflow; ${declared}.` }));
+    .map((name) => ({ name, message: undeclared(name) }));
   const args: [string, Json][] = [];
   for (const [name, spec] of specs) {
     const value = Object.hasOwn(given, name) ? given[name] : spec.default;
     if (value === undefined) {
-      if (spec.required) problems.push({ name, message: `"${name}" is required (${spec.type}).` });
+      if (spec.required) problems.push({ name, message: t('"{0}" is required ({1}).', name, spec.type) });
     } else if (fitsArgType(value, spec.type)) args.push([name, value]);
-    else problems.push({ name, message: `"${name}" must be a ${spec.type}, not ${JSON.stringify(value)}.` });
+    else
+      problems.push({
+        name,
+        message: t('"{0}" must be a {1}, not {2}.', name, spec.type, JSON.stringify(value)),
+      });
   }
   return { args: Object.fromEntries(args), problems };
 }
@@ -45,7 +53,7 @@ export function parseArgs(
     try {
       return type === "string" ? text : (JSON.parse(text) as Json);
     } catch {
-      if (type === "json") unreadable.push({ name, message: `"${name}" must be JSON, not ${text}.` });
+      if (type === "json") unreadable.push({ name, message: t('"{0}" must be JSON, not {1}.', name, text) });
       return text;
     }
   };

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
+import { t } from "@vscode/l10n";
 import { Blobs } from "../journal/blobs";
 import { OWNER_ONLY_FOLDER } from "../journal/files";
 import { hasOwner, LockUnwritable } from "../journal/lock";
@@ -178,7 +179,7 @@ class WorkspaceRuns implements Runs {
   async close(): Promise<void> {
     for (const watch of this.watches) watch.abort();
     const sittings = [...this.sittings.values()];
-    for (const sitting of sittings) sitting.interrupt("The window or terminal that ran it was closed.");
+    for (const sitting of sittings) sitting.interrupt(t("The window or terminal that ran it was closed."));
     await Promise.all(sittings.map((sitting) => sitting.settled));
   }
 

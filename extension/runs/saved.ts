@@ -27,8 +27,6 @@ const SUFFIX = ".dwf.ts";
 
 export const noHeader = () => t("It has no header. A saved workflow starts with the line /* zcode-workflow.");
 
-export const NO_HEADER = noHeader();
-
 export function nameProblem(name: string): string | undefined {
   if (/^(?!\.+$)[\w.-]{1,64}$/.test(name)) return undefined;
   return t("A name is 1 to 64 letters, digits, _, . or -, and not only dots.");

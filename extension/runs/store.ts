@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import { type Databases, databasesIn } from "../journal/database";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../journal/files";
 import { checkFormat, FORMAT_VERSION, JournalDamage } from "../journal/format";
@@ -26,7 +27,7 @@ export function defaultHome(): string {
 
 /** Stands in for the settlement that a dead owner never wrote. It is not journalled, so it takes no number. */
 export function interruption({ runId, seq, updatedAt }: RunState, message?: string): RunEvent {
-  const error = { code: "Interrupted", message: message ?? "The process that ran it ended." } as const;
+  const error = { code: "Interrupted", message: message ?? t("The process that ran it ended.") } as const;
   return { type: "run-settled", seq, at: updatedAt, runId, status: "stopped", reason: "interrupted", error };
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
-import { findSaved, nameProblem, NO_HEADER, type SavedFile, savedNames } from "../../runs/saved";
+import { findSaved, nameProblem, noHeader, type SavedFile, savedNames } from "../../runs/saved";
 import { readSource } from "../../runs/sourceFile";
 import { type LaunchFlags, launchScript } from "../launching";
 import { compileToRun } from "../scriptFile";
@@ -19,7 +19,7 @@ export function run(target: string, flags: LaunchFlags): Promise<number> {
   const saved = savedAs(target);
   const file = saved?.path ?? target;
   const script = compileToRun(file, readSource(file));
-  if (saved && !script.header) throw new Refusal(`Cannot run ${file} by name. ${NO_HEADER}`);
+  if (saved && !script.header) throw new Refusal(`Cannot run ${file} by name. ${noHeader()}`);
   const name = path.basename(file).replace(/(\.dwf)?\.ts$/, "");
   return launchScript({ name, scriptPath: path.resolve(file), script }, flags);
 }
