@@ -22,6 +22,10 @@ args:
     type: number
     description: How many tasks are worked on at once.
     default: 2
+  maxToolRounds:
+    type: number
+    description: Rounds of tool calls in one try at a task. The worker must then say how far it got.
+    default: 30
   maxAttempts:
     type: number
     description: Tries at a task before you are asked what to do, and tries at a sound task graph.
@@ -48,9 +52,127 @@ args:
     default: 2
 */
 
-// In order: what subagents answer, the run's state, the eight phases, and the functions that they call.
+// The team, the limits and the eight phases come first, and hold most of what you may want to change.
+// Each phase then has a section of its own, with the type of its subagent's answer and its prompt.
+// A JSDoc comment in such a type is part of the prompt.
 
-// ---- What subagents answer
+// ---- The team
+
+type Role = "clarifier" | "analyst" | "architect" | "engineer" | "writer" | "worker" | "planner" | "critic";
+
+// Give any of them a `model` of its own.
+const team: Record<Role, AgentPersona> = {
+  clarifier: reader("You are the clarifier."),
+  analyst: reader("You are the analyst."),
+  architect: reader("You are the architect."),
+  engineer: { system: "You are the environment engineer. Leave the task itself to others." },
+  writer: reader("You are the instruction writer."),
+  worker: {
+    system:
+      "You are a worker. Make the change that your task describes, check it, and leave other tasks alone.",
+    maxRounds: countArg("maxToolRounds", 1),
+  },
+  planner: reader("You are a planner, who finds the next tasks towards one goal."),
+  critic: reader("You are the critic. Judge by the code and by checks, not by claims."),
+};
+
+function reader(role: string): AgentPersona {
+  return { system: `${role} Read the project as needed, but change nothing.`, readOnly: true };
+}
+
+// ---- The limits
+
+const request = String(args.task).trim();
+if (request === "") throw new Error("The task is blank. Say what to build or change.");
+
+const confidenceThreshold = Number(args.confidenceThreshold);
+if (confidenceThreshold < 0 || confidenceThreshold > 1) {
+  throw new Error(`confidenceThreshold must be from 0 to 1, not ${confidenceThreshold}.`);
+}
+const maxClarifyRounds = countArg("maxClarifyRounds", 1);
+const minClarifyRounds = countArg("minClarifyRounds", 1, maxClarifyRounds);
+const maxConcurrentTasks = countArg("maxConcurrentTasks", 1);
+const maxAttempts = countArg("maxAttempts", 1);
+const maxConsecutiveErrors = countArg("maxConsecutiveErrors", 1);
+const frontierTarget = countArg("frontierTarget", 1);
+const maxPlannerRuns = countArg("maxPlannerRuns", 0);
+// Each round publishes a version of two artifacts, and an artifact may have 16.
+const maxCriticRounds = countArg("maxCriticRounds", 1, 16);
+const maxReopens = countArg("maxReopens", 0);
+
+// These keep a prompt the same size however large the graph is.
+const TASKS_PER_WRITER = 20;
+const TASKS_PER_CRITIC = 40;
+const LISTED_ITEMS = 40;
+const NOTES_PER_WORKER = 8;
+const SUMMARY_LENGTH = 1000;
+const DOCUMENT_LENGTH = 24_000;
+
+function countArg(name: string, least: number, most = Infinity): number {
+  const value = Number(args[name]);
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const range = most === Infinity ? `${least} or more` : `from ${least} to ${most}`;
+  throw new Error(`${name} must be a whole number, ${range}, not ${value}.`);
+}
+
+// ---- The run's state
+
+/** What earlier phases found. It opens every later prompt, so a provider can cache it. */
+let briefing = `# The user's request\n\n${request}\n\n`;
+
+const tasks = new Map<string, Task>();
+const collections = new Map<string, Collection>();
+/** By the id of a task or collection. */
+const dependants = new Map<string, Task[]>();
+/** Tasks outside any collection that can start. */
+const ready = new Set<Task>();
+/** Tasks whose last attempt failed. */
+const troubled = new Set<Task>();
+let failuresInARow = 0;
+
+artifact.graph("tasks", {
+  title: "Task graph",
+  key: "id",
+  dependsOn: "dependsOn",
+  status: "status",
+  label: "title",
+  group: "collection",
+});
+
+// ---- The eight phases
+
+phase("Clarify");
+const clarification = await clarify();
+
+phase("Task analysis");
+await analyse();
+
+phase("Architecture");
+await decompose();
+
+phase("Environment");
+await setUpEnvironment();
+
+phase("Instructions");
+await writeInstructions();
+
+const reviewRounds: Section[] = [];
+let objections: string[] = [];
+for (let round = 1; round <= maxCriticRounds; round++) {
+  phase("Execution");
+  await execute();
+
+  phase("Final critic");
+  const reviews = await review(round);
+  objections = reviews.filter(isFailure).map(({ summary }) => summary);
+  const needsAnotherRound = await actOnReviews(reviews, round);
+  if (!needsAnotherRound) break;
+}
+
+phase("Report");
+return await conclude();
+
+// ---- Clarify
 
 interface Clarification {
   /** What is to be achieved, in a few sentences. */
@@ -72,6 +194,65 @@ interface Clarification {
   questions: { question: string; suggestions: string[] }[];
 }
 
+async function clarify(): Promise<Clarification> {
+  const clarifier = agent("clarifier", team.clarifier);
+  const answers: string[] = [];
+  let prompt = `${briefing}Work out what the user wants, and how to tell when it is done.`;
+  for (let round = 1; ; round++) {
+    const reading = await clarifier.ask<Clarification>(prompt);
+    const isSure = reading.confidence >= confidenceThreshold && round >= minClarifyRounds;
+    if (isSure || round === maxClarifyRounds) {
+      await recordGoal(reading, answers);
+      return reading;
+    }
+    const replies = await putQuestions(reading);
+    answers.push(...replies);
+    prompt = `The user replied:\n${bullets(replies)}\n\nRevise your reading of the task.`;
+  }
+}
+
+function putQuestions({ goal, questions }: Clarification): Promise<string[]> {
+  const confirmation = { question: "Is this what you want? If not, say what differs.", suggestions: ["Yes"] };
+  return Promise.all(
+    (questions.length > 0 ? questions : [confirmation]).map(async ({ question, suggestions }) => {
+      const answer = await askUser(question, { context: goal, suggestions });
+      return `${question} Answer: ${answer}`;
+    }),
+  );
+}
+
+async function recordGoal(reading: Clarification, answers: string[]): Promise<void> {
+  const { goal, acceptanceCriteria, assumptions, confidence } = reading;
+  brief(
+    "Goal",
+    paragraphs([goal, titled("Acceptance criteria", acceptanceCriteria), titled("Assumptions", assumptions)]),
+  );
+  if (answers.length > 0) brief("The user's answers", bullets(answers));
+  const document = page("Clarification", [
+    ["Request", prose(request)],
+    ["Goal", text(goal)],
+    ["Acceptance criteria", list(acceptanceCriteria)],
+    ["Assumptions", list(assumptions)],
+    ["Your answers", list(answers)],
+    ["Confidence", `${confidence}, against a threshold of ${confidenceThreshold}.`],
+  ]);
+  await artifact.markdown("01-clarify", document, { title: "Clarification" });
+}
+
+// ---- Task analysis
+
+async function analyse(): Promise<void> {
+  const findings = await agent("analyst", team.analyst).ask(
+    `${briefing}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
+      `Answer in one page of Markdown, with exact paths.`,
+  );
+  brief("Task analysis", findings);
+  const document = page("Task analysis", [["Findings", findings]]);
+  await artifact.markdown("02-task-analysis", document, { title: "Task analysis" });
+}
+
+// ---- Architecture
+
 interface TaskSpec {
   /** @pattern ^[A-Za-z0-9_.-]{1,60}$ */
   id: string;
@@ -80,6 +261,11 @@ interface TaskSpec {
   description: string;
   /** The ids of the tasks or collections that must be finished first. */
   dependsOn: string[];
+}
+
+interface PlacedTaskSpec extends TaskSpec {
+  /** The id of its collection, if it has one. */
+  collection?: string;
 }
 
 interface CollectionSpec {
@@ -96,7 +282,7 @@ interface Architecture {
    * @minItems 1
    * @maxItems 2000
    */
-  tasks: (TaskSpec & { /** The id of its collection, if it has one. */ collection?: string })[];
+  tasks: PlacedTaskSpec[];
   /**
    * Usually empty. Work whose extent shows only by doing it: a planner will add tasks to it.
    * @maxItems 20
@@ -104,9 +290,98 @@ interface Architecture {
   collections: CollectionSpec[];
 }
 
+async function decompose(): Promise<void> {
+  const architecture = await askForSoundGraph();
+  brief("Design", architecture.design);
+  for (const spec of architecture.collections) addCollection(spec);
+  addTasks(architecture.tasks);
+
+  const title = "Architecture and decomposition";
+  const rows = architecture.tasks.map((task) => [
+    task.id,
+    task.title,
+    task.dependsOn.join(", "),
+    task.collection ?? "",
+  ]);
+  const document = page(title, [
+    ["Design", prose(architecture.design)],
+    ["Collections", list(architecture.collections.map(({ id, goal }) => `${id}: ${goal}`))],
+    ["Tasks", table(["Task", "Title", "After", "Collection"], rows)],
+  ]);
+  await artifact.markdown("03-architecture-decompose", document, { title });
+}
+
+async function askForSoundGraph(): Promise<Architecture> {
+  const architect = agent("architect", team.architect);
+  let prompt =
+    `${briefing}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
+    `of its own, so use as few as the work allows. Tasks run side by side in one workspace: ` +
+    `where two would edit the same file, make one depend on the other.`;
+  for (let attempt = 1; ; attempt++) {
+    const proposal = await architect.ask<Architecture>(prompt);
+    const problems = graphProblems(proposal.tasks, proposal.collections);
+    if (problems === "") return proposal;
+    if (attempt === maxAttempts) {
+      throw new Error(
+        `The task graph is not sound. Amend the run with a higher maxAttempts to go on.\n${problems}`,
+      );
+    }
+    log("The task graph goes back to the architect to be mended.");
+    prompt = `That graph cannot run:\n${problems}\n\nSubmit all of it again, mended.`;
+  }
+}
+
+// ---- Environment
+
+async function setUpEnvironment(): Promise<void> {
+  const findings = await agent("environment", team.engineer).ask(
+    `${briefing}Check that the tools and dependencies for this work are present, and set up what is missing. ` +
+      `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
+      `and what you could not run or set up.`,
+  );
+  brief("Environment", findings);
+  const document = page("Environment", [["Findings", findings]]);
+  await artifact.markdown("04-env-setup", document, { title: "Environment" });
+}
+
+// ---- Instructions
+
 interface Instructions {
   tasks: { id: string; instructions: string }[];
 }
+
+async function writeInstructions(): Promise<void> {
+  const all = [...tasks.values()];
+  await Promise.all(batches(all, TASKS_PER_WRITER).map(instructBatch));
+  const sections = all.map((task): Section => [
+    text(`${task.id}: ${task.title}`),
+    prose(task.instructions || task.description),
+  ]);
+  await artifact.markdown("05-meta-prompt", page("Instructions", sections), {
+    title: "Instructions for each task",
+  });
+}
+
+/** A task that gets none still has its description to go by. */
+async function instructBatch(batch: Task[], index: number): Promise<void> {
+  const items = batch.map(({ id, title, description, dependsOn }) => {
+    const after = firstFew(dependsOn).join(", ") || "nothing";
+    return `${id}: ${title}. ${description} (after: ${after})`;
+  });
+  const writer = agent(`writer ${index + 1}`, team.writer);
+  try {
+    const written = await writer.ask<Instructions>(
+      `${briefing}Write brief instructions for each of these tasks: the files to touch, the steps, and how to ` +
+        `check the result. Its worker will also see all of the above and its description.\n\n${bullets(items)}`,
+    );
+    const byId = new Map(written.tasks.map(({ id, instructions }) => [id, instructions]));
+    for (const task of batch) task.instructions = byId.get(task.id) ?? "";
+  } catch (error) {
+    log(`Some tasks go without instructions, as their writer failed: ${messageOf(error)}`);
+  }
+}
+
+// ---- Execution
 
 interface WorkResult {
   /** "done" only if the change is made and no check that you ran on it fails. */
@@ -115,12 +390,200 @@ interface WorkResult {
   summary: string;
 }
 
+/** Ends when every task is done or skipped and every collection is exhausted. */
+async function execute(): Promise<void> {
+  // Both are by id, and each promise gives its id. Planners take no slot from the tasks.
+  const working = new Map<string, Promise<string>>();
+  const planning = new Map<string, Promise<string>>();
+  const turns = [...collections.values()];
+  for (;;) {
+    const idle = [...collections.values()].filter(({ id }) => !planning.has(id));
+    for (const collection of idle) windDown(collection);
+    while (!isPaused() && working.size < maxConcurrentTasks) {
+      const task = takeReadyTask(turns);
+      if (!task) break;
+      working.set(task.id, work(task));
+    }
+    for (const collection of idle) {
+      if (!isPaused() && needsPlanner(collection)) planning.set(collection.id, plan(collection));
+    }
+
+    if (working.size + planning.size > 0) {
+      const id = await Promise.race([...working.values(), ...planning.values()]);
+      working.delete(id);
+      planning.delete(id);
+    } else if (troubled.size > 0) await recover();
+    else break;
+  }
+  await artifact.markdown("06-exec", page("Execution", progress()), { title: "Execution" });
+}
+
+function isPaused(): boolean {
+  return failuresInARow >= maxConsecutiveErrors;
+}
+
+/** Tasks outside collections go first. Then the collections take turns. */
+function takeReadyTask(turns: Collection[]): Task | undefined {
+  if (ready.size > 0) return takeFirst(ready);
+  const next = turns.find((collection) => collection.ready.size > 0);
+  if (!next) return undefined;
+  turns.splice(turns.indexOf(next), 1);
+  turns.push(next);
+  return takeFirst(next.ready);
+}
+
+function takeFirst(queue: Set<Task>): Task {
+  const [task] = queue;
+  queue.delete(task);
+  return task;
+}
+
+async function work(task: Task): Promise<string> {
+  setStatus(task, "running");
+  task.attempts++;
+  task.attemptsLeft--;
+  const result = await askWorker(task);
+  task.summary = shorten(result.summary, SUMMARY_LENGTH);
+  if (result.outcome === "done") {
+    if (!isPaused()) failuresInARow = 0;
+    troubled.delete(task);
+    setStatus(task, "done");
+    release(task.id);
+  } else {
+    log(`${task.id} failed: ${task.summary}`);
+    failuresInARow++;
+    troubled.add(task);
+    task.notes.push(`An attempt failed: ${task.summary}`);
+    setStatus(task, task.attemptsLeft > 0 ? "pending" : "failed");
+    if (task.attemptsLeft > 0) queueOf(task).add(task);
+  }
+  return task.id;
+}
+
+/** Each attempt has a fresh subagent, so that it does not inherit a wrong turn. */
+async function askWorker(task: Task): Promise<WorkResult> {
+  const builtOn = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
+  const prompt = paragraphs([
+    `${briefing}# Your task, ${task.id}: ${task.title}\n\n${task.description}`,
+    task.instructions,
+    titled("It builds on", firstFew(builtOn.map(outcomeOf))),
+    titled("Earlier edits for this task may still be in place", task.notes.slice(-NOTES_PER_WORKER)),
+  ]);
+  const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
+  const persona = task.model ? { ...team.worker, model: task.model } : team.worker;
+  const worker = agent(`worker ${task.id}${again}`, persona);
+  try {
+    return await worker.ask<WorkResult>(prompt);
+  } catch (error) {
+    // The user stopped this ask, and would not want it to start again by itself.
+    if ((error as { code?: string }).code === "Cancelled") task.attemptsLeft = 0;
+    return { outcome: "failed", summary: messageOf(error) };
+  }
+}
+
+/** Asks what to do about the tasks that failed. After a stop, a resumed run asks again. */
+async function recover(): Promise<void> {
+  const stuck = [...troubled];
+  const cause = isPaused() ? `${failuresInARow} attempts failed in a row` : "Nothing else can go on";
+  const suggestions = ["Retry", "Retry on another model", "Skip", "Stop"];
+  const question = `${cause}. What should happen to ${firstFew(stuck.map(({ id }) => id)).join(", ")}?`;
+  const context =
+    `${bullets(firstFew(stuck.map(({ id, summary }) => `${id}: ${summary}`)))}\n` +
+    `Skip also skips the tasks that depend on these. Any other answer retries, and is passed on as advice.`;
+  const answer = await askUser(question, { suggestions, context });
+  const words = answer.trim().toLowerCase().replace(/[.!]$/, "");
+  const choice = suggestions.find((each, index) => words === each.toLowerCase() || words === `${index + 1}`);
+  if (choice === "Stop") return stopRun("You stopped the run after a failure. Resume it to choose again.");
+
+  failuresInARow = 0;
+  if (choice === "Skip") return skip(stuck);
+  const model = choice === "Retry on another model" ? await askModel("Retry on which model?") : undefined;
+  for (const task of stuck) {
+    task.model = model ?? task.model;
+    if (!choice) task.notes.push(`The user advises: ${answer}`);
+  }
+  schedule(stuck);
+}
+
+// ---- Execution: collections, which grow by a planner
+
 interface Expansion {
   /** @maxItems 50 */
   tasks: TaskSpec[];
   /** True if the goal needs nothing beyond these tasks and the earlier ones. */
   exhausted: boolean;
 }
+
+function needsPlanner({ closedBecause, rejection, frontier, unseen }: Collection): boolean {
+  if (closedBecause) return false;
+  // With nothing new to look at, it would only repeat itself.
+  return (
+    rejection !== undefined || frontier.size === 0 || (frontier.size < frontierTarget && unseen.length > 0)
+  );
+}
+
+async function plan(collection: Collection): Promise<string> {
+  const { id } = collection;
+  try {
+    const { tasks: proposed, exhausted } = await askPlanner(collection);
+    const specs = proposed.map((spec) => ({ ...spec, collection: id }));
+    const problems = graphProblems(specs, []);
+    if (problems === "") expand(collection, specs, exhausted);
+    else turnDown(collection, problems);
+  } catch (error) {
+    turnDown(collection, messageOf(error));
+  }
+  return id;
+}
+
+/** A collection keeps its planner, so each prompt after the first holds only what is new. */
+async function askPlanner(collection: Collection): Promise<Expansion> {
+  const { id, goal, frontier, rejection } = collection;
+  const ended = collection.unseen.splice(0).map((task) => outcomeOf(task.id));
+  const open = [...frontier].map((task) => `${task.id}: ${task.title}`);
+  const prompt = paragraphs([
+    collection.plannerRuns === 0 && `${briefing}# Your collection, ${id}\n\n${goal}`,
+    rejection && `Your last answer was turned down, and none of it was added:\n${rejection}`,
+    titled("Newly ended", firstFew(ended)),
+    titled("Still to finish", firstFew(open)),
+    `Add up to ${Math.max(1, frontierTarget - frontier.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
+  ]);
+  collection.plannerRuns++;
+  collection.planner ??= agent(`planner ${id}`, team.planner);
+  return await collection.planner.ask<Expansion>(prompt);
+}
+
+function expand(collection: Collection, specs: PlacedTaskSpec[], exhausted: boolean): void {
+  collection.rejection = undefined;
+  collection.failedPlansInARow = 0;
+  collection.emptyPlansInARow = specs.length > 0 ? 0 : collection.emptyPlansInARow + 1;
+  if (specs.length > 0) addTasks(specs);
+  if (exhausted) collection.closedBecause = "its planner found nothing more to do";
+  setCollectionStatus(collection, specs.length > 0 && !exhausted ? "active" : "draining");
+}
+
+function turnDown(collection: Collection, why: string): void {
+  log(`The planner of ${collection.id} failed: ${why}`);
+  collection.rejection = why;
+  collection.failedPlansInARow++;
+}
+
+/** A collection that will grow no more is draining, and exhausted once its last task ends. */
+function windDown(collection: Collection): void {
+  const { frontier, unseen } = collection;
+  if (collection.failedPlansInARow >= maxConsecutiveErrors) {
+    collection.closedBecause ??= "its planner kept failing, so work may be missing";
+  } else if (collection.emptyPlansInARow >= 2 && frontier.size + unseen.length === 0) {
+    collection.closedBecause ??= "its planner twice added nothing";
+  } else if (collection.plannerRuns >= maxPlannerRuns) {
+    collection.closedBecause ??= "it reached maxPlannerRuns, so work may be missing";
+  }
+  if (!collection.closedBecause || collection.status === "exhausted") return;
+  setCollectionStatus(collection, "draining");
+  if (frontier.size === 0) setCollectionStatus(collection, "exhausted");
+}
+
+// ---- Final critic
 
 interface Review {
   verdict: "pass" | "fail";
@@ -130,7 +593,132 @@ interface Review {
   reopen: { id: string; reason: string }[];
 }
 
-// ---- The run's state
+/** From a critic, or in place of one that gave no verdict. */
+type Finding = Review & { unjudged?: true };
+
+function isFailure({ verdict }: Finding): boolean {
+  return verdict === "fail";
+}
+
+/** Each critic takes a batch of tasks. A batch that passed and has not changed is not paid for again. */
+async function review(round: number): Promise<Finding[]> {
+  const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
+  const due = parts
+    .map((batch, index) => ({ batch, number: index + 1, judgesWhole: index === parts.length - 1 }))
+    .filter(({ batch, judgesWhole }) => judgesWhole || batch.some((task) => !task.passedReview));
+  return Promise.all(
+    due.map(({ batch, number, judgesWhole }) => askCritic(`critic ${round}.${number}`, batch, judgesWhole)),
+  );
+}
+
+async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Promise<Finding> {
+  const items = batch.map(
+    ({ id, description }) => `${outcomeOf(id)}\n  It was to: ${shorten(description, SUMMARY_LENGTH)}`,
+  );
+  const history = batch.flatMap(({ id, notes }) => notes.slice(-1).map((note) => `${id}: ${note}`));
+  const endings = [...collections.values()].map(({ id, closedBecause }) => `${id}: ${closedBecause}`);
+  const prompt = paragraphs([
+    `${briefing}# Tasks to review\n\n${bullets(items)}`,
+    titled("Why some were tried again", history),
+    judgesWhole && titled("Why each collection of tasks ended", endings),
+    judgesWhole
+      ? "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may."
+      : "Review only these tasks. Other critics have the rest.",
+  ]);
+  try {
+    const result = await agent(name, team.critic).ask<Review>(prompt);
+    for (const task of batch) task.passedReview = result.verdict === "pass";
+    return result;
+  } catch (error) {
+    // Work that nobody has judged has not passed.
+    return {
+      verdict: "fail",
+      summary: `A critic gave no verdict: ${messageOf(error)}`,
+      reopen: [],
+      unjudged: true,
+    };
+  }
+}
+
+/** Reopens what the critics ask for, within the limits, and says whether another round is called for. */
+async function actOnReviews(reviews: Finding[], round: number): Promise<boolean> {
+  const failures = reviews.filter(isFailure);
+  const reasons = new Map(failures.flatMap(({ reopen }) => reopen).map(({ id, reason }) => [id, reason]));
+  const reopened: Task[] = [];
+  const decisions: string[] = [];
+  for (const [id, reason] of reasons) {
+    const task = tasks.get(id);
+    const obstacle = whyNotReopened(task, round);
+    decisions.push(
+      obstacle ? `Did not reopen ${id}, as ${obstacle}: ${reason}` : `Reopened ${id}: ${reason}`,
+    );
+    if (!task || obstacle) continue;
+    task.reopens++;
+    task.notes.push(`The critic reopened it: ${shorten(reason, SUMMARY_LENGTH)}`);
+    reopened.push(task);
+  }
+  for (const decision of decisions) log(decision);
+  redo(reopened);
+
+  const heading = `Review ${round}: ${failures.length === 0 ? "passed" : "did not pass"}`;
+  reviewRounds.push([heading, list([...reviews.map(({ summary }) => summary), ...decisions])]);
+  await artifact.markdown("07-final-critic", page("Final critic", reviewRounds), { title: "Final critic" });
+  return reopened.length > 0 || failures.some(({ unjudged }) => unjudged);
+}
+
+function whyNotReopened(task: Task | undefined, round: number): string | undefined {
+  if (!task) return "there is no such task";
+  if (round === maxCriticRounds) return "no review is left";
+  return task.reopens >= maxReopens ? "it reached maxReopens" : undefined;
+}
+
+// ---- Report
+
+async function conclude(): Promise<string> {
+  const changedFiles = await git.changedFiles().catch(() => []);
+  const done = [...tasks.values()].filter((task) => task.status === "done").length;
+  const verdict = objections.length === 0 ? "The review passed" : "The review did not pass";
+  const tally = `Tasks done: ${done} of ${tasks.size}.${done < tasks.size ? " The rest were skipped." : ""}`;
+  const document = page(verdict, [
+    ["Outcome", tally],
+    ["Still wrong", list(objections)],
+    ["Goal", text(clarification.goal)],
+    ["Acceptance criteria", list(clarification.acceptanceCriteria)],
+    ...reviewRounds,
+    ["Uncommitted files", list(changedFiles)],
+    ...progress(),
+  ]);
+  await artifact.markdown("report", document, { title: `Report: ${verdict.toLowerCase()}`, primary: true });
+  // A run that returns counts as a success, on its card and in its exit code.
+  if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
+  return `${verdict}. ${tally}`;
+}
+
+function progress(): Section[] {
+  // A document may be cut short, so what is unfinished comes first.
+  const sorted = [...tasks.values()].sort(
+    (a, b) => Number(a.status === "done") - Number(b.status === "done"),
+  );
+  const taskRows = sorted.map((task) => [
+    task.id,
+    task.status,
+    `${task.attempts}`,
+    `${task.reopens}`,
+    task.summary,
+  ]);
+  const collectionRows = [...collections.values()].map((collection) => [
+    collection.id,
+    `${collection.taskIds.length}`,
+    `${collection.plannerRuns}`,
+    collection.closedBecause ?? "",
+  ]);
+  return [
+    ["Collections", table(["Collection", "Tasks", "Planner runs", "Ended because"], collectionRows)],
+    ["Tasks", table(["Task", "Status", "Attempts", "Reopened", "Result"], taskRows)],
+  ];
+}
+
+// ---- The task graph
 
 interface Task extends TaskSpec {
   collection?: Collection;
@@ -158,7 +746,7 @@ interface Collection extends CollectionSpec {
   unseen: Task[];
   planner?: Agent;
   plannerRuns: number;
-  failuresInARow: number;
+  failedPlansInARow: number;
   emptyPlansInARow: number;
   /** Why the planner's last answer was turned down. */
   rejection?: string;
@@ -166,253 +754,8 @@ interface Collection extends CollectionSpec {
   closedBecause?: string;
 }
 
-const request = String(args.task).trim();
-if (request === "") throw new Error("The task is blank. Say what to build or change.");
-
-const confidenceThreshold = Number(args.confidenceThreshold);
-if (confidenceThreshold < 0 || confidenceThreshold > 1) {
-  throw new Error(`confidenceThreshold must be from 0 to 1, not ${confidenceThreshold}.`);
-}
-const maxClarifyRounds = countArg("maxClarifyRounds", 1);
-const minClarifyRounds = countArg("minClarifyRounds", 1, maxClarifyRounds);
-const maxConcurrentTasks = countArg("maxConcurrentTasks", 1);
-const maxAttempts = countArg("maxAttempts", 1);
-const maxConsecutiveErrors = countArg("maxConsecutiveErrors", 1);
-const frontierTarget = countArg("frontierTarget", 1);
-const maxPlannerRuns = countArg("maxPlannerRuns", 0);
-// Each round publishes a version of two artifacts, and an artifact may have 16.
-const maxCriticRounds = countArg("maxCriticRounds", 1, 16);
-const maxReopens = countArg("maxReopens", 0);
-
-// These keep a prompt the same size however large the graph is.
-const TASKS_PER_WRITER = 20;
-const TASKS_PER_CRITIC = 40;
-const LISTED_TASKS = 40;
-const SUMMARY_LENGTH = 1000;
-const DOCUMENT_LENGTH = 24_000;
-
-const LOOK_ONLY = "Read the project as needed, but change nothing.";
-
-/** What earlier phases found. It opens every later prompt, so a provider can cache it. */
-let briefing = `# The user's request\n\n${request}\n\n`;
-
-const tasks = new Map<string, Task>();
-const collections = new Map<string, Collection>();
-/** By the id of a task or collection. */
-const dependants = new Map<string, Task[]>();
-/** Tasks outside any collection that can start. */
-const ready = new Set<Task>();
-/** Tasks whose last attempt failed. */
-const troubled = new Set<Task>();
-let failuresInARow = 0;
-/** A critic failed in this round, which calls for another even if nothing was reopened. */
-let lacksVerdict = false;
-
-artifact.graph("tasks", {
-  title: "Task graph",
-  key: "id",
-  dependsOn: "dependsOn",
-  status: "status",
-  label: "title",
-  group: "collection",
-});
-
-// ---- The eight phases
-
-phase("Clarify");
-const clarification = await clarify();
-const { goal, acceptanceCriteria, assumptions } = clarification;
-brief(
-  "Goal",
-  `${goal}\n\nAcceptance criteria:\n${bullets(acceptanceCriteria)}\n\nAssumptions:\n${bullets(assumptions)}`,
-);
-if (clarification.answers.length > 0) brief("The user's answers", bullets(clarification.answers));
-await artifact.markdown(
-  "01-clarify",
-  page("Clarification", [
-    ["Request", prose(request)],
-    ["Goal", text(goal)],
-    ["Acceptance criteria", bullets(acceptanceCriteria.map(text))],
-    ["Assumptions", bullets(assumptions.map(text))],
-    ["Your answers", bullets(clarification.answers.map(text))],
-    ["Confidence", `${clarification.confidence}, against a threshold of ${confidenceThreshold}.`],
-  ]),
-  { title: "Clarification" },
-);
-
-phase("Task analysis");
-const analysis = await agent("analyst", `You are the analyst. ${LOOK_ONLY}`).ask(
-  `${briefing}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
-    `Answer in one page of Markdown, with exact paths.`,
-);
-brief("Task analysis", analysis);
-await artifact.markdown("02-task-analysis", page("Task analysis", [["Findings", analysis]]), {
-  title: "Task analysis",
-});
-
-phase("Architecture");
-const architecture = await decompose();
-brief("Design", architecture.design);
-for (const spec of architecture.collections) addCollection(spec);
-addTasks(architecture.tasks);
-await artifact.markdown(
-  "03-architecture-decompose",
-  page("Architecture and decomposition", [
-    ["Design", prose(architecture.design)],
-    ["Collections", bullets(architecture.collections.map(({ id, goal }) => text(`${id}: ${goal}`)))],
-    [
-      "Tasks",
-      table(
-        ["Task", "Title", "After", "Collection"],
-        architecture.tasks.map((task) => [
-          task.id,
-          task.title,
-          task.dependsOn.join(", "),
-          task.collection ?? "",
-        ]),
-      ),
-    ],
-  ]),
-  { title: "Architecture and decomposition" },
-);
-
-phase("Environment");
-const engineer = agent("environment", "You are the environment engineer. Leave the task itself to others.");
-const environment = await engineer.ask(
-  `${briefing}Check that the tools and dependencies for this work are present, and set up what is missing. ` +
-    `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
-    `and what you could not run or set up.`,
-);
-brief("Environment", environment);
-await artifact.markdown("04-env-setup", page("Environment", [["Findings", environment]]), {
-  title: "Environment",
-});
-
-phase("Instructions");
-await Promise.all(batches([...tasks.values()], TASKS_PER_WRITER).map(writeInstructions));
-await artifact.markdown(
-  "05-meta-prompt",
-  page(
-    "Instructions",
-    [...tasks.values()].map((task) => [
-      text(`${task.id}: ${task.title}`),
-      prose(task.instructions || task.description),
-    ]),
-  ),
-  { title: "Instructions for each task" },
-);
-
-const rounds: [heading: string, findings: string][] = [];
-let objections: string[] = [];
-for (let round = 1; round <= maxCriticRounds; round++) {
-  phase("Execution");
-  await execute();
-  await artifact.markdown("06-exec", page("Execution", progress()), { title: "Execution" });
-
-  phase("Final critic");
-  const reviews = await review(round);
-  const failed = reviews.filter(({ verdict }) => verdict === "fail");
-  objections = failed.map(({ summary }) => summary);
-  const { reopened, decisions } = reopen(failed, round);
-  rounds.push([
-    `Review ${round}: ${failed.length === 0 ? "passed" : "did not pass"}`,
-    bullets([...reviews.map(({ summary }) => summary), ...decisions].map(text)),
-  ]);
-  await artifact.markdown("07-final-critic", page("Final critic", rounds), { title: "Final critic" });
-  if (!reopened && !lacksVerdict) break;
-}
-
-phase("Report");
-const changedFiles = await git.changedFiles().catch(() => []);
-const done = [...tasks.values()].filter((task) => task.status === "done").length;
-const verdict = objections.length === 0 ? "The review passed" : "The review did not pass";
-const tally = `Tasks done: ${done} of ${tasks.size}.${done < tasks.size ? " The rest were skipped." : ""}`;
-await artifact.markdown(
-  "report",
-  page(verdict, [
-    ["Outcome", tally],
-    ["Still wrong", bullets(objections.map(text))],
-    ["Goal", text(goal)],
-    ["Acceptance criteria", bullets(acceptanceCriteria.map(text))],
-    ...rounds,
-    ["Uncommitted files", bullets(changedFiles.map(text))],
-    ...progress(),
-  ]),
-  { title: `Report: ${verdict.toLowerCase()}`, primary: true },
-);
-// A run that returns counts as a success, on its card and in its exit code.
-if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
-return `${verdict}. ${tally}`;
-
-// ---- Planning
-
-async function clarify() {
-  const clarifier = agent("clarifier", `You are the clarifier. ${LOOK_ONLY}`);
-  const answers: string[] = [];
-  let prompt = `${briefing}Work out what the user wants, and how to tell when it is done.`;
-  for (let round = 1; ; round++) {
-    const reading = await clarifier.ask<Clarification>(prompt);
-    const settled = reading.confidence >= confidenceThreshold && round >= minClarifyRounds;
-    if (settled || round === maxClarifyRounds) return { ...reading, answers };
-
-    const confirmation = {
-      question: "Is this what you want? If not, say what differs.",
-      suggestions: ["Yes"],
-    };
-    const replies = await Promise.all(
-      (reading.questions.length > 0 ? reading.questions : [confirmation]).map(
-        async ({ question, suggestions }) =>
-          `${question} Answer: ${await askUser(question, { context: reading.goal, suggestions })}`,
-      ),
-    );
-    answers.push(...replies);
-    prompt = `The user replied:\n${bullets(replies)}\n\nRevise your reading of the task.`;
-  }
-}
-
-async function decompose(): Promise<Architecture> {
-  const architect = agent("architect", `You are the architect. ${LOOK_ONLY}`);
-  let prompt =
-    `${briefing}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
-    `of its own, so use as few as the work allows. Tasks run side by side in one workspace: ` +
-    `where two would edit the same file, make one depend on the other.`;
-  for (let attempt = 1; ; attempt++) {
-    const proposal = await architect.ask<Architecture>(prompt);
-    const problems = graphProblems(proposal.tasks, proposal.collections);
-    if (problems === "") return proposal;
-    if (attempt === maxAttempts) {
-      throw new Error(
-        `The task graph is not sound. Amend the run with a higher maxAttempts to go on.\n${problems}`,
-      );
-    }
-    log("The task graph goes back to the architect to be mended.");
-    prompt = `That graph cannot run:\n${problems}\n\nSubmit all of it again, mended.`;
-  }
-}
-
-/** A task that gets none still has its description to go by. */
-async function writeInstructions(batch: Task[], index: number): Promise<void> {
-  const list = batch.map(
-    (task) =>
-      `${task.id}: ${task.title}. ${task.description} (after: ${listed(task.dependsOn).join(", ") || "nothing"})`,
-  );
-  const writer = agent(`writer ${index + 1}`, `You are the instruction writer. ${LOOK_ONLY}`);
-  try {
-    const written = await writer.ask<Instructions>(
-      `${briefing}Write brief instructions for each of these tasks: the files to touch, the steps, and how to ` +
-        `check the result. Its worker will also see all of the above and its description.\n\n${bullets(list)}`,
-    );
-    const byId = new Map(written.tasks.map(({ id, instructions }) => [id, instructions]));
-    for (const task of batch) task.instructions = byId.get(task.id) ?? "";
-  } catch (error) {
-    log(`Some tasks go without instructions, as their writer failed: ${messageOf(error)}`);
-  }
-}
-
-// ---- The task graph
-
 /** What is wrong with adding these to the graph, or "" if nothing is. */
-function graphProblems(newTasks: Architecture["tasks"], newCollections: CollectionSpec[]): string {
+function graphProblems(newTasks: PlacedTaskSpec[], newCollections: CollectionSpec[]): string {
   const problems: string[] = [];
   const edges = new Map<string, string[]>();
   function addNode(id: string, dependsOn: string[]): void {
@@ -435,7 +778,7 @@ function graphProblems(newTasks: Architecture["tasks"], newCollections: Collecti
   }
   const cycle = findCycle(edges);
   if (cycle.length > 0) problems.unshift(`These wait for each other in a cycle: ${cycle.join(" → ")}.`);
-  return bullets(listed(problems));
+  return bullets(firstFew(problems));
 }
 
 /** Depth first, without recursion, since a chain of tasks may be long. */
@@ -469,12 +812,12 @@ function addCollection(spec: CollectionSpec): void {
     frontier: new Set(),
     unseen: [],
     plannerRuns: 0,
-    failuresInARow: 0,
+    failedPlansInARow: 0,
     emptyPlansInARow: 0,
   });
 }
 
-function addTasks(specs: Architecture["tasks"]): void {
+function addTasks(specs: PlacedTaskSpec[]): void {
   const added = specs.map((spec): Task => ({
     ...spec,
     dependsOn: [...new Set(spec.dependsOn)],
@@ -492,11 +835,10 @@ function addTasks(specs: Architecture["tasks"]): void {
   for (const task of added) {
     tasks.set(task.id, task);
     task.collection?.taskIds.push(task.id);
-    for (const id of task.dependsOn)
-      dependants
-        .set(id, dependants.get(id) ?? [])
-        .get(id)
-        ?.push(task);
+    for (const id of task.dependsOn) {
+      if (!dependants.has(id)) dependants.set(id, []);
+      dependants.get(id)?.push(task);
+    }
   }
   schedule(added);
   for (const collection of collections.values()) showCollection(collection);
@@ -537,6 +879,28 @@ function skip(roots: Task[]): void {
   }
 }
 
+/** Schedules finished tasks again, with all that was built on them. */
+function redo(roots: Task[]): void {
+  const stale = new Set(roots);
+  for (const task of stale) {
+    const affected = [...(dependants.get(task.id) ?? [])];
+    if (task.collection?.status === "exhausted") {
+      setCollectionStatus(task.collection, "draining");
+      affected.push(...(dependants.get(task.collection.id) ?? []));
+    }
+    for (const dependant of affected) {
+      // What the user chose to skip comes back only if the critic names it.
+      const wasSkippedByUser = dependant.status === "skipped" && dependant.waitsFor.size === 0;
+      if (wasSkippedByUser || stale.has(dependant)) continue;
+      dependant.notes.push(
+        `${task.id}, which it builds on, has been redone. Bring this task into line with it.`,
+      );
+      stale.add(dependant);
+    }
+  }
+  schedule([...stale]);
+}
+
 function queueOf(task: Task): Set<Task> {
   return task.collection?.ready ?? ready;
 }
@@ -563,273 +927,9 @@ function showCollection({ id, taskIds, status }: Collection): void {
   report({ id, title: `Collection ${id}`, dependsOn: taskIds, status, collection: id }, "tasks");
 }
 
-// ---- Execution
+// ---- Text for prompts
 
-/** Ends when every task is done or skipped and every collection is exhausted. */
-async function execute(): Promise<void> {
-  const working = new Map<string, Promise<string>>();
-  const planning = new Map<string, Promise<string>>();
-  const turns = [...collections.values()];
-  for (;;) {
-    for (const collection of collections.values()) {
-      if (!planning.has(collection.id)) windDown(collection);
-    }
-    while (!isPaused() && working.size < maxConcurrentTasks) {
-      const task = takeReadyTask(turns);
-      if (!task) break;
-      working.set(task.id, work(task));
-    }
-    // Planners take no slot from the tasks.
-    for (const collection of collections.values()) {
-      if (!isPaused() && !planning.has(collection.id) && needsPlanner(collection)) {
-        planning.set(collection.id, plan(collection));
-      }
-    }
-    if (working.size + planning.size > 0) {
-      const id = await Promise.race([...working.values(), ...planning.values()]);
-      working.delete(id);
-      planning.delete(id);
-    } else if (troubled.size > 0) await recover();
-    else return;
-  }
-}
-
-function isPaused(): boolean {
-  return failuresInARow >= maxConsecutiveErrors;
-}
-
-/** Tasks outside collections go first. Then the collections take turns. */
-function takeReadyTask(turns: Collection[]): Task | undefined {
-  const turn = ready.size > 0 ? -1 : turns.findIndex((collection) => collection.ready.size > 0);
-  const [task] = turn === -1 ? ready : turns[turn].ready;
-  if (turn !== -1) turns.push(...turns.splice(turn, 1));
-  if (task) queueOf(task).delete(task);
-  return task;
-}
-
-/** Makes one attempt, with a fresh subagent, and gives the task's id. */
-async function work(task: Task): Promise<string> {
-  setStatus(task, "running");
-  task.attempts++;
-  task.attemptsLeft--;
-  const earlier = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
-  const prompt = paragraphs([
-    `${briefing}# Your task, ${task.id}: ${task.title}\n\n${task.description}`,
-    task.instructions,
-    earlier.length > 0 && `It builds on:\n${bullets(listed(earlier.map(outcomeOf)))}`,
-    task.notes.length > 0 &&
-      `Earlier edits for this task may still be in place.\n${bullets(task.notes.slice(-8))}`,
-  ]);
-  const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
-  const worker = agent(`worker ${task.id}${again}`, {
-    system:
-      "You are a worker. Make the change that your task describes, check it, and leave other tasks alone.",
-    model: task.model,
-  });
-  let result: WorkResult;
-  try {
-    result = await worker.ask<WorkResult>(prompt);
-  } catch (error) {
-    result = { outcome: "failed", summary: messageOf(error) };
-    // The user stopped this ask, and would not want it to start again by itself.
-    if ((error as { code?: string }).code === "Cancelled") task.attemptsLeft = 0;
-  }
-
-  task.summary = shorten(result.summary, SUMMARY_LENGTH);
-  if (result.outcome === "done") {
-    if (!isPaused()) failuresInARow = 0;
-    troubled.delete(task);
-    setStatus(task, "done");
-    release(task.id);
-  } else {
-    log(`${task.id} failed: ${task.summary}`);
-    failuresInARow++;
-    troubled.add(task);
-    task.notes.push(`An attempt failed: ${task.summary}`);
-    setStatus(task, task.attemptsLeft > 0 ? "pending" : "failed");
-    if (task.attemptsLeft > 0) queueOf(task).add(task);
-  }
-  return task.id;
-}
-
-function needsPlanner({ closedBecause, rejection, frontier, unseen }: Collection): boolean {
-  if (closedBecause) return false;
-  // With nothing new to look at, it would only repeat itself.
-  return (
-    rejection !== undefined || frontier.size === 0 || (frontier.size < frontierTarget && unseen.length > 0)
-  );
-}
-
-/** Asks the planner once, and gives the collection's id. */
-async function plan(collection: Collection): Promise<string> {
-  const { id, goal, frontier, rejection } = collection;
-  const ended = collection.unseen.splice(0).map((task) => outcomeOf(task.id));
-  const open = [...frontier].map((task) => `${task.id}: ${task.title}`);
-  const prompt = paragraphs([
-    collection.plannerRuns === 0 && `${briefing}# Your collection, ${id}\n\n${goal}`,
-    rejection && `Your last answer was turned down, and none of it was added:\n${rejection}`,
-    ended.length > 0 && `Newly ended:\n${bullets(listed(ended))}`,
-    open.length > 0 && `Still to finish:\n${bullets(listed(open))}`,
-    `Add up to ${Math.max(1, frontierTarget - frontier.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
-  ]);
-  collection.plannerRuns++;
-  collection.planner ??= agent(
-    `planner ${id}`,
-    `You are a planner, who finds the next tasks towards one goal. ${LOOK_ONLY}`,
-  );
-  let expansion: Expansion = { tasks: [], exhausted: false };
-  let problems = "";
-  try {
-    expansion = await collection.planner.ask<Expansion>(prompt);
-  } catch (error) {
-    problems = messageOf(error);
-  }
-
-  const specs = expansion.tasks.map((spec) => ({ ...spec, collection: id }));
-  collection.rejection = problems || graphProblems(specs, []) || undefined;
-  if (collection.rejection) {
-    log(`The planner of ${id} failed: ${collection.rejection}`);
-    collection.failuresInARow++;
-    return id;
-  }
-  collection.failuresInARow = 0;
-  collection.emptyPlansInARow = specs.length > 0 ? 0 : collection.emptyPlansInARow + 1;
-  if (specs.length > 0) addTasks(specs);
-  if (expansion.exhausted) collection.closedBecause = "its planner found nothing more to do";
-  setCollectionStatus(collection, specs.length > 0 && !expansion.exhausted ? "active" : "draining");
-  return id;
-}
-
-/** A collection that will grow no more is draining, and exhausted once its last task ends. */
-function windDown(collection: Collection): void {
-  const { frontier, unseen } = collection;
-  if (collection.failuresInARow >= maxConsecutiveErrors) {
-    collection.closedBecause ??= "its planner kept failing, so work may be missing";
-  } else if (collection.emptyPlansInARow >= 2 && frontier.size + unseen.length === 0) {
-    collection.closedBecause ??= "its planner twice added nothing";
-  } else if (collection.plannerRuns >= maxPlannerRuns) {
-    collection.closedBecause ??= "it reached maxPlannerRuns, so work may be missing";
-  }
-  if (!collection.closedBecause || collection.status === "exhausted") return;
-  setCollectionStatus(collection, "draining");
-  if (frontier.size === 0) setCollectionStatus(collection, "exhausted");
-}
-
-/** Asks what to do about the tasks that failed. After a stop, a resumed run asks again. */
-async function recover(): Promise<void> {
-  const stuck = [...troubled];
-  const cause = isPaused() ? `${failuresInARow} attempts failed in a row` : "Nothing else can go on";
-  const suggestions = ["Retry", "Retry on another model", "Skip", "Stop"];
-  const answer = await askUser(
-    `${cause}. What should happen to ${listed(stuck.map(({ id }) => id)).join(", ")}?`,
-    {
-      suggestions,
-      context:
-        `${bullets(listed(stuck.map(({ id, summary }) => `${id}: ${summary}`)))}\n` +
-        `Skip also skips the tasks that depend on these. Any other answer retries, and is passed on as advice.`,
-    },
-  );
-  const words = answer.trim().toLowerCase().replace(/[.!]$/, "");
-  const choice = suggestions.find((each, index) => words === each.toLowerCase() || words === `${index + 1}`);
-  if (choice === "Stop") return stopRun("You stopped the run after a failure. Resume it to choose again.");
-
-  failuresInARow = 0;
-  if (choice === "Skip") return skip(stuck);
-  const model = choice === "Retry on another model" ? await askModel("Retry on which model?") : undefined;
-  for (const task of stuck) {
-    task.model = model ?? task.model;
-    if (!choice) task.notes.push(`The user advises: ${answer}`);
-  }
-  schedule(stuck);
-}
-
-// ---- Review
-
-/** Each critic takes a batch of tasks. A batch that passed and has not changed is not paid for again. */
-async function review(round: number): Promise<Review[]> {
-  lacksVerdict = false;
-  const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
-  const due = parts
-    .map((batch, index) => ({
-      batch,
-      name: `${round}.${index + 1}`,
-      judgesWhole: index === parts.length - 1,
-    }))
-    .filter(({ batch, judgesWhole }) => judgesWhole || batch.some((task) => !task.passedReview));
-  return Promise.all(due.map(({ batch, name, judgesWhole }) => reviewBatch(batch, name, judgesWhole)));
-}
-
-async function reviewBatch(batch: Task[], name: string, judgesWhole: boolean): Promise<Review> {
-  const list = batch.map(
-    ({ id, description }) => `${outcomeOf(id)}\n  It was to: ${shorten(description, SUMMARY_LENGTH)}`,
-  );
-  const history = batch.flatMap(({ id, notes }) => notes.slice(-1).map((note) => `${id}: ${note}`));
-  const endings = [...collections.values()].map(({ id, closedBecause }) => `${id}: ${closedBecause}`);
-  const prompt = paragraphs([
-    `${briefing}# Tasks to review\n\n${bullets(list)}`,
-    history.length > 0 && `Why some were tried again:\n${bullets(history)}`,
-    judgesWhole && endings.length > 0 && `Why each collection of tasks ended:\n${bullets(endings)}`,
-    judgesWhole
-      ? "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may."
-      : "Review only these tasks. Other critics have the rest.",
-  ]);
-  const critic = agent(
-    `critic ${name}`,
-    `You are the critic. Judge by the code and by checks, not by claims. ${LOOK_ONLY}`,
-  );
-  try {
-    const result = await critic.ask<Review>(prompt);
-    for (const task of batch) task.passedReview = result.verdict === "pass";
-    return result;
-  } catch (error) {
-    // Work that nobody has judged has not passed.
-    lacksVerdict = true;
-    return { verdict: "fail", summary: `A critic gave no verdict: ${messageOf(error)}`, reopen: [] };
-  }
-}
-
-/** Reopens what the critics ask for, within the limits, and all that was built on it. */
-function reopen(failed: Review[], round: number): { reopened: boolean; decisions: string[] } {
-  const reasons = new Map(failed.flatMap((review) => review.reopen).map(({ id, reason }) => [id, reason]));
-  const redo = new Set<Task>();
-  const decisions: string[] = [];
-  for (const [id, reason] of reasons) {
-    const task = tasks.get(id);
-    if (!task) decisions.push(`Did not reopen ${id}, as there is no such task: ${reason}`);
-    else if (round === maxCriticRounds)
-      decisions.push(`Did not reopen ${id}, as no review is left: ${reason}`);
-    else if (task.reopens >= maxReopens)
-      decisions.push(`Did not reopen ${id}, as it reached maxReopens: ${reason}`);
-    else {
-      decisions.push(`Reopened ${id}: ${reason}`);
-      task.reopens++;
-      task.notes.push(`The critic reopened it: ${shorten(reason, SUMMARY_LENGTH)}`);
-      redo.add(task);
-    }
-  }
-  for (const task of redo) {
-    const { collection } = task;
-    const wasExhausted = collection?.status === "exhausted";
-    if (wasExhausted) setCollectionStatus(collection, "draining");
-    for (const id of wasExhausted ? [task.id, collection.id] : [task.id]) {
-      for (const dependant of dependants.get(id) ?? []) {
-        // What the user chose to skip comes back only if the critic names it.
-        if (redo.has(dependant) || (dependant.status === "skipped" && dependant.waitsFor.size === 0))
-          continue;
-        dependant.notes.push(
-          `${task.id}, which it builds on, has been redone. Bring this task into line with it.`,
-        );
-        redo.add(dependant);
-      }
-    }
-  }
-  for (const decision of decisions) log(decision);
-  schedule([...redo]);
-  return { reopened: redo.size > 0, decisions };
-}
-
-// ---- Prompts and documents
-
+/** Adds to what every later subagent is told. */
 function brief(heading: string, body: string): void {
   briefing += `# ${heading}\n\n${shorten(body, DOCUMENT_LENGTH)}\n\n`;
 }
@@ -839,32 +939,43 @@ function outcomeOf(id: string): string {
   return `${id} (${task?.status}): ${task?.title}. ${task?.summary}`;
 }
 
-function progress(): [heading: string, body: string][] {
-  // A document may be cut short, so what is unfinished comes first.
-  const sorted = [...tasks.values()].sort(
-    (a, b) => Number(a.status === "done") - Number(b.status === "done"),
-  );
-  const taskRows = sorted.map((task) => [
-    task.id,
-    task.status,
-    `${task.attempts}`,
-    `${task.reopens}`,
-    task.summary,
-  ]);
-  const collectionRows = [...collections.values()].map((collection) => [
-    collection.id,
-    `${collection.taskIds.length}`,
-    `${collection.plannerRuns}`,
-    collection.closedBecause ?? "",
-  ]);
-  return [
-    ["Collections", table(["Collection", "Tasks", "Planner runs", "Ended because"], collectionRows)],
-    ["Tasks", table(["Task", "Status", "Attempts", "Reopened", "Result"], taskRows)],
-  ];
+function paragraphs(parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
 }
 
+function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function titled(title: string, items: string[]): string {
+  return items.length > 0 ? `${title}:\n${bullets(items)}` : "";
+}
+
+function firstFew(items: string[]): string[] {
+  const more = items.length - LISTED_ITEMS;
+  return more > 0 ? [...items.slice(0, LISTED_ITEMS), `and ${more} more`] : items;
+}
+
+function shorten(whole: string, length: number): string {
+  return whole.length > length ? `${whole.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : whole;
+}
+
+function batches<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+// ---- Markdown for artifacts
+
+type Section = [heading: string, markdown: string];
+
 /** A Markdown document without its empty sections, cut to fit an artifact's 256 KiB. */
-function page(title: string, sections: [heading: string, body: string][]): string {
+function page(title: string, sections: Section[]): string {
   const parts = sections
     .filter(([, body]) => body !== "")
     .map(([heading, body]) => `## ${heading}\n\n${body}\n`);
@@ -884,6 +995,10 @@ function table(headings: string[], rows: string[][]): string {
   return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
+function list(items: string[]): string {
+  return bullets(items.map(text));
+}
+
 /** One line that Markdown shows as it is. */
 function text(raw: string): string {
   return raw
@@ -894,38 +1009,4 @@ function text(raw: string): string {
 
 function prose(raw: string): string {
   return paragraphs(raw.split("\n").map(text));
-}
-
-function paragraphs(parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
-
-function bullets(items: string[]): string {
-  return items.map((item) => `- ${item}`).join("\n");
-}
-
-function listed(items: string[]): string[] {
-  const more = items.length - LISTED_TASKS;
-  return more > 0 ? [...items.slice(0, LISTED_TASKS), `and ${more} more`] : items;
-}
-
-function shorten(whole: string, length: number): string {
-  return whole.length > length ? `${whole.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : whole;
-}
-
-function batches<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-function countArg(name: string, least: number, most = Infinity): number {
-  const value = Number(args[name]);
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  const range = most === Infinity ? `${least} or more` : `from ${least} to ${most}`;
-  throw new Error(`${name} must be a whole number, ${range}, not ${value}.`);
 }

@@ -98,3 +98,22 @@ test("a task whose ask the user stopped does not start again by itself", async (
   expect((await p.nextQuestion(run)).question).toBe("Nothing else can go on. What should happen to a?");
   expect(statuses(run, "a")).toEqual(["pending", "running", "failed"]);
 });
+
+test("only workers and the environment engineer can edit", async () => {
+  const p = await expertProject({ architect: () => graph([task("a", [], "x")], ["x"]) });
+  await p.finish();
+  const editors = p.turns.filter(({ tools }) => tools.some(({ name }) => name === "write_file"));
+  expect([new Set(p.turns.map(({ role }) => role)).size, editors.map(({ role }) => role)]).toEqual([
+    8,
+    ["environment", "worker"],
+  ]);
+});
+
+test("a worker that goes round in circles is stopped at maxToolRounds, and the task is tried afresh", async () => {
+  const p = await expertProject({
+    worker: ({ prompt }) =>
+      prompt.includes("An attempt failed") ? done() : call("list_files", { pattern: "*" }),
+  });
+  expect((await p.finish({ maxToolRounds: 2 })).code).toBe(0);
+  expect(p.of("worker").map(({ results }) => results.length)).toEqual([0, 1, 2, 0]);
+});
