@@ -19,14 +19,24 @@ const SIMPLE_NAME_GLOB = /^(?:[\w.*-]|\{[\w-]+(?:,[\w-]+)+\})+$/;
 /** Keeps the command line within Windows' limit. */
 const MAX_SKIPPED_FOLDERS = 100;
 
-/** For grep, a folder stands for its files, and any other glob with no slash is tried at every depth. */
-export async function fileFilter(workspace: Workspace, given: string, forGrep: boolean): Promise<FileFilter> {
+interface Leniency {
+  /** A folder stands for its files. */
+  folders?: boolean;
+  /** Any other glob with no slash is tried at every depth. */
+  anyDepth?: boolean;
+}
+
+export async function fileFilter(
+  workspace: Workspace,
+  given: string,
+  { folders, anyDepth }: Leniency,
+): Promise<FileFilter> {
   const negated = given.startsWith("!") && !given.startsWith("!(");
   const positive = negated ? given.slice(1) : given;
   let glob = relativeGlob(workspace, positive);
   const literal = literalFolders(workspace.root, glob);
-  if (forGrep && literal === glob) glob += "/**";
-  else if (forGrep && !positive.includes("/")) glob = `**/${glob}`;
+  if (folders && literal === glob) glob += "/**";
+  else if (anyDepth && !positive.includes("/")) glob = `**/${glob}`;
   const escaped = literal.replace(/[^\p{L}\p{N}/]/gu, "\\$&") + glob.slice(literal.length);
 
   const { default: picomatch } = await import("picomatch/posix.js");

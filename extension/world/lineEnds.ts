@@ -9,10 +9,3 @@ export function withLineEndsOf(model: string, text: string): string {
 export function withUnixLineEnds(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
-
-/** Maps an offset in `withUnixLineEnds(text)` back to `text`. */
-export function originalOffset(text: string, unixOffset: number): number {
-  let offset = unixOffset;
-  for (let at = text.indexOf("\r\n"); at !== -1 && at < offset; at = text.indexOf("\r\n", at + 2)) offset++;
-  return offset;
-}

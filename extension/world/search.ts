@@ -32,7 +32,7 @@ interface Haystack {
 
 export async function glob(workspace: Workspace, pattern: string, { signal, overlay, forModel }: Scope) {
   const caps = forModel ? MODEL_CAPS : CAPS;
-  const filter = await fileFilter(workspace, pattern, false);
+  const filter = await fileFilter(workspace, pattern, { folders: forModel });
   const found: string[] = [];
   await eachFile(workspace, filter, signal, overlay, (file) => {
     if (found.push(file) <= caps.globFiles) return;
@@ -51,7 +51,10 @@ export async function grep(
   { signal, overlay, forModel }: Scope,
 ): Promise<Match[]> {
   const caps = forModel ? MODEL_CAPS : CAPS;
-  const filter = fileGlob === undefined ? EVERY_FILE : await fileFilter(workspace, fileGlob, true);
+  const filter =
+    fileGlob === undefined
+      ? EVERY_FILE
+      : await fileFilter(workspace, fileGlob, { folders: true, anyDepth: true });
   const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
   const haystack = { workspace, filter, standIns, signal };
   const isHidden = forModel ? await secretFinder(haystack) : undefined;

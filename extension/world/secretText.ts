@@ -17,10 +17,14 @@ const LAST_LINE = `${GAP}${BASE64}{1,19}`;
 /** A diff has the old key's last line in the middle, and clipped output may have no end. */
 const REST_OF_KEY = `${BASE64}*(?:(?:${LAST_LINE})?${FULL_LINE})*(?:(?:${LAST_LINE}){0,2}${GAP}END [A-Z0-9 ]+)?`;
 
+/** Of a JSON Web Key. */
+const PRIVATE_PART = String.raw`"d": ?"[\w-]{43,}"`;
+const NEARBY = "[^{}]{0,1000}";
+
 const ONE_PIECE = [
   // A PEM key encoded once more, as in a Kubernetes manifest.
   `LS0tLS1CRUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)${BASE64}{60,}`,
-  String.raw`"kty"[^{}]*"d": ?"[\w-]{43,}"[^{}]*|"d": ?"[\w-]{43,}"[^{}]*"kty"[^{}]*`,
+  `(?:"kty"${NEARBY}${PRIVATE_PART}|${PRIVATE_PART}${NEARBY}"kty")[^{}]*`,
   "AGE-SECRET-KEY-1[A-Z0-9]{58}",
   String.raw`\b(?:gh[pousr]|npm)_[A-Za-z0-9]{36,}|\bgithub_pat_\w{80,}|\bglpat-[\w-]{20,}`,
   String.raw`\bsk-(?:ant|proj|svcacct|admin|or)-[\w-]{60,}|\b[sr]k_live_[A-Za-z0-9]{24,}`,

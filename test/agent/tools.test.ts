@@ -148,7 +148,7 @@ test("a listing or search past a script's caps gives its start and its size, sec
   const bundle = `${"字".repeat(100_000)} needle ${"x".repeat(100_000)}`;
   const r = await resultsOf(
     { files: { ...files, ".env": "hit", "a.min.js": bundle, "b.js": "needle" } },
-    call("list_files", { pattern: "many/*" }),
+    call("list_files", { pattern: "many" }),
     call("search", { pattern: "hit" }),
     call("search", { pattern: "needle", glob: "." }),
   );

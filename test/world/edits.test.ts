@@ -135,3 +135,13 @@ test("undo removes the folders that were made, unless they now hold something el
   await undoChanges(world, changes, recorder.blobs);
   expect(fs.readdirSync(at(".")).sort()).toEqual(["used", "was empty"]);
 });
+
+test("spaces at the end of a line need not be copied, and stay outside the edit", async () => {
+  const { edit, read } = sandbox({
+    "a.md": "one  \r\ntwo \t\r\nthree  \r\nfour \r\n",
+    "b.md": "x \ny\nx\ny\n",
+  });
+  await edit("a.md", "two\nthree", "2\n3");
+  await edit("b.md", "x\ny", "exact");
+  expect([read("a.md"), read("b.md")]).toEqual(["one  \r\n2\r\n3  \r\nfour \r\n", "x \ny\nexact\n"]);
+});
