@@ -93,7 +93,7 @@ export default async ({ quick }) => {
   if (!locate("code-server", "CODE_SERVER")) return [];
   const count = quick ? 1000 : 10_000;
   const editor = await openEditor({
-    files: { "wide.dwf.ts": wideScript(), "many.dwf.ts": manyAsks(count) },
+    files: { "wide.dwf.ts": wideScript(10), "many.dwf.ts": manyAsks(count) },
     settings: { "dwf.budget.maxRequests": count, "dwf.budget.maxTokens": 1e9, "dwf.concurrency": 32 },
     open: false,
   });

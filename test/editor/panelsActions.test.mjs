@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { PanelPage } from "./panelsKit.mjs";
-import { call, gate, openEditor, until } from "./rig.mjs";
+import { scenariosIn } from "./panelsScenarios.mjs";
+import { call, gate, until } from "./rig.mjs";
 
 const files = {
   "notes.txt": "old\n",
@@ -11,16 +10,10 @@ try { await agent("Second").ask("Say two"); } catch { log("lost"); }\n`,
   "gap.dwf.ts": 'return await hole<number>("Total", "Add it up.");\n',
 };
 
-let editor, panel;
-before(async () => {
-  editor = await openEditor({ files });
-  panel = new PanelPage(editor);
-});
-after(() => editor?.close());
-const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
-const asked = () => editor.model.requests.map(({ prompt }) => prompt.match(/Say (\w+)/)[1]);
+const scenario = scenariosIn({ files });
+const asked = (editor) => editor.model.requests.map(({ prompt }) => prompt.match(/Say (\w+)/)[1]);
 
-scenario("a spent budget is raised, and a run from scratch reuses nothing", async () => {
+scenario("a spent budget is raised, and a run from scratch reuses nothing", async (editor, panel) => {
   editor.model.respond(() => "ok");
   await editor.openFile("pair.dwf.ts");
   await editor.command("Workflows: Run Workflow");
@@ -35,10 +28,10 @@ scenario("a spent budget is raised, and a run from scratch reuses nothing", asyn
   await panel.button("Rehearse").waitFor();
   await panel.button("Approve and run").click();
   await until(() => editor.model.requests.length === 4);
-  assert.deepEqual(asked(), ["one", "two", "one", "two"]);
+  assert.deepEqual(asked(editor), ["one", "two", "one", "two"]);
 });
 
-scenario("retrying pays only for the ask that failed", async () => {
+scenario("retrying pays only for the ask that failed", async (editor, panel) => {
   editor.model.respond(({ prompt }) => (prompt.includes("Say two") ? gate() : "ok"));
   await editor.runWorkflow("pair.dwf.ts");
   await until(() => editor.model.requests.length === 2);
@@ -49,10 +42,10 @@ scenario("retrying pays only for the ask that failed", async () => {
   await panel.button("Approve and run").click();
   await panel.text("Reused 1 ask").waitFor();
   await panel.button("Run again").waitFor();
-  assert.deepEqual(asked(), ["two"]);
+  assert.deepEqual(asked(editor), ["two"]);
 });
 
-scenario("edits are undone from the Changes tab", async () => {
+scenario("edits are undone from the Changes tab", async (editor, panel) => {
   const steps = [
     call("read_file", { path: "notes.txt" }),
     call("write_file", { path: "notes.txt", content: "new\n" }),
@@ -69,13 +62,13 @@ scenario("edits are undone from the Changes tab", async () => {
   await panel.tab(/^Changes/).waitFor({ state: "detached" });
 });
 
-scenario("a hole is filled, and the run is taken to chat", async () => {
+scenario("a hole is filled, and the run is taken to chat", async (editor, panel) => {
   await editor.runWorkflow("gap.dwf.ts");
   await panel.button("Fill").click();
   await editor.quickInput.getByText("Give a value").click();
   await editor.quickInput.getByText("Add it up.").waitFor();
   await editor.type("42");
-  await editor.page.keyboard.press("Enter");
+  await panel.pressInQuickPick("Add it up.", "Enter");
   await panel.section("Returned").getByText("42").waitFor();
   await panel.button("Take to chat").click();
   await editor.page.locator(".interactive-session", { hasText: "/status" }).waitFor();

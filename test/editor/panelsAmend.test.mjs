@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { PanelPage, SOURCES } from "./panelsKit.mjs";
-import { call, gate, openEditor, until } from "./rig.mjs";
+import { SOURCES } from "./panelsKit.mjs";
+import { scenariosIn } from "./panelsScenarios.mjs";
+import { call, gate, until } from "./rig.mjs";
 
 const REVIEW = `artifact.graph("tasks", { title: "Tasks", key: "id", dependsOn: "after", status: "status" });
 const paths = await files.glob("src/*.ts");
@@ -15,60 +15,64 @@ await world.run("git", ["status"]);
 return notes;
 `;
 
-let editor, panel;
-before(async () => {
-  const waiting = 'return await Promise.all(["A", "B", "C"].map((name) => agent(name).ask("Wait")));\n';
-  const files = { ...SOURCES, "review.dwf.ts": REVIEW, "waiting.dwf.ts": waiting };
-  editor = await openEditor({ files, settings: { "dwf.concurrency": 1 } });
-  panel = new PanelPage(editor);
-});
-after(() => editor?.close());
-const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+const WAITING = 'return await Promise.all(["A", "B", "C"].map((name) => agent(name).ask("Wait")));\n';
+const files = { ...SOURCES, "review.dwf.ts": REVIEW, "waiting.dwf.ts": WAITING };
 
-scenario("an amend shows its plan, pays only for the edited file, and links the two runs", async () => {
-  const read = ({ prompt, results }) =>
-    results[0] ?? call("read_file", { path: prompt.match(/src\/.*\.ts/)[0] });
-  editor.model.respond(read);
-  await editor.runWorkflow("review.dwf.ts");
-  await panel.tab("Dashboards").click();
-  await panel.card("src/beta.ts done").waitFor();
-  await panel.card("ship pending").waitFor();
-  await panel.button("Run again").waitFor();
-  await panel.assertSound("a task graph");
+const scenario = scenariosIn({ files, settings: { "dwf.concurrency": 1 } });
 
-  await panel.button("Amend run").click();
-  await panel.text("Nothing has changed and nothing failed").waitFor();
-  assert.equal(await panel.button("Approve and run").isDisabled(), true);
+scenario(
+  "an amend shows its plan, pays only for the edited file, and links the two runs",
+  async (editor, panel) => {
+    const read = ({ prompt, results }) =>
+      results[0] ?? call("read_file", { path: prompt.match(/src\/.*\.ts/)[0] });
+    editor.model.respond(read);
+    await editor.runWorkflow("review.dwf.ts");
+    await panel.tab("Dashboards").click();
+    await panel.card("src/beta.ts done").waitFor();
+    await panel.card("ship pending").waitFor();
+    await panel.button("Run again").waitFor();
+    await panel.assertSound("a task graph");
 
-  editor.model.respond(read);
-  editor.write({
-    "src/beta.ts": "// edited\n",
-    "review.dwf.ts": REVIEW.replace("return notes;", 'await world.run("git", ["--version"]);\nreturn notes;'),
-  });
-  await panel.section("Not approved before").getByText("git --version").waitFor();
-  await panel.section("Changes to the script").getByText('+await world.run("git", ["--version"]);').waitFor();
-  assert.match(
-    await panel.section("From the earlier run").innerText(),
-    /Reused: 2 asks[^]*Reader: src\/beta\.ts \(src\/beta\.ts changed\)/,
-  );
-  await panel.role("combobox", "git status").selectOption("keep");
-  await panel.assertSound("an amend");
-  await panel.button("Approve and run").click();
+    await panel.button("Amend run").click();
+    await panel.text("Nothing has changed and nothing failed").waitFor();
+    assert.equal(await panel.button("Approve and run").isDisabled(), true);
 
-  await panel.text("Reused 2 asks, saving 4 requests").waitFor();
-  await panel.button("Run again").waitFor();
-  assert.deepEqual(
-    editor.model.requests.map(({ prompt }) => prompt.includes("beta")),
-    [true, true],
-  );
-  await panel.tab("Asks").click();
-  await panel.ask(/alpha.*reused/).waitFor();
-  await panel.ask(/git status.*reused/).waitFor();
-  await panel.button("Earlier run").click();
-  await panel.button("Later run").waitFor();
-});
+    editor.model.respond(read);
+    editor.write({
+      "src/beta.ts": "// edited\n",
+      "review.dwf.ts": REVIEW.replace(
+        "return notes;",
+        'await world.run("git", ["--version"]);\nreturn notes;',
+      ),
+    });
+    await panel.section("Not approved before").getByText("git --version").waitFor();
+    await panel
+      .section("Changes to the script")
+      .getByText('+await world.run("git", ["--version"]);')
+      .waitFor();
+    assert.match(
+      await panel.section("From the earlier run").innerText(),
+      /Reused: 2 asks[^]*Reader: src\/beta\.ts \(src\/beta\.ts changed\)/,
+    );
+    await panel.role("combobox", "git status").selectOption("keep");
+    await panel.assertSound("an amend");
+    await panel.button("Approve and run").click();
 
-scenario("a change of limits alone retunes a live run", async () => {
+    await panel.text("Reused 2 asks, saving 4 requests").waitFor();
+    await panel.button("Run again").waitFor();
+    assert.deepEqual(
+      editor.model.requests.map(({ prompt }) => prompt.includes("beta")),
+      [true, true],
+    );
+    await panel.tab("Asks").click();
+    await panel.ask(/alpha.*reused/).waitFor();
+    await panel.ask(/git status.*reused/).waitFor();
+    await panel.button("Earlier run").click();
+    await panel.button("Later run").waitFor();
+  },
+);
+
+scenario("a change of limits alone retunes a live run", async (editor, panel) => {
   editor.model.respond(() => gate());
   await editor.runWorkflow("waiting.dwf.ts");
   await until(() => editor.model.requests.length === 1);

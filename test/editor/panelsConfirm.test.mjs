@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { AUDIT, openPanel, PanelPage, reloadWindow, SOURCES, THEMES } from "./panelsKit.mjs";
-import { openEditor, until } from "./rig.mjs";
+import { AUDIT, openPanel, SOURCES, THEMES, wideScript } from "./panelsKit.mjs";
+import { scenariosIn } from "./panelsScenarios.mjs";
+import { until } from "./rig.mjs";
 
 const simple = (words) => `phase("Greet");\nreturn await agent("Greeter").ask("${words}");\n`;
 const MARKUP = "<img src=https://example.invalid/x.png> <b>很长的阶段名称</b> " + "unbroken".repeat(12);
@@ -16,50 +16,51 @@ args:
   topic: { type: string, required: true }
 */
 return await agent("Writer", { model: "elsewhere/big" }).ask(\`Write about \${args.topic}\`);\n`,
+  "long.dwf.ts": wideScript(15),
   "markup.dwf.ts": `phase("${MARKUP}");\nawait world.run("git", ["${MARKUP}"]);\nreturn await agent("${MARKUP}").ask("${MARKUP}");\n`,
 };
 
-let editor;
-before(async () => (editor = await openEditor({ files })));
-after(() => editor?.close());
-const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
+const scenario = scenariosIn({ files });
 
-scenario("the panel says what will happen, and a rehearsal turns a fan-out into an estimate", async () => {
-  editor.model.respond(() => "unused");
-  const panel = await openPanel(editor, "audit.dwf.ts");
-  const outline = panel.section("What will happen");
-  assert.deepEqual(await outline.locator("strong").allTextContents(), [
-    "Find the sources",
-    "Review each file",
-    "Sum up",
-  ]);
-  await outline.getByText("depends on data").waitFor();
-  assert.match(
-    await panel.section("Commands").innerText(),
-    /git log "--format=%s by %an" ‹`-\$\{paths\.length\}`›/,
-  );
-  assert.match(await panel.section("Deliverables").innerText(), /Findings by file \(live chart\)/);
-  await until(async () => (await panel.role("combobox", "Model").inputValue()) === "scripted/large");
-  assert.match(
-    await panel.role("list", "Terms").innerText(),
-    /Runs 1 command[^]*may edit files[^]*200 requests/,
-  );
+scenario(
+  "the panel says what will happen, and a rehearsal turns a fan-out into an estimate",
+  async (editor, panel) => {
+    editor.model.respond(() => "unused");
+    await openPanel(editor, "audit.dwf.ts");
+    const outline = panel.section("What will happen");
+    assert.deepEqual(await outline.locator("strong").allTextContents(), [
+      "Find the sources",
+      "Review each file",
+      "Sum up",
+    ]);
+    await outline.getByText("depends on data").waitFor();
+    assert.match(
+      await panel.section("Commands").innerText(),
+      /git log "--format=%s by %an" ‹`-\$\{paths\.length\}`›/,
+    );
+    assert.match(await panel.section("Deliverables").innerText(), /Findings by file \(live chart\)/);
+    await until(async () => (await panel.role("combobox", "Model").inputValue()) === "scripted/large");
+    assert.match(
+      await panel.role("list", "Terms").innerText(),
+      /Runs 1 command[^]*may edit files[^]*200 requests/,
+    );
 
-  await panel.role("spinbutton", "Request budget").fill("2");
-  await panel.button("Rehearse").click();
-  await panel.text(/Estimate: about [34] asks/).waitFor();
-  await panel.text(/3 to Reviewer/).waitFor();
-  await panel.text(/a budget of 2 requests would stop the run early/).waitFor();
-  assert.equal(editor.model.requests.length, 0);
+    await panel.role("spinbutton", "Request budget").fill("2");
+    await panel.button("Rehearse").click();
+    await panel.text(/Estimate: about [34] asks/).waitFor();
+    await panel.text(/3 to Reviewer/).waitFor();
+    await panel.text(/a budget of 2 requests would stop the run early/).waitFor();
+    assert.equal(editor.model.requests.length, 0);
 
-  await panel.role("textbox", "depth").fill("deep");
-  await panel.text(/"depth" must be a number/).waitFor();
-  assert.equal(await panel.button("Approve and run").isDisabled(), true);
-  assert.equal(await panel.frame.getByText("Estimate:").count(), 0);
-});
+    await panel.role("textbox", "depth").fill("deep");
+    await panel.text(/"depth" must be a number/).waitFor();
+    assert.equal(await panel.button("Approve and run").isDisabled(), true);
+    assert.equal(await panel.frame.getByText("Estimate:").count(), 0);
+  },
+);
 
-scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard", async () => {
-  const panel = await openPanel(editor, "audit.dwf.ts");
+scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard", async (editor, panel) => {
+  await openPanel(editor, "audit.dwf.ts");
   await panel.card(/^Editor.*may not run/).waitFor();
   await panel.card(/^Reviewer.*depends on data/).waitFor();
   assert.match(
@@ -67,11 +68,18 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
     /passes its result[^]*many at once[^]*may not run/,
   );
 
+  assert.deepEqual(await panel.frame.locator(".lane-title").allInnerTexts(), [
+    "Workspace",
+    "Reviewer",
+    "Editor",
+  ]);
+
   await panel.card("Review each file").press("Enter");
   await panel.card(/^Review each file 1 step/).waitFor();
   assert.equal(await panel.card(/^Reviewer/).count(), 0);
-  await editor.page.keyboard.press("Enter");
+  await panel.focused(/^Review each file/).press("Enter");
   await panel.card(/^Reviewer/).waitFor();
+  await panel.drawn();
 
   const width = async () => (await panel.card(/^Reviewer/).boundingBox()).width;
   const fitted = await width();
@@ -82,7 +90,8 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
 
   await panel.tab("Causal").press("ArrowRight");
   await panel.card("Finish").waitFor();
-  await editor.page.keyboard.press("ArrowRight");
+  await panel.focused("Control").press("ArrowRight");
+  await panel.card("Finish").waitFor({ state: "detached" });
   await panel.card(/^Editor/).waitFor();
   await panel.button("Copy as Mermaid").click();
   await until(async () =>
@@ -93,7 +102,7 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
 
   await panel.tab("Causal").click();
   await panel.card("Review each file").press("ArrowDown");
-  await editor.page.keyboard.press("Enter");
+  await panel.focused(/^Reviewer/).press("Enter");
   assert.match(
     await panel.role("region", "Selected step").innerText(),
     /Review \$\{path\} for[^]*issue: string +\/\/ What goes wrong/,
@@ -101,9 +110,21 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
   await editor.page.locator(".monaco-editor .selected-text").first().waitFor();
 });
 
-scenario("an edit updates the panel, and what runs is what it then shows", async () => {
+scenario(
+  "a long graph draws only what is near the view, and the keyboard still reaches its end",
+  async (editor, panel) => {
+    await openPanel(editor, "long.dwf.ts");
+    await panel.drawn();
+    assert.ok((await panel.frame.locator(".card").count()) < 150);
+    await panel.card("Stage 0").press("End");
+    await panel.focused(/^Worker 14\.3.*Turn 4/).waitFor();
+    await panel.card("Stage 14").waitFor();
+  },
+);
+
+scenario("an edit updates the panel, and what runs is what it then shows", async (editor, panel) => {
   editor.model.respond(() => "Done.");
-  const panel = await openPanel(editor, "edited.dwf.ts");
+  await openPanel(editor, "edited.dwf.ts");
   await panel.card(/Say hello/).waitFor();
   editor.write({ "edited.dwf.ts": "const count: number = 'three';\n" });
   await panel.button("edited.dwf.ts:1:7").waitFor();
@@ -117,9 +138,9 @@ scenario("an edit updates the panel, and what runs is what it then shows", async
   assert.match(editor.model.requests[0].prompt, /Say goodbye/);
 });
 
-scenario("args, a mapped model and permissions survive a reload and reach the run", async () => {
+scenario("args, a mapped model and permissions survive a reload and reach the run", async (editor, panel) => {
   editor.model.respond(() => "Done.");
-  const panel = await openPanel(editor, "named.dwf.ts");
+  await openPanel(editor, "named.dwf.ts");
   await panel.text('"topic" is required').waitFor();
   await panel.role("textbox", "topic (required)").fill("owls");
   await panel.text(/names "elsewhere\/big", which is not available/).waitFor();
@@ -128,7 +149,7 @@ scenario("args, a mapped model and permissions survive a reload and reach the ru
   await panel.role("radio", "Only read and search").check();
   await panel.button("Approve and run").click({ trial: true });
 
-  await reloadWindow(editor);
+  await panel.reloadWindow();
   assert.equal(await panel.role("textbox", "topic (required)").inputValue(), "owls");
   await panel.button("Approve and run").click();
   const { model, prompt, tools } = await until(() => editor.model.requests[0]);
@@ -138,41 +159,47 @@ scenario("args, a mapped model and permissions survive a reload and reach the ru
   assert.doesNotMatch(JSON.stringify(tools), /"write_file"/);
 });
 
-scenario("the preview follows typing and the cursor, and outlasts a broken line and a reload", async () => {
-  const panel = await openPanel(editor, "typed.dwf.ts", "Workflows: Preview Graph");
-  await panel.card(/^Greeter/).waitFor();
-  await editor.code.click();
-  await editor.page.keyboard.press("Control+Home");
-  await editor.page.keyboard.insertText('await agent("Scout").ask("Look around");\n');
-  await panel.card(/^Scout/).waitFor();
-  await editor.page.keyboard.press("ArrowDown");
-  await panel.role("region", "Selected step").getByText("Say hello").waitFor();
-  await editor.page.keyboard.press("Control+S");
-  await until(() => editor.read("typed.dwf.ts").includes("Scout"));
+scenario(
+  "the preview follows typing and the cursor, and outlasts a broken line and a reload",
+  async (editor, panel) => {
+    await openPanel(editor, "typed.dwf.ts", "Workflows: Preview Graph");
+    await panel.card(/^Greeter/).waitFor();
+    await editor.code.click();
+    await editor.page.keyboard.press("Control+Home");
+    await editor.page.keyboard.insertText('await agent("Scout").ask("Look around");\n');
+    await panel.card(/^Scout/).waitFor();
+    await editor.page.keyboard.press("ArrowDown");
+    await panel.role("region", "Selected step").getByText("Say hello").waitFor();
+    await editor.page.keyboard.press("Control+S");
+    await until(() => editor.read("typed.dwf.ts").includes("Scout"));
 
-  await editor.page.keyboard.insertText("const = ;\n");
-  await panel.text(/The script has \d+ error/).waitFor();
-  await panel.card(/^Scout/).waitFor();
-  await editor.command("File: Revert File");
-  await reloadWindow(editor);
-  await new PanelPage(editor).card(/^Scout/).waitFor();
-});
+    await editor.page.keyboard.insertText("const = ;\n");
+    await panel.text(/The script has \d+ error/).waitFor();
+    await panel.card(/^Scout/).waitFor();
+    await editor.command("File: Revert File");
+    await panel.reloadWindow();
+    await panel.card(/^Scout/).waitFor();
+  },
+);
 
-scenario("markup and long names stay text and fit, in every theme and in a narrow pane", async () => {
-  const panel = await openPanel(editor, "markup.dwf.ts");
-  await panel.drawn();
-  assert.equal(await panel.section("What will happen").locator("strong").innerText(), MARKUP);
-  assert.equal(await panel.frame.locator("img, b").count(), 0);
-  await panel.assertSound("markup");
-  await editor.page.setViewportSize({ width: 640, height: 800 });
-  await panel.tab("Plan").waitFor();
-  await panel.assertSound("narrow");
-  await editor.page.setViewportSize({ width: 1400, height: 900 });
+scenario(
+  "markup and long names stay text and fit, in every theme and in a narrow pane",
+  async (editor, panel) => {
+    await openPanel(editor, "markup.dwf.ts");
+    await panel.drawn();
+    assert.equal(await panel.section("What will happen").locator("strong").innerText(), MARKUP);
+    assert.equal(await panel.frame.locator("img, b").count(), 0);
+    await panel.assertSound("markup");
+    await editor.page.setViewportSize({ width: 640, height: 800 });
+    await panel.tab("Plan").waitFor();
+    await panel.assertSound("narrow");
+    await editor.page.setViewportSize({ width: 1400, height: 900 });
 
-  const audit = await openPanel(editor, "audit.dwf.ts");
-  await audit.drawn();
-  for (const theme of Object.keys(THEMES)) {
-    await audit.useTheme(theme);
-    await audit.assertSound(theme);
-  }
-});
+    await openPanel(editor, "audit.dwf.ts");
+    await panel.drawn();
+    for (const theme of Object.keys(THEMES)) {
+      await panel.useTheme(theme);
+      await panel.assertSound(theme);
+    }
+  },
+);

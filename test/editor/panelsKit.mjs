@@ -61,8 +61,8 @@ export const SOURCES = Object.fromEntries(
   ["alpha", "beta", "gamma 总结"].map((name) => [`src/${name}.ts`, "// one\n// two\n// three\n"]),
 );
 
-/** 200 steps: ten phases, in each of which four subagents take five turns on what the last phase made. */
-export function wideScript() {
+/** 20 steps a phase: four subagents take five turns each on what the last phase made. */
+export function wideScript(phases) {
   const times = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("\n");
   const turn = (at) => `const text${at + 1} = await worker.ask("Turn ${at}: " + text${at});`;
   const lane = (stage, at) => `future(async () => {
@@ -72,8 +72,8 @@ export function wideScript() {
     return text5;
   }),`;
   const stage = (at) => `phase("Stage ${at}");
-    const notes${at + 1} = (await Promise.all([${times(4, (each) => lane(at, each))}])).join();`;
-  return `const notes0 = "";\n${times(10, stage)}\nreturn notes10;\n`;
+    const notes${at + 1}: string = (await Promise.all([${times(4, (each) => lane(at, each))}])).join();`;
+  return `const notes0 = "";\n${times(phases, stage)}\nreturn notes${phases};\n`;
 }
 
 export const THEMES = {
@@ -100,6 +100,29 @@ export class PanelPage {
   card = (name) => this.frame.locator(".canvas").getByRole("button", { name });
   ask = (name) => this.role("listbox", "Asks").getByRole("option", { name });
   section = (title) => this.frame.locator(".section", { has: this.role("heading", title) });
+  /** Waits for the focus to get there, where the bare keyboard would send a key to wherever it still was. */
+  focused = (text) => this.frame.locator(":focus").filter({ hasText: text });
+
+  async pressInQuickPick(title, key) {
+    const pick = this.editor.quickInput.filter({ hasText: title, visible: true });
+    await pick.locator("input[type=text]").press(key);
+    await pick.waitFor({ state: "hidden" });
+  }
+
+  /** A run's toast can come at any moment, even from an earlier test, and lie over what is to be clicked. */
+  clickThroughToasts() {
+    return this.editor.page.addStyleTag({
+      content: ".notifications-toasts * { pointer-events: none !important }",
+    });
+  }
+
+  /** The editor's own reload saves its open tabs first; the browser's may not. */
+  async reloadWindow() {
+    const { editor } = this;
+    await Promise.all([editor.page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
+    await editor.ready();
+    await this.clickThroughToasts();
+  }
 
   drawn() {
     return this.frame.locator('.canvas[aria-busy="false"] .card').first().waitFor();
@@ -112,6 +135,7 @@ export class PanelPage {
 
   /** No serious axe-core finding, and nothing wider than the pane. */
   async assertSound(where) {
+    await this.frame.locator('.canvas[aria-busy="true"]').waitFor({ state: "detached" });
     await this.body.evaluate(`${axe.source}; undefined`);
     const { violations } = await this.body.evaluate(() => globalThis.axe.run({ preload: false }));
     const serious = violations
@@ -138,10 +162,4 @@ export async function openPanel(editor, file, command = "Workflows: Run Workflow
     .first()
     .waitFor({ state: "attached" });
   return panel;
-}
-
-/** The editor's own reload saves its open tabs first; the browser's may not. */
-export async function reloadWindow(editor) {
-  await Promise.all([editor.page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
-  await editor.ready();
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { AUDIT, PanelPage, reloadWindow, SOURCES, THEMES } from "./panelsKit.mjs";
-import { call, gate, openEditor, submit, until } from "./rig.mjs";
+import { AUDIT, SOURCES, THEMES } from "./panelsKit.mjs";
+import { scenariosIn } from "./panelsScenarios.mjs";
+import { call, gate, submit, until } from "./rig.mjs";
 
 const files = {
   ...SOURCES,
@@ -15,16 +15,10 @@ return (await Promise.all(numbers.map((n) => agent(\`Counter \${n}\`).ask(\`Say 
 };
 const FINDING = { issue: "A rejected promise is dropped", line: 2, severity: "high" };
 
-let editor, panel;
-before(async () => {
-  editor = await openEditor({ files });
-  panel = new PanelPage(editor);
-});
-after(() => editor?.close());
-const scenario = (name, body) => test(name, (t) => editor.scenario(t, body));
-const openAsk = () => panel.role("region", "Open ask");
+const scenario = scenariosIn({ files });
 
-scenario("a run shows live counts, transcripts and dashboards, then its report", async () => {
+scenario("a run shows live counts, transcripts and dashboards, then its report", async (editor, panel) => {
+  const openAsk = panel.role("region", "Open ask");
   const retried = gate();
   let betaRequests = 0;
   editor.model.respond(({ prompt, results }) => {
@@ -44,18 +38,21 @@ scenario("a run shows live counts, transcripts and dashboards, then its report",
 
   await panel.ask(/alpha/).click();
   await panel.section("Result").getByText(FINDING.issue).waitFor();
-  const detail = await openAsk().innerText();
+  const detail = await openAsk.innerText();
   for (const fact of [/3 requests/, /1 repair/, /Review src\/alpha\.ts for lost errors/, /expected number/])
     assert.match(detail, fact);
-  await openAsk().getByText("read_file").click();
-  await openAsk().getByText("// three").waitFor();
+  await openAsk.getByText("read_file").click();
+  await openAsk.getByText("// three").waitFor();
+  assert.equal(await openAsk.locator(".codicon-tools.tone-failed").count(), 1);
   await panel.assertSound("an open ask");
 
   await panel.role("listbox", "Asks").press("End");
-  await openAsk().getByText("Review src/gamma 总结.ts").waitFor();
+  await openAsk.getByText("Review src/gamma 总结.ts").waitFor();
   await panel.button("Stop").click();
   await panel.ask(/gamma.*failed/).waitFor();
   await panel.ask(/beta/).click();
+  await openAsk.getByText("Review src/beta.ts").waitFor();
+  await until(() => betaRequests === 1);
   await panel.button("Retry").click();
   await until(() => betaRequests === 2);
 
@@ -84,7 +81,7 @@ scenario("a run shows live counts, transcripts and dashboards, then its report",
     await panel.assertSound(theme);
   }
 
-  await reloadWindow(editor);
+  await panel.reloadWindow();
   await panel.section("Findings (1)").getByRole("link", { name: "src/alpha.ts:2" }).click();
   await editor.tab("alpha.ts").waitFor();
   await editor.statusBar.getByText("Ln 2, Col 1").waitFor();
@@ -94,7 +91,7 @@ scenario("a run shows live counts, transcripts and dashboards, then its report",
 
 scenario(
   "a question, changes and artifact versions can be acted on, and a model's markup stays text",
-  async () => {
+  async (editor, panel) => {
     const reply =
       '<img src="https://example.invalid/a.png"> ![b](https://example.invalid/b.png) [quit](command:workbench.action.quit) ../outside.ts:1';
     editor.model.respond(
@@ -107,11 +104,12 @@ scenario(
     );
     await editor.runWorkflow("writer.dwf.ts");
     await panel.text("Writer asks: Which tone?").waitFor();
-    await editor.page.keyboard.press("Escape");
+    await panel.pressInQuickPick("Which tone?", "Escape");
     await panel.ask(/waiting for your answer/).waitFor();
     await panel.button("Answer").click();
     await editor.type("Plain");
-    await editor.page.keyboard.press("Enter");
+    await editor.option("Plain").waitFor();
+    await panel.pressInQuickPick("Which tone?", "Enter");
 
     await panel.tab("Result").click();
     const returned = panel.section("Returned");
@@ -131,7 +129,7 @@ scenario(
 
 scenario(
   "a long list draws only what is in view, can be filtered, and the run can be stopped and resumed",
-  async () => {
+  async (editor, panel) => {
     editor.model.respond(() => gate());
     await editor.runWorkflow("many.dwf.ts");
     await panel.card(/8 working, 142 queued/).waitFor();
