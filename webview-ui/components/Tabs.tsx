@@ -15,11 +15,10 @@ interface TabsProps<Id> {
   tabs: Tab<Id>[];
   active: Id;
   onChange: (id: Id) => void;
-  tools?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Tabs<Id extends string>({ label, tabs, active, onChange, tools, children }: TabsProps<Id>) {
+export function Tabs<Id extends string>({ label, tabs, active, onChange, children }: TabsProps<Id>) {
   const prefix = useId();
   const onKeyDown = (event: KeyboardEvent) => {
     const current = tabs.findIndex((tab) => tab.id === active);
@@ -31,25 +30,22 @@ export function Tabs<Id extends string>({ label, tabs, active, onChange, tools, 
   };
   return (
     <div class="tabs">
-      <div class="tab-bar">
-        <div role="tablist" aria-label={label} onKeyDown={onKeyDown}>
-          {tabs.map((tab) => (
-            <button
-              key={tab.id}
-              id={prefix + tab.id}
-              type="button"
-              role="tab"
-              title={tab.hint}
-              aria-selected={tab.id === active}
-              tabIndex={tab.id === active ? 0 : -1}
-              onClick={() => onChange(tab.id)}
-            >
-              {tab.label}
-              {tab.count !== undefined && <span class="count">{formatCount(tab.count)}</span>}
-            </button>
-          ))}
-        </div>
-        {tools && <div class="tools">{tools}</div>}
+      <div role="tablist" aria-label={label} onKeyDown={onKeyDown}>
+        {tabs.map((tab) => (
+          <button
+            key={tab.id}
+            id={prefix + tab.id}
+            type="button"
+            role="tab"
+            title={tab.hint}
+            aria-selected={tab.id === active}
+            tabIndex={tab.id === active ? 0 : -1}
+            onClick={() => onChange(tab.id)}
+          >
+            {tab.label}
+            {tab.count !== undefined && <span class="count">{formatCount(tab.count)}</span>}
+          </button>
+        ))}
       </div>
       <div class="tab-panel" role="tabpanel" aria-labelledby={prefix + active}>
         {children}

@@ -27,7 +27,7 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
   return (
     <li class={classes("worker", hueClass(first.hue))} title={traitsOf(stacked ?? first).join("\n")}>
       {first.icon && <Icon name={first.icon} />}
-      <span>{first.icon === "terminal" ? first.text : first.title}</span>
+      <span class="worker-name">{first.icon === "terminal" ? first.text : first.title}</span>
       {size !== undefined && <Tag>× {size}</Tag>}
       {stacked && size === undefined && (
         <Tag tone="warning">{rehearsed === undefined ? t("number depends on data") : `≈ ${rehearsed}`}</Tag>

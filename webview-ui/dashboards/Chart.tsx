@@ -12,8 +12,16 @@ const COLOURS = ["blue", "yellow", "green", "purple", "red"];
 const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
 const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
 const BAR_SHARE = 0.7;
+const TICK_LENGTH = 14;
 
 const themed = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
+
+/** Paths differ at their ends, and most other names at their starts. */
+function tickLabel(name: string): string {
+  return name.length > TICK_LENGTH && name.includes("/")
+    ? `…${name.slice(-TICK_LENGTH)}`
+    : excerpt(name, TICK_LENGTH);
+}
 
 function bars(position: number, count: number): uPlot.Series.PathBuilder {
   const width = BAR_SHARE / count;
@@ -57,14 +65,14 @@ function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPl
     },
     cursor: { drag: { x: false, y: false } },
     series: [
-      { label: labelWithUnit(spec.x), value: (_plot, x: number | null) => (x === null ? "–" : nameAt(x)) },
+      { label: labelWithUnit(spec.x), value: (_plot, x: number | null) => (x === null ? "--" : nameAt(x)) },
       ...series,
     ],
     axes: [
       {
         ...axis,
-        ...(categories ? { size: 70, space: 24, rotate: 35, incrs: WHOLE_STEPS } : { size: 30, space: 70 }),
-        values: (_plot, ticks) => ticks.map((x) => excerpt(nameAt(x), 14)),
+        ...(categories ? { size: 84, space: 24, rotate: 35, incrs: WHOLE_STEPS } : { size: 30, space: 70 }),
+        values: (_plot, ticks) => ticks.map((x) => tickLabel(nameAt(x))),
       },
       { ...axis, size: 60 },
     ],

@@ -36,9 +36,11 @@ function Cell({ item, path }: { item: Json; path: string }) {
 
 function Table({ spec, items }: { spec: TableSpec; items: Json[] }) {
   const { shown, pager } = usePage(latestByKey(items, spec.key), 20);
-  const alignments = spec.columns.map(({ field }) =>
-    typeof reader(field)(shown[0] ?? null) === "number" ? "numeric" : undefined,
-  );
+  const looks = spec.columns.map(({ field }) => {
+    const cells = shown.map(reader(field));
+    if (typeof cells[0] === "number") return "numeric";
+    return cells.some((cell) => cellText(cell).length > 40) ? "prose" : undefined;
+  });
   return (
     <>
       <div class="sideways" tabIndex={0}>
@@ -46,7 +48,7 @@ function Table({ spec, items }: { spec: TableSpec; items: Json[] }) {
           <thead>
             <tr>
               {spec.columns.map((column, at) => (
-                <th scope="col" class={alignments[at]}>
+                <th scope="col" class={looks[at]}>
                   {labelWithUnit(column)}
                 </th>
               ))}
@@ -56,7 +58,7 @@ function Table({ spec, items }: { spec: TableSpec; items: Json[] }) {
             {shown.map((item) => (
               <tr>
                 {spec.columns.map(({ field }, at) => (
-                  <td class={alignments[at]}>
+                  <td class={looks[at]}>
                     <Cell item={item} path={field} />
                   </td>
                 ))}

@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, Empty, Icon, IconButton } from "../components/controls";
 import { indexAfterKey } from "../components/keys";
@@ -22,6 +23,8 @@ interface CanvasProps {
   diagram: Diagram;
   overlay: Overlay;
   selected?: string;
+  /** More buttons, for beside the zoom. */
+  tools?: ComponentChildren;
   onChoose: (card: Card) => void;
   onFold: (groupId: string) => void;
 }
@@ -72,7 +75,7 @@ function partOf({ diagram, layout }: Drawing, top: number, bottom: number, tabSt
   return { groups: groups.filter(isNear), lanes: lanes.filter(isNear), cards: cards.filter(isNear) };
 }
 
-export function Canvas({ diagram, overlay, selected, onChoose, onFold }: CanvasProps) {
+export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: CanvasProps) {
   const element = useRef<HTMLDivElement>(null);
   const frame = useSize(element);
   const { drawing, problem, busy } = useLayout(diagram, frame.width);
@@ -186,9 +189,12 @@ export function Canvas({ diagram, overlay, selected, onChoose, onFold }: CanvasP
       </div>
       <div class="graph-footer">
         <Legend diagram={diagram} />
-        <IconButton icon="zoom-in" label={t("Zoom in")} onClick={zoomIn} />
-        <IconButton icon="zoom-out" label={t("Zoom out")} onClick={zoomOut} />
-        <IconButton icon="screen-full" label={t("Fit")} onClick={fit} />
+        <div class="tools">
+          {tools}
+          <IconButton icon="zoom-in" label={t("Zoom in")} onClick={zoomIn} />
+          <IconButton icon="zoom-out" label={t("Zoom out")} onClick={zoomOut} />
+          <IconButton icon="screen-full" label={t("Fit")} onClick={fit} />
+        </div>
       </div>
     </>
   );

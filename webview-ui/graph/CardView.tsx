@@ -114,7 +114,9 @@ export function CardView({ card, box, namedByLane, overlay, selected, tabStop, o
         <>
           <span class="card-title">
             {card.icon && <Icon name={card.icon} />}
-            <span class="ellipsis">{card.shape === "read" ? breakable(text) : card.title}</span>
+            <span class="ellipsis">
+              {card.shape !== "read" ? card.title : card.lane ? breakable(text) : text}
+            </span>
           </span>
           {marks}
           {text && card.shape !== "read" && <span class="card-text">{text}</span>}

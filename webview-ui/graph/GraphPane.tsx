@@ -79,7 +79,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
 
   const phases = whole.groups.map(({ id }) => id);
   const anyFolded = phases.some((id) => folded.includes(id));
-  const tools = tab === view && (
+  const tools = (
     <>
       {phases.length > 0 && (
         <IconButton
@@ -104,7 +104,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
       aria-label={t("Graphs")}
       onKeyDown={({ key }) => key === "Escape" && select(undefined)}
     >
-      <Tabs label={t("Graphs")} tabs={tabs} active={tab} onChange={setTab} tools={tools}>
+      <Tabs label={t("Graphs")} tabs={tabs} active={tab} onChange={setTab}>
         {tab !== view ? (
           { plan, script }[tab as "plan" | "script"]
         ) : diagram.cards.length === 0 ? (
@@ -120,6 +120,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
               key={view}
               diagram={diagram}
               overlay={overlay}
+              tools={tools}
               selected={selected?.id}
               onChoose={choose}
               onFold={(id) => setFolded(toggled(folded, id))}

@@ -5,7 +5,9 @@ import { type LaneGrid, laneGrid } from "./laneGrid";
 import { LANE_PADDING, lanePaths } from "./lanePaths";
 import type { Box, Layout, LayoutJob } from "./layout";
 
-const LANE_WIDTHS = { least: 176, most: 300 };
+const LANE_WIDTHS = { least: 168, most: 300 };
+/** A little less than the narrowest lane, since shrinking slightly reads better than sharing a column. */
+const LEAST_SHARE = 160;
 const LANE_HEADING = 30;
 const PHASE_HEADING = 34;
 const PHASE_PADDING = 8;
@@ -49,7 +51,7 @@ function measureRows({ rows, lanes }: LaneGrid) {
  * node with fixed ports, and spaces the rows and routes the arrows between them.
  */
 export function laneLayout(diagram: Diagram, paneWidth: number): LayoutJob {
-  const grid = laneGrid(diagram, Math.floor(paneWidth / LANE_WIDTHS.least));
+  const grid = laneGrid(diagram, Math.floor(paneWidth / LEAST_SHARE));
   const share = Math.floor((paneWidth - 40) / grid.columns / 2) * 2 - 12;
   const laneWidth = Math.max(LANE_WIDTHS.least, Math.min(LANE_WIDTHS.most, share));
   const { lefts, paths } = lanePaths(grid, diagram.links, laneWidth);

@@ -12,7 +12,7 @@ interface View {
 const MARGIN = 14;
 const LEAST_SCALE = 0.02;
 /** How far a drawing is shrunk, unasked, to fit. */
-const READABLE_SCALE = 0.75;
+const READABLE_SCALE = 0.7;
 const ZOOM_STEP = 1.25;
 const PAN_KEYS: Record<string, [number, number]> = {
   ArrowLeft: [60, 0],

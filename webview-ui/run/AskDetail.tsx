@@ -25,7 +25,7 @@ function useNodeEvents(nodeId: NodeId): RunEvent[] {
   return events;
 }
 
-function costOf(node: NodeState, run: RunModel): string {
+function costOf(node: NodeState, run: RunModel): string[] {
   const spans = spansOf(node, run);
   const longerThan = (least: number, status: NodeStatus, words: (time: string) => string) => {
     const ms = timeSpent(spans, status);
@@ -46,9 +46,7 @@ function costOf(node: NodeState, run: RunModel): string {
     ...times,
     ...spend,
     repairs > 0 && plural(repairs, "repair"),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ].filter((fact) => typeof fact === "string");
 }
 
 function Result({ outcome }: { outcome: Outcome }) {
@@ -121,7 +119,9 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
           )}
           <IconButton icon="close" label={t("Close ask")} onClick={onClose} />
         </div>
-        <p class="muted">{costOf(node, run)}</p>
+        <p class="muted">
+          {costOf(node, run).map((fact, at) => [at > 0 && " · ", <span class="fact">{fact}</span>])}
+        </p>
       </div>
       <div class="scroll" role="group" aria-label={t("Result, instructions and transcript")} tabIndex={0}>
         {body}
