@@ -1,4 +1,5 @@
-import type { NodeId, RunEvent } from "./events";
+import type { NodeId, Outcome, RunEvent } from "./events";
+import { isJsonObject } from "./json";
 import type { ModelInfo } from "./model";
 import type { AmendPlan, CommandChoices } from "./reuse";
 import type { ScriptCheck, SourceRange } from "./script";
@@ -53,6 +54,12 @@ export interface NodeHistory {
   nodeId: NodeId;
   from: number;
   events: RunEvent[];
+}
+
+/** All of a result that the view gets before its step is opened. */
+export function exitCodeOf(outcome: Outcome | undefined): number | undefined {
+  const exitCode = outcome?.ok && isJsonObject(outcome.value) && outcome.value.exitCode;
+  return typeof exitCode === "number" ? exitCode : undefined;
 }
 
 export type RunAction =

@@ -7,6 +7,7 @@ const files = {
   "pair.dwf.ts": `await agent("First").ask("Say one");
 try { await agent("Second").ask("Say two"); } catch { log("lost"); }\n`,
   "writer.dwf.ts": 'return await agent("Writer").ask("Write notes");\n',
+  "failing.dwf.ts": 'await world.run("git", ["rev-parse", "--verify", "nowhere"]);\n',
   "gap.dwf.ts": 'return await hole<number>("Total", "Add it up.");\n',
 };
 
@@ -60,6 +61,12 @@ scenario("edits are undone from the Changes tab", async (editor, panel) => {
   await editor.dialogAction("Undo Changes");
   await until(() => editor.read("notes.txt") === "old\n");
   await panel.tab(/^Changes/).waitFor({ state: "detached" });
+});
+
+scenario("a command that fails shows its exit code and output", async (editor, panel) => {
+  await editor.runWorkflow("failing.dwf.ts");
+  await panel.ask(/rev-parse.*exit code 128/).click();
+  await panel.section("Error output").getByText("fatal:").waitFor();
 });
 
 scenario("a hole is filled, and the run is taken to chat", async (editor, panel) => {

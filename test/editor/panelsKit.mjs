@@ -105,7 +105,8 @@ export class PanelPage {
 
   async pressInQuickPick(title, key) {
     const pick = this.editor.quickInput.filter({ hasText: title, visible: true });
-    await pick.locator("input[type=text]").press(key);
+    await pick.waitFor();
+    await this.editor.press(key);
     await pick.waitFor({ state: "hidden" });
   }
 
@@ -116,11 +117,8 @@ export class PanelPage {
     });
   }
 
-  /** The editor's own reload saves its open tabs first; the browser's may not. */
   async reloadWindow() {
-    const { editor } = this;
-    await Promise.all([editor.page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
-    await editor.ready();
+    await this.editor.reload();
     await this.clickThroughToasts();
   }
 

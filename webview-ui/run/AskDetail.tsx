@@ -1,15 +1,15 @@
 import { t } from "@vscode/l10n";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { NodeId, Outcome, RunEvent } from "../../extension/protocol/events";
+import { isJsonObject, type Json } from "../../extension/protocol/json";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
 import { formatDuration, plural } from "../../extension/protocol/wording";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";
 import { Disclosure } from "../components/paging";
 import { Value } from "../components/Value";
-import { STATUS_LOOKS } from "../graph/progress";
 import { send, useMessage } from "../host";
-import { nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./nodeWords";
+import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./nodeWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
 
@@ -49,7 +49,23 @@ function costOf(node: NodeState, run: RunModel): string[] {
   ].filter((fact) => typeof fact === "string");
 }
 
-function Result({ outcome }: { outcome: Outcome }) {
+function Output({ title, text }: { title: string; text: Json | undefined }) {
+  if (typeof text !== "string" || text.trim() === "") return null;
+  return (
+    <Section title={title}>
+      <Preformatted text={text} />
+    </Section>
+  );
+}
+
+function Result({ outcome, isCommand }: { outcome: Outcome; isCommand: boolean }) {
+  if (outcome.ok && isCommand && isJsonObject(outcome.value))
+    return (
+      <>
+        <Output title={t("Output")} text={outcome.value.stdout} />
+        <Output title={t("Error output")} text={outcome.value.stderr} />
+      </>
+    );
   if (outcome.ok)
     return (
       <Section title={t("Result")}>
@@ -76,7 +92,7 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
       whole?.kind === "ask" ? whole.instructions : whole?.kind === "hole" ? whole.prompt : undefined;
     return (
       <>
-        {outcome && <Result outcome={outcome} />}
+        {outcome && <Result outcome={outcome} isCommand={input.kind === "world"} />}
         {instructions !== undefined && (
           <Section title={t("Instructions")}>
             <Value value={instructions} depth={1} />
@@ -96,7 +112,7 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
     <section class="detail" aria-label={t("Open ask")}>
       <div class="detail-header">
         <div class="row">
-          <Icon name={STATUS_LOOKS[node.status].icon} tone={node.status} />
+          <Icon {...nodeIcon(node)} />
           <strong class="grow clamp">{nodeTitle(node, run.state)}</strong>
           {controllable && (
             <>

@@ -9,7 +9,7 @@ import type { Card } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
 import { excerpt } from "../words";
 import { AskDetail } from "./AskDetail";
-import { nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./nodeWords";
+import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./nodeWords";
 import type { RunModel } from "./RunModel";
 
 const TIMELINE_KEY: NodeStatus[] = ["queued", "running", "waiting"];
@@ -22,8 +22,8 @@ function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
   const worked = timeSpent(spans, "running");
   return (
     <>
-      <Icon name={STATUS_LOOKS[node.status].icon} tone={node.status} />
-      <span class="ellipsis grow" title={title}>
+      <Icon {...nodeIcon(node)} />
+      <span class="ellipsis grow" title={`${title}\n${nodeStatusWords(node)}`}>
         {title}
         <span class="unseen">, {nodeStatusWords(node)}, </span>
         {node.input.kind === "ask" && <span class="aside">{excerpt(node.input.instructions)}</span>}

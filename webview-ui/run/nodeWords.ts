@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { exitCodeOf } from "../../extension/protocol/panels";
 import type { NodeState, NodeStatus, RunState, Usage } from "../../extension/protocol/runState";
 import { describeCall, formatCount } from "../../extension/protocol/wording";
 import { STATUS_LOOKS } from "../graph/progress";
@@ -25,8 +26,20 @@ export function nodeTitle({ input }: NodeState, state: RunState): string {
   }
 }
 
-export function nodeStatusWords({ status, waitingFor }: NodeState): string {
-  return waitingFor ? WAITS[waitingFor] : STATUS_LOOKS[status].word;
+/** A command completes whatever its exit code, but failing tests should not get a green tick. */
+function failingExitCode({ input, outcome }: NodeState): number | undefined {
+  return (input.kind === "world" && exitCodeOf(outcome)) || undefined;
+}
+
+export function nodeIcon(node: NodeState): { name: string; tone: string } {
+  if (failingExitCode(node)) return { name: "warning", tone: "warning" };
+  return { name: STATUS_LOOKS[node.status].icon, tone: node.status };
+}
+
+export function nodeStatusWords(node: NodeState): string {
+  const exitCode = failingExitCode(node);
+  if (exitCode) return t("exit code {0}", exitCode);
+  return node.waitingFor ? WAITS[node.waitingFor] : STATUS_LOOKS[node.status].word;
 }
 
 export function tokenCount({ tokens, estimated }: Usage): string {

@@ -1,5 +1,5 @@
 import type { NodeId, RunEvent } from "../../protocol/events";
-import type { NodeHistory, ToPanel } from "../../protocol/panels";
+import { exitCodeOf, type NodeHistory, type ToPanel } from "../../protocol/panels";
 import { Queue } from "../../protocol/queue";
 
 const BATCH_EVENTS = 1000;
@@ -17,7 +17,10 @@ function slim(event: RunEvent): RunEvent {
     }
     case "node-settled": {
       const { saw, input, outcome, ...rest } = event;
-      if (outcome.ok) return { ...rest, outcome: { ok: true } };
+      if (outcome.ok) {
+        const exitCode = exitCodeOf(outcome);
+        return { ...rest, outcome: { ok: true, value: exitCode === undefined ? undefined : { exitCode } } };
+      }
       return {
         ...rest,
         outcome: {

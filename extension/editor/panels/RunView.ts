@@ -5,6 +5,7 @@ import { Refusal } from "../../protocol/errors";
 import type { NodeId, RunOrigin } from "../../protocol/events";
 import type { FileReference } from "../../protocol/panels";
 import type { SourceRange } from "../../protocol/script";
+import { byHand } from "../byHand";
 import { runFileUri } from "../runFiles";
 import type { EditorServices, LocatedRun } from "../services";
 import type { Panel } from "./Panel";
@@ -33,7 +34,7 @@ export class RunView {
       ready: () => this.#watch(),
       applied: () => this.#feed?.applied(),
       openNode: ({ nodeId }) => this.#feed?.openNode(nodeId),
-      runAction: ({ action }) => execute(action),
+      runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, byHand({ runId })),
       answer: ({ id }) => execute("answer", id),
       fillHole: ({ id }) => execute("fillHole", id),
       askAction: async ({ action, nodeId }) =>

@@ -1,4 +1,4 @@
-import { config, t } from "@vscode/l10n";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { scriptName } from "../../authoring/drafts";
 import type { PanelPage } from "../../protocol/panels";
@@ -7,7 +7,6 @@ import { Confirmation, type Proposal } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
-import { translationFor } from "./translation";
 
 type ConfirmRequest = Omit<Proposal, "name"> & { name?: string };
 
@@ -26,7 +25,6 @@ interface Subjects {
 }
 
 export function createPanels(services: EditorServices): Panels {
-  config({ contents: translationFor(vscode.env.language).strings });
   const confirmations = new Map<string, Panel>();
   const previews = new Map<string, Panel>();
   const runViews = new Map<string, RunView>();
