@@ -1,11 +1,15 @@
 // Measured in a real editor, so there are no rows without code-server.
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { locate } from "../editor/codeServer.mjs";
 import { runInHost } from "../editor/inHost.mjs";
 import { openEditor } from "../editor/rig.mjs";
-import { medianOf } from "./stepsKit.mjs";
+import { count, medianOf, ROOT } from "./stepsKit.mjs";
 
 const TARGET_MS = 50;
+const STORED_RUNS = 1000;
 
 /** As the editor itself reports it: loading the bundle and calling `activate`. */
 async function activationMs(editor) {
@@ -18,22 +22,94 @@ async function activationMs(editor) {
   return Number((await time.innerText()).match(/(\d+) ?ms/)[1]);
 }
 
-async function activation(quick) {
-  const editor = await openEditor();
-  const ours = await medianOf(quick ? 1 : 5, () => activationMs(editor)).finally(editor.close);
-  return {
-    workload: "Activating the extension",
-    ours,
+/** Runs in the page, and notes when the sidebar first has a card or says that there is none. */
+function noteFirstListing() {
+  const observer = new MutationObserver(() => {
+    const view = document.querySelector(".part.sidebar .pane");
+    if (!/completed|No runs yet/.test(view?.textContent)) return;
+    globalThis.listedAt = Date.now();
+    observer.disconnect();
+  });
+  observer.observe(document, { childList: true, subtree: true });
+}
+
+/** From the start of activation, as the extension host logs it, in a window that opens on the sidebar. */
+async function sidebarMs(editor) {
+  await editor.reload();
+  const listedAt = await (await editor.page.waitForFunction(() => globalThis.listedAt)).jsonValue();
+  const starts = editor
+    .logs(/remoteexthost\.log$/)
+    .match(/^.{23}(?=.*_doActivateExtension dynamic-workflows)/gm);
+  return listedAt - Date.parse(starts.sort().at(-1));
+}
+
+function storeRuns({ workspace, dwfHome }) {
+  const env = { ...process.env, DWF_HOME: dwfHome };
+  execFileSync(process.execPath, [path.join(ROOT, "dist/cli.js"), "run", "flow.dwf.ts", "--yes"], {
+    cwd: workspace,
+    env,
+    stdio: "ignore",
+  });
+  const project = path.join(dwfHome, "projects", fs.readdirSync(path.join(dwfHome, "projects"))[0]);
+  const [runId] = fs.readdirSync(path.join(project, "runs"));
+  const card = fs.readFileSync(path.join(project, "cards", `${runId}.json`), "utf8");
+  for (let stored = 1; stored < STORED_RUNS; stored++) {
+    const copy = `dwfrun-${randomUUID()}`;
+    fs.cpSync(path.join(project, "runs", runId), path.join(project, "runs", copy), { recursive: true });
+    fs.writeFileSync(path.join(project, "cards", `${copy}.json`), card.replace(runId, copy));
+  }
+}
+
+async function startUp(repeats) {
+  const editor = await openEditor({ files: { "flow.dwf.ts": "return 1;" } });
+  try {
+    const activation = await medianOf(repeats, () => activationMs(editor));
+    await editor.tidy();
+    await editor.showRuns();
+    await editor.page.addInitScript(noteFirstListing);
+    const baseline = await medianOf(repeats, () => sidebarMs(editor));
+    storeRuns(editor);
+    const ours = await medianOf(repeats, () => sidebarMs(editor));
+    return [
+      {
+        workload: "Activating the extension",
+        ours: activation,
+        unit: "ms",
+        target: `under ${TARGET_MS} ms`,
+        met: activation < TARGET_MS,
+      },
+      {
+        workload: `The sidebar, ${count(STORED_RUNS)} stored runs`,
+        ours,
+        baseline,
+        baselineName: "an empty store",
+        unit: "ms",
+        target: "within 2x + 100 ms",
+        met: ours <= 2 * baseline + 100,
+      },
+    ];
+  } finally {
+    await editor.close();
+  }
+}
+
+async function growth() {
+  const timings = await runInHost(path.join(import.meta.dirname, "editorGrowth.mjs"));
+  return timings.map(({ workload, small, large }) => ({
+    workload,
+    ours: large,
+    baseline: small,
+    baselineName: "a tenth of it",
     unit: "ms",
-    target: `under ${TARGET_MS} ms`,
-    met: ours < TARGET_MS,
-  };
+    target: "≤ 15x + 20 ms",
+    met: large <= 15 * small + 20,
+  }));
 }
 
 async function asks() {
-  const { count, ours, baseline } = await runInHost(path.join(import.meta.dirname, "editorAsks.mjs"));
+  const { asked, ours, baseline } = await runInHost(path.join(import.meta.dirname, "editorAsks.mjs"));
   return {
-    workload: `${count.toLocaleString("en")} asks through vscode.lm, 8 at once`,
+    workload: `${count(asked)} asks through vscode.lm, 8 at once`,
     scripted: true,
     ours,
     baseline,
@@ -45,4 +121,6 @@ async function asks() {
 }
 
 export default async ({ quick }) =>
-  locate("code-server", "CODE_SERVER") ? [await activation(quick), await asks()] : [];
+  locate("code-server", "CODE_SERVER")
+    ? [...(await startUp(quick ? 3 : 5)), await asks(), ...(await growth())]
+    : [];

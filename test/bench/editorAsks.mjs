@@ -40,5 +40,5 @@ export async function run() {
   const rounds = [];
   // The first round starts the language server and warms both paths, so the last is the one that counts.
   while (rounds.length < 2) rounds.push({ ours: await timed(workflow), baseline: await timed(bare) });
-  leaveResults({ count: COUNT, ...rounds.at(-1) });
+  leaveResults({ asked: COUNT, ...rounds.at(-1) });
 }

@@ -102,12 +102,12 @@ class Editor extends Workbench {
     });
   }
 
-  /** What the extension wrote to its output channel, in every window so far. */
-  logs() {
+  /** What the extension wrote to its output channel, or another log, in every window so far. */
+  logs(file = /Workflow[^/]*\.log$/) {
     const folder = path.join(this.home, "data/logs");
     return fs
       .readdirSync(folder, { recursive: true })
-      .filter((name) => /Workflow[^/]*\.log$/.test(name))
+      .filter((name) => file.test(name))
       .map((name) => fs.readFileSync(path.join(folder, name), "utf8"))
       .join("");
   }
