@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { needFor } from "../agent/guardedPaths";
+import { isSecretFile } from "../agent/guardedPaths";
 import { Refusal } from "../protocol/errors";
 import { savedFolder } from "../runs/saved";
 import type { World } from "../world/world";
@@ -9,7 +9,7 @@ export interface Root {
   /** What the editor calls the folder, and so what a model may put before a path in it. */
   name: string;
   path: string;
-  world: Pick<World, "locate">;
+  world: World;
 }
 
 function readingsOf(given: string, roots: Root[]): string[] {
@@ -22,18 +22,16 @@ function readingsOf(given: string, roots: Root[]): string[] {
 }
 
 /** The file that a model means. Errors quote it, so it must be one that a subagent could read unasked. */
-export function scriptPathIn(roots: Root[], given: string): string {
+export async function scriptPathIn(roots: Root[], given: string): Promise<string> {
   const isGlobal = (file: string) => path.relative(savedFolder("", "global"), path.dirname(file)) === "";
-  const placesOf = (file: string) => roots.map(({ world }) => world.locate(file));
-  const allowed = [...new Set(readingsOf(given, roots))].filter(
-    (file) => isGlobal(file) || placesOf(file).some(({ inside }) => inside),
-  );
+  const holderOf = (file: string) => roots.find(({ world }) => world.locate(file).inside);
+  const allowed = [...new Set(readingsOf(given, roots))].filter((file) => isGlobal(file) || holderOf(file));
   const found = allowed.filter((file) => fs.existsSync(file));
   if (found.length > 1)
     throw new Refusal(`${given} is in several folders. Give one of: ${found.join(", ")}.`);
   const file = found[0] ?? allowed[0];
   if (!file) throw new Refusal(`${given} is outside the workspace.`);
-  if (placesOf(file).some((place) => needFor(place, "read")?.action === "secret"))
+  if (await isSecretFile((holderOf(file) ?? roots[0]!).world, file))
     throw new Refusal(`${given} may hold secrets.`);
   return file;
 }

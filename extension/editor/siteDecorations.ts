@@ -62,7 +62,10 @@ function countMarks(
     const words = onLine.map(
       ({ id }, at) => `${onLine.length > 1 ? `${id} ` : ""}${countWords(counts[at]!)}`,
     );
-    const before = { contentText: words.join(", "), color: new vscode.ThemeColor(colorOf(counts)) };
+    const before = {
+      contentText: `\u2009${words.join(", ")}\u2009`,
+      color: new vscode.ThemeColor(colorOf(counts)),
+    };
     return { range: new vscode.Range(start, start), renderOptions: { before } };
   });
 }
@@ -81,7 +84,7 @@ export function decorateSites(
     },
   });
   const countType = vscode.window.createTextEditorDecorationType({
-    before: { margin: "0 0.75em 0 0", backgroundColor: new vscode.ThemeColor("editorInlayHint.background") },
+    before: { margin: "0 0.75em 0 0", border: "1px solid" },
   });
 
   async function liveRunOf(document: vscode.TextDocument): Promise<RunState | undefined> {

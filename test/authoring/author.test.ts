@@ -118,13 +118,25 @@ test("looking gives no secret, nothing outside the workspace, and runs no comman
         call("try_snippet", { code: `return files.read(".env");` }),
         call("try_snippet", { code: `return files.grep("KEY");` }),
         call("try_snippet", { code: `await world.run("git", ["tag", "ran"]);` }),
+        call("try_snippet", { code: `return [...(await files.read("deploy.txt"))];` }),
+        call("try_snippet", { code: `return (await files.grep("ghp_")).length;` }),
         { name: "read_file", json: `{"path":` },
       ],
       "Done.",
     ],
-    { files: { "a.txt": "KEY here", ".env": "KEY=hunter2" } },
+    { files: { "a.txt": "KEY here", ".env": "KEY=hunter2", "deploy.txt": `ghp_${"a1B2".repeat(9)}` } },
   );
-  const causes = ["KEY here", "secret", "outside the workspace", "secrets", "a.txt", "approved", "JSON"];
+  const causes = [
+    "KEY here",
+    "secret",
+    "outside the workspace",
+    "secrets",
+    "a.txt",
+    "approved",
+    "secrets",
+    "Returned: 0",
+    "JSON",
+  ];
   expect(results).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   expect(results.join()).not.toContain("hunter2");
   expect(p.git("tag")).toBe("");

@@ -18,7 +18,7 @@ fs.symlinkSync(at("other/far.ts"), at("web/out.ts"));
 const roots = ["web", "后端 api"].map((name) => ({
   name,
   path: at(name),
-  world: worldOf({ workspace: at(name), distDir: "dist" } as never),
+  world: worldOf({ workspace: at(name), distDir: path.resolve("dist") } as never),
 }));
 
 test.each([
@@ -27,8 +27,8 @@ test.each([
   ["web/both.ts", "web/both.ts"],
   [at("后端 api/both.ts"), "后端 api/both.ts"],
   ["missing.ts", "web/missing.ts"],
-])("among several folders, %s is %s", (given, file) => {
-  expect(scriptPathIn(roots, given)).toBe(at(file));
+])("among several folders, %s is %s", async (given, file) => {
+  expect(await scriptPathIn(roots, given)).toBe(at(file));
 });
 
 test.each([
@@ -37,6 +37,6 @@ test.each([
   [at("web/out.ts"), "outside the workspace"],
   [".env", "secrets"],
   ["linked.ts", "secrets"],
-])("%s is refused", (given, cause) => {
-  expect(() => scriptPathIn(roots, given)).toThrow(cause);
+])("%s is refused", async (given, cause) => {
+  await expect(scriptPathIn(roots, given)).rejects.toThrow(cause);
 });

@@ -156,7 +156,7 @@ export class Workbench {
         spans
           .map((span) => getComputedStyle(span, side).content)
           .filter((content) => content.startsWith('"'))
-          .flatMap((content) => content.slice(1, -1).split(", ")),
+          .flatMap((content) => content.slice(1, -1).trim().split(", ")),
       side,
     );
   }

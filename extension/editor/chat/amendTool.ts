@@ -78,7 +78,7 @@ export async function amendWorkflow(
   if (state.status === "running" && changesSettings && !changesRun)
     return retune(run, state.settings, settings);
 
-  const given = path ? scriptPathOf(services, path) : undefined;
+  const given = path ? await scriptPathOf(services, path) : undefined;
   if (!changesSettings && (given ? scriptFiles.read(given) : script) === state.origin?.script.source) {
     throw new Refusal(
       "That is the script that already ran (script_unchanged). Edit it first, or give no script to redo only what changed files affect.",

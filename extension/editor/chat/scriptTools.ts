@@ -33,11 +33,11 @@ export function requireOneOf(fields: Record<string, unknown>): void {
 }
 
 /** Of two fields, the first is a script's text and the second its path. */
-function scriptOf(services: EditorServices, fields: Record<string, string | undefined>) {
+async function scriptOf(services: EditorServices, fields: Record<string, string | undefined>) {
   requireOneOf(fields);
   const [inline, given] = Object.values(fields);
   if (inline) return { source: inline };
-  const file = scriptPathOf(services, given!);
+  const file = await scriptPathOf(services, given!);
   return { source: scriptFiles.read(file), uri: vscode.Uri.file(file) };
 }
 
@@ -89,7 +89,7 @@ export async function createWorkflow(
   requireOneOf({ script, path, saved });
   requireTrust();
   const settings = await settingsOf(services, input);
-  const given = path ? scriptPathOf(services, path) : undefined;
+  const given = path ? await scriptPathOf(services, path) : undefined;
   const holder = saved && onlyFolderWhere((root) => findSaved(root, saved.name, saved.scope));
   const folder = holder ?? (await currentFolder(given ? vscode.Uri.file(given) : undefined));
   const root = folder.uri.fsPath;
@@ -128,7 +128,7 @@ export async function evalSnippet(
   signal: AbortSignal,
 ) {
   requireTrust();
-  const { source, uri } = scriptOf(services, { code, path });
+  const { source, uri } = await scriptOf(services, { code, path });
   const { check, runnable: script } = await services.compile({ source, dialect: "snippet", lower: true });
   if (!script) return `It did not run.\n${diagnosticsText(path || "snippet", source, check.diagnostics)}`;
   const world = worldIn(services, await currentFolder(uri));
@@ -152,7 +152,7 @@ interface SaveInput extends Partial<ScriptHeader> {
 
 export async function saveWorkflowTool({ services }: ChatParts, input: SaveInput) {
   const { name, scope, script, script_path, ...fields } = input;
-  const { source, uri } = scriptOf(services, { script, script_path });
+  const { source, uri } = await scriptOf(services, { script, script_path });
   const saved = await saveWorkflow(services, {
     folder: await currentFolder(uri),
     name,
@@ -169,7 +169,7 @@ export async function fillWorkflowHole(
   { run_id, hole_id, script, path }: { run_id: string; hole_id: string; script?: string; path?: string },
   signal: AbortSignal,
 ) {
-  const { source: body } = scriptOf(parts.services, { script, path });
+  const { source: body } = await scriptOf(parts.services, { script, path });
   const fill = await prepareFill(parts, await parts.services.findRun(run_id), hole_id, body);
   return (await confirmFill(fill, signal)) ? "The hole is filled, and the run goes on." : DECLINED;
 }

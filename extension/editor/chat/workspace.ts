@@ -43,7 +43,7 @@ export function onlyFolderWhere(holds: (root: string) => unknown): vscode.Worksp
   return holders.length === 1 ? holders[0] : undefined;
 }
 
-export function scriptPathOf(services: EditorServices, given: string): string {
+export function scriptPathOf(services: EditorServices, given: string): Promise<string> {
   const roots = requireFolders().map((folder) => ({
     name: folder.name,
     path: folder.uri.fsPath,

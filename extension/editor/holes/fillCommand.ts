@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { parseJson } from "../../agent/toolInput";
-import { conform, describeViolations } from "../../agent/validate";
+import { conform } from "../../agent/validate";
 import { openHoles } from "../../authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
@@ -13,6 +13,7 @@ import type { ChatParts } from "../chat/parts";
 import { stateOf } from "../chat/workspace";
 import { oneLine, withoutIcons, withoutLinks } from "../plainText";
 import type { LocatedRun } from "../services";
+import { someOf } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import { openFillEditor } from "./fillEditor";
 
@@ -42,7 +43,13 @@ function readValue(schema: JsonSchema, text: string): { value: Json; problem?: s
     problem:
       parsed === undefined && /^\s*[[{]/.test(text)
         ? vscode.l10n.t("This is not JSON yet.")
-        : describeViolations(violations),
+        : someOf(
+            violations.map(({ path, expected, got }) =>
+              vscode.l10n.t("{0}: expected {1}, got {2}", path, expected, got),
+            ),
+            "; ",
+            3,
+          ),
   };
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { PermissionDecision, PermissionRequest } from "../../protocol/agentEvents";
+import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
 import type { Runs } from "../../runs/api";
@@ -14,11 +15,26 @@ const DECISIONS: Record<string, PermissionDecision> = {
   [vscode.l10n.t("Deny")]: "deny",
 };
 
+/** What "Allow for This Run" grants. */
+function scopeWords({ action, subject, verb, covers }: PermissionRequest): string {
+  const shown = oneLine(revealed(covers ?? subject));
+  if (action === "command")
+    return covers
+      ? vscode.l10n.t("run {0} with any arguments", shown)
+      : vscode.l10n.t("run exactly this line");
+  const target = covers ? vscode.l10n.t("the files directly in {0}", shown) : shown;
+  return verb === "write" ? vscode.l10n.t("write {0}", target) : vscode.l10n.t("read {0}", target);
+}
+
 /** A notification, not a dialog: one that took the focus could be accepted by a stray Enter. */
 export function announcePermission(runs: Runs, state: RunState, request: PermissionRequest): void {
   const { requestId, subject, action, nodeId } = request;
-  const permit = (decision: PermissionDecision) => () =>
-    runs.control(state.runId, { kind: "permit", requestId, decision });
+  const permit = (decision: PermissionDecision) => () => {
+    // The notification stays after the request has been answered elsewhere.
+    if (!state.permissionRequests.some((open) => open.requestId === requestId))
+      throw new Refusal(vscode.l10n.t("That is no longer waiting for an answer."));
+    return runs.control(state.runId, { kind: "permit", requestId, decision });
+  };
   const shown = oneLine(revealed(subject));
   notify(
     "Warning",
@@ -37,11 +53,11 @@ export async function askPermission(
   state: RunState,
   request: PermissionRequest,
 ): Promise<PermissionDecision | undefined> {
-  const { requestId, nodeId, action, subject, scope } = request;
+  const { requestId, nodeId, action, subject } = request;
   const title = `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
   const covers = vscode.l10n.t(
     '"Allow for This Run" gives every subagent permission to {0}.',
-    oneLine(revealed(scope)),
+    scopeWords(request),
   );
   const choices = Object.keys(DECISIONS);
   const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;
