@@ -35,7 +35,7 @@ function embedFacade() {
 
 const BINARY_NAMES = /\dArray|ClampedArray|ArrayBuffer|DataView|Atomics/;
 
-/** The standard library: documented for hovers, and bare and in two parts for a quicker first check. */
+/** The standard library: documented for hovers, and bare and in two parts for a quicker first check. Also TypeScript's Chinese. */
 function embedLibrary() {
   const file = "language-server/compiler/lib.generated.ts";
   const { version } = require("typescript/package.json");
@@ -66,6 +66,10 @@ function embedLibrary() {
     constant("CORE_LIB", bare(parsed.statements.filter((statement) => !isBinary(statement)))),
     constant("BINARY_LIB", bare(parsed.statements.filter(isBinary))),
     constant("DOCUMENTED_LIB", documented),
+    constant(
+      "TYPESCRIPT_CHINESE",
+      JSON.stringify(require("typescript/lib/zh-cn/diagnosticMessages.generated.json")),
+    ),
   ];
   write(file, stamp + parts.join(""));
 }

@@ -92,7 +92,8 @@ export interface ControlEdge {
 export interface ControlGraph {
   nodes: {
     id: string;
-    kind: "entry" | "issue" | "mark" | "sink" | "abort";
+    /** A `merge` stands where many ways meet, in place of an edge from each to all that may follow. */
+    kind: "entry" | "issue" | "mark" | "merge" | "sink" | "abort";
     label: string;
     siteId?: SiteId;
     phase?: string;

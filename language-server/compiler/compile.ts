@@ -1,9 +1,10 @@
+import { t } from "@vscode/l10n";
 import type { CompileRequest, CompileResult, ScriptManifest } from "../../extension/protocol/script";
 import { analyse } from "./analysis";
 import { Code } from "./codes";
 import { Findings } from "./findings";
 import { readHeader, warnOfIgnoredHeader } from "./header";
-import { parseWithinDepth, refusalToParse, TOO_DEEP, withinStack } from "./limits";
+import { parseWithinDepth, refusalToParse, outOfStack, withinStack } from "./limits";
 import { lower } from "./lowering";
 import { describeSite, phaseNames } from "./manifest";
 import { typeParsed } from "./program";
@@ -41,7 +42,7 @@ export function compile(request: CompileRequest): CompileResult {
   const text = new ScriptText(refusal ? "" : request.source);
   const findings = new Findings(text);
   const built = refusal ? undefined : withinStack(() => build(request, text, findings));
-  if (!built) findings.add(Code.overLimit, [text.start, text.start + 1], refusal ?? TOO_DEEP);
+  if (!built) findings.add(Code.overLimit, [text.start, text.start + 1], refusal ?? outOfStack());
   const { manifest, lowered } = built ?? { manifest: emptyManifest() };
   return {
     check: { ...manifest, ok: findings.errorCodes().length === 0, diagnostics: findings.sorted() },
@@ -97,7 +98,10 @@ function draw(context: RuleContext) {
     for (const warning of analysis.warnings) context.findings.include(warning);
     return analysis;
   } catch (error) {
-    const message = `This script could not be drawn (${String(error)}). Read its text before approving a run.`;
+    const message = t(
+      "This script could not be drawn ({0}). Read its text before approving a run.",
+      String(error),
+    );
     context.findings.add(Code.noGraph, [context.text.start, context.text.start + 1], message);
     return undefined;
   }

@@ -1,6 +1,7 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { SiteId } from "../../extension/protocol/script";
-import { refusalToParse, TOO_DEEP, withinStack } from "./limits";
+import { refusalToParse, tooDeep, withinStack } from "./limits";
 import { parseScript, strayBrace, typeScript } from "./program";
 import { collectSites, holeBody } from "./sites";
 import { walk } from "./syntax";
@@ -15,14 +16,14 @@ export function fillHole(source: string, holeId: SiteId, statements: string): st
   if (refusal) throw new Error(refusal);
   const script = typeScript(source);
   const hole = collectSites(script).sites.find(({ id, kind }) => id === holeId && kind === "hole");
-  if (!hole) throw new Error(`The script has no hole with the id ${holeId}.`);
+  if (!hole) throw new Error(t("The script has no hole with the id {0}.", holeId));
   if (holeBody(hole.call))
-    throw new Error(`${holeId} is already filled. To change it, edit the script and amend the run.`);
+    throw new Error(t("{0} is already filled. To change it, edit the script and amend the run.", holeId));
 
   const callLine = script.text.source.split("\n")[script.rangeOf(hole.call).line - 1]!;
   const margin = /^[ \t]*/.exec(callLine)![0];
   const body = withinStack(() => indented(statements, margin + (margin.includes("\t") ? "\t" : "  ")));
-  if (body === undefined) throw new Error(TOO_DEEP);
+  if (body === undefined) throw new Error(tooDeep());
   const fill = [", async () => {", ...body, `${margin}}`].join(source.includes("\r\n") ? "\r\n" : "\n");
 
   const { endLine, endColumn } = script.rangeOf(hole.call.arguments.at(-1)!);
@@ -41,7 +42,7 @@ function indented(statements: string, margin: string): string[] {
   const text = new ScriptText(statements.trim());
   const file = parseScript(text);
   if (strayBrace(text, file) !== undefined) {
-    throw new Error("The fill has a } that closes nothing. Give only the statements of the hole's body.");
+    throw new Error(t("The fill has a } that closes nothing. Give only the statements of the hole's body."));
   }
   const verbatim = new Set<number>();
   walk(file, (node) => {

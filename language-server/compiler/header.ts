@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { isMap, isNode, isScalar, parseDocument } from "yaml";
 import { fitsArgType } from "../../extension/protocol/args";
 import { isJsonObject, type Json } from "../../extension/protocol/json";
@@ -23,7 +24,7 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
     findings.add(
       Code.unclosedHeader,
       opening,
-      "The header never ends. Close it with */ on a line of its own.",
+      t("The header never ends. Close it with */ on a line of its own."),
     );
     return undefined;
   }
@@ -31,8 +32,14 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
   const document = parseDocument(withPlainSpaces(yaml), { prettyErrors: false, logLevel: "error" });
   const inFile = (from: number, to: number): [number, number] => [yamlStart + from, yamlStart + to];
   const invalid = (place: [number, number], reason: string) => {
-    const advice = 'Quote any value that holds ": " or starts with a symbol.';
-    findings.add(Code.headerSyntax, place, `The header is not valid YAML: ${reason}. ${advice}`);
+    findings.add(
+      Code.headerSyntax,
+      place,
+      t(
+        'The header is not valid YAML: {0}. Quote any value that holds ": " or starts with a symbol.',
+        reason,
+      ),
+    );
     return undefined;
   };
   const [error] = document.errors;
@@ -69,7 +76,7 @@ function toHeader(value: Json, complain: Complain): ScriptHeader | undefined {
   if (!fields) return undefined;
   const description = fields.text("description");
   if (!fields.values.description) {
-    complain(Code.headerAdvice, [], "Add a description to the header; lists of workflows show it.");
+    complain(Code.headerAdvice, [], t("Add a description to the header; lists of workflows show it."));
   }
   const whenToUse = fields.text("whenToUse");
   const declared = fieldsOf(
@@ -99,14 +106,19 @@ function toArg(value: Json, path: string[], complain: Complain): ArgSpec | undef
     return undefined;
   };
   if (typeof type !== "string" || !isOneOf(ARG_TYPES, type)) {
-    return refuse("type", `its type must be one of ${ARG_TYPES.join(", ")}.`);
+    return refuse("type", t("its type must be one of {0}.", ARG_TYPES.join(", ")));
   }
   if (required !== undefined && typeof required !== "boolean") {
-    return refuse("required", "required must be true or false.");
+    return refuse("required", t("required must be true or false."));
   }
   if (fallback !== undefined && !fitsArgType(fallback, type)) {
-    const advice = type === "string" ? " Put it in quotes." : "";
-    return refuse("default", `its default, ${JSON.stringify(fallback)}, is not a ${type}.${advice}`);
+    const written = JSON.stringify(fallback);
+    return refuse(
+      "default",
+      type === "string"
+        ? t("its default, {0}, is not a string. Put it in quotes.", written)
+        : t("its default, {0}, is not a {1}.", written, type),
+    );
   }
   const description = fields.text("description");
   return {
@@ -125,8 +137,8 @@ function fieldsOf(
   example: string,
 ) {
   if (!isJsonObject(values)) {
-    const subject = path.length > 0 ? `"${path.at(-1)}"` : "The header";
-    complain(Code.headerValue, path, `${subject} must hold keys with values, such as "${example}".`);
+    const subject = path.length > 0 ? `"${path.at(-1)}"` : t("The header");
+    complain(Code.headerValue, path, t('{0} must hold keys with values, such as "{1}".', subject, example));
     return undefined;
   }
   for (const key of Object.keys(values)) {
@@ -134,14 +146,14 @@ function fieldsOf(
     complain(
       Code.headerAdvice,
       [...path, key],
-      `"${key}" is ignored. The keys here are ${known.join(", ")}.`,
+      t('"{0}" is ignored. The keys here are {1}.', key, known.join(", ")),
     );
   }
   const text = (key: string) => {
     const value = values[key] ?? undefined;
     if (typeof value === "string") return value.trim();
     if (value !== undefined)
-      complain(Code.headerValue, [...path, key], `"${key}" must be text. Put it in quotes.`);
+      complain(Code.headerValue, [...path, key], t('"{0}" must be text. Put it in quotes.', key));
     return undefined;
   };
   return { values, text };
@@ -151,6 +163,9 @@ function fieldsOf(
 export function warnOfIgnoredHeader(text: ScriptText, firstStatement: number, findings: Findings): void {
   const found = !text.header && /\/\*+\s*zcode-workflow/.exec(text.wrapped.slice(0, firstStatement));
   if (!found) return;
-  const message = `This header is ignored. The file's first line must be exactly ${OPENING}, above any other comment.`;
+  const message = t(
+    "This header is ignored. The file's first line must be exactly {0}, above any other comment.",
+    OPENING,
+  );
   findings.add(Code.headerAdvice, [found.index, found.index + found[0].length], message);
 }

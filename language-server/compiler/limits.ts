@@ -1,28 +1,61 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "./codes";
 import type { Findings } from "./findings";
 import { parseScript } from "./program";
-import type { ScriptText } from "./text";
+import { forEachPart, termsOf, walk } from "./syntax";
+import { ScriptText } from "./text";
 
 const MAX_BYTES = 1024 * 1024;
 const MAX_DEPTH = 400;
 const MAX_ASYNC_NESTING = 10;
-// A long prompt is often one chain of `+`, which TypeScript walks without recursion.
-const OPERANDS_PER_LEVEL = 4;
+// TypeScript looks up each name in a chain of `+` through all the links above it.
+const MAX_TERMS = 10_000;
 // More than even broken code can nest, so that short nodes need no visit.
 const LEVELS_PER_CHARACTER = 4;
 
-export const TOO_DEEP =
-  `This code is nested more than ${MAX_DEPTH} levels deep. ` +
-  `Move the inner parts into functions or constants.`;
+/** All but those that plainly close at once. Few scripts have many, so few are parsed to count them. */
+const MAYBE_OPEN_ASYNC = /\basync\s*(?:<|\((?![^()"'`/]*\)))/g;
+
+export const tooDeep = () =>
+  t(
+    "This code is nested more than {0} levels deep. Move the inner parts into functions or constants.",
+    MAX_DEPTH,
+  );
+
+export const outOfStack = () =>
+  t(
+    "TypeScript ran out of stack on this script. Give types to constants that are made from one another, and split the longest expressions and functions.",
+  );
 
 /** Why a script must not even be parsed, if it must not. */
 export function refusalToParse(source: string): string | undefined {
   if (source.length > MAX_BYTES || new TextEncoder().encode(source).length > MAX_BYTES) {
-    return "This script is over the limit of 1 MiB. Keep data in workspace files, and read it with files.read().";
+    return t(
+      "This script is over the limit of 1 MiB. Keep data in workspace files, and read it with files.read().",
+    );
   }
-  if (asyncNesting(source) <= MAX_ASYNC_NESTING) return undefined;
-  return `This script has more than ${MAX_ASYNC_NESTING} "async (" open inside one another. Close their parentheses.`;
+  if ((source.match(MAYBE_OPEN_ASYNC)?.length ?? 0) <= MAX_ASYNC_NESTING) return undefined;
+  const code = withinStack(() => withoutProse(new ScriptText(source)));
+  if (code === undefined) return tooDeep();
+  if (asyncNesting(code) <= MAX_ASYNC_NESTING) return undefined;
+  return t(
+    'This script has more than {0} "async (" open inside one another. Close their parentheses.',
+    MAX_ASYNC_NESTING,
+  );
+}
+
+/** The script with no strings, template text, regular expressions or comments. */
+function withoutProse({ wrapped }: ScriptText): string {
+  // Without the word, the parser has nothing to try twice.
+  const file = parseScript({ wrapped: wrapped.replace(/\basync\b/g, "     ") });
+  let [code, from] = ["", 0];
+  walk(file, (node) => {
+    if (!ts.isLiteralExpression(node) && !ts.isTemplateLiteralToken(node)) return;
+    code += `${wrapped.slice(from, node.getStart(file))}0`;
+    from = node.end;
+  });
+  return (code + wrapped.slice(from)).replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "");
 }
 
 /** The parser tries each `async (` as a function and then as a call, which doubles its work at each level. */
@@ -50,16 +83,21 @@ export function withinStack<T>(work: () => T): T | undefined {
 /** The parsed script, unless it is nested too deeply for the recursive passes that follow. */
 export function parseWithinDepth(text: ScriptText, findings: Findings): ts.SourceFile | undefined {
   const file = withinStack(() => parseScript(text));
-  const tooDeep = file && firstTooDeep(file, 0);
-  if (file && !tooDeep) return file;
-  const start = tooDeep ? tooDeep.getStart(file) : text.start;
-  findings.add(Code.overLimit, [start, start + 1], TOO_DEEP);
+  const excess = file && firstExcess(file, 0);
+  if (file && !excess) return file;
+  const start = excess ? excess.node.getStart(file) : text.start;
+  findings.add(Code.overLimit, [start, start + 1], excess?.message ?? tooDeep());
   return undefined;
 }
 
-function firstTooDeep(node: ts.Node, depth: number): ts.Node | undefined {
-  if (depth > MAX_DEPTH) return node;
+function firstExcess(node: ts.Node, depth: number): { node: ts.Node; message: string } | undefined {
+  if (depth > MAX_DEPTH) return { node, message: tooDeep() };
   if (depth + LEVELS_PER_CHARACTER * (node.end - node.pos + 1) < MAX_DEPTH) return undefined;
-  const step = ts.isBinaryExpression(node) ? 1 / OPERANDS_PER_LEVEL : 1;
-  return ts.forEachChild(node, (child) => firstTooDeep(child, depth + step));
+  if ((termsOf(node)?.length ?? 0) > MAX_TERMS) {
+    return {
+      node,
+      message: t("This chain of + has more than {0} parts. Put them in an array, and join it.", MAX_TERMS),
+    };
+  }
+  return forEachPart(node, (part) => firstExcess(part, depth + 1));
 }

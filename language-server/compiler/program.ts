@@ -56,15 +56,13 @@ function libraryFor({ source }: ScriptText): ts.SourceFile {
     : declarations(LIB_FILE, "core", CORE_LIB);
 }
 
-export function parseScript(text: ScriptText): ts.SourceFile {
+export function parseScript(text: Pick<ScriptText, "wrapped">): ts.SourceFile {
   return ts.createSourceFile(SCRIPT_FILE, text.wrapped, PARSING);
 }
 
 /** The wrapper's body. A stray `}` in the script ends it early. */
 export function bodyOf(file: ts.SourceFile): ts.Block {
-  let node: ts.Node = file;
-  while (!ts.isFunctionExpression(node)) node = node.forEachChild((child) => child)!;
-  return node.body;
+  return file.statements.find(ts.isFunctionDeclaration)!.body!;
 }
 
 /** Where a `}` of the script's own closes the wrapper, if one does. */

@@ -4,7 +4,7 @@ import { isMember, isOneOf, JOINS, MEMBERS, VALUES } from "./facade/members";
 import type { FacadeMember, FacadeValue, JoinMember } from "./facade/members";
 import type { TypedScript } from "./program";
 import { facadeName, libraryName, symbolRead } from "./symbols";
-import { isAssignment, isInlineFunction, literalText, outermost, unwrap } from "./syntax";
+import { forEachPart, isAssignment, isInlineFunction, literalText, outermost, unwrap } from "./syntax";
 
 /** A direct call of a facade function, or a join. */
 export interface FacadeCall {
@@ -119,7 +119,7 @@ export function collectSites({ body, checker }: TypedScript): SiteTable {
         table.objectsAndAssignments.push(node);
       const outer = prefix;
       if (holeOfBody.size > 0 && holeOfBody.has(node)) prefix = `${holeOfBody.get(node)}/`;
-      ts.forEachChild(node, visit);
+      forEachPart(node, visit);
       prefix = outer;
     }
   }

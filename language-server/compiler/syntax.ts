@@ -29,13 +29,36 @@ export function isAssignment(node: ts.Node): node is ts.AssignmentExpression<ts.
   return operator >= ts.SyntaxKind.FirstAssignment && operator <= ts.SyntaxKind.LastAssignment;
 }
 
+const isSum = (node: ts.Node): node is ts.BinaryExpression =>
+  ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.PlusToken;
+
+/** The operands of `a + b + c`, or undefined for any other node. */
+export function termsOf(node: ts.Node): ts.Expression[] | undefined {
+  if (!isSum(node)) return undefined;
+  const terms: ts.Expression[] = [];
+  let rest: ts.Expression = node;
+  for (; isSum(rest); rest = rest.left) terms.push(rest.right);
+  return [rest, ...terms.reverse()];
+}
+
+/** As `ts.forEachChild`, but a chain of `+` is one node: a long prompt would overflow the stack link by link. */
+export function forEachPart<T>(node: ts.Node, visit: (part: ts.Node) => T | undefined): T | undefined {
+  const terms = termsOf(node);
+  if (!terms) return ts.forEachChild(node, visit);
+  for (const term of terms) {
+    const found = visit(term);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** Visits every node under `root`, parents first. */
 export function walk(root: ts.Node, visit: (node: ts.Node) => void): void {
   const step = (node: ts.Node): void => {
     visit(node);
-    ts.forEachChild(node, step);
+    forEachPart(node, step);
   };
-  ts.forEachChild(root, step);
+  forEachPart(root, step);
 }
 
 /** The value written for `name` in an inline object literal. */
@@ -52,8 +75,9 @@ export function propertyValue(object: ts.Expression | undefined, name: string): 
 /** The innermost node that covers an offset. */
 export function nodeAt(root: ts.Node, offset: number): ts.Node {
   const covering = (node?: ts.Node) => (node && node.pos <= offset && offset < node.end ? node : undefined);
-  const child = root.forEachChild(covering, (list) =>
-    covering(list[lastAtOrBefore(list.length, (index) => list[index]!.pos, offset)]),
-  );
-  return child ? nodeAt(child, offset) : root;
+  const coveringItem = (list: readonly ts.Node[]) =>
+    covering(list[lastAtOrBefore(list.length, (index) => list[index]!.pos, offset)]);
+  let node = root;
+  for (let child; (child = node.forEachChild(covering, coveringItem));) node = child;
+  return node;
 }

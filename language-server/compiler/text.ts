@@ -1,9 +1,11 @@
 import type { SourceRange } from "../../extension/protocol/script";
+import { HOST } from "./facade/members";
 
 // A script is checked as what it runs as: the body of an async function. That makes top-level `await` and
-// `return` legal, and lets any declaration shadow the facade.
-const PREFIX = "(async function () {\n";
-const SUFFIX = "\n});\n";
+// `return` legal, and lets any declaration shadow the facade. It is a declaration, since of a function
+// expression TypeScript infers the result first, and so recurses backwards through every constant.
+const PREFIX = `async function ${HOST}() {\n`;
+const SUFFIX = "\n}\n";
 
 const HEADER_START = /^(\s*)\/\*[ \u00a0]zcode-workflow[^\S\n]*(?:\n|$)/;
 const HEADER_END = /^[^\S\n]*\*\/[^\S\n]*$/m;

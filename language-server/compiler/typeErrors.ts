@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "./codes";
 import type { Findings } from "./findings";
@@ -19,21 +20,23 @@ const TOO_FEW_ARGUMENTS = 2554;
 const NEEDS_ARGUMENT = /^(Agent\.ask|artifact\..*|hole|model|phase|report|world\.run)$/;
 const EXCESS_PROPERTIES = [2353, 2561];
 
-const NO_IMPORTS =
-  "A workflow cannot import anything: it sees only ES2022 and the workflow API. " +
-  "Use files, git and world.run() to reach the workspace, and write helpers in this file.";
-const NO_EXPORTS =
-  "A workflow exports nothing. Remove `export`, and give its result with a top-level `return`.";
-const NO_DECLARE = "Remove `declare`: write a plain `interface`, `type` or `const`.";
-const NO_TIMERS = "There are no timers. To wait for something, run a command that does, with world.run().";
+const noImportsAdvice = () =>
+  t(
+    "A workflow cannot import anything: it sees only ES2022 and the workflow API. Use files, git and world.run() to reach the workspace, and write helpers in this file.",
+  );
+const noExportsAdvice = () =>
+  t("A workflow exports nothing. Remove `export`, and give its result with a top-level `return`.");
+const noDeclareAdvice = () => t("Remove `declare`: write a plain `interface`, `type` or `const`.");
+const noTimersAdvice = () =>
+  t("There are no timers. To wait for something, run a command that does, with world.run().");
 
 const MISSING_GLOBALS = new Map([
-  ["console", "Use log() for progress and report() for results."],
-  ["process", "Take inputs from `args`, and run programs with world.run()."],
-  ["require", NO_IMPORTS],
-  ["fetch", 'A script has no network. Run a program that does, as in world.run("curl", [url]).'],
-  ["setTimeout", NO_TIMERS],
-  ["setInterval", NO_TIMERS],
+  ["console", () => t("Use log() for progress and report() for results.")],
+  ["process", () => t("Take inputs from `args`, and run programs with world.run().")],
+  ["require", noImportsAdvice],
+  ["fetch", () => t('A script has no network. Run a program that does, as in world.run("curl", [url]).')],
+  ["setTimeout", noTimersAdvice],
+  ["setInterval", noTimersAdvice],
 ]);
 
 /** Reports TypeScript's errors, reworded where they would puzzle someone who cannot see the wrapper. */
@@ -48,11 +51,16 @@ export function checkTypes(script: TypedScript, findings: Findings): void {
   }
   if (own.length > 0) return;
   if (stray !== undefined) {
-    findings.add(STATEMENT_EXPECTED, [stray, stray + 1], "This } closes nothing. Remove it, or add its {.");
+    findings.add(
+      STATEMENT_EXPECTED,
+      [stray, stray + 1],
+      t("This } closes nothing. Remove it, or add its {."),
+    );
   } else if (syntactic.length > 0) {
     const end = text.start + text.source.trimEnd().length;
-    const message =
-      "The script ends too early. Finish the last statement, and close every bracket, template and comment.";
+    const message = t(
+      "The script ends too early. Finish the last statement, and close every bracket, template and comment.",
+    );
     findings.add(TOKEN_EXPECTED, [end - 1, end], message);
   } else {
     for (const diagnostic of program.getSemanticDiagnostics(file)) explain(script, diagnostic, findings);
@@ -64,13 +72,14 @@ export function checkTypes(script: TypedScript, findings: Findings): void {
 export function checkArgumentCounts({ table, findings }: RuleContext): void {
   for (const { call, member, name } of table.calls) {
     if (call.arguments.length > 0 || !NEEDS_ARGUMENT.test(member)) continue;
-    findings.add(TOO_FEW_ARGUMENTS, name, `${name.text}() needs an argument.`);
+    findings.add(TOO_FEW_ARGUMENTS, name, t("{0}() needs an argument.", name.text));
   }
 }
 
 function refuseImport(node: ts.Node, findings: Findings): void {
   const isMeta = ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword;
-  if (isMeta || node.kind === ts.SyntaxKind.ImportKeyword) findings.add(MISPLACED_IMPORT, node, NO_IMPORTS);
+  if (isMeta || node.kind === ts.SyntaxKind.ImportKeyword)
+    findings.add(MISPLACED_IMPORT, node, noImportsAdvice());
 }
 
 function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, findings: Findings): void {
@@ -82,23 +91,26 @@ function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, find
 
   if (code === MISPLACED_MODIFIER && (written === "export" || written === "declare")) {
     const end = start + /^\w+\s+(default\s+)?/.exec(file.text.slice(start, node.parent.end))![0].length;
-    const fix = findings.fix(`Remove \`${written}\``, [[start, end], ""]);
-    findings.add(code, node, written === "export" ? NO_EXPORTS : NO_DECLARE, fix);
-  } else if (code === MISPLACED_IMPORT) add(NO_IMPORTS);
+    const fix = findings.fix(t("Remove `{0}`", written), [[start, end], ""]);
+    findings.add(code, node, written === "export" ? noExportsAdvice() : noDeclareAdvice(), fix);
+  } else if (code === MISPLACED_IMPORT) add(noImportsAdvice());
   else if (UNKNOWN_MODULES.includes(code)) {
-    if (ts.findAncestor(node, ts.isImportTypeNode)) add(NO_IMPORTS);
-  } else if (MISPLACED_EXPORTS.includes(code)) add(NO_EXPORTS);
+    if (ts.findAncestor(node, ts.isImportTypeNode)) add(noImportsAdvice());
+  } else if (MISPLACED_EXPORTS.includes(code)) add(noExportsAdvice());
   else if (MISPLACED_NAMESPACES.includes(code)) {
-    add("A workflow cannot declare a namespace or module. Use plain types and objects.");
+    add(t("A workflow cannot declare a namespace or module. Use plain types and objects."));
   } else if (UNKNOWN_NAMES.includes(code) && MISSING_GLOBALS.has(written)) {
-    add(`Cannot find name '${written}'. ${MISSING_GLOBALS.get(written)}`);
+    add(t("Cannot find name '{0}'. {1}", written, MISSING_GLOBALS.get(written)!()));
   } else if (code === UNKNOWN_PROPERTY && isOnPendingAsk(checker, node)) {
     const isHandler = written === "catch" || written === "finally";
     add(
-      `${original} ${isHandler ? "Use `try` around `await`, or wrap the ask in Promise.resolve()." : "Await the ask first."}`,
+      `${original} ${isHandler ? t("Use `try` around `await`, or wrap the ask in Promise.resolve().") : t("Await the ask first.")}`,
     );
   } else if (EXCESS_PROPERTIES.includes(code) && isPersonaKey(checker, node)) {
-    const message = `"${written}" is ignored. A persona has system, model, readOnly, maxRounds and budget.`;
+    const message = t(
+      '"{0}" is ignored. A persona has system, model, readOnly, maxRounds and budget.',
+      written,
+    );
     findings.add(Code.unknownPersonaKey, node, message);
   } else add(original);
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as lsp from "vscode-languageserver/node";
 import type { Fix, ScriptCheck, SourceRange } from "../../extension/protocol/script";
 import {
@@ -124,7 +125,7 @@ function snippetItem({ name, description, body }: typeof HEADER_PATTERN): lsp.Co
   return {
     label: name,
     kind: Kind.Snippet,
-    detail: description,
+    detail: description(),
     insertText: body,
     insertTextFormat: lsp.InsertTextFormat.Snippet,
   };
@@ -133,9 +134,13 @@ function snippetItem({ name, description, body }: typeof HEADER_PATTERN): lsp.Co
 function siteNote({ sites, schemas, ok }: ScriptCheck, { line, column }: SourceRange): string | undefined {
   const site = sites.find((candidate) => candidate.line === line && candidate.column === column);
   if (!site) return undefined;
-  const title = `Site \`${site.id}\`.`;
+  const title = t("Site `{0}`.", site.id);
   if (site.kind !== "ask") return title;
   const schema = schemas[site.id];
-  if (!schema) return ok ? `${title} The result is the subagent's final text.` : title;
-  return `${title} The model is given this schema:\n\n${codeBlock("json", JSON.stringify(schema, undefined, 2))}`;
+  if (!schema) return ok ? t("{0} The result is the subagent's final text.", title) : title;
+  return t(
+    "{0} The model is given this schema:\n\n{1}",
+    title,
+    codeBlock("json", JSON.stringify(schema, undefined, 2)),
+  );
 }

@@ -8,6 +8,7 @@ import type { ServerCapabilities } from "vscode-languageserver/node";
 import { COMPILE_REQUEST, FILL_HOLE_REQUEST } from "../../extension/protocol/script";
 import type { CompileRequest, FillHoleRequest } from "../../extension/protocol/script";
 import { compile, fillHole } from "../compiler";
+import { speak } from "../compiler/service/language";
 import { serveAssistance } from "./assist";
 import { Documents } from "./documents";
 import { serveNavigation } from "./navigation";
@@ -23,7 +24,10 @@ const capabilities: ServerCapabilities = {
   ...serveStructure(connection, documents),
 };
 
-connection.onInitialize(() => ({ capabilities, serverInfo: { name: "Dynamic Workflows" } }));
+connection.onInitialize(({ locale }) => {
+  speak(locale);
+  return { capabilities, serverInfo: { name: "Dynamic Workflows" } };
+});
 connection.onRequest(COMPILE_REQUEST, (request: CompileRequest) => compile(request));
 connection.onRequest(FILL_HOLE_REQUEST, ({ source, holeId, body }: FillHoleRequest) => {
   try {

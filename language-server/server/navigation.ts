@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as lsp from "vscode-languageserver/node";
 import { LIBRARY_SCHEME, LIBRARY_TEXT_REQUEST } from "../../extension/protocol/script";
 import { definitions, references, renameEdits, renameTarget } from "../compiler/service/navigation";
@@ -22,7 +23,7 @@ export function serveNavigation(connection: lsp.Connection, documents: Documents
   connection.onRequest(
     LIBRARY_TEXT_REQUEST,
     ({ uri }: { uri: string }) =>
-      libraryText(new URL(uri).pathname) ?? refusal(`There is no library file ${uri}.`),
+      libraryText(new URL(uri).pathname) ?? refusal(t("There is no library file {0}.", uri)),
   );
 
   connection.onReferences(

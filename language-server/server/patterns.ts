@@ -1,8 +1,9 @@
+import { t } from "@vscode/l10n";
 /** The six usual shapes of a workflow, in snippet syntax. Each compiles clean as it is inserted. */
 export const PATTERNS = [
   {
     name: "fan-out",
-    description: "Ask the same question about many files, with a subagent for each",
+    description: () => t("Ask the same question about many files, with a subagent for each"),
     body: `interface Finding {
 	/** @minimum 1 */
 	line: number;
@@ -21,7 +22,7 @@ return audits.filter(({ findings }) => findings.length > 0);`,
   },
   {
     name: "review-changes",
-    description: "Review each changed file, and have a second subagent confirm each finding",
+    description: () => t("Review each changed file, and have a second subagent confirm each finding"),
     body: `phase("Review the changes");
 const changed = await git.changedFiles(\${1:"HEAD"});
 await Promise.all(
@@ -38,7 +39,7 @@ await Promise.all(
   },
   {
     name: "plan-and-critique",
-    description: "A planner and a critic, each remembering the earlier rounds",
+    description: () => t("A planner and a critic, each remembering the earlier rounds"),
     body: `phase("Agree on a plan");
 const planner = agent("planner");
 const critic = agent("critic");
@@ -52,7 +53,7 @@ return plan;`,
   },
   {
     name: "fix-until-green",
-    description: "A subagent edits, and a command decides when it is done",
+    description: () => t("A subagent edits, and a command decides when it is done"),
     body: `phase("Make the tests pass");
 const fixer = agent("fixer");
 for (let fixes = 0; ; fixes++) {
@@ -63,7 +64,7 @@ for (let fixes = 0; ; fixes++) {
   },
   {
     name: "staged-pipeline",
-    description: "Survey, study each part in parallel, then merge",
+    description: () => t("Survey, study each part in parallel, then merge"),
     body: `phase("Survey");
 const parts = await agent("surveyor").ask<string[]>("List the modules that deal with \${1:the topic}.");
 
@@ -78,7 +79,7 @@ await artifact.markdown("report", summary, { title: "\${2:Report}", primary: tru
   },
   {
     name: "per-item-pipeline",
-    description: "Take each item through its stages, without waiting for the others",
+    description: () => t("Take each item through its stages, without waiting for the others"),
     body: `phase("Migrate and verify each file");
 const targets = await files.glob("\${1:src/**/*.js}");
 const outcomes = await Promise.allSettled(
@@ -94,7 +95,7 @@ return { failed: targets.filter((_, index) => outcomes[index].status === "reject
 
 export const HEADER_PATTERN = {
   name: "header",
-  description: "Describe this workflow and declare its arguments",
+  description: () => t("Describe this workflow and declare its arguments"),
   body: `/* zcode-workflow
 description: \${1:What this workflow does}
 args:

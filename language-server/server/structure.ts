@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as lsp from "vscode-languageserver/node";
 import { folds, formatEdits } from "../compiler/service/layout";
 import { outline, type OutlineItem } from "../compiler/service/outline";
@@ -47,8 +48,8 @@ export function serveStructure(connection: lsp.Connection, documents: Documents)
   connection.onCodeLens(({ textDocument: { uri } }) => {
     const range = lsp.Range.create(0, 0, 0, 0);
     return [
-      { range, command: { title: "Run", command: "dwf.run", arguments: [uri] } },
-      { range, command: { title: "Preview", command: "dwf.preview", arguments: [uri] } },
+      { range, command: { title: t("Run"), command: "dwf.run", arguments: [uri] } },
+      { range, command: { title: t("Preview"), command: "dwf.preview", arguments: [uri] } },
     ];
   });
 

@@ -70,6 +70,15 @@ test.each([
   expect(site.edges.length).toBeLessThan(600 * 34);
 });
 
+test("three hundred steps that may each be skipped have a control graph of linear size", () => {
+  const { control } = analysed(lines(300, (n) => `if (args.a${n}) await git.log();`)).graphs;
+  expect(control.edges.length).toBeLessThan(300 * 34);
+  const reached = new Set(["world-read#1"]);
+  for (const { from, to } of control.edges)
+    if (reached.has(from) && !to.startsWith("world-read")) reached.add(to);
+  expect(reached).toContain("sink");
+});
+
 test("what is stored in one of a crowd of objects still reaches its reader", () => {
   const source = `
     const all: { note?: string }[] = [];

@@ -161,3 +161,13 @@ test("a prompt of 1,400 joined lines is lowered", async () => {
   const { value } = await execute(`return String(args.n)${' +\n"x"'.repeat(1400)};`);
   expect(value).toBe("1" + "x".repeat(1400));
 });
+
+test("a long chain of + keeps its order, its arithmetic and its awaits", async () => {
+  const { value, calls } = await execute(`
+    const _a = "?";
+    const prompt = async (n: number): Promise<string> =>
+      n${" + 1".repeat(99)} + (n > 0 ? await prompt(n - 1) : await git.diff())${' +\n"x" + "!"'.repeat(2500)} + _a;
+    return prompt(1);`);
+  expect(value).toBe(`10099world-read#1${`${"x!".repeat(2500)}?`.repeat(2)}`);
+  expect(calls).toHaveLength(1);
+});

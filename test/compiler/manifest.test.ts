@@ -114,7 +114,9 @@ test.each([
   ["deep", `return ${"[".repeat(500)}${"]".repeat(500)};`, "400 levels"],
   ["too deep to parse", `return ${"(".repeat(100_000)}`, "400 levels"],
   ["exponential to parse", "async (a = ".repeat(60), "async ("],
-  ["an endless chain", `return 1${" + 1".repeat(100_000)};`, "400 levels"],
+  ["an endless chain", `return 1${" + 1".repeat(100_000)};`, "10000 parts"],
+  ["a chain of alternatives", `return args.a${" || args.a".repeat(1000)};`, "400 levels"],
+  ["open async calls between quoted parentheses", `async (")", `.repeat(40), '"async ("'],
 ])("a script that is %s is refused", (_name, source, message) => {
   expect(checkOf(source).diagnostics).toMatchObject([
     { code: 9015, message: expect.stringContaining(message) },
@@ -126,6 +128,21 @@ test("a script just inside the limits compiles and is drawn", () => {
   const source = `await agent().ask(${prompt});\n${"if (args.x) {".repeat(150)}log("x");${"}".repeat(150)}`;
   const { check, runnable } = compile({ source, lower: true });
   expect([check.diagnostics, !!runnable?.graphs]).toEqual([[], true]);
+});
+
+test.each([
+  ['log("async (");', "strings"],
+  ["log(`async (${args.a} async (`);", "templates"],
+  ["// it's async (", "line comments"],
+  ["/* async ( */", "block comments"],
+  ["/[async (]/.test('');", "regular expressions"],
+])("%s, many times, is only text in %s", (line) => {
+  expect(checkOf(`${line}\n`.repeat(30)).diagnostics).toEqual([]);
+});
+
+test("a long chain of constants needs no annotations", () => {
+  const links = Array.from({ length: 1000 }, (_, n) => `const a${n + 1} = [a${n}].map((a) => a).join();`);
+  expect(checkOf(`const a0 = "";\n${links.join("\n")}\nreturn a1000;`).diagnostics).toEqual([]);
 });
 
 test("filling a hole moves no id, and keeps the file's own form", () => {

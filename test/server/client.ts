@@ -8,7 +8,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { CHECKED_NOTIFICATION } from "../../extension/protocol/script";
 
 /** Talks to a real server process, as an editor would. */
-export async function startServer() {
+export async function startServer(locale?: string) {
   const child = spawn(process.execPath, ["dist/server.js", "--stdio"], {
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -24,7 +24,12 @@ export async function startServer() {
   connection.onNotification(CHECKED_NOTIFICATION, (params) => void checked.set(params.uri, params));
   connection.onNotification("window/logMessage", ({ message }) => void logged.push(message));
   connection.listen();
-  await connection.sendRequest("initialize", { processId: process.pid, rootUri: null, capabilities: {} });
+  await connection.sendRequest("initialize", {
+    processId: process.pid,
+    rootUri: null,
+    capabilities: {},
+    locale,
+  });
 
   let opened = 0;
   /** Opens a document, with the cursor at ‸. */

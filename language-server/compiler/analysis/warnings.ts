@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { groupBy } from "../../../extension/protocol/groupBy";
 import type { Diagnostic } from "../../../extension/protocol/script";
@@ -33,8 +34,10 @@ function* idlePhases({ marks, issues }: Timeline): Iterable<Finding> {
     yield [
       9101,
       op.call,
-      `The phase ${JSON.stringify(op.name)} has no ask, command or read, so a run will show it as empty. ` +
-        `A phase lasts to the end of its block: move this line above its work, or remove it.`,
+      t(
+        "The phase {0} has no ask, command or read, so a run will show it as empty. A phase lasts to the end of its block: move this line above its work, or remove it.",
+        JSON.stringify(op.name),
+      ),
     ];
   }
 }
@@ -45,8 +48,10 @@ function* concurrentPhases({ marks }: Timeline): Iterable<Finding> {
     yield [
       9102,
       op.call,
-      `The phase ${JSON.stringify(op.name)} begins inside a callback that runs for every element at once, ` +
-        `so the run's progress will jump back and forth. Begin one phase before the fan-out.`,
+      t(
+        "The phase {0} begins inside a callback that runs for every element at once, so the run's progress will jump back and forth. Begin one phase before the fan-out.",
+        JSON.stringify(op.name),
+      ),
     ];
   }
 }
@@ -62,8 +67,9 @@ function* queuedFanOuts(timeline: Timeline, relations: Relations): Iterable<Find
     yield [
       9103,
       op.site.name,
-      "These asks start together but all go to one subagent, which answers one at a time and keeps each in " +
-        "its context. To run them side by side, make one for each item: agent(`name-${item}`).ask(…).",
+      t(
+        "These asks start together but all go to one subagent, which answers one at a time and keeps each in its context. To run them side by side, make one for each item: agent(`name-${item}`).ask(…).",
+      ),
     ];
   }
 }
@@ -85,8 +91,10 @@ function* repeatedNames({ actors }: Timeline): Iterable<Finding> {
       yield [
         9104,
         name.at!,
-        `This may make a second subagent named ${JSON.stringify(name.text)}, which would fail the run. ` +
-          "Make the subagent once, outside the loop or function, or put a counter in its name.",
+        t(
+          "This may make a second subagent named {0}, which would fail the run. Make the subagent once, outside the loop or function, or put a counter in its name.",
+          JSON.stringify(name.text),
+        ),
       ];
     }
   }
@@ -111,12 +119,14 @@ function* unawaitedAsks(timeline: Timeline, relations: Relations): Iterable<Find
   for (const { op, scope } of timeline.issues) {
     if (op.site.kind !== "ask" || awaited.has(op.promise)) continue;
     const advice = scope.strand.awaits.has(op.promise)
-      ? "Await the call of the async function around it; in place of forEach, use await Promise.all(items.map(…))."
-      : "Await it, here or later.";
+      ? t(
+          "Await the call of the async function around it; in place of forEach, use await Promise.all(items.map(…)).",
+        )
+      : t("Await it, here or later.");
     yield [
       9105,
       op.site.name,
-      `Nothing waits for this ask, so the run can end before it is answered. ${advice}`,
+      t("Nothing waits for this ask, so the run can end before it is answered. {0}", advice),
     ];
   }
 }

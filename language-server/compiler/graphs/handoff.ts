@@ -35,7 +35,7 @@ export function handoffGraph(core: Core, causal: CausalGraph, { steps, occurrenc
         : Array.from({ length: size }, (_, at) => ({
             ...card,
             id: `${id}/${at + 1}`,
-            label: `${card.label} ${at + 1}`,
+            label: `${label.trimEnd()} ${at + 1}`,
           }));
     for (const index of indices) {
       const step = steps[index]!;

@@ -1,9 +1,10 @@
 import ts from "typescript";
 import { HOST, isOneOf, JOINS, NAMESPACES, worldOpOf, type FacadeValue } from "../facade/members";
 import type { FacadeCall, SiteTable } from "../sites";
-import { unwrap } from "../syntax";
+import { termsOf, unwrap } from "../syntax";
 
 const { factory } = ts;
+const TERMS_AT_ONCE = 50;
 const HOST_METHODS: Record<string, string> = {
   agent: "createActor",
   phase: "enterPhase",
@@ -85,18 +86,25 @@ export function hostCalls({ byCall, values }: SiteTable, isNamespace: (node: ts.
       return factory.createCallChain(boundMethod(found, receiver), questionDot, undefined, args);
     }
 
-    /** A long prompt is a chain of `+`, which would overflow the stack if each link were a call. */
-    function lowerChain(top: ts.BinaryExpression): ts.Expression {
-      const links = [top];
-      for (let { left } = top; ts.isBinaryExpression(left); left = left.left) links.push(left);
-      return links.reduceRight(
-        (left, link) => factory.updateBinaryExpression(link, left, link.operatorToken, lowered(link.right)),
-        lowered(links.at(-1)!.left),
-      );
+    /** The emitter recurses for each `+`, so a long chain is summed in parts: `(sum = a + b, sum = sum + c)`. */
+    function lowerLongSum([first, ...rest]: ts.Expression[]): ts.Expression {
+      const sum = factory.createTempVariable((name) => context.hoistVariableDeclaration(name), true);
+      const parts = [factory.createAssignment(sum, lowered(first!))];
+      for (let at = 0; at < rest.length; at += TERMS_AT_ONCE) {
+        const terms = rest.slice(at, at + TERMS_AT_ONCE).map(lowered);
+        parts.push(
+          factory.createAssignment(
+            sum,
+            terms.reduce((left, right) => factory.createAdd(left, right), sum),
+          ),
+        );
+      }
+      return factory.createParenthesizedExpression(factory.createCommaListExpression(parts));
     }
 
     function visit(node: ts.Node): ts.Node {
-      if (ts.isBinaryExpression(node)) return lowerChain(node);
+      const terms = termsOf(node);
+      if (terms && terms.length > TERMS_AT_ONCE) return lowerLongSum(terms);
       const found = byCall.get(node);
       if (found && !isOneOf(JOINS, found.member)) return ts.setSourceMapRange(lowerCall(found), node);
       const value = values.get(ts.isShorthandPropertyAssignment(node) ? node.name : node);

@@ -4,7 +4,6 @@ import { isOneOf, NAMESPACES } from "../facade/members";
 import type { TypedScript } from "../program";
 import type { SiteTable } from "../sites";
 import { facadeName } from "../symbols";
-import { unwrap } from "../syntax";
 import { hostCalls } from "./hostCalls";
 import { alignLines } from "./lines";
 
@@ -34,9 +33,9 @@ export function lower(script: TypedScript, table: SiteTable): Pick<RunnableScrip
 /** Keeps what the emitter put before the wrapper: "use strict", and any helpers. */
 function unwrapBody(file: ts.SourceFile | ts.Bundle): ts.SourceFile {
   const { statements } = file as ts.SourceFile;
-  const wrapper = unwrap((statements.at(-1) as ts.ExpressionStatement).expression) as ts.FunctionExpression;
+  const wrapper = statements.findLast(ts.isFunctionDeclaration)!;
   return ts.factory.updateSourceFile(file as ts.SourceFile, [
     ...statements.slice(0, -1),
-    ...wrapper.body.statements,
+    ...wrapper.body!.statements,
   ]);
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { ArtifactKind, ScriptManifest } from "../../../extension/protocol/script";
 import { Code } from "../codes";
@@ -7,9 +8,10 @@ import { callsOf, requireLiteral, type RuleContext } from "./context";
 
 type Artifact = ScriptManifest["artifacts"][number];
 
-const COMPUTED_ID =
-  'Write the id as a string literal, such as "report", because artifacts are listed before the run. ' +
-  "Publishing one id again adds a version.";
+const computedIdAdvice = () =>
+  t(
+    'Write the id as a string literal, such as "report", because artifacts are listed before the run. Publishing one id again adds a version.',
+  );
 
 export function artifactKindOf({ name }: SiteCall): ArtifactKind {
   return name.text as ArtifactKind;
@@ -29,7 +31,12 @@ export function checkArtifacts(context: RuleContext): Artifact[] {
     const artifact = artifacts.get(id) ?? { id, kind };
     artifacts.set(id, artifact);
     if (artifact.kind !== kind) {
-      const message = `"${id}" is already a ${artifact.kind} artifact. Give this ${kind} an id of its own.`;
+      const message = t(
+        '"{0}" is already a {1} artifact. Give this {2} an id of its own.',
+        id,
+        artifact.kind,
+        kind,
+      );
       findings.add(Code.badArtifactId, site.call.arguments[0]!, message);
     }
     const options = site.call.arguments[isDashboard(kind) ? 1 : 2];
@@ -40,12 +47,15 @@ export function checkArtifacts(context: RuleContext): Artifact[] {
     primaryId ??= id;
     if (primaryId === id) artifact.primary = true;
     else {
-      const message = `"${primaryId}" is already the primary artifact, and a run has only one. Keep the flag on one id.`;
+      const message = t(
+        '"{0}" is already the primary artifact, and a run has only one. Keep the flag on one id.',
+        primaryId,
+      );
       findings.add(
         Code.twoPrimaries,
         flag.parent,
         message,
-        findings.fix("Make it not primary", [flag, "false"]),
+        findings.fix(t("Make it not primary"), [flag, "false"]),
       );
     }
   }
@@ -54,7 +64,7 @@ export function checkArtifacts(context: RuleContext): Artifact[] {
 }
 
 function validId(context: RuleContext, argument: ts.Expression): string | undefined {
-  const id = requireLiteral(context, Code.badArtifactId, argument, COMPUTED_ID);
+  const id = requireLiteral(context, Code.badArtifactId, argument, computedIdAdvice());
   if (id === undefined || /^[\w.-]{1,64}$/.test(id)) return id;
   const valid = JSON.stringify(
     id
@@ -62,12 +72,12 @@ function validId(context: RuleContext, argument: ts.Expression): string | undefi
       .slice(0, 64)
       .replace(/^-?$/, "artifact"),
   );
-  const message = "An artifact's id is 1 to 64 of A-Z, a-z, 0-9, _, . and -. Put other text in its title.";
+  const message = t("An artifact's id is 1 to 64 of A-Z, a-z, 0-9, _, . and -. Put other text in its title.");
   context.findings.add(
     Code.badArtifactId,
     argument,
     message,
-    context.findings.fix(`Use ${valid}`, [argument, valid]),
+    context.findings.fix(t("Use {0}", valid), [argument, valid]),
   );
   return undefined;
 }
@@ -76,13 +86,18 @@ function checkReportTags(context: RuleContext, artifacts: Artifact[]): void {
   const dashboards = artifacts.filter(({ kind }) => isDashboard(kind)).map(({ id }) => id);
   for (const { call } of callsOf(context, "report")) {
     const argument = call.arguments[1];
-    const computed =
-      "Name the dashboard with a string literal. To choose between dashboards, write one report() for each.";
+    const computed = t(
+      "Name the dashboard with a string literal. To choose between dashboards, write one report() for each.",
+    );
     const tag = argument && requireLiteral(context, Code.badArtifactId, argument, computed);
     if (!argument || tag === undefined || dashboards.includes(tag)) continue;
-    const advice = dashboards.length > 0 ? `use one of ${dashboards.join(", ")}` : "leave the id out";
-    const message = `No dashboard has the id ${JSON.stringify(tag)}. Declare it with artifact.chart, table, metrics, board or graph, or ${advice}.`;
-    const fix = context.findings.fix("Report without a dashboard", [
+    const advice = dashboards.length > 0 ? t("use one of {0}", dashboards.join(", ")) : t("leave the id out");
+    const message = t(
+      "No dashboard has the id {0}. Declare it with artifact.chart, table, metrics, board or graph, or {1}.",
+      JSON.stringify(tag),
+      advice,
+    );
+    const fix = context.findings.fix(t("Report without a dashboard"), [
       [call.arguments[0]!.end, argument.end],
       "",
     ]);
@@ -96,7 +111,11 @@ function checkPlacement({ table, findings, body }: RuleContext, { call, member }
     const isFill = holder?.member === "hole" && holeBody(holder.call) === node;
     const place = isFill ? undefined : uncertainPlace(node);
     if (!place) continue;
-    const message = `${member}() is inside ${place}, so it may run never or many times. Declare the dashboard at the top level, and call report() here.`;
+    const message = t(
+      "{0}() is inside {1}, so it may run never or many times. Declare the dashboard at the top level, and call report() here.",
+      member,
+      place,
+    );
     findings.add(Code.misplacedDashboard, call.expression, message);
     return;
   }
@@ -104,12 +123,12 @@ function checkPlacement({ table, findings, body }: RuleContext, { call, member }
 
 function uncertainPlace(node: ts.Node): string | undefined {
   const { parent } = node;
-  if (ts.isIterationStatement(node, false)) return "a loop";
+  if (ts.isIterationStatement(node, false)) return t("a loop");
   if (isInlineFunction(node) || ts.isMethodDeclaration(node) || ts.isAccessor(node))
-    return "a callback or method";
+    return t("a callback or method");
   const isArm =
     (ts.isIfStatement(parent) && parent.expression !== node) ||
     (ts.isConditionalExpression(parent) && parent.condition !== node) ||
     ts.isCaseOrDefaultClause(node);
-  return isArm ? "a branch" : undefined;
+  return isArm ? t("a branch") : undefined;
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { CommandCall } from "../../../extension/protocol/script";
 import { Code } from "../codes";
@@ -5,16 +6,17 @@ import { constantText } from "../symbols";
 import { unwrap } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
-const COMPUTED =
-  'Name the program with a string literal, as in world.run("npm", ["test"]), because the user approves ' +
-  "each command before the run. To choose between programs, write one call for each. Arguments may be computed.";
+const computedAdvice = () =>
+  t(
+    'Name the program with a string literal, as in world.run("npm", ["test"]), because the user approves each command before the run. To choose between programs, write one call for each. Arguments may be computed.',
+  );
 
 export function checkCommands(context: RuleContext): CommandCall[] {
   return callsOf(context, "world.run").flatMap(({ call, id }) => {
     const [command, args] = call.arguments;
-    const program = requireLiteral(context, Code.computedCommand, command!, COMPUTED);
+    const program = requireLiteral(context, Code.computedCommand, command!, computedAdvice());
     if (program?.trim() === "")
-      context.findings.add(Code.computedCommand, command!, "Name a program to run.");
+      context.findings.add(Code.computedCommand, command!, t("Name a program to run."));
     return program ? [{ siteId: id!, program, args: args ? describeArgs(context.checker, args) : [] }] : [];
   });
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { FacadeMember } from "../facade/members";
 import type { Findings } from "../findings";
@@ -26,7 +27,8 @@ export function requireLiteral(
   if (literal !== undefined) return literal;
   const constant = constantText(checker, argument);
   const quoted = JSON.stringify(constant);
-  const fix = constant === undefined ? undefined : findings.fix(`Write ${quoted} here`, [argument, quoted]);
+  const fix =
+    constant === undefined ? undefined : findings.fix(t("Write {0} here", quoted), [argument, quoted]);
   findings.add(code, argument, message, fix);
   return undefined;
 }

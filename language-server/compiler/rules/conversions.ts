@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
 import { isOneOf, NAMESPACES } from "../facade/members";
@@ -44,10 +45,13 @@ export function checkConversions(context: RuleContext): void {
     const lost = types.lostBetween(source, target);
     if (!lost) return;
     const advice =
-      lost === "Agent" ? "Give it the type Agent, or pass on its answer." : `Call ${lost} directly.`;
-    const message =
-      `This turns a value that holds ${lost === "Agent" ? "an Agent" : lost} into ` +
-      `${checker.typeToString(target)}, which hides its calls from the graph and the journal. ${advice}`;
+      lost === "Agent" ? t("Give it the type Agent, or pass on its answer.") : t("Call {0} directly.", lost);
+    const message = t(
+      "This turns a value that holds {0} into {1}, which hides its calls from the graph and the journal. {2}",
+      lost,
+      checker.typeToString(target),
+      advice,
+    );
     findings.add(Code.facadeEscapes, value, message);
   }
 
@@ -55,13 +59,30 @@ export function checkConversions(context: RuleContext): void {
     const type = checker.getTypeAtLocation(object).getNonNullableType();
     const names = types.ownerOf(type) ? unionMembers(checker.getTypeAtLocation(key)) : [];
     if (!names.some((name) => !name.isStringLiteral() || facadeName(type.getProperty(name.value)))) return;
-    const message = "A computed key hides which function is called. Write each call with a dot and its name.";
+    const message = t(
+      "A computed key hides which function is called. Write each call with a dot and its name.",
+    );
     findings.add(Code.facadeEscapes, key, message);
   }
+
+  /** TypeScript gives a copy the type of its original, but only the very object is a subagent. */
+  function checkCopy(original: ts.Node, at = original): void {
+    const members = unionMembers(checker.getTypeAtLocation(original));
+    if (!members.some((type) => types.ownerOf(checker.getApparentType(type)) === "Agent")) return;
+    const message = t(
+      "A copy of an Agent is not a subagent. Keep the Agent itself in a field: { subagent, role }.",
+    );
+    findings.add(Code.facadeEscapes, at, message);
+  }
+
   const inContext = (value: ts.Expression) => check(value, () => checker.getContextualType(value));
 
   walk(body, (node) => {
-    if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
+    if (ts.isSpreadAssignment(node)) checkCopy(node.expression);
+    else if (ts.isObjectBindingPattern(node)) {
+      if (node.elements.at(-1)?.dotDotDotToken) checkCopy(node, node.elements.at(-1));
+    } else if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
+      for (const original of copiedBy(checker, node)) checkCopy(original);
       for (const argument of node.arguments ?? []) {
         const value = ts.isSpreadElement(argument) ? argument.expression : argument;
         check(value, () => (keepsTypes(checker, node) ? undefined : checker.getContextualType(argument)));
@@ -126,6 +147,14 @@ function isInferredLater(checker: ts.TypeChecker, target: ts.Node): boolean {
   const { initializer: value } = declaration;
   if (!value || value.kind === ts.SyntaxKind.NullKeyword) return true;
   return ts.isArrayLiteralExpression(value) ? value.elements.length === 0 : value.getText() === "undefined";
+}
+
+/** A subagent is frozen, so it cannot be the target of `Object.assign` either. */
+function copiedBy(checker: ts.TypeChecker, call: ts.CallExpression | ts.NewExpression): readonly ts.Node[] {
+  const callee = unwrap(call.expression);
+  const name = ts.isPropertyAccessExpression(callee) ? callee.name : callee;
+  if (!ts.isIdentifier(name) || !["assign", "Proxy"].includes(name.text)) return [];
+  return libraryName(checker.getSymbolAtLocation(name)) ? (call.arguments ?? []) : [];
 }
 
 function keepsTypes(checker: ts.TypeChecker, call: ts.CallExpression | ts.NewExpression): boolean {

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
 import { holeBody, type FacadeCall } from "../sites";
@@ -18,39 +19,39 @@ export function checkHoles(context: RuleContext): void {
 
 function checkName(context: RuleContext, { call, id }: FacadeCall, namesById: Map<string, string>): void {
   const argument = call.arguments[0]!;
-  const computed = "Name the hole with a string literal: its id is made from the name.";
+  const computed = t("Name the hole with a string literal: its id is made from the name.");
   const name = requireLiteral(context, Code.badHole, argument, computed)?.trim();
   if (name === undefined) return;
   const refuse = (message: string) => context.findings.add(Code.badHole, argument, message);
   const other = namesById.get(id!);
   namesById.set(id!, other ?? name);
   if (name === "" || name.length > MAX_NAME_LENGTH) {
-    refuse(`Give the hole a name of 1 to ${MAX_NAME_LENGTH} characters, and put details in its prompt.`);
-  } else if (other === name) refuse("Another hole has this name. Give each its own.");
+    refuse(t("Give the hole a name of 1 to {0} characters, and put details in its prompt.", MAX_NAME_LENGTH));
+  } else if (other === name) refuse(t("Another hole has this name. Give each its own."));
   else if (other !== undefined)
-    refuse(`This name hashes to the same id as ${JSON.stringify(other)}. Reword either.`);
+    refuse(t("This name hashes to the same id as {0}. Reword either.", JSON.stringify(other)));
   else if (context.table.phases.some((phase) => phase.name === name)) {
-    refuse("A phase has this name, and a hole is a phase too. Rename either.");
+    refuse(t("A phase has this name, and a hole is a phase too. Rename either."));
   }
 }
 
 function checkPosition({ checker, findings }: RuleContext, { call, name }: FacadeCall): void {
   if (!call.typeArguments) {
-    const fix = findings.fix("Add a type argument", [
+    const fix = findings.fix(t("Add a type argument"), [
       [call.expression.end, call.expression.end],
       "<unknown>",
     ]);
-    findings.add(Code.badHole, name, 'Say what the fill must return: hole<T>("name").', fix);
+    findings.add(Code.badHole, name, t('Say what the fill must return: hole<T>("name").'), fix);
   }
   if (!ts.isAwaitExpression(outermost(call).parent)) {
     const isOperand = ts.isPropertyAccessExpression(call.parent);
     const start = call.getStart();
-    const fix = isOperand ? undefined : findings.fix("Await the hole", [[start, start], "await "]);
-    const message = "Write `await` directly before a hole. To go on meanwhile, await it inside future().";
+    const fix = isOperand ? undefined : findings.fix(t("Await the hole"), [[start, start], "await "]);
+    const message = t("Write `await` directly before a hole. To go on meanwhile, await it inside future().");
     findings.add(Code.badHole, name, message, fix);
   }
   if (ts.findAncestor(call, (node) => isElementCallback(checker, node))) {
-    const message = "A hole cannot be inside an array callback. Move it out, or use a for…of loop.";
+    const message = t("A hole cannot be inside an array callback. Move it out, or use a for…of loop.");
     findings.add(Code.badHole, name, message);
   }
 }
@@ -60,7 +61,7 @@ function checkBody({ checker, findings, file }: RuleContext, { call }: FacadeCal
   if (!body) {
     const last = call.arguments.at(-1)!;
     if (checker.getTypeAtLocation(last).getCallSignatures().length === 0) return;
-    findings.add(Code.badHole, last, "Write a hole's body in place: async () => { … }.");
+    findings.add(Code.badHole, last, t("Write a hole's body in place: async () => { … }."));
     return;
   }
   walk(body, (node) => {
@@ -69,7 +70,7 @@ function checkBody({ checker, findings, file }: RuleContext, { call }: FacadeCal
     if (!symbol || !(symbol.flags & (ts.SymbolFlags.BlockScopedVariable | ts.SymbolFlags.Class))) return;
     const declaration = symbol.valueDeclaration;
     if (declaration?.getSourceFile() !== file || declaration.end < call.end) return;
-    const message = `"${node.text}" is not yet set when this hole runs. Declare it above the hole.`;
+    const message = t('"{0}" is not yet set when this hole runs. Declare it above the hole.', node.text);
     findings.add(Code.badHole, node, message);
   });
 }

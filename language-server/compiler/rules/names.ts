@@ -1,6 +1,7 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
-import { literalText, unwrap } from "../syntax";
+import { isAssignment, literalText, unwrap } from "../syntax";
 import { callsOf, isElementCallback, type RuleContext } from "./context";
 
 /** A second subagent with the same name ends the run, so refuse the cases that are plain from the text. */
@@ -18,9 +19,10 @@ export function checkNames(context: RuleContext): void {
     if (isExempt && !fanOut) continue;
     const earlier = firstUses.get(name);
     if (fanOut) {
-      const message =
-        `Every item would hire a subagent named ${JSON.stringify(name)}, and a repeated name ends the run. ` +
-        `Build the name from the item, or leave it out.`;
+      const message = t(
+        "Every item would hire a subagent named {0}, and a repeated name ends the run. Build the name from the item, or leave it out.",
+        JSON.stringify(name),
+      );
       findings.add(
         isExempt ? Code.nameMayRepeat : Code.nameInFanOut,
         argument,
@@ -32,14 +34,16 @@ export function checkNames(context: RuleContext): void {
       while (taken.has(`${name}-${count}`)) count++;
       const fresh = JSON.stringify(`${name}-${count}`);
       taken.add(`${name}-${count}`);
-      const message =
-        `Line ${findings.lineOf(earlier)} already hires a subagent named ${JSON.stringify(name)}. ` +
-        `To continue that conversation, keep it in a constant and ask it again; otherwise choose another name.`;
+      const message = t(
+        "Line {0} already hires a subagent named {1}. To continue that conversation, keep it in a constant and ask it again; otherwise choose another name.",
+        findings.lineOf(earlier),
+        JSON.stringify(name),
+      );
       findings.add(
         Code.duplicateName,
         argument,
         message,
-        findings.fix(`Rename it ${fresh}`, [argument, fresh]),
+        findings.fix(t("Rename it {0}", fresh), [argument, fresh]),
       );
     } else firstUses.set(name, argument);
   }
@@ -55,8 +59,16 @@ function isComputed(context: RuleContext, persona: ts.Expression): boolean {
   );
 }
 
+/** `fixer ??= agent("fixer")` hires one subagent for each time that `fixer` is declared. */
+function variableFilledOnce(checker: ts.TypeChecker, { parent }: ts.Node): ts.Node | undefined {
+  const fills = isAssignment(parent) && ["??=", "||="].includes(parent.operatorToken.getText());
+  return fills && ts.isIdentifier(parent.left)
+    ? checker.getSymbolAtLocation(parent.left)?.valueDeclaration
+    : undefined;
+}
+
 function enclosingFanOut({ checker }: RuleContext, call: ts.Node): { item?: ts.BindingName } | undefined {
-  for (let node = call; node.parent; node = node.parent) {
+  for (let node = variableFilledOnce(checker, call) ?? call; node.parent; node = node.parent) {
     const { parent } = node;
     if (ts.isForOfStatement(parent) && parent.statement === node) {
       const { initializer } = parent;
@@ -82,12 +94,12 @@ function perItemFix(
     const isOnlyArgument = (argument.parent as ts.CallExpression).arguments.length === 1;
     const { end } = (argument.parent as ts.CallExpression).arguments;
     return findings.fix(
-      "Leave the name out",
+      t("Leave the name out"),
       isOnlyArgument ? [[argument.getStart(), end], ""] : [argument, "undefined"],
     );
   }
   const head = JSON.stringify(name)
     .slice(1, -1)
     .replace(/`|\$\{/g, "\\$&");
-  return findings.fix("Name it after the item", [argument, `\`${head}-\${${item.getText()}}\``]);
+  return findings.fix(t("Name it after the item"), [argument, `\`${head}-\${${item.getText()}}\``]);
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
 import { constInitializer, facadeName, unionMembers } from "../symbols";
@@ -5,10 +6,15 @@ import { isAssignment, propertyValue, unwrap } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
 const MAX_SEARCHES = 1024;
-const COMPUTED_MODEL =
-  "Name the model with a string literal, because models are resolved before the run. " +
-  'To choose at run time, choose between literals: hard ? model("a") : model("b").';
-const BAD_BUDGET = `budget.webSearch must be an integer literal from 0 to ${MAX_SEARCHES}, or a constant or choice of them.`;
+const computedModelAdvice = () =>
+  t(
+    'Name the model with a string literal, because models are resolved before the run. To choose at run time, choose between literals: hard ? model("a") : model("b").',
+  );
+const badBudgetAdvice = () =>
+  t(
+    "budget.webSearch must be an integer literal from 0 to {0}, or a constant or choice of them.",
+    MAX_SEARCHES,
+  );
 
 /** A type that a persona's field may have, and where it comes from. */
 interface Value {
@@ -21,10 +27,10 @@ export function checkPersonas(context: RuleContext): string[] {
   const { checker, findings } = context;
   const models = new Set<string>();
   for (const { call } of callsOf(context, "model")) {
-    const id = requireLiteral(context, Code.computedModel, call.arguments[0]!, COMPUTED_MODEL);
+    const id = requireLiteral(context, Code.computedModel, call.arguments[0]!, computedModelAdvice());
     if (id?.trim()) models.add(id);
     else if (id !== undefined)
-      findings.add(Code.computedModel, call.arguments[0]!, "A model's id cannot be blank.");
+      findings.add(Code.computedModel, call.arguments[0]!, t("A model's id cannot be blank."));
   }
   const parts = [...personaParts(context)];
   const valuesOf = (path: string[]) =>
@@ -34,12 +40,12 @@ export function checkPersonas(context: RuleContext): string[] {
   for (const { type, node } of valuesOf(["model"])) {
     if (type.isStringLiteral() && type.value.trim()) models.add(type.value);
     else if (facadeName(type.getSymbol()) !== "ModelRef")
-      findings.add(Code.computedModel, node, COMPUTED_MODEL);
+      findings.add(Code.computedModel, node, computedModelAdvice());
   }
   for (const { type, node } of valuesOf(["budget", "webSearch"])) {
     const count = type.isNumberLiteral() ? type.value : NaN;
     if (!Number.isInteger(count) || count < 0 || count > MAX_SEARCHES)
-      findings.add(Code.badBudget, node, BAD_BUDGET);
+      findings.add(Code.badBudget, node, badBudgetAdvice());
   }
   return [...models];
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
 import { isAssignment, isInlineFunction, literalText, unwrap } from "../syntax";
@@ -11,18 +12,18 @@ export function checkUnusedExpressions({ table, findings, file }: RuleContext): 
     // A statement's full start is where the one before it ends.
     const followsText = /["'`]/.test(file.text[node.pos - 1]!) && /["'`]/.test(file.text[node.getStart()]!);
     if (followsText) {
-      const fix = findings.fix("Join it to the line above", [[node.pos, node.pos], " +"]);
+      const fix = findings.fix(t("Join it to the line above"), [[node.pos, node.pos], " +"]);
       findings.add(
         Code.unusedExpression,
         node.expression,
-        "This text is not part of the line above. Add a + between them.",
+        t("This text is not part of the line above. Add a + between them."),
         fix,
       );
     } else {
       findings.add(
         Code.unusedExpression,
         node.expression,
-        "This value is never used. Assign, return or remove it.",
+        t("This value is never used. Assign, return or remove it."),
       );
     }
   }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type ts from "typescript";
 import type { Json } from "../../../extension/protocol/json";
 import type { JsonSchema } from "../../../extension/protocol/schema";
@@ -51,7 +52,7 @@ export function documented(
     const [, tag, text = ""] = /^@(\w+)([^]*)/.exec(part) ?? [];
     if (!isOneOf(TAGS, tag)) continue;
     const problem = applyTag(result, tag, text.trim());
-    if (problem) ignore(`@${tag} is ignored: ${problem}.`);
+    if (problem) ignore(t("@{0} is ignored: {1}.", tag, problem));
   }
   return result;
 }
@@ -60,19 +61,19 @@ function applyTag(schema: JsonSchema, tag: Tag, text: string): string | undefine
   const [word = ""] = text.split(/\s/);
   if (tag === "pattern") {
     const pattern = unicodePattern(text.split("\n")[0]!.trim());
-    if (!pattern) return "give it a valid regular expression, without slashes";
+    if (!pattern) return t("give it a valid regular expression, without slashes");
     schema.pattern = pattern;
   } else if (tag === "format") {
-    if (!FORMATS.includes(word)) return `use one of ${FORMATS.join(", ")}`;
+    if (!FORMATS.includes(word)) return t("use one of {0}", FORMATS.join(", "));
     schema.format = word;
   } else if (tag === "default") {
     const value = [text, word].flatMap(readings).find((reading) => admits(schema, reading));
-    if (value === undefined) return "write a JSON value of the member's type";
+    if (value === undefined) return t("write a JSON value of the member's type");
     schema.default = value;
   } else {
     const value = word === "" ? NaN : Number(word);
-    if (!Number.isFinite(value)) return "give it a number";
-    if (isOneOf(COUNTS, tag) && (value < 0 || !Number.isInteger(value))) return "give it a whole number";
+    if (!Number.isFinite(value)) return t("give it a number");
+    if (isOneOf(COUNTS, tag) && (value < 0 || !Number.isInteger(value))) return t("give it a whole number");
     schema[tag] = value;
   }
   return undefined;

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { JsonSchema } from "../../../extension/protocol/schema";
 import type { SiteId } from "../../../extension/protocol/script";
@@ -24,7 +25,8 @@ export function collectSchemas(context: RuleContext): Record<SiteId, JsonSchema>
     if (kind === "report") {
       const item = call.arguments[0]!;
       const { problem } = synthesise(checker, checker.getTypeAtLocation(item), { ofValue: true });
-      if (problem) findings.add(Code.notJson, item, `A reported item must be JSON, but ${describe(problem)}`);
+      if (problem)
+        findings.add(Code.notJson, item, t("A reported item must be JSON, but {0}", describe(problem)));
     } else if (kind === "ask" && !written) warnOfInferredResult(context, call, name);
     else if (written && (kind === "ask" || kind === "hole")) {
       const type = checker.getTypeFromTypeNode(written);
@@ -33,7 +35,7 @@ export function collectSchemas(context: RuleContext): Record<SiteId, JsonSchema>
       if (schema) schemas[id] = schema;
       // A fill is code, so a hole may return anything; its schema only serves rehearsals.
       else if (kind === "ask") {
-        const message = `An answer must be JSON, but ${describe(problem)}`;
+        const message = t("An answer must be JSON, but {0}", describe(problem));
         findings.add(Code.notJson, written, message, retypeFix(context, problem));
       }
     }
@@ -53,15 +55,19 @@ function warnOfInferredResult(
   if (result.flags & (ts.TypeFlags.Void | ts.TypeFlags.Never)) return;
   const type = checker.typeToString(result, call, ts.TypeFormatFlags.NoTruncation);
   const isGeneric = result.flags & ts.TypeFlags.Instantiable;
-  const advice = isGeneric ? "Ask where the type is known." : `Write ask<${type}>(…).`;
-  const message = `This answer is used as ${type}, but an ask with no type argument returns text. ${advice}`;
+  const advice = isGeneric ? t("Ask where the type is known.") : t("Write ask<{0}>(…).", type);
+  const message = t(
+    "This answer is used as {0}, but an ask with no type argument returns text. {1}",
+    type,
+    advice,
+  );
   const at = call.arguments.pos - 1;
-  const fix = isGeneric ? undefined : findings.fix(`Ask for ${type}`, [[at, at], `<${type}>`]);
+  const fix = isGeneric ? undefined : findings.fix(t("Ask for {0}", type), [[at, at], `<${type}>`]);
   findings.add(Code.untypedAsk, name, message, fix);
 }
 
 function describe({ path, reason, advice }: SchemaProblem): string {
-  return `${path ? `its ${path}` : "this"} is ${reason}. ${advice}`;
+  return path ? t("its {0} is {1}. {2}", path, reason, advice) : t("this is {0}. {1}", reason, advice);
 }
 
 function retypeFix({ findings, file, checker }: RuleContext, { member, replacement, reason }: SchemaProblem) {
@@ -75,5 +81,5 @@ function retypeFix({ findings, file, checker }: RuleContext, { member, replaceme
   ) {
     return undefined;
   }
-  return findings.fix(`Change ${node.getText()} to ${replacement}`, [node, replacement]);
+  return findings.fix(t("Change {0} to {1}", node.getText(), replacement), [node, replacement]);
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { Json } from "../../../extension/protocol/json";
 import type { JsonSchema } from "../../../extension/protocol/schema";
@@ -58,8 +59,8 @@ class Synthesis {
     if (this.problem) return {};
     if (this.open.has(type) || this.recursiveNames.has(type)) return this.reference(type);
     if (place.depth > MAX_DEPTH || ++this.parts > MAX_PARTS) {
-      const reason = `over ${MAX_DEPTH} levels deep or ${MAX_PARTS} members large`;
-      return this.refuse({ path: "", depth: 0 }, { reason, advice: "Ask for something simpler." });
+      const reason = t("over {0} levels deep or {1} members large", MAX_DEPTH, MAX_PARTS);
+      return this.refuse({ path: "", depth: 0 }, { reason, advice: t("Ask for something simpler.") });
     }
     const refusal = refusalOf(this.checker, type);
     if (refusal) return this.refuse(place, refusal);
@@ -85,9 +86,10 @@ class Synthesis {
     if (type.flags & ts.TypeFlags.NumberLike) return { type: "number" };
     if (type.flags & ts.TypeFlags.NonPrimitive) return { type: "object" };
     if (type.flags & ts.TypeFlags.Instantiable) {
-      const reason = `the type parameter ${checker.typeToString(type)}, which is gone at run time`;
-      const advice =
-        "Write the ask where the type is known, and pass the helper a callback: () => subagent.ask<Plan>(…).";
+      const reason = t("the type parameter {0}, which is gone at run time", checker.typeToString(type));
+      const advice = t(
+        "Write the ask where the type is known, and pass the helper a callback: () => subagent.ask<Plan>(…).",
+      );
       return this.options.ofValue ? {} : this.refuse(place, { reason, advice });
     }
     // A brand, as in `string & { kind: "id" }`, has no form at run time. Any other part decides for the whole.
@@ -108,8 +110,8 @@ class Synthesis {
   private union(types: readonly ts.Type[], place: Place, whole?: ts.Type): JsonSchema {
     if (types.length === 1) return this.emit(types[0]!, place);
     if (types.length > MAX_UNION) {
-      const reason = `a union of ${types.length} types, over the limit of ${MAX_UNION}`;
-      return this.refuse(place, { reason, advice: "Use a string, with @pattern." });
+      const reason = t("a union of {0} types, over the limit of {1}", types.length, MAX_UNION);
+      return this.refuse(place, { reason, advice: t("Use a string, with @pattern.") });
     }
     const members = inWrittenOrder(this.checker, types, [
       place.member,
@@ -159,8 +161,8 @@ class Synthesis {
       const at = { ...inside(place, `.${property.name}`), member };
       if (String(property.escapedName).startsWith("__@")) {
         return this.refuse(place, {
-          reason: "an object with a symbol for a key",
-          advice: "Keep only data in it.",
+          reason: t("an object with a symbol for a key"),
+          advice: t("Keep only data in it."),
         });
       }
       const declared = checker.getTypeOfSymbol(property);

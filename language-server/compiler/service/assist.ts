@@ -1,5 +1,6 @@
 import ts from "typescript";
 import type { Diagnostic, Fix, SourceRange } from "../../../extension/protocol/script";
+import { HOST } from "../facade/members";
 import { Findings } from "../findings";
 import { readHeader } from "../header";
 import { SCRIPT_FILE } from "../program";
@@ -21,7 +22,7 @@ export interface Explanation {
 }
 
 const PREFERENCES: ts.UserPreferences = { includeCompletionsWithInsertText: true, quotePreference: "double" };
-const UNUSABLE = ["import", "export", "declare", "namespace", "module", "globalThis", "eval"];
+const UNUSABLE = ["import", "export", "declare", "namespace", "module", "globalThis", "eval", HOST];
 // The others add imports, declarations or compiler settings, which a workflow cannot have.
 const USABLE_FIXES =
   /^(spelling|addMissingAwait|fixAwaitInSyncFunction|fixConvertConstToLet|fixMissingProperties|inferFromUsage|fixMissingCallParentheses|fixMissingFunctionDeclaration)$/;

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { SourceRange, TextEdit } from "../../../extension/protocol/script";
 import { SCRIPT_FILE } from "../program";
@@ -43,7 +44,7 @@ export function renameTarget(script: OpenScript, position: Position): SourceRang
   if (!info.canRename) return info.localizedErrorMessage;
   const isShared = renameLocations(script, position).some(({ fileName }) => fileName !== SCRIPT_FILE);
   return isShared
-    ? "This name belongs to the workflow API or the standard library."
+    ? t("This name belongs to the workflow API or the standard library.")
     : script.rangeOf(info.triggerSpan);
 }
 

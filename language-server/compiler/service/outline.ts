@@ -37,7 +37,8 @@ export function outline(source: string, check: { sites: Site[]; phases: string[]
     }
   }
 
-  walk(file, (node) => {
+  addPhases(body);
+  walk(body, (node) => {
     if (ts.isBlock(node) || ts.isCaseOrDefaultClause(node)) addPhases(node);
     else if (
       ts.isInterfaceDeclaration(node) ||

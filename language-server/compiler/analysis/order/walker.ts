@@ -9,6 +9,7 @@ import { changed, merge, retag, type Exit, type Path } from "./path";
 import { Timeline, type Repeat, type Scope, type Strand } from "./timeline";
 
 const MAX_DEPTH = 600;
+const MAX_EXITS = 32;
 
 /** A jump's target, or a throw: `may-throw` for a step that could fail. */
 export type Destination = ts.Node | "throw" | "may-throw";
@@ -97,8 +98,17 @@ export class Walker {
     const drewNothing = this.timeline.nodes.length === nodeCount && end.open === entry.open;
     this.path = changed(end, {
       gates: dropsGates ? end.gates.filter((gate) => entry.gates.includes(gate)) : end.gates,
-      cursor: drewNothing ? entry.cursor : end.cursor,
+      cursor: drewNothing ? entry.cursor : this.narrowed(end.cursor),
     });
+  }
+
+  /** After `n` steps that may each be skipped, any of them may lead to any later one: `n²` edges. */
+  private narrowed(cursor: Exit[]): Exit[] {
+    if (cursor.length <= MAX_EXITS) return cursor;
+    const { timeline } = this;
+    const [phase, ...others] = new Set(cursor.map(({ from }) => timeline.nodes[from]?.phase));
+    const id = `merge#${timeline.count("merge")}`;
+    return this.node(cursor, { id, kind: "merge", label: "merge", ...(others.length === 0 && { phase }) });
   }
 
   /** Gives the end of `walk`, and the paths that left it for this landing. */

@@ -1,4 +1,5 @@
 import ts from "typescript";
+import { termsOf } from "../../syntax";
 import { call, construct } from "./calls";
 import type { Frame } from "./frame";
 import { closure } from "./functions";
@@ -103,23 +104,13 @@ function binary(frame: Frame, node: ts.BinaryExpression): Value {
       frame.evaluate(left);
       return frame.evaluate(right);
     case Kind.PlusToken:
-      return heap.derive(terms(node).map((term) => frame.evaluate(term)));
+      return heap.derive(termsOf(node)!.map((term) => frame.evaluate(term)));
     default:
       if (operator >= Kind.FirstCompoundAssignment && operator <= Kind.LastCompoundAssignment) {
         return update(frame, left, (old, write) => write(heap.derive([old, frame.evaluate(right)])));
       }
       return heap.derive([frame.evaluate(left), frame.evaluate(right)], operator === Kind.InKeyword);
   }
-}
-
-/** A long prompt is one `+` per line, which would be one level of recursion each. */
-function terms(sum: ts.BinaryExpression): ts.Expression[] {
-  const found: ts.Expression[] = [];
-  let node: ts.Expression = sum;
-  for (; ts.isBinaryExpression(node) && node.operatorToken.kind === Kind.PlusToken; node = node.left) {
-    found.push(node.right);
-  }
-  return [node, ...found.reverse()];
 }
 
 /** Reads and writes one place, evaluating what names it only once. */
