@@ -1,6 +1,7 @@
 import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from "../protocol/events";
 import { addUsage, changeIdOf, noUsage, type RunState } from "../protocol/runState";
 import type { Observation } from "../protocol/world";
+import { CommandEditLog, type Ending } from "./commandEdits";
 import {
   actorIdentity,
   askKey,
@@ -13,7 +14,7 @@ import {
   type Moment,
   permissionsKey,
 } from "./earlierWork";
-import { CommandEditLog } from "./commandEdits";
+import { RacingWrites } from "./racingWrites";
 
 interface Draft {
   step: EarlierStep;
@@ -21,7 +22,8 @@ interface Draft {
   openMoment?: Moment;
   /** Transcript entries still to come that were copied from the step that this one reuses. */
   copies: number;
-  dispatchTick?: number;
+  /** Its last event: whatever it sees next, it sees after this. */
+  lastSeq?: number;
   settled?: boolean;
 }
 
@@ -77,7 +79,9 @@ class StepCollector {
   private readonly inherited: Map<string, EarlierStep>;
   private readonly reused = new Map<NodeId, EventOf<"node-reused">>();
   private readonly siteTexts: Map<string, string>;
+  private readonly writes = new RacingWrites();
   private readonly run: number;
+  private lastSettlement = 0;
   private permissions = "";
   private projectInstructions: string | undefined;
 
@@ -114,12 +118,14 @@ class StepCollector {
         return;
       case "node-dispatched":
         if (this.state.nodes[event.nodeId]?.input.kind === "world")
-          this.draftOf(event.nodeId, event.seq)!.dispatchTick = event.seq;
+          this.draftOf(event.nodeId, event.seq)!.lastSeq = event.seq;
         return;
       case "file-changed": {
         const draft = this.draftOf(event.nodeId, event.seq)!;
         const changeId = changeIdOf(this.state.runId, event.seq);
-        this.log.noteWrite(event.path, event.after, event.seq);
+        const { path, before, after } = event;
+        this.log.noteWrite(path, after, event.seq);
+        this.writes.begin(event.nodeId, { changeId, path, before, after });
         draft.openMoment = this.addMoment(draft.step, event.seq, { changeId });
         return;
       }
@@ -148,34 +154,43 @@ class StepCollector {
     if (step.permissions !== this.permissions) step.permissions = "mixed";
     if (step.projectInstructions !== this.projectInstructions) step.projectInstructions = "mixed";
     if (entry.kind === "toolStarted" && !draft.openMoment) draft.openMoment = this.addMoment(step, seq);
-    if (entry.kind !== "toolResult") return;
-    if (entry.saw) {
-      const start = draft.openMoment ?? this.addMoment(step, seq);
-      this.observe(step, start, entry.saw, seq, toolInput(step, entry.callId));
+    if (entry.kind === "toolStarted") return;
+    if (entry.kind === "toolResult") {
+      if (entry.saw) {
+        const start = draft.openMoment ?? this.addMoment(step, seq);
+        const racing = this.writes.since(draft.lastSeq ?? seq, nodeId);
+        this.observe(step, start, entry.saw, { seq, racing, line: toolInput(step, entry.callId) });
+      }
+      this.writes.end(nodeId, seq);
+      draft.openMoment = undefined;
     }
-    draft.openMoment = undefined;
+    draft.lastSeq = seq;
   }
 
   private settle({ nodeId, input, outcome, saw, seq }: EventOf<"node-settled">): void {
     const draft = this.draftOf(nodeId, seq, input);
     if (!draft) return;
-    const { step, dispatchTick = seq } = draft;
-    if (saw) this.observe(step, this.addMoment(step, dispatchTick), saw, seq, commandText(step));
+    const { step, lastSeq } = draft;
+    if (saw) {
+      // A read's start is not recorded.
+      const racing = this.writes.since(lastSeq ?? this.lastSettlement, nodeId);
+      this.observe(step, this.addMoment(step, lastSeq ?? seq), saw, { seq, racing, line: commandText(step) });
+    }
+    this.writes.end(nodeId, seq);
     this.addMoment(step, seq);
     step.outcome = outcome;
     draft.settled = true;
+    this.lastSettlement = seq;
   }
 
-  private observe(
-    step: EarlierStep,
-    start: Moment,
-    observed: Observation[],
-    seq: number,
-    line: string,
-  ): void {
-    const { saw, changeIds } = this.log.split(observed, line, start.tick, seq);
+  private observe(step: EarlierStep, start: Moment, observed: Observation[], ending: Ending): void {
+    const { saw, changeIds } = this.log.split(observed, start.tick, ending);
+    const racing = ending.racing.filter(({ path }) =>
+      saw.some((seen) => seen.kind !== "file" || seen.path === path),
+    );
     start.saw = saw;
-    for (const changeId of changeIds) this.addMoment(step, seq, { changeId });
+    if (racing.length > 0) start.racing = racing.map((write) => write.changeId);
+    for (const changeId of changeIds) this.addMoment(step, ending.seq, { changeId });
   }
 
   private addMoment(step: EarlierStep, tick: number, more?: Pick<Moment, "changeId">): Moment {

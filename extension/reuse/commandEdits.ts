@@ -7,6 +7,15 @@ import type { CommandEdit, EarlierWork, Write } from "./earlierWork";
 /** Each may cost a call of git when a successor starts. A command that changes more files is not reused. */
 const MAX_EDITS = 200;
 
+/** The end of a call that saw the workspace. */
+export interface Ending {
+  seq: number;
+  /** The call's text. */
+  line: string;
+  /** Other steps' writes during it. */
+  racing: Write[];
+}
+
 /**
  * Tells what changed while each command ran, from the workspace before and after it. A person may have been
  * editing meanwhile, so a change counts as the command's only if it made a file that the command names.
@@ -28,15 +37,18 @@ export class CommandEditLog {
     this.latest.set(path, { hash, seq });
   }
 
-  /** A command's observations are the workspace at its start, then at its end. `line` is its text. */
-  split(observed: Observation[], line: string, startSeq: number, seq: number) {
+  /** A command's observations are the workspace at its start, then at its end. */
+  split(observed: Observation[], startSeq: number, { seq, line, racing }: Ending) {
     const [start, end] = observed;
     if (start?.kind !== "workspace" || end?.kind !== "workspace") return { saw: observed, changeIds: [] };
     const { base } = start.state;
     const before = new Map(Object.entries(start.state.changed));
     const after = new Map(Object.entries(end.state.changed));
     const isKnown = (path: string) =>
-      this.latest.has(path) && this.latest.get(path)?.hash === after.get(path);
+      (this.latest.has(path) && this.latest.get(path)?.hash === after.get(path)) ||
+      racing.some(
+        (write) => (write.path === path && write.after === after.get(path)) || isTemporaryOf(write, path),
+      );
     const written = [...new Set([...before.keys(), ...after.keys()])].filter(
       (path) => before.get(path) !== after.get(path) && !isKnown(path),
     );
@@ -57,6 +69,11 @@ export class CommandEditLog {
     });
     return { saw: [start], changeIds };
   }
+}
+
+/** A tool writes a file beside its target, then renames it. */
+export function isTemporaryOf(write: Write, path: string): boolean {
+  return path.startsWith(write.path) && /^\.\d+$/.test(path.slice(write.path.length));
 }
 
 function names(line: string, path: string): boolean {

@@ -13,6 +13,8 @@ export interface Moment {
   /** The place in the lineage of the run in which it happened live. */
   run: number;
   saw?: Observation[];
+  /** The ids of other steps' writes that may have landed before it looked, or after. */
+  racing?: string[];
   changeId?: string;
 }
 

@@ -3,13 +3,25 @@ import type { Json } from "../protocol/json";
 import type { Observation, WorldCall } from "../protocol/world";
 import { sha256 } from "../world/hash";
 import type { Disk } from "./disk";
-import type { EarlierStep } from "./earlierWork";
+import type { EarlierStep, Write } from "./earlierWork";
 import { type Hit, searchJointly } from "./jointSearch";
 import type { TakenBack } from "./takenBack";
 
 export type Query = Extract<Observation, { kind: "query" }>;
 
+/** Where in its run a thing was seen. */
+export interface Place {
+  run: number;
+  /** The writes that it may or may not have seen. */
+  racing: Write[];
+}
+
+/** For each file, the hash of what the view holds, or null for no file. The disk stands for any other. */
+type Versions = Map<string, string | null>;
+
 const LOOK_AHEAD_GROWTH = 4;
+/** Each doubles the answers to try. */
+const MAX_RACING_WRITES = 8;
 
 const keyOf = (call: WorldCall) => JSON.stringify(call);
 
@@ -43,41 +55,64 @@ export class Queries {
   }
 
   /** Whether the disk, or for a search or a glob the view, gives the recorded answer. */
-  async holds({ call, hash }: Query, run: number): Promise<boolean> {
+  async holds({ call, hash }: Query, place: Place): Promise<boolean> {
     const isRecorded = (answer: Json | undefined) =>
       answer !== undefined && sha256(JSON.stringify(answer)) === hash;
     if (!this.isAnswered(call)) await this.answerFrom(call);
-    if (call.op === "grep") return this.searchHolds(call, run, isRecorded);
+    if (call.op === "grep") return this.searchHolds(call, place, isRecorded);
     const answer = this.answers.get(keyOf(call));
     if (isRecorded(answer)) return true;
     if (call.op !== "glob" || answer === undefined) return false;
-    const listed = [];
-    for (const path of answer as string[]) if ((await this.versionAt(path, run)) !== null) listed.push(path);
-    return isRecorded(listed);
+    const paths = answer as string[];
+    const racing = place.racing.filter((write) => write.before === null);
+    return this.inSomeView(paths, { ...place, racing }, (versions) =>
+      isRecorded(paths.filter((path) => versions.get(path) !== null)),
+    );
   }
 
-  private async searchHolds(call: WorldCall, run: number, isRecorded: (answer: Json | undefined) => boolean) {
+  private async searchHolds(
+    call: WorldCall,
+    place: Place,
+    isRecorded: (answer: Json | undefined) => boolean,
+  ) {
     const hits = this.hits.get(keyOf(call));
     if (hits) {
-      const inView = [];
-      for (const hit of hits)
-        if (hit.version === (await this.versionAt(hit.match.path, run))) inView.push(hit);
-      const onDisk = hits.filter((hit) => hit.version === undefined);
       // An unsure line that is in the recorded answer did match, so an equal answer leaves no doubt.
-      if ([inView, onDisk].some((found) => isRecorded(found.map((hit) => hit.match)))) return true;
+      const holdsIn = (versions: Versions) =>
+        isRecorded(
+          hits.filter((hit) => hit.version === versions.get(hit.match.path)).map((hit) => hit.match),
+        );
+      const paths = hits.map((hit) => hit.match.path);
+      if (holdsIn(new Map()) || (await this.inSomeView(paths, place, holdsIn))) return true;
       if (!hits.some((hit) => hit.unsure)) return false;
     }
-    const overlay = (await this.takenBack.overlay(run)).filter((write) => write.stored);
+    const overlay = (await this.takenBack.overlay(place.run)).filter((write) => write.stored);
     const bearing = hits && new Set(hits.map((hit) => hit.match.path));
     const versions = overlay.filter(({ path }) => bearing?.has(path) ?? true);
     if (versions.length > 0 && isRecorded(await this.disk.answer(call, versions))) return true;
     return isRecorded(await this.disk.answer(call));
   }
 
-  /** The hash of what the view holds, null for no file, or undefined where the disk must stand for it. */
-  private async versionAt(path: string, run: number): Promise<string | null | undefined> {
-    const next = await this.takenBack.nextAt(path, run);
-    return next?.stored ? next.before : undefined;
+  /** Tries the view of these files, then the view less each set of the racing writes to them. */
+  private async inSomeView(
+    paths: string[],
+    { run, racing }: Place,
+    holdsIn: (versions: Versions) => boolean,
+  ) {
+    const bearing = new Set(paths);
+    const view: Versions = new Map();
+    for (const path of bearing) {
+      const next = await this.takenBack.nextAt(path, run);
+      if (next?.stored) view.set(path, next.before);
+    }
+    const writes = racing.filter(({ path }) => bearing.has(path)).slice(-MAX_RACING_WRITES);
+    for (let unseen = 0; unseen < 2 ** writes.length; unseen++) {
+      const versions = new Map(view);
+      for (const [bit, { path, before }] of writes.toReversed().entries())
+        if (unseen & (1 << bit)) versions.set(path, before);
+      if (holdsIn(versions)) return true;
+    }
+    return false;
   }
 
   private isAnswered(call: WorldCall): boolean {

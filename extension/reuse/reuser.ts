@@ -27,6 +27,8 @@ interface Candidate {
   step: Step;
   earlier: EarlierStep;
   ticks: number[];
+  /** The view's clock when the step began. */
+  began: number;
 }
 
 /** One subagent's asks. After one that runs live, they all do. */
@@ -167,7 +169,12 @@ export class Reuser implements ReusePort {
     const unfit = earlier && unfitness(earlier, this.schemaOf(step));
     if (!earlier || unfit) return this.runLive(step, unfit);
     if (optionsDiffer(earlier, step.input)) return this.runLive(step, { kind: "optionsChanged" });
-    this.candidates.push(earlier.moments[0]!.tick, { step, earlier, ticks: [] });
+    this.candidates.push(earlier.moments[0]!.tick, {
+      step,
+      earlier,
+      ticks: [],
+      began: this.setup.view.clock,
+    });
   }
 
   private async decide(): Promise<void> {
@@ -185,11 +192,11 @@ export class Reuser implements ReusePort {
   }
 
   private async passMoment(candidate: Candidate): Promise<void> {
-    const { step, earlier, ticks } = candidate;
+    const { step, earlier, ticks, began } = candidate;
     const { view, record } = this.setup;
     // A person's answer was about the run as it then stood.
     if (step.input.kind === "question" && this.anythingRan) return this.runLive(step);
-    const mismatch = await view.pass(earlier.moments[ticks.length]!);
+    const mismatch = await view.pass(earlier.moments[ticks.length]!, began);
     if (mismatch || !this.engine.isOpen(step.nodeId)) return this.runLive(step, mismatch);
     ticks.push(this.nextTick());
     const next = earlier.moments[ticks.length];

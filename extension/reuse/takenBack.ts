@@ -9,6 +9,10 @@ interface PendingWrite extends Write {
   run: number;
   /** The content before it is known, and not only its hash. */
   stored: boolean;
+  /** If it was in place: the hash of its file then. */
+  onDisk?: string | null;
+  /** The `clock` when the step that stands for it ended. */
+  endedAt?: number;
 }
 
 /** The earlier runs' writes that are still in place, and that the amended run has yet to reach. */
@@ -17,11 +21,14 @@ export class TakenBack {
   private readonly pending = new Map<string, PendingWrite[]>();
   private readonly writes = new Map<string, PendingWrite>();
 
+  /** Goes up as steps that wrote end. */
+  clock = 0;
+
   constructor(private readonly disk: Disk) {}
 
   async load(changes: RunChange[], commandWrites: Write[], runIds: string[]): Promise<void> {
     const contents = new Set([null, ...changes.flatMap(({ before, after }) => [before, after])]);
-    const writes = [...changes.filter((change) => change.leftOver), ...commandWrites]
+    const writes: PendingWrite[] = [...changes.filter((change) => change.leftOver), ...commandWrites]
       .map((write) => {
         const [runId, seq] = write.changeId.split("/");
         return {
@@ -34,15 +41,28 @@ export class TakenBack {
       .sort((a, b) => a.run - b.run || a.seq - b.seq);
     for (const write of writes) this.writes.set(write.changeId, write);
     for (const [path, history] of groupBy(writes, (write) => write.path)) {
-      let [content, first] = [await this.disk.hash(path), history.length];
+      const onDisk = await this.disk.hash(path);
+      let [content, first] = [onDisk, history.length];
       while (history[first - 1]?.after === content) content = history[--first]!.before;
+      for (const write of history.slice(first)) write.onDisk = onDisk;
       if (first < history.length) this.pending.set(path, history.slice(first));
     }
   }
 
-  /** Those in the workspace. */
+  /** Those in the workspace that were in place, reached or not. */
   all(): PendingWrite[] {
-    return [...this.pending].flatMap(([path, writes]) => (this.disk.isInside(path) ? writes : []));
+    return [...this.writes.values()].filter(
+      (write) => write.onDisk !== undefined && this.disk.isInside(write.path),
+    );
+  }
+
+  /** Those that are still in place, and whose steps had not ended by `clock`. */
+  async racing(changeIds: string[], clock: number): Promise<PendingWrite[]> {
+    const racing = [];
+    for (const write of changeIds.flatMap((changeId) => this.writes.get(changeId) ?? []))
+      if ((write.endedAt ?? clock) >= clock && write.onDisk === (await this.disk.hash(write.path)))
+        racing.push(write);
+    return racing;
   }
 
   /** For each file of the workspace in which the view differs from the disk, the write whose `before` it holds. */
@@ -73,23 +93,29 @@ export class TakenBack {
     if (!write) return { kind: "editsUndone" };
     if ((await this.nextAt(write.path, write.run)) !== write)
       return { kind: "editMissing", path: write.path };
-    this.reach(changeId);
+    this.takeUpTo(write);
     return undefined;
   }
 
-  /** Along with those before it to the same file. */
+  /** For a step that has ended. Along with those before it to the same file. */
   reach(changeId: string): void {
     const write = this.writes.get(changeId);
-    const pending = write && this.pending.get(write.path);
-    if (!pending) return;
-    pending.splice(0, pending.indexOf(write) + 1);
-    if (pending.length === 0) this.pending.delete(write.path);
+    for (const reached of write ? [write, ...this.takeUpTo(write)] : []) reached.endedAt ??= this.clock++;
   }
 
   /** Gives the ids of the writes that were pending. */
   reachAll(path: string): string[] {
-    const changeIds = this.pending.get(path)?.map((write) => write.changeId) ?? [];
+    const pending = this.pending.get(path) ?? [];
+    const changeIds = pending.map((write) => write.changeId);
+    for (const write of pending) write.endedAt = this.clock++;
     this.pending.delete(path);
     return changeIds;
+  }
+
+  private takeUpTo(write: PendingWrite): PendingWrite[] {
+    const pending = this.pending.get(write.path) ?? [];
+    const taken = pending.splice(0, pending.indexOf(write) + 1);
+    if (pending.length === 0) this.pending.delete(write.path);
+    return taken;
   }
 }

@@ -2,10 +2,10 @@ import type { Reason } from "../protocol/reuse";
 import type { RunChange } from "../protocol/runState";
 import { describeCall } from "../protocol/wording";
 import type { Observation, WorkspaceState } from "../protocol/world";
-import { ownWrites } from "./commandEdits";
+import { isTemporaryOf, ownWrites } from "./commandEdits";
 import type { Disk } from "./disk";
 import type { EarlierWork, Moment, Write } from "./earlierWork";
-import { Queries, type Query } from "./queries";
+import { type Place, Queries, type Query } from "./queries";
 import { TakenBack } from "./takenBack";
 
 const CLEAN = "as in the index";
@@ -41,10 +41,18 @@ export class View {
     this.queries.refresh();
   }
 
-  /** Checks what was seen at this moment and, if it holds, puts the moment's write into the view. */
-  async pass({ saw = [], changeId, run }: Moment): Promise<Reason | undefined> {
+  get clock(): number {
+    return this.takenBack.clock;
+  }
+
+  /**
+   * Checks what was seen at this moment and, if it holds, puts the moment's write into the view. The step
+   * must have seen the writes of every step that ended before it `began`, even one that used to race with it.
+   */
+  async pass({ saw = [], racing = [], changeId, run }: Moment, began = 0): Promise<Reason | undefined> {
+    const place = { run, racing: await this.takenBack.racing(racing, began) };
     for (const observation of saw) {
-      const mismatch = await this.check(observation, run).catch((): Reason => ({ kind: "unreadable" }));
+      const mismatch = await this.check(observation, place).catch((): Reason => ({ kind: "unreadable" }));
       if (mismatch) return mismatch;
     }
     return changeId === undefined ? undefined : this.takenBack.redo(changeId);
@@ -66,35 +74,43 @@ export class View {
   }
 
   /** The real disk counts too: a step that ran again would see that. */
-  private async check(observation: Observation, run: number): Promise<Reason | undefined> {
+  private async check(observation: Observation, place: Place): Promise<Reason | undefined> {
+    const { run, racing } = place;
     switch (observation.kind) {
       case "file": {
         const { path, hash } = observation;
         if (hash === (await this.disk.hash(path))) return undefined;
         const next = await this.takenBack.nextAt(path, run);
-        return next?.before === hash ? undefined : { kind: "fileChanged", path };
+        const held =
+          next?.before === hash || racing.some((write) => write.path === path && write.before === hash);
+        return held ? undefined : { kind: "fileChanged", path };
       }
       case "query":
-        if (await this.queries.holds(observation, run)) return undefined;
-        if (await this.gitBasisHolds(observation, run)) return undefined;
+        if (await this.queries.holds(observation, place)) return undefined;
+        if (await this.gitBasisHolds(observation, place)) return undefined;
         return { kind: "resultChanged", call: describeCall(observation.call) };
       case "workspace":
         return (
           (await this.difference(observation.state, [])) &&
-          this.difference(observation.state, await this.takenBack.overlay(run))
+          this.difference(observation.state, await this.takenBack.overlay(run), racing)
         );
     }
   }
 
   /** Git answers only for the real disk, so this compares what its answer depends on. */
-  private async gitBasisHolds({ call, git }: Query, run: number): Promise<boolean> {
+  private async gitBasisHolds({ call, git }: Query, { run, racing }: Place): Promise<boolean> {
     if (!git) return false;
     const overlay = await this.takenBack.overlay(run);
-    if (overlay.length === 0 || (await this.difference(git.state, overlay))) return false;
+    if (overlay.length + racing.length === 0 || (await this.difference(git.state, overlay, racing)))
+      return false;
     return git.refs === (await this.disk.world.refsOf(call));
   }
 
-  private async difference(seen: WorkspaceState, overlay: Write[]): Promise<Reason | undefined> {
+  private async difference(
+    seen: WorkspaceState,
+    overlay: Write[],
+    racing: Write[] = [],
+  ): Promise<Reason | undefined> {
     const now = await this.disk.snapshot();
     if (!seen.base || !now.base) return { kind: "workspaceUnknown" };
     if (seen.base !== now.base) return { kind: "commitChanged" };
@@ -108,9 +124,17 @@ export class View {
       }),
     );
     const stateIn = (files: typeof before, path: string) => (files.has(path) ? files.get(path) : CLEAN);
-    const path = [...before.keys(), ...after.keys()].find(
-      (path) => !this.scriptPaths.has(path) && stateIn(before, path) !== stateIn(after, path),
-    );
-    return path === undefined ? undefined : { kind: "fileChanged", path };
+    const raced = async (path: string) => {
+      if (racing.some((write) => isTemporaryOf(write, path))) return true;
+      const contents = racing.flatMap((write) => (write.path === path ? [write.before, write.after] : []));
+      if (contents.length === 0) return false;
+      const seenThere = before.has(path) ? before.get(path) : await this.disk.cleanHash(path);
+      return contents.some((hash) => hash === seenThere);
+    };
+    for (const path of new Set([...before.keys(), ...after.keys()])) {
+      if (this.scriptPaths.has(path) || stateIn(before, path) === stateIn(after, path)) continue;
+      if (!(await raced(path))) return { kind: "fileChanged", path };
+    }
+    return undefined;
   }
 }

@@ -84,15 +84,12 @@ async function compare(store: Store, world: World, run: StoredRun, launch: Launc
   };
 }
 
-/** A plan's `unchanged`, without the cost of the rest. */
-export async function isUnchanged(store: Store, world: World, run: StoredRun, launch: Launch) {
-  const { work, viewOf, mayBeUnchanged } = await compare(store, world, run, launch);
-  return mayBeUnchanged && !(await workspaceChanged(work, await viewOf(work)));
-}
-
+/** Decides as a plan's `unchanged` does, without the cost of the rest. */
 export async function refuseIfUnchanged(store: Store, world: World, runId: string, launch: Launch) {
   if ((await store.summaryOf(runId))?.scriptHash !== sha256(launch.script.source)) return;
-  if (await isUnchanged(store, world, await store.load(runId), launch)) throw new Refusal(UNCHANGED_REFUSAL);
+  const { work, viewOf, mayBeUnchanged } = await compare(store, world, await store.load(runId), launch);
+  if (mayBeUnchanged && !(await workspaceChanged(work, await viewOf(work))))
+    throw new Refusal(UNCHANGED_REFUSAL);
 }
 
 export async function planAmend(

@@ -12,7 +12,7 @@ import type { World } from "../world/world";
 import { inheritance, readWork } from "./lineage";
 import type { Store } from "./store";
 
-export { isUnchanged, planAmend, refuseIfUnchanged } from "./amendPlanning";
+export { planAmend, refuseIfUnchanged } from "./amendPlanning";
 export { inherit, newestSuccessor } from "./lineage";
 
 export interface PreparedReuse {

@@ -4,18 +4,28 @@ import type { CommandChoices } from "../protocol/reuse";
 import { addUsage, noUsage } from "../protocol/runState";
 import { collectWork } from "../reuse/collectWork";
 import { withEditsTrusted } from "../reuse/commandEdits";
-import type { EarlierWork } from "../reuse/earlierWork";
+import type { EarlierStep, EarlierWork } from "../reuse/earlierWork";
 import type { StoredRun } from "./api";
 import type { Store } from "./store";
 
 export const inheritance = (events: readonly EventBody[]) =>
   events.find((event) => event.type === "run-inherited");
 
+/** A line for each step, since together they may be longer than a string can be. */
+function bytesOf({ steps, ...rest }: EarlierWork): Buffer {
+  return Buffer.concat([rest, ...steps].map((part) => Buffer.from(`${JSON.stringify(part)}\n`)));
+}
+
 export async function readWork(blobs: Blobs, hash: string): Promise<EarlierWork> {
-  const work = JSON.parse((await blobs.get(hash)).toString()) as EarlierWork;
-  // Older journals have none.
-  work.commandEdits ??= [];
-  return work;
+  const bytes = await blobs.get(hash);
+  const parts: unknown[] = [];
+  for (let start = 0, end; start < bytes.length; start = end) {
+    end = bytes.indexOf("\n", start) + 1 || bytes.length;
+    parts.push(JSON.parse(bytes.toString("utf8", start, end)));
+  }
+  // In older journals the first part holds the steps, and no command's edits.
+  const [first, ...steps] = parts as [Omit<EarlierWork, "steps" | "commandEdits">, ...EarlierStep[]];
+  return { steps, commandEdits: [], ...first };
 }
 
 export async function workOf(blobs: Blobs, { state, events }: StoredRun): Promise<EarlierWork> {
@@ -55,7 +65,7 @@ export async function inherit(
   const contents = new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   for (const hash of contents) to.write(await from.get(hash));
   const work = await workOf(from, run);
-  const legacy = to.write(JSON.stringify(commands.trustEdits ? withEditsTrusted(work) : work));
+  const legacy = to.write(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
   await to.sync([...contents, legacy]);
   return {
     type: "run-inherited",

@@ -1,10 +1,9 @@
 import fs from "node:fs";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { httpModels } from "../../extension/cli/httpModels";
+import { describe, expect, test } from "vitest";
 import type { PlannedStep } from "../../extension/protocol/reuse";
-import { openRuns } from "../../extension/runs/runs";
-import { DIST, until } from "../support/project";
-import { lineage } from "./lineage";
+import type { OwnedRun } from "../../extension/runs/api";
+import { until } from "../support/project";
+import { lineage, sources, worker } from "./lineage";
 
 /** A command that counts its calls outside the workspace, then runs `code`. */
 const command = (code = "", options = "{}") =>
@@ -116,24 +115,16 @@ test("of two equal commands, the one that waited is remembered when the other wa
 });
 
 test("after an answer that stops the run, a resume asks again", async () => {
-  const p = await lineage();
+  const p = await lineage(sources, worker, { canPrompt: true });
   const first = await p.run(command());
   p.write("src/a.txt", "edited");
-  const { runId } = await p.amend(first.runId);
-  const runs = openRuns({
-    workspace: p.root,
-    home: p.home,
-    distDir: DIST,
-    models: httpModels(p.env),
-    canPrompt: true,
-  });
-  onTestFinished(() => runs.close());
-  const resumeWith = async (answer: string) => {
-    const run = await runs.resume(runId);
-    const { questionId } = await until(async () => (await runs.load(runId)).state.questions[0]);
-    await runs.control(runId, { kind: "answer", questionId, answer });
+  const answer = async (run: OwnedRun, answer: string) => {
+    const { questionId } = await until(async () => (await p.runs.load(run.runId)).state.questions[0]);
+    await p.runs.control(run.runId, { kind: "answer", questionId, answer });
     return (await run.settled).status;
   };
-  expect([await resumeWith("not now"), await resumeWith("keep")]).toEqual(["stopped", "completed"]);
+  const second = await p.startAmend(first.runId);
+  expect(await answer(second, "not now")).toBe("stopped");
+  expect(await answer(await p.runs.resume(second.runId), "keep")).toBe("completed");
   expect(p.read("../calls")).toBe("x");
 });

@@ -1,10 +1,14 @@
-import { approvalHash } from "../../extension/runs/approval";
+import { onTestFinished } from "vitest";
+import { httpModels } from "../../extension/cli/httpModels";
 import type { CommandChoices } from "../../extension/protocol/reuse";
 import { reasonWords } from "../../extension/protocol/reuseWording";
 import type { RunSettings } from "../../extension/protocol/settings";
+import type { RunsHost } from "../../extension/runs/api";
+import { approvalHash } from "../../extension/runs/approval";
+import { openRuns } from "../../extension/runs/runs";
 import { finish, launchOf } from "../support/launch";
 import { call, never, say, type ScriptedModel } from "../support/modelServer";
-import { project } from "../support/project";
+import { DIST, project } from "../support/project";
 
 export const sources = Object.fromEntries(
   ["a", "b", "c"].map((name) => [`src/${name}.txt`, `bug in ${name}`]),
@@ -32,9 +36,22 @@ export const worker: ScriptedModel = ({ tag = "", results }) => {
 };
 
 /** A project whose runs are started and amended from inside this process. */
-export async function lineage(files: Record<string, string> = sources, model: ScriptedModel = worker) {
+export async function lineage(
+  files: Record<string, string> = sources,
+  model: ScriptedModel = worker,
+  host: Partial<RunsHost> = {},
+) {
   const p = await project(files, model);
-  const runs = p.openRuns();
+  const { root: workspace, home } = p;
+  const runs = openRuns({
+    workspace,
+    home,
+    distDir: DIST,
+    models: httpModels(p.env),
+    canPrompt: false,
+    ...host,
+  });
+  onTestFinished(() => runs.close());
 
   async function successorOf(runId: string, script?: string, changes?: Partial<RunSettings>) {
     const { origin, settings } = (await runs.load(runId)).state;

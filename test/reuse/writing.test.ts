@@ -81,6 +81,21 @@ describe("workflows that write", () => {
     });
   });
 
+  test("amending an amended run builds on its newest successor, past a deleted one too", async () => {
+    const fix = (names: string) =>
+      [...names].map((name) => `await agent("${name}").ask("<<fix src/${name}.txt>>");`).join("");
+    const p = await lineage();
+    const first = await p.run(fix("a"));
+    const second = await p.amend(first.runId, fix("ab"));
+    await expect(p.amend(first.runId, fix("ab"))).rejects.toThrow("script_unchanged");
+    expect(await p.planOf(first.runId, fix("abc"))).toMatchObject({ buildsOn: second.runId });
+    const third = await p.amend(first.runId, fix("abc"));
+    expect([third.asked, third.origin!.resumedFrom]).toEqual([["fix src/c.txt"], second.runId]);
+    await p.runs.delete(second.runId);
+    const fourth = await p.amend(first.runId, fix("cba"));
+    expect([fourth.asked, fourth.origin!.resumedFrom]).toEqual([[], third.runId]);
+  });
+
   const read = `await files.read("src/a.txt")`;
 
   test("an ask that took over an older one's edit still stands for it an amend later", async () => {

@@ -50,8 +50,8 @@ interface AmendProps {
   source: string;
   decisions: Decisions;
   onDecide: (decisions: Decisions) => void;
-  trustEdits?: boolean;
-  onTrustEdits?: (trust: boolean) => void;
+  trustEdits: boolean;
+  onTrustEdits: (trust: boolean) => void;
 }
 
 function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths: string[] }) {
@@ -69,7 +69,7 @@ function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths
         <input
           type="checkbox"
           checked={trustEdits}
-          onInput={(event) => onTrustEdits?.(event.currentTarget.checked)}
+          onInput={(event) => onTrustEdits(event.currentTarget.checked)}
         />
         {t("The commands made these changes, not I")}
       </label>
