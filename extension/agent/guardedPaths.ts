@@ -5,15 +5,13 @@ import { holdsSecret } from "../world/secretText";
 import type { World } from "../world/world";
 import type { Need } from "./permissions";
 
-export { isSecret };
-
 export type Verb = "read" | "write";
 
 /** Whatever is written there gets run later, by git, the editor or us. */
 const PROTECTED = /(^|\/)\.(git|vscode|zcode|dwf)(\/|$)|\.code-workspace$/;
 
 /** The permission that touching this file needs, if any, by its names alone. */
-export function needFor(file: Location, verb: Verb, aliases: string[] = []): Need | undefined {
+export function needFor(file: Location, verb: Verb, aliases: string[]): Need | undefined {
   const names = [file.path, file.namedPath, ...aliases];
   const subject = file.path;
   if (names.some(isSecret)) return secretNeed(file, verb);

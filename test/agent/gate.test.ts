@@ -4,6 +4,8 @@ import { Gate, gateOf } from "../../extension/agent/gate";
 
 const signal = new AbortController().signal;
 setMaxListeners(0, signal);
+// Takes the chance out of the back-off's jitter.
+vi.spyOn(Math, "random").mockReturnValue(0.5);
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
