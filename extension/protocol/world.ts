@@ -17,7 +17,7 @@ export type Observation =
 
 /** The whole workspace, as a command could see it. */
 export interface WorkspaceState {
-  /** Of HEAD and the index. Absent outside a git repository, where nothing can be vouched for. */
+  /** Of HEAD, the branch and the index. Absent outside a git repository, where nothing can be vouched for. */
   base?: string;
   /** The files that differ from the index, with their hashes; null for a deleted one. */
   changed: Record<string, string | null>;

@@ -52,7 +52,10 @@ async function stateOf(
         async (entry) => [entry.path, await hashEntry(path.join(folder.root, entry.path), cache)] as const,
       ),
   );
-  return { base: sha256(JSON.stringify([status.head, index])), changed: Object.fromEntries(changed) };
+  return {
+    base: sha256(JSON.stringify([status.head, status.branch, index])),
+    changed: Object.fromEntries(changed),
+  };
 }
 
 async function tracksNothing({ root, gitPrefix }: Pick<Workspace, "root" | "gitPrefix">): Promise<boolean> {

@@ -149,3 +149,11 @@ test("ordinary files in the workspace cannot pass for its repository", async () 
   });
   await expect(open("pkg").call("git-status")).rejects.toThrow("cannot use bare repository");
 });
+
+test("a snapshot tells two branches at one commit apart", async () => {
+  const { world, git, commit } = sandbox({ a: "a" });
+  commit();
+  const before = await world.snapshot();
+  git("checkout", "-b", "other");
+  expect((await world.snapshot()).base).not.toBe(before.base);
+});
