@@ -34,7 +34,7 @@ export type Reason =
   | { kind: "editsUndone" | "unreadable" | "workspaceUnknown" | "commitChanged" }
   | { kind: "cutOff" | "failed" | "unnamed" | "typeChanged" | "optionsChanged" }
   | { kind: "instructionsChanged" | "nameChanged" | "personaChanged" | "permissionsChanged" | "argsChanged" }
-  | { kind: "followsRerun" | "drawsOnRerun" | "sawEditsOfRerun" };
+  | { kind: "followsCommand" | "followsRerun" | "drawsOnRerun" | "sawEditsOfRerun" };
 
 export type NewPermission = { kind: "edit" } | { kind: "command" | "tool"; name: string };
 

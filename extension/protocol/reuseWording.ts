@@ -38,6 +38,8 @@ export function reasonWords(reason: Reason): string {
       return t("persona changed");
     case "permissionsChanged":
       return t("permissions changed");
+    case "followsCommand":
+      return t("a command before it is new or runs again");
     case "followsRerun":
       return t("an earlier ask of this subagent runs again");
     case "drawsOnRerun":

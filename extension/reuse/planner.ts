@@ -1,7 +1,7 @@
 import { groupBy } from "../protocol/groupBy";
 import type { PlannedStep, Reason } from "../protocol/reuse";
-import type { RunnableScript } from "../protocol/script";
-import { describeCall } from "../protocol/wording";
+import type { CommandCall, RunnableScript } from "../protocol/script";
+import { commandLine, describeCall } from "../protocol/wording";
 import { unfitness } from "./fitness";
 import {
   type AskContext,
@@ -54,14 +54,25 @@ export async function planSteps(
   const rewrittenFrom = new Map<string, number>();
   const pathOf = new Map(input.writes.map(({ changeId, path }) => [changeId, path]));
 
+  const afterNewCommand = sitesAfterNewCommand(input.oldScript, input.newScript);
+  /** When the first step ended that ran a command and is not reused. */
+  let commandsDoubtedFrom = Infinity;
+
+  function followsCommand(step: EarlierStep): boolean {
+    return afterNewCommand.has(step.siteId) || commandTicks(step).some((tick) => tick > commandsDoubtedFrom);
+  }
+
   function seesRewrite({ moments }: EarlierStep): boolean {
     return moments.some(({ saw = [], tick }) =>
       saw.some((seen) => (rewrittenFrom.get(seen.kind === "file" ? seen.path : ANY_FILE) ?? Infinity) < tick),
     );
   }
 
-  function noteRewrites({ moments, unreached }: EarlierStep): void {
-    for (const { changeId, tick } of unreached ? [] : moments)
+  function noteRerun(step: EarlierStep): void {
+    if (step.unreached) return;
+    // It starts only once nothing more can be reused, so the commands that overlapped it are not in doubt.
+    if (commandTicks(step).length > 0) commandsDoubtedFrom = Math.min(commandsDoubtedFrom, endOf(step));
+    for (const { changeId, tick } of step.moments)
       for (const path of changeId ? [ANY_FILE, pathOf.get(changeId) ?? ANY_FILE] : [])
         rewrittenFrom.set(path, Math.min(tick, rewrittenFrom.get(path) ?? tick));
   }
@@ -87,6 +98,7 @@ export async function planSteps(
       return { fate: "unknown", reason: { kind: "drawsOnRerun" } };
     }
     if (seesRewrite(step)) return { fate: "unknown", reason: { kind: "sawEditsOfRerun" } };
+    if (followsCommand(step)) return { fate: "unknown", reason: { kind: "followsCommand" } };
     if (input.argsChanged) return { fate: "unknown", reason: { kind: "argsChanged" } };
     return { fate: step.outcome ? "reuse" : "continue" };
   }
@@ -94,16 +106,18 @@ export async function planSteps(
   const planned = steps.map((step): PlannedStep => {
     const verdict = judge(step);
     verdicts.set(step.stepId, verdict);
-    if (verdict.fate === "again" || verdict.fate === "unknown") noteRewrites(step);
+    if (verdict.fate === "again" || verdict.fate === "unknown") noteRerun(step);
     for (const siteId of verdict.fate === "reuse" ? [] : downstreamOf(step.siteId)) {
       if (!doubtedFrom.has(siteId)) doubtedFrom.set(siteId, endOf(step));
     }
     return { stepId: step.stepId, ...describe(step), ...verdict, usage: step.usage };
   });
-  const dropped = (step: EarlierStep) =>
-    step.unreached && step.kind === "ask" && verdicts.get(step.stepId)?.fate === "again";
+  const isDropped = (step: EarlierStep) =>
+    step.kind === "ask" &&
+    verdicts.get(step.stepId)?.fate === "again" &&
+    (step.unreached ?? (!askSites.has(step.siteText) && isGone(step.name)));
   return {
-    steps: planned.filter((_, index) => !dropped(steps[index]!)),
+    steps: planned.filter((_, index) => !isDropped(steps[index]!)),
     workspaceChanged: [...mismatches.keys()].some((step) => !step.unreached),
   };
 }
@@ -118,6 +132,18 @@ const hasLiteral = ({ source }: RunnableScript, text: string) =>
   [JSON.stringify(text), `'${text}'`, `\`${text}\``].some((literal) => source.includes(literal));
 
 const endOf = (step: EarlierStep) => step.moments.at(-1)!.tick;
+
+const commandTicks = ({ moments }: EarlierStep) =>
+  moments.filter(({ saw }) => saw?.some((seen) => seen.kind === "workspace")).map(({ tick }) => tick);
+
+/** The old script's commands that the new one has below a command of its own. */
+function sitesAfterNewCommand(oldScript: RunnableScript, newScript: RunnableScript): Set<string> {
+  const lineOf = ({ program, args }: CommandCall) => commandLine(program, args);
+  const [oldLines, newLines] = [new Set(oldScript.commands.map(lineOf)), newScript.commands.map(lineOf)];
+  const firstNew = newLines.findIndex((line) => !oldLines.has(line));
+  const later = new Set(firstNew === -1 ? [] : newLines.slice(firstNew));
+  return new Set(oldScript.commands.filter((call) => later.has(lineOf(call))).map((call) => call.siteId));
+}
 
 async function checkMoments(
   steps: EarlierStep[],

@@ -73,6 +73,7 @@ export class Reuser implements ReusePort {
       }
     }
     setup.view.accept([...this.adopted]);
+    setup.view.recall(setup.history, setup.state);
   }
 
   get drained(): boolean {

@@ -87,6 +87,10 @@ export class TakenBack {
     return this.pending.get(path)?.find((write) => write.run >= run);
   }
 
+  pathOf(changeId: string): string | undefined {
+    return this.writes.get(changeId)?.path;
+  }
+
   /** Reaches the write if it is the next to its file, and otherwise says why not. */
   async redo(changeId: string): Promise<Reason | undefined> {
     const write = this.writes.get(changeId);

@@ -1,5 +1,6 @@
+import type { RunEvent } from "../protocol/events";
 import type { Reason } from "../protocol/reuse";
-import type { RunChange } from "../protocol/runState";
+import type { RunChange, RunState } from "../protocol/runState";
 import { describeCall } from "../protocol/wording";
 import type { Observation, WorkspaceState } from "../protocol/world";
 import { isTemporaryOf, ownWrites } from "./commandEdits";
@@ -7,6 +8,7 @@ import type { Disk } from "./disk";
 import type { EarlierWork, Moment, Write } from "./earlierWork";
 import { type Place, Queries, type Query } from "./queries";
 import { TakenBack } from "./takenBack";
+import { THIS_RUN, UnseenEffects } from "./unseenEffects";
 
 const CLEAN = "as in the index";
 
@@ -16,6 +18,7 @@ const CLEAN = "as in the index";
  */
 export class View {
   private readonly queries: Queries;
+  private readonly unseen: UnseenEffects;
   private readonly scriptPaths: Set<string>;
   private readonly overwritten: string[] = [];
 
@@ -25,6 +28,7 @@ export class View {
     work: EarlierWork,
   ) {
     this.queries = new Queries(work.steps, disk, takenBack);
+    this.unseen = new UnseenEffects(disk);
     this.scriptPaths = new Set(work.scriptPaths.map((path) => disk.world.locate(path).path));
   }
 
@@ -55,7 +59,10 @@ export class View {
       const mismatch = await this.check(observation, place).catch((): Reason => ({ kind: "unreadable" }));
       if (mismatch) return mismatch;
     }
-    return changeId === undefined ? undefined : this.takenBack.redo(changeId);
+    if (changeId === undefined) return undefined;
+    const path = this.takenBack.pathOf(changeId);
+    if (path !== undefined) this.unseen.noteWrite(path, run);
+    return this.takenBack.redo(changeId);
   }
 
   /** A step has worked on these writes as they lie on disk, so the view must have them too. */
@@ -65,7 +72,22 @@ export class View {
 
   /** A live step's write enters the view even if the disk already holds its result. */
   noteLiveWrite(path: string): void {
+    this.unseen.noteWrite(path, THIS_RUN);
     for (const changeId of this.takenBack.reachAll(path)) this.overwritten.push(changeId);
+  }
+
+  noteLiveCommand(): void {
+    this.unseen.noteCommand(THIS_RUN);
+  }
+
+  /** What this run did live in its earlier sittings. */
+  recall(history: readonly RunEvent[], { nodes }: RunState): void {
+    for (const event of history) {
+      if (event.type === "file-changed") this.unseen.noteWrite(event.path, THIS_RUN);
+      const byScript = event.type === "node-dispatched" && nodes[event.nodeId]?.input.kind === "world";
+      const saw = event.type === "node-progress" && event.entry.kind === "toolResult" ? event.entry.saw : [];
+      if (byScript || saw?.some((seen) => seen.kind === "workspace")) this.noteLiveCommand();
+    }
   }
 
   /** The writes that live ones have covered since the last call. */
@@ -89,11 +111,14 @@ export class View {
         if (await this.queries.holds(observation, place)) return undefined;
         if (await this.gitBasisHolds(observation, place)) return undefined;
         return { kind: "resultChanged", call: describeCall(observation.call) };
-      case "workspace":
-        return (
-          (await this.difference(observation.state, [])) &&
-          this.difference(observation.state, await this.takenBack.overlay(run), racing)
-        );
+      case "workspace": {
+        const { state } = observation;
+        const mismatch =
+          (await this.difference(state, [])) &&
+          (await this.difference(state, await this.takenBack.overlay(run), racing));
+        this.unseen.noteCommand(run);
+        return mismatch ?? this.unseen.since(run);
+      }
     }
   }
 

@@ -60,6 +60,11 @@ export async function prepareReuse(
     instructionsHash: context.projectInstructions,
     world: {
       ...world,
+      perform(call, ...rest) {
+        if (call.op === "run") view.noteLiveCommand();
+        return world.perform(call, ...rest);
+      },
+      runShell: (...args) => (view.noteLiveCommand(), world.runShell(...args)),
       editFile: (file, ...rest) => (view.noteLiveWrite(file.path), world.editFile(file, ...rest)),
       writeFile: (file, ...rest) => (view.noteLiveWrite(file.path), world.writeFile(file, ...rest)),
     },

@@ -96,6 +96,44 @@ describe("on the user's word, what changed while a command ran is its work", () 
   });
 });
 
+describe("a command may see what git ignores", () => {
+  const files = { ".gitignore": "built\n" };
+  const make = (kind: string) => command(`fs.writeFileSync('built', '${kind}')`);
+  const show = `return (await world.run("node", ["-p", "fs.readFileSync('built', 'utf8')"])).stdout.trim();`;
+
+  test("so it is not reused after a new command, on a resume or a later amend either", async () => {
+    const p = await lineage(files);
+    const first = await p.run(make("debug") + show);
+    const { steps } = await p.planOf(first.runId, make("release") + show);
+    expect(steps.at(-1)).toMatchObject({ fate: "unknown", reason: { kind: "followsCommand" } });
+    const second = await p.amend(first.runId, make("release") + show);
+    const resumed = await (await p.runs.resume(second.runId)).settled;
+    const third = await p.amend(second.runId);
+    expect([second.reason, resumed.reason, third.reason]).toEqual(["command", "command", "command"]);
+    const fourth = await p.amend(third.runId, undefined, { all: "run" });
+    const fifth = await p.amend(fourth.runId, `${make("release") + show}\n`);
+    expect([fourth.value, fifth.value, p.read("../calls")]).toEqual(["release", "release", "xx"]);
+  });
+
+  test("nor after a new edit to an ignored file", async () => {
+    const p = await lineage(files);
+    p.write("built", "old");
+    const first = await p.run(show);
+    const second = await p.amend(first.runId, `await agent("a").ask("<<put built>>"); ${show}`);
+    const third = await p.amend(second.runId, undefined, { all: "run" });
+    expect([second.reason, third.asked, third.value]).toEqual(["command", [], "put"]);
+  });
+
+  test("but a new command after it leaves it alone", async () => {
+    const p = await lineage(files);
+    const { runId } = await p.run(make("debug"));
+    expect(Object.values(await p.plan(runId, make("debug") + show))).toEqual(["reuse"]);
+    const second = await p.amend(runId, make("debug") + show);
+    const third = await p.amend(second.runId, `${make("debug") + show}\n`);
+    expect([third.value, p.read("../calls")]).toEqual(["debug", "x"]);
+  });
+});
+
 test("a command is not repeated unasked because its options changed", async () => {
   const p = await lineage();
   const next = await p.amend((await p.run(command())).runId, command("", "{ timeoutMs: 90000 }"));

@@ -88,6 +88,13 @@ describe("reading workflows", () => {
     });
   });
 
+  test("the plan leaves out an ask that the script no longer has", async () => {
+    const kept = `await agent("kept").ask("<<x>>");`;
+    const p = await lineage();
+    const { runId } = await p.run(`${kept} await agent("gone").ask("<<y>>");`);
+    expect(await p.plan(runId, kept)).toEqual({ kept: "reuse" });
+  });
+
   test("reuse holds along a chain, past a run that ended early, and after older runs are deleted", async () => {
     const p = await lineage();
     const first = await p.run(review());
