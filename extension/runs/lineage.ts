@@ -23,9 +23,9 @@ export async function readWork(blobs: Blobs, hash: string): Promise<EarlierWork>
     end = bytes.indexOf("\n", start) + 1 || bytes.length;
     parts.push(JSON.parse(bytes.toString("utf8", start, end)));
   }
-  // In older journals the first part holds the steps, and no command's edits.
-  const [first, ...steps] = parts as [Omit<EarlierWork, "steps" | "commandEdits">, ...EarlierStep[]];
-  return { steps, commandEdits: [], ...first };
+  const [rest, ...steps] = parts as [Omit<EarlierWork, "steps" | "commandEdits">, ...EarlierStep[]];
+  // In one stored journal the first part holds the steps, and no edits.
+  return { steps, commandEdits: [], ...rest };
 }
 
 export async function workOf(blobs: Blobs, { state, events }: StoredRun): Promise<EarlierWork> {
@@ -63,10 +63,10 @@ export async function inherit(
   const { runId, changes, usage, inherited } = run.state;
   const [from, to] = [new Blobs(store.folderOf(runId)), new Blobs(store.folderOf(successor))];
   const contents = new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
-  for (const hash of contents) to.write(await from.get(hash));
+  await to.takeFrom(from, [...contents]);
   const work = await workOf(from, run);
   const legacy = to.write(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
-  await to.sync([...contents, legacy]);
+  await to.sync([legacy]);
   return {
     type: "run-inherited",
     legacy,

@@ -28,6 +28,8 @@ const task = fc.oneof(
     "list_files docs/*",
     "search red",
     "search blue",
+    "search ^[r].*d$",
+    "search (?i)E",
     "think a",
     "think b",
   ),
