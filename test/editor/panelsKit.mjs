@@ -72,7 +72,7 @@ export function wideScript(phases) {
     return text5;
   }),`;
   const stage = (at) => `phase("Stage ${at}");
-    const notes${at + 1}: string = (await Promise.all([${times(4, (each) => lane(at, each))}])).join();`;
+    const notes${at + 1} = (await Promise.all([${times(4, (each) => lane(at, each))}])).join();`;
   return `const notes0 = "";\n${times(phases, stage)}\nreturn notes${phases};\n`;
 }
 

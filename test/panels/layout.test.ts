@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import ELK from "elkjs/lib/elk.bundled.js";
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Diagram, fold } from "../../webview-ui/graph/diagram";
+import { type Diagram, fold, tidy } from "../../webview-ui/graph/diagram";
 import { flowLayout } from "../../webview-ui/graph/flowLayout";
 import { laneLayout } from "../../webview-ui/graph/laneLayout";
 import type { Box } from "../../webview-ui/graph/layout";
@@ -104,4 +105,47 @@ return await planner.ask(more);`;
   };
   expect(await columnsAt(800)).toEqual([0, 1, 2, 0]);
   expect(await columnsAt(300)).toEqual([0, 1, 1, 0]);
+});
+
+test("the members of a small fan-out stand in order", async () => {
+  const source = `phase("Look");
+const notes = await agent("Scout").ask("Look");
+phase("Judge");
+return await Promise.all([1, 2, 3].map((n) => agent(\`Judge \${n}\`).ask(notes)));`;
+  const diagram = VIEWS.handoff(indexOf((await compile({ source })).check, source)!);
+  const { boxes } = await layOut(diagram, 0);
+  const place = (id: string) => boxes.get(id)!.y * 10_000 + boxes.get(id)!.x;
+  const judges = diagram.cards.slice(1).sort((a, b) => place(a.id) - place(b.id));
+  expect(judges.map(({ title }) => title)).toEqual(["Judge 1", "Judge 2", "Judge 3"]);
+});
+
+test("however steps are linked, no arrow crosses a card and every card is in its lane", async () => {
+  const places = fc.array(fc.tuple(fc.nat(3), fc.nat(5)), { minLength: 1, maxLength: 14, size: "max" });
+  const ends = fc.array(fc.tuple(fc.nat(13), fc.nat(13)), { maxLength: 30, size: "max" });
+  const named = (prefix, count) =>
+    Array.from({ length: count }, (_, at) => ({ id: prefix + at, title: "", icon: "" }));
+  const property = fc.asyncProperty(places, ends, fc.nat(1200), async (places, ends, paneWidth) => {
+    const diagram = tidy({
+      groups: named("phase", 4),
+      lanes: named("lane", 6),
+      cards: places.map(([phase, lane], at) => ({
+        id: `${at}`,
+        shape: at % 3 ? "step" : "read",
+        parent: phase ? `phase${phase}` : undefined,
+        lane: `lane${lane}`,
+        title: "",
+        sites: [],
+        steps: [],
+      })),
+      links: ends.map(([from, to]) => ({
+        from: `${from}`,
+        to: `${to}`,
+        style: from % 2 ? "data" : "order",
+        meaning: "",
+      })),
+    });
+    for (const each of [diagram, fold(diagram, ["phase1"])])
+      expect(await faultsOf(each, paneWidth)).toEqual([]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });

@@ -9,6 +9,7 @@ test.each([
     "Read ${path}. Then stop.\n${JSON.stringify(a + b)}",
   ],
   ['`Fix:\\n${notes.join("\\n")}`', 'Fix:\n${notes.join("\\n")}'],
+  ["task.prompt", "${task.prompt}"],
   ["promptFor(file)", "promptFor(file)"],
   ['quick ? "Skim " + file : "Read " + file', 'quick ? "Skim " + file : "Read " + file'],
 ])("instructions written as %s", (written, shown) => {

@@ -106,17 +106,18 @@ export function chartData(spec: ChartSpec, items: Json[]): ChartData {
   const xOf = reader(spec.x.field);
   const plottable = (value: Json | undefined) =>
     typeof value === "number" && (spec.scale !== "log" || value > 0) ? value : null;
-  const points = items.filter((item) => (xOf(item) ?? null) !== null);
-  const isNumeric = points.every((item) => typeof xOf(item) === "number");
+  const points = items.map((item) => ({ item, x: xOf(item) ?? null })).filter(({ x }) => x !== null);
+  const isNumeric = points.every(({ x }) => typeof x === "number");
   // Asks finish in any order, and a line has to run from left to right.
-  if (isNumeric) points.sort((a, b) => (xOf(a) as number) - (xOf(b) as number));
-  const categories = isNumeric && spec.type !== "bar" ? undefined : points.map((item) => cellText(xOf(item)));
+  if (isNumeric) points.sort((a, b) => Number(a.x) - Number(b.x));
+  const categories = isNumeric && spec.type !== "bar" ? undefined : points.map(({ x }) => cellText(x));
+  const plotted = points.map(({ item }) => item);
   const baselineOf = reader(spec.baseline?.field ?? "");
   const firstWithBaseline = spec.baseline && items.find((item) => plottable(baselineOf(item)) !== null);
   return {
-    xs: points.map((item, at) => (categories ? at : (xOf(item) as number))),
+    xs: points.map(({ x }, at) => (categories ? at : Number(x))),
     categories,
-    series: [spec.y].flat().map(({ field }) => points.map(reader(field)).map(plottable)),
+    series: [spec.y].flat().map(({ field }) => plotted.map(reader(field)).map(plottable)),
     baseline: firstWithBaseline === undefined ? undefined : (baselineOf(firstWithBaseline) as number),
   };
 }

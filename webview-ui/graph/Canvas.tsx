@@ -18,6 +18,7 @@ const HEADING_HEIGHT = 26;
 const MOST_CARDS_DRAWN = 250;
 /** What counts as near moves in steps of this height, so that most pans redraw nothing. */
 const NEAR = 600;
+const DISTANT_SCALE = 0.2;
 
 interface CanvasProps {
   diagram: Diagram;
@@ -94,6 +95,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
 
   const viewTop = -view.y / view.scale;
   const isLarge = diagram.cards.length > MOST_CARDS_DRAWN;
+  const isDistant = isLarge && view.scale < DISTANT_SCALE;
   const top = isLarge ? (Math.floor(viewTop / NEAR) - 1) * NEAR : -Infinity;
   const bottom = isLarge ? top + frame.height / view.scale + 3 * NEAR : Infinity;
   const part = useMemo(
@@ -104,35 +106,39 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
     () => drawing && <Links drawing={drawing} selected={selected} top={top} bottom={bottom} />,
     [drawing, selected, top, bottom],
   );
-  const cards = useMemo(() => {
-    const laneTitles = new Map(part?.lanes.map(({ id, title }) => [id, title]));
-    return part?.cards.map((card) => (
-      <CardView
-        key={card.id}
-        card={card}
-        box={boxOf(card.id)}
-        namedByLane={laneTitles.get(card.lane ?? "") === card.title}
-        overlay={overlay}
-        selected={card.id === selected}
-        tabStop={card.id === tabStop}
-        onChoose={card.shape === "folded" ? () => onFold(card.id) : onChoose}
-      />
-    ));
-  }, [part, overlay, selected, onChoose, onFold]);
+  const cards = useMemo(
+    () =>
+      part?.cards.map((card) => (
+        <CardView
+          key={card.id}
+          card={card}
+          box={boxOf(card.id)}
+          distant={isDistant && card.id !== tabStop}
+          overlay={overlay}
+          selected={card.id === selected}
+          tabStop={card.id === tabStop}
+          onChoose={card.shape === "folded" ? () => onFold(card.id) : onChoose}
+        />
+      )),
+    [part, isDistant, overlay, selected, onChoose, onFold],
+  );
 
   const show = (id: string | undefined) => {
     const box = drawing?.layout.boxes.get(id ?? "");
     if (box)
       bringIntoView({ ...box, y: box.y - HEADING_HEIGHT, height: Math.min(box.height, 70) + HEADING_HEIGHT });
   };
-  useLayoutEffect(() => show(selected), [selected, drawing, frame]);
+  const selectedBox = drawing?.layout.boxes.get(selected ?? "");
+  useLayoutEffect(() => show(selected), [selectedBox?.x, selectedBox?.y, frame]);
   // The arrow keys move the tab stop, and folding replaces the focused button with another of the same id.
   useLayoutEffect(() => {
     const { activeElement, body } = document;
     const isOurs =
       activeElement === body || element.current!.querySelector(".drawing")?.contains(activeElement);
     if (focused && document.hasFocus() && isOurs)
-      element.current!.querySelector<HTMLElement>(`[data-card="${CSS.escape(focused)}"]`)?.focus();
+      element
+        .current!.querySelector<HTMLElement>(`[data-card="${CSS.escape(focused)}"]`)
+        ?.focus({ preventScroll: true });
   }, [focused, drawing]);
 
   const onKeyDown = (event: KeyboardEvent) => {

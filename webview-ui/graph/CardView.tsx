@@ -61,17 +61,27 @@ function breakable(call = "") {
 interface CardViewProps {
   card: Card;
   box: Box;
-  /** Its lane's heading says who works, which leaves more room for the text. */
-  namedByLane: boolean;
+  /** Too small to read or to click, so only its shape and colour are drawn. */
+  distant: boolean;
   overlay: Overlay;
   selected: boolean;
   tabStop: boolean;
   onChoose: (card: Card) => void;
 }
 
-export function CardView({ card, box, namedByLane, overlay, selected, tabStop, onChoose }: CardViewProps) {
+export function CardView({ card, box, distant, overlay, selected, tabStop, onChoose }: CardViewProps) {
   const counts = overlay.counts && countsAt(card.steps, overlay.counts);
   const status = counts && leadingStatus(counts);
+  const look = classes(
+    "card",
+    card.shape,
+    card.lane && "in-lane",
+    card.stack && "stack",
+    card.maybe && !status && "maybe",
+    selected && "selected",
+    counts ? `state-${status ?? "unreached"}` : hueClass(card.hue),
+  );
+  if (distant) return <div class={look} style={placed(box)} />;
   const text = card.shape === "folded" ? plural(card.steps.length, "step") : card.text;
   const progress =
     counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || t("not reached"));
@@ -85,15 +95,7 @@ export function CardView({ card, box, namedByLane, overlay, selected, tabStop, o
   return (
     <button
       type="button"
-      class={classes(
-        "card",
-        card.shape,
-        card.lane && "in-lane",
-        card.stack && "stack",
-        card.maybe && !status && "maybe",
-        selected && "selected",
-        counts ? `state-${status ?? "unreached"}` : hueClass(card.hue),
-      )}
+      class={look}
       style={placed(box)}
       data-card={card.id}
       title={[card.title, text, ...facts].filter(Boolean).join("\n")}
@@ -102,21 +104,21 @@ export function CardView({ card, box, namedByLane, overlay, selected, tabStop, o
       tabIndex={tabStop ? 0 : -1}
       onClick={() => onChoose(card)}
     >
-      {namedByLane ? (
+      {card.lane ? (
         <>
           <span class="unseen">{card.title}</span>
           <span class="card-text whole">
             {marks}
-            {text}
+            {/* The lane's heading says who works. An icon tells the kinds of the script's own steps apart. */}
+            {card.icon && card.hue === undefined && <Icon name={card.icon} />}
+            {card.shape === "read" ? breakable(text) : text}
           </span>
         </>
       ) : (
         <>
           <span class="card-title">
             {card.icon && <Icon name={card.icon} />}
-            <span class="ellipsis">
-              {card.shape !== "read" ? card.title : card.lane ? breakable(text) : text}
-            </span>
+            <span class="ellipsis">{card.shape === "read" ? text : card.title}</span>
           </span>
           {marks}
           {text && card.shape !== "read" && <span class="card-text">{text}</span>}

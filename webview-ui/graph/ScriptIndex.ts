@@ -33,7 +33,7 @@ export class ScriptIndex {
     for (const { id, label, partial } of graphs.causal.lanes) {
       if (id === "workspace") this.workers.set(id, { title: t("Workspace"), icon: "folder" });
       else if (id === "unknown") continue;
-      else if (id === "main") this.workers.set(id, { title: t("You or the chat model"), icon: "edit" });
+      else if (id === "main") this.workers.set(id, { title: t("You or chat"), icon: "edit" });
       else
         this.workers.set(id, {
           title: partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label,

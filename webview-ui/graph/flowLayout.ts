@@ -13,8 +13,18 @@ const SPACING = {
 };
 
 const CROWDED_LINKS = 100;
-/** Arrows that share an end run together, which is both clearer and quicker. Selecting a step picks out its own. */
-const CROWDED = { "elk.layered.mergeEdges": "true", "elk.layered.thoroughness": "1" };
+/** For a frame with no arrows to follow. Its cards keep their order and wrap, rather than fill one long row. */
+const PACKED = {
+  "elk.algorithm": "box",
+  "elk.hierarchyHandling": "SEPARATE_CHILDREN",
+  "elk.aspectRatio": "4",
+};
+/** Arrows that share an end run together, and rows are centred: straightening them walks a long graph sideways. */
+const CROWDED = {
+  "elk.layered.mergeEdges": "true",
+  "elk.layered.thoroughness": "1",
+  "elk.layered.nodePlacement.strategy": "SIMPLE",
+};
 
 function sizeOf(card: Card): Size {
   if (card.shape === "terminal") return { width: card.title.length > 6 ? 116 : 84, height: 26 };
@@ -35,7 +45,6 @@ function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
     children: [],
     layoutOptions: {
       ...shared,
-      "elk.layered.considerModelOrder.strategy": "NODES_AND_EDGES",
       "elk.algorithm": "layered",
       "elk.direction": "DOWN",
       "elk.hierarchyHandling": "INCLUDE_CHILDREN",
@@ -44,9 +53,15 @@ function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
       "elk.padding": "[top=4,left=4,bottom=10,right=10]",
     },
   };
+  const ends = new Set(diagram.links.flatMap(({ from, to }) => [from, to]));
+  const linked = new Set(diagram.cards.filter(({ id }) => ends.has(id)).map(({ parent }) => parent));
   const frames = new Map<string | undefined, ElkNode>();
   for (const { id } of diagram.groups) {
-    const layoutOptions = { ...shared, "elk.padding": "[top=34,left=14,bottom=16,right=16]" };
+    const layoutOptions = {
+      ...shared,
+      ...(!linked.has(id) && PACKED),
+      "elk.padding": "[top=34,left=14,bottom=16,right=16]",
+    };
     frames.set(id, { id, children: [], layoutOptions });
     root.children!.push(frames.get(id)!);
   }

@@ -20,6 +20,8 @@ function termsOf(expression: string): string[] | undefined {
 
 /** An ask's argument as the subagent will read it, with `${…}` for each computed part. Else as written. */
 export function instructionsText(expression: string): string {
+  // A bare name would read as the instructions themselves.
+  if (/^[\w$.]+$/.test(expression)) return `\${${expression}}`;
   const terms = termsOf(expression);
   if (!terms?.some(isLiteral)) return expression;
   const unquote = (literal: string) =>

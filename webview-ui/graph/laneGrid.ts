@@ -72,7 +72,7 @@ export function laneGrid(diagram: Diagram, room: number): LaneGrid {
       lanes.set(span.id, {
         ...span,
         column,
-        fromTop: isFull && at === 0,
+        fromTop: (isFull && at === 0) || span.first === 0,
         toBottom: isFull && at === sharing.length - 1,
       }),
     );
