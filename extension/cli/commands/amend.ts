@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
 import type { RunOrigin } from "../../protocol/events";
@@ -77,8 +76,12 @@ function carriedArgs({ args }: RunOrigin, { header }: RunnableScript): JsonObjec
 }
 
 function noteIfEdited({ scriptPath, script }: RunOrigin): void {
-  if (!scriptPath || !fs.existsSync(scriptPath)) return;
-  if (new TextDecoder().decode(fs.readFileSync(scriptPath)) === script.source) return;
+  try {
+    if (!scriptPath || readSource(scriptPath) === script.source) return;
+  } catch {
+    // The stored script needs no file.
+    return;
+  }
   printAside(
     `Using the script as the run stored it. To use its file as it is now, pass ${path.relative(".", scriptPath)}.`,
   );
