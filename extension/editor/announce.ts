@@ -3,6 +3,7 @@ import { leftOverPaths, type RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
 import { type RunSummary, summarise } from "../protocol/summary";
 import { plural } from "../protocol/wording";
+import { byHand } from "./byHand";
 import { raisedBudget } from "./commands/budget";
 import { type Actions, command, notify } from "./notify";
 import { oneLine } from "./plainText";
@@ -79,14 +80,15 @@ export function announceSettled(state: RunState, resume: (budget?: Budget) => un
       "Warning",
       vscode.l10n.t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
       {
-        [vscode.l10n.t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
         ...show,
+        [vscode.l10n.t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
       },
     );
   } else if (reason === "provider") {
     notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), {
+      ...show,
       [vscode.l10n.t("Resume")]: () => resume(),
-      [vscode.l10n.t("Choose Model")]: command("dwf.resumeWithModel", runId),
+      [vscode.l10n.t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
     });
   }
 }

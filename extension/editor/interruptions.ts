@@ -42,8 +42,8 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
           )
         : vscode.l10n.t("{0} was interrupted. Resuming repeats no finished step.", title);
     notify("Warning", message, {
-      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
       [vscode.l10n.t("Show Run")]: command("dwf.showRun", first.runId),
+      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
     });
   });
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { messageOf, Refusal } from "../protocol/errors";
 import { withoutLinks } from "./plainText";
 
-/** Buttons, by label. */
+/** Buttons, by label. An editor command presses the first, so that one must never approve or spend. */
 export type Actions = Record<string, () => unknown>;
 
 export const command =

@@ -1,11 +1,10 @@
 // Measured in a real editor, so there are no rows without code-server.
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
 import { locate } from "../editor/codeServer.mjs";
 import { runInHost } from "../editor/inHost.mjs";
 import { openEditor } from "../editor/rig.mjs";
+import { copyRun } from "../editor/storedRuns.mjs";
 import { count, medianOf, ROOT } from "./stepsKit.mjs";
 
 const TARGET_MS = 50;
@@ -50,14 +49,7 @@ function storeRuns({ workspace, dwfHome }) {
     env,
     stdio: "ignore",
   });
-  const project = path.join(dwfHome, "projects", fs.readdirSync(path.join(dwfHome, "projects"))[0]);
-  const [runId] = fs.readdirSync(path.join(project, "runs"));
-  const card = fs.readFileSync(path.join(project, "cards", `${runId}.json`), "utf8");
-  for (let stored = 1; stored < STORED_RUNS; stored++) {
-    const copy = `dwfrun-${randomUUID()}`;
-    fs.cpSync(path.join(project, "runs", runId), path.join(project, "runs", copy), { recursive: true });
-    fs.writeFileSync(path.join(project, "cards", `${copy}.json`), card.replace(runId, copy));
-  }
+  copyRun(dwfHome, STORED_RUNS - 1);
 }
 
 async function startUp(repeats) {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { openEditor, until } from "./rig.mjs";
+import { writeFiles } from "./workspace.mjs";
 
 export const GREET = `/* zcode-workflow
 description: Greet someone
@@ -16,8 +17,11 @@ const first = await hole<number>("Work out the total", "Add two to the base.");
 const second = await hole<{ ok: boolean }>("Give the verdict");
 return { first, second };`;
 
-/** An editor whose global workflows are in a folder of its own, with the tool driver loaded. */
-export async function openChatEditor(t, files) {
+/**
+ * An editor whose global workflows are in a folder of its own, with the tool driver loaded.
+ * `secondFolder` holds the files of a folder "api" that is opened beside the first.
+ */
+export async function openChatEditor(t, files, secondFolder) {
   const userHome = (process.env.HOME = fs.mkdtempSync(path.join(os.tmpdir(), "dwf-user-")));
   const editor = await openEditor({ files, open: false });
   t.after(async () => {
@@ -27,13 +31,14 @@ export async function openChatEditor(t, files) {
   const driver = path.join(editor.home, "driver");
   fs.cpSync(path.join(import.meta.dirname, "chatDriver"), driver, { recursive: true });
   const remote = `vscode-remote://${new URL(editor.server.url).host}${driver}`;
-  await editor.open({
-    folder: editor.workspace,
-    payload: JSON.stringify([["extensionDevelopmentPath", remote]]),
-  });
-  const port = await until(() => fs.readFileSync(path.join(editor.home, "driver-port"), "utf8"));
+  const payload = JSON.stringify([["extensionDevelopmentPath", remote]]);
+  if (secondFolder) {
+    writeFiles(path.join(editor.home, "api"), secondFolder);
+    await editor.openFolders(["my project", "api"], { payload });
+  } else await editor.open({ folder: editor.workspace, payload });
 
   async function post(request, signal) {
+    const port = fs.readFileSync(path.join(editor.home, "driver-port"), "utf8");
     return (
       await fetch(`http://127.0.0.1:${port}`, { method: "POST", body: JSON.stringify(request), signal })
     ).json();

@@ -5,10 +5,15 @@ import { until } from "./rig.mjs";
 import { writeFiles } from "./workspace.mjs";
 
 test("saved workflows and holes, by hand", async (t) => {
-  const { editor, userHome, invoke, approve } = await openChatEditor(t, {
-    "holes.dwf.ts": HOLES.replaceAll("\n", "\r\n"),
-    ".zcode/workflows/greet.dwf.ts": GREET,
-  });
+  const { editor, userHome, invoke, approve } = await openChatEditor(
+    t,
+    {
+      "holes.dwf.ts": HOLES.replaceAll("\n", "\r\n"),
+      ".zcode/workflows/greet.dwf.ts": GREET,
+      "twin.ts": "",
+    },
+    { "twin.ts": `return files.glob("*.txt");`, "api.txt": "", ".zcode/workflows/greet.dwf.ts": GREET },
+  );
   writeFiles(userHome, { ".zcode/workflows/greet.dwf.ts": GREET });
   const scenario = (name, body) => t.test(name, (t) => editor.scenario(t, body));
 
@@ -19,9 +24,15 @@ test("saved workflows and holes, by hand", async (t) => {
       await editor.sidebar.getByRole("button", { name: "Describe a Job in Chat" }).click();
       await editor.page.locator(".interactive-input-editor", { hasText: "@workflow" }).waitFor();
       await editor.row(/^greet, global, hidden/).waitFor();
-      editor.write({ ".zcode/workflows/bare.dwf.ts": "return 1;" });
-      await editor.row(/^bare, broken, It has no header/).waitFor();
-      await editor.rowAction(/^greet, Greet someone/, "Run Saved Workflow");
+      // The editor does not say when its file watcher has started, and misses what is written before.
+      await until(() => {
+        editor.write({ ".zcode/workflows/bare.dwf.ts": "return 1;" });
+        return editor
+          .row(/^bare, broken, my project · It has no header/)
+          .waitFor({ timeout: 2000 })
+          .then(() => true);
+      });
+      await editor.rowAction(/^greet, my project · Greet someone/, "Run Saved Workflow");
       await editor.webview().getByLabel("who").fill("world");
       await editor.screenshot("chat-saved");
       await approve();
@@ -31,6 +42,21 @@ test("saved workflows and holes, by hand", async (t) => {
       await editor.row(/^bare/).waitFor({ state: "detached" });
     },
   );
+
+  await scenario("among several folders, a tool works in the one that holds its file", async () => {
+    assert.match((await invoke("evalWorkflowSnippet", { path: "twin.ts" })).error, /in several folders/);
+    assert.equal(
+      (await invoke("evalWorkflowSnippet", { path: "api/twin.ts" })).text,
+      `Returned: ["api.txt"]`,
+    );
+    const input = { name: "list", description: "Lists", scope: "project", script_path: "api/twin.ts" };
+    await Promise.all([invoke("saveWorkflow", input), editor.dialogAction("Save")]);
+    await editor.row(/^list, api · Lists/).waitFor();
+    const [{ text }] = await Promise.all([invoke("createWorkflow", { saved: { name: "list" } }), approve()]);
+    const [run_id] = /dwfrun-[\w-]+/.exec(text);
+    assert.match((await invoke("waitForWorkflowRun", { run_id })).text, /## result\n\["api.txt"\]/);
+    await editor.tab("Run: list").waitFor();
+  });
 
   await scenario("a person fills one hole with code and one with a value, and saves the result", async () => {
     await editor.runWorkflow("holes.dwf.ts");

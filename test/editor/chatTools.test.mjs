@@ -59,9 +59,13 @@ test("the agent-mode tools", async (t) => {
     assert.match(await tool("evalWorkflowSnippet", { code: "for (;;);", timeoutMs: 1000 }), /time limit/);
     const code = `return (await world.run("git", ["tag", "once"])).exitCode;`;
     assert.match(
-      await asked("evalWorkflowSnippet", { code }, () =>
-        editor.notificationAction("this snippet", "Decline"),
-      ),
+      await asked("evalWorkflowSnippet", { code }, async () => {
+        await editor.notification("this snippet").waitFor();
+        const toast = await editor.notification("this snippet").elementHandle();
+        await execute("notification.acceptPrimaryAction");
+        await toast.waitForElementState("hidden");
+        await editor.notificationAction("this snippet", "Decline");
+      }),
       /declined/,
     );
     // Git would refuse the tag if the declined call had made it.
@@ -150,16 +154,18 @@ test("the agent-mode tools", async (t) => {
     const { run_id: runId } = run;
     await until(() => editor.model.requests.length === 1);
     const cancel = () => editor.dialogAction("Cancel");
-    const escape = () =>
-      editor
-        .option("5×")
-        .waitFor()
-        .then(() => editor.press("Escape"));
+    // A caller can accept a quick-pick too.
+    const acceptThenCancel = async () => {
+      await editor.option("5×").waitFor();
+      await editor.press("Enter");
+      await cancel();
+    };
+    await Promise.all([execute("dwf.raiseBudget", runId, 1000), acceptThenCancel()]);
     await Promise.all([execute("dwf.retryAsk", runId, "ask#1@1"), cancel()]);
     await tool("stopWorkflowRun", run);
     await Promise.all([execute("dwf.resumeRun", runId), cancel()]);
     await Promise.all([execute("dwf.resumeRun", { runId, byHand: true }), cancel()]);
-    await Promise.all([execute("dwf.raiseBudget", runId, 1000), escape()]);
+    await Promise.all([execute("dwf.raiseBudget", runId, 1000), acceptThenCancel()]);
     assert.match(await tool("getWorkflowRun", run), /"Held": stopped/);
     assert.equal(editor.model.requests.length, 1);
   });

@@ -1,15 +1,19 @@
-import assert from "node:assert/strict";
 import { test } from "node:test";
 import { call, openEditor } from "./rig.mjs";
 
 test("the sidebar, the panel and a question are in Chinese when the editor is", async (t) => {
-  const editor = await openEditor({ files: { "ask.dwf.ts": `await agent("甲").ask("做");` }, open: false });
+  const editor = await openEditor({
+    files: { "ask.dwf.ts": `await agent("甲").ask("做");`, ".zcode/workflows/bare.dwf.ts": "" },
+    open: false,
+  });
   t.after(editor.close);
   // What a language pack sets. The editor's own texts stay English without one, but an extension's follow it.
   await editor.page.addInitScript(() => (globalThis._VSCODE_NLS_LANGUAGE = "zh-cn"));
   await editor.page.goto(`${editor.server.url}?${new URLSearchParams({ folder: editor.workspace })}`);
+  await editor.started();
   await editor.page.locator('.activitybar .action-item:has(a[aria-label^="工作流"])').click();
   await editor.sidebar.getByRole("button", { name: "新建工作流" }).last().waitFor();
+  await editor.row(/^bare.*它没有文件头/).waitFor();
 
   editor.model.respond(() => call("escalate", { question: "继续？" }));
   await editor.openFile("ask.dwf.ts");
@@ -17,5 +21,5 @@ test("the sidebar, the panel and a question are in Chinese when the editor is", 
   await editor.webview().getByRole("button", { name: "批准并运行" }).click();
   await editor.row(/需要你处理/).waitFor();
   await editor.webview().getByRole("button", { name: "回答" }).waitFor();
-  assert.match(await editor.page.locator(".statusbar").innerText(), /工作流需要你处理/);
+  await editor.statusBar.getByText("工作流需要你处理").waitFor();
 });

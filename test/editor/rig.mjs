@@ -89,14 +89,14 @@ class Editor extends Workbench {
   }
 
   /** Loads a window on several folders of `home`. */
-  async openFolders(names) {
+  async openFolders(names, query) {
     writeFiles(this.home, {
       "all.code-workspace": JSON.stringify({ folders: names.map((path) => ({ path })) }),
     });
     // The web editor can read a workspace file before it listens for its folders, and then shows none.
     // It caches what it read, so the next load has them.
     await until(async () => {
-      await this.open({ workspace: path.join(this.home, "all.code-workspace") });
+      await this.open({ workspace: path.join(this.home, "all.code-workspace"), ...query });
       await this.row(names.at(-1)).waitFor({ timeout: 5000 });
       return true;
     });

@@ -6,6 +6,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { call, gate, openEditor, until } from "./rig.mjs";
+import { copyRun } from "./storedRuns.mjs";
 import { ROOT } from "./workspace.mjs";
 
 const CHAIN = 'for (const step of ["one", "two", "three"]) await agent().ask(`Step ${step}`);\n';
@@ -294,4 +295,19 @@ scenario("a damaged run says so, and the others still open", async () => {
   await editor.expand(/^deploy, completed/);
   await editor.row(/^node -e.*completed/).waitFor();
   await editor.screenshot("damaged");
+});
+
+scenario("ended runs come fifty at a time", async () => {
+  const runs = await dwfJson("runs");
+  copyRun(editor.dwfHome, 53 - runs.length, runs.find(({ name }) => name === "deploy").runId);
+  const showsAtTheEnd = (name) =>
+    until(async () => {
+      await editor.sidebar.getByRole("tree").first().press("End");
+      return editor.row(name).isVisible();
+    });
+  await showsAtTheEnd("Show older runs, 3 more");
+  await editor.screenshot("older-runs");
+  await editor.row("Show older runs").click();
+  await editor.row("Show older runs").waitFor({ state: "detached" });
+  await editor.sidebar.locator('[aria-level="1"][aria-setsize="53"]').first().waitFor();
 });

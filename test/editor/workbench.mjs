@@ -25,7 +25,11 @@ export class Workbench {
   /** Waits until the window has loaded and knows the extension. */
   async ready() {
     await this.activity().waitFor();
-    // Until then it may still restore a view or an editor, and move the focus there.
+    await this.started();
+  }
+
+  /** Until then the window may still restore a view or an editor, and move the focus there. */
+  async started() {
     await this.page.waitForFunction(() => performance.getEntriesByName("code/didStartWorkbench").length > 0);
   }
 

@@ -3,11 +3,10 @@ import { createDraft } from "../../authoring/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { RunSettings } from "../../protocol/settings";
 import { amendmentOf } from "../commands/amend";
+import { confirmRaise } from "../commands/budget";
 import { confirmScript } from "../commands/scripts";
-import { confirm } from "../notify";
 import { scriptFileOf } from "../runScript";
 import type { LocatedRun } from "../services";
-import { budgetWords, runTitle } from "../words";
 import { requireTrust } from "../workspaceGuards";
 import type { ChatParts } from "./parts";
 import {
@@ -39,17 +38,8 @@ const SETTING_OF = {
 /** The budget is part of what the user approved, so only they can raise it. */
 async function retune({ runs, summary }: LocatedRun, current: RunSettings, settings: Partial<RunSettings>) {
   const next = { ...current, ...settings };
-  if (next.maxRequests > current.maxRequests || next.maxTokens > current.maxTokens) {
-    const question = vscode.l10n.t("Chat wants to raise the budget of {0}.", runTitle(summary));
-    if (
-      !(await confirm(
-        question,
-        vscode.l10n.t("From {0} to {1}.", budgetWords(current), budgetWords(next)),
-        vscode.l10n.t("Raise Budget"),
-      ))
-    )
-      return DECLINED;
-  }
+  const isRaised = next.maxRequests > current.maxRequests || next.maxTokens > current.maxTokens;
+  if (isRaised && !(await confirmRaise(summary, current, next))) return DECLINED;
   await runs.control(summary.runId, { kind: "retune", settings });
   return `The run goes on with ${next.concurrency} asks at once and a budget of ${next.maxRequests} requests and ${next.maxTokens} tokens.`;
 }

@@ -41,13 +41,20 @@ function tabsOf(uri: vscode.Uri): vscode.Tab[] {
 }
 
 /** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
-function askUntilDisposed({ title, action, commands }: Review, decide: (approved: boolean) => void) {
+function askUntilDisposed(
+  { title, action, commands }: Review,
+  show: () => Thenable<unknown>,
+  decide: (approved: boolean) => void,
+) {
   const runs =
     commands.length > 0
       ? vscode.l10n.t("It runs: {0}", oneLine(commands.join("; "), 600))
       : vscode.l10n.t("It adds no command.");
-  const ask = () =>
+  let isOpen = true;
+  const showAndAsk = () => isOpen && show().then(ask);
+  const ask = (): void =>
     notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
+      [vscode.l10n.t("Show Code")]: showAndAsk,
       [action]: () => decide(true),
       [vscode.l10n.t("Decline")]: () => decide(false),
     });
@@ -57,7 +64,9 @@ function askUntilDisposed({ title, action, commands }: Review, decide: (approved
   reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
   reminder.show();
   ask();
-  return vscode.Disposable.from(reminder, vscode.commands.registerCommand(reminder.command, ask));
+  return vscode.Disposable.from(reminder, vscode.commands.registerCommand(reminder.command, showAndAsk), {
+    dispose: () => (isOpen = false),
+  });
 }
 
 /** Shows code and asks whether it may run. Closing its tab declines. */
@@ -77,9 +86,12 @@ export async function approveCode(review: Review, signal?: AbortSignal): Promise
   try {
     signal?.throwIfAborted();
     const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
-    if (current) await vscode.commands.executeCommand("vscode.diff", current, proposed, title, options);
-    else await vscode.commands.executeCommand("vscode.open", proposed, options);
-    owned.push(askUntilDisposed(review, decide));
+    const show = () =>
+      current
+        ? vscode.commands.executeCommand("vscode.diff", current, proposed, title, options)
+        : vscode.commands.executeCommand("vscode.open", proposed, options);
+    await show();
+    owned.push(askUntilDisposed(review, show, decide));
     return (await decision) && !signal?.aborted;
   } finally {
     vscode.Disposable.from(...owned).dispose();

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import type { RunState } from "../../protocol/runState";
 import type { Budget } from "../../protocol/settings";
+import type { RunSummary } from "../../protocol/summary";
 import { formatUsage } from "../../protocol/wording";
-import { budgetWords } from "../words";
+import { confirm } from "../notify";
+import { budgetWords, runTitle } from "../words";
 
 const FACTORS = [2, 5, 10];
 
@@ -12,6 +14,14 @@ export function raisedBudget({ settings, usage }: RunState, factor: number): Bud
     maxRequests: Math.max(settings.maxRequests, 1) * factor,
     maxTokens: Math.max(settings.maxTokens, usage.tokens, 1) * factor,
   };
+}
+
+export function confirmRaise(summary: RunSummary, from: Budget, to: Budget): Promise<boolean> {
+  return confirm(
+    vscode.l10n.t("Raise the budget of {0}?", runTitle(summary)),
+    vscode.l10n.t("From {0} to {1}.", budgetWords(from), budgetWords(to)),
+    vscode.l10n.t("Raise Budget"),
+  );
 }
 
 export async function pickBudget(state: RunState): Promise<Budget | undefined> {

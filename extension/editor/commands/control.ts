@@ -10,7 +10,7 @@ import { oneLine, withoutIcons } from "../plainText";
 import type { LocatedRun } from "../services";
 import { needWords, runTitle, subagentOf } from "../words";
 import { requireTrust } from "../workspaceGuards";
-import { pickBudget } from "./budget";
+import { confirmRaise, pickBudget } from "./budget";
 
 /** `byHand` says that the user clicked this run's own row or button, which is their word for spending on it. */
 export type ChosenRun = LocatedRun & { byHand?: boolean };
@@ -77,23 +77,26 @@ export async function stopAsk(run: LocatedRun, state: RunState, named?: NodeId):
 }
 
 export async function retryAsk(run: ChosenRun, state: RunState, named?: NodeId): Promise<void> {
-  if (named && !run.byHand) {
+  const nodeId = named ?? (await pickOpenAsk(state));
+  if (!nodeId) return;
+  if (!run.byHand) {
     const question = vscode.l10n.t("Retry this ask of {0}?", runTitle(run.summary));
     const detail = vscode.l10n.t(
       "{0} starts over, and its requests are paid for again.",
-      subagentOf(state, named),
+      subagentOf(state, nodeId),
     );
     if (!(await confirm(question, detail, vscode.l10n.t("Retry")))) return;
   }
-  const nodeId = named ?? (await pickOpenAsk(state));
-  if (nodeId) await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
+  await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
 }
 
 /** A stopped run is resumed too. False if the user declined. */
-export async function raiseBudget(launcher: Launcher, run: LocatedRun, state: RunState): Promise<boolean> {
+export async function raiseBudget(launcher: Launcher, run: ChosenRun, state: RunState): Promise<boolean> {
   const settings = await pickBudget(state);
   if (!settings) return false;
-  if (state.status !== "running") return launcher.resume(run, { settings, agreed: true });
+  if (state.status !== "running") return launcher.resume(run, { settings, agreed: run.byHand });
+  // A command can accept a quick-pick, but not a dialog.
+  if (!run.byHand && !(await confirmRaise(run.summary, state.settings, settings))) return false;
   await run.runs.control(state.runId, { kind: "retune", settings });
   return true;
 }

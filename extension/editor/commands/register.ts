@@ -135,7 +135,7 @@ export function registerCommands({ services, directory, states, launcher, prompt
   onRun("resumeRun", RESUMABLE, (run) => resumeRun(launcher, run));
   onRun("resumeWithModel", RESUMABLE, async (run) => {
     const settings = await pickRunModels(services.models, await states.of(run));
-    if (settings) await launcher.resume(run, { settings, agreed: true });
+    if (settings) await launcher.resume(run, { settings, agreed: run.byHand });
   });
 
   onRun("reviewChanges", ANY, async (run, paths?: string | string[]) =>

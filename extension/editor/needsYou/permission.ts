@@ -40,7 +40,6 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     "Warning",
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
     {
-      // A shortcut presses the first button, unread.
       [vscode.l10n.t("Review…")]: command("dwf.answer", state.runId, requestId),
       // Only what is shown whole may be allowed from here.
       ...(shown === subject && { [vscode.l10n.t("Allow Once")]: permit("once") }),
@@ -74,7 +73,8 @@ export async function askPermission(
       )
     : vscode.window.showWarningMessage(
         withoutLinks(vscode.l10n.t("{0} It is open in the editor. {1}", title, covers)),
-        ...choices,
+        // As with any notification, the first button must not allow.
+        ...choices.toReversed(),
       ));
   return chosen === undefined ? undefined : DECISIONS[chosen];
 }

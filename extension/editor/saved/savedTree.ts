@@ -1,18 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { argsSignature } from "../../authoring/scriptFacts";
+import { groupBy } from "../../protocol/groupBy";
 import { listSaved, savedFolder, type SavedWorkflow } from "../../runs/saved";
 import { oneLine } from "../plainText";
 import type { EditorServices } from "../services";
 import { icon, ICONS } from "../tree/row";
 import { joined } from "../words";
 
-/** Of every folder of the workspace, with each global one once. */
+/** Of every folder of the workspace, with each global one once. It is hidden only if every folder hides it. */
 export async function allSaved({ compile }: EditorServices): Promise<SavedWorkflow[]> {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const lists = await Promise.all(folders.map(({ uri }) => listSaved(uri.fsPath, compile)));
-  return [...new Map(lists.flat().map((workflow) => [workflow.path, workflow])).values()].sort(
-    (a, b) => Number(a.scope === "global") - Number(b.scope === "global"),
-  );
+  return [...groupBy(lists.flat(), ({ path }) => path).values()]
+    .map((same) => same.find(({ hidden }) => !hidden) ?? same[0]!)
+    .sort((a, b) => Number(a.scope === "global") - Number(b.scope === "global"));
 }
 
 export function placeOf({ scope, path, hidden }: SavedWorkflow): string | undefined {
@@ -27,17 +29,26 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.#changed.event;
   readonly #owned: vscode.Disposable[] = [this.#changed];
-  #watching = false;
+  /** Absent until the section is first shown. */
+  #listed?: Promise<SavedWorkflow[]>;
 
   constructor(private readonly services: EditorServices) {
     this.#owned.push(vscode.window.registerTreeDataProvider("dwf.saved", this));
   }
 
-  readonly refresh = () => this.#changed.fire();
+  /** Redraws only for a real change, because a click during a redraw is lost. */
+  readonly refresh = async () => {
+    if (!this.#listed) return;
+    const [before, after] = await Promise.allSettled([
+      this.#listed,
+      (this.#listed = allSaved(this.services)),
+    ]);
+    if (!isDeepStrictEqual(before, after)) this.#changed.fire();
+  };
 
   getChildren(): Promise<SavedWorkflow[]> {
-    if (!this.#watching) this.#watch();
-    return allSaved(this.services);
+    if (!this.#listed) this.#watch();
+    return (this.#listed ??= allSaved(this.services));
   }
 
   getTreeItem(workflow: SavedWorkflow): vscode.TreeItem {
@@ -70,7 +81,6 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
   }
 
   #watch(): void {
-    this.#watching = true;
     const global = new vscode.RelativePattern(vscode.Uri.file(savedFolder("", "global")), "*.dwf.ts");
     // A folder that comes or goes whole is reported without its files.
     for (const pattern of ["**/.zcode/workflows/*.dwf.ts", "**/{.zcode,.zcode/workflows}", global]) {
@@ -78,6 +88,11 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
       const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
       this.#owned.push(watcher, ...events.map((event) => event(this.refresh)));
     }
-    this.#owned.push(vscode.workspace.onDidChangeWorkspaceFolders(this.refresh));
+    this.#owned.push(
+      // A row names its folder only when there are several.
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh().then(() => this.#changed.fire())),
+      // A watcher can miss the global folder being made.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.refresh()),
+    );
   }
 }
