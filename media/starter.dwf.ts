@@ -14,14 +14,17 @@ interface Explanation {
 }
 
 phase("Find files");
-const paths = (await files.glob(String(args.pattern))).slice(0, 5);
+const found = await files.glob(String(args.pattern));
+const paths = found.slice(0, 5);
 
 phase("Explain each file");
 const lines = await Promise.all(
   paths.map(async (path) => {
-    const { purpose } = await agent(`Reader: ${path}`).ask<Explanation>(`Read ${path} and explain it.`);
+    const reader = agent(`Reader: ${path}`, { readOnly: true });
+    const { purpose } = await reader.ask<Explanation>(`Explain ${path}.`);
     return `- \`${path}\`: ${purpose}`;
   }),
 );
 
-await artifact.markdown("guide", ["# Guide", ...lines].join("\n"), { title: "Guide", primary: true });
+const guide = ["# Guide", ...lines].join("\n");
+await artifact.markdown("guide", guide, { title: "Guide" });

@@ -54,11 +54,17 @@ export function extensionsIn(home) {
   return extensionsDir;
 }
 
-/** Runs in the page. A notification fades after ten seconds, which a busy machine can spend on one click. */
+/**
+ * Runs in the page. A notification fades after ten seconds, which a busy machine can spend on one click.
+ * Here it stays, and lets clicks through to whatever it covers.
+ */
 function keepNotifications() {
   const { setTimeout } = globalThis;
   const isFading = (callback, ms) => ms >= 10_000 && String(callback).includes("removeToast");
   globalThis.setTimeout = (...args) => (isFading(...args) ? 0 : setTimeout(...args));
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(".notifications-toasts, .notifications-toasts * { pointer-events: none !important; }");
+  document.adoptedStyleSheets.push(sheet);
 }
 
 class Editor extends Workbench {

@@ -146,7 +146,7 @@ export class Workbench {
   }
 
   async notificationAction(text, action) {
-    await this.notification(text).getByRole("button", { name: action, exact: true }).click();
+    await until(() => clickNow(this.notification(text).getByRole("button", { name: action, exact: true })));
   }
 
   async dialogAction(action) {

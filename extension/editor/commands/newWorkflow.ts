@@ -25,5 +25,5 @@ export async function newWorkflow(context: vscode.ExtensionContext, start = STAR
   if (name === undefined) return;
   const file = fileOf(name);
   await writeSaved(file, await fs.readFile(context.asAbsolutePath(start.template), "utf8"), false);
-  await vscode.window.showTextDocument(vscode.Uri.file(file.path));
+  await vscode.window.showTextDocument(vscode.Uri.file(file.path), { preview: false });
 }
