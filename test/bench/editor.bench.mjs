@@ -1,4 +1,5 @@
 // Measured in a real editor, so there are no rows without code-server.
+/* global MutationObserver, document */
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { locate } from "../editor/codeServer.mjs";
