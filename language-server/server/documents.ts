@@ -14,6 +14,9 @@ import { Converter } from "./convert";
 // Long enough to merge a burst of keystrokes, and to let the completion that they ask for go first.
 const CHECK_DELAY_MS = 40;
 
+const isOverLimit = ({ check }: CheckedDocument) =>
+  check.diagnostics.some(({ code }) => code === Code.overLimit);
+
 export interface OpenDocument {
   source: string;
   convert: Converter;
@@ -51,8 +54,9 @@ export class Documents {
     return (params) => {
       const document = this.texts.get(params.textDocument.uri);
       if (!document || refusalToParse(document.getText())) return null;
-      const known = this.checks.get(document.uri)?.check;
-      if (known?.diagnostics.some(({ code }) => code === Code.overLimit)) return null;
+      const known = this.checks.get(document.uri);
+      // The latest edit may have brought it back within the limits.
+      if (known && isOverLimit(known) && isOverLimit(this.checked(document))) return null;
       const source = document.getText();
       const check = () => this.checked(document).check;
       return this.guarded(() =>

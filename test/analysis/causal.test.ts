@@ -305,6 +305,21 @@ describe("carry", () => {
       ],
     ));
 
+  test("what follows a loop follows the steps below its exit too", () => {
+    const source = `
+      let plan = "";
+      while (true) {
+        if (await agent()./*@judge*/ask<boolean>("")) break;
+        plan = await agent()./*@revise*/ask("");
+      }
+      await agent()./*@apply*/ask(plan);`;
+    checkEdges("causal", source, [
+      "judge -> revise control",
+      "revise -> judge carry",
+      "revise -> apply data maybe",
+    ]);
+  });
+
   test("a round's last step leads to the next one's first", () =>
     check(
       `while ((await world./*@test*/run("npm", ["test"])).exitCode !== 0) await agent()./*@fix*/ask("fix");`,

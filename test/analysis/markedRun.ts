@@ -27,7 +27,10 @@ export async function observe(code: string, seed: number) {
     turns: new Set<string>(),
     actors: new Set<string>(),
     sites: new Set<string>(),
+    /** The first had settled when the second was issued. */
+    waits: new Set<string>(),
   };
+  const settled = new Set<string>();
   const pending: (() => void)[] = [];
   let calls = 0;
   const note = (to: string, input: unknown) => {
@@ -37,10 +40,15 @@ export async function observe(code: string, seed: number) {
   const step = (site: string, input: unknown, shape = (mark: string): unknown => mark) => {
     seen.sites.add(site);
     note(site, input);
+    for (const earlier of settled) seen.waits.add(`${earlier} ${site}`);
     return new Promise((resolve, reject) => {
       const mark = `<${site}>`;
       if (++calls < MAX_CALLS)
-        pending.push(() => (random() < 0.04 ? reject(new Error(mark)) : resolve(shape(mark))));
+        pending.push(() => {
+          settled.add(site);
+          if (random() < 0.04) reject(new Error(mark));
+          else resolve(shape(mark));
+        });
     });
   };
   const host = {

@@ -126,6 +126,7 @@ const STATEMENTS = split(`
   { const m = new Map($M); for (const [%S, %S] of m) { $$ } } ¦ { const d = $D; for (const %S in d) { $$ } } ¦ while (flip()) { $$ if ($B) break; $$ } ¦ do { $$ } while (flip());
   switch (Number($B)) { case 0: { $$ } case 1: { $$ break; } default: { $$ } } ¦ $L.forEach(‹(%S) => { $$ }›); ¦ new Map($M).forEach(‹(%S, %S) => { $$ }›);
   try { $$ if ($B) throw new Error($S); $$ } catch (e) { const %S = String(e); $$ } ¦ try { $$ } finally { $$ } ¦ if (flip() && $B) return $S;
+  { let last: string = $S; for (let n = 0; ; n++) { if (n > 0) break; $$ last = await $P; } await $A.ask(last); }
   try { ‹(() => { throw new Fault($S, $S); })›(); } catch (e) { const %S = (e as Fault).detail + (e as Fault).message; $$ }
   { const c = channel<string>(); const r = future(«async () => { for await (const %S of c) { $$ } }»); try { c.send($S); $$ c.send($S); } finally { c.close(); } await r; }
   { const y = «(async function* () { yield $S; $$ yield $S; })»(); for await (const %S of y) { $$ } }

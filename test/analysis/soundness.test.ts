@@ -20,6 +20,8 @@ function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<ty
   const { site, causal } = graphs;
   const data = site.edges.filter(({ kind }) => kind === "data");
   const context = site.edges.filter(({ kind }) => kind === "context");
+  const siteOf = (step: string) => step.split("~")[0];
+  const causes = causal.edges.map((edge) => ({ ...edge, from: siteOf(edge.from), to: siteOf(edge.to) }));
   const missed = (what: string, pairs: Set<string>, isDrawn: (from: string, to: string) => unknown) =>
     [...pairs]
       .filter((pair) => !isDrawn(...(pair.split(" ") as [string, string])))
@@ -35,17 +37,27 @@ function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<ty
         to,
       ),
     ),
+    ...missed(
+      "cause",
+      seen.flows,
+      (from, to) => graphs.coarse || to === "sink" || from === to || reaches(causes, from, to),
+    ),
     ...missed("context", seen.turns, (from, to) => reaches(context, from, to)),
     ...missed("actor", seen.actors, (ask, actor) => actorsOfAsk[ask]?.includes(actor)),
     ...missed("step", seen.sites, (id) => causal.steps.some((step) => step.siteId === id)),
     ...causal.steps
       .filter(({ certainty, siteId }) => seen.completed && certainty === "always" && !seen.sites.has(siteId))
       .map(({ id }) => `always ${id}`),
+    ...causes
+      .filter(({ certainty, kind }) => seen.completed && certainty === "always" && kind !== "fifo")
+      .map(({ from, to }) => `${from} ${to}`)
+      .filter((pair) => !seen.waits.has(pair))
+      .map((pair) => `always ${pair}`),
   ];
 }
 
 test(
-  "every flow seen at run time is drawn, and every step marked always runs",
+  "every flow seen at run time is drawn, and all that is marked always happens",
   { timeout: 60_000 + SCRIPTS * 1000 },
   async () => {
     // Generated scripts leave promises unawaited, and some of those fail.

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import v8 from "node:v8";
 
 const require = createRequire(import.meta.url);
 const self = fileURLToPath(import.meta.url);
@@ -99,7 +100,9 @@ const roles = {
     const heapAfter = (count) => {
       for (let edit = 0; edit < count; edit++) check(scriptOf(40, `${count}-${edit}`));
       globalThis.gc();
-      return process.memoryUsage().heapUsed / 2 ** 20;
+      // V8 goes on optimising for thousands of edits. With its compilers off, the whole heap is flat.
+      const code = v8.getHeapCodeStatistics().code_and_metadata_size;
+      return (process.memoryUsage().heapUsed - code) / 2 ** 20;
     };
     return [heapAfter(100), heapAfter(edits)];
   },
@@ -132,7 +135,7 @@ export default async function bench({ quick }) {
   return [
     ...rows,
     {
-      workload: `Compiler heap after ${edits.toLocaleString("en")} more edits`,
+      workload: `Compiler heap after ${edits.toLocaleString("en")} more edits, without V8's compiled code`,
       ours: after,
       baseline: before,
       baselineName: "after the first 100",

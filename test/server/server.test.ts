@@ -176,5 +176,7 @@ test("a script past the limits is refused, and the server carries on", async () 
   const deep = await server.open("[".repeat(50_000));
   await eventually(deep.published).toMatchObject({ diagnostics: [{ code: 9015 }] });
   expect(await deep.ask("hover")).toBeNull();
+  await deep.change(2, { text: 'log("x");' });
+  expect(await deep.ask("hover")).not.toBeNull();
   expect(await (await server.open(`l‸og("x");`)).ask("hover")).not.toBeNull();
 });

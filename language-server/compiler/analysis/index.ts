@@ -22,7 +22,7 @@ export interface Analysis {
 
 const BASE_WORK = 400_000;
 const WORK_PER_CHARACTER = 60;
-const MAX_WORK = 20_000_000;
+const MAX_WORK = 10_000_000;
 /** For the edges. A coarser pass would find no fewer, so they do not share the budget that decides on one. */
 const EDGE_WORK = 3_000_000;
 

@@ -8,6 +8,7 @@ import { Dependencies } from "./dependencies";
 import { fixedLane, lanesOf, stepSites } from "./labels";
 import type { Relations } from "./order/relations";
 import { repeatsAround, type Timeline } from "./order/timeline";
+import { turnsOf } from "./turns";
 import type { Interpretation } from "./values/interpret";
 
 /** An ask that more subagents than this may get is drawn once, on the lane `unknown`. */
@@ -24,7 +25,8 @@ export function mintCore(
   relations: Relations,
 ): Core {
   const { coarse } = interpretation;
-  const { links, flows, junctions, returned } = new Dependencies(script, interpretation, timeline, relations);
+  const { links, site: data, returned } = new Dependencies(script, interpretation, timeline, relations);
+  const turns = turnsOf(interpretation, timeline, relations);
   const sites = stepSites(script, table);
   const siteById = new Map(sites.map((site) => [site.id, site]));
   const occurrences = occurrencesOf(timeline, relations, siteById, coarse);
@@ -51,10 +53,10 @@ export function mintCore(
     phases: [...timeline.phases].map(([id, name]) => ({ id, name })),
     regions: timeline.regions,
     occurrences,
-    links,
+    links: [...links, ...turns.links],
     returned,
-    junctions: [...junctions.values()],
-    flows,
+    junctions: [...data.junctions.values()],
+    flows: [...data.flows, ...turns.flows],
     control: { nodes, edges: [...distinct.values()].map(([first]) => first!) },
   };
 }

@@ -43,6 +43,7 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
 
   walker.construct(entry, () => {
     walker.raced = [];
+    const departures = walker.departuresFromHere();
     const tested = walker.from(
       movedTo(entry, [...entry.cursor, { from: top, kind: "loop" }]),
       op.head,
@@ -57,6 +58,8 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
     if (end) {
       repeat.roundEnd = end;
       closeRound(walker, repeat, end, firstIssue);
+      // A jump out of the loop may come after whole rounds.
+      if (repeat.goesRound) for (const arrival of departures()) arrival.path = afterRounds(arrival.path, end);
       if (op.style !== "callback") walker.loopBack(top, end.cursor.filter(isNew), label);
     }
     if (!op.subject) return undefined;
@@ -78,6 +81,11 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
       walker.path,
       walker.path.cursor.filter((exit) => exit.from !== top),
     );
+}
+
+function afterRounds(path: Path, roundEnd: Path): Path {
+  const { cursor, gates, passed } = path;
+  return changed(merge([path, roundEnd])!, { cursor, gates, passed });
 }
 
 function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, first: number): void {

@@ -145,6 +145,12 @@ export class Walker {
     if (last >= 0) this.escape = Math.min(this.escape, last);
   }
 
+  /** Gives a function that lists the jumps and throws that have left the current construct since now. */
+  departuresFromHere(): () => Landing["arrivals"] {
+    const counts = this.landings.map(({ arrivals }) => arrivals.length);
+    return () => counts.flatMap((count, at) => this.landings[at]!.arrivals.slice(count));
+  }
+
   /** Keeps the jumps inside a strand from counting against its caller. */
   apart<T>(walk: () => T): T {
     const { escape } = this;

@@ -13,7 +13,7 @@ const Kind = ts.SyntaxKind;
 export function evaluate(frame: Frame, wrapped: ts.Expression): Value {
   const { heap } = frame;
   const node = bare(wrapped);
-  heap.budget.spend();
+  frame.interpreter.copying.spend();
   if (ts.isIdentifier(node)) return identifier(frame, node);
   if (isAccess(node)) return readProperty(frame, frame.evaluate(node.expression), propertyOf(frame, node));
   if (ts.isCallExpression(node)) return call(frame, node);

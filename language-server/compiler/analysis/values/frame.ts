@@ -1,6 +1,7 @@
 import ts from "typescript";
 import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
+import type { Budget } from "../budget";
 import type { Arm, Op, Routine } from "../trace";
 import type { Heap } from "./heap";
 import type { QueuedTasks } from "./queues";
@@ -13,6 +14,8 @@ export interface Interpreter {
   heap: Heap;
   /** Keeps one frame per function, rather than one per chain of calls. */
   coarse: boolean;
+  /** Spent on each expression and function that is copied. */
+  copying: Budget;
   routines: Routine[];
   queued: QueuedTasks;
   /** Stands for every global of the standard library. */

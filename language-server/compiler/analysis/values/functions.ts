@@ -31,7 +31,7 @@ export function callable(
     const frame = new Frame(interpreter, node, outer, { site, closure: object });
     first ??= frame;
     if (!interpreter.coarse && frame.depth > MAX_INLINED_DEPTH) throw new OverBudget();
-    heap.budget.spend(20);
+    interpreter.copying.spend(10);
     build(frame);
     return frame;
   }

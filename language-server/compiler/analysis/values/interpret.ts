@@ -1,6 +1,6 @@
 import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
-import type { Budget } from "../budget";
+import { Budget } from "../budget";
 import { routinesWith, type Op, type Routine } from "../trace";
 import { evaluate } from "./expressions";
 import { Frame, type Interpreter } from "./frame";
@@ -9,6 +9,10 @@ import { libraryObject } from "./library";
 import { QueuedTasks } from "./queues";
 import type { Cell, Value } from "./solver";
 import { execute } from "./statements";
+
+/** Copies take the most memory, and a call graph that explodes shows in them first. */
+const BASE_COPYING = 100_000;
+const MAX_COPYING = 400_000;
 
 export interface Interpretation {
   heap: Heap;
@@ -34,6 +38,7 @@ export function interpret(
     table,
     heap,
     coarse,
+    copying: new Budget(Math.min(BASE_COPYING + script.file.end, MAX_COPYING)),
     routines: [],
     queued: new QueuedTasks(),
     library: heap.holding(libraryObject(heap)),
