@@ -65,6 +65,7 @@ scenario("edits are undone from the Changes tab", async (editor, panel) => {
 
 scenario("a command that fails shows its exit code and output", async (editor, panel) => {
   await editor.runWorkflow("failing.dwf.ts");
+  await panel.tab("Asks").click();
   await panel.ask(/rev-parse.*exit code 128/).click();
   await panel.section("Error output").getByText("fatal:").waitFor();
 });
