@@ -143,6 +143,14 @@ describe("control", () => {
       ["test -> praise control maybe", "test -> fix control maybe", "fix -> tell seq maybe"],
     ));
 
+  test("an answer that picks a function from a table controls its steps", () => {
+    const source = `
+      const kind = await agent()./*@triage*/ask<"bug" | "idea">("");
+      const handlers = { bug: () => agent()./*@fix*/ask(""), idea: () => agent()./*@plan*/ask("") };
+      await handlers[kind]();`;
+    checkEdges("causal", source, ["triage -> fix control", "triage -> plan control"]);
+  });
+
   test("a handler depends on the step that failed", () =>
     check(`try { await git./*@diff*/diff(); } catch { await files./*@glob*/glob("*"); }`, [
       "diff -> glob control maybe",
@@ -416,6 +424,7 @@ describe("steps", () => {
     ],
     [`try { await agent()./*@a*/ask(""); } catch {}`, "seq#1 always"],
     [`try { try { await git.diff(); } finally { await agent()./*@a*/ask(""); } } catch {}`, "seq#1 always"],
+    [`let f: () => unknown = String; if (args.x) f = () => ${ask}; await f();`, "seq#1 maybe"],
   ])("%s", (source, expected) => {
     expect(stepsOf(source).find((step) => step.startsWith("a "))).toBe(
       `a lane=actor#1 phase=unphased region=${expected}`,

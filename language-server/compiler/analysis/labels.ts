@@ -10,6 +10,8 @@ import { nameOf } from "./names";
 
 const MAX_EXCERPT = 60;
 
+const QUESTION_LABELS: Record<string, string> = { askModel: "ask for a model", stopRun: "stop the run" };
+
 const WORLD_TYPES: Record<WorldOp, string> = {
   glob: "string[]",
   read: "string",
@@ -39,7 +41,8 @@ export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
     const first = literalText(call.arguments[0]) ?? "";
     const op = worldOpOf(member);
     if (kind === "ask") return [Object.assign(site(), { kind })];
-    if (kind === "question") return [{ ...site(), kind: "hole", label: "ask the user" }];
+    if (kind === "question")
+      return [{ ...site(), kind: "hole", label: QUESTION_LABELS[member] ?? "ask the user" }];
     if (kind === "hole" && !holeBody(call)) return [{ ...site(), kind, label: first.trim() }];
     if (!op) return [];
     return [

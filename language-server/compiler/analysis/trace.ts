@@ -45,6 +45,7 @@ export interface Routine {
 export interface Call {
   kind: "call";
   node: ts.Node;
+  callee: Cell;
   /** Filled in as the fixpoint finds what the callee may be. */
   targets: Routine[];
   /** It takes a task off a shared queue: not always a target, and none twice. This is the call that queued them. */

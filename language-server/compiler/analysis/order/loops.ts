@@ -101,7 +101,7 @@ function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, fir
   }
 }
 
-export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Path): void {
+export function walkCall(walker: Walker, { callee, targets, dequeues }: Call, entry: Path): void {
   const matters = (target: Routine) => walker.timed.has(target) && !(dequeues && walker.walked.has(target));
   if (targets.some((target) => !matters(target) && walker.throwing.has(target)))
     walker.mayThrow(entry.passed);
@@ -113,7 +113,11 @@ export function walkCall(walker: Walker, { targets, dequeues }: Call, entry: Pat
   const queuedIn = dequeues && walker.walked.get(dequeues);
   if (queuedIn)
     walker.scope = { ...outer, repeat: queuedIn.repeat, place: queuedIn.place, guards: queuedIn.guards };
-  else if (outer.repeat?.size === targets.length) walker.scope = { ...outer, table: outer.repeat };
+  else {
+    // Whatever chose the function decides whether its steps run.
+    const table = outer.repeat?.size === targets.length ? outer.repeat : outer.table;
+    walker.scope = { ...outer, table, guards: [...outer.guards, callee] };
+  }
   walker.construct(entry, () =>
     merge(targets.map((target) => (matters(target) ? enter(walker, target, start) : start))),
   );

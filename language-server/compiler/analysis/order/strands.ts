@@ -1,7 +1,7 @@
 import { bit, both, either, EVERYTHING, has, span, type Mask } from "../../graphs/masks";
 import type { Op, Spawn } from "../trace";
 import type { HeapObject } from "../values/solver";
-import { after, changed, merge, movedTo, retag, unite, type Path } from "./path";
+import { after, changed, merge, retag, unite, type Path } from "./path";
 import type { Strand } from "./timeline";
 import type { Outcome, Walker } from "./walker";
 

@@ -130,7 +130,7 @@ export class Frame implements Routine {
   invoke(node: ts.Node, callee: Value, args: Arguments, self?: Value): Value {
     if (!callee) return undefined;
     const site: CallSite = {
-      op: { kind: "call", node, targets: [] },
+      op: { kind: "call", node, callee, targets: [] },
       caller: this,
       written: args.written,
       result: new Cell(),

@@ -27,6 +27,8 @@ export function libraryObject(heap: Heap): HeapObject {
   return {
     kind: "opaque",
     call(site, self, { values, rest }) {
+      // One of the ways that the call may go, though it has no steps.
+      site.op.targets.push({ body: [] });
       const handed = anyOf(heap, [...values, rest]);
       heap.flow(handed, site.result);
       heap.watch(self, (object) => {
