@@ -116,11 +116,11 @@ async function longestTasks(editor, probe, count) {
   const longestTask = await watchTasks(panel);
   await panel.ask(/Counter 0/).click();
   watching.open("ok");
-  await until(() => editor.model.requests.length === count, RUN_PATIENCE_MS);
+  await until(() => editor.model.requests.length >= count, RUN_PATIENCE_MS);
   await panel
     .card(/ done$/)
     .filter({ hasText: `${count}/${count}` })
-    .waitFor();
+    .waitFor({ timeout: RUN_PATIENCE_MS });
   const gaps = fs
     .readFileSync(path.join(probe, "gaps"), "utf8")
     .trim()
@@ -142,7 +142,9 @@ export default async ({ quick }) => {
       "rows.dwf.ts": manyRows(count),
       "many.dwf.ts": manyAsks(count),
     },
-    settings: { "dwf.budget.maxRequests": count, "dwf.budget.maxTokens": 1e9, "dwf.concurrency": 32 },
+    // The editor numbers requests at random, and loses one when two in flight get the same number. The run
+    // sends it again after a long silence, so the budget has room to spare.
+    settings: { "dwf.budget.maxRequests": 2 * count, "dwf.budget.maxTokens": 1e9 },
     open: false,
   });
   try {

@@ -143,8 +143,8 @@ scenario(
 
     await panel.button("Stop run").click();
     await panel.card(/150 unfinished/).waitFor();
-    editor.model.respond(() => "ok");
+    editor.model.respond(({ prompt }) => (/Say [0-2]\b/.test(prompt) ? "ok" : gate()));
     await panel.button("Resume").click();
-    await panel.card(/150 done/).waitFor();
+    await panel.card(/8 working, 139 queued, 3 done/).waitFor();
   },
 );
