@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { messageOf } from "../../protocol/errors";
@@ -18,7 +19,7 @@ const CLOCK_MS = 5000;
 const PAGE = 50;
 const SHOW_OLDER = "dwf.showOlderRuns";
 /** The editor also finds a row by its id, so ids that could be guessed would let a caller pass for a click. */
-const ID_PREFIX = crypto.randomUUID();
+const ID_PREFIX = randomUUID();
 
 /** The editor tells elements apart by identity, so a run keeps one card while its summary changes. */
 interface Card {
