@@ -108,3 +108,14 @@ test.each([
     expect(saved.split(/\*\/\r?\n/).slice(1)).toEqual(['return ["w", args.depth, args.target];']);
   }
 });
+
+test("a new field leaves the header's comments, other keys and globs as they were", () => {
+  const yaml =
+    "# Ask Ops first.\ndescription: Old\nowner: ops\nargs:\n  glob: { type: string, default: src/**/*.ts }\n";
+  const source = `\uFEFF\n/* zcode-workflow\n${yaml}*/\nreturn 1;`.replaceAll("\n", "\r\n");
+  const { header } = compile({ source }).check;
+  const saved = withHeader(source, header, "name", { whenToUse: "Now" });
+  expect(saved).toMatch(/# Ask Ops first\.\r\ndescription: Old\r\nowner: ops\r\n/);
+  expect(header.args.glob.default).toBe("src/**/*.ts");
+  expect(compile({ source: saved }).check.header).toEqual({ ...header, whenToUse: "Now" });
+});
