@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { locate, startCodeServer } from "./codeServer.mjs";
+import { spreadRandom } from "./provider/spreadRandom.js";
 import { ScriptedModel } from "./scriptedModel.mjs";
 import { Workbench } from "./workbench.mjs";
 import { commitAll, PATIENCE_MS, ROOT, until, writeFiles } from "./workspace.mjs";
@@ -170,7 +171,7 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
       permissions: ["clipboard-read", "clipboard-write"],
     });
     context.setDefaultTimeout(PATIENCE_MS);
-    await context.addInitScript(keepNotifications);
+    for (const script of [keepNotifications, spreadRandom]) await context.addInitScript(script);
     const editor = Object.assign(new Editor(await context.newPage()), {
       home,
       dwfHome,

@@ -3,9 +3,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { ROOT, until } from "./workspace.mjs";
 
-/** Finds and clicks in one turn of the page, so that a retry can never click twice. False if nothing is there. */
-function clickNow(locator) {
-  return locator.filter({ visible: true }).evaluateAll(([element]) => (element?.click(), Boolean(element)));
+/**
+ * Says whether it clicked, so that a retry can never click twice. A list redraws and reuses its rows, so
+ * the element is checked again in the very turn of the click.
+ */
+function clickNow(locator, text = "") {
+  return locator.evaluateAll((elements, text) => {
+    const shown = elements.find(
+      (element) =>
+        element.checkVisibility({ visibilityProperty: true }) && element.textContent.includes(text),
+    );
+    shown?.click();
+    return Boolean(shown);
+  }, text);
 }
 
 export class Workbench {
@@ -47,7 +57,7 @@ export class Workbench {
   }
 
   choose(label) {
-    return until(() => clickNow(this.option(label)));
+    return until(() => clickNow(this.option(label), label));
   }
 
   type(text) {
@@ -65,7 +75,7 @@ export class Workbench {
       await this.page.keyboard.press("F1");
       await this.#input.fill(prefix + label, { timeout: 3000 });
       await this.option(label).waitFor({ timeout: 5000 });
-      return clickNow(this.option(label));
+      return clickNow(this.option(label), label);
     });
   }
 

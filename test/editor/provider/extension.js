@@ -4,6 +4,7 @@ const vscode = require("vscode");
 const errors = require("./errors");
 const { problemsOf, pruned, tokensOf } = require("./rules");
 const { applySettingsFrom } = require("./settings");
+const { spreadRandom } = require("./spreadRandom");
 
 const {
   LanguageModelTextPart: Text,
@@ -86,6 +87,7 @@ async function respond(info, messages, options, progress) {
 }
 
 exports.activate = (context) => {
+  spreadRandom();
   if (process.env.SCRIPTED_SETTINGS) applySettingsFrom(process.env.SCRIPTED_SETTINGS);
   const changed = new vscode.EventEmitter();
   context.subscriptions.push(
