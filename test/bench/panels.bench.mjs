@@ -142,9 +142,7 @@ export default async ({ quick }) => {
       "rows.dwf.ts": manyRows(count),
       "many.dwf.ts": manyAsks(count),
     },
-    // The editor numbers requests at random, and loses one when two in flight get the same number. The run
-    // sends it again after a long silence, so the budget has room to spare.
-    settings: { "dwf.budget.maxRequests": 2 * count, "dwf.budget.maxTokens": 1e9 },
+    settings: { "dwf.budget.maxRequests": count, "dwf.budget.maxTokens": 1e9, "dwf.concurrency": 32 },
     open: false,
   });
   try {
