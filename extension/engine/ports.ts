@@ -69,6 +69,13 @@ export interface ReuseControls {
   fail(error: unknown): void;
 }
 
+/** A command that an earlier run started. `keep` takes its old result, if it has one. */
+export interface Repeat {
+  reason: string;
+  choice?: CommandChoice;
+  keep?: () => Outcome;
+}
+
 export interface ReusePort {
   /** No more can be reused until a live step has settled. */
   readonly drained: boolean;
@@ -78,6 +85,5 @@ export interface ReusePort {
   /** Any other step, to be settled or run live. */
   offer(step: Step): void;
   stepEnded(step: Step): void;
-  /** For a command that an earlier run started. `keep` takes its old result, if it has one. */
-  repeatOf(step: Step): { reason: string; choice?: CommandChoice; keep?: () => Outcome } | undefined;
+  repeatOf(step: Step): Repeat | undefined;
 }

@@ -2,10 +2,10 @@ import type { AskResult } from "../protocol/ask";
 import type { Actor, EngineEvent, NodeId, Outcome, RunOrigin } from "../protocol/events";
 import { siteOf } from "../protocol/events";
 import type { Site, SiteId } from "../protocol/script";
-import { describeCall } from "../protocol/wording";
-import type { Observation, WorldCall } from "../protocol/world";
+import type { Observation } from "../protocol/world";
 import type { Artifacts } from "./artifacts";
 import type { EnginePorts, ReusePort } from "./ports";
+import { insteadOfRepeating } from "./repeatedCommand";
 import { sampleOf } from "./samples";
 import type { Step } from "./scriptReader";
 
@@ -21,9 +21,6 @@ export interface StepContext {
   reuse?: ReusePort;
   record: (event: EngineEvent) => void;
 }
-
-const RUN_AGAIN = "Run it again";
-const KEEP = "Keep the old result";
 
 export function queueOf({ input }: Step): QueueName {
   if (input.kind === "world") return input.call.op === "run" ? "commands" : "reads";
@@ -42,8 +39,9 @@ const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: 
 export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
   const { nodeId, site, input } = step;
   const { ports, origin, actors, sites, artifacts, record } = context;
+  const repeat = input.kind === "world" && context.reuse?.repeatOf(step);
   const instead =
-    input.kind === "world" && context.reuse && (await clearRepeat(step, input.call, context, signal));
+    repeat && (await insteadOfRepeating({ nodeId, call: input.call, ...repeat }, ports, signal));
   if (instead) return instead;
   if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
   signal.throwIfAborted();
@@ -83,25 +81,4 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
     case "hole":
       throw new Error("Only a fill settles a hole.");
   }
-}
-
-/** A command that an earlier run started may be a test or a publish, so it runs again only on the user's word. */
-async function clearRepeat(step: Step, call: WorldCall, { reuse, ports }: StepContext, signal: AbortSignal) {
-  const repeat = reuse?.repeatOf(step);
-  if (!repeat || repeat.choice === "run") return undefined;
-  if (repeat.choice === "keep" && repeat.keep) return settled(repeat.keep());
-  const context = `An earlier run ran it, but its result cannot be reused: ${repeat.reason}.`;
-  const halt: StepResult = {
-    kind: "halted",
-    reason: "command",
-    message: `${describeCall(call)}\n${context}`,
-  };
-  if (!ports.canPrompt) return halt;
-  const suggestions = [RUN_AGAIN, repeat.keep ? KEEP : "Stop the run"];
-  const question = `Run this command again? ${describeCall(call)}`;
-  const reply = await ports.crew.askUser({ nodeId: step.nodeId, question, context, suggestions }, signal);
-  if (reply.kind === "halted") return reply;
-  const answer = reply.outcome.ok && typeof reply.outcome.value === "string" ? reply.outcome.value : "";
-  if (/^(y|yes|run\b.*)$/i.test(answer)) return undefined;
-  return /^(n|no|keep\b.*)$/i.test(answer) && repeat.keep ? settled(repeat.keep()) : halt;
 }

@@ -1,12 +1,12 @@
 // What a user waits for besides steps: a check, the list of runs, and a run's first request.
 import assert from "node:assert";
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { copyRun } from "../editor/storedRuns.mjs";
 import { loadScriptedModels } from "./scriptedServer.mjs";
 import { count, inWorkspace, medianOf, ROOT, timeNode } from "./stepsKit.mjs";
 
@@ -45,14 +45,7 @@ async function checkRows({ cwd, write, dwf }, repeats) {
 async function listRow({ home, write, dwf }, repeats) {
   const baseline = await medianOf(repeats, () => msOf(dwf(["runs"])));
   await dwf(["run", write("flow.dwf.ts", `return await files.read("step.txt");`), "--yes"]);
-  const [{ runId }] = JSON.parse((await dwf(["runs", "--json"])).output);
-  const project = path.join(home, "projects", fs.readdirSync(path.join(home, "projects"))[0]);
-  const card = fs.readFileSync(path.join(project, "cards", `${runId}.json`), "utf8");
-  for (let stored = 1; stored < STORED_RUNS; stored++) {
-    const copy = `dwfrun-${randomUUID()}`;
-    fs.cpSync(path.join(project, "runs", runId), path.join(project, "runs", copy), { recursive: true });
-    fs.writeFileSync(path.join(project, "cards", `${copy}.json`), card.replace(runId, copy));
-  }
+  copyRun(home, STORED_RUNS - 1);
   assert.equal((await dwf(["runs"])).output.match(/completed/gi).length, STORED_RUNS);
   const ours = await medianOf(repeats, () => msOf(dwf(["runs"])));
   const target = { target: "within 2x + 100 ms", met: ours <= 2 * baseline + 100 };
