@@ -25,13 +25,22 @@ const patient: Dispatcher = {
     ),
 };
 
+function withoutApiKey(text: string, apiKey: string): string {
+  const blot = "[API key]";
+  if (apiKey.length >= 16) return text.replaceAll(apiKey, blot);
+  // Local servers take a placeholder such as "ollama", which is no secret and may be in the code too.
+  if (!apiKey.startsWith("sk-")) return text;
+  // A short key can be part of a word: "sk-test" is in "task-test".
+  return text.replaceAll(apiKey, (_, at: number) =>
+    /\w/.test(text.charAt(at - 1) + text.charAt(at + apiKey.length)) ? apiKey : blot,
+  );
+}
+
 /** The models of any chat-completions server. */
 export function httpModels(env: NodeJS.ProcessEnv): ModelCatalog {
   const baseURL = env.OPENAI_BASE_URL?.trim() || DEFAULT_BASE_URL;
   const apiKey = env.OPENAI_API_KEY?.trim() ?? "";
-  // Local servers take a placeholder such as "ollama", which is no secret and may be in the code too.
-  const isSecret = apiKey.length >= 16 || apiKey.startsWith("sk-");
-  const conceal = (text: string) => (isSecret ? text.replaceAll(apiKey, "[API key]") : text);
+  const conceal = (text: string) => withoutApiKey(text, apiKey);
   let client: Promise<OpenAI> | undefined;
   let asksForUsage = true;
 

@@ -106,10 +106,10 @@ test("errors say what to do, and even failed calls record what they saw", async 
 
 test("the key stays out of the journal, even if a file holds it", async () => {
   const r = await resultsOf(
-    { files: { "run.sh": "KEY=sk-scripted" } },
+    { files: { "run.sh": "KEY=sk-scripted task-scripted" } },
     call("read_file", { path: "run.sh" }),
   );
-  expect(r.results()).toEqual(["1\tKEY=[API key]"]);
+  expect(r.results()).toEqual(["1\tKEY=[API key] task-scripted"]);
 });
 
 test("another extension's tool is offered only if granted, under a safe name, with its input checked", async () => {
