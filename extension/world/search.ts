@@ -5,11 +5,12 @@ import { formatBytes } from "../protocol/wording";
 import { aliasFinder } from "./aliases";
 import { capExceeded } from "./failures";
 import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
+import { utf8 } from "./files";
 import { CAPS, fileSlots, MODEL_CAPS } from "./limits";
 import { locate } from "./locate";
 import { findMatches, listFiles, type Match, type OnMatch } from "./ripgrep";
 import { isSecret } from "./secrets";
-import { holdsSecret, SECRET_PATTERN } from "./secretText";
+import { holdsSecret } from "./secretText";
 import type { Overlay, Workspace } from "./workspace";
 
 const EXCERPT_BYTES = 400;
@@ -60,7 +61,7 @@ export async function grep(
   const isHidden = forModel ? await secretFinder(haystack) : undefined;
   const matches: Match[] = [];
   let bytes = 0;
-  await eachMatch(haystack, pattern, [], (match, start) => {
+  await eachMatch(haystack, pattern, (match, start) => {
     // Before the count: even the number of hits would tell what a secret file holds.
     if (isHidden?.(match.path)) return;
     if (forModel) match.text = excerpt(match.text, start);
@@ -75,30 +76,47 @@ export async function grep(
   return matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
 }
 
-/** Tells which of the files are secret, by any of their names or by what they hold. */
-async function secretFinder(haystack: Haystack): Promise<(file: string) => boolean> {
+/** Tells whether a file is secret, by any of its names or by what it holds. */
+async function secretFinder({ workspace, standIns }: Haystack): Promise<(file: string) => boolean> {
+  const aliasesOf = await aliasFinder(workspace);
   const verdicts = new Map<string, boolean>();
-  const [aliasesOf] = await Promise.all([
-    aliasFinder(haystack.workspace),
-    eachMatch(haystack, SECRET_PATTERN, ["--multiline", "--no-unicode"], ({ path, text }) => {
-      if (holdsSecret(`${text}\n`)) verdicts.set(path, true);
-    }),
-  ]);
+
+  function judge(file: string): boolean {
+    if ([file, ...aliasesOf(file)].some(isSecret)) return true;
+    const bytes = standIns.get(file) ?? startOf(path.join(workspace.root, file));
+    // Without its zero bytes, UTF-16 reads as ASCII too.
+    return !bytes || holdsSecret(utf8.decode(bytes).replaceAll("\0", ""));
+  }
+
   return (file) => {
-    const verdict = verdicts.get(file) ?? [file, ...aliasesOf(file)].some(isSecret);
+    const verdict = verdicts.get(file) ?? judge(file);
     verdicts.set(file, verdict);
     return verdict;
   };
 }
 
-async function eachMatch(haystack: Haystack, pattern: string, flags: string[], onMatch: OnMatch) {
+/** As much of a file as `read_file` would take. Undefined if it has gone. */
+function startOf(file: string): Uint8Array | undefined {
+  let descriptor;
+  try {
+    descriptor = fs.openSync(file, "r");
+    const bytes = Buffer.allocUnsafe(Math.min(fs.fstatSync(descriptor).size, CAPS.fileBytes));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes));
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) {
   const { workspace, filter, standIns, signal } = haystack;
-  const walk = { folder: workspace.root, flags: [...filter.flags, ...flags], signal };
+  const walk = { folder: workspace.root, flags: filter.flags, signal };
   await findMatches(workspace, walk, pattern, (match, start) => {
     if (filter.matches(match.path) && !standIns.has(match.path)) onMatch(match, start);
   });
   if ([...standIns.keys()].some((file) => filter.matches(file)))
-    await searchStandIns(haystack, pattern, flags, onMatch);
+    await searchStandIns(haystack, pattern, onMatch);
 }
 
 function excerpt(line: string, start: number): string {
@@ -135,7 +153,7 @@ function unsavedContents(workspace: Workspace): [string, Uint8Array][] {
 }
 
 /** Through a private folder, so that one ripgrep call, with its own pattern syntax, covers them all. */
-async function searchStandIns(haystack: Haystack, pattern: string, flags: string[], onMatch: OnMatch) {
+async function searchStandIns(haystack: Haystack, pattern: string, onMatch: OnMatch) {
   const { workspace, filter, standIns, signal } = haystack;
   const files: [string, Uint8Array][] = [];
   await eachFile(workspace, filter, signal, standIns, (file) => {
@@ -147,11 +165,8 @@ async function searchStandIns(haystack: Haystack, pattern: string, flags: string
     await fileSlots.map(files, ([, content], index) =>
       fs.promises.writeFile(path.join(folder, `${index}`), content),
     );
-    await findMatches(
-      workspace,
-      { folder, flags: ["--no-ignore", ...flags], signal },
-      pattern,
-      (match, start) => onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
+    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, start) =>
+      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
     );
   } finally {
     await fs.promises.rm(folder, { recursive: true, force: true });

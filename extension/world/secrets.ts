@@ -24,7 +24,7 @@ export function spellings(name: string): string[] {
     lower
       .normalize("NFKC")
       .replace(/\p{Cf}/gu, "")
-      .replace(/(?<=[^/]):[^/]+|[. ]+(?=\/|$)/g, ""),
+      .replace(/(?<=[^/]):[^/]+|(?<![. ])[. ]+(?=\/|$)/g, ""),
   ];
 }
 

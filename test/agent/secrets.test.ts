@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { isSecret } from "../../extension/world/secrets";
+import { withoutSecrets } from "../../extension/world/secretText";
 import { call, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -14,6 +15,13 @@ const withLinks = test.skipIf(process.platform === "win32");
 
 const noise = createHash("sha512").update("noise").digest("hex");
 vi.stubEnv("DEPLOY_TOKEN", noise.slice(-24));
+const SETTINGS = {
+  CACHE_KEY: noise.slice(40, 80),
+  SORT_KEY: "created_at_descending",
+  DB_PASSWORD: "postgres_password",
+  NEXT_TOKEN: "continuation-token-1",
+};
+for (const [name, value] of Object.entries(SETTINGS)) vi.stubEnv(name, value);
 
 const rsa = generateKeyPairSync("rsa", { modulusLength: 1024 });
 const pem = rsa.privateKey.export({ type: "pkcs8", format: "pem" });
@@ -104,6 +112,33 @@ test("instructions, AGENTS.md and a command's output reach the model without the
   expect(text).toMatch(
     /Be brief\.[^]*\+plain\n\nThen stop\.[^]*\+plain\n+Exit code 0.\nstdout:\n\[secret left out\]$/,
   );
+});
+
+test("instructions with no secret arrive word for word", async () => {
+  const patch = "--- a/env.ts\n+++ b/env.ts\n@@ -1 +1 @@\n-a\r\n+b\r\n";
+  const instructions = [patch, ...Object.values({ ...ORDINARY, ...SETTINGS }), "task-scripted"].join("\n");
+  const r = await rig(steps());
+  await r.value(instructions);
+  expect(r.server.requests[0].text).toContain(instructions);
+});
+
+test.each([
+  ["@@ -1,2 +1,2 @@\n A=1\n-B=2\n\\ No newline at end of file\n+B=3\n", "- Be brief.\n  Then stop."],
+  ["@@ -0,0 +1 @@\n+B=3\n", " Review it.\n"],
+  ["@@ -1,2 +1 @@\n--- B=2\n-C=2\n+++ B=3\n", "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"],
+  ["@@@ -1,1 -1,1 +1,2 @@@\n +B=2\n+ B=3\n", "Review it."],
+])("a secret file's hunk %j goes, and what follows it stays", (hunk, rest) => {
+  const names = "--- a/.env\n+++ b/.env\n";
+  expect(withoutSecrets(names + hunk + rest)).toBe(`${names}[secret left out]\n${rest}`);
+});
+
+test("megabytes that start like a secret overflow nothing", () => {
+  const starts = [
+    `ghp_${"a".repeat(9e6)}`,
+    `${header("PRIVATE KEY")}\n${`${body[0]}\n`.repeat(150_000)}`,
+    `--- a/${". ".repeat(1e6)}x\n+++ b/x\n`,
+  ];
+  for (const start of starts) expect(withoutSecrets(`${start}\nThe end.`).slice(-8)).toBe("The end.");
 });
 
 test.each([
