@@ -41,7 +41,12 @@ export type SubmitProfile = { kind: "mono"; schema: JsonSchema } | { kind: "gene
 
 /** A facade call in the source. Its range is that of the called name. */
 export type Site = SourceRange & { id: SiteId } & (
-    | { kind: "actor"; name?: string; submit: SubmitProfile }
+    | {
+        kind: "actor";
+        name?: string;
+        /** Differs between two scripts if the persona does, as far as the text shows. */ persona?: string;
+        submit: SubmitProfile;
+      }
     | { kind: "ask"; /** The argument as written. */ instructions: string }
     | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
     | { kind: "hole"; name: string; open: boolean }

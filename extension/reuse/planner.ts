@@ -1,7 +1,7 @@
 import { groupBy } from "../protocol/groupBy";
 import type { PlannedStep, Reason } from "../protocol/reuse";
-import type { CommandCall, RunnableScript } from "../protocol/script";
-import { commandLine, describeCall } from "../protocol/wording";
+import type { RunnableScript } from "../protocol/script";
+import { describeCall } from "../protocol/wording";
 import { unfitness } from "./fitness";
 import {
   type AskContext,
@@ -12,6 +12,7 @@ import {
   type EarlierStep,
   type Write,
 } from "./earlierWork";
+import { asksWithNewPersona, drawingSites, lostLiterals, sitesAfterNewCommand } from "./scriptChanges";
 import type { View } from "./view";
 
 export interface PlanInput {
@@ -43,9 +44,9 @@ export async function planSteps(
     .sort((a, b) => Number(!!a.unreached) - Number(!!b.unreached) || endOf(a) - endOf(b));
   const mismatches = await checkMoments(steps, input.view);
   const askSites = groupBy(input.newScript.sites, (site) => (site.kind === "ask" ? site.instructions : ""));
-  const isGone = (text?: string) =>
-    text !== undefined && hasLiteral(input.oldScript, text) && !hasLiteral(input.newScript, text);
-  const downstreamOf = downstreamSites(input.oldScript);
+  const isGone = lostLiterals(input);
+  const withNewPersona = asksWithNewPersona(input);
+  const downstreamOf = drawingSites(input.oldScript);
   const verdicts = new Map<string, Verdict>();
   /** For each site, when the first step that it draws on and that is not reused ended. */
   const doubtedFrom = new Map<string, number>();
@@ -54,12 +55,14 @@ export async function planSteps(
   const rewrittenFrom = new Map<string, number>();
   const pathOf = new Map(input.writes.map(({ changeId, path }) => [changeId, path]));
 
-  const afterNewCommand = sitesAfterNewCommand(input.oldScript, input.newScript);
+  const afterNewCommand = sitesAfterNewCommand(input);
   /** When the first step ended that ran a command and is not reused. */
   let commandsDoubtedFrom = Infinity;
 
   function followsCommand(step: EarlierStep): boolean {
-    return afterNewCommand.has(step.siteId) || commandTicks(step).some((tick) => tick > commandsDoubtedFrom);
+    if (afterNewCommand.has(step.siteId))
+      return step.moments.some(({ saw, changeId }) => changeId ?? saw?.length);
+    return commandTicks(step).some((tick) => tick > commandsDoubtedFrom);
   }
 
   function seesRewrite({ moments }: EarlierStep): boolean {
@@ -82,7 +85,8 @@ export async function planSteps(
     const unfit = sites.map((site) => unfitness(ask, input.newScript.schemas[site.id]));
     if (sites.length === 0 || isGone(ask.instructions)) return { kind: "instructionsChanged" };
     if (isGone(ask.name)) return { kind: "nameChanged" };
-    if (isGone(ask.system)) return { kind: "personaChanged" };
+    if (isGone(ask.system) || (!ask.unreached && withNewPersona.surely.has(ask.siteId)))
+      return { kind: "personaChanged" };
     if (unfit.every(Boolean)) return unfit[0];
     if (ask.permissions !== input.context.permissions) return { kind: "permissionsChanged" };
     if (ask.projectInstructions !== input.context.projectInstructions)
@@ -97,6 +101,8 @@ export async function planSteps(
     if (followsDoubt || (doubtedFrom.get(step.siteId) ?? Infinity) <= step.startTick) {
       return { fate: "unknown", reason: { kind: "drawsOnRerun" } };
     }
+    if (!step.unreached && withNewPersona.maybe.has(step.siteId))
+      return { fate: "unknown", reason: { kind: "personaChanged" } };
     if (seesRewrite(step)) return { fate: "unknown", reason: { kind: "sawEditsOfRerun" } };
     if (followsCommand(step)) return { fate: "unknown", reason: { kind: "followsCommand" } };
     if (input.argsChanged) return { fate: "unknown", reason: { kind: "argsChanged" } };
@@ -128,22 +134,10 @@ export async function workspaceChanged({ steps }: EarlierWork, view: View): Prom
   return (await checkMoments(reached, view, 1)).size > 0;
 }
 
-const hasLiteral = ({ source }: RunnableScript, text: string) =>
-  [JSON.stringify(text), `'${text}'`, `\`${text}\``].some((literal) => source.includes(literal));
-
 const endOf = (step: EarlierStep) => step.moments.at(-1)!.tick;
 
 const commandTicks = ({ moments }: EarlierStep) =>
   moments.filter(({ saw }) => saw?.some((seen) => seen.kind === "workspace")).map(({ tick }) => tick);
-
-/** The old script's commands that the new one has below a command of its own. */
-function sitesAfterNewCommand(oldScript: RunnableScript, newScript: RunnableScript): Set<string> {
-  const lineOf = ({ program, args }: CommandCall) => commandLine(program, args);
-  const [oldLines, newLines] = [new Set(oldScript.commands.map(lineOf)), newScript.commands.map(lineOf)];
-  const firstNew = newLines.findIndex((line) => !oldLines.has(line));
-  const later = new Set(firstNew === -1 ? [] : newLines.slice(firstNew));
-  return new Set(oldScript.commands.filter((call) => later.has(lineOf(call))).map((call) => call.siteId));
-}
 
 async function checkMoments(
   steps: EarlierStep[],
@@ -167,21 +161,4 @@ function describe(step: EarlierStep): Pick<PlannedStep, "kind" | "label"> {
   if (step.kind === "ask") return { kind: "ask", label: step.name ?? step.instructions.slice(0, 80) };
   const label = step.input.kind === "world" ? describeCall(step.input.call) : step.input.question;
   return { kind: commandOf(step) ? "command" : "read", label };
-}
-
-function downstreamSites({ graphs }: RunnableScript): (siteId: string) => Set<string> {
-  const siteOfStep = (stepId: string) => stepId.split("~")[0]!;
-  const decides = graphs?.causal.edges.filter((edge) => edge.kind === "control") ?? [];
-  const feeds = graphs?.site.edges.filter((edge) => edge.kind === "data") ?? [];
-  const edgesFrom = groupBy([...feeds, ...decides], (edge) => siteOfStep(edge.from));
-  const known = new Map<string, Set<string>>();
-  return (siteId) => {
-    if (!known.has(siteId)) {
-      const targets = (from: string) => (edgesFrom.get(from) ?? []).map((edge) => siteOfStep(edge.to));
-      const reached = new Set(targets(siteId));
-      for (const each of reached) targets(each).forEach((target) => reached.add(target));
-      known.set(siteId, reached);
-    }
-    return known.get(siteId)!;
-  };
 }

@@ -2,8 +2,9 @@ import type { Site, SiteId, SubmitProfile } from "../../extension/protocol/scrip
 import { worldOpOf } from "./facade/members";
 import type { TypedScript } from "./program";
 import { artifactKindOf } from "./rules/artifacts";
+import { personaKey } from "./rules/personas";
 import { holeBody, type SiteCall, type SiteTable } from "./sites";
-import { literalText } from "./syntax";
+import { literalText, writtenText } from "./syntax";
 
 const PICKS: Record<string, "model" | "stop"> = { askModel: "model", stopRun: "stop" };
 
@@ -19,9 +20,17 @@ export function describeSite(
   const first = literalText(call.arguments[0]);
   switch (kind) {
     case "actor":
-      return Object.assign(place, { kind, ...(first && { name: first }), submit: submitOf(id) });
+      return Object.assign(place, {
+        kind,
+        ...(first && { name: first }),
+        persona: personaKey(script.checker, call.arguments[1]),
+        submit: submitOf(id),
+      });
     case "ask":
-      return Object.assign(place, { kind, instructions: call.arguments[0]?.getText(script.file) ?? "" });
+      return Object.assign(place, {
+        kind,
+        instructions: call.arguments[0] ? writtenText(call.arguments[0]) : "",
+      });
     case "world-read":
       return { ...place, kind, op: worldOpOf(member)!, ...(member === "world.run" && { command: first }) };
     case "hole":

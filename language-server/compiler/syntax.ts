@@ -81,3 +81,8 @@ export function nodeAt(root: ts.Node, offset: number): ts.Node {
   for (let child; (child = node.forEachChild(covering, coveringItem));) node = child;
   return node;
 }
+
+/** The same whichever line ends the file was saved with. */
+export function writtenText(node: ts.Node): string {
+  return node.getText().replaceAll("\r\n", "\n");
+}

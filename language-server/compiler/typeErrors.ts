@@ -15,6 +15,7 @@ const MISPLACED_EXPORTS = [1231, 1233, 1258];
 const MISPLACED_NAMESPACES = [1234, 1235];
 const UNKNOWN_MODULES = [2307, 2792];
 const UNKNOWN_NAMES = [2304, 2552, 2580, 2584, 2591];
+const NEWER_NAMES = [2550, 2583];
 const UNKNOWN_PROPERTY = 2339;
 const TOO_FEW_ARGUMENTS = 2554;
 const NEEDS_ARGUMENT = /^(Agent\.ask|artifact\..*|hole|model|phase|report|world\.run)$/;
@@ -101,6 +102,10 @@ function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, find
     add(t("A workflow cannot declare a namespace or module. Use plain types and objects."));
   } else if (UNKNOWN_NAMES.includes(code) && MISSING_GLOBALS.has(written)) {
     add(t("Cannot find name '{0}'. {1}", written, MISSING_GLOBALS.get(written)!()));
+  } else if (NEWER_NAMES.includes(code)) {
+    add(
+      t("`{0}` is newer than ES2022, which is all that a workflow can use. Write it another way.", written),
+    );
   } else if (code === UNKNOWN_PROPERTY && isOnPendingAsk(checker, node)) {
     const isHandler = written === "catch" || written === "finally";
     add(

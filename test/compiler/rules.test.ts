@@ -212,6 +212,7 @@ test("messages say what to write instead", () => {
   expect(messageOf(`export const a = 1;`)).toContain("top-level `return`");
   expect(messageOf(`import a from "a";`)).toContain("cannot import");
   expect(messageOf(`console.log(1);`)).toContain("Use log()");
+  expect(messageOf(`return [2, 1].toSorted();`)).toContain("`toSorted` is newer than ES2022");
 });
 
 test.each([

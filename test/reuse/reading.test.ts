@@ -88,6 +88,56 @@ describe("reading workflows", () => {
     });
   });
 
+  test("the plan sees any change to a persona, but for its model and budget", async () => {
+    const personas = {
+      added: [`undefined`, `"Be brief"`],
+      readOnly: [`{ system: "s" }`, `{ system: "s", readOnly: true }`],
+      rounds: [`{ maxRounds: 3 }`, `{ maxRounds: 4 }`],
+      shared: [`{ ...shared }`, `{ ...shared }`],
+      template: ["`Be ${args.how}`", "`Do be ${args.how}`"],
+      budget: [`{ budget: { webSearch: 1 } }`, `{ budget: { webSearch: 2 } }`],
+      respelled: [`"Be kind"`, `{ system: kind }`],
+    };
+    const script = (version: number) =>
+      `const kind = "Be kind", shared = { readOnly: ${version === 0} };` +
+      Object.entries(personas)
+        .map(([name, both]) => `await agent("${name}", ${both[version]}).ask("<<${name}>>");`)
+        .join("\n");
+    const p = await lineage();
+    const { runId } = await p.run(script(0));
+    const changed = ["added", "readOnly", "rounds", "shared", "template"];
+    expect(await p.plan(runId, script(1))).toEqual({
+      ...Object.fromEntries(changed.map((name) => [name, "persona changed"])),
+      budget: "reuse",
+      respelled: "reuse",
+    });
+    expect((await p.amend(runId, script(1))).asked).toEqual(changed);
+  });
+
+  test("the plan promises nothing that looks at the workspace after a new command", async () => {
+    const script = (command: string) => `
+      const late = () => agent("late").ask("<<read src/b.txt>>");
+      await agent("early").ask("<<read src/a.txt>>");
+      ${command}
+      await late();
+      await agent("blind").ask("<<x>>");`;
+    const p = await lineage();
+    const { runId } = await p.run(script(""));
+    expect(await p.plan(runId, script(`await world.run("git", ["stash"]);`))).toEqual({
+      early: "reuse",
+      late: "unknown",
+      blind: "reuse",
+    });
+  });
+
+  test("the plan is not misled by other line ends", async () => {
+    const script = 'await agent("a", `Be\n${args.how}`).ask(`<<x>>\nin two lines`);';
+    const p = await lineage();
+    expect(await p.plan((await p.run(script)).runId, script.replaceAll("\n", "\r\n"))).toEqual({
+      a: "reuse",
+    });
+  });
+
   test("the plan leaves out an ask that the script no longer has", async () => {
     const kept = `await agent("kept").ask("<<x>>");`;
     const p = await lineage();

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
 import { constInitializer, facadeName, unionMembers } from "../symbols";
-import { isAssignment, propertyValue, unwrap } from "../syntax";
+import { isAssignment, propertyValue, unwrap, writtenText } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
 const MAX_SEARCHES = 1024;
@@ -19,7 +19,7 @@ const badBudgetAdvice = () =>
 /** A type that a persona's field may have, and where it comes from. */
 interface Value {
   type: ts.Type;
-  node: ts.Node;
+  node: ts.Expression;
 }
 
 /** Checks each persona's model and budget, and returns the model ids that the script names. */
@@ -48,6 +48,16 @@ export function checkPersonas(context: RuleContext): string[] {
       findings.add(Code.badBudget, node, badBudgetAdvice());
   }
   return [...models];
+}
+
+/** The fields that an answer depends on, each by its value if that is a literal, or else as written. */
+export function personaKey(checker: ts.TypeChecker, persona: ts.Expression | undefined): string {
+  const valuesOf = (path: string[]) => (persona ? valuesAt(checker, persona, path) : []);
+  const asText = valuesOf([]).filter(({ type }) => type.flags & ts.TypeFlags.StringLike);
+  const fields = [[...asText, ...valuesOf(["system"])], valuesOf(["readOnly"]), valuesOf(["maxRounds"])];
+  const describe = ({ type, node }: Value) =>
+    type.isLiteral() ? type.value : writtenText(constInitializer(checker, node) ?? node);
+  return JSON.stringify(fields.map((values) => values.map(describe)));
 }
 
 /**
