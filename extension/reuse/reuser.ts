@@ -1,4 +1,4 @@
-import type { ReuseControls, ReusePort } from "../engine/ports";
+import type { Repeat, ReuseControls, ReusePort } from "../engine/ports";
 import type { Step } from "../engine/scriptReader";
 import type { EventBody, NodeId, RunEvent } from "../protocol/events";
 import { Queue } from "../protocol/queue";
@@ -109,7 +109,7 @@ export class Reuser implements ReusePort {
     this.takeOver(step, true);
   }
 
-  repeatOf(step: Step): ReturnType<ReusePort["repeatOf"]> {
+  repeatOf(step: Step): Repeat | undefined {
     const earlier = this.setup.matcher.callFor(step);
     if (!earlier || !commandOf(earlier)) return undefined;
     const { each = {}, all } = this.setup.choices;

@@ -162,7 +162,7 @@ test("after an answer that stops the run, a resume asks again", async () => {
     return (await run.settled).status;
   };
   const second = await p.startAmend(first.runId);
-  expect(await answer(second, "not now")).toBe("stopped");
+  expect(await answer(second, "run nothing")).toBe("stopped");
   expect(await answer(await p.runs.resume(second.runId), "keep")).toBe("completed");
   expect(p.read("../calls")).toBe("x");
 });
