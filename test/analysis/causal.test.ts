@@ -444,6 +444,17 @@ describe("steps", () => {
     expect(analysed(source).actorsOfAsk).toEqual({ "ask#1": ["actor#1", "actor#2"] });
   });
 
+  test("an awaited ask comes first whichever subagent takes it", () => {
+    const source = `const [a, b] = [/*@a*/agent("a"), /*@b*/agent("b")];
+      await (args.x ? a : b)./*@either*/ask("");
+      await a./*@next*/ask("");`;
+    check(source, ["either~a -> next fifo maybe", "either~b -> next seq maybe"]);
+    const many = `const all = [agent(), agent(), agent(), agent(), agent()], last = agent();
+      await [...all, last][Number(args.n)]./*@any*/ask("");
+      await last./*@next*/ask("");`;
+    check(many, ["any -> next seq always"]);
+  });
+
   test("more than four possible subagents share the unknown lane", () => {
     const source = `await [agent(), agent(), agent(), agent(), agent()][Number(args.n)]./*@a*/ask("");`;
     expect(stepsOf(source)).toEqual(["a lane=unknown phase=unphased region=seq#1 always"]);

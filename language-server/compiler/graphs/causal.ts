@@ -5,8 +5,7 @@ import { enclosing, foldLinks, type Folding } from "./steps";
 
 export function causalGraph(core: Core, folding: Folding): CausalGraph {
   const { steps, stepsOf } = folding;
-  // Reduced before folding too: a helper called twice is not a cycle until its calls become one step.
-  const links = reduce(steps.length, foldLinks(reduce(core.occurrences.length, core.links), folding));
+  const links = reduce(steps.length, foldLinks(linksToFold(core), folding));
   const regions = new Map(core.regions.map((region) => [region.id, region]));
   const usedRegions = new Set([ROOT_REGION.id, ...steps.flatMap((step) => enclosing(regions, step.region))]);
   const usedLanes = new Set(steps.map((step) => step.lane));
@@ -35,4 +34,15 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
     })),
     sink: [...new Set(core.returned.flatMap((index) => stepsOf[index]!.map((step) => steps[step]!.id)))],
   };
+}
+
+/**
+ * Reduced before folding too: a helper called twice is not a cycle until its calls become one step. A queue
+ * that holds for only some of the possible subagents can stand in for no other link, so it is set aside.
+ */
+function linksToFold({ occurrences, links }: Core): Link[] {
+  const isPartial = ({ kind, from, to }: Link) =>
+    kind === "fifo" && new Set([...occurrences[from]!.lanes, ...occurrences[to]!.lanes]).size > 1;
+  const whole = links.filter((link) => !isPartial(link));
+  return reduce(occurrences.length, whole).concat(links.filter(isPartial));
 }
