@@ -2,7 +2,6 @@ import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from
 import {
   addUsage,
   changeIdOf,
-  emptyRunState,
   noCounts,
   type NodeState,
   type NodeStatus,
@@ -11,12 +10,6 @@ import {
   type RunState,
   type Usage,
 } from "./runState";
-
-export function stateOf(runId: string, events: Iterable<RunEvent>): RunState {
-  const state = emptyRunState(runId);
-  for (const event of events) applyEvent(state, event);
-  return state;
-}
 
 /** Updates in place: copying the state for each event would make a long run quadratic. */
 export function applyEvent(state: RunState, event: RunEvent): void {

@@ -5,11 +5,12 @@ import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, vi } from "vitest";
 import { createCrew } from "../../extension/agent/crew";
 import { httpModels } from "../../extension/cli/httpModels";
-import { applyEvent, stateOf } from "../../extension/protocol/reducer";
+import { applyEvent } from "../../extension/protocol/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
 import { sha256 } from "../../extension/world/hash";
 import { createWorld } from "../../extension/world/world";
 import { modelServer, type ScriptedModel } from "../support/modelServer";
+import { stateOf } from "../support/stateOf";
 
 export const COUNT = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
 

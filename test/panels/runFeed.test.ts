@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { RunFeed } from "../../extension/editor/panels/RunFeed";
 import type { EventBody, RunEvent } from "../../extension/protocol/events";
 import type { ToPanel } from "../../extension/protocol/panels";
-import { stateOf } from "../../extension/protocol/reducer";
 import { summarise } from "../../extension/protocol/summary";
+import { stateOf } from "../support/stateOf";
 
 const BULK = "x".repeat(5000);
 const numbered = (bodies: EventBody[]) =>

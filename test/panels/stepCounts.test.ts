@@ -2,11 +2,11 @@ import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
 import { StepFinder } from "../../extension/protocol/panelCounts";
-import { stateOf } from "../../extension/protocol/reducer";
 import type { ScriptCheck } from "../../extension/protocol/script";
 import { countsAt } from "../../webview-ui/graph/progress";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";
 import { VIEWS } from "../../webview-ui/graph/views";
+import { stateOf } from "../support/stateOf";
 
 const { compile } = createRequire(import.meta.url)("../../dist/compiler.js");
 
