@@ -65,6 +65,8 @@ dwf
 
 dwf
   .command("answer <question> <text>")
+  // An answer may start with a dash.
+  .allowUnknownOption()
   .description("answer a question that a run is waiting on")
   .action(handledBy(async () => (await import("./commands/manage")).answer));
 

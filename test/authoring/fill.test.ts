@@ -37,3 +37,11 @@ test("a code fill is checked and approved, a value is checked, and a resume keep
   expect((await fill("second", "v.json", `{"ok": true}`)).code).toBe(0);
   expect((await resumed.ended).settlement.value).toEqual([21, { ok: true }, "after"]);
 });
+
+test("with no terminal, code that adds no command needs no --yes", async () => {
+  const p = await project();
+  const running = p.startRun(`return await hole<number>("first");`);
+  await running.event("hole-reached");
+  expect((await p.dwf("fill", running.runId, "first", p.write("f.ts", "return 7;"))).code).toBe(0);
+  expect((await running.ended).settlement.value).toBe(7);
+});

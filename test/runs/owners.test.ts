@@ -18,8 +18,8 @@ test("a live run is neither resumed nor deleted elsewhere, and an answer reaches
   await expect(
     runs.control(owner.runId, { kind: "answer", questionId: "other", answer: "x" }),
   ).rejects.toThrow("not open");
-  expect((await dwf("answer", questionId, "这个\nand that")).code).toBe(0);
-  expect((await owner.ended).settlement).toMatchObject({ status: "completed", value: "这个\nand that" });
+  expect((await dwf("answer", questionId, "-- 这个\nand that")).code).toBe(0);
+  expect((await owner.ended).settlement).toMatchObject({ status: "completed", value: "-- 这个\nand that" });
 });
 
 test.skipIf(onWindows)("a suspended owner keeps its run", async () => {

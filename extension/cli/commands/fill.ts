@@ -6,7 +6,7 @@ import type { ControlRequest } from "../../runs/api";
 import { readSource } from "../../runs/sourceFile";
 import { loadCompiler } from "../compiler";
 import { compileToRun } from "../scriptFile";
-import { EXIT, labelled, oneLine, print, requireApproval } from "../terminal";
+import { EXIT, hasKeyboard, labelled, oneLine, print, requireApproval } from "../terminal";
 import { findRun } from "../workspaceRuns";
 
 function orRefuse<Value>(preface: string, make: () => Value): Value {
@@ -40,7 +40,8 @@ async function codeFill(origin: RunOrigin, { holeId, name }: OpenHole, file: str
       ["New commands", commands.length > 0 ? commands : ["none"]],
     ]),
   );
-  await requireApproval("Go on with this code?", yes);
+  // With nobody to ask, naming the file is the approval, unless its code would run something new.
+  if (commands.length > 0 || hasKeyboard()) await requireApproval("Go on with this code?", yes);
   return { kind: "fillCode", holeId, baseHash: origin.scriptHash, script } satisfies ControlRequest;
 }
 
