@@ -11,7 +11,7 @@ import { Vigil } from "./vigil";
 const MAX_MESSAGE_MIB = 64;
 const MAX_UNREAD_MIB = 512;
 const STDERR_KEPT = 8192;
-const BUSY_CHUNK_LINES = 64;
+const BYTES_PER_TURN = 8192;
 
 /** Starts a child at once, so that it boots while the caller prepares. It runs nothing until `start`. */
 export function spawnSandbox(distDir: string): ScriptPort {
@@ -38,24 +38,29 @@ export function spawnSandbox(distDir: string): ScriptPort {
     close();
   }
 
+  /** Leaves the rest of a flood for later turns, or it would starve the editor and any stop request. */
+  function oneTurnOf(chunk: Buffer): Buffer {
+    if (chunk.length <= BYTES_PER_TURN) return chunk;
+    const end = chunk.indexOf("\n", BYTES_PER_TURN) + 1 || chunk.length;
+    child.stdout.pause().unshift(chunk.subarray(end));
+    setImmediate(() => child.stdout.resume());
+    return chunk.subarray(0, end);
+  }
+
   function receive(chunk: Buffer): void {
     vigil.callReceived();
     if (outbox && outbox.backlog > MAX_UNREAD_MIB * 2 ** 20) {
       return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
     }
-    const lines = splitter.push(chunk);
+    const lines = splitter.push(oneTurnOf(chunk));
     if (splitter.pendingBytes > MAX_MESSAGE_MIB * 2 ** 20) {
       return crashed(`The script sent a single value of over ${MAX_MESSAGE_MIB} MiB.`);
     }
     try {
       for (const line of lines) listener?.receive(JSON.parse(line) as ScriptMessage);
     } catch (error) {
-      return crashed(`The script's process sent a message that could not be handled: ${String(error)}`);
+      crashed(`The script's process sent a message that could not be handled: ${String(error)}`);
     }
-    if (lines.length < BUSY_CHUNK_LINES) return;
-    // A flood would otherwise be read many chunks at a time, starving the editor and any stop request.
-    child.stdout.pause();
-    setImmediate(() => child.stdout.resume());
   }
 
   child.stdout.on("data", receive);

@@ -163,3 +163,8 @@ test("a returned error keeps its message and code", async () => {
   const reason = { code: "DriverError", message: expect.stringContaining("no such file") };
   expect(settlement).toMatchObject({ value: [{ status: "rejected", reason }] });
 });
+
+test("all of a flood arrives, in order, though the child has long since exited", async () => {
+  const state = await (await rig()).finish(`for (let n = 0; n < 3000; n++) report(n); return "done";`);
+  expect([state.reports.map(({ item }) => item), state.value]).toEqual([[...Array(3000).keys()], "done"]);
+});
