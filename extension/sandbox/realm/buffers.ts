@@ -9,7 +9,7 @@ export function meterBuffers(checkMemory: () => void): void {
   let unchecked = 0;
   const metering: ProxyHandler<BufferConstructor> = {
     construct(target, args, newTarget) {
-      const made = Reflect.construct(target, args, newTarget);
+      const made = Reflect.construct(target, args, newTarget) as InstanceType<BufferConstructor>;
       if ((unchecked += made.byteLength) > CHECK_EVERY_BYTES) {
         unchecked = 0;
         checkMemory();
