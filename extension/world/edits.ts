@@ -13,6 +13,7 @@ import { CAPS, fileSlots } from "./limits";
 import { withLineEndsOf } from "./lineEnds";
 import { locate, type Location } from "./locate";
 import { replaceOnce } from "./replaceText";
+import { noteTemporary } from "./temporaries";
 import type { Workspace } from "./workspace";
 
 export interface ChangeRecorder {
@@ -141,7 +142,7 @@ async function writeAtomically(target: string, bytes: Uint8Array): Promise<void>
   await fs.mkdir(path.dirname(target), { recursive: true });
   for (let attempt = 1; ; attempt++) {
     try {
-      return await writeFileAtomic(target, Buffer.from(bytes));
+      return await writeFileAtomic(target, Buffer.from(bytes), { tmpfileCreated: noteTemporary });
     } catch (error) {
       if (!isHeldOpen(error) || attempt === RENAME_ATTEMPTS) throw error;
       await sleep(10 * 2 ** attempt);

@@ -1,4 +1,5 @@
 import { git } from "./gitProcess";
+import { isTemporary } from "./temporaries";
 import type { Workspace } from "./workspace";
 
 interface StatusEntry {
@@ -36,7 +37,8 @@ export async function readStatus(
     const [kind, key = "", value = ""] = fields;
     if (key === "branch.oid" && kind === "#") status.head = value;
     else if (key === "branch.head" && kind === "#" && value !== "(detached)") status.branch = value;
-    else if (kind === "?") status.entries.push({ path: pathFrom(1), disk: "untracked" });
+    else if (kind === "?" && !isTemporary(pathFrom(1)))
+      status.entries.push({ path: pathFrom(1), disk: "untracked" });
     else if (kind === "u") status.entries.push({ path: pathFrom(10), disk: "changed" });
     else if (kind === "1") {
       const [, , , , indexMode, , , indexObject] = fields;

@@ -11,6 +11,7 @@ import { locate } from "./locate";
 import { findMatches, listFiles, type Match, type OnMatch } from "./ripgrep";
 import { isSecret } from "./secrets";
 import { holdsSecret } from "./secretText";
+import { isTemporary } from "./temporaries";
 import type { Overlay, Workspace } from "./workspace";
 
 const EXCERPT_BYTES = 400;
@@ -113,7 +114,8 @@ async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) 
   const { workspace, filter, standIns, signal } = haystack;
   const walk = { folder: workspace.root, flags: filter.flags, signal };
   await findMatches(workspace, walk, pattern, (match, start) => {
-    if (filter.matches(match.path) && !standIns.has(match.path)) onMatch(match, start);
+    if (filter.matches(match.path) && !standIns.has(match.path) && !isTemporary(match.path))
+      onMatch(match, start);
   });
   if ([...standIns.keys()].some((file) => filter.matches(file)))
     await searchStandIns(haystack, pattern, onMatch);
@@ -135,7 +137,7 @@ async function eachFile(
   onFile: (file: string) => void,
 ): Promise<void> {
   await listFiles(workspace, { folder: workspace.root, flags: filter.flags, signal }, (file) => {
-    if (filter.matches(file) && overlay?.get(file) !== null) onFile(file);
+    if (filter.matches(file) && overlay?.get(file) !== null && !isTemporary(file)) onFile(file);
   });
   for (const [file, content] of overlay ?? []) {
     // One that is on disk and was not listed is ignored.

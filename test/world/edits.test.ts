@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { observationsOf } from "../../extension/world/failures";
 import { undoChanges } from "../../extension/world/undo";
 import { failure, hash, onWindows, sandbox } from "./sandbox";
@@ -144,4 +144,22 @@ test("spaces at the end of a line need not be copied, and stay outside the edit"
   await edit("a.md", "two\nthree", "2\n3");
   await edit("b.md", "x\ny", "exact");
   expect([read("a.md"), read("b.md")]).toEqual(["one  \r\n2\r\n3  \r\nfour \r\n", "x \ny\nexact\n"]);
+});
+
+test("no search or status shows the temporary file of a write under way", async () => {
+  const box = sandbox({ f: "old text" });
+  box.commit();
+  const { rename } = fs;
+  const spy = vi.spyOn(fs, "rename");
+  onTestFinished(() => spy.mockRestore());
+  const held = new Promise((resolve) => spy.mockImplementationOnce((...args) => resolve(args)));
+  const written = box.put("f", "new text");
+  const renaming = await held;
+  expect(fs.readFileSync(renaming[0], "utf8")).toBe("new text");
+  expect(await box.call("glob", "*")).toEqual(["f"]);
+  expect(await box.call("grep", "text")).toEqual([{ path: "f", line: 1, text: "old text" }]);
+  expect(await box.call("git-changed-files")).toEqual([]);
+  rename(...renaming);
+  await written;
+  expect(box.read("f")).toBe("new text");
 });
