@@ -13,8 +13,14 @@ export interface CommandChoices {
 }
 
 export type ReuseEvent =
-  /** Once, after `run-launched`. `legacy` is the blob that holds the predecessors' `EarlierWork`. */
-  | { type: "run-inherited"; legacy: string; spent: Usage; changes: RunChange[]; commands: CommandChoices }
+  /** Once, after `run-launched`. `earlierWork` names the blob that holds the predecessors' reusable steps. */
+  | {
+      type: "run-inherited";
+      earlierWork: string;
+      spent: Usage;
+      changes: RunChange[];
+      commands: CommandChoices;
+    }
   /** In the predecessor's journal. */
   | { type: "run-amended"; successor: string }
   /** Of the project's AGENTS.md, as this sitting's subagents are told it. */

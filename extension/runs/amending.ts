@@ -48,7 +48,7 @@ export async function prepareReuse(
   const { history, opening } = events;
   const inherited = (inheritance(opening) ?? inheritance(history))!;
   const blobs = new Blobs(store.folderOf(state.runId));
-  const work = await readWork(blobs, inherited.legacy);
+  const work = await readWork(blobs, inherited.earlierWork);
   const view = await View.open(new Disk(world, blobs), state.changes, work, state.origin!.scriptPath);
   const context = await contextOf(world, state.settings);
   const merged = {

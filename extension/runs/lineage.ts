@@ -23,14 +23,13 @@ export async function readWork(blobs: Blobs, hash: string): Promise<EarlierWork>
     end = bytes.indexOf("\n", start) + 1 || bytes.length;
     parts.push(JSON.parse(bytes.toString("utf8", start, end)));
   }
-  const [rest, ...steps] = parts as [Omit<EarlierWork, "steps" | "commandEdits">, ...EarlierStep[]];
-  // In one stored journal the first part holds the steps, and no edits.
-  return { steps, commandEdits: [], ...rest };
+  const [rest, ...steps] = parts as [Omit<EarlierWork, "steps">, ...EarlierStep[]];
+  return { ...rest, steps };
 }
 
 export async function workOf(blobs: Blobs, { state, events }: StoredRun): Promise<EarlierWork> {
   const inherited = inheritance(events);
-  return collectWork(state, events, inherited && (await readWork(blobs, inherited.legacy)));
+  return collectWork(state, events, inherited && (await readWork(blobs, inherited.earlierWork)));
 }
 
 /** An amend builds on this run, since it holds the latest answers and made the latest edits. */
@@ -47,8 +46,9 @@ export async function newestSuccessor(store: Store, runId: string): Promise<stri
   for (const { runId: id, resumedFrom, damage } of runs) {
     if (id === runId) break;
     if (!resumedFrom || stored.has(resumedFrom) || damage) continue;
-    const { legacy } = inheritance(await store.events(id))!;
-    if ((await readWork(new Blobs(store.folderOf(id)), legacy)).runIds.includes(runId)) return newestFrom(id);
+    const { earlierWork } = inheritance(await store.events(id))!;
+    if ((await readWork(new Blobs(store.folderOf(id)), earlierWork)).runIds.includes(runId))
+      return newestFrom(id);
   }
   return newestFrom(runId);
 }
@@ -65,11 +65,11 @@ export async function inherit(
   const contents = new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   await to.takeFrom(from, [...contents]);
   const work = await workOf(from, run);
-  const legacy = to.write(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
-  await to.sync([legacy]);
+  const earlierWork = to.write(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
+  await to.sync([earlierWork]);
   return {
     type: "run-inherited",
-    legacy,
+    earlierWork,
     changes,
     commands,
     spent: addUsage(inherited?.spent ?? noUsage(), usage),
