@@ -205,9 +205,8 @@ class WorkspaceRuns implements Runs {
   }
 
   private async sit(runId: string, listener: RunListener | undefined, open: () => Promise<Opening>) {
-    // Both take longer to start than the rest, so they start first.
+    // It takes longer to start than the rest, so it starts first.
     const sandbox = spawnSandbox(this.host.distDir);
-    this.store.databases.warmUp();
     let ownership: Ownership | undefined;
     try {
       ownership = await own(this.store, runId);

@@ -5,12 +5,14 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as esbuild from "esbuild";
 import { copyRun } from "../editor/storedRuns.mjs";
 import { loadScriptedModels } from "./scriptedServer.mjs";
 import { count, inWorkspace, medianOf, ROOT, timeNode } from "./stepsKit.mjs";
 
 const STORED_RUNS = 1000;
+const REST_MS = 500;
 const require = createRequire(import.meta.url);
 const read = (file) => fs.readFileSync(path.join(ROOT, file), "utf8");
 const msOf = async (timed) => (await timed).ms;
@@ -95,21 +97,29 @@ async function approvalRow({ cwd, home }, repeats) {
   let askedAt;
   const server = await modelServer(() => ((askedAt = performance.now()), say("ok")));
   const runs = openRuns({ workspace: cwd, home, distDir, models: httpModels(server.env), canPrompt: false });
-  const ours = await medianOf(repeats, async () => {
+  const approve = async () => {
     const approvedAt = performance.now();
     const run = await runs.start(launch, approvalHash(launch));
     assert.equal((await run.settled).value, "ok");
     return askedAt - approvedAt;
-  });
+  };
+  // Nobody approves a run while the last one's work, such as optimising SQLite, still holds a core.
+  const rested = (measure) => () => sleep(REST_MS).then(measure);
+  const first = await rested(approve)();
+  const ours = await medianOf(repeats, rested(approve));
   server.close();
-  const baseline = await medianOf(repeats, bareChildMs);
+  const baseline = await medianOf(repeats, rested(bareChildMs));
   const beside = {
     baseline,
     baselineName: "a bare Node child's start",
     target: "within 2x",
     met: ours <= 2 * baseline,
   };
-  return { workload: "Approval to first model request", scripted: true, ours, unit: "ms", ...beside };
+  const row = { workload: "Approval to first model request", scripted: true, unit: "ms" };
+  return [
+    { ...row, ours, ...beside },
+    { ...row, workload: `${row.workload}, with Node's first fetch`, ours: first },
+  ];
 }
 
 export default async ({ quick }) => {
