@@ -1,4 +1,3 @@
-import v8 from "node:v8";
 import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
 import { messageOf } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
@@ -9,6 +8,7 @@ import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor, nameOf } from "./eventLines";
 import { describeOutcome } from "./outcome";
 import { EXIT, hasKeyboard, paint, plain, print, printAside, prompt } from "./terminal";
+import { leaveWasmUnoptimised } from "./wasmTiering";
 
 const STATUS_REFRESH_MS = 250;
 const CLEAR_LINE = "\r\x1b[2K";
@@ -25,8 +25,7 @@ export async function attend(
   json: boolean | undefined,
   begin: (listener: RunListener) => Promise<OwnedRun>,
 ): Promise<number> {
-  // Optimising SQLite's WASM costs more than a run's few folds gain from it, and exit would wait for it.
-  v8.setFlagsFromString("--wasm-tiering-budget=2000000000");
+  leaveWasmUnoptimised();
   const view = new RunView(runs, json === true);
   const run = await begin(view.show);
   process.once("SIGINT", () => {

@@ -6,6 +6,7 @@ import { openRuns } from "../../runs/runs";
 import { nameOf } from "../eventLines";
 import { describeOutcome, latestArtifacts } from "../outcome";
 import { EXIT, oneLine, paint, print, printJson } from "../terminal";
+import { leaveWasmUnoptimised } from "../wasmTiering";
 import { findRun, shortId, terminalHost } from "../workspaceRuns";
 
 const LISTED = 20;
@@ -47,6 +48,7 @@ function formatAge(ms: number): string {
 }
 
 export async function show(run: string, { json }: { json?: boolean }): Promise<number> {
+  leaveWasmUnoptimised();
   const { runs, runId } = await findRun(run);
   const { state } = await runs.load(runId);
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];

@@ -3,6 +3,7 @@ import { leftOverPaths, pathsOf } from "../../protocol/runState";
 import { formatBytes, plural } from "../../protocol/wording";
 import { openRuns } from "../../runs/runs";
 import { EXIT, labelled, print, requireApproval } from "../terminal";
+import { leaveWasmUnoptimised } from "../wasmTiering";
 import { findRun, terminalHost } from "../workspaceRuns";
 
 export async function stop(run: string): Promise<number> {
@@ -35,6 +36,7 @@ export async function undo(
   run: string,
   { yes, leftOver }: { yes?: boolean; leftOver?: boolean },
 ): Promise<number> {
+  leaveWasmUnoptimised();
   const { runs, runId } = await findRun(run);
   const { state } = await runs.load(runId);
   const paths = leftOver ? leftOverPaths(state) : pathsOf(state.changes);
