@@ -1,7 +1,7 @@
 import { parseArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import type { JsonObject } from "../protocol/json";
-import type { RunnableScript } from "../protocol/script";
+import { hasAsks, type RunnableScript } from "../protocol/script";
 import { DEFAULT_SETTINGS } from "../protocol/settings";
 import type { Launch } from "../runs/api";
 import { approvalHash } from "../runs/approval";
@@ -32,12 +32,7 @@ export function argsFrom(
 /** Shows what will happen and gets the user's yes. With `--json`, stdout is kept for events. */
 export async function approve(launch: Launch, flags: RunFlags, question: string, more = ""): Promise<void> {
   const { script, settings, rehearsal } = launch;
-  if (
-    !rehearsal &&
-    !settings.model &&
-    script.models.length === 0 &&
-    script.sites.some(({ kind }) => kind === "ask")
-  ) {
+  if (!rehearsal && !settings.model && script.models.length === 0 && hasAsks(script)) {
     throw new Refusal(
       "This workflow needs a model. Pass --model ID or set DWF_MODEL, or try it free with --rehearse.",
     );

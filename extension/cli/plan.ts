@@ -1,3 +1,4 @@
+import { hasAsks } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import { commandsOf, formatCount, plural } from "../protocol/wording";
 import type { Launch } from "../runs/api";
@@ -5,7 +6,7 @@ import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
 
 /** What a run will do, for the person who approves it. */
 export function describePlan({ name, script, args, settings, rehearsal }: Launch): string {
-  const paid = !rehearsal && script.sites.some((site) => site.kind === "ask");
+  const paid = !rehearsal && hasAsks(script);
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
   const { model, modelMap, maxRequests, maxTokens, concurrency } = settings;
   const named = script.models.map((id) => (Object.hasOwn(modelMap, id) ? `${id} → ${modelMap[id]}` : id));

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
+import { hasAsks } from "../protocol/script";
 import type { RunSummary } from "../protocol/summary";
 import { describeCall, formatUsage, statusWords } from "../protocol/wording";
 import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../runs/api";
@@ -56,8 +57,7 @@ export class Launcher {
     amends?: Predecessor,
   ): Promise<OwnedRun> {
     requireTrust();
-    if (!launch.rehearsal && launch.script.sites.some(({ kind }) => kind === "ask"))
-      await this.#requireModel(launch.settings.model);
+    if (!launch.rehearsal && hasAsks(launch.script)) await this.#requireModel(launch.settings.model);
     const runs = await this.directory.runsOf(folder);
     return this.#follow(runs, (listener) =>
       amends

@@ -36,7 +36,7 @@ export function replaceFileSync(
   }
 }
 
-export function renameWhenFree(from: string, to: string): void {
+function renameWhenFree(from: string, to: string): void {
   for (let attempt = 1; ; attempt++) {
     try {
       return fs.renameSync(from, to);

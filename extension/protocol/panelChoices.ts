@@ -3,7 +3,7 @@ import { parseArgs } from "./args";
 import type { Json } from "./json";
 import type { ModelInfo } from "./model";
 import type { Choices } from "./panels";
-import type { ArgSpec, ScriptManifest } from "./script";
+import { hasAsks, type ArgSpec, type ScriptManifest } from "./script";
 
 export interface ChoiceProblem {
   /** A setting's name, `arg:<name>` or `model:<id>`. */
@@ -45,7 +45,7 @@ export function choiceProblems(
     if (Number.isSafeInteger(settings[field]) && settings[field] >= 1) continue;
     problems.push({ field, message: t("{0} must be a whole number, 1 or more.", LIMIT_LABELS[field]()) });
   }
-  if (!models || !script.sites.some(({ kind }) => kind === "ask")) return problems;
+  if (!models || !hasAsks(script)) return problems;
   const available = new Set<string | undefined>(models.map(({ id }) => id));
   if (models.length === 0) {
     const message = t(

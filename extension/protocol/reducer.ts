@@ -10,6 +10,7 @@ import {
   type RunState,
   type Usage,
 } from "./runState";
+import { activeMsAt } from "./summary";
 
 /** Updates in place: copying the state for each event would make a long run quadratic. */
 export function applyEvent(state: RunState, event: RunEvent): void {
@@ -231,7 +232,7 @@ function settleRun(state: RunState, event: EventOf<"run-settled">): void {
 }
 
 function closeSitting(state: RunState, at: number): void {
-  state.activeMs += at - (state.activeSince ?? at);
+  state.activeMs = activeMsAt(at, state);
   state.activeSince = undefined;
   state.questions = [];
   state.permissionRequests = [];

@@ -117,7 +117,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
-export function pathsOf(changes: FileChange[]): string[] {
+export function pathsOf(changes: Pick<FileChange, "path">[]): string[] {
   return [...new Set(changes.map((change) => change.path))];
 }
 

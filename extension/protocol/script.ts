@@ -95,6 +95,10 @@ export interface ScriptManifest {
   graphs?: WorkflowGraphs;
 }
 
+export function hasAsks({ sites }: Pick<ScriptManifest, "sites">): boolean {
+  return sites.some((site) => site.kind === "ask");
+}
+
 export interface ScriptCheck extends ScriptManifest {
   ok: boolean;
   diagnostics: Diagnostic[];

@@ -7,7 +7,7 @@ import { Refusal } from "../protocol/errors";
 import { canonicalJson } from "../protocol/json";
 import type { AmendPlan, NewPermission, PlannedStep } from "../protocol/reuse";
 import { UNCHANGED_REFUSAL } from "../protocol/reuseWording";
-import { noUsage, type RunState } from "../protocol/runState";
+import { noUsage, pathsOf, type RunState } from "../protocol/runState";
 import type { Permissions } from "../protocol/settings";
 import { commandsOf } from "../protocol/wording";
 import { withEditsTrusted } from "../reuse/commandEdits";
@@ -108,7 +108,7 @@ export async function planAmend(
     return { ...planned, steps: planned.steps.concat(artifacts) };
   };
   const { steps, workspaceChanged } = await plan(work);
-  const paths = [...new Set(work.commandEdits.flatMap((edit) => (edit.trusted ? [] : edit.path)))];
+  const paths = pathsOf(work.commandEdits.filter((edit) => !edit.trusted));
   const stepsIfTrusted =
     workspaceChanged && paths.length > 0 ? (await plan(withEditsTrusted(work))).steps : steps;
   const fatesOf = (planned: PlannedStep[]) => planned.map((step) => step.fate).join();

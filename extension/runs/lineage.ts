@@ -1,4 +1,5 @@
 import { Blobs } from "../journal/blobs";
+import { wholeLines } from "../journal/format";
 import type { EventBody } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
 import { addUsage, noUsage } from "../protocol/runState";
@@ -17,12 +18,7 @@ function bytesOf({ steps, ...rest }: EarlierWork): Buffer {
 }
 
 export async function readWork(blobs: Blobs, hash: string): Promise<EarlierWork> {
-  const bytes = await blobs.get(hash);
-  const parts: unknown[] = [];
-  for (let start = 0, end; start < bytes.length; start = end) {
-    end = bytes.indexOf("\n", start) + 1 || bytes.length;
-    parts.push(JSON.parse(bytes.toString("utf8", start, end)));
-  }
+  const parts = wholeLines(await blobs.get(hash)).map((line): unknown => JSON.parse(line.toString()));
   const [rest, ...steps] = parts as [Omit<EarlierWork, "steps">, ...EarlierStep[]];
   return { ...rest, steps };
 }
@@ -65,8 +61,7 @@ export async function inherit(
   const contents = new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   await to.takeFrom(from, [...contents]);
   const work = await workOf(from, run);
-  const earlierWork = to.write(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
-  await to.sync([earlierWork]);
+  const earlierWork = await to.put(bytesOf(commands.trustEdits ? withEditsTrusted(work) : work));
   return {
     type: "run-inherited",
     earlierWork,

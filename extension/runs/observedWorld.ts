@@ -1,6 +1,7 @@
 import type { WorldPort } from "../engine/ports";
 import { errorData } from "../protocol/errors";
 import type { RunState } from "../protocol/runState";
+import { hasAsks } from "../protocol/script";
 import type { Observation, WorldCall } from "../protocol/world";
 import { observationsOf } from "../world/failures";
 import type { World } from "../world/world";
@@ -9,12 +10,12 @@ const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]
 
 /** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
 export function observedWorld(world: World, state: RunState): WorldPort {
-  const hasAsks = state.origin!.script.sites.some((site) => site.kind === "ask");
+  const asksSubagents = hasAsks(state.origin!.script);
   return {
     async perform(call, signal) {
       if (call.op === "run") return observedCommand(world, call, signal);
       // Needed only to see past this run's own edits, so a run that can make none skips the cost.
-      const needsBasis = hasAsks && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
+      const needsBasis = asksSubagents && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
       const basis = needsBasis ? Promise.all([world.snapshot(), world.refsOf(call)]) : undefined;
       const { outcome, saw } = await outcomeOf(world.perform(call, signal));
       if (basis && saw[0]?.kind === "query") {

@@ -1,7 +1,7 @@
 import { resolveArgs } from "../protocol/args";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
-import type { ScriptManifest } from "../protocol/script";
+import { hasAsks, type ScriptManifest } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import type { Launch } from "./api";
 import { approvalHash } from "./approval";
@@ -53,7 +53,7 @@ export async function withModelsResolved(
   settings: RunSettings,
   catalog: ModelCatalog,
 ): Promise<RunSettings> {
-  if (!script.sites.some((site) => site.kind === "ask")) return settings;
+  if (!hasAsks(script)) return settings;
   if (!settings.model && script.models.length === 0) {
     throw new Refusal("This workflow asks subagents, so it needs a model. Name one, or rehearse it instead.");
   }
