@@ -69,16 +69,20 @@ const bundles = {
     ...withLazyLibraries,
     banner: { js: "#!/usr/bin/env node" },
   }),
-  child: forNode("child", "extension/sandbox/child.ts"),
-  realm: { entryPoints: { realm: "extension/sandbox/realm/index.ts" }, format: "iife", globalName: "realm" },
-  journal: forNode("journal", "extension/journal/worker.ts"),
+  child: forNode("child", "extension/runtime/sandbox/child.ts"),
+  realm: {
+    entryPoints: { realm: "extension/runtime/sandbox/realm/index.ts" },
+    format: "iife",
+    globalName: "realm",
+  },
+  journal: forNode("journal", "extension/runtime/journal/worker.ts"),
   webview: webviewBuild,
 };
 
 const assets = {
   "sql-wasm.wasm": "node_modules/sql.js/dist/sql-wasm.wasm",
   [path.basename(rgPath)]: rgPath,
-  "expert.dwf.ts": "extension/expert/expert.dwf.ts",
+  "expert.dwf.ts": "extension/workflows/expert.dwf.ts",
 };
 
 // Atomic, so that a build never hands a running editor or test half a file.

@@ -24,7 +24,10 @@ export default defineConfig(
     },
   },
   {
-    files: ["language-server/compiler/**", "extension/{protocol,engine}/**"],
+    files: [
+      "language-server/compiler/**",
+      "extension/{protocol,wording,runtime/engine,runtime/rehearsal}/**",
+    ],
     rules: {
       "no-restricted-globals": [
         "error",

@@ -2,17 +2,17 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
-import { driverError } from "../world/failures";
+import { driverError } from "../workspace/failures";
 import { concealed } from "./concealed";
-import type { Conversation } from "./conversation";
-import { Dialogue, type DialogueServices } from "./dialogue";
-import type { Job } from "./job";
-import type { PermissionDesk } from "./permissions";
-import { NOT_RUN, UNKNOWN_OUTCOME } from "./prompts";
+import type { Conversation } from "./conversation/conversation";
+import { Dialogue, type DialogueServices } from "./conversation/dialogue";
+import type { Job } from "./activeAsk";
+import type { PermissionDesk } from "./permissions/permissionPrompts";
+import { NOT_RUN, UNKNOWN_OUTCOME } from "./conversation/prompts";
 import type { QuestionDesk } from "./questions";
 import { judge, rejection, resultForm } from "./submission";
 import { Toolbox, type ToolResult } from "./tools/toolbox";
-import { SUBMIT, type Turn } from "./turn";
+import { SUBMIT, type Turn } from "./conversation/turn";
 import { MAX_REPAIRS, verdictOn } from "./verdict";
 
 export interface Services extends DialogueServices {

@@ -1,6 +1,6 @@
 import type { Persona } from "../protocol/events";
 import type { RunSettings } from "../protocol/settings";
-import { Halt } from "./job";
+import { Halt } from "./activeAsk";
 
 export interface ModelChoice {
   id: string;

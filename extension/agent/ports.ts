@@ -1,4 +1,4 @@
-import type { ScriptQuestion } from "../engine/ports";
+import type { ScriptQuestion } from "../runtime/engine/ports";
 import type { AgentEvent, PermissionDecision } from "../protocol/agentEvents";
 import type { AgentPort, AskResult } from "../protocol/ask";
 import type { EventBody, RunEvent } from "../protocol/events";
@@ -6,7 +6,7 @@ import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { Usage } from "../protocol/runState";
 import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
-import type { World } from "../world/world";
+import type { World } from "../workspace/world";
 
 export interface CrewDeps {
   runId: string;

@@ -1,6 +1,6 @@
 import type { Question } from "../protocol/agentEvents";
-import { sha256 } from "../world/hash";
-import { type Job, waitFor } from "./job";
+import { sha256 } from "../workspace/files/hash";
+import { type Job, waitFor } from "./activeAsk";
 import type { CrewDeps } from "./ports";
 
 /** Where subagents and the script put questions to the user. */

@@ -1,12 +1,12 @@
 import type { Ask } from "../protocol/ask";
-import { canonicalJson, type JsonObject } from "../protocol/json";
+import { canonicalJson, type JsonObject } from "../base/json";
 import type { ToolCall, ToolSpec } from "../protocol/model";
-import type { JsonSchema } from "../protocol/schema";
-import { BROKEN_CALL } from "./prompts";
-import { providerSchema } from "./providerSchema";
+import type { JsonSchema } from "../base/schema";
+import { BROKEN_CALL } from "./conversation/prompts";
+import { providerSchema } from "../models/providerSchema";
 import { BROKEN_JSON, inputOf, parseJson } from "./toolInput";
-import { SUBMIT } from "./turn";
-import { conform, type Conformed, describeViolations } from "./validate";
+import { SUBMIT } from "./conversation/turn";
+import { conform, type Conformed, describeViolations } from "../base/validate";
 
 const MAX_VIOLATIONS = 25;
 

@@ -1,6 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "../protocol/json";
+import { isJsonObject, type Json, type JsonObject } from "../base/json";
 import type { ToolCall } from "../protocol/model";
-import type { Violation } from "../protocol/schema";
+import type { Violation } from "../base/schema";
 
 export function parseJson(text: string): Json | undefined {
   try {

@@ -2,10 +2,10 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { ErrorData } from "../protocol/errors";
 import type { Outcome } from "../protocol/events";
-import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT, OUT_OF_ROUNDS } from "./prompts";
+import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT, OUT_OF_ROUNDS } from "./conversation/prompts";
 import { judge } from "./submission";
-import { SUBMIT, type Turn } from "./turn";
-import { describeViolations } from "./validate";
+import { SUBMIT, type Turn } from "./conversation/turn";
+import { describeViolations } from "../base/validate";
 
 export const MAX_REPAIRS = 3;
 const MAX_NUDGES = 1;

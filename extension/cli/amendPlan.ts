@@ -1,7 +1,7 @@
 import type { AmendPlan, PlannedStep } from "../protocol/reuse";
-import { permissionWords, reasonWords } from "../protocol/reuseWording";
+import { permissionWords, reasonWords } from "../wording/reuse";
 import { addUsage, noUsage } from "../protocol/runState";
-import { formatUsage, plural } from "../protocol/wording";
+import { formatUsage, plural } from "../wording/words";
 import { labelled, oneLine } from "./terminal";
 
 const LISTED = 30;

@@ -3,10 +3,10 @@ import { createRequire, Module } from "node:module";
 import path from "node:path";
 import vm from "node:vm";
 import type * as Compiler from "../../language-server/compiler";
-import { OWNER_ONLY_FOLDER } from "../journal/files";
+import { OWNER_ONLY_FOLDER } from "../base/files";
 import type { CompileRequest, CompileResult } from "../protocol/script";
 import { defaultHome } from "../runs/store";
-import { sha256 } from "../world/hash";
+import { sha256 } from "../workspace/files/hash";
 
 const BUNDLE = path.join(__dirname, "compiler.js");
 const KEPT_MS = 14 * 24 * 3600 * 1000;

@@ -1,6 +1,6 @@
 import type { NodeId, RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
-import { describeCall, formatDuration, formatUsage } from "../protocol/wording";
+import { describeCall, formatDuration, formatUsage } from "../wording/words";
 import { shortId } from "./workspaceRuns";
 import { hasKeyboard, oneLine, paint, plain } from "./terminal";
 

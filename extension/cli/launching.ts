@@ -1,6 +1,6 @@
 import { parseArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
-import type { JsonObject } from "../protocol/json";
+import type { JsonObject } from "../base/json";
 import { hasAsks, type RunnableScript } from "../protocol/script";
 import { DEFAULT_SETTINGS } from "../protocol/settings";
 import type { Launch } from "../runs/api";

@@ -1,6 +1,6 @@
 import { hasAsks } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
-import { commandsOf, formatCount, plural } from "../protocol/wording";
+import { commandsOf, formatCount, plural } from "../wording/words";
 import type { Launch } from "../runs/api";
 import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
 

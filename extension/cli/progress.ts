@@ -3,7 +3,7 @@ import { messageOf } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import { activeMsAt, summarise } from "../protocol/summary";
-import { formatDuration, formatUsage } from "../protocol/wording";
+import { formatDuration, formatUsage } from "../wording/words";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor, nameOf } from "./eventLines";
 import { describeOutcome } from "./outcome";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { OWNER_ONLY_FOLDER, replaceFileSync } from "../journal/files";
+import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { CommandChoices } from "../protocol/reuse";
 import type { RunSettings } from "../protocol/settings";

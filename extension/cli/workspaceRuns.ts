@@ -2,7 +2,7 @@ import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
 import type { Runs, RunsHost } from "../runs/api";
 import { openRuns } from "../runs/runs";
-import { httpModels } from "./httpModels";
+import { httpModels } from "../models/httpModels";
 import { hasKeyboard } from "./terminal";
 
 const ID_PREFIX = "dwfrun-";

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { leftOverPaths, type RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
 import { type RunSummary, summarise } from "../protocol/summary";
-import { plural } from "../protocol/wording";
+import { plural } from "../wording/words";
 import { byHand } from "./byHand";
 import { raisedBudget } from "./commands/budget";
 import { type Actions, command, notify } from "./notify";

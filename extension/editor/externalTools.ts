@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { JsonObject } from "../protocol/json";
+import type { JsonObject } from "../base/json";
 import type { ExternalTools } from "../protocol/model";
 import { cancellable } from "./cancellation";
 

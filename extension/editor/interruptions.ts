@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { plural } from "../protocol/wording";
+import { plural } from "../wording/words";
 import { byHand } from "./byHand";
 import { command, notify } from "./notify";
 import type { RunDirectory } from "./runDirectory";

@@ -3,7 +3,7 @@ import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
 import { hasAsks } from "../protocol/script";
 import type { RunSummary } from "../protocol/summary";
-import { describeCall, formatUsage, statusWords } from "../protocol/wording";
+import { describeCall, formatUsage, statusWords } from "../wording/words";
 import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../runs/api";
 import { announceSettled, announceStall } from "./announce";
 import { NO_MODEL } from "./models/catalog";

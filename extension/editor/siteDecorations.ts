@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { groupBy } from "../protocol/groupBy";
+import { groupBy } from "../base/groupBy";
 import { type RunState, type StatusCounts, totalOf } from "../protocol/runState";
 import { LANGUAGE_ID, type Site } from "../protocol/script";
 import type { RunDirectory } from "./runDirectory";

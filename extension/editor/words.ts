@@ -4,7 +4,7 @@ import type { ArtifactVersion, NodeId } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
 import { activeMsAt, type RunSummary } from "../protocol/summary";
-import { formatDuration, plural, statusWords } from "../protocol/wording";
+import { formatDuration, plural, statusWords } from "../wording/words";
 import { oneLine } from "./plainText";
 
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");

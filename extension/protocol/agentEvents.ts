@@ -1,5 +1,5 @@
 import type { ToolCall } from "./model";
-import type { Violation } from "./schema";
+import type { Violation } from "../base/schema";
 import type { FileChange, Observation } from "./world";
 
 /** One addition to a subagent's conversation. */

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Json, JsonObject } from "./json";
+import type { Json, JsonObject } from "../base/json";
 import type { ArgSpec, ScriptHeader } from "./script";
 
 export interface ArgProblem {

@@ -1,5 +1,5 @@
 import type { Actor, NodeId, Outcome } from "./events";
-import type { JsonSchema } from "./schema";
+import type { JsonSchema } from "../base/schema";
 import type { SubmitProfile } from "./script";
 
 export interface Ask {

@@ -1,4 +1,4 @@
-import type { Violation } from "./schema";
+import type { Violation } from "../base/schema";
 
 export type ErrorCode =
   | "ValidationFailed"

@@ -1,6 +1,6 @@
 import type { AgentEvent } from "./agentEvents";
 import type { ErrorData } from "./errors";
-import type { Json, JsonObject } from "./json";
+import type { Json, JsonObject } from "../base/json";
 import type { ReuseEvent } from "./reuse";
 import type { ArtifactKind, RunnableScript, SiteId } from "./script";
 import type { RunSettings } from "./settings";

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { parseArgs } from "./args";
-import type { Json } from "./json";
+import type { Json } from "../base/json";
 import type { ModelInfo } from "./model";
 import type { Choices } from "./panels";
 import { hasAsks, type ArgSpec, type ScriptManifest } from "./script";

@@ -1,6 +1,6 @@
 import { siteOf } from "./events";
 import type { HandoffGraph, Step, WorkflowGraphs } from "./graphs";
-import { groupBy } from "./groupBy";
+import { groupBy } from "../base/groupBy";
 import { noCounts, type NodeState, type RunState, type StatusCounts } from "./runState";
 import type { SiteId } from "./script";
 

@@ -1,5 +1,5 @@
 import type { NodeId, Outcome, RunEvent } from "./events";
-import { isJsonObject } from "./json";
+import { isJsonObject } from "../base/json";
 import type { ModelInfo } from "./model";
 import type { AmendPlan, CommandChoices } from "./reuse";
 import type { ScriptCheck, SourceRange } from "./script";

@@ -11,7 +11,7 @@ import type {
   Settlement,
   StopReason,
 } from "./events";
-import type { Json } from "./json";
+import type { Json } from "../base/json";
 import type { SiteId } from "./script";
 import { DEFAULT_SETTINGS, type RunSettings } from "./settings";
 import type { FileChange } from "./world";

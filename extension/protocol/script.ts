@@ -1,6 +1,6 @@
 import type { WorkflowGraphs } from "./graphs";
-import type { Json } from "./json";
-import type { JsonSchema } from "./schema";
+import type { Json } from "../base/json";
+import type { JsonSchema } from "../base/schema";
 
 /** Counted from 1 in the file as saved, in UTF-16 units; a BOM takes no column. The end is exclusive. */
 export interface SourceRange {

@@ -1,6 +1,6 @@
 import type { ErrorData } from "./errors";
 import type { NodeId, Outcome } from "./events";
-import type { Json, JsonObject } from "./json";
+import type { Json, JsonObject } from "../base/json";
 import type { SiteId } from "./script";
 
 /** The first line that the child reads. Every later one is a `Delivery`. */

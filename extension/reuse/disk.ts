@@ -1,6 +1,6 @@
-import type { Json } from "../protocol/json";
+import type { Json } from "../base/json";
 import type { BlobStore, WorkspaceState, WorldCall } from "../protocol/world";
-import type { World } from "../world/world";
+import type { World } from "../workspace/world";
 
 const NEVER = new AbortController().signal;
 

@@ -1,8 +1,8 @@
 import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Actor, NodeInput, Outcome } from "../protocol/events";
-import { canonicalJson } from "../protocol/json";
+import { canonicalJson } from "../base/json";
 import type { Usage } from "../protocol/runState";
-import type { JsonSchema } from "../protocol/schema";
+import type { JsonSchema } from "../base/schema";
 import type { Permissions } from "../protocol/settings";
 import type { FileChange, Observation, WorldCall } from "../protocol/world";
 

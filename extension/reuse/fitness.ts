@@ -1,8 +1,8 @@
-import { conform } from "../agent/validate";
+import { conform } from "../base/validate";
 import type { NodeInput, Outcome } from "../protocol/events";
-import { canonicalJson } from "../protocol/json";
+import { canonicalJson } from "../base/json";
 import type { Reason } from "../protocol/reuse";
-import type { JsonSchema } from "../protocol/schema";
+import type { JsonSchema } from "../base/schema";
 import type { WorldCall } from "../protocol/world";
 import { commandOf, type EarlierStep } from "./earlierWork";
 

@@ -1,6 +1,6 @@
-import { groupBy } from "../protocol/groupBy";
+import { groupBy } from "../base/groupBy";
 import type { WorldCall } from "../protocol/world";
-import type { Match } from "../world/ripgrep";
+import type { Match } from "../workspace/search/ripgrep";
 import type { Disk } from "./disk";
 import type { Write } from "./earlierWork";
 import { lineTester, requiredTexts } from "./patterns";

@@ -1,11 +1,11 @@
-import { projectInstructions } from "../agent/projectInstructions";
-import type { Step } from "../engine/scriptReader";
+import { projectInstructions } from "../agent/conversation/projectInstructions";
+import type { Step } from "../runtime/engine/scriptReader";
 import type { Actor, NodeId } from "../protocol/events";
-import { groupBy } from "../protocol/groupBy";
-import type { JsonSchema } from "../protocol/schema";
+import { groupBy } from "../base/groupBy";
+import type { JsonSchema } from "../base/schema";
 import type { Permissions } from "../protocol/settings";
-import { sha256 } from "../world/hash";
-import type { World } from "../world/world";
+import { sha256 } from "../workspace/files/hash";
+import type { World } from "../workspace/world";
 import { unfitness } from "./fitness";
 import {
   type AskContext,

@@ -1,7 +1,7 @@
-import { groupBy } from "../protocol/groupBy";
+import { groupBy } from "../base/groupBy";
 import type { PlannedStep, Reason } from "../protocol/reuse";
 import type { RunnableScript } from "../protocol/script";
-import { describeCall } from "../protocol/wording";
+import { describeCall } from "../wording/words";
 import { unfitness } from "./fitness";
 import {
   type AskContext,

@@ -1,7 +1,7 @@
-import { groupBy } from "../protocol/groupBy";
-import type { Json } from "../protocol/json";
+import { groupBy } from "../base/groupBy";
+import type { Json } from "../base/json";
 import type { Observation, WorldCall } from "../protocol/world";
-import { sha256 } from "../world/hash";
+import { sha256 } from "../workspace/files/hash";
 import type { Disk } from "./disk";
 import type { EarlierStep, Write } from "./earlierWork";
 import { type Hit, searchJointly } from "./jointSearch";

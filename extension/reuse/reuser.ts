@@ -1,9 +1,9 @@
-import type { Repeat, ReuseControls, ReusePort } from "../engine/ports";
-import type { Step } from "../engine/scriptReader";
+import type { Repeat, ReuseControls, ReusePort } from "../runtime/engine/ports";
+import type { Step } from "../runtime/engine/scriptReader";
 import type { EventBody, NodeId, RunEvent } from "../protocol/events";
-import { Queue } from "../protocol/queue";
+import { Queue } from "../base/queue";
 import type { CommandChoices, Reason } from "../protocol/reuse";
-import { reasonWords } from "../protocol/reuseWording";
+import { reasonWords } from "../wording/reuse";
 import type { RunState } from "../protocol/runState";
 import { optionsDiffer, outcomeAs, unfitness } from "./fitness";
 import { changeIdsOf, commandOf, type EarlierWork, type EarlierStep } from "./earlierWork";

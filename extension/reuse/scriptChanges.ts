@@ -1,7 +1,7 @@
 // What the text and the graphs of two scripts show of the change between them, with neither being run.
-import { groupBy } from "../protocol/groupBy";
+import { groupBy } from "../base/groupBy";
 import type { RunnableScript, SiteId } from "../protocol/script";
-import { commandLine } from "../protocol/wording";
+import { commandLine } from "../wording/words";
 
 interface Scripts {
   oldScript: RunnableScript;

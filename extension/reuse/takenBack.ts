@@ -1,4 +1,4 @@
-import { groupBy } from "../protocol/groupBy";
+import { groupBy } from "../base/groupBy";
 import type { Reason } from "../protocol/reuse";
 import type { RunChange } from "../protocol/runState";
 import type { Disk } from "./disk";

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../protocol/events";
 import type { Reason } from "../protocol/reuse";
 import type { RunChange, RunState } from "../protocol/runState";
-import { describeCall } from "../protocol/wording";
+import { describeCall } from "../wording/words";
 import type { Observation, WorkspaceState } from "../protocol/world";
 import { isTemporaryOf, ownWrites } from "./commandEdits";
 import type { Disk } from "./disk";

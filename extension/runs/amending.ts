@@ -1,6 +1,6 @@
 // All that amending needs, so that other runs load none of it.
-import type { ReuseControls, ReusePort } from "../engine/ports";
-import { Blobs } from "../journal/blobs";
+import type { ReuseControls, ReusePort } from "../runtime/engine/ports";
+import { Blobs } from "../runtime/journal/blobs";
 import type { EventBody, RunEvent } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/runState";
@@ -8,7 +8,7 @@ import { Disk } from "../reuse/disk";
 import { contextOf, Matcher } from "../reuse/matcher";
 import { Reuser } from "../reuse/reuser";
 import { View } from "../reuse/view";
-import type { World } from "../world/world";
+import type { World } from "../workspace/world";
 import { inheritance, readWork } from "./lineage";
 import type { Store } from "./store";
 

@@ -1,6 +1,6 @@
 import type { PermissionDecision } from "../protocol/agentEvents";
 import type { NodeId, RunEvent, StopReason } from "../protocol/events";
-import type { Json, JsonObject } from "../protocol/json";
+import type { Json, JsonObject } from "../base/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/runState";

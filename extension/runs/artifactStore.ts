@@ -1,10 +1,10 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { LIMITS } from "../engine/limits";
-import type { ArtifactPort } from "../engine/ports";
-import { OWNER_ONLY_FOLDER, syncFolder } from "../journal/files";
+import { LIMITS } from "../runtime/engine/limits";
+import type { ArtifactPort } from "../runtime/engine/ports";
+import { OWNER_ONLY_FOLDER, syncFolder } from "../base/files";
 import { messageOf, WorkflowError } from "../protocol/errors";
-import type { World } from "../world/world";
+import type { World } from "../workspace/world";
 
 const FOLDER = "artifacts";
 

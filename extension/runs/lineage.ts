@@ -1,5 +1,5 @@
-import { Blobs } from "../journal/blobs";
-import { wholeLines } from "../journal/format";
+import { Blobs } from "../runtime/journal/blobs";
+import { wholeLines } from "../runtime/journal/format";
 import type { EventBody } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
 import { addUsage, noUsage } from "../protocol/runState";

@@ -1,10 +1,10 @@
-import type { WorldPort } from "../engine/ports";
+import type { WorldPort } from "../runtime/engine/ports";
 import { errorData } from "../protocol/errors";
 import type { RunState } from "../protocol/runState";
 import { hasAsks } from "../protocol/script";
 import type { Observation, WorldCall } from "../protocol/world";
-import { observationsOf } from "../world/failures";
-import type { World } from "../world/world";
+import { observationsOf } from "../workspace/failures";
+import type { World } from "../workspace/world";
 
 const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]);
 

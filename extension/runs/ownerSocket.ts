@@ -1,9 +1,9 @@
 // What other processes say to a run's owner: one line of JSON, answered by one line or a feed of events.
 import type net from "node:net";
-import { connectToOwner } from "../journal/lock";
+import { connectToOwner } from "../runtime/journal/lock";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
-import { LineSplitter } from "../sandbox/lines";
+import { LineSplitter } from "../base/lines";
 import type { ControlRequest } from "./api";
 
 const MAX_REQUEST_BYTES = 64 * 2 ** 20;

@@ -1,4 +1,4 @@
-import { acquireLock, type Lock } from "../journal/lock";
+import { acquireLock, type Lock } from "../runtime/journal/lock";
 import { OwnerServer } from "./ownerSocket";
 import type { Store } from "./store";
 

@@ -1,4 +1,4 @@
-import { JournalWriter } from "../journal/writer";
+import { JournalWriter } from "../runtime/journal/writer";
 import { messageOf } from "../protocol/errors";
 import type { EventBody, RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";

@@ -1,6 +1,6 @@
 import { Refusal } from "../protocol/errors";
 import type { RunState } from "../protocol/runState";
-import { describeCall } from "../protocol/wording";
+import { describeCall } from "../wording/words";
 import type { WorldCall } from "../protocol/world";
 
 /** The commands that were started and have no result. */

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { t } from "@vscode/l10n";
-import { Blobs } from "../journal/blobs";
-import { OWNER_ONLY_FOLDER } from "../journal/files";
-import { hasOwner, LockUnwritable } from "../journal/lock";
+import { Blobs } from "../runtime/journal/blobs";
+import { OWNER_ONLY_FOLDER } from "../base/files";
+import { hasOwner, LockUnwritable } from "../runtime/journal/lock";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import { emptyRunState } from "../protocol/runState";
 import type { WorldCall } from "../protocol/world";
-import { spawnSandbox } from "../sandbox/sandbox";
-import { sha256 } from "../world/hash";
+import { spawnSandbox } from "../runtime/sandbox/sandbox";
+import { sha256 } from "../workspace/files/hash";
 import type {
   ControlRequest,
   Launch,
@@ -28,7 +28,7 @@ import { controlOwner } from "./ownerSocket";
 import { approvedLaunch, checkedSettings } from "./preflight";
 import { Recorder } from "./recorder";
 import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
-import { Sitting } from "./sitting";
+import { Sitting } from "./session";
 import { defaultHome, Store } from "./store";
 import { followList, followRun } from "./watching";
 import { worldOf } from "./workspaceWorld";
@@ -155,7 +155,7 @@ class WorkspaceRuns implements Runs {
     });
 
   async undo(runId: string, paths?: string[]): Promise<UndoResult> {
-    const { undoChanges } = await import("../world/undo");
+    const { undoChanges } = await import("../workspace/files/undo");
     return whileOwning(this.store, runId, async (ownership) => {
       const { state } = await this.store.read(runId);
       const changes = state.changes.filter((change) => paths?.includes(change.path) ?? true);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import { messageOf, Refusal } from "../protocol/errors";
 import type { Compile, ScriptCheck, ScriptHeader } from "../protocol/script";
-import { isMissing } from "../world/failures";
+import { isMissing } from "../workspace/failures";
 import { readSource } from "./sourceFile";
 
 export type Scope = "project" | "global";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { Engine } from "../engine/engine";
+import { Engine } from "../runtime/engine/engine";
 import type { ErrorData } from "../protocol/errors";
-import type { Json } from "../protocol/json";
+import type { Json } from "../base/json";
 import type { RunnableScript } from "../protocol/script";
-import { formatBytes, formatDuration } from "../protocol/wording";
-import { spawnSandbox } from "../sandbox/sandbox";
-import type { World } from "../world/world";
+import { formatBytes, formatDuration } from "../wording/words";
+import { spawnSandbox } from "../runtime/sandbox/sandbox";
+import type { World } from "../workspace/world";
 import { outcomeOf } from "./observedWorld";
 
 const DEFAULT_TIMEOUT_MS = 60_000;

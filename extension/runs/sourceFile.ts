@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { messageOf, Refusal } from "../protocol/errors";
-import { systemCode } from "../world/failures";
+import { systemCode } from "../workspace/failures";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import type net from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { inTurns } from "../journal/inTurns";
-import { connectToOwner } from "../journal/lock";
+import { inTurns } from "../base/inTurns";
+import { connectToOwner } from "../runtime/journal/lock";
 import type { RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";
 import { emptyRunState } from "../protocol/runState";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { createWorld, type World } from "../world/world";
+import { createWorld, type World } from "../workspace/world";
 import type { RunsHost } from "./api";
 
 const RIPGREP = process.platform === "win32" ? "rg.exe" : "rg";

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { isMap, isNode, isScalar, parseDocument } from "yaml";
 import { fitsArgType } from "../../extension/protocol/args";
-import { isJsonObject, type Json } from "../../extension/protocol/json";
+import { isJsonObject, type Json } from "../../extension/base/json";
 import type { ArgSpec, ScriptHeader } from "../../extension/protocol/script";
 import { Code } from "./codes";
 import { isOneOf } from "./facade/members";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { plainProgram } from "../../extension/agent/commandLine";
+import { plainProgram } from "../../extension/agent/permissions/commandLine";
 import { call, say, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 

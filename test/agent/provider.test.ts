@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gateOf } from "../../extension/agent/gate";
+import { gateOf } from "../../extension/models/rateLimiter";
 import { call, chunk, never, refuse, say, steps } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 

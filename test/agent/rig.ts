@@ -3,12 +3,12 @@ import os from "node:os";
 import path from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, vi } from "vitest";
-import { createCrew } from "../../extension/agent/crew";
-import { httpModels } from "../../extension/cli/httpModels";
+import { createCrew } from "../../extension/agent/agentPool";
+import { httpModels } from "../../extension/models/httpModels";
 import { applyEvent } from "../../extension/protocol/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
-import { sha256 } from "../../extension/world/hash";
-import { createWorld } from "../../extension/world/world";
+import { sha256 } from "../../extension/workspace/files/hash";
+import { createWorld } from "../../extension/workspace/world";
 import { modelServer, type ScriptedModel } from "../support/modelServer";
 import { stateOf } from "../support/stateOf";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { providerSchema } from "../../extension/agent/providerSchema";
-import { conform, describeViolations, violationsOf } from "../../extension/agent/validate";
+import { providerSchema } from "../../extension/models/providerSchema";
+import { conform, describeViolations, violationsOf } from "../../extension/base/validate";
 
 const object = (properties, required = Object.keys(properties)) => ({
   type: "object",

@@ -3,8 +3,8 @@ import { createHash, generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
-import { isSecret } from "../../extension/world/secrets";
-import { withoutSecrets } from "../../extension/world/secretText";
+import { isSecret } from "../../extension/workspace/secrets/secretFiles";
+import { withoutSecrets } from "../../extension/workspace/secrets/secretText";
 import { call, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { formatGraph } from "../../extension/protocol/graphFormats";
+import { formatGraph } from "../../extension/wording/graphFormats";
 import type { GraphView } from "../../extension/protocol/graphs";
 import { analyse } from "../../language-server/compiler/analysis";
 import { typeScript } from "../../language-server/compiler/program";

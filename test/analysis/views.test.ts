@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { formatGraph } from "../../extension/protocol/graphFormats";
+import { formatGraph } from "../../extension/wording/graphFormats";
 import { analysed, checkEdges } from "./marked";
 
 describe("site graph", () => {

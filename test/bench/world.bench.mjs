@@ -17,7 +17,7 @@ const TARGET_RATIO = 1.5;
 
 async function loadWorld(folder) {
   const outfile = path.join(folder, "world.cjs");
-  const entry = fileURLToPath(new URL("../../extension/world/world.ts", import.meta.url));
+  const entry = fileURLToPath(new URL("../../extension/workspace/world.ts", import.meta.url));
   await esbuild.build({ entryPoints: [entry], bundle: true, platform: "node", outfile });
   return createRequire(import.meta.url)(outfile);
 }

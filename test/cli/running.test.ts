@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contentsOf } from "../journal/rig";
+import { contentsOf } from "../runtime/journal/rig";
 import { never, say } from "../support/modelServer";
 import { project } from "../support/project";
 

@@ -1,6 +1,6 @@
 import { format } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
-import { conform } from "../../extension/agent/validate";
+import { conform } from "../../extension/base/validate";
 import { FORMATS } from "../../language-server/compiler/schemas/docComment";
 import { checkMarked } from "./marked";
 

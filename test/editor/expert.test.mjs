@@ -69,6 +69,9 @@ scenario("the script can be copied into the project", async () => {
   await editor.type("our-expert");
   await editor.page.keyboard.press("Enter");
   await editor.tab("our-expert.dwf.ts").waitFor();
-  const original = fs.readFileSync(new URL("../../extension/expert/expert.dwf.ts", import.meta.url), "utf8");
+  const original = fs.readFileSync(
+    new URL("../../extension/workflows/expert.dwf.ts", import.meta.url),
+    "utf8",
+  );
   assert.equal(editor.read(".zcode/workflows/our-expert.dwf.ts"), original);
 });

@@ -22,7 +22,7 @@ function keysIn(node: ts.Node): string[] {
 }
 
 test("every text has a translation, and every translation is used", () => {
-  const keys = ["extension/editor", "extension/authoring", "extension/runs", "extension/engine"]
+  const keys = ["extension/editor", "extension/app", "extension/runs", "extension/runtime"]
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => [folder, name].join("/")))
     .filter((file) => file.endsWith(".ts") && !/editor.panels/.test(file))
     .flatMap((file) => keysIn(ts.createSourceFile(file, read(file), ts.ScriptTarget.Latest, true)));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { emptyRunState, type RunChange } from "../../extension/protocol/runState";
-import { commandLine } from "../../extension/protocol/wording";
+import { commandLine } from "../../extension/wording/words";
 import { changedFiles } from "../../webview-ui/run/changedFiles";
 
 test("a command cannot reorder its own text", () => {

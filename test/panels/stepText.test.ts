@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { instructionsText } from "../../webview-ui/graph/instructionsText";
-import { schemaText } from "../../extension/protocol/schemaText";
+import { schemaText } from "../../extension/wording/schemaText";
 
 test.each([
   ['"Say \\"1 + 1\\""', 'Say "1 + 1"'],

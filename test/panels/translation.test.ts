@@ -6,7 +6,7 @@ import { pageHtml } from "../../extension/editor/panels/html";
 import { translationFor } from "../../extension/editor/panels/translation";
 import { emptyRunState } from "../../extension/protocol/runState";
 import { summarise } from "../../extension/protocol/summary";
-import { formatUsage, statusWords } from "../../extension/protocol/wording";
+import { formatUsage, statusWords } from "../../extension/wording/words";
 
 const { strings } = translationFor("zh-cn");
 const WORDED_ATTRIBUTES = /^(title|label|aria-label|placeholder|summary|hint)$/;
@@ -18,7 +18,7 @@ function* descendants(node: ts.Node): Generator<ts.Node> {
   for (const child of node.getChildren()) yield* descendants(child);
 }
 
-const sources = ["webview-ui", "extension/protocol", "extension/editor", "extension/authoring"]
+const sources = ["webview-ui", "extension/protocol", "extension/wording", "extension/editor", "extension/app"]
   .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => `${folder}/${String(name)}`))
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => ({ file, text: fs.readFileSync(file, "utf8") }))

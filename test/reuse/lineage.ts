@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { httpModels } from "../../extension/cli/httpModels";
+import { httpModels } from "../../extension/models/httpModels";
 import type { CommandChoices } from "../../extension/protocol/reuse";
-import { reasonWords } from "../../extension/protocol/reuseWording";
+import { reasonWords } from "../../extension/wording/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
 import type { RunsHost } from "../../extension/runs/api";
 import { approvalHash } from "../../extension/runs/approval";

@@ -5,7 +5,7 @@ import { Disk } from "../../extension/reuse/disk";
 import { searchJointly } from "../../extension/reuse/jointSearch";
 import { worldOf } from "../../extension/runs/workspaceWorld";
 import type { RunsHost } from "../../extension/runs/api";
-import type { Match } from "../../extension/world/ripgrep";
+import type { Match } from "../../extension/workspace/search/ripgrep";
 import { DIST, project } from "../support/project";
 import { lineage } from "./lineage";
 

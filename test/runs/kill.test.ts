@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
-import { seeded } from "../engine/simulation/random";
+import { seeded } from "../runtime/engine/simulation/random";
 import { say } from "../support/modelServer";
 import { type Dwf, project } from "../support/project";
 

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { rig } from "../engine/rig";
-import { contentsOf, rewrite } from "../journal/rig";
+import { rig } from "../runtime/engine/rig";
+import { contentsOf, rewrite } from "../runtime/journal/rig";
 import { DIST, project } from "../support/project";
 
 const onWindows = process.platform === "win32";

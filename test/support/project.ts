@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { httpModels } from "../../extension/cli/httpModels";
+import { httpModels } from "../../extension/models/httpModels";
 import type { EventOf, RunEvent } from "../../extension/protocol/events";
 import { openRuns } from "../../extension/runs/runs";
 import { modelServer, type ScriptedModel } from "./modelServer";

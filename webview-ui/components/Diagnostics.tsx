@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { ShownScript } from "../../extension/protocol/panels";
-import { plural } from "../../extension/protocol/wording";
+import { plural } from "../../extension/wording/words";
 import { send } from "../host";
 import { Button, Notice } from "./controls";
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { formatCount } from "../../extension/protocol/wording";
+import { formatCount } from "../../extension/wording/words";
 import { indexAfterKey } from "./keys";
 
 export interface Tab<Id> {

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import { isJsonObject, type Json, type JsonObject } from "../../extension/protocol/json";
-import { plural } from "../../extension/protocol/wording";
+import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
+import { plural } from "../../extension/wording/words";
 import { FileLink, LinkedText } from "./FileLink";
 import { placeOf } from "./fileReferences";
 import { Markdown, Preformatted } from "./Markdown";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../extension/protocol/json";
+import type { JsonObject } from "../../extension/base/json";
 import type { FileReference } from "../../extension/protocol/panels";
 
 const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { formatCount } from "../../extension/protocol/wording";
+import { formatCount } from "../../extension/wording/words";
 import { Button, IconButton } from "./controls";
 
 const TEXT_PAGE = 12_000;

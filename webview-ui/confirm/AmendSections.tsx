@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
-import { permissionWords, reasonWords } from "../../extension/protocol/reuseWording";
+import { permissionWords, reasonWords } from "../../extension/wording/reuse";
 import { addUsage, noUsage } from "../../extension/protocol/runState";
-import { formatUsage, plural } from "../../extension/protocol/wording";
+import { formatUsage, plural } from "../../extension/wording/words";
 import { Icon, Section } from "../components/controls";
 import { usePage } from "../components/paging";
 import { ScriptDiff } from "./ScriptDiff";

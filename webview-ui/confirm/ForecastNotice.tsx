@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Forecast } from "../../extension/protocol/panels";
-import { formatCount, plural } from "../../extension/protocol/wording";
+import { formatCount, plural } from "../../extension/wording/words";
 import { Notice } from "../components/controls";
 import type { ScriptIndex } from "../graph/ScriptIndex";
 import { listed, withElements } from "../words";

@@ -1,11 +1,11 @@
 import { t } from "@vscode/l10n";
-import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
-import { groupBy } from "../../extension/protocol/groupBy";
+import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
+import { groupBy } from "../../extension/base/groupBy";
 import type { Step } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
-import { commandLine, plural } from "../../extension/protocol/wording";
+import { commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
 import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";

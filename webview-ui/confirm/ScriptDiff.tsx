@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { structuredPatch } from "diff";
 import { useMemo } from "preact/hooks";
-import { withControlsShown } from "../../extension/protocol/wording";
+import { withControlsShown } from "../../extension/wording/words";
 import { Section } from "../components/controls";
 import { usePage } from "../components/paging";
 

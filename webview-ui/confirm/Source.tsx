@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { withControlsShown } from "../../extension/protocol/wording";
+import { withControlsShown } from "../../extension/wording/words";
 
 const LINES_PER_BLOCK = 100;
 

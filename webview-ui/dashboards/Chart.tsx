@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
-import type { Json } from "../../extension/protocol/json";
-import { plural } from "../../extension/protocol/wording";
+import type { Json } from "../../extension/base/json";
+import { plural } from "../../extension/wording/words";
 import { useSize } from "../components/useSize";
 import { excerpt, listed } from "../words";
 import { cellText, type ChartData, chartData, type ChartSpec, labelWithUnit } from "./data";

@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { useMemo } from "preact/hooks";
 import type { ArtifactVersion } from "../../extension/protocol/events";
-import { isJsonObject, type Json } from "../../extension/protocol/json";
-import { formatCount } from "../../extension/protocol/wording";
+import { isJsonObject, type Json } from "../../extension/base/json";
+import { formatCount } from "../../extension/wording/words";
 import { Section } from "../components/controls";
 import { FileLink, LinkedText } from "../components/FileLink";
 import { placeOf } from "../components/fileReferences";

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
-import type { Json } from "../../extension/protocol/json";
-import { formatCount } from "../../extension/protocol/wording";
+import type { Json } from "../../extension/base/json";
+import { formatCount } from "../../extension/wording/words";
 import { Value } from "../components/Value";
 import { Canvas } from "../graph/Canvas";
 import { fold } from "../graph/diagram";

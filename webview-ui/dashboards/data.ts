@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Json } from "../../extension/protocol/json";
+import type { Json } from "../../extension/base/json";
 import { excerpt } from "../words";
 
 export interface Field {

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Json } from "../../extension/protocol/json";
+import type { Json } from "../../extension/base/json";
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
 import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
 import { cellText, latestByKey, reader } from "./data";

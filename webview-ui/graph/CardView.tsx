@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { type StatusCounts, totalOf } from "../../extension/protocol/runState";
-import { plural } from "../../extension/protocol/wording";
+import { plural } from "../../extension/wording/words";
 import { classes, Icon } from "../components/controls";
 import type { Card } from "./diagram";
 import type { Box } from "./layout";

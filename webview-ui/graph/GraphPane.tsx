@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { formatGraph } from "../../extension/protocol/graphFormats";
+import { formatGraph } from "../../extension/wording/graphFormats";
 import { Empty, IconButton, Notice } from "../components/controls";
 import { type Tab, Tabs } from "../components/Tabs";
 import { send, useKept, useMessage } from "../host";

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
-import { commandLine } from "../../extension/protocol/wording";
+import { commandLine } from "../../extension/wording/words";
 import { excerpt } from "../words";
 import { type Card, type Group, type Lane, phaseGroupId } from "./diagram";
 import { instructionsText } from "./instructionsText";

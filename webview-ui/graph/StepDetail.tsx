@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import { schemaText } from "../../extension/protocol/schemaText";
+import { schemaText } from "../../extension/wording/schemaText";
 import type { Site } from "../../extension/protocol/script";
-import { commandLine } from "../../extension/protocol/wording";
+import { commandLine } from "../../extension/wording/words";
 import { Button, Icon, IconButton } from "../components/controls";
 import { send } from "../host";
 import { traitsOf } from "./CardView";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../extension/protocol/groupBy";
+import { groupBy } from "../../extension/base/groupBy";
 import type { SiteId, SourceRange } from "../../extension/protocol/script";
 
 /** What the three graphs have in common once they are made ready to draw. */

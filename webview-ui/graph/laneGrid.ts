@@ -1,4 +1,4 @@
-import { groupBy } from "../../extension/protocol/groupBy";
+import { groupBy } from "../../extension/base/groupBy";
 import type { Card, Diagram } from "./diagram";
 
 /** The first and last row that something takes up. */

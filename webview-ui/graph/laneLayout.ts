@@ -1,5 +1,5 @@
 import type { ElkExtendedEdge, ElkNode, ElkPoint } from "elkjs/lib/elk-api";
-import { groupBy } from "../../extension/protocol/groupBy";
+import { groupBy } from "../../extension/base/groupBy";
 import type { Card, Diagram } from "./diagram";
 import { type LaneGrid, laneGrid } from "./laneGrid";
 import { LANE_PADDING, lanePaths } from "./lanePaths";

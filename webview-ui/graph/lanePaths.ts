@@ -1,4 +1,4 @@
-import { groupBy } from "../../extension/protocol/groupBy";
+import { groupBy } from "../../extension/base/groupBy";
 import type { Link } from "./diagram";
 import { type LaneGrid, tracksOf } from "./laneGrid";
 

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
-import { formatCount } from "../../extension/protocol/wording";
+import { formatCount } from "../../extension/wording/words";
 import { listed } from "../words";
 
 /** Numbers laid over a graph, by step: a live run's, or a rehearsal's estimate. */

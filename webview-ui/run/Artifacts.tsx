@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
-import { ARTIFACT_ICONS } from "../../extension/protocol/artifactIcons";
+import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import type { ArtifactVersion } from "../../extension/protocol/events";
-import { groupBy } from "../../extension/protocol/groupBy";
-import { formatBytes } from "../../extension/protocol/wording";
+import { groupBy } from "../../extension/base/groupBy";
+import { formatBytes } from "../../extension/wording/words";
 import { Button, Icon, Section, Tag } from "../components/controls";
 import { usePage } from "../components/paging";
 import { send } from "../host";

@@ -1,15 +1,15 @@
 import { t } from "@vscode/l10n";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { NodeId, Outcome, RunEvent } from "../../extension/protocol/events";
-import { isJsonObject, type Json } from "../../extension/protocol/json";
+import { isJsonObject, type Json } from "../../extension/base/json";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
-import { formatDuration, plural } from "../../extension/protocol/wording";
+import { formatDuration, plural } from "../../extension/wording/words";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";
 import { Disclosure } from "../components/paging";
 import { Value } from "../components/Value";
 import { send, useMessage } from "../host";
-import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./nodeWords";
+import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./stepWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
 

@@ -2,14 +2,14 @@ import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { NodeId } from "../../extension/protocol/events";
 import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
-import { formatDuration } from "../../extension/protocol/wording";
+import { formatDuration } from "../../extension/wording/words";
 import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";
 import type { Card } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
 import { excerpt } from "../words";
 import { AskDetail } from "./AskDetail";
-import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./nodeWords";
+import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./stepWords";
 import type { RunModel } from "./RunModel";
 
 const TIMELINE_KEY: NodeStatus[] = ["queued", "running", "waiting"];

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { isJsonObject, type Json, type JsonObject } from "../../extension/protocol/json";
+import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
 import { Icon, Section, Tag } from "../components/controls";
 import { FileLink } from "../components/FileLink";
 import { placeOf } from "../components/fileReferences";

@@ -2,18 +2,12 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { RunState } from "../../extension/protocol/runState";
 import { type RunSummary, summarise } from "../../extension/protocol/summary";
-import {
-  formatCount,
-  formatDuration,
-  formatUsage,
-  plural,
-  statusWords,
-} from "../../extension/protocol/wording";
+import { formatCount, formatDuration, formatUsage, plural, statusWords } from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";
 import { StatusBar } from "../graph/CardView";
 import { countsInWords } from "../graph/progress";
 import { send } from "../host";
-import { tokenCount } from "./nodeWords";
+import { tokenCount } from "./stepWords";
 import { RunActions } from "./RunActions";
 import type { RunModel } from "./RunModel";
 

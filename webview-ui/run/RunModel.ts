@@ -1,5 +1,5 @@
 import type { NodeId, RunEvent } from "../../extension/protocol/events";
-import type { Json } from "../../extension/protocol/json";
+import type { Json } from "../../extension/base/json";
 import { StepFinder } from "../../extension/protocol/panelCounts";
 import { applyEvent } from "../../extension/protocol/reducer";
 import { emptyRunState } from "../../extension/protocol/runState";

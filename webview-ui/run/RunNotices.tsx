@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
 import { leftOverPaths, type RunState } from "../../extension/protocol/runState";
-import { plural, withControlsShown } from "../../extension/protocol/wording";
+import { plural, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
-import { nodeTitle } from "./nodeWords";
+import { nodeTitle } from "./stepWords";
 import { listed, withElements } from "../words";
 
 const PROMPTS_SHOWN = 3;

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { NodeId } from "../../extension/protocol/events";
 import type { RunState } from "../../extension/protocol/runState";
-import { formatDuration } from "../../extension/protocol/wording";
+import { formatDuration } from "../../extension/wording/words";
 import { Empty, Section } from "../components/controls";
 import { HostProblem } from "../components/HostProblem";
 import { type Tab, Tabs } from "../components/Tabs";

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
-import type { Json } from "../../extension/protocol/json";
+import type { Json } from "../../extension/base/json";
 import { Value } from "../components/Value";
 import { VirtualList } from "../components/VirtualList";
 import { excerpt } from "../words";

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import type { TranscriptEntry } from "../../extension/protocol/agentEvents";
 import type { RunEvent } from "../../extension/protocol/events";
 import type { ToolCall } from "../../extension/protocol/model";
-import type { Violation } from "../../extension/protocol/schema";
+import type { Violation } from "../../extension/base/schema";
 import { Icon, Section } from "../components/controls";
 import { FileLink } from "../components/FileLink";
 import { Markdown, Preformatted } from "../components/Markdown";

@@ -1,4 +1,4 @@
-import { ESCALATE } from "../turn";
+import { ESCALATE } from "../conversation/turn";
 import { defineTool } from "./tool";
 
 const MAX_ESCALATIONS = 3;

@@ -1,9 +1,9 @@
 import { Validator } from "@cfworker/json-schema";
-import type { JsonObject } from "../../protocol/json";
+import type { JsonObject } from "../../base/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
-import { sha256 } from "../../world/hash";
+import { sha256 } from "../../workspace/files/hash";
 import { concealed } from "../concealed";
-import { providerParameters } from "../providerSchema";
+import { providerParameters } from "../../models/providerSchema";
 import type { Tool } from "./tool";
 
 export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: string[]): Tool {

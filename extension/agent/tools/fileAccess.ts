@@ -1,6 +1,6 @@
-import type { Location } from "../../world/locate";
-import { holdsSecret } from "../../world/secretText";
-import { needFor, secretNeed, type Verb } from "../guardedPaths";
+import type { Location } from "../../workspace/files/locate";
+import { holdsSecret } from "../../workspace/secrets/secretText";
+import { needFor, secretNeed, type Verb } from "../permissions/guardedPaths";
 import type { ReadingContext } from "./tool";
 
 /** Finds the file, and gets the permissions that its names and its text call for. */

@@ -1,7 +1,7 @@
 import { WorkflowError } from "../../protocol/errors";
 import type { WorldCall } from "../../protocol/world";
-import { observationsOf } from "../../world/failures";
-import type { Match } from "../../world/ripgrep";
+import { observationsOf } from "../../workspace/failures";
+import type { Match } from "../../workspace/search/ripgrep";
 import { accessFile } from "./fileAccess";
 import { defineTool, linesThatFit, type ReadingContext } from "./tool";
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { plainProgram } from "../commandLine";
+import { plainProgram } from "../permissions/commandLine";
 import { concealed } from "../concealed";
-import { clip } from "../tokens";
+import { clip } from "../../models/tokens";
 import { defineTool } from "./tool";
 
 const TIMEOUT_MINUTES = 10;

@@ -1,15 +1,15 @@
-import type { JsonObject } from "../../protocol/json";
+import type { JsonObject } from "../../base/json";
 import type { ToolSpec } from "../../protocol/model";
-import type { JsonSchema } from "../../protocol/schema";
+import type { JsonSchema } from "../../base/schema";
 import type { Observation } from "../../protocol/world";
-import type { World } from "../../world/world";
-import type { Job } from "../job";
-import type { Need } from "../permissions";
+import type { World } from "../../workspace/world";
+import type { Job } from "../activeAsk";
+import type { Need } from "../permissions/permissionPrompts";
 import type { CrewDeps } from "../ports";
-import { providerParameters } from "../providerSchema";
+import { providerParameters } from "../../models/providerSchema";
 import type { QuestionDesk } from "../questions";
-import type { Turn } from "../turn";
-import { conform, describeViolations } from "../validate";
+import type { Turn } from "../conversation/turn";
+import { conform, describeViolations } from "../../base/validate";
 
 /** All that the tools which only look need. */
 export interface ReadingContext {

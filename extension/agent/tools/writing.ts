@@ -1,5 +1,5 @@
-import type { ChangeRecorder, Written } from "../../world/edits";
-import type { Location } from "../../world/locate";
+import type { ChangeRecorder, Written } from "../../workspace/files/edits";
+import type { Location } from "../../workspace/files/locate";
 import { accessFile } from "./fileAccess";
 import { defineTool, type ToolContext } from "./tool";
 

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
 import type { RunOrigin } from "../../protocol/events";
-import type { JsonObject } from "../../protocol/json";
+import type { JsonObject } from "../../base/json";
 import type { AmendPlan } from "../../protocol/reuse";
-import { UNCHANGED_REFUSAL } from "../../protocol/reuseWording";
+import { UNCHANGED_REFUSAL } from "../../wording/reuse";
 import type { RunState } from "../../protocol/runState";
 import type { RunnableScript } from "../../protocol/script";
 import type { Launch } from "../../runs/api";

@@ -1,8 +1,8 @@
 import { Refusal } from "../../protocol/errors";
-import { formatGraph } from "../../protocol/graphFormats";
+import { formatGraph } from "../../wording/graphFormats";
 import type { GraphView } from "../../protocol/graphs";
 import type { ScriptCheck } from "../../protocol/script";
-import { plural } from "../../protocol/wording";
+import { plural } from "../../wording/words";
 import { readSource } from "../../runs/sourceFile";
 import { compile } from "../compiler";
 import { describeDiagnostics, ScriptErrors } from "../scriptFile";

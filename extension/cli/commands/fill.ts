@@ -1,7 +1,7 @@
-import { commandsAdded, isEmptyFill, waitingHole } from "../../authoring/holes";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
 import { messageOf, Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
-import type { Json } from "../../protocol/json";
+import type { Json } from "../../base/json";
 import type { ControlRequest } from "../../runs/api";
 import { readSource } from "../../runs/sourceFile";
 import { loadCompiler } from "../compiler";

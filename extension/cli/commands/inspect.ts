@@ -1,7 +1,7 @@
 import path from "node:path";
 import { pathsOf, type RunState } from "../../protocol/runState";
 import type { RunSummary } from "../../protocol/summary";
-import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../protocol/wording";
+import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
 import { openRuns } from "../../runs/runs";
 import { nameOf } from "../eventLines";
 import { describeOutcome, latestArtifacts } from "../outcome";

@@ -1,6 +1,6 @@
 import { Refusal } from "../../protocol/errors";
 import { leftOverPaths, pathsOf } from "../../protocol/runState";
-import { formatBytes, plural } from "../../protocol/wording";
+import { formatBytes, plural } from "../../wording/words";
 import { openRuns } from "../../runs/runs";
 import { EXIT, labelled, print, requireApproval } from "../terminal";
 import { leaveWasmUnoptimised } from "../wasmTiering";

@@ -1,6 +1,6 @@
 import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/runState";
-import { describeCall } from "../../protocol/wording";
+import { describeCall } from "../../wording/words";
 import type { ResumeOptions } from "../../runs/api";
 import { cutOffCommands } from "../../runs/resumable";
 import { approve } from "../launching";

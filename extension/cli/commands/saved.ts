@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { argsSignature } from "../../authoring/scriptFacts";
+import { argsSignature } from "../../app/authoring/scriptFacts";
 import {
   findSaved,
   listSaved,

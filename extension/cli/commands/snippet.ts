@@ -1,4 +1,4 @@
-import { commandsOf } from "../../protocol/wording";
+import { commandsOf } from "../../wording/words";
 import { evaluateSnippet } from "../../runs/snippet";
 import { readSource } from "../../runs/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { createDraft } from "../../authoring/drafts";
+import { createDraft } from "../../app/authoring/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { RunSettings } from "../../protocol/settings";
 import { amendmentOf } from "../commands/amend";

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { type AuthorTool, runAuthor, shareOf } from "../../authoring/authorLoop";
-import { type Desk, lookingTools, readGuide } from "../../authoring/authorTools";
-import { authorRole, repositoryBriefing, section } from "../../authoring/briefing";
+import { type AuthorTool, runAuthor, shareOf } from "../../app/authoring/authorLoop";
+import { type Desk, lookingTools, readGuide } from "../../app/authoring/authorTools";
+import { authorRole, repositoryBriefing, section } from "../../app/authoring/briefing";
 import { messageOf } from "../../protocol/errors";
-import { formatDuration } from "../../protocol/wording";
+import { formatDuration } from "../../wording/words";
 import { withoutIcons } from "../plainText";
 import { requireTrust } from "../workspaceGuards";
 import { inert, type Turn } from "./turn";

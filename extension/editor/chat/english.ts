@@ -1,6 +1,6 @@
-import * as forModels from "../../authoring/runText";
+import * as forModels from "../../app/authoring/runText";
 import * as args from "../../protocol/args";
-import * as wording from "../../protocol/wording";
+import * as wording from "../../wording/words";
 import { inEnglish } from "../sharedWording";
 
 export const runLine = inEnglish(forModels.runLine);

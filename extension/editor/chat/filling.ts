@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { authorTool } from "../../authoring/authorTools";
-import { section } from "../../authoring/briefing";
-import { openHoles } from "../../authoring/holes";
+import { authorTool } from "../../app/authoring/authorTools";
+import { section } from "../../app/authoring/briefing";
+import { openHoles } from "../../app/authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
 import { AT_A_HOLE } from "../runFilters";

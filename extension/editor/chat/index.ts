@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Draft } from "../../authoring/drafter";
+import type { Draft } from "../../app/authoring/drafter";
 import type { registerCommands } from "../commands/register";
 import { confirmScript } from "../commands/scripts";
 import { ANY, AT_A_HOLE } from "../runFilters";

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { failuresOf, valueText } from "../../authoring/runText";
-import { canonicalJson, isJsonObject, type Json } from "../../protocol/json";
+import { failuresOf, valueText } from "../../app/authoring/runText";
+import { canonicalJson, isJsonObject, type Json } from "../../base/json";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";
-import { formatCount, formatUsage, plural, statusWords } from "../../protocol/wording";
+import { formatCount, formatUsage, plural, statusWords } from "../../wording/words";
 import { isResumable } from "../runFilters";
 import { causeWords, elapsedWords, joined, latestArtifacts } from "../words";
 import { inert, type Turn } from "./turn";

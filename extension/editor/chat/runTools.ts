@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { abortable } from "../../agent/job";
-import type { RunPart } from "../../authoring/runText";
+import { abortable } from "../../agent/activeAsk";
+import type { RunPart } from "../../app/authoring/runText";
 import { Refusal } from "../../protocol/errors";
 import type { RunState, RunStatus } from "../../protocol/runState";
 import * as control from "../commands/control";

@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Draft } from "../../authoring/drafter";
-import { scriptName } from "../../authoring/drafts";
-import { diagnosticsText } from "../../authoring/scriptFacts";
+import type { Draft } from "../../app/authoring/drafter";
+import { scriptName } from "../../app/authoring/drafts";
+import { diagnosticsText } from "../../app/authoring/scriptFacts";
 import { parseArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/summary";
-import { statusWords } from "../../protocol/wording";
+import { statusWords } from "../../wording/words";
 import { findSaved, noHeader, savedNames } from "../../runs/saved";
 import { resumeRun, stopRun } from "../commands/control";
 import { oneLine, withoutIcons } from "../plainText";

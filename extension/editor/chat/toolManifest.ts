@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import type { JsonSchema } from "../../protocol/schema";
+import type { JsonSchema } from "../../base/schema";
 
 export interface DeclaredTool {
   name: string;

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { clip } from "../../agent/tokens";
-import { conform, describeViolations } from "../../agent/validate";
-import { guidePage } from "../../authoring/guide";
-import { RESULT_BYTES, savedText } from "../../authoring/runText";
+import { clip } from "../../models/tokens";
+import { conform, describeViolations } from "../../base/validate";
+import { guidePage } from "../../app/authoring/guide";
+import { RESULT_BYTES, savedText } from "../../app/authoring/runText";
 import { Refusal } from "../../protocol/errors";
-import { isJsonObject, type Json } from "../../protocol/json";
+import { isJsonObject, type Json } from "../../base/json";
 import { allSaved } from "../saved/savedTree";
 import { amendWorkflow } from "./amendTool";
 import type { ChatParts } from "./parts";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Draft } from "../../authoring/drafter";
+import type { Draft } from "../../app/authoring/drafter";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/summary";
 import { oneLine } from "../plainText";

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import type { ScriptFiles } from "../../authoring/drafter";
-import { scriptPathIn } from "../../authoring/scriptPath";
+import type { ScriptFiles } from "../../app/authoring/drafter";
+import { scriptPathIn } from "../../app/authoring/scriptPath";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/summary";
 import { readSource } from "../../runs/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";
-import type { World } from "../../world/world";
+import type { World } from "../../workspace/world";
 import { openBuffers } from "../buffers";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireFolders } from "../workspaceGuards";

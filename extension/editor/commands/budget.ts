@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { RunState } from "../../protocol/runState";
 import type { Budget } from "../../protocol/settings";
 import type { RunSummary } from "../../protocol/summary";
-import { formatUsage } from "../../protocol/wording";
+import { formatUsage } from "../../wording/words";
 import { confirm } from "../notify";
 import { budgetWords, runTitle } from "../words";
 

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { NodeId } from "../../protocol/events";
 import type { RunState } from "../../protocol/runState";
-import { formatBytes, statusWords } from "../../protocol/wording";
+import { formatBytes, statusWords } from "../../wording/words";
 import type { Launcher } from "../launcher";
 import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
 import { confirm } from "../notify";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { RunState } from "../../protocol/runState";
-import { plural } from "../../protocol/wording";
+import { plural } from "../../wording/words";
 import { GuidedRefusal } from "../notify";
 import type { Panels } from "../panels";
 import { oneLine } from "../plainText";

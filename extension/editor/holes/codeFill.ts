@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { commandsAdded, isEmptyFill, waitingHole } from "../../authoring/holes";
-import { diagnosticsText } from "../../authoring/scriptFacts";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
+import { diagnosticsText } from "../../app/authoring/scriptFacts";
 import { messageOf, Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { RunnableScript } from "../../protocol/script";

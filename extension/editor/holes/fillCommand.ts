@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { parseJson } from "../../agent/toolInput";
-import { conform } from "../../agent/validate";
-import { openHoles } from "../../authoring/holes";
+import { conform } from "../../base/validate";
+import { openHoles } from "../../app/authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
-import type { Json } from "../../protocol/json";
+import type { Json } from "../../base/json";
 import type { RunState } from "../../protocol/runState";
-import type { JsonSchema } from "../../protocol/schema";
-import { schemaText } from "../../protocol/schemaText";
+import type { JsonSchema } from "../../base/schema";
+import { schemaText } from "../../wording/schemaText";
 import { askInChat } from "../chat/openChat";
 import type { ChatParts } from "../chat/parts";
 import { stateOf } from "../chat/workspace";

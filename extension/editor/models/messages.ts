@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { isJsonObject } from "../../protocol/json";
+import { isJsonObject } from "../../base/json";
 import type { ModelMessage, ToolCall } from "../../protocol/model";
 
 type Part = vscode.LanguageModelChatMessage["content"][number];

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { plural } from "../../protocol/wording";
+import { plural } from "../../wording/words";
 import { oneLine, withoutIcons } from "../plainText";
 import type { RunDirectory } from "../runDirectory";
 import { headline, progressWords, runTitle } from "../words";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { openHoles } from "../../authoring/holes";
+import { openHoles } from "../../app/authoring/holes";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/runState";
 import { summarise } from "../../protocol/summary";

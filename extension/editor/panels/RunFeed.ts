@@ -1,6 +1,6 @@
 import type { NodeId, RunEvent } from "../../protocol/events";
 import { exitCodeOf, type NodeHistory, type ToPanel } from "../../protocol/panels";
-import { Queue } from "../../protocol/queue";
+import { Queue } from "../../base/queue";
 
 const BATCH_EVENTS = 1000;
 const BATCH_CHARACTERS = 300_000;

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { JsonObject } from "../../protocol/json";
+import type { JsonObject } from "../../base/json";
 import { argText, choiceProblems, chosenArgs } from "../../protocol/panelChoices";
 import type { Choices, Shown } from "../../protocol/panels";
 import type { CommandChoices } from "../../protocol/reuse";

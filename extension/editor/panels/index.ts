@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { scriptName } from "../../authoring/drafts";
+import { scriptName } from "../../app/authoring/drafts";
 import type { PanelPage } from "../../protocol/panels";
 import type { EditorServices, LocatedRun } from "../services";
 import { Confirmation, type Proposal } from "./confirmation";

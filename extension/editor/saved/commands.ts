@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import * as vscode from "vscode";
-import { scriptName } from "../../authoring/drafts";
+import { scriptName } from "../../app/authoring/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { SavedWorkflow } from "../../runs/saved";
 import type { ChatParts } from "../chat/parts";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import { slugOf } from "../../authoring/drafts";
-import { diagnosticsText } from "../../authoring/scriptFacts";
+import { slugOf } from "../../app/authoring/drafts";
+import { diagnosticsText } from "../../app/authoring/scriptFacts";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptHeader } from "../../protocol/script";
-import { commandsOf } from "../../protocol/wording";
+import { commandsOf } from "../../wording/words";
 import {
   nameProblem,
   requireName,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { argsSignature } from "../../authoring/scriptFacts";
-import { groupBy } from "../../protocol/groupBy";
+import { argsSignature } from "../../app/authoring/scriptFacts";
+import { groupBy } from "../../base/groupBy";
 import { listSaved, savedFolder, type SavedWorkflow } from "../../runs/saved";
 import { oneLine } from "../plainText";
 import type { EditorServices } from "../services";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/summary";
-import { formatBytes, formatUsage } from "../../protocol/wording";
+import { formatBytes, formatUsage } from "../../wording/words";
 import { oneLine } from "../plainText";
 import { isResumable } from "../runFilters";
 import type { LocatedRun } from "../services";

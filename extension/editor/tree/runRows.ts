@@ -1,10 +1,10 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { ARTIFACT_ICONS } from "../../protocol/artifactIcons";
-import { openHoles } from "../../authoring/holes";
+import { ARTIFACT_ICONS } from "../../wording/artifactIcons";
+import { openHoles } from "../../app/authoring/holes";
 import { leftOverPaths, type RunState } from "../../protocol/runState";
 import type { RunSummary } from "../../protocol/summary";
-import { formatBytes, formatUsage, plural } from "../../protocol/wording";
+import { formatBytes, formatUsage, plural } from "../../wording/words";
 import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
 import { idOf, needsOf } from "../needsYou/prompts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { messageOf } from "../../protocol/errors";
-import { formatCount } from "../../protocol/wording";
+import { formatCount } from "../../wording/words";
 import { byHand } from "../byHand";
 import type { RunDirectory } from "../runDirectory";
 import type { RunStates } from "../runStates";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { NodeState, RunState } from "../../protocol/runState";
-import { describeCall, formatUsage, plural } from "../../protocol/wording";
+import { describeCall, formatUsage, plural } from "../../wording/words";
 import { oneLine } from "../plainText";
 import { joined, progressWords } from "../words";
 import { ICONS, paged, type Row } from "./row";

@@ -1,5 +1,5 @@
 import type { WorkflowGraphs } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import type { Diagnostic, SiteId } from "../../../extension/protocol/script";
 import { project } from "../graphs";
 import type { TypedScript } from "../program";

@@ -1,5 +1,5 @@
 import type { ControlEdge } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import type { Diagnostic } from "../../../extension/protocol/script";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";

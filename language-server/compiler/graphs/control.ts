@@ -1,5 +1,5 @@
 import type { ControlGraph } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { type Core } from "./core";
 
 export function controlGraph({ control: { nodes, edges } }: Core): ControlGraph {

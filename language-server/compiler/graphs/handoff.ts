@@ -1,5 +1,5 @@
 import type { CausalGraph, HandoffGraph } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { type Core } from "./core";
 import { enclosing, type Folding } from "./steps";
 

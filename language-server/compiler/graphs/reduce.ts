@@ -1,5 +1,5 @@
 import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { type Link } from "./core";
 import { bit, either, has, type Mask } from "./masks";
 

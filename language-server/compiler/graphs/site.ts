@@ -1,5 +1,5 @@
 import type { SiteGraph } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { nodeLabel, type Core } from "./core";
 
 export function siteGraph(core: Core): SiteGraph {

@@ -1,5 +1,5 @@
 import type { Region, Step } from "../../../extension/protocol/graphs";
-import { groupBy } from "../../../extension/protocol/groupBy";
+import { groupBy } from "../../../extension/base/groupBy";
 import { ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
 
 /** Occurrences folded into steps: one for each site, lane and phase. */

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
-import type { JsonSchema } from "../../../extension/protocol/schema";
+import type { JsonSchema } from "../../../extension/base/schema";
 import type { SiteId } from "../../../extension/protocol/script";
 import { Code } from "../codes";
 import type { RuleContext } from "../rules/context";

@@ -1,5 +1,5 @@
-import { canonicalJson } from "../../../extension/protocol/json";
-import type { JsonSchema } from "../../../extension/protocol/schema";
+import { canonicalJson } from "../../../extension/base/json";
+import type { JsonSchema } from "../../../extension/base/schema";
 import type { SiteId, SubmitProfile } from "../../../extension/protocol/script";
 import type { SiteTable } from "../sites";
 

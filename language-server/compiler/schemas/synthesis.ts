@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
-import type { Json } from "../../../extension/protocol/json";
-import type { JsonSchema } from "../../../extension/protocol/schema";
+import type { Json } from "../../../extension/base/json";
+import type { JsonSchema } from "../../../extension/base/schema";
 import { unionMembers } from "../symbols";
 import { documented } from "./docComment";
 import { refusalOf, type Refusal } from "./refusals";

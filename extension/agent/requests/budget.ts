@@ -1,0 +1,61 @@
+import { formatCount } from "../../wording/words";
+import { Halt, waitFor } from "../activeAsk";
+import type { CrewDeps } from "../ports";
+
+/**
+ * Counts requests before they are sent, so that those in flight cannot carry a run past its cap. It also
+ * holds them to the run's concurrency, which asks that wake together from a wait would otherwise pass.
+ */
+export class BudgetKeeper {
+  #reserved = 0;
+  readonly #queue = new Set<{ admit: () => void; turnAway: (halt: Halt) => void }>();
+
+  constructor(private readonly deps: Pick<CrewDeps, "settings" | "usage">) {}
+
+  /** Rejects with a `Halt` if the budget is spent. */
+  reserve(signal: AbortSignal): Promise<void> {
+    return waitFor(signal, (admit, turnAway) => {
+      const applicant = { admit, turnAway };
+      this.#queue.add(applicant);
+      this.#serve();
+      return () => this.#queue.delete(applicant);
+    });
+  }
+
+  /** Call it after the request's usage, if any, has been recorded. */
+  release(): void {
+    this.#reserved--;
+    this.#serve();
+  }
+
+  /** Why no more may be sent, if the budget is spent. */
+  halt(): Halt | undefined {
+    const { maxRequests, maxTokens } = this.deps.settings();
+    const { requests, tokens, estimated } = this.deps.usage();
+    if (requests >= maxRequests) return spent(`its budget of ${formatCount(maxRequests)} model requests`);
+    if (tokens < maxTokens) return undefined;
+    return spent(
+      `${estimated ? "about " : ""}${formatCount(tokens)} tokens, and its budget is ${formatCount(maxTokens)}`,
+    );
+  }
+
+  #serve(): void {
+    const { maxRequests, concurrency } = this.deps.settings();
+    const room = Math.min(maxRequests - this.deps.usage().requests, concurrency);
+    const halt = this.halt();
+    for (const applicant of this.#queue) {
+      if (halt) applicant.turnAway(halt);
+      else {
+        // The rest wait, not halt: a reserved request may yet be refused, and then its place is free again.
+        if (this.#reserved >= room) return;
+        this.#reserved++;
+        applicant.admit();
+      }
+      this.#queue.delete(applicant);
+    }
+  }
+}
+
+function spent(what: string): Halt {
+  return new Halt("budget", `The run has used ${what}. Resume it with a larger budget to go on.`);
+}

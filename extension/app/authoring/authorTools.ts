@@ -1,0 +1,68 @@
+import { listFiles, readFile, search } from "../../agent/tools/reading";
+import { defineTool, type ReadingContext } from "../../agent/tools/tool";
+import type { Compile } from "../../protocol/script";
+import type { World } from "../../workspace/world";
+import type { AuthorTool } from "./authorLoop";
+import { guidePage } from "./guide";
+import { diagnosticsText } from "./scriptFacts";
+import { trySnippet } from "./snippetTrial";
+
+export interface Desk {
+  world: World;
+  compile: Compile;
+  distDir: string;
+  signal: AbortSignal;
+  /** The message is a key of the editor's translations, with `{0}` for its argument. */
+  onProgress: (message: string, ...args: string[]) => void;
+}
+
+/** A tool with checked input that needs nothing of a subagent's context. */
+export function authorTool<Input>(
+  definition: Omit<Parameters<typeof defineTool<Input>>[0], "run"> & {
+    run: (input: Input) => Promise<string>;
+  },
+): AuthorTool {
+  const tool = defineTool<Input, void>(definition);
+  return { spec: tool.spec, run: (input) => tool.run(input) };
+}
+
+/** The subagents' own reading tools, with nobody to grant a secret or a path outside the workspace. */
+function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): AuthorTool[] {
+  const permit: ReadingContext["permit"] = ({ scope }) =>
+    Promise.reject(new Error(`You may not ${scope}. The user can attach it.`));
+  return [readFile, listFiles, search].map((tool) => ({
+    spec: tool.spec,
+    run(input) {
+      const subject = input.path ?? input.pattern;
+      if (typeof subject === "string")
+        onProgress(tool === readFile ? "Reading {0}" : "Looking for {0}", subject);
+      return tool.run(input, { world, stop: signal, permit, saw: [], maxBytes });
+    },
+  }));
+}
+
+/** What the author can do besides writing. None of it changes anything. */
+export function lookingTools(desk: Desk, maxBytes: number): AuthorTool[] {
+  const snippet = authorTool<{ code: string }>({
+    name: "try_snippet",
+    description: "Runs TypeScript statements that use files and git, and gives what they return.",
+    properties: { code: { type: "string" } },
+    required: ["code"],
+    async run({ code }) {
+      desk.onProgress("Trying a snippet");
+      const { check, runnable } = await desk.compile({ source: code, dialect: "snippet", lower: true });
+      if (!runnable) return diagnosticsText("snippet", code, check.diagnostics);
+      if (runnable.commands.length > 0) return "Commands run only in a workflow that the user has approved.";
+      return trySnippet({ ...desk, script: runnable });
+    },
+  });
+  return [...readingTools(desk, maxBytes), snippet];
+}
+
+export const readGuide = authorTool<{ page: string }>({
+  name: "read_guide",
+  description: "Gives a page of the guide.",
+  properties: { page: { type: "string" } },
+  required: ["page"],
+  run: ({ page }) => Promise.resolve(guidePage(page)),
+});

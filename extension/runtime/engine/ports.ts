@@ -1,0 +1,89 @@
+import type { AgentPort, AskResult } from "../../protocol/ask";
+import type { ArtifactVersion, EngineEvent, NodeId, Outcome } from "../../protocol/events";
+import type { CommandChoice } from "../../protocol/reuse";
+import type { Delivery, ScriptMessage, ScriptStart } from "../../protocol/wire";
+import type { Observation, WorldCall } from "../../protocol/world";
+import type { Step } from "./scriptReader";
+
+export interface ScriptListener {
+  receive(message: ScriptMessage): void;
+  crashed(cause: string): void;
+}
+
+/** The sandbox. The script sees deliveries one at a time, in the order given. */
+export interface ScriptPort {
+  /** `recorded` goes ahead of the calls that it answers, so that replay costs no round trips. */
+  start(start: ScriptStart, recorded: Delivery[], listener: ScriptListener): void;
+  deliver(delivery: Delivery): void;
+  close(): void;
+}
+
+export interface JournalPort {
+  /** If the record cannot be written, the engine is stopped before this returns. */
+  record(event: EngineEvent): void;
+  sync(): Promise<void>;
+}
+
+export interface WorldPort {
+  perform(call: WorldCall, signal: AbortSignal): Promise<{ outcome: Outcome; saw: Observation[] }>;
+}
+
+export type ArtifactSource = { kind: "file"; path: string } | { kind: "markdown"; content: string };
+
+export interface ArtifactPort {
+  /** `name` is unique in the run and safe in a file name. */
+  store(
+    name: string,
+    source: ArtifactSource,
+  ): Promise<Pick<ArtifactVersion, "file" | "sourcePath" | "contentType" | "bytes">>;
+}
+
+export interface ScriptQuestion {
+  nodeId: NodeId;
+  question: string;
+  context?: string;
+  suggestions?: string[];
+  /** `model`: the answer must be an available model's id. `stop`: the answer is a resume. */
+  pick?: "model" | "stop";
+}
+
+export interface CrewPort extends AgentPort {
+  askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
+}
+
+export interface EnginePorts {
+  journal: JournalPort;
+  crew: CrewPort;
+  world: WorldPort;
+  artifacts: ArtifactPort;
+  /** Whether a person is there to decide on a repeated command. */
+  canPrompt?: boolean;
+}
+
+/** What the engine lets reuse do with the steps that it offers. */
+export interface ReuseControls {
+  runLive(step: Step): void;
+  settle(step: Step, outcome: Outcome): void;
+  isOpen(nodeId: NodeId): boolean;
+  dispatch(): void;
+  fail(error: unknown): void;
+}
+
+/** A command that an earlier run started. `keep` takes its old result, if it has one. */
+export interface Repeat {
+  reason: string;
+  choice?: CommandChoice;
+  keep?: () => Outcome;
+}
+
+export interface ReusePort {
+  /** No more can be reused until a live step has settled. */
+  readonly drained: boolean;
+  setScriptIdle(idle: boolean): void;
+  /** A step whose result is in this run's own journal. */
+  replayed(step: Step): void;
+  /** Any other step, to be settled or run live. */
+  offer(step: Step): void;
+  stepEnded(step: Step): void;
+  repeatOf(step: Step): Repeat | undefined;
+}

@@ -1,0 +1,180 @@
+import { WorkflowError } from "../../protocol/errors";
+import type { Actor, EngineEvent, NodeId, NodeInput, Persona } from "../../protocol/events";
+import { isJsonObject, type Json } from "../../base/json";
+import type { ScriptManifest, Site, SiteId } from "../../protocol/script";
+import type { SiteCall } from "../../protocol/wire";
+import { formatBytes, formatCount } from "../../wording/words";
+import type { Artifacts } from "./artifacts";
+import { byteLength, LIMITS } from "./limits";
+import { hashInput, type Replay } from "./replay";
+
+/** A call that the script awaits. */
+export interface Step {
+  nodeId: NodeId;
+  site: Site;
+  args: Json[];
+  input: NodeInput;
+  inputHash: string;
+  phase?: string;
+}
+
+/**
+ * Reads one child's calls, trusting none: it numbers them, checks each against the compiled script,
+ * and records those that need no reply. A call that must end the run throws a `WorkflowError`.
+ */
+export class ScriptReader {
+  readonly actors = new Map<NodeId, Actor>();
+  readonly sites: Map<SiteId, Site>;
+  private readonly ordinals = new Map<SiteId, number>();
+  private readonly actorNames = new Set<string>();
+  private readonly progress = { lines: 0, bytes: 0, muted: false };
+  private readonly reports = { count: 0, bytes: 0 };
+  private readonly asksForModel: boolean;
+  private phase: string | undefined;
+
+  constructor(
+    private readonly script: ScriptManifest,
+    private readonly replay: Replay,
+    private readonly artifacts: Artifacts,
+    private readonly record: (event: EngineEvent) => void,
+  ) {
+    this.sites = new Map(script.sites.map((site) => [site.id, site]));
+    this.asksForModel = script.sites.some((site) => site.kind === "question" && site.pick === "model");
+  }
+
+  log(message: string): void {
+    this.recordProgress({ type: "log", message }, message.length);
+  }
+
+  enterPhase(name: string): void {
+    if (name === this.phase) return;
+    this.phase = name;
+    this.recordProgress({ type: "phase-entered", name }, name.length);
+  }
+
+  call({ siteId, args }: SiteCall): Step | undefined {
+    const site = this.sites.get(siteId);
+    if (!site) throw new WorkflowError("MissingAskSpec", `The approved script has no site "${siteId}".`);
+    const ordinal = (this.ordinals.get(siteId) ?? 0) + 1;
+    this.ordinals.set(siteId, ordinal);
+    const nodeId = `${siteId}@${ordinal}`;
+    const input = this.read(nodeId, site, args);
+    return input && { nodeId, site, args, input, inputHash: hashInput(args), phase: this.phase };
+  }
+
+  private read(nodeId: NodeId, site: Site, args: Json[]): NodeInput | undefined {
+    const [first, second] = args;
+    switch (site.kind) {
+      case "actor":
+        return void this.createActor({
+          actorId: nodeId,
+          name: text(first) || undefined,
+          persona: persona(second),
+        });
+      case "report":
+        return void this.report(nodeId, first ?? null, site.artifactId);
+      case "artifact":
+        if (site.artifactKind === "file" || site.artifactKind === "markdown") {
+          return { kind: "artifact", artifactId: site.artifactId };
+        }
+        return void this.artifacts.declare(nodeId, site.artifactId, site.artifactKind, second);
+      case "ask":
+        if (typeof first !== "string" || !this.actors.has(first)) {
+          throw new WorkflowError(
+            "UnknownActor",
+            "ask was called on a value that did not come from agent().",
+          );
+        }
+        return { kind: "ask", actorId: first, instructions: text(second) ?? "" };
+      case "world-read":
+        if (site.op === "run" && first !== site.command) {
+          throw new WorkflowError("DriverError", `Only "${site.command}" was approved at ${site.id}.`);
+        }
+        return { kind: "world", call: { op: site.op, args } };
+      case "question": {
+        const { context, suggestions } = isJsonObject(second) ? second : {};
+        return {
+          kind: "question",
+          question: text(first) ?? "",
+          context: text(context),
+          pick: site.pick,
+          suggestions: Array.isArray(suggestions)
+            ? suggestions.flatMap((each) => text(each) ?? [])
+            : undefined,
+        };
+      }
+      case "hole":
+        return { kind: "hole", name: site.name, prompt: text(first)?.slice(0, LIMITS.holePromptLength) };
+      case "join":
+        throw new WorkflowError("MissingAskSpec", `${site.id} is not a site that can be called.`);
+    }
+  }
+
+  private createActor(actor: Actor): void {
+    const { name, persona } = actor;
+    if (this.actors.size >= LIMITS.actors) {
+      throw new WorkflowError(
+        "DriverError",
+        `A run may create ${formatCount(LIMITS.actors)} subagents at most.`,
+      );
+    }
+    if (persona.model !== undefined && !this.script.models.includes(persona.model) && !this.asksForModel) {
+      throw new WorkflowError(
+        "DriverError",
+        `The approved script does not name the model "${persona.model}".`,
+      );
+    }
+    if (name !== undefined && this.actorNames.has(name)) {
+      throw new WorkflowError(
+        "DuplicateActorName",
+        `Two subagents are named "${name}". Keep the first and ask it again, or give each its own name.`,
+      );
+    }
+    if (name !== undefined) this.actorNames.add(name);
+    this.actors.set(actor.actorId, actor);
+    if (!this.replay.isRepeat("actor-created")) this.record({ type: "actor-created", ...actor });
+  }
+
+  private report(nodeId: NodeId, item: Json, artifactId: string | undefined): void {
+    if (artifactId !== undefined && !this.artifacts.isDashboard(artifactId)) {
+      throw new WorkflowError(
+        "ArtifactUndeclared",
+        `Declare the dashboard "${artifactId}" before reporting to it.`,
+      );
+    }
+    const bytes = byteLength(JSON.stringify(item));
+    const passed =
+      (bytes > LIMITS.reportBytes && `${formatBytes(LIMITS.reportBytes)} for one item`) ||
+      (++this.reports.count > LIMITS.reports && `${formatCount(LIMITS.reports)} items in a run`) ||
+      ((this.reports.bytes += bytes) > LIMITS.allReportsBytes &&
+        `${formatBytes(LIMITS.allReportsBytes)} in a run`);
+    if (passed) throw new WorkflowError("ReportCapExceeded", `report() passed its cap of ${passed}.`);
+    if (!this.replay.isRepeat("report")) this.record({ type: "report", nodeId, item, artifactId });
+  }
+
+  /** Past the cap, progress is dropped with a notice: too many logs should not cost a run its work. */
+  private recordProgress(event: EngineEvent & { type: "log" | "phase-entered" }, size: number): void {
+    if (this.progress.muted) return;
+    this.progress.muted =
+      ++this.progress.lines > LIMITS.progressLines || (this.progress.bytes += size) > LIMITS.progressBytes;
+    const cap = `${formatCount(LIMITS.progressLines)} lines or ${formatBytes(LIMITS.progressBytes)}`;
+    const kept: typeof event = this.progress.muted
+      ? { type: "log", message: `The log passed its cap of ${cap}. Later logs and phases are not kept.` }
+      : event;
+    if (!this.replay.isRepeat(kept.type)) this.record(kept);
+  }
+}
+
+function text(value: Json | undefined): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+function persona(given: Json | undefined): Persona {
+  if (!isJsonObject(given)) return { system: text(given) };
+  return {
+    system: text(given.system),
+    model: text(given.model),
+    readOnly: given.readOnly ? true : undefined,
+    maxRounds: typeof given.maxRounds === "number" ? given.maxRounds : undefined,
+  };
+}

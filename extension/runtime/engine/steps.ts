@@ -1,0 +1,84 @@
+import type { AskResult } from "../../protocol/ask";
+import type { Actor, EngineEvent, NodeId, Outcome, RunOrigin } from "../../protocol/events";
+import { siteOf } from "../../protocol/events";
+import type { Site, SiteId } from "../../protocol/script";
+import type { Observation } from "../../protocol/world";
+import type { Artifacts } from "./artifacts";
+import type { EnginePorts, ReusePort } from "./ports";
+import { insteadOfRepeating } from "./repeatedCommand";
+import { sampleOf } from "../rehearsal/samples";
+import type { Step } from "./scriptReader";
+
+export type StepResult = AskResult & { saw?: Observation[] };
+export type QueueName = "asks" | "commands" | "reads" | "artifacts" | "people";
+
+export interface StepContext {
+  ports: EnginePorts;
+  origin: RunOrigin;
+  actors: ReadonlyMap<NodeId, Actor>;
+  sites: ReadonlyMap<SiteId, Site>;
+  artifacts: Artifacts;
+  reuse?: ReusePort;
+  record: (event: EngineEvent) => void;
+}
+
+export function queueOf({ input }: Step): QueueName {
+  if (input.kind === "world") return input.call.op === "run" ? "commands" : "reads";
+  return input.kind === "ask" ? "asks" : input.kind === "artifact" ? "artifacts" : "people";
+}
+
+/** Reads and artifacts are quick and safe to repeat, so only their results are recorded. */
+export function isAnnounced(step: Step): boolean {
+  const queue = queueOf(step);
+  return queue !== "reads" && queue !== "artifacts";
+}
+
+const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: "settled", outcome, saw });
+
+/** Carries out one step for real, or as a rehearsal does. */
+export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
+  const { nodeId, site, input } = step;
+  const { ports, origin, actors, sites, artifacts, record } = context;
+  const repeat = input.kind === "world" && context.reuse?.repeatOf(step);
+  const instead =
+    repeat && (await insteadOfRepeating({ nodeId, call: input.call, ...repeat }, ports, signal));
+  if (instead) return instead;
+  if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
+  signal.throwIfAborted();
+  const schema = origin.script.schemas[site.id];
+  if (origin.rehearsal && isAnnounced(step)) {
+    const turn = Number(nodeId.slice(site.id.length + 1));
+    const offered =
+      input.kind === "question" ? input.suggestions?.[(turn - 1) % input.suggestions.length] : undefined;
+    const value =
+      input.kind === "world" ? { exitCode: 0, stdout: "", stderr: "" } : (offered ?? sampleOf(schema, turn));
+    return settled({ ok: true, value });
+  }
+  switch (input.kind) {
+    case "ask": {
+      const actorSite = sites.get(siteOf(input.actorId));
+      const submit = actorSite?.kind === "actor" ? actorSite.submit : ({ kind: "generic" } as const);
+      const actor = actors.get(input.actorId)!;
+      return ports.crew.answer({ nodeId, actor, instructions: input.instructions, schema, submit }, signal);
+    }
+    case "question": {
+      const { kind, ...question } = input;
+      return ports.crew.askUser({ nodeId, ...question }, signal);
+    }
+    case "world": {
+      if (input.call.op === "run") {
+        // The intent must be on disk first, or a resume could repeat the command without knowing.
+        await ports.journal.sync();
+        signal.throwIfAborted();
+      }
+      const { outcome, saw } = await ports.world.perform(input.call, signal);
+      return settled(outcome, saw);
+    }
+    case "artifact": {
+      const kind = site.kind === "artifact" && site.artifactKind === "file" ? "file" : "markdown";
+      return settled({ ok: true, value: await artifacts.publish(nodeId, input.artifactId, kind, step.args) });
+    }
+    case "hole":
+      throw new Error("Only a fill settles a hole.");
+  }
+}

@@ -1,0 +1,58 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { BlobStore } from "../../protocol/world";
+import { sha256 } from "../../workspace/files/hash";
+import { OWNER_ONLY_FOLDER, replaceFileSync, syncFile, syncFolder } from "../../base/files";
+import { JournalDamage } from "./format";
+
+export class Blobs implements BlobStore {
+  private readonly folder: string;
+
+  constructor(runFolder: string) {
+    this.folder = path.join(runFolder, "blobs");
+  }
+
+  /** Safe from a killed process at once, and from a power cut after `sync`. */
+  write(content: string | Uint8Array): string {
+    const hash = sha256(content);
+    const file = this.fileOf(hash);
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size !== Buffer.byteLength(content)) {
+      fs.mkdirSync(this.folder, OWNER_ONLY_FOLDER);
+      replaceFileSync(file, content);
+    }
+    return hash;
+  }
+
+  async sync(hashes: string[]): Promise<void> {
+    for (const hash of hashes) await syncFile(this.fileOf(hash));
+    if (hashes.length > 0) await syncFolder(this.folder);
+  }
+
+  async put(bytes: Uint8Array): Promise<string> {
+    const hash = this.write(bytes);
+    await this.sync([hash]);
+    return hash;
+  }
+
+  /** Takes another run's synced blobs, as hard links, which outlive that run's deletion. */
+  async takeFrom(other: Blobs, hashes: string[]): Promise<void> {
+    fs.mkdirSync(this.folder, OWNER_ONLY_FOLDER);
+    for (const hash of hashes) {
+      if (!fs.existsSync(other.fileOf(hash))) throw damaged(hash);
+      if (!fs.existsSync(this.fileOf(hash))) fs.linkSync(other.fileOf(hash), this.fileOf(hash));
+    }
+    await syncFolder(this.folder);
+  }
+
+  async get(hash: string): Promise<Buffer> {
+    const bytes = await fs.promises.readFile(this.fileOf(hash)).catch(() => undefined);
+    if (!bytes || sha256(bytes) !== hash) throw damaged(hash);
+    return bytes;
+  }
+
+  private fileOf(hash: string): string {
+    return path.join(this.folder, path.basename(hash));
+  }
+}
+
+const damaged = (hash: string) => new JournalDamage(`blobs/${hash} is missing or altered`);

@@ -1,0 +1,48 @@
+import path from "node:path";
+import type { RunEvent } from "../../protocol/events";
+import { Blobs } from "./blobs";
+import type { Databases } from "./database";
+import { JournalDamage, jsonOf, recordsAfter } from "./format";
+import { inTurns } from "../../base/inTurns";
+import { listSegments, readSegments } from "./tail";
+
+/** A run's events after `after`. Safe while its owner appends and folds. */
+export async function readJournal(folder: string, databases: Databases, after = 0): Promise<RunEvent[]> {
+  try {
+    // The tail first. A segment is removed only once the database has it, so this order misses nothing.
+    const tail = await readSegments(folder, listSegments(folder));
+    const folded = recordsAfter(after, await databases.read(folder, after));
+    return await decode(folded.concat(recordsAfter(after + folded.length, tail)), new Blobs(folder));
+  } catch (error) {
+    throw error instanceof JournalDamage ? unreadable(folder, error) : error;
+  }
+}
+
+export function unreadable(folder: string, { message }: Error): JournalDamage {
+  return new JournalDamage(
+    `Cannot open run ${path.basename(folder)}: ${message}. Its files are untouched, in ${folder}`,
+  );
+}
+
+type StoredEvent = RunEvent & { blobs?: Record<string, string> };
+
+async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
+  const events: RunEvent[] = [];
+  // A large file that was read many times is held once.
+  const values = new Map<string, unknown>();
+
+  async function restoreBlobs(event: StoredEvent, hashes: Record<string, string>): Promise<void> {
+    for (const [field, hash] of Object.entries(hashes)) {
+      if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
+      Object.assign(event, { [field]: values.get(hash) });
+    }
+    delete event.blobs;
+  }
+
+  await inTurns(records, (record) => {
+    const event = JSON.parse(jsonOf(record)) as StoredEvent;
+    events.push(event);
+    return event.blobs && restoreBlobs(event, event.blobs);
+  });
+  return events;
+}

@@ -1,0 +1,54 @@
+import type { NodeId } from "../../../protocol/events";
+import type { ArtifactKind, SiteId } from "../../../protocol/script";
+import type { ScriptStart } from "../../../protocol/wire";
+import { Channel } from "./channel";
+
+export interface EngineLink {
+  /** A call that has no reply. */
+  tell(siteId: SiteId, args: unknown[]): NodeId;
+  request(siteId: SiteId, args: unknown[]): Promise<unknown>;
+  nextNodeId(siteId: SiteId): NodeId;
+  announce(message: { type: "log"; message: string } | { type: "phase"; name: string }): void;
+}
+
+type Body = () => Promise<unknown>;
+
+/** The `__host` object that lowered code calls. */
+export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptStart) {
+  const actorIds = new WeakMap<object, NodeId>();
+  const parked = new Set(parkedHoles);
+  const future = async (body: Body) => await body();
+
+  return {
+    args: Object.freeze(args),
+    run: Object.freeze(run),
+    model: (id: string) => id,
+    channel: (name?: string) => new Channel(name),
+    future,
+    log: (message: unknown) => link.announce({ type: "log", message: String(message) }),
+    enterPhase: (name: string) => link.announce({ type: "phase", name: name.trim() }),
+    createActor(siteId: SiteId, name?: unknown, persona?: unknown) {
+      const handle = Object.freeze({});
+      actorIds.set(handle, link.tell(siteId, [name, persona]));
+      return handle;
+    },
+    ask: (siteId: SiteId, actor: object, instructions: unknown) =>
+      link.request(siteId, [actorIds.get(actor), String(instructions)]),
+    askUser: (siteId: SiteId, question: unknown, options?: unknown) =>
+      link.request(siteId, [String(question), options]),
+    worldRead: (siteId: SiteId, _op: string, callArgs: unknown[]) => link.request(siteId, callArgs),
+    report: (siteId: SiteId, item: unknown) => void link.tell(siteId, [item]),
+    artifact: (siteId: SiteId, kind: ArtifactKind, callArgs: unknown[]) =>
+      kind === "file" || kind === "markdown"
+        ? link.request(siteId, callArgs)
+        : void link.tell(siteId, callArgs),
+    hole(siteId: SiteId, name: string, ...rest: (string | Body | undefined)[]) {
+      const prompt = rest.find((part) => typeof part === "string");
+      const body = rest.find((part) => typeof part === "function");
+      link.announce({ type: "phase", name: name.trim() });
+      if (body && !parked.has(link.nextNodeId(siteId))) return future(body);
+      // A value fill delivers its value; a code fill delivers none.
+      return link.request(siteId, [prompt]).then((value) => (value === undefined ? body?.() : value));
+    },
+  };
+}

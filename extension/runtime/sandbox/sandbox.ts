@@ -1,0 +1,91 @@
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import type { ScriptListener, ScriptPort } from "../engine/ports";
+import type { ScriptMessage } from "../../protocol/wire";
+import { LineSplitter } from "../../base/lines";
+import { Outbox } from "./outbox";
+import { endWithUs } from "../../base/reaper";
+import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
+import { Vigil } from "./vigil";
+
+const MAX_MESSAGE_MIB = 64;
+const MAX_UNREAD_MIB = 512;
+const STDERR_KEPT = 8192;
+const BYTES_PER_TURN = 8192;
+
+/** Starts a child at once, so that it boots while the caller prepares. It runs nothing until `start`. */
+export function spawnSandbox(distDir: string): ScriptPort {
+  const { args, env } = childInvocation(fs.realpathSync(distDir), process);
+  // Its own process group, so that Ctrl-C reaches only the owner, which records why the run stopped.
+  const child = spawn(process.execPath, args, { env, detached: process.platform !== "win32" });
+  endWithUs(child);
+  const splitter = new LineSplitter();
+  const vigil = new Vigil();
+  let listener: ScriptListener | undefined;
+  let crash: string | undefined;
+  let stderr = "";
+  let outbox: Outbox | undefined;
+
+  function close(): void {
+    listener = undefined;
+    child.kill("SIGKILL");
+    child.stdout.destroy();
+  }
+
+  function crashed(cause: string): void {
+    crash ??= cause;
+    listener?.crashed(crash);
+    close();
+  }
+
+  /** Leaves the rest of a flood for later turns, or it would starve the editor and any stop request. */
+  function oneTurnOf(chunk: Buffer): Buffer {
+    if (chunk.length <= BYTES_PER_TURN) return chunk;
+    const end = chunk.indexOf("\n", BYTES_PER_TURN) + 1 || chunk.length;
+    child.stdout.pause().unshift(chunk.subarray(end));
+    setImmediate(() => child.stdout.resume());
+    return chunk.subarray(0, end);
+  }
+
+  function receive(chunk: Buffer): void {
+    vigil.callReceived();
+    if (outbox && outbox.backlog > MAX_UNREAD_MIB * 2 ** 20) {
+      return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
+    }
+    const lines = splitter.push(oneTurnOf(chunk));
+    if (splitter.pendingBytes > MAX_MESSAGE_MIB * 2 ** 20) {
+      return crashed(`The script sent a single value of over ${MAX_MESSAGE_MIB} MiB.`);
+    }
+    try {
+      for (const line of lines) listener?.receive(JSON.parse(line) as ScriptMessage);
+    } catch (error) {
+      crashed(`The script's process sent a message that could not be handled: ${String(error)}`);
+    }
+  }
+
+  child.stdout.on("data", receive);
+  child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT)));
+  // A broken pipe means that the child is gone, which "close" reports with its cause.
+  child.stdin.on("error", () => {});
+  child.on("error", (error) => crashed(`The script's process could not start: ${error.message}`));
+  child.on("close", (code, signal) =>
+    crashed(
+      /heap|out of memory/i.test(stderr)
+        ? `The script ran out of memory; it may use ${HEAP_CAP_MIB} MiB.`
+        : `The script's process ended (${signal ?? `exit code ${code}`}). ${stderr}`.trim(),
+    ),
+  );
+
+  return {
+    start(start, recorded, scriptListener) {
+      listener = scriptListener;
+      if (crash) return crashed(crash);
+      outbox = new Outbox(child.stdin, [start, ...recorded]);
+    },
+    deliver(delivery) {
+      outbox?.send(delivery);
+      vigil.resultSent();
+    },
+    close,
+  };
+}

@@ -1,0 +1,89 @@
+// English unless the process has configured a translation, which the CLI never does.
+import { t } from "@vscode/l10n";
+import type { StopReason } from "../protocol/events";
+import type { Usage } from "../protocol/runState";
+import type { ScriptManifest } from "../protocol/script";
+import type { RunSummary } from "../protocol/summary";
+import type { WorldCall } from "../protocol/world";
+
+const STOP_WORDS: Record<StopReason, () => string> = {
+  user: () => t("stopped"),
+  model: () => t("stopped by chat"),
+  provider: () => t("stopped by the provider"),
+  budget: () => t("stopped at its budget"),
+  interrupted: () => t("interrupted"),
+  superseded: () => t("superseded"),
+  command: () => t("stopped before repeating a command"),
+};
+
+function stateWords({ status, reason, needsYou }: RunSummary): string {
+  if (status === "stopped") return STOP_WORDS[reason ?? "user"]();
+  if (needsYou > 0) return t("needs you");
+  return { running: t("running"), completed: t("completed"), errored: t("errored") }[status];
+}
+
+/** A run's headline, such as "completed, 2 asks failed". Caught failures count too. */
+export function statusWords(summary: RunSummary): string {
+  const { rehearsal, asks, damage, failure } = summary;
+  if (damage) return t("unreadable");
+  const state = rehearsal ? t("rehearsal {0}", stateWords(summary)) : stateWords(summary);
+  const headline = asks.failed > 0 ? t("{0}, {1} failed", state, plural(asks.failed, "ask")) : state;
+  return failure ? t("{0}: {1}", headline, failure) : headline;
+}
+
+/** Translated by its English, with the count as a placeholder: "{0} ask" and "{0} asks". */
+export function plural(count: number, noun: string): string {
+  return t(`{0} ${noun}${count === 1 ? "" : "s"}`, formatCount(count));
+}
+
+// By hand because the first use of Intl costs a short command a tenth of its time.
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 9950) return t("{0}s", (ms / 1000).toFixed(1));
+  if (seconds < 60) return t("{0}s", seconds);
+  if (seconds < 3600) return t("{0}m {1}s", Math.floor(seconds / 60), seconds % 60);
+  return t("{0}h {1}m", Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60));
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "KiB", "MiB", "GiB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+}
+
+export function formatUsage({ requests, tokens, estimated }: Usage): string {
+  const counts = [plural(requests, "request"), plural(tokens, "token")];
+  return estimated ? t("{0}, {1} (estimated)", ...counts) : t("{0}, {1}", ...counts);
+}
+
+/** Spells out the marks that reorder text, so that code reads as it runs. */
+export function withControlsShown(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}
+
+/** For reading only. A computed argument is shown in angle quotes, as its source text. */
+export function commandLine(program: string, args: (string | { text: string; literal: boolean })[]): string {
+  const quoted = (word: string) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : JSON.stringify(word));
+  const words = args.map((arg) => {
+    if (typeof arg === "string") return quoted(arg);
+    return arg.literal ? quoted(arg.text) : `‹${arg.text}›`;
+  });
+  return withControlsShown([quoted(program), ...words].join(" "));
+}
+
+/** Each distinct command, with its arguments as written. */
+export function commandsOf({ commands }: ScriptManifest): string[] {
+  return [...new Set(commands.map(({ program, args }) => commandLine(program, args)))];
+}
+
+/** A step on the workspace as it was called: a command line, or an operation and its arguments. */
+export function describeCall({ op, args }: WorldCall): string {
+  const words = (op === "run" ? args.slice(0, 2).flat() : [op, ...args])
+    .filter((word) => word !== null)
+    .map((word) => (typeof word === "string" ? word : JSON.stringify(word)));
+  return commandLine(words[0] ?? op, words.slice(1));
+}

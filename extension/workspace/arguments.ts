@@ -1,0 +1,63 @@
+import { isJsonObject, type Json } from "../base/json";
+import { formatBytes } from "../wording/words";
+import type { RunOptions } from "./commands/commands";
+import { capExceeded, driverError } from "./failures";
+import { CAPS, DEFAULT_TIMEOUT_MS } from "./limits";
+
+type Argument = Json | undefined;
+
+function invalid(name: string, expected: string, value: Argument): Error {
+  const got = JSON.stringify(value ?? undefined) ?? "nothing";
+  return driverError(
+    `${name} must be ${expected}, but got ${got.length > 80 ? `${got.slice(0, 80)}…` : got}.`,
+  );
+}
+
+function systemText(name: string, value: Argument): string {
+  if (typeof value !== "string") throw invalid(name, "a string", value);
+  if (value.includes("\0")) throw invalid(name, "free of NUL characters", value);
+  return value;
+}
+
+export function text(name: string, value: Argument): string {
+  if (value === "") throw invalid(name, "a non-empty string", value);
+  return systemText(name, value);
+}
+
+export function optionalText(name: string, value: Argument): string | undefined {
+  return value === undefined || value === null ? undefined : text(name, value);
+}
+
+export function wholeNumber(name: string, value: Argument): number {
+  if (typeof value === "number" && Number.isInteger(value) && value >= 0) return value;
+  throw invalid(name, "a whole number, 0 or more", value);
+}
+
+export function commandArguments(value: Argument): string[] {
+  const list = value ?? [];
+  if (!Array.isArray(list)) throw invalid("world.run: args", "an array of strings", value);
+  return list.map((item, index) => systemText(`world.run: args[${index}]`, item));
+}
+
+export function runOptions(value: Argument): RunOptions {
+  const options = value ?? {};
+  if (!isJsonObject(options)) throw invalid("world.run: opts", "an object", value);
+  // Ignoring a `cwd` or an `env` would run the command somewhere, or somehow, that was not meant.
+  const unknown = Object.keys(options).find((key) => key !== "timeoutMs" && key !== "output");
+  if (unknown !== undefined) throw invalid("world.run: an option", '"timeoutMs" or "output"', unknown);
+  const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) {
+    throw invalid("world.run: timeoutMs", "a number above 0", timeoutMs);
+  }
+  return { timeoutMs, output: outputMode(options.output ?? "full") };
+}
+
+function outputMode(value: Json): RunOptions["output"] {
+  if (value === "full" || value === "discard") return value;
+  if (!isJsonObject(value)) throw invalid("world.run: output", '"full", "discard" or { tail: bytes }', value);
+  const tail = wholeNumber("world.run: output.tail", value.tail);
+  if (tail > CAPS.streamBytes) {
+    throw capExceeded(`world.run: output.tail is over the limit of ${formatBytes(CAPS.streamBytes)}.`);
+  }
+  return { tail };
+}

@@ -1,0 +1,113 @@
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import path from "node:path";
+import { WorkflowError, type ErrorCode } from "../../protocol/errors";
+import { formatBytes } from "../../wording/words";
+import type { Observation } from "../../protocol/world";
+import { cannot, driverError, isMissing } from "../failures";
+import { contentHash, hashFile, sha256 } from "./hash";
+import { CAPS, fileSlots } from "../limits";
+import { locateInside, type Location } from "./locate";
+import type { Overlay, Workspace } from "../workspace";
+
+export const BOM = "\uFEFF";
+/** Up to here, reading in place is quicker than one trip to the thread pool. */
+const SMALL_FILE_BYTES = 64 * 1024;
+// Opening a FIFO would otherwise wait for a writer, for ever.
+const OPEN_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0);
+export const utf8 = new TextDecoder();
+
+export async function readText(workspace: Workspace, file: Location, overlay?: Overlay) {
+  const standIn = overlay?.get(file.path);
+  const bytes = standIn === undefined ? await currentBytes(workspace, file) : standIn;
+  const saw = observe(file, contentHash(bytes));
+  if (!bytes) throw driverError(`Cannot read ${file.namedPath}: there is no such file.`, saw);
+  if (isUtf8(bytes)) return { text: utf8.decode(bytes), saw };
+  throw driverError(
+    `Cannot read ${file.namedPath}: it is not UTF-8 text. Skip it, or save it as UTF-8.`,
+    saw,
+  );
+}
+
+export async function readBytes(workspace: Workspace, given: string, maxBytes: number): Promise<Uint8Array> {
+  const file = locateInside(workspace, given, "ArtifactPathOutsideWorkspace");
+  const bytes = await diskBytes(file, maxBytes, "ArtifactTooLarge").catch((error: WorkflowError) => {
+    throw error.code === "DriverError" ? new WorkflowError("ArtifactSourceMissing", error.message) : error;
+  });
+  if (bytes) return bytes;
+  throw new WorkflowError(
+    "ArtifactSourceMissing",
+    `Cannot publish ${file.namedPath}: there is no such file.`,
+  );
+}
+
+/** A link is observed under both names, so that pointing it elsewhere counts as a change. */
+export function observe(file: Location, hash: string | null): Observation[] {
+  const saw: Observation[] = [{ kind: "file", path: file.path, hash }];
+  if (file.namedPath !== file.path) saw.push({ kind: "file", path: file.namedPath, hash });
+  return saw;
+}
+
+/** The editor's unsaved document for a file, under whichever of its names it was opened. */
+export function unsavedDocument({ buffers, openedRoot }: Workspace, file: Location) {
+  if (!buffers) return undefined;
+  for (const name of [file.path, file.namedPath, file.realPath]) {
+    const absolutePath = path.resolve(openedRoot, name);
+    const text = buffers.unsavedText(absolutePath);
+    if (text !== undefined) {
+      return { text, replace: (newText: string) => buffers.replaceUnsavedText(absolutePath, newText) };
+    }
+  }
+  return undefined;
+}
+
+/** What the file holds, or would hold if the user saved it now. Null if there is no file. */
+export async function currentBytes(workspace: Workspace, file: Location): Promise<Buffer | null> {
+  const saved = await diskBytes(file, CAPS.fileBytes, "WorldReadCapExceeded");
+  const unsaved = unsavedDocument(workspace, file);
+  if (!unsaved) return saved;
+  // The editor hides a BOM and writes it back, and saving must not change the hash.
+  return Buffer.from((saved?.toString("utf8", 0, 3) === BOM ? BOM : "") + unsaved.text);
+}
+
+export async function currentHash(workspace: Workspace, file: Location): Promise<string | null> {
+  try {
+    const stats = fs.statSync(file.realPath, { throwIfNoEntry: false });
+    // Equal to no content's hash, nor to null.
+    if (stats && !stats.isFile()) return sha256(`\0not a file: ${file.path}`);
+    if (stats && stats.size > CAPS.fileBytes) return await hashFile(file.realPath, stats.size);
+    return contentHash(await currentBytes(workspace, file));
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw cannot(`read ${file.namedPath}`, error);
+  }
+}
+
+async function diskBytes(file: Location, maxBytes: number, tooLarge: ErrorCode): Promise<Buffer | null> {
+  try {
+    const descriptor = fs.openSync(file.realPath, OPEN_FLAGS);
+    try {
+      const stats = fs.fstatSync(descriptor);
+      if (stats.isDirectory()) throw new Error("it is a folder. List its files with a glob.");
+      if (!stats.isFile()) throw new Error("it is a pipe or a device, not a file.");
+      if (stats.size > maxBytes) {
+        throw new WorkflowError(
+          tooLarge,
+          `${file.namedPath} is ${formatBytes(stats.size)}, over the limit of ${formatBytes(maxBytes)}.`,
+        );
+      }
+      if (stats.size <= SMALL_FILE_BYTES) {
+        // One spare byte shows, with no second call, that the size was the whole of it.
+        const bytes = Buffer.allocUnsafe(stats.size + 1);
+        const length = fs.readSync(descriptor, bytes, 0, bytes.length, 0);
+        if (length === stats.size) return bytes.subarray(0, length);
+      }
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    return await fileSlots(() => fs.promises.readFile(file.realPath));
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw cannot(`read ${file.namedPath}`, error);
+  }
+}

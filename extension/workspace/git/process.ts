@@ -1,0 +1,56 @@
+import fs from "node:fs";
+import path from "node:path";
+import { cannot, driverError, systemCode } from "../failures";
+import { querySlots } from "../limits";
+import { collect } from "../commands/output";
+import { runProcess, type ProcessRequest } from "../commands/process";
+
+const GLOBAL_FLAGS = [
+  ...["--no-optional-locks", "-c", "core.quotePath=false"],
+  // Ordinary files named HEAD and config would pass for a repository, whose config can name programs to run.
+  ...["-c", "safe.bareRepository=explicit"],
+];
+let program: string | undefined;
+
+export function runGit({ args, ...request }: Omit<ProcessRequest, "program">) {
+  program ??= process.platform === "win32" ? gitOnWindows() : "git";
+  return runProcess(querySlots, { ...request, program, args: [...GLOBAL_FLAGS, ...args] });
+}
+
+/** A bare name is looked for in the workspace first, where a subagent can write a git.cmd. */
+function gitOnWindows(): string {
+  const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  return folders.map((folder) => path.join(folder, "git.exe")).find((file) => fs.existsSync(file)) ?? "git";
+}
+
+/** Resolves to its output. Under `--quiet`, exit code 1 is an answer, "no", and not a failure. */
+export async function git(
+  cwd: string,
+  args: string[],
+  signal?: AbortSignal,
+  stdout = collect(Infinity),
+): Promise<string> {
+  const stderr = collect(4096);
+  const { exitCode } = await runGit({
+    args: ["--literal-pathspecs", ...args],
+    cwd,
+    // Its messages are matched below.
+    env: { LANGUAGE: "en" },
+    signal,
+    stdout: stdout.sink,
+    stderr: stderr.sink,
+  }).catch((error: unknown) => {
+    const absent = systemCode(error) === "ENOENT";
+    throw cannot(
+      "run git",
+      absent ? "it is not installed, or not on the PATH. Install git and retry." : error,
+    );
+  });
+  if (exitCode === 0 || (exitCode === 1 && args.includes("--quiet"))) return stdout.text();
+  if (/not a git repository/i.test(stderr.text())) {
+    throw driverError(
+      `${cwd} is not a git repository. Open a folder that is in one, run "git init", or use files.glob.`,
+    );
+  }
+  throw driverError(`git failed: ${stderr.text().trim()}`);
+}

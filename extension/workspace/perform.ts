@@ -1,0 +1,69 @@
+import type { Json } from "../base/json";
+import type { Observation, WorldCall } from "../protocol/world";
+import { commandArguments, optionalText, runOptions, text, wholeNumber } from "./arguments";
+import { runProgram } from "./commands/commands";
+import { driverError } from "./failures";
+import { readText } from "./files/reading";
+import { gitChangedFiles, gitDiff, gitLog, gitStatus } from "./git/git";
+import { sha256 } from "./files/hash";
+import { DEFAULT_LOG_COMMITS } from "./limits";
+import { locateInside } from "./files/locate";
+import { glob, grep } from "./search/search";
+import { throwIfStopped } from "./stopping";
+import type { Overlay, Workspace } from "./workspace";
+
+export async function perform(
+  workspace: Workspace,
+  call: WorldCall,
+  signal: AbortSignal,
+  overlay?: Overlay,
+): Promise<{ value: Json; saw: Observation[] }> {
+  throwIfStopped(signal);
+  if (!Array.isArray(call.args)) throw driverError(`The arguments of ${call.op} must be an array.`);
+  const [first, second, third] = call.args;
+  const scope = { signal, overlay, forModel: call.forModel };
+  const query = async (answer: Promise<Json>) => {
+    const value = await answer;
+    return { value, saw: [{ kind: "query" as const, call, hash: sha256(JSON.stringify(value)) }] };
+  };
+
+  switch (call.op) {
+    case "read": {
+      const read = await readText(
+        workspace,
+        locateInside(workspace, text("files.read: path", first)),
+        overlay,
+      );
+      return { value: read.text, saw: read.saw };
+    }
+    case "glob":
+      return query(glob(workspace, text("files.glob: pattern", first), scope));
+    case "grep": {
+      const pattern = text("files.grep: pattern", first);
+      return query(grep(workspace, pattern, optionalText("files.grep: glob", second), scope));
+    }
+    case "git-changed-files":
+      return query(gitChangedFiles(workspace, optionalText("git.changedFiles: base", first), signal));
+    case "git-diff": {
+      const base = optionalText("git.diff: base", first);
+      return query(gitDiff(workspace, base, optionalText("git.diff: path", second), signal));
+    }
+    case "git-status":
+      return query(gitStatus(workspace, signal));
+    case "git-log":
+      return query(gitLog(workspace, wholeNumber("git.log: count", first ?? DEFAULT_LOG_COMMITS), signal));
+    case "run": {
+      const program = text("world.run: cmd", first);
+      const value = await runProgram(
+        workspace.root,
+        program,
+        commandArguments(second),
+        runOptions(third),
+        signal,
+      );
+      return { value, saw: [] };
+    }
+    default:
+      throw driverError(`There is no operation ${JSON.stringify(call.op)}.`);
+  }
+}

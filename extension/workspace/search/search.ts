@@ -1,0 +1,176 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { formatBytes } from "../../wording/words";
+import { aliasFinder } from "../files/aliases";
+import { capExceeded } from "../failures";
+import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
+import { utf8 } from "../files/reading";
+import { CAPS, fileSlots, MODEL_CAPS } from "../limits";
+import { locate } from "../files/locate";
+import { findMatches, listFiles, type Match, type OnMatch } from "./ripgrep";
+import { isSecret } from "../secrets/secretFiles";
+import { holdsSecret } from "../secrets/secretText";
+import { isTemporary } from "../files/temporaries";
+import type { Overlay, Workspace } from "../workspace";
+
+const EXCERPT_BYTES = 400;
+const LEAD_BYTES = 100;
+
+interface Scope {
+  signal: AbortSignal;
+  overlay?: Overlay;
+  forModel?: boolean;
+}
+
+/** The files that a search looks through. */
+interface Haystack {
+  workspace: Workspace;
+  filter: FileFilter;
+  /** Searched in place of what is on disk. */
+  standIns: Overlay;
+  signal: AbortSignal;
+}
+
+export async function glob(workspace: Workspace, pattern: string, { signal, overlay, forModel }: Scope) {
+  const caps = forModel ? MODEL_CAPS : CAPS;
+  const filter = await fileFilter(workspace, pattern, { folders: forModel });
+  const found: string[] = [];
+  await eachFile(workspace, filter, signal, overlay, (file) => {
+    if (found.push(file) <= caps.globFiles) return;
+    throw capExceeded(
+      `The glob ${JSON.stringify(pattern)} matches more than ${caps.globFiles} files. ` +
+        `Narrow it, or take one folder at a time.`,
+    );
+  });
+  return found.sort();
+}
+
+export async function grep(
+  workspace: Workspace,
+  pattern: string,
+  fileGlob: string | undefined,
+  { signal, overlay, forModel }: Scope,
+): Promise<Match[]> {
+  const caps = forModel ? MODEL_CAPS : CAPS;
+  const filter =
+    fileGlob === undefined
+      ? EVERY_FILE
+      : await fileFilter(workspace, fileGlob, { folders: true, anyDepth: true });
+  const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
+  const haystack = { workspace, filter, standIns, signal };
+  const isHidden = forModel ? await secretFinder(haystack) : undefined;
+  const matches: Match[] = [];
+  let bytes = 0;
+  await eachMatch(haystack, pattern, (match, start) => {
+    // Before the count: even the number of hits would tell what a secret file holds.
+    if (isHidden?.(match.path)) return;
+    if (forModel) match.text = excerpt(match.text, start);
+    bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
+    if (matches.push(match) <= caps.grepMatches && bytes <= caps.grepBytes) return;
+    const limit = bytes > caps.grepBytes ? `${formatBytes(caps.grepBytes)} of` : caps.grepMatches;
+    throw capExceeded(
+      `The search for ${JSON.stringify(pattern)} finds more than ${limit} matching lines. ` +
+        `Narrow the pattern, or give a glob.`,
+    );
+  });
+  return matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+}
+
+/** Tells whether a file is secret, by any of its names or by what it holds. */
+async function secretFinder({ workspace, standIns }: Haystack): Promise<(file: string) => boolean> {
+  const aliasesOf = await aliasFinder(workspace);
+  const verdicts = new Map<string, boolean>();
+
+  function judge(file: string): boolean {
+    if ([file, ...aliasesOf(file)].some(isSecret)) return true;
+    const bytes = standIns.get(file) ?? startOf(path.join(workspace.root, file));
+    // Without its zero bytes, UTF-16 reads as ASCII too.
+    return !bytes || holdsSecret(utf8.decode(bytes).replaceAll("\0", ""));
+  }
+
+  return (file) => {
+    const verdict = verdicts.get(file) ?? judge(file);
+    verdicts.set(file, verdict);
+    return verdict;
+  };
+}
+
+/** As much of a file as `read_file` would take. Undefined if it has gone. */
+function startOf(file: string): Uint8Array | undefined {
+  let descriptor;
+  try {
+    descriptor = fs.openSync(file, "r");
+    const bytes = Buffer.allocUnsafe(Math.min(fs.fstatSync(descriptor).size, CAPS.fileBytes));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes));
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) {
+  const { workspace, filter, standIns, signal } = haystack;
+  const walk = { folder: workspace.root, flags: filter.flags, signal };
+  await findMatches(workspace, walk, pattern, (match, start) => {
+    if (filter.matches(match.path) && !standIns.has(match.path) && !isTemporary(match.path))
+      onMatch(match, start);
+  });
+  if ([...standIns.keys()].some((file) => filter.matches(file)))
+    await searchStandIns(haystack, pattern, onMatch);
+}
+
+function excerpt(line: string, start: number): string {
+  if (Buffer.byteLength(line) <= EXCERPT_BYTES) return line;
+  const bytes = Buffer.from(line);
+  const from = Math.max(0, start - LEAD_BYTES);
+  const text = bytes.toString("utf8", from, from + EXCERPT_BYTES).replace(/^\uFFFD+|\uFFFD+$/g, "");
+  return `${text} [… part of a line of ${bytes.length} bytes]`;
+}
+
+async function eachFile(
+  workspace: Workspace,
+  filter: FileFilter,
+  signal: AbortSignal,
+  overlay: Overlay | undefined,
+  onFile: (file: string) => void,
+): Promise<void> {
+  await listFiles(workspace, { folder: workspace.root, flags: filter.flags, signal }, (file) => {
+    if (filter.matches(file) && overlay?.get(file) !== null && !isTemporary(file)) onFile(file);
+  });
+  for (const [file, content] of overlay ?? []) {
+    // One that is on disk and was not listed is ignored.
+    if (!content || path.isAbsolute(file) || fs.existsSync(path.join(workspace.root, file))) continue;
+    if (filter.matches(file)) onFile(file);
+  }
+}
+
+function unsavedContents(workspace: Workspace): [string, Uint8Array][] {
+  return (workspace.buffers?.unsavedPaths?.() ?? []).flatMap((absolutePath) => {
+    const file = locate(workspace, absolutePath);
+    const text = workspace.buffers?.unsavedText(absolutePath);
+    return file.inside && text !== undefined ? [[file.path, Buffer.from(text)]] : [];
+  });
+}
+
+/** Through a private folder, so that one ripgrep call, with its own pattern syntax, covers them all. */
+async function searchStandIns(haystack: Haystack, pattern: string, onMatch: OnMatch) {
+  const { workspace, filter, standIns, signal } = haystack;
+  const files: [string, Uint8Array][] = [];
+  await eachFile(workspace, filter, signal, standIns, (file) => {
+    const content = standIns.get(file);
+    if (content) files.push([file, content]);
+  });
+  const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), "dwf-search-"));
+  try {
+    await fileSlots.map(files, ([, content], index) =>
+      fs.promises.writeFile(path.join(folder, `${index}`), content),
+    );
+    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, start) =>
+      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
+    );
+  } finally {
+    await fs.promises.rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,81 @@
+import type { Json } from "../base/json";
+import type { Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
+import { aliasFinder } from "./files/aliases";
+import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
+import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
+import { currentHash, readBytes, readText } from "./files/reading";
+import { cleanHashOf, refsOf } from "./git/basis";
+import { locate, type Location } from "./files/locate";
+import { perform } from "./perform";
+import { createSnapshotter } from "./git/snapshot";
+import { openWorkspace, type Overlay } from "./workspace";
+
+export interface WorldOptions {
+  root: string;
+  ripgrepPath: string;
+  buffers?: OpenBuffers;
+  /** Left out of snapshots, since editing the script is how a run is amended. */
+  scriptPath?: string;
+}
+
+/**
+ * Files, git and commands. Every failure is a `WorkflowError` whose message says what to do next;
+ * `observationsOf(error)` gives what a failed read or edit saw.
+ */
+export interface World {
+  /** The workspace's real path. */
+  readonly root: string;
+  /**
+   * Carries out a script's call, which may be malformed. `run` observes nothing: take a snapshot for it.
+   * With an overlay, `read`, `glob` and `grep` answer as if the files held those contents.
+   */
+  perform(
+    call: WorldCall,
+    signal: AbortSignal,
+    overlay?: Overlay,
+  ): Promise<{ value: Json; saw: Observation[] }>;
+  /** The workspace as it is at some moment after this call. */
+  snapshot(): Promise<WorkspaceState>;
+  /** Where a path leads, whether or not a file is there. The methods that take a `Location` check no permission. */
+  locate(path: string): Location;
+  /** The file's other names, through the workspace's symbolic links. */
+  aliasesOf(file: Location): Promise<string[]>;
+  /** The unsaved text if there is any, else the file's. No BOM; line ends as they are. */
+  readText(file: Location): Promise<{ text: string; saw: Observation[] }>;
+  /** The hash that reading this path would observe now: null if no file is there. */
+  hashOf(path: string): Promise<string | null>;
+  /** The hash that the file would have if it were clean: null if git does not track it, undefined if ignored. */
+  cleanHashOf(path: string): Promise<string | null | undefined>;
+  /** The branch or commit that a git query names. */
+  refsOf(call: WorldCall): Promise<string>;
+  /** The source of a file artifact, which must be in the workspace. */
+  readBytes(path: string, maxBytes: number): Promise<Uint8Array>;
+  /** Replaces the one occurrence of `oldText`, whatever its line ends. */
+  editFile(file: Location, oldText: string, newText: string, recorder: ChangeRecorder): Promise<Written>;
+  /** Creates the file and its folders, or replaces its text. */
+  writeFile(file: Location, content: string, recorder: ChangeRecorder): Promise<Written>;
+  /** Puts back exact bytes (null: no file), and says false if the content's hash is no longer `expected`. */
+  restoreFile(file: Location, expected: string | null, bytes: Uint8Array | null): Promise<boolean>;
+  /** Runs a line in the system's shell. A timeout resolves, with the output so far; a stop rejects. */
+  runShell(line: string, signal: AbortSignal, options?: ShellOptions): Promise<CommandResult>;
+}
+
+export function createWorld({ scriptPath, ...options }: WorldOptions): World {
+  const workspace = openWorkspace(options);
+  return {
+    root: workspace.root,
+    perform: (call, signal, overlay) => perform(workspace, call, signal, overlay),
+    snapshot: createSnapshotter(workspace, scriptPath),
+    locate: (path) => locate(workspace, path),
+    aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
+    readText: (file) => readText(workspace, file),
+    hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
+    cleanHashOf: (path) => cleanHashOf(workspace, path),
+    refsOf: (call) => refsOf(workspace, call),
+    readBytes: (path, maxBytes) => readBytes(workspace, path, maxBytes),
+    editFile: (file, oldText, newText, recorder) => editFile(workspace, file, oldText, newText, recorder),
+    writeFile: (file, content, recorder) => writeFile(workspace, file, content, recorder),
+    restoreFile: (file, expected, bytes) => restoreFile(workspace, file, expected, bytes),
+    runShell: (line, signal, shellOptions) => runShellLine(workspace.root, line, signal, shellOptions),
+  };
+}

@@ -1,0 +1,66 @@
+import { t } from "@vscode/l10n";
+import { exitCodeOf } from "../../extension/protocol/panels";
+import type { NodeState, NodeStatus, RunState, Usage } from "../../extension/protocol/runState";
+import { describeCall, formatCount } from "../../extension/wording/words";
+import { STATUS_LOOKS } from "../graph/progress";
+import type { RunModel } from "./RunModel";
+
+const WAITS = {
+  provider: t("waiting for the model's provider"),
+  answer: t("waiting for your answer"),
+  permission: t("waiting for your permission"),
+};
+
+export function nodeTitle({ input }: NodeState, state: RunState): string {
+  switch (input.kind) {
+    case "ask":
+      return state.actors[input.actorId]?.name ?? t("Subagent");
+    case "world":
+      return describeCall(input.call);
+    case "question":
+      return input.question;
+    case "hole":
+      return input.name;
+    case "artifact":
+      return input.artifactId;
+  }
+}
+
+/** A command completes whatever its exit code, but failing tests should not get a green tick. */
+function failingExitCode({ input, outcome }: NodeState): number | undefined {
+  return (input.kind === "world" && exitCodeOf(outcome)) || undefined;
+}
+
+export function nodeIcon(node: NodeState): { name: string; tone: string } {
+  if (failingExitCode(node)) return { name: "warning", tone: "warning" };
+  return { name: STATUS_LOOKS[node.status].icon, tone: node.status };
+}
+
+export function nodeStatusWords(node: NodeState): string {
+  const exitCode = failingExitCode(node);
+  if (exitCode) return t("exit code {0}", exitCode);
+  return node.waitingFor ? WAITS[node.waitingFor] : STATUS_LOOKS[node.status].word;
+}
+
+export function tokenCount({ tokens, estimated }: Usage): string {
+  return `${estimated ? "≈" : ""}${formatCount(tokens)}`;
+}
+
+export interface Span {
+  status: NodeStatus;
+  from: number;
+  to: number;
+}
+
+/** The stretches that a step spent queued, working and waiting, on the run's clock. */
+export function spansOf({ timeline }: NodeState, run: RunModel): Span[] {
+  return timeline.flatMap(({ status, at }, index) => {
+    if (status !== "queued" && status !== "running" && status !== "waiting") return [];
+    const next = timeline[index + 1];
+    return [{ status, from: run.clock(at), to: next ? run.clock(next.at) : run.elapsed }];
+  });
+}
+
+export function timeSpent(spans: Span[], status: NodeStatus): number {
+  return spans.reduce((sum, span) => sum + (span.status === status ? span.to - span.from : 0), 0);
+}
