@@ -1,19 +1,37 @@
-const pure = "^(language-server/compiler|extension/(protocol|engine))/";
 const forbid = (name, from, to) => ({ name, severity: "error", from, to });
+const inExtension = (folders) => `^extension/(${folders.join("|")})/`;
+
+const HOSTS = ["editor", "cli", "mcp"];
+/** From the top down. A folder imports only from those after it. */
+const LAYERS = [
+  ...["app", "runs", "reuse", "agent", "models", "runtime"],
+  ...["workspace", "wording", "protocol", "base", "workflows"],
+];
+const SHARED_WITH_PAGES = inExtension(["wording", "protocol", "base"]);
+const PURE = "^(language-server/compiler|extension/(wording|protocol|runtime/(engine|rehearsal)))/";
+const OURS = "^(extension|language-server|webview-ui)/";
 
 module.exports = {
   forbidden: [
-    forbid("pure-layers-do-no-io", { path: pure }, { dependencyTypes: ["core"] }),
-    forbid(
-      "pure-layers-stay-pure",
-      { path: pure },
-      { path: "^(extension|language-server|webview-ui)/", pathNot: pure },
+    ...LAYERS.map((layer, index) =>
+      forbid(
+        `${layer}-imports-only-lower-layers`,
+        { path: inExtension([layer]) },
+        { path: OURS, pathNot: inExtension(LAYERS.slice(index)) },
+      ),
     ),
     forbid(
-      "protocol-depends-on-nothing-of-ours",
-      { path: "^extension/protocol/" },
-      { path: "^(extension|language-server|webview-ui)/", pathNot: "^extension/protocol/" },
+      "a-host-imports-no-other-host",
+      { path: inExtension(HOSTS) },
+      { path: inExtension(HOSTS), pathNot: "^extension/$1/" },
     ),
+    forbid(
+      "every-file-is-in-a-layer",
+      { path: "^extension/", pathNot: inExtension([...HOSTS, ...LAYERS]) },
+      {},
+    ),
+    forbid("pure-code-does-no-io", { path: PURE }, { dependencyTypes: ["core"] }),
+    forbid("pure-code-stays-pure", { path: PURE }, { path: OURS, pathNot: [PURE, "^extension/base/"] }),
     forbid(
       "only-the-editor-imports-vscode",
       { pathNot: "^extension/editor/" },
@@ -30,14 +48,9 @@ module.exports = {
       { path: "^language-server/", dependencyTypesNot: ["type-only"] },
     ),
     forbid(
-      "the-core-knows-no-front-end",
-      { path: "^extension/", pathNot: "^extension/(editor|cli)/" },
-      { path: "^extension/(editor|cli)/" },
-    ),
-    forbid(
-      "the-webview-sees-only-the-protocol",
+      "the-webview-sees-only-shared-code",
       { path: "^webview-ui/" },
-      { path: "^(extension|language-server)/", pathNot: "^extension/protocol/" },
+      { path: "^(extension|language-server)/", pathNot: SHARED_WITH_PAGES },
     ),
     forbid("no-cycles", {}, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
   ],

@@ -1,6 +1,7 @@
 import type { Question } from "../protocol/agentEvents";
-import { sha256 } from "../workspace/files/hash";
-import { type Job, waitFor } from "./activeAsk";
+import { sha256 } from "../base/hash";
+import { waitFor } from "../base/signals";
+import type { Job } from "./activeAsk";
 import type { CrewDeps } from "./ports";
 
 /** Where subagents and the script put questions to the user. */

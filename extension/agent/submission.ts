@@ -1,10 +1,10 @@
 import type { Ask } from "../protocol/ask";
-import { canonicalJson, type JsonObject } from "../base/json";
+import { canonicalJson, type JsonObject, parseJson } from "../base/json";
 import type { ToolCall, ToolSpec } from "../protocol/model";
 import type { JsonSchema } from "../base/schema";
 import { BROKEN_CALL } from "./conversation/prompts";
 import { providerSchema } from "../models/providerSchema";
-import { BROKEN_JSON, inputOf, parseJson } from "./toolInput";
+import { BROKEN_JSON, inputOf } from "./toolInput";
 import { SUBMIT } from "./conversation/turn";
 import { conform, type Conformed, describeViolations } from "../base/validate";
 

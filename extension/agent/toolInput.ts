@@ -1,14 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "../base/json";
+import { isJsonObject, type JsonObject, parseJson } from "../base/json";
 import type { ToolCall } from "../protocol/model";
 import type { Violation } from "../base/schema";
-
-export function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined if the arguments were broken. The editor hands broken ones over as `{}`. */
 export function inputOf(call: ToolCall, needsFields: boolean): JsonObject | undefined {

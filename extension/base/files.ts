@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isHeldOpen } from "../workspace/failures";
+import { isHeldOpen } from "./systemErrors";
 
 const RENAME_ATTEMPTS = 6;
 

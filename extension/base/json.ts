@@ -13,3 +13,11 @@ export function canonicalJson(value: unknown): string {
       : member,
   );
 }
+
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

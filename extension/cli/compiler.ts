@@ -6,7 +6,7 @@ import type * as Compiler from "../../language-server/compiler";
 import { OWNER_ONLY_FOLDER } from "../base/files";
 import type { CompileRequest, CompileResult } from "../protocol/script";
 import { defaultHome } from "../runs/store";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 
 const BUNDLE = path.join(__dirname, "compiler.js");
 const KEPT_MS = 14 * 24 * 3600 * 1000;

@@ -1,5 +1,5 @@
 import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import { activeMsAt, summarise } from "../protocol/summary";

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { CommandChoices } from "../protocol/reuse";
 import type { RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store";

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import {
   CHECKED_NOTIFICATION,
   type CheckedDocument,

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import { withoutLinks } from "./plainText";
 
 /** Buttons, by label. An editor command presses the first, so that one must never approve or spend. */

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { RunSummary } from "../protocol/summary";
 import type { Runs, RunsHost } from "../runs/api";
 import type { LocatedRun } from "./services";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import type { RunState } from "../protocol/runState";
 import type { RunSummary } from "../protocol/summary";
 import type { RunDirectory } from "./runDirectory";

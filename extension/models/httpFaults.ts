@@ -1,5 +1,5 @@
 import type { APIError } from "openai";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import { ModelFault, type ModelFaultKind } from "../protocol/model";
 
 /** Servers agree on little, so what they say is tried before their status. The first match wins. */

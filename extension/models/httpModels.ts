@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import { type ModelCatalog, ModelFault, type ModelInfo, type ModelRequest } from "../protocol/model";
 import { faultOf } from "./httpFaults";
 import { readReply } from "./httpReply";

@@ -1,5 +1,4 @@
-import { parseJson } from "../agent/toolInput";
-import type { JsonObject } from "../base/json";
+import { parseJson, type JsonObject } from "../base/json";
 import { ModelFault, type ModelReply, type ToolCall } from "../protocol/model";
 import { refusalIn } from "./httpFaults";
 

@@ -1,4 +1,4 @@
-import { waitFor } from "../agent/activeAsk";
+import { waitFor } from "../base/signals";
 
 const DECREASE = 0.75;
 const FIRST_CAUTION = 4;

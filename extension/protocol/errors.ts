@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors";
 import type { Violation } from "../base/schema";
 
 export type ErrorCode =
@@ -55,10 +56,6 @@ export class WorkflowError extends Error {
 /** A request that was turned down with nothing changed. The message says what to do instead. */
 export class Refusal extends Error {
   override name = "Refusal";
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 export function errorData(error: unknown): ErrorData {

@@ -1,6 +1,6 @@
 import { changeIdOf } from "../protocol/runState";
 import type { Observation } from "../protocol/world";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { Disk } from "./disk";
 import type { CommandEdit, EarlierWork, Write } from "./earlierWork";
 

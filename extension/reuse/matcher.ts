@@ -4,7 +4,7 @@ import type { Actor, NodeId } from "../protocol/events";
 import { groupBy } from "../base/groupBy";
 import type { JsonSchema } from "../base/schema";
 import type { Permissions } from "../protocol/settings";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { World } from "../workspace/world";
 import { unfitness } from "./fitness";
 import {

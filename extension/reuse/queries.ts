@@ -1,7 +1,7 @@
 import { groupBy } from "../base/groupBy";
 import type { Json } from "../base/json";
 import type { Observation, WorldCall } from "../protocol/world";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { Disk } from "./disk";
 import type { EarlierStep, Write } from "./earlierWork";
 import { type Hit, searchJointly } from "./jointSearch";

@@ -17,7 +17,7 @@ import { unfitness } from "../reuse/fitness";
 import { contextOf } from "../reuse/matcher";
 import { planSteps, workspaceChanged } from "../reuse/planner";
 import { View } from "../reuse/view";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { World } from "../workspace/world";
 import type { Launch, StoredRun } from "./api";
 import { newestSuccessor, workOf } from "./lineage";

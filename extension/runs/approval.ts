@@ -1,5 +1,5 @@
 import { canonicalJson } from "../base/json";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { Launch } from "./api";
 
 /** Binds a user's yes to the script, args and permissions that they saw. */

@@ -3,7 +3,8 @@ import path from "node:path";
 import { LIMITS } from "../runtime/engine/limits";
 import type { ArtifactPort } from "../runtime/engine/ports";
 import { OWNER_ONLY_FOLDER, syncFolder } from "../base/files";
-import { messageOf, WorkflowError } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { WorkflowError } from "../protocol/errors";
 import type { World } from "../workspace/world";
 
 const FOLDER = "artifacts";

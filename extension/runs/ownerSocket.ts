@@ -1,7 +1,8 @@
 // What other processes say to a run's owner: one line of JSON, answered by one line or a feed of events.
 import type net from "node:net";
 import { connectToOwner } from "../runtime/journal/lock";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
 import { LineSplitter } from "../base/lines";
 import type { ControlRequest } from "./api";

@@ -1,5 +1,6 @@
 import { resolveArgs } from "../protocol/args";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
 import { hasAsks, type ScriptManifest } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";

@@ -1,5 +1,5 @@
 import { JournalWriter } from "../runtime/journal/writer";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../base/errors";
 import type { EventBody, RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";
 import type { RunState } from "../protocol/runState";

@@ -4,13 +4,14 @@ import { t } from "@vscode/l10n";
 import { Blobs } from "../runtime/journal/blobs";
 import { OWNER_ONLY_FOLDER } from "../base/files";
 import { hasOwner, LockUnwritable } from "../runtime/journal/lock";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import { emptyRunState } from "../protocol/runState";
 import type { WorldCall } from "../protocol/world";
 import { spawnSandbox } from "../runtime/sandbox/sandbox";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type {
   ControlRequest,
   Launch,

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { t } from "@vscode/l10n";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { Compile, ScriptCheck, ScriptHeader } from "../protocol/script";
-import { isMissing } from "../workspace/failures";
+import { isMissing } from "../base/systemErrors";
 import { readSource } from "./sourceFile";
 
 export type Scope = "project" | "global";

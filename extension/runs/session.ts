@@ -1,10 +1,11 @@
 import { Engine } from "../runtime/engine/engine";
 import type { ScriptPort } from "../runtime/engine/ports";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { EventBody, RunEvent, StopReason } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import { spawnSandbox } from "../runtime/sandbox/sandbox";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { World } from "../workspace/world";
 import type { PreparedReuse } from "./amending";
 import type { ControlRequest, OwnedRun, RunsHost } from "./api";

@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { messageOf, Refusal } from "../protocol/errors";
-import { systemCode } from "../workspace/failures";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
+import { systemCode } from "../base/systemErrors";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",

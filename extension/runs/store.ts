@@ -8,12 +8,13 @@ import { checkFormat, FORMAT_VERSION, JournalDamage } from "../runtime/journal/f
 import { inTurns } from "../base/inTurns";
 import { hasOwner } from "../runtime/journal/lock";
 import { readJournal, unreadable } from "../runtime/journal/reader";
-import { messageOf, Refusal } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { Refusal } from "../protocol/errors";
 import type { RunEvent } from "../protocol/events";
 import { applyEvent } from "../protocol/reducer";
 import { emptyRunState, type RunState } from "../protocol/runState";
 import { activeMsAt, type RunSummary, summarise } from "../protocol/summary";
-import { sha256 } from "../workspace/files/hash";
+import { sha256 } from "../base/hash";
 import type { StoredRun } from "./api";
 
 const RUN_ID = /^dwfrun-[\w-]+$/;

@@ -1,4 +1,5 @@
-import { messageOf, WorkflowError } from "../protocol/errors";
+import { messageOf } from "../base/errors";
+import { WorkflowError } from "../protocol/errors";
 import type { Observation } from "../protocol/world";
 
 const observations = new WeakMap<object, Observation[]>();
@@ -16,19 +17,6 @@ export function driverError(message: string, saw?: Observation[]): WorkflowError
 
 export function capExceeded(message: string): WorkflowError {
   return new WorkflowError("WorldReadCapExceeded", message);
-}
-
-export function systemCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
-export function isMissing(error: unknown): boolean {
-  return systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR";
-}
-
-/** Windows refuses a rename while a virus scanner, an indexer or a reader has the file open. */
-export function isHeldOpen(error: unknown): boolean {
-  return process.platform === "win32" && /^(EPERM|EBUSY|EACCES)$/.test(systemCode(error) ?? "");
 }
 
 /** Words a system error as "Cannot <action>: <cause>", and lets ours through. */

@@ -5,7 +5,7 @@ import { runProgram } from "./commands/commands";
 import { driverError } from "./failures";
 import { readText } from "./files/reading";
 import { gitChangedFiles, gitDiff, gitLog, gitStatus } from "./git/git";
-import { sha256 } from "./files/hash";
+import { sha256 } from "../base/hash";
 import { DEFAULT_LOG_COMMITS } from "./limits";
 import { locateInside } from "./files/locate";
 import { glob, grep } from "./search/search";

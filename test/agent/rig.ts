@@ -7,7 +7,7 @@ import { createCrew } from "../../extension/agent/agentPool";
 import { httpModels } from "../../extension/models/httpModels";
 import { applyEvent } from "../../extension/protocol/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
-import { sha256 } from "../../extension/workspace/files/hash";
+import { sha256 } from "../../extension/base/hash";
 import { createWorld } from "../../extension/workspace/world";
 import { modelServer, type ScriptedModel } from "../support/modelServer";
 import { stateOf } from "../support/stateOf";

@@ -1,6 +1,6 @@
 import ELK, { type ElkNode } from "elkjs/lib/elk-api";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../extension/protocol/errors";
+import { messageOf } from "../../extension/base/errors";
 import type { Diagram } from "./diagram";
 import { flowLayout } from "./flowLayout";
 import { laneLayout } from "./laneLayout";

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
-import { isJsonObject } from "../../base/json";
+import { isJsonObject, parseJson } from "../../base/json";
 import type { ModelMessage, ToolCall } from "../../protocol/model";
-import { parseJson } from "../toolInput";
 import { NOT_RUN, summaryPreface, UNKNOWN_OUTCOME } from "./prompts";
 import { tokensIn } from "../../models/tokens";
 import { Turn } from "./turn";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { PermissionDecision, PermissionRequest } from "../../protocol/agentEvents";
-import { type Job, waitFor } from "../activeAsk";
+import { waitFor } from "../../base/signals";
+import type { Job } from "../activeAsk";
 import type { CrewDeps } from "../ports";
 
 export type Need = Omit<PermissionRequest, "requestId" | "nodeId">;

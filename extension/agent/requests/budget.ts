@@ -1,5 +1,6 @@
 import { formatCount } from "../../wording/words";
-import { Halt, waitFor } from "../activeAsk";
+import { waitFor } from "../../base/signals";
+import { Halt } from "../activeAsk";
 import type { CrewDeps } from "../ports";
 
 /**

@@ -1,7 +1,8 @@
 import { ModelFault, type ModelPort, type ModelReply, type ModelRequest } from "../../protocol/model";
 import { BudgetKeeper } from "./budget";
 import { backOffMs, type Gate, gateOf, type Pass } from "../../models/rateLimiter";
-import { abortable, Halt, type Job, waitFor } from "../activeAsk";
+import { abortable, waitFor } from "../../base/signals";
+import { Halt, type Job } from "../activeAsk";
 import { Meter } from "./meter";
 import type { CrewDeps } from "../ports";
 

@@ -1,7 +1,7 @@
 import { Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../../base/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
-import { sha256 } from "../../workspace/files/hash";
+import { sha256 } from "../../base/hash";
 import { concealed } from "../concealed";
 import { providerParameters } from "../../models/providerSchema";
 import type { Tool } from "./tool";

@@ -1,5 +1,5 @@
 import type { TranscriptEntry } from "../../protocol/agentEvents";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import type { Persona } from "../../protocol/events";
 import type { ToolCall, ToolSpec } from "../../protocol/model";
 import { observationsOf } from "../../workspace/failures";

@@ -3,7 +3,8 @@ import { backOffMs } from "../../models/rateLimiter";
 import { BROKEN_CALL } from "../../agent/conversation/prompts";
 import { clip, tokensIn } from "../../models/tokens";
 import { inputOf } from "../../agent/toolInput";
-import { messageOf, Refusal } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../base/json";
 import {
   ModelFault,

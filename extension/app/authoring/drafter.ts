@@ -1,6 +1,6 @@
 import path from "node:path";
 import { resolveArgs } from "../../protocol/args";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import type { JsonObject } from "../../base/json";
 import type { ScriptCheck } from "../../protocol/script";
 import { plural } from "../../wording/words";

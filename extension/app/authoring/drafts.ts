@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf, Refusal } from "../../protocol/errors";
-import { systemCode } from "../../workspace/failures";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
+import { systemCode } from "../../base/systemErrors";
 
 const draftsFolder = (workspace: string) => path.join(workspace, ".zcode", "workflow-drafts");
 

@@ -1,5 +1,6 @@
 import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
-import { messageOf, Refusal } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { Json } from "../../base/json";
 import type { ControlRequest } from "../../runs/api";

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { type AuthorTool, runAuthor, shareOf } from "../../app/authoring/authorLoop";
 import { type Desk, lookingTools, readGuide } from "../../app/authoring/authorTools";
 import { authorRole, repositoryBriefing, section } from "../../app/authoring/briefing";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import { formatDuration } from "../../wording/words";
 import { withoutIcons } from "../plainText";
 import { requireTrust } from "../workspaceGuards";

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf, Refusal } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
 import { ModelFault } from "../../protocol/model";
 import { oneLine, withoutLinks } from "../plainText";
 import { amend, author } from "./authoring";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { abortable } from "../../agent/activeAsk";
+import { abortable } from "../../base/signals";
 import type { RunPart } from "../../app/authoring/runText";
 import { Refusal } from "../../protocol/errors";
 import type { RunState, RunStatus } from "../../protocol/runState";

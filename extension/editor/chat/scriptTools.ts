@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { abortable } from "../../agent/activeAsk";
+import { abortable } from "../../base/signals";
 import { createDraft, scriptName } from "../../app/authoring/drafts";
 import { diagnosticsText } from "../../app/authoring/scriptFacts";
 import { trySnippet } from "../../app/authoring/snippetTrial";

@@ -5,7 +5,7 @@ import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/runState";
 import type { FileChange } from "../../protocol/world";
 import { plural } from "../../wording/words";
-import { sha256 } from "../../workspace/files/hash";
+import { sha256 } from "../../base/hash";
 import { command, confirm, notify } from "../notify";
 import { runFileUri } from "../runFiles";
 import type { LocatedRun } from "../services";

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
 import { diagnosticsText } from "../../app/authoring/scriptFacts";
-import { messageOf, Refusal } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { RunnableScript } from "../../protocol/script";
 import type { ChatParts } from "../chat/parts";

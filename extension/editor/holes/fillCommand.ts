@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
-import { parseJson } from "../../agent/toolInput";
+import { parseJson, type Json } from "../../base/json";
 import { conform } from "../../base/validate";
 import { openHoles } from "../../app/authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
-import type { Json } from "../../base/json";
 import type { RunState } from "../../protocol/runState";
 import type { JsonSchema } from "../../base/schema";
 import { schemaText } from "../../wording/schemaText";

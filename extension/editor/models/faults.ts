@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import { ModelFault, type ModelFaultKind } from "../../protocol/model";
 
 /** `Blocked` is a throttle on the whole extension, although the editor's typings call it a quota. */

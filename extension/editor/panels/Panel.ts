@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels";
 import { pageHtml } from "./html";
 import { translationFor } from "./translation";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import { formatCount } from "../../wording/words";
 import { byHand } from "../byHand";
 import type { RunDirectory } from "../runDirectory";

@@ -1,4 +1,5 @@
-import { errorData, messageOf, WorkflowError } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
+import { errorData, WorkflowError } from "../../protocol/errors";
 import {
   type EngineEvent,
   type NodeId,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { BlobStore } from "../../protocol/world";
-import { sha256 } from "../../workspace/files/hash";
+import { sha256 } from "../../base/hash";
 import { OWNER_ONLY_FOLDER, replaceFileSync, syncFile, syncFolder } from "../../base/files";
 import { JournalDamage } from "./format";
 

@@ -6,8 +6,9 @@ import fs from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import path from "node:path";
-import { messageOf, Refusal } from "../../protocol/errors";
-import { systemCode } from "../../workspace/failures";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
+import { systemCode } from "../../base/systemErrors";
 import { OWNER_ONLY_FOLDER } from "../../base/files";
 
 const LOCK_NAME = /^lock-(\d+)\.json$/;

@@ -2,7 +2,7 @@
 // never has to cut a file that is being written.
 import fs from "node:fs";
 import path from "node:path";
-import { systemCode } from "../../workspace/failures";
+import { systemCode } from "../../base/systemErrors";
 import { checkFormat, firstBroken, FORMAT_VERSION, JournalDamage, NEWLINE, wholeLines } from "./format";
 
 const SEGMENT_NAME = /^tail-\d+\.log$/;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parentPort } from "node:worker_threads";
 import initSqlJs, { type Database } from "sql.js";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import type { DatabaseJob, DatabaseReply } from "./database";
 import { replaceFileSync } from "../../base/files";
 import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, recordsAfter } from "./format";

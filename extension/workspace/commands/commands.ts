@@ -1,5 +1,6 @@
 import { formatBytes } from "../../wording/words";
-import { cannot, capExceeded, driverError, systemCode } from "../failures";
+import { systemCode } from "../../base/systemErrors";
+import { cannot, capExceeded, driverError } from "../failures";
 import { CAPS, commandSlots, DEFAULT_TIMEOUT_MS } from "../limits";
 import { collect } from "./output";
 import { runProcess, type ProcessRequest } from "./process";

@@ -1,10 +1,7 @@
-import { createHash, hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
+import { sha256 } from "../../base/hash";
 import { fileSlots } from "../limits";
-
-export function sha256(content: string | Uint8Array): string {
-  return hash("sha256", content);
-}
 
 export function contentHash(bytes: Uint8Array | null): string | null {
   return bytes && sha256(bytes);

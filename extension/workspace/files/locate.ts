@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { WorkflowError, type ErrorCode } from "../../protocol/errors";
-import { cannot, isMissing } from "../failures";
+import { isMissing } from "../../base/systemErrors";
+import { cannot } from "../failures";
 import type { Workspace } from "../workspace";
 
 export interface Location {

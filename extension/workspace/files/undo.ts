@@ -1,5 +1,5 @@
 import fs from "node:fs/promises";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../base/errors";
 import { groupBy } from "../../base/groupBy";
 import type { BlobStore, FileChange } from "../../protocol/world";
 import { driverError } from "../failures";

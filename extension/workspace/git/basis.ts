@@ -1,6 +1,6 @@
 import type { WorldCall } from "../../protocol/world";
 import { git, runGit } from "./process";
-import { sha256 } from "../files/hash";
+import { sha256 } from "../../base/hash";
 import type { Workspace } from "../workspace";
 
 /** The branch, and the commit that a git query's base names. Either is left out if git has none. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { cannot, driverError, systemCode } from "../failures";
+import { systemCode } from "../../base/systemErrors";
+import { cannot, driverError } from "../failures";
 import { querySlots } from "../limits";
 import { collect } from "../commands/output";
 import { runProcess, type ProcessRequest } from "../commands/process";

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { WorkspaceState } from "../../protocol/world";
-import { isMissing } from "../failures";
+import { isMissing } from "../../base/systemErrors";
 import { git } from "./process";
 import { readStatus } from "./status";
-import { hashFile, sha256 } from "../files/hash";
+import { sha256 } from "../../base/hash";
+import { hashFile } from "../files/hash";
 import { locate } from "../files/locate";
 import { findRepository } from "./repository";
 import type { Workspace } from "../workspace";
