@@ -1,7 +1,7 @@
 import type { AgentEvent, WaitingFor } from "../protocol/agentEvents";
 import type { AskResult } from "../protocol/ask";
 
-/** Why a sitting can go no further. Every ask that meets it is left for a resume. */
+/** Why a session can go no further. Every ask that meets it is left for a resume. */
 export class Halt extends Error {
   constructor(
     readonly reason: Extract<AskResult, { kind: "halted" }>["reason"],
@@ -12,9 +12,9 @@ export class Halt extends Error {
 }
 
 /** One ask being worked on: its signals and its voice in the journal. */
-export class Job {
-  /** Aborts when the ask is stopped or the crew halts. It ends waits, but not work in flight. */
-  readonly patience: AbortSignal;
+export class ActiveAsk {
+  /** Aborts when the ask is stopped or the agent pool halts. It ends waits, but not work in flight. */
+  readonly stopWaiting: AbortSignal;
   /** Set while there is a request to give up or a back-off to cut short. */
   retry?: () => void;
   #status = "";
@@ -25,7 +25,7 @@ export class Job {
     halt: AbortSignal,
     private readonly sink: (event: AgentEvent) => void,
   ) {
-    this.patience = AbortSignal.any([stop, halt]);
+    this.stopWaiting = AbortSignal.any([stop, halt]);
   }
 
   get isWaiting(): boolean {

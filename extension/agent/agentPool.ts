@@ -5,21 +5,21 @@ import type { EventBody, Outcome } from "../protocol/events";
 import type { ModelPort } from "../protocol/model";
 import { Conversation } from "./conversation/conversation";
 import { abortable } from "../base/signals";
-import { Job } from "./activeAsk";
+import { ActiveAsk } from "./activeAsk";
 import { type Services, workOn } from "./loop";
-import { PermissionDesk } from "./permissions/permissionPrompts";
-import type { Crew, CrewDeps } from "./ports";
+import { PermissionPrompts } from "./permissions/permissionPrompts";
+import type { AgentPool, AgentDeps } from "./ports";
 import { projectInstructions } from "./conversation/projectInstructions";
-import { QuestionDesk } from "./questions";
+import { Questions } from "./questions";
 import { haltFor, Requester } from "./requests/requester";
 import { StallWatch } from "./requests/stallWatch";
 
-export type { Crew, CrewDeps };
+export type { AgentPool, AgentDeps };
 
-export function createCrew(deps: CrewDeps): Crew {
+export function createAgentPool(deps: AgentDeps): AgentPool {
   const halt = new AbortController();
   const conversations = new Map<string, Conversation>();
-  const jobs = new Map<string, { job: Job; stopper: AbortController }>();
+  const activeAsks = new Map<string, { active: ActiveAsk; stopper: AbortController }>();
   const models = new Map<string, Promise<ModelPort>>();
   const stallWatch = new StallWatch(
     (silentMs) => deps.record({ type: "run-stalled", silentMs }),
@@ -30,8 +30,8 @@ export function createCrew(deps: CrewDeps): Crew {
   const services: Services = {
     deps,
     requester: new Requester(deps, halt, () => stallWatch.progress()),
-    permissions: new PermissionDesk(deps),
-    questions: new QuestionDesk(deps),
+    permissions: new PermissionPrompts(deps),
+    questions: new Questions(deps),
     // Read once, so that an edit in mid-run does not change the cached prefix of every conversation.
     projectInstructions: () => (instructions ??= projectInstructions(deps.world)),
     openModel(id) {
@@ -61,16 +61,16 @@ export function createCrew(deps: CrewDeps): Crew {
   async function attend(
     nodeId: string,
     signal: AbortSignal,
-    work: (job: Job) => Promise<Outcome>,
+    work: (active: ActiveAsk) => Promise<Outcome>,
   ): Promise<AskResult> {
     const stopper = new AbortController();
-    const job = new Job(nodeId, AbortSignal.any([signal, stopper.signal]), halt.signal, record);
-    jobs.set(nodeId, { job, stopper });
+    const active = new ActiveAsk(nodeId, AbortSignal.any([signal, stopper.signal]), halt.signal, record);
+    activeAsks.set(nodeId, { active, stopper });
     stallWatch.start();
     try {
-      return { kind: "settled", outcome: await abortable(job.stop, () => work(job)) };
+      return { kind: "settled", outcome: await abortable(active.stop, () => work(active)) };
     } catch (error) {
-      job.stop.throwIfAborted();
+      active.stop.throwIfAborted();
       const cause = haltFor(error);
       if (!cause) return { kind: "settled", outcome: { ok: false, error: errorData(error) } };
       halt.abort(cause);
@@ -78,8 +78,8 @@ export function createCrew(deps: CrewDeps): Crew {
       const { reason, message } = halt.signal.reason as typeof cause;
       return { kind: "halted", reason, message };
     } finally {
-      jobs.delete(nodeId);
-      if (jobs.size === 0) stallWatch.stop();
+      activeAsks.delete(nodeId);
+      if (activeAsks.size === 0) stallWatch.stop();
     }
   }
 
@@ -87,21 +87,23 @@ export function createCrew(deps: CrewDeps): Crew {
   return {
     recall,
     answer: (ask, signal) =>
-      attend(ask.nodeId, signal, (job) => workOn(ask, job, conversationOf(ask.actor.actorId), services)),
+      attend(ask.nodeId, signal, (active) =>
+        workOn(ask, active, conversationOf(ask.subagent.actorId), services),
+      ),
     askUser: ({ nodeId, ...wording }, signal) =>
-      attend(nodeId, signal, async (job) => ({
+      attend(nodeId, signal, async (active) => ({
         ok: true,
-        value: await services.questions.ask(job, 0, wording),
+        value: await services.questions.ask(active, 0, wording),
       })),
     answerQuestion: (questionId, text) => services.questions.answer(questionId, text),
     permit: (requestId, decision) => services.permissions.permit(requestId, decision),
     retryAsk(nodeId) {
-      const retry = jobs.get(nodeId)?.job.retry;
+      const retry = activeAsks.get(nodeId)?.active.retry;
       retry?.();
       return retry !== undefined;
     },
     dispose() {
-      for (const { stopper } of jobs.values()) stopper.abort();
+      for (const { stopper } of activeAsks.values()) stopper.abort();
       stallWatch.stop();
     },
   };

@@ -6,37 +6,37 @@ import { driverError } from "../workspace/failures";
 import { concealed } from "./concealed";
 import type { Conversation } from "./conversation/conversation";
 import { Dialogue, type DialogueServices } from "./conversation/dialogue";
-import type { Job } from "./activeAsk";
-import type { PermissionDesk } from "./permissions/permissionPrompts";
+import type { ActiveAsk } from "./activeAsk";
+import type { PermissionPrompts } from "./permissions/permissionPrompts";
 import { NOT_RUN, UNKNOWN_OUTCOME } from "./conversation/prompts";
-import type { QuestionDesk } from "./questions";
+import type { Questions } from "./questions";
 import { judge, rejection, resultForm } from "./submission";
 import { Toolbox, type ToolResult } from "./tools/toolbox";
 import { SUBMIT, type Turn } from "./conversation/turn";
 import { MAX_REPAIRS, verdictOn } from "./verdict";
 
 export interface Services extends DialogueServices {
-  permissions: PermissionDesk;
-  questions: QuestionDesk;
+  permissions: PermissionPrompts;
+  questions: Questions;
 }
 
 /** Takes an ask to its outcome, from its start or from wherever its transcript ends. */
 export async function workOn(
   ask: Ask,
-  job: Job,
+  active: ActiveAsk,
   conversation: Conversation,
   services: Services,
 ): Promise<Outcome> {
   const { deps, permissions, questions } = services;
   const { nodeId } = ask;
-  const { maxRounds = Infinity } = ask.actor.persona;
+  const { maxRounds = Infinity } = ask.subagent.persona;
   if (maxRounds < 1 || maxRounds !== Math.floor(maxRounds))
     throw driverError(`A persona's maxRounds must be a whole number, 1 or more, not ${maxRounds}.`);
-  const toolbox = new Toolbox(deps, ask.actor.persona);
+  const toolbox = new Toolbox(deps, ask.subagent.persona);
   const { tool: submitTool, format } = resultForm(ask);
 
   function add(entry: TranscriptEntry): void {
-    job.record({ type: "node-progress", nodeId, actorId: ask.actor.actorId, entry });
+    active.record({ type: "node-progress", nodeId, actorId: ask.subagent.actorId, entry });
     conversation.apply(nodeId, entry);
   }
 
@@ -44,14 +44,14 @@ export async function workOn(
     add({ kind: "instructions", text: concealed(ask.instructions, deps.models), format });
   const turn = conversation.turn as Turn;
   const tools = submitTool ? [...toolbox.specs, submitTool] : toolbox.specs;
-  const dialogue = new Dialogue({ ask, job, conversation, turn, tools, add }, services);
+  const dialogue = new Dialogue({ ask, active, conversation, turn, tools, add }, services);
 
   function receive(call: ToolCall): ToolResult {
     if (turn.accepted) return { text: "Ignored: a result has already been accepted." };
     const judged = judge(call, ask.schema);
     const { violations } = judged;
     if (violations.length === 0) return { text: "Accepted." };
-    if (turn.rejected.length < MAX_REPAIRS) job.record({ type: "node-repairing", nodeId, violations });
+    if (turn.rejected.length < MAX_REPAIRS) active.record({ type: "node-repairing", nodeId, violations });
     return { text: rejection(judged, ask), failed: true };
   }
 
@@ -62,23 +62,23 @@ export async function workOn(
       // A workspace with no base vouches for nothing, so this ask is never reused.
       return { text: UNKNOWN_OUTCOME, failed: true, saw: [{ kind: "workspace", state: { changed: {} } }] };
     }
-    job.patience.throwIfAborted();
+    active.stopWaiting.throwIfAborted();
     const announce = async () => {
       add({ kind: "toolStarted", callId: call.id });
       await deps.sync();
-      job.stop.throwIfAborted();
+      active.stop.throwIfAborted();
     };
     return toolbox.run(call, {
       deps,
-      job,
+      active,
       turn,
       questions,
       announce,
       world: deps.world,
-      stop: job.stop,
+      stop: active.stop,
       maxBytes: await dialogue.maxResultBytes(),
       saw: [],
-      permit: (need) => permissions.require(job, need),
+      permit: (need) => permissions.require(active, need),
     });
   }
 
@@ -90,7 +90,7 @@ export async function workOn(
     else if ("ok" in verdict) return verdict;
     else {
       add(verdict);
-      if (verdict.nudge) job.record({ type: "node-nudged", nodeId });
+      if (verdict.nudge) active.record({ type: "node-nudged", nodeId });
     }
   }
 }

@@ -8,13 +8,13 @@ import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
 import type { World } from "../workspace/world";
 
-export interface CrewDeps {
+export interface AgentDeps {
   runId: string;
   models: ModelCatalog;
   world: World;
   blobs: BlobStore;
   settings: () => RunSettings;
-  /** The run's events from earlier sittings. */
+  /** The run's events from earlier sessions. */
   history: readonly RunEvent[];
   /** The run's total, which `record` updates at once. */
   usage: () => Usage;
@@ -30,15 +30,15 @@ export interface CrewDeps {
   stallNoticeMs?: number;
 }
 
-/** The subagents of one sitting of one run. Each method that returns false found nothing to act on. */
-export interface Crew extends AgentPort {
+/** The subagents of one session of one run. Each method that returns false found nothing to act on. */
+export interface AgentPool extends AgentPort {
   answerQuestion(questionId: string, text: string): boolean;
   permit(requestId: string, decision: PermissionDecision): boolean;
   /** Gives up the ask's request in flight, or its wait for the provider, and sends it again. */
   retryAsk(nodeId: string): boolean;
   /** The script's own question. Its value is the answer. */
   askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
-  /** Takes in transcript events that this crew did not record, such as those of a reused ask. */
+  /** Takes in transcript events that this agent pool did not record, such as those of a reused ask. */
   recall(events: Iterable<EventBody>): void;
   dispose(): void;
 }

@@ -1,34 +1,38 @@
 import type { Question } from "../protocol/agentEvents";
 import { sha256 } from "../base/hash";
 import { waitFor } from "../base/signals";
-import type { Job } from "./activeAsk";
-import type { CrewDeps } from "./ports";
+import type { ActiveAsk } from "./activeAsk";
+import type { AgentDeps } from "./ports";
 
 /** Where subagents and the script put questions to the user. */
-export class QuestionDesk {
+export class Questions {
   readonly #earlierAnswers = new Map<string, string>();
   readonly #open = new Map<string, (answer: string) => void>();
 
-  constructor(private readonly deps: Pick<CrewDeps, "runId" | "history" | "record">) {
+  constructor(private readonly deps: Pick<AgentDeps, "runId" | "history" | "record">) {
     for (const event of deps.history) {
       if (event.type === "escalation-resolved") this.#earlierAnswers.set(event.questionId, event.answer);
     }
   }
 
   /** `ordinal` tells a node's questions apart, so that each has the same id after a resume. */
-  async ask(job: Job, ordinal: number, wording: Omit<Question, "questionId" | "nodeId">): Promise<string> {
-    const { nodeId } = job;
+  async ask(
+    active: ActiveAsk,
+    ordinal: number,
+    wording: Omit<Question, "questionId" | "nodeId">,
+  ): Promise<string> {
+    const { nodeId } = active;
     const digest = sha256(`${this.deps.runId} ${nodeId} ${ordinal}`);
     const questionId = `dwfq-${digest.slice(0, 12)}`;
     const earlier = this.#earlierAnswers.get(questionId);
     if (earlier !== undefined) return earlier;
 
-    const answer = await waitFor<string>(job.patience, (resolve) => {
+    const answer = await waitFor<string>(active.stopWaiting, (resolve) => {
       this.#open.set(questionId, resolve);
-      job.waiting("answer");
-      job.record({ type: "escalation-raised", questionId, nodeId, ...wording });
+      active.waiting("answer");
+      active.record({ type: "escalation-raised", questionId, nodeId, ...wording });
     }).finally(() => this.#open.delete(questionId));
-    job.executing();
+    active.executing();
     return answer;
   }
 

@@ -14,7 +14,7 @@ const MAX_MISHAPS = 3;
 export type Notice = Extract<TranscriptEntry, { kind: "notice" }>;
 
 /** Once no call is pending: the ask's outcome, or something to tell the model, or neither. */
-export function verdictOn(turn: Turn, { schema, actor }: Ask): Outcome | Notice | undefined {
+export function verdictOn(turn: Turn, { schema, subagent }: Ask): Outcome | Notice | undefined {
   const fail = (error: ErrorData): Outcome => ({ ok: false, error: { finalText: turn.text, ...error } });
   if (turn.accepted) return { ok: true, value: judge(turn.accepted, schema).value };
 
@@ -34,7 +34,7 @@ export function verdictOn(turn: Turn, { schema, actor }: Ask): Outcome | Notice 
     return fail({ code: "DriverError", message });
   }
 
-  const { maxRounds = Infinity } = actor.persona;
+  const { maxRounds = Infinity } = subagent.persona;
   if (turn.rounds > maxRounds) {
     const message = `The subagent gave no answer within its maxRounds of ${maxRounds}, even when told to.`;
     return fail({ code: "ResultNotSubmitted", message });

@@ -1,13 +1,13 @@
-import type { NodeId, RunEvent } from "../protocol/events";
+import type { StepId, RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import { describeCall, formatDuration, formatUsage } from "../wording/words";
 import { shortId } from "./workspaceRuns";
 import { hasKeyboard, oneLine, paint, plain } from "./terminal";
 
 /** Who or what a step is, in a few words. */
-export function nameOf(nodeId: NodeId, { nodes, actors }: RunState): string {
-  const input = nodes[nodeId]?.input;
-  if (input?.kind === "ask") return oneLine(actors[input.actorId]?.name ?? input.instructions, 60);
+export function nameOf(nodeId: StepId, { steps, subagents }: RunState): string {
+  const input = steps[nodeId]?.input;
+  if (input?.kind === "ask") return oneLine(subagents[input.actorId]?.name ?? input.instructions, 60);
   if (input?.kind === "world") return oneLine(describeCall(input.call));
   return input?.kind === "hole" ? oneLine(input.name) : "The script";
 }
@@ -49,8 +49,8 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
   }
 }
 
-function settledLine(nodeId: NodeId, state: RunState): string | undefined {
-  const { outcome, input, usage, repairs, reused } = state.nodes[nodeId] ?? {};
+function settledLine(nodeId: StepId, state: RunState): string | undefined {
+  const { outcome, input, usage, repairs, reused } = state.steps[nodeId] ?? {};
   if (!outcome || !usage || input?.kind === "question") return undefined;
   const name = nameOf(nodeId, state);
   if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${oneLine(outcome.error.message, 200)}`;

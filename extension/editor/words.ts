@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { PermissionRequest, Question } from "../protocol/agentEvents";
-import type { ArtifactVersion, NodeId } from "../protocol/events";
+import type { ArtifactVersion, StepId } from "../protocol/events";
 import type { RunState } from "../protocol/runState";
 import type { Budget } from "../protocol/settings";
 import { activeMsAt, type RunSummary } from "../protocol/summary";
@@ -45,10 +45,10 @@ export function causeWords({ error, reason, origin, settings }: RunState): strin
     : vscode.l10n.t("It reached its budget of {0}.", budgetWords(settings));
 }
 
-export function subagentOf(state: RunState, nodeId: NodeId): string {
-  const input = state.nodes[nodeId]?.input;
+export function subagentOf(state: RunState, nodeId: StepId): string {
+  const input = state.steps[nodeId]?.input;
   if (input && input.kind !== "ask") return vscode.l10n.t("The script");
-  return oneLine((input && state.actors[input.actorId]?.name) || vscode.l10n.t("A subagent"), 60);
+  return oneLine((input && state.subagents[input.actorId]?.name) || vscode.l10n.t("A subagent"), 60);
 }
 
 export const WANTS: Record<PermissionRequest["action"], string> = {

@@ -21,7 +21,7 @@ export function backOffMs(failures: number): number {
 }
 
 /** Finds how many requests a provider takes at once: additive increase, multiplicative decrease. */
-export class Gate {
+export class RateLimiter {
   limit = Infinity;
   #inFlight = 0;
   readonly #queue = new Set<(pass: Pass) => void>();
@@ -119,11 +119,11 @@ export class Gate {
   }
 }
 
-const gates = new Map<string, Gate>();
+const limiters = new Map<string, RateLimiter>();
 
 /** One for all runs in the process, since they draw on the same rate limit. */
-export function gateOf(provider: string): Gate {
-  const gate = gates.get(provider) ?? new Gate();
-  gates.set(provider, gate);
-  return gate;
+export function rateLimiterOf(provider: string): RateLimiter {
+  const limiter = limiters.get(provider) ?? new RateLimiter();
+  limiters.set(provider, limiter);
+  return limiter;
 }

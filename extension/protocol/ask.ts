@@ -1,10 +1,10 @@
-import type { Actor, NodeId, Outcome } from "./events";
+import type { Subagent, StepId, Outcome } from "./events";
 import type { JsonSchema } from "../base/schema";
 import type { SubmitProfile } from "./script";
 
 export interface Ask {
-  nodeId: NodeId;
-  actor: Actor;
+  nodeId: StepId;
+  subagent: Subagent;
   instructions: string;
   /** Absent when the result is the subagent's final text. */
   schema?: JsonSchema;

@@ -7,9 +7,9 @@ import type { RunSettings } from "./settings";
 import type { Observation, WorldCall } from "./world";
 
 /** One execution of a site: `ask#3@2` is the second of `ask#3`. Actors are named the same way. */
-export type NodeId = string;
+export type StepId = string;
 
-export function siteOf(nodeId: NodeId): SiteId {
+export function siteOf(nodeId: StepId): SiteId {
   return nodeId.slice(0, nodeId.lastIndexOf("@"));
 }
 
@@ -22,8 +22,8 @@ export interface Persona {
   maxRounds?: number;
 }
 
-export interface Actor {
-  actorId: NodeId;
+export interface Subagent {
+  actorId: StepId;
   name?: string;
   persona: Persona;
 }
@@ -52,15 +52,15 @@ export interface RunOrigin {
   resumedFrom?: string;
 }
 
-export type NodeInput =
-  | { kind: "ask"; actorId: NodeId; instructions: string }
+export type StepInput =
+  | { kind: "ask"; actorId: StepId; instructions: string }
   | { kind: "world"; call: WorldCall }
   | { kind: "artifact"; artifactId: string }
   | { kind: "question"; question: string; context?: string; suggestions?: string[]; pick?: "model" | "stop" }
   | { kind: "hole"; name: string; prompt?: string };
 
 export interface OpenHole {
-  nodeId: NodeId;
+  nodeId: StepId;
   holeId: SiteId;
   name: string;
   prompt?: string;
@@ -87,30 +87,30 @@ export interface ArtifactVersion extends ArtifactOptions {
 }
 
 export type EngineEvent =
-  /** Opens each sitting: the first, and every resume. */
+  /** Opens each session: the first, and every resume. */
   | { type: "run-started"; runId: string; settings: RunSettings }
   /** Once, after the first `run-started`. */
   | ({ type: "run-launched" } & RunOrigin)
   | { type: "run-caps-changed"; settings: RunSettings }
   | ({ type: "run-settled"; runId: string } & Settlement)
-  | ({ type: "actor-created" } & Actor)
+  | ({ type: "actor-created" } & Subagent)
   | { type: "phase-entered"; name: string }
   | { type: "log"; message: string }
-  | { type: "report"; nodeId: NodeId; item: Json; artifactId?: string }
+  | { type: "report"; nodeId: StepId; item: Json; artifactId?: string }
   /** Asks, commands, questions and holes. Reads and artifacts record only their settlement. */
-  | { type: "node-queued"; nodeId: NodeId; inputHash: string; phase?: string; input: NodeInput }
-  | { type: "node-dispatched"; nodeId: NodeId }
+  | { type: "node-queued"; nodeId: StepId; inputHash: string; phase?: string; input: StepInput }
+  | { type: "node-dispatched"; nodeId: StepId }
   | {
       type: "node-settled";
-      nodeId: NodeId;
+      nodeId: StepId;
       outcome: Outcome;
       /** These three are present when there was no `node-queued`. */
       inputHash?: string;
       phase?: string;
-      input?: NodeInput;
+      input?: StepInput;
       saw?: Observation[];
     }
-  | ({ type: "artifact-published"; nodeId: NodeId } & ArtifactVersion)
+  | ({ type: "artifact-published"; nodeId: StepId } & ArtifactVersion)
   | ({ type: "hole-reached" } & OpenHole)
   /** A code fill: the run goes on with this script. A value fill is only a `node-settled`. */
   | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }

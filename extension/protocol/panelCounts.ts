@@ -1,7 +1,7 @@
 import { siteOf } from "./events";
 import type { HandoffGraph, Step, WorkflowGraphs } from "./graphs";
 import { groupBy } from "../base/groupBy";
-import { noCounts, type NodeState, type RunState, type StatusCounts } from "./runState";
+import { noCounts, type StepState, type RunState, type StatusCounts } from "./runState";
 import type { SiteId } from "./script";
 
 /** What one member of a small fan-out is counted by. */
@@ -24,7 +24,7 @@ export class StepFinder {
   readonly #members: Map<string, string[]>;
   /** The sites whose own counts are too coarse. */
   readonly #split = new Set<SiteId>();
-  readonly #keys = new WeakMap<NodeState, string[]>();
+  readonly #keys = new WeakMap<StepState, string[]>();
 
   constructor({ causal: { steps, phases }, handoff }: WorkflowGraphs) {
     this.#copies = groupBy(steps, ({ siteId }) => siteId);
@@ -36,7 +36,7 @@ export class StepFinder {
   }
 
   /** The node's step, and its member if the step has several. Kept, since every redraw asks for every node. */
-  keysOf(node: NodeState): string[] {
+  keysOf(node: StepState): string[] {
     let keys = this.#keys.get(node);
     if (keys) return keys;
     const step = this.#stepOf(node);
@@ -55,7 +55,7 @@ export class StepFinder {
     return this.#members.get(step)?.length ?? 1;
   }
 
-  #stepOf({ nodeId, input, phase }: NodeState): string | undefined {
+  #stepOf({ nodeId, input, phase }: StepState): string | undefined {
     const copies = this.#copies.get(siteOf(nodeId)) ?? [];
     const lane = input.kind === "ask" ? siteOf(input.actorId) : undefined;
     const inLane = copies.some((step) => step.lane === lane)
@@ -68,9 +68,9 @@ export class StepFinder {
   counts(state: RunState): Record<string, StatusCounts> {
     const counts: Record<string, StatusCounts> = {};
     const divided = new Set<SiteId>();
-    for (const nodeId of this.#split.size > 0 ? state.nodeIds : []) {
+    for (const nodeId of this.#split.size > 0 ? state.stepIds : []) {
       if (!this.#split.has(siteOf(nodeId))) continue;
-      const node = state.nodes[nodeId]!;
+      const node = state.steps[nodeId]!;
       for (const key of this.keysOf(node)) (counts[key] ??= noCounts())[node.status]++;
       divided.add(siteOf(nodeId));
     }

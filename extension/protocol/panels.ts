@@ -1,4 +1,4 @@
-import type { NodeId, Outcome, RunEvent } from "./events";
+import type { StepId, Outcome, RunEvent } from "./events";
 import { isJsonObject } from "../base/json";
 import type { ModelInfo } from "./model";
 import type { AmendPlan, CommandChoices } from "./reuse";
@@ -50,8 +50,8 @@ export interface FileReference {
 }
 
 /** Whole events of the open step, from position `from` in its history. */
-export interface NodeHistory {
-  nodeId: NodeId;
+export interface StepHistory {
+  nodeId: StepId;
   from: number;
   events: RunEvent[];
 }
@@ -84,8 +84,8 @@ export type ToPanel =
   | { type: "amendPlan"; requestId: number; plan: AmendPlan }
   | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
-  | { type: "events"; events: RunEvent[]; open?: NodeHistory }
-  | { type: "selectNode"; nodeId: NodeId };
+  | { type: "events"; events: RunEvent[]; open?: StepHistory }
+  | { type: "selectNode"; nodeId: StepId };
 
 export type FromPanel =
   | { type: "ready" }
@@ -97,10 +97,10 @@ export type FromPanel =
   | { type: "retune"; choices: Choices }
   | { type: "stopRehearsal" }
   | { type: "applied" }
-  | { type: "openNode"; nodeId?: NodeId }
+  | { type: "openNode"; nodeId?: StepId }
   | { type: "runAction"; action: RunAction }
   | { type: "answer" | "fillHole"; id: string }
-  | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: NodeId }
+  | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: StepId }
   | { type: "openArtifact"; artifactId: string; version: number }
   | { type: "reviewChanges"; path?: string }
   | { type: "undo"; paths?: string[] }

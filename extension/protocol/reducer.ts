@@ -1,10 +1,10 @@
-import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from "./events";
+import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from "./events";
 import {
   addUsage,
   changeIdOf,
   noCounts,
-  type NodeState,
-  type NodeStatus,
+  type StepState,
+  type StepStatus,
   noUsage,
   type RunChange,
   type RunState,
@@ -23,8 +23,8 @@ export function applyEvent(state: RunState, event: RunEvent): void {
 function applyBody(state: RunState, event: RunEvent): void {
   switch (event.type) {
     case "run-started":
-      // A killed sitting left no settlement to close it.
-      closeSitting(state, state.updatedAt);
+      // A killed session left no settlement to close it.
+      closeSession(state, state.updatedAt);
       state.status = "running";
       state.reason = state.error = undefined;
       state.settings = event.settings;
@@ -44,7 +44,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.stalled = true;
       return;
     case "actor-created":
-      state.actors[event.actorId] = { actorId: event.actorId, name: event.name, persona: event.persona };
+      state.subagents[event.actorId] = { actorId: event.actorId, name: event.name, persona: event.persona };
       return;
     case "phase-entered":
       state.phase = event.name;
@@ -57,25 +57,25 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.reports.push({ item: event.item, artifactId: event.artifactId });
       return;
     case "node-queued":
-      if (!state.nodes[event.nodeId]) addNode(state, event.nodeId, event.input, event.phase);
-      return moveNode(state, event.nodeId, "queued", event.at);
+      if (!state.steps[event.nodeId]) addStep(state, event.nodeId, event.input, event.phase);
+      return moveStep(state, event.nodeId, "queued", event.at);
     case "node-dispatched":
-      return moveNode(state, event.nodeId, "running", event.at);
+      return moveStep(state, event.nodeId, "running", event.at);
     case "node-executing": {
       // A command that has had the user's word has not started, and must not be taken for one cut off.
-      const isCommand = state.nodes[event.nodeId]?.input.kind === "world";
-      return moveNode(state, event.nodeId, isCommand ? "queued" : "running", event.at);
+      const isCommand = state.steps[event.nodeId]?.input.kind === "world";
+      return moveStep(state, event.nodeId, isCommand ? "queued" : "running", event.at);
     }
     case "node-waiting":
-      return moveNode(state, event.nodeId, "waiting", event.at, event.waitingFor);
+      return moveStep(state, event.nodeId, "waiting", event.at, event.waitingFor);
     case "node-settled":
-      return settleNode(state, event);
+      return settleStep(state, event);
     case "node-progress":
       state.stalled = false;
       return;
     case "node-repairing": {
-      const node = state.nodes[event.nodeId];
-      if (node) node.repairs++;
+      const step = state.steps[event.nodeId];
+      if (step) step.repairs++;
       return;
     }
     case "usage-updated":
@@ -116,7 +116,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "hole-reached": {
       const { type, seq, at, ...hole } = event;
       state.holes.push(hole);
-      return moveNode(state, hole.nodeId, "waiting", at, "answer");
+      return moveStep(state, hole.nodeId, "waiting", at, "answer");
     }
     case "hole-filled":
       state.origin &&= { ...state.origin, script: event.script, scriptHash: event.scriptHash };
@@ -141,8 +141,8 @@ function applyBody(state: RunState, event: RunEvent): void {
   }
 }
 
-function addNode(state: RunState, nodeId: NodeId, input: NodeInput, phase: string | undefined): void {
-  state.nodes[nodeId] = {
+function addStep(state: RunState, nodeId: StepId, input: StepInput, phase: string | undefined): void {
+  state.steps[nodeId] = {
     nodeId,
     input,
     phase,
@@ -151,40 +151,40 @@ function addNode(state: RunState, nodeId: NodeId, input: NodeInput, phase: strin
     usage: noUsage(),
     repairs: 0,
   };
-  state.nodeIds.push(nodeId);
+  state.stepIds.push(nodeId);
   countsFor(state, nodeId, input).forEach((counts) => counts.queued++);
 }
 
-function countsFor(state: RunState, nodeId: NodeId, input: NodeInput | undefined) {
+function countsFor(state: RunState, nodeId: StepId, input: StepInput | undefined) {
   const atSite = (state.sites[siteOf(nodeId)] ??= noCounts());
   return input?.kind === "ask" ? [atSite, state.asks] : [atSite];
 }
 
-function moveNode(
+function moveStep(
   state: RunState,
-  nodeId: NodeId,
-  status: NodeStatus,
+  nodeId: StepId,
+  status: StepStatus,
   at: number,
-  waitingFor?: NodeState["waitingFor"],
+  waitingFor?: StepState["waitingFor"],
 ): void {
-  const node = state.nodes[nodeId];
-  if (!node) return;
-  for (const counts of countsFor(state, nodeId, node.input)) {
-    counts[node.status]--;
+  const step = state.steps[nodeId];
+  if (!step) return;
+  for (const counts of countsFor(state, nodeId, step.input)) {
+    counts[step.status]--;
     counts[status]++;
   }
-  if (node.timeline.at(-1)?.status !== status) node.timeline.push({ status, at });
-  node.status = status;
-  node.waitingFor = waitingFor;
+  if (step.timeline.at(-1)?.status !== status) step.timeline.push({ status, at });
+  step.status = status;
+  step.waitingFor = waitingFor;
 }
 
-function settleNode(state: RunState, { nodeId, outcome, at }: EventOf<"node-settled">): void {
+function settleStep(state: RunState, { nodeId, outcome, at }: EventOf<"node-settled">): void {
   const status = outcome.ok ? "completed" : "failed";
-  const node = state.nodes[nodeId];
+  const step = state.steps[nodeId];
   state.stalled = false;
-  if (!node) return countsFor(state, nodeId, undefined).forEach((counts) => counts[status]++);
-  node.outcome = outcome;
-  moveNode(state, nodeId, status, at);
+  if (!step) return countsFor(state, nodeId, undefined).forEach((counts) => counts[status]++);
+  step.outcome = outcome;
+  moveStep(state, nodeId, status, at);
   state.questions = state.questions.filter((open) => open.nodeId !== nodeId);
   state.permissionRequests = state.permissionRequests.filter((open) => open.nodeId !== nodeId);
   state.holes = state.holes.filter((open) => open.nodeId !== nodeId);
@@ -197,17 +197,17 @@ function spend(state: RunState, event: EventOf<"usage-updated">): void {
     usage.estimated ||= event.estimated === true;
   };
   add(state.usage);
-  const node = state.nodes[event.nodeId];
-  if (!node) return;
-  add(node.usage);
-  node.model = event.model;
+  const step = state.steps[event.nodeId];
+  if (!step) return;
+  add(step.usage);
+  step.model = event.model;
 }
 
 function reuse(state: RunState, { nodeId, saved }: EventOf<"node-reused">): void {
-  const node = state.nodes[nodeId];
-  if (!node || !state.inherited) return;
-  node.reused = true;
-  if (node.input.kind === "ask") state.inherited.reusedAsks++;
+  const step = state.steps[nodeId];
+  if (!step || !state.inherited) return;
+  step.reused = true;
+  if (step.input.kind === "ask") state.inherited.reusedAsks++;
   if (saved) state.inherited.saved = addUsage(state.inherited.saved, saved);
 }
 
@@ -224,21 +224,21 @@ function adopt({ changes }: RunState, { nodeId, changeIds }: EventOf<"changes-ad
 }
 
 function settleRun(state: RunState, event: EventOf<"run-settled">): void {
-  closeSitting(state, event.at);
+  closeSession(state, event.at);
   state.status = event.status;
   if (event.status === "completed") state.value = event.value;
   else state.error = event.error;
   if (event.status === "stopped") state.reason = event.reason;
 }
 
-function closeSitting(state: RunState, at: number): void {
+function closeSession(state: RunState, at: number): void {
   state.activeMs = activeMsAt(at, state);
   state.activeSince = undefined;
   state.questions = [];
   state.permissionRequests = [];
   state.holes = [];
   state.stalled = false;
-  for (const nodeId of state.nodeIds) {
-    if (!state.nodes[nodeId]?.outcome) moveNode(state, nodeId, "unfinished", at);
+  for (const nodeId of state.stepIds) {
+    if (!state.steps[nodeId]?.outcome) moveStep(state, nodeId, "unfinished", at);
   }
 }

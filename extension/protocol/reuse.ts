@@ -1,4 +1,4 @@
-import type { NodeId } from "./events";
+import type { StepId } from "./events";
 import type { RunChange, Usage } from "./runState";
 
 export type CommandChoice = "run" | "keep";
@@ -23,15 +23,15 @@ export type ReuseEvent =
     }
   /** In the predecessor's journal. */
   | { type: "run-amended"; successor: string }
-  /** Of the project's AGENTS.md, as this sitting's subagents are told it. */
+  /** Of the project's AGENTS.md, as this session's subagents are told it. */
   | { type: "instructions-read"; hash: string }
   /**
    * The step stands for an earlier one, whose transcript and result are copied after this. `ticks` say
    * where each of that step's moments fell among this run's events.
    */
-  | { type: "node-reused"; nodeId: NodeId; stepId: string; ticks: number[]; saved?: Usage }
+  | { type: "node-reused"; nodeId: StepId; stepId: string; ticks: number[]; saved?: Usage }
   /** Edits of an earlier run that this step has reused, or has worked on top of. */
-  | { type: "changes-adopted"; nodeId: NodeId; changeIds: string[] };
+  | { type: "changes-adopted"; nodeId: StepId; changeIds: string[] };
 
 /** Why a step is not reused, or may not be. */
 export type Reason =

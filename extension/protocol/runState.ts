@@ -1,10 +1,10 @@
 import type { PermissionRequest, Question, WaitingFor } from "./agentEvents";
 import type { ErrorData } from "./errors";
 import type {
-  Actor,
+  Subagent,
   ArtifactVersion,
-  NodeId,
-  NodeInput,
+  StepId,
+  StepInput,
   OpenHole,
   Outcome,
   RunOrigin,
@@ -19,8 +19,8 @@ import type { FileChange } from "./world";
 export type RunStatus = "running" | Settlement["status"];
 
 /** `unfinished` is a step that was open when the run settled. */
-export type NodeStatus = "queued" | "running" | "waiting" | "completed" | "failed" | "unfinished";
-export type StatusCounts = Record<NodeStatus, number>;
+export type StepStatus = "queued" | "running" | "waiting" | "completed" | "failed" | "unfinished";
+export type StatusCounts = Record<StepStatus, number>;
 
 export interface Usage {
   requests: number;
@@ -30,14 +30,14 @@ export interface Usage {
 }
 
 /** An ask, a command, a question or a hole. Reads are only counted. */
-export interface NodeState {
-  nodeId: NodeId;
-  input: NodeInput;
+export interface StepState {
+  nodeId: StepId;
+  input: StepInput;
   phase?: string;
-  status: NodeStatus;
+  status: StepStatus;
   waitingFor?: WaitingFor;
   /** Each change of status, with its time. */
-  timeline: { status: NodeStatus; at: number }[];
+  timeline: { status: StepStatus; at: number }[];
   outcome?: Outcome;
   usage: Usage;
   model?: string;
@@ -49,7 +49,7 @@ export interface NodeState {
 export interface RunChange extends FileChange {
   /** Unique along a chain of amends. */
   changeId: string;
-  nodeId: NodeId;
+  nodeId: StepId;
   /** Made by an earlier run, in a step that this one has not reached. */
   leftOver?: boolean;
 }
@@ -67,16 +67,16 @@ export interface RunState {
   error?: ErrorData;
   startedAt: number;
   updatedAt: number;
-  /** Time spent in earlier sittings, and when the open one began. */
+  /** Time spent in earlier sessions, and when the open one began. */
   activeMs: number;
   activeSince?: number;
   phase?: string;
   /** Distinct names, in the order first entered. */
   phases: string[];
-  actors: Record<NodeId, Actor>;
-  nodes: Record<NodeId, NodeState>;
+  subagents: Record<StepId, Subagent>;
+  steps: Record<StepId, StepState>;
   /** The keys of `nodes`, oldest first. */
-  nodeIds: NodeId[];
+  stepIds: StepId[];
   asks: StatusCounts;
   sites: Record<SiteId, StatusCounts>;
   usage: Usage;
@@ -141,9 +141,9 @@ export function emptyRunState(runId: string): RunState {
     updatedAt: 0,
     activeMs: 0,
     phases: [],
-    actors: {},
-    nodes: {},
-    nodeIds: [],
+    subagents: {},
+    steps: {},
+    stepIds: [],
     asks: noCounts(),
     sites: {},
     usage: noUsage(),

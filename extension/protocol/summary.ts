@@ -51,7 +51,7 @@ export function summarise(state: RunState): RunSummary {
   };
 }
 
-/** The time that a run has spent running, its open sitting included. */
+/** The time that a run has spent running, its open session included. */
 export function activeMsAt(now: number, run: Pick<RunSummary, "activeMs" | "activeSince">): number {
   return run.activeMs + now - (run.activeSince ?? now);
 }

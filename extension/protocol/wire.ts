@@ -1,5 +1,5 @@
 import type { ErrorData } from "./errors";
-import type { NodeId, Outcome } from "./events";
+import type { StepId, Outcome } from "./events";
 import type { Json, JsonObject } from "../base/json";
 import type { SiteId } from "./script";
 
@@ -10,13 +10,13 @@ export interface ScriptStart {
   args: JsonObject;
   run: { id: string; resumedFrom?: string };
   /** Holes that were reached while open. Their bodies wait for their place in the settlement order. */
-  parkedHoles: NodeId[];
+  parkedHoles: StepId[];
   /** Say whenever the script has done all it can with the results that it has. */
   reportIdle?: boolean;
 }
 
 export interface Delivery {
-  nodeId: NodeId;
+  nodeId: StepId;
   outcome: Outcome;
 }
 

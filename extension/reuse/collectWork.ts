@@ -1,9 +1,9 @@
-import { type EventOf, type NodeId, type NodeInput, type RunEvent, siteOf } from "../protocol/events";
+import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from "../protocol/events";
 import { addUsage, changeIdOf, noUsage, type RunState } from "../protocol/runState";
 import type { Observation } from "../protocol/world";
 import { CommandEditLog, type Ending } from "./commandEdits";
 import {
-  actorIdentity,
+  subagentIdentity,
   askKey,
   callKey,
   changeIdsOf,
@@ -74,10 +74,10 @@ function toolInput({ transcript }: EarlierAsk, callId: string): string {
 }
 
 class StepCollector {
-  private readonly drafts = new Map<NodeId, Draft>();
-  private readonly lastAskOf = new Map<NodeId, string>();
+  private readonly drafts = new Map<StepId, Draft>();
+  private readonly lastAskOf = new Map<StepId, string>();
   private readonly inherited: Map<string, EarlierStep>;
-  private readonly reused = new Map<NodeId, EventOf<"node-reused">>();
+  private readonly reused = new Map<StepId, EventOf<"node-reused">>();
   private readonly siteTexts: Map<string, string>;
   private readonly writes = new RacingWrites();
   private readonly run: number;
@@ -117,7 +117,7 @@ class StepCollector {
         this.draftOf(event.nodeId, event.seq);
         return;
       case "node-dispatched":
-        if (this.state.nodes[event.nodeId]?.input.kind === "world")
+        if (this.state.steps[event.nodeId]?.input.kind === "world")
           this.draftOf(event.nodeId, event.seq)!.lastSeq = event.seq;
         return;
       case "file-changed": {
@@ -150,7 +150,7 @@ class StepCollector {
     if (draft?.step.kind !== "ask" || draft.copies-- > 0) return;
     const { step } = draft;
     step.transcript.push(entry.kind === "toolResult" ? { ...entry, saw: undefined } : entry);
-    // An ask that spans sittings with other instructions or permissions matches neither.
+    // An ask that spans sessions with other instructions or permissions matches neither.
     if (step.permissions !== this.permissions) step.permissions = "mixed";
     if (step.projectInstructions !== this.projectInstructions) step.projectInstructions = "mixed";
     if (entry.kind === "toolStarted" && !draft.openMoment) draft.openMoment = this.addMoment(step, seq);
@@ -199,14 +199,14 @@ class StepCollector {
     return moment;
   }
 
-  private draftOf(nodeId: NodeId, tick: number, input = this.state.nodes[nodeId]?.input): Draft | undefined {
+  private draftOf(nodeId: StepId, tick: number, input = this.state.steps[nodeId]?.input): Draft | undefined {
     const draft = this.drafts.get(nodeId) ?? (input && this.begin(nodeId, tick, input));
     if (draft) this.drafts.set(nodeId, draft);
     return draft;
   }
 
-  private begin(nodeId: NodeId, startTick: number, input: NodeInput): Draft | undefined {
-    const { runId, nodes, actors, origin } = this.state;
+  private begin(nodeId: StepId, startTick: number, input: StepInput): Draft | undefined {
+    const { runId, steps, subagents, origin } = this.state;
     const { stepId = "", ticks = [] } = this.reused.get(nodeId) ?? {};
     const earlier = this.inherited.get(stepId);
     const siteId = siteOf(nodeId);
@@ -220,7 +220,7 @@ class StepCollector {
       builtOn: earlier?.builtOn ?? [],
       // A crash may have come before the reused result was recorded here.
       outcome: earlier?.outcome,
-      usage: addUsage(earlier?.usage ?? noUsage(), nodes[nodeId]?.usage ?? noUsage()),
+      usage: addUsage(earlier?.usage ?? noUsage(), steps[nodeId]?.usage ?? noUsage()),
     };
     if (input.kind === "world" || input.kind === "question")
       return { step: { ...recorded, kind: "call", input }, copies: 0 };
@@ -232,7 +232,7 @@ class StepCollector {
     const { permissions = this.permissions, projectInstructions = this.projectInstructions } =
       earlier?.kind === "ask" ? earlier : {};
     const identity = {
-      ...actorIdentity(actors[input.actorId]!),
+      ...subagentIdentity(subagents[input.actorId]!),
       permissions,
       projectInstructions,
       instructions: input.instructions,

@@ -1,5 +1,5 @@
 import type { TranscriptEntry } from "../protocol/agentEvents";
-import type { Actor, NodeInput, Outcome } from "../protocol/events";
+import type { Subagent, StepInput, Outcome } from "../protocol/events";
 import { canonicalJson } from "../base/json";
 import type { Usage } from "../protocol/runState";
 import type { JsonSchema } from "../base/schema";
@@ -76,7 +76,7 @@ export interface EarlierAsk extends Recorded, AskIdentity {
 /** A read, a command or a question to the user. */
 export interface EarlierCall extends Recorded {
   kind: "call";
-  input: Extract<NodeInput, { kind: "world" | "question" }>;
+  input: Extract<StepInput, { kind: "world" | "question" }>;
 }
 
 export type EarlierStep = EarlierAsk | EarlierCall;
@@ -93,7 +93,10 @@ export interface EarlierWork {
 }
 
 /** The model plays no part: an answer stays good when another model takes over. */
-export function actorIdentity({ name, persona }: Actor): Pick<AskIdentity, "name" | "system" | "limits"> {
+export function subagentIdentity({
+  name,
+  persona,
+}: Subagent): Pick<AskIdentity, "name" | "system" | "limits"> {
   const { system, model, ...rest } = persona;
   const limits = canonicalJson(rest);
   return { name, system, limits: limits === "{}" ? undefined : limits };

@@ -1,5 +1,5 @@
 import { conform } from "../base/validate";
-import type { NodeInput, Outcome } from "../protocol/events";
+import type { StepInput, Outcome } from "../protocol/events";
 import { canonicalJson } from "../base/json";
 import type { Reason } from "../protocol/reuse";
 import type { JsonSchema } from "../base/schema";
@@ -24,7 +24,7 @@ export function unfitness(step: EarlierStep, schema?: JsonSchema): Reason | unde
 }
 
 /** Equal calls may differ in a command's options. */
-export function optionsDiffer(step: EarlierStep, input: NodeInput): boolean {
+export function optionsDiffer(step: EarlierStep, input: StepInput): boolean {
   const optionsOf = (call?: WorldCall) => canonicalJson(call?.args[2] ?? {});
   return (
     input.kind === "world" && input.call.op === "run" && optionsOf(commandOf(step)) !== optionsOf(input.call)

@@ -1,6 +1,6 @@
 import { projectInstructions } from "../agent/conversation/projectInstructions";
 import type { Step } from "../runtime/engine/scriptReader";
-import type { Actor, NodeId } from "../protocol/events";
+import type { Subagent, StepId } from "../protocol/events";
 import { groupBy } from "../base/groupBy";
 import type { JsonSchema } from "../base/schema";
 import type { Permissions } from "../protocol/settings";
@@ -9,7 +9,7 @@ import type { World } from "../workspace/world";
 import { unfitness } from "./fitness";
 import {
   type AskContext,
-  actorIdentity,
+  subagentIdentity,
   permissionsKey,
   askKey,
   callKey,
@@ -31,7 +31,7 @@ export class Matcher {
   private readonly asksByOwner: Map<string, EarlierAsk[]>;
   private readonly calls: Map<string, EarlierCall[]>;
   private readonly callCounts = new Map<string, number>();
-  private readonly callOfNode = new Map<NodeId, EarlierCall | undefined>();
+  private readonly callOfStep = new Map<StepId, EarlierCall | undefined>();
 
   constructor(
     { steps }: EarlierWork,
@@ -49,28 +49,28 @@ export class Matcher {
   /** The nth call matches the nth equal one. Every call must be shown to this, replayed ones too. */
   callFor({ nodeId, input }: Step): EarlierCall | undefined {
     if (input.kind !== "world" && input.kind !== "question") return undefined;
-    if (!this.callOfNode.has(nodeId)) {
+    if (!this.callOfStep.has(nodeId)) {
       const key = callKey(input);
       const count = this.callCounts.get(key) ?? 0;
       this.callCounts.set(key, count + 1);
-      this.callOfNode.set(nodeId, this.calls.get(key)?.[count]);
+      this.callOfStep.set(nodeId, this.calls.get(key)?.[count]);
     }
-    return this.callOfNode.get(nodeId);
+    return this.callOfStep.get(nodeId);
   }
 
   askFor(
-    actor: Actor,
+    subagent: Subagent,
     instructions: string,
     after: string | undefined,
     schema?: JsonSchema,
   ): EarlierAsk | undefined {
-    const key = askKey({ ...this.context, ...actorIdentity(actor), instructions, after });
+    const key = askKey({ ...this.context, ...subagentIdentity(subagent), instructions, after });
     return this.asks.get(key)?.find((ask) => !unfitness(ask, schema));
   }
 
   /** The earlier asks whose place a live one takes. Each is given once. */
-  takeReplaced(actor: Actor, instructions: string): EarlierAsk[] {
-    const key = ownerKey(actor.name, instructions);
+  takeReplaced(subagent: Subagent, instructions: string): EarlierAsk[] {
+    const key = ownerKey(subagent.name, instructions);
     const replaced = this.asksByOwner.get(key) ?? [];
     this.asksByOwner.delete(key);
     return replaced;

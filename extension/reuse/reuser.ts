@@ -1,6 +1,6 @@
 import type { Repeat, ReuseControls, ReusePort } from "../runtime/engine/ports";
 import type { Step } from "../runtime/engine/scriptReader";
-import type { EventBody, NodeId, RunEvent } from "../protocol/events";
+import type { EventBody, StepId, RunEvent } from "../protocol/events";
 import { Queue } from "../base/queue";
 import type { CommandChoices, Reason } from "../protocol/reuse";
 import { reasonWords } from "../wording/reuse";
@@ -45,12 +45,12 @@ interface Lane {
  */
 export class Reuser implements ReusePort {
   private readonly candidates = new TickHeap<Candidate>();
-  private readonly lanes = new Map<NodeId, Lane>();
-  private readonly reusedAs = new Map<NodeId, EarlierStep | undefined>();
-  private readonly recordedEntries = new Map<NodeId, number>();
-  private readonly mismatches = new Map<NodeId, Reason>();
-  private readonly liveSteps = new Set<NodeId>();
-  private readonly reached = new Set<NodeId>();
+  private readonly lanes = new Map<StepId, Lane>();
+  private readonly reusedAs = new Map<StepId, EarlierStep | undefined>();
+  private readonly recordedEntries = new Map<StepId, number>();
+  private readonly mismatches = new Map<StepId, Reason>();
+  private readonly liveSteps = new Set<StepId>();
+  private readonly reached = new Set<StepId>();
   private readonly adopted = new Set<string>();
   private anythingRan = false;
   /** The run has waited for something other than reuse, and the disk may have changed meanwhile. */
@@ -86,7 +86,7 @@ export class Reuser implements ReusePort {
   }
 
   replayed(step: Step): void {
-    // A code fill replays steps that this sitting has dealt with.
+    // A code fill replays steps that this session has dealt with.
     if (this.reached.has(step.nodeId)) return;
     this.reached.add(step.nodeId);
     const reused = this.reusedAs.get(step.nodeId);
@@ -130,11 +130,11 @@ export class Reuser implements ReusePort {
       return earlier && this.adopt(nodeId, changeIdsOf(earlier));
     }
     if (!ranLive) return;
-    const replaced = matcher.takeReplaced(state.actors[input.actorId]!, input.instructions);
+    const replaced = matcher.takeReplaced(state.subagents[input.actorId]!, input.instructions);
     this.adopt(nodeId, replaced.flatMap(changeIdsOf).concat(view.takeOverwritten()));
   }
 
-  private laneOf(actorId: NodeId): Lane {
+  private laneOf(actorId: StepId): Lane {
     const lane = this.lanes.get(actorId) ?? { live: false, deciding: false, behind: new Queue() };
     this.lanes.set(actorId, lane);
     return lane;
@@ -158,7 +158,7 @@ export class Reuser implements ReusePort {
         step,
         live
           ? undefined
-          : matcher.askFor(state.actors[actorId]!, instructions, lane.after, this.schemaOf(step)),
+          : matcher.askFor(state.subagents[actorId]!, instructions, lane.after, this.schemaOf(step)),
       );
     }
   }
@@ -243,7 +243,7 @@ export class Reuser implements ReusePort {
     this.engine.runLive(step);
   }
 
-  private adopt(nodeId: NodeId, ids: string[]): void {
+  private adopt(nodeId: StepId, ids: string[]): void {
     const changeIds = ids.filter((id) => !this.adopted.has(id) && this.adopted.add(id));
     this.setup.view.accept(changeIds);
     if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });

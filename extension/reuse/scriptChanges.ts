@@ -79,9 +79,9 @@ function stepTexts({ sites, commands }: RunnableScript): Map<SiteId, string> {
 /** Each ask, once for each `agent` call whose subagent may get it. */
 function hirings(script: RunnableScript) {
   const texts = stepTexts(script);
-  const actors = new Map(script.sites.flatMap((site) => (site.kind === "actor" ? [[site.id, site]] : [])));
+  const subagents = new Map(script.sites.flatMap((site) => (site.kind === "actor" ? [[site.id, site]] : [])));
   return (script.graphs?.causal.steps ?? []).flatMap(({ siteId, lane }) => {
-    const { name, persona } = actors.get(lane) ?? {};
+    const { name, persona } = subagents.get(lane) ?? {};
     return persona === undefined ? [] : { siteId, text: JSON.stringify([name, texts.get(siteId)]), persona };
   });
 }

@@ -80,11 +80,11 @@ export class View {
     this.unseen.noteCommand(THIS_RUN);
   }
 
-  /** What this run did live in its earlier sittings. */
-  recall(history: readonly RunEvent[], { nodes }: RunState): void {
+  /** What this run did live in its earlier sessions. */
+  recall(history: readonly RunEvent[], { steps }: RunState): void {
     for (const event of history) {
       if (event.type === "file-changed") this.unseen.noteWrite(event.path, THIS_RUN);
-      const byScript = event.type === "node-dispatched" && nodes[event.nodeId]?.input.kind === "world";
+      const byScript = event.type === "node-dispatched" && steps[event.nodeId]?.input.kind === "world";
       const saw = event.type === "node-progress" && event.entry.kind === "toolResult" ? event.entry.saw : [];
       if (byScript || saw?.some((seen) => seen.kind === "workspace")) this.noteLiveCommand();
     }

@@ -17,17 +17,17 @@ export { inherit, newestSuccessor } from "./lineage";
 
 export interface PreparedReuse {
   instructionsHash: string;
-  /** For the sitting to use in place of those given. */
+  /** For the session to use in place of those given. */
   world: World;
   history: readonly RunEvent[];
   create(engine: ReuseControls, record: (event: EventBody) => void): ReusePort;
 }
 
-/** A word on a command holds for one sitting. Otherwise "Stop the run" would stop every resume too. */
-function withoutWordsOnCommands(history: readonly RunEvent[], { nodes }: RunState): RunEvent[] {
+/** A word on a command holds for one session. Otherwise "Stop the run" would stop every resume too. */
+function withoutWordsOnCommands(history: readonly RunEvent[], { steps }: RunState): RunEvent[] {
   const aboutCommands = new Set(
     history.flatMap((event) =>
-      event.type === "escalation-raised" && nodes[event.nodeId]?.input.kind === "world"
+      event.type === "escalation-raised" && steps[event.nodeId]?.input.kind === "world"
         ? event.questionId
         : [],
     ),
@@ -37,7 +37,7 @@ function withoutWordsOnCommands(history: readonly RunEvent[], { nodes }: RunStat
   );
 }
 
-/** `state` already has this sitting's opening events. `choices` add to those made before the run began. */
+/** `state` already has this session's opening events. `choices` add to those made before the run began. */
 export async function prepareReuse(
   store: Store,
   world: World,

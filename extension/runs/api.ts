@@ -1,5 +1,5 @@
 import type { PermissionDecision } from "../protocol/agentEvents";
-import type { NodeId, RunEvent, StopReason } from "../protocol/events";
+import type { StepId, RunEvent, StopReason } from "../protocol/events";
 import type { Json, JsonObject } from "../base/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
@@ -47,7 +47,7 @@ export type ControlRequest =
   | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded"> }
   | { kind: "answer"; questionId: string; answer: string }
   | { kind: "permit"; requestId: string; decision: PermissionDecision }
-  | { kind: "stopAsk" | "retryAsk"; nodeId: NodeId }
+  | { kind: "stopAsk" | "retryAsk"; nodeId: StepId }
   /** Checked against the hole's type. */
   | { kind: "fillValue"; holeId: SiteId; value: Json }
   /** `script` is the run's script, whose hash is `baseHash`, with the hole filled. The user has confirmed it. */

@@ -1,10 +1,10 @@
-import type { Crew } from "../agent/agentPool";
-import type { CrewPort, ScriptQuestion } from "../runtime/engine/ports";
+import type { AgentPool } from "../agent/agentPool";
+import type { AgentPoolPort, ScriptQuestion } from "../runtime/engine/ports";
 import type { AgentEvent } from "../protocol/agentEvents";
 import type { Ask, AskResult } from "../protocol/ask";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
-import type { EventBody, NodeId, RunEvent } from "../protocol/events";
+import type { EventBody, StepId, RunEvent } from "../protocol/events";
 import { sha256 } from "../base/hash";
 import type { World } from "../workspace/world";
 import type { RunsHost } from "./api";
@@ -15,21 +15,21 @@ interface Setup {
   world: World;
   recorder: Recorder;
   history: readonly RunEvent[];
-  onWaitingForPerson(nodeId: NodeId, waiting: boolean): void;
+  onWaitingForPerson(nodeId: StepId, waiting: boolean): void;
 }
 
-/** A sitting's subagents. Their code is loaded on the first live ask or question, since a run may have none. */
-export class LazyCrew implements CrewPort {
-  hired: Crew | undefined;
-  private hiring: Promise<Crew> | undefined;
+/** A session's subagents. Their code is loaded on the first live ask or question, since a run may have none. */
+export class LazyAgentPool implements AgentPoolPort {
+  loaded: AgentPool | undefined;
+  private loading: Promise<AgentPool> | undefined;
   private readonly copied: EventBody[] = [];
   /** For each open question that asks for a model, the ids to choose from. */
-  private readonly modelChoices = new Map<NodeId, string[]>();
+  private readonly modelChoices = new Map<StepId, string[]>();
 
   constructor(private readonly setup: Setup) {}
 
   async answer(ask: Ask, signal: AbortSignal): Promise<AskResult> {
-    return (await this.hire()).answer(ask, signal);
+    return (await this.loadOnce()).answer(ask, signal);
   }
 
   async askUser({ pick, ...question }: ScriptQuestion, signal: AbortSignal): Promise<AskResult> {
@@ -42,7 +42,7 @@ export class LazyCrew implements CrewPort {
         return { kind: "halted", reason: "provider", message: messageOf(error) };
       }
     }
-    return (await this.hire()).askUser(question, signal);
+    return (await this.loadOnce()).askUser(question, signal);
   }
 
   answerQuestion(questionId: string, answer: string): boolean {
@@ -53,12 +53,12 @@ export class LazyCrew implements CrewPort {
         `"${answer}" is not an available model. Choose from: ${models.slice(0, 20).join(", ")}.`,
       );
     }
-    return this.hired?.answerQuestion(questionId, answer) ?? false;
+    return this.loaded?.answerQuestion(questionId, answer) ?? false;
   }
 
   /** A subagent's conversation includes its reused asks. */
   recall(event: EventBody): void {
-    if (this.hired) this.hired.recall([event]);
+    if (this.loaded) this.loaded.recall([event]);
     else this.copied.push(event);
   }
 
@@ -72,20 +72,20 @@ export class LazyCrew implements CrewPort {
       : { kind: "halted", reason: "user", message: question };
   }
 
-  private hire(): Promise<Crew> {
-    return (this.hiring ??= this.load());
+  private loadOnce(): Promise<AgentPool> {
+    return (this.loading ??= this.load());
   }
 
-  private async load(): Promise<Crew> {
+  private async load(): Promise<AgentPool> {
     const { host, world, recorder, history } = this.setup;
     const { state, writer, sync } = recorder;
-    const { createCrew } = await import("../agent/agentPool");
+    const { createAgentPool } = await import("../agent/agentPool");
     const instructions = await (
       await import("../agent/conversation/projectInstructions")
     ).projectInstructions(world);
     if (state.status === "running")
       recorder.record({ type: "instructions-read", hash: sha256(instructions) });
-    this.hired = createCrew({
+    this.loaded = createAgentPool({
       runId: state.runId,
       models: host.models,
       canPrompt: host.canPrompt,
@@ -98,8 +98,8 @@ export class LazyCrew implements CrewPort {
       usage: () => state.usage,
       record: (event) => this.record(event),
     });
-    this.hired.recall(this.copied.splice(0));
-    return this.hired;
+    this.loaded.recall(this.copied.splice(0));
+    return this.loaded;
   }
 
   private record(event: AgentEvent): void {

@@ -8,7 +8,7 @@ import type { Ownership } from "./ownership";
 import { interruption } from "./store";
 
 const PUBLISH_DELAY_MS = 15;
-const CARD_DELAY_MS = 200;
+const SUMMARY_DELAY_MS = 200;
 
 /** The one way in which an owner changes a run: the journal first, then the state, then everyone who watches. */
 export class Recorder {
@@ -18,7 +18,7 @@ export class Recorder {
   private failure: string | undefined;
   private unpublished: RunEvent[] = [];
   private publishTimer: NodeJS.Timeout | undefined;
-  private cardTimer: NodeJS.Timeout | undefined;
+  private summaryTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly ownership: Ownership,
@@ -47,10 +47,10 @@ export class Recorder {
       throw error;
     });
 
-  private updateCard(): void {
-    clearTimeout(this.cardTimer);
-    this.cardTimer = undefined;
-    this.ownership.store.writeCard(this.state);
+  private updateSummary(): void {
+    clearTimeout(this.summaryTimer);
+    this.summaryTimer = undefined;
+    this.ownership.store.writeSummary(this.state);
     this.publish();
   }
 
@@ -58,11 +58,11 @@ export class Recorder {
   async close(): Promise<void> {
     if (this.state.status === "running") this.apply(interruption(this.state, this.failure));
     clearTimeout(this.publishTimer);
-    clearTimeout(this.cardTimer);
+    clearTimeout(this.summaryTimer);
     // A kill during the fold must not leave a finished run looking interrupted.
-    if (this.state.status !== "stopped") this.ownership.store.writeCard(this.state);
+    if (this.state.status !== "stopped") this.ownership.store.writeSummary(this.state);
     await this.writer.close().catch(() => {});
-    this.ownership.store.writeCard(this.state);
+    this.ownership.store.writeSummary(this.state);
     this.ownership.lock.release();
     this.publish();
     this.ownership.server.close();
@@ -72,7 +72,7 @@ export class Recorder {
     applyEvent(this.state, event);
     this.unpublished.push(event);
     this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
-    this.cardTimer ??= setTimeout(() => this.updateCard(), CARD_DELAY_MS);
+    this.summaryTimer ??= setTimeout(() => this.updateSummary(), SUMMARY_DELAY_MS);
   }
 
   private publish(): void {

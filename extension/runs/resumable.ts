@@ -4,8 +4,8 @@ import { describeCall } from "../wording/words";
 import type { WorldCall } from "../protocol/world";
 
 /** The commands that were started and have no result. */
-export function cutOffCommands({ nodes }: RunState): WorldCall[] {
-  return Object.values(nodes).flatMap(({ input, outcome, timeline }) =>
+export function cutOffCommands({ steps }: RunState): WorldCall[] {
+  return Object.values(steps).flatMap(({ input, outcome, timeline }) =>
     input.kind === "world" && !outcome && timeline.some(({ status }) => status === "running")
       ? [input.call]
       : [],

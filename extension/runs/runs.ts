@@ -29,7 +29,7 @@ import { controlOwner } from "./ownerSocket";
 import { approvedLaunch, checkedSettings } from "./preflight";
 import { Recorder } from "./recorder";
 import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
-import { Sitting } from "./session";
+import { Session } from "./session";
 import { defaultHome, Store } from "./store";
 import { followList, followRun } from "./watching";
 import { worldOf } from "./workspaceWorld";
@@ -47,7 +47,7 @@ interface Predecessor {
 
 class WorkspaceRuns implements Runs {
   private readonly store: Store;
-  private readonly sittings = new Map<string, Sitting>();
+  private readonly sessions = new Map<string, Session>();
   private readonly watches = new Set<AbortController>();
 
   constructor(private readonly host: RunsHost) {
@@ -101,10 +101,10 @@ class WorkspaceRuns implements Runs {
     decision: ResumeOptions | ResumeDecision = {},
     listener?: RunListener,
   ): Promise<OwnedRun> {
-    return this.sit(runId, listener, async () => {
+    return this.openSession(runId, listener, async () => {
       const { state, events } = await this.store.read(runId);
       // A kill may have come between the settlement and its card.
-      if (state.status !== "running") this.store.writeCard(state);
+      if (state.status !== "running") this.store.writeSummary(state);
       refuseUnlessResumable(state);
       const options = typeof decision === "function" ? await decision(state) : decision;
       if (!options.rerunCommands) refuseToRepeat(cutOffCommands(state));
@@ -131,8 +131,8 @@ class WorkspaceRuns implements Runs {
   }
 
   async control(runId: string, request: ControlRequest): Promise<void> {
-    const sitting = this.sittings.get(runId);
-    if (sitting) return sitting.control(request);
+    const session = this.sessions.get(runId);
+    if (session) return session.control(request);
     if (await controlOwner(this.store.existingFolder(runId), request)) return;
     throw new Refusal(`Run ${runId} is not running.`);
   }
@@ -179,9 +179,9 @@ class WorkspaceRuns implements Runs {
 
   async close(): Promise<void> {
     for (const watch of this.watches) watch.abort();
-    const sittings = [...this.sittings.values()];
-    for (const sitting of sittings) sitting.interrupt(t("The window or terminal that ran it was closed."));
-    await Promise.all(sittings.map((sitting) => sitting.settled));
+    const sessions = [...this.sessions.values()];
+    for (const session of sessions) session.interrupt(t("The window or terminal that ran it was closed."));
+    await Promise.all(sessions.map((session) => session.settled));
   }
 
   private async launch(launch: Launch, listener?: RunListener, predecessor?: Predecessor): Promise<OwnedRun> {
@@ -195,7 +195,7 @@ class WorkspaceRuns implements Runs {
     try {
       this.store.prepare();
       fs.mkdirSync(this.store.folderOf(runId), OWNER_ONLY_FOLDER);
-      return await this.sit(runId, listener, async () => {
+      return await this.openSession(runId, listener, async () => {
         if (predecessor) opening.push(await predecessor.inheritance(runId));
         return { state: emptyRunState(runId), events: [], opening };
       });
@@ -205,7 +205,7 @@ class WorkspaceRuns implements Runs {
     }
   }
 
-  private async sit(runId: string, listener: RunListener | undefined, open: () => Promise<Opening>) {
+  private async openSession(runId: string, listener: RunListener | undefined, open: () => Promise<Opening>) {
     // It takes longer to start than the rest, so it starts first.
     const sandbox = spawnSandbox(this.host.distDir);
     let ownership: Ownership | undefined;
@@ -224,7 +224,7 @@ class WorkspaceRuns implements Runs {
         (await (
           await import("./amending")
         ).prepareReuse(store, world, state, { history, opening }, commands));
-      const sitting = new Sitting({
+      const session = new Session({
         host,
         store,
         recorder,
@@ -233,11 +233,11 @@ class WorkspaceRuns implements Runs {
         history: reuse?.history ?? history,
         world: reuse?.world ?? world,
       });
-      ownership.server.control = sitting.control;
-      this.sittings.set(runId, sitting);
-      void sitting.settled.then(() => this.sittings.delete(runId));
-      store.writeCard(state);
-      return sitting;
+      ownership.server.control = session.control;
+      this.sessions.set(runId, session);
+      void session.settled.then(() => this.sessions.delete(runId));
+      store.writeSummary(state);
+      return session;
     } catch (error) {
       sandbox.close();
       if (ownership) disown(ownership);

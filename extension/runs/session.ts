@@ -10,16 +10,16 @@ import type { World } from "../workspace/world";
 import type { PreparedReuse } from "./amending";
 import type { ControlRequest, OwnedRun, RunsHost } from "./api";
 import { artifactStore } from "./artifactStore";
-import { LazyCrew } from "./lazyAgentPool";
+import { LazyAgentPool } from "./lazyAgentPool";
 import { observedWorld } from "./observedWorld";
 import { checkLimits, withModelsResolved } from "./preflight";
 import type { Recorder } from "./recorder";
 import type { Store } from "./store";
 
-export interface SittingSetup {
+export interface SessionSetup {
   host: RunsHost;
   store: Store;
-  /** It has recorded this sitting's `run-started`. */
+  /** It has recorded this session's `run-started`. */
   recorder: Recorder;
   history: readonly RunEvent[];
   sandbox: ScriptPort;
@@ -30,22 +30,22 @@ export interface SittingSetup {
 type Fill<Kind> = Extract<ControlRequest, { kind: Kind }>;
 
 /** A run while this process owns it: from a start or resume to its settlement. */
-export class Sitting implements OwnedRun {
+export class Session implements OwnedRun {
   readonly runId: string;
   readonly settled: Promise<RunState>;
   private readonly host: RunsHost;
   private readonly store: Store;
   private readonly recorder: Recorder;
   private readonly engine: Engine;
-  private readonly crew: LazyCrew;
+  private readonly agents: LazyAgentPool;
 
-  constructor({ host, store, recorder, history, sandbox, world, reuse }: SittingSetup) {
+  constructor({ host, store, recorder, history, sandbox, world, reuse }: SessionSetup) {
     const { state } = recorder;
     this.runId = state.runId;
     this.host = host;
     this.store = store;
     this.recorder = recorder;
-    this.crew = new LazyCrew({
+    this.agents = new LazyAgentPool({
       host,
       world,
       recorder,
@@ -54,7 +54,7 @@ export class Sitting implements OwnedRun {
     });
     const recordReuse = (event: EventBody) => {
       recorder.record(event);
-      this.crew.recall(event);
+      this.agents.recall(event);
     };
     if (reuse) recorder.record({ type: "instructions-read", hash: reuse.instructionsHash });
     this.engine = new Engine({
@@ -66,14 +66,14 @@ export class Sitting implements OwnedRun {
         journal: { record: (event) => recorder.record(event), sync: recorder.sync },
         world: observedWorld(world, state),
         artifacts: artifactStore(store.folderOf(this.runId), world),
-        crew: this.crew,
+        agents: this.agents,
         canPrompt: host.canPrompt,
       },
     });
     recorder.onFailure = (message) => this.interrupt(message);
     this.engine.attach(sandbox, state.origin!, history);
     this.settled = this.engine.settled.then(async (settlement) => {
-      this.crew.hired?.dispose();
+      this.agents.loaded?.dispose();
       recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
       await recorder.close();
       return state;
@@ -93,18 +93,21 @@ export class Sitting implements OwnedRun {
     switch (request.kind) {
       case "answer":
         return orRefuse(
-          this.crew.answerQuestion(request.questionId, request.answer),
+          this.agents.answerQuestion(request.questionId, request.answer),
           "That question is not open.",
         );
       case "permit":
         return orRefuse(
-          this.crew.hired?.permit(request.requestId, request.decision),
+          this.agents.loaded?.permit(request.requestId, request.decision),
           "That request is not open.",
         );
       case "stopAsk":
         return orRefuse(this.engine.stopAsk(request.nodeId), "That ask is not open.");
       case "retryAsk":
-        return orRefuse(this.crew.hired?.retryAsk(request.nodeId), "That ask is not waiting for its model.");
+        return orRefuse(
+          this.agents.loaded?.retryAsk(request.nodeId),
+          "That ask is not waiting for its model.",
+        );
       case "retune":
         return this.retune(request.settings);
       case "fillValue":

@@ -39,7 +39,7 @@ export async function evaluateSnippet(trial: Trial): Promise<TrialResult> {
         sync: () => Promise.resolve(),
       },
       world: { perform: (call, stop) => outcomeOf(world.perform(call, stop)) },
-      crew: { answer: absent, askUser: absent },
+      agents: { answer: absent, askUser: absent },
       artifacts: { store: absent },
     },
   });

@@ -20,7 +20,7 @@ import type { StoredRun } from "./api";
 const RUN_ID = /^dwfrun-[\w-]+$/;
 const OPENING_EVENTS = 2;
 
-type Card = RunSummary & { format: number };
+type StoredSummary = RunSummary & { format: number };
 
 export function defaultHome(): string {
   return path.resolve(process.env.DWF_HOME || path.join(os.homedir(), ".dwf"));
@@ -35,7 +35,7 @@ export function interruption({ runId, seq, updatedAt }: RunState, message?: stri
 /** One workspace's part of the store: a folder and a card for each run. */
 export class Store {
   readonly databases: Databases;
-  readonly cardsFolder: string;
+  readonly summariesFolder: string;
   private readonly runsFolder: string;
 
   constructor(
@@ -47,12 +47,12 @@ export class Store {
     const name = path.basename(real).replace(/[^\w-]+/g, "_");
     const project = path.join(home, "projects", `${name.slice(0, 32)}-${sha256(real).slice(0, 16)}`);
     this.runsFolder = path.join(project, "runs");
-    this.cardsFolder = path.join(project, "cards");
+    this.summariesFolder = path.join(project, "cards");
     this.databases = databasesIn(distDir);
   }
 
   prepare(): void {
-    for (const folder of [this.runsFolder, this.cardsFolder]) fs.mkdirSync(folder, OWNER_ONLY_FOLDER);
+    for (const folder of [this.runsFolder, this.summariesFolder]) fs.mkdirSync(folder, OWNER_ONLY_FOLDER);
   }
 
   folderOf(runId: string): string {
@@ -69,7 +69,7 @@ export class Store {
     if (!this.has(runId)) throw this.noSuchRun(runId);
     const folder = this.folderOf(runId);
     try {
-      checkFormat(this.readCard(runId)?.format ?? FORMAT_VERSION);
+      checkFormat(this.readSummary(runId)?.format ?? FORMAT_VERSION);
     } catch (error) {
       throw unreadable(folder, error as Error);
     }
@@ -107,10 +107,10 @@ export class Store {
     return { state, events };
   }
 
-  writeCard(state: RunState): void {
-    const card: Card = { format: FORMAT_VERSION, ...summarise(state) };
+  writeSummary(state: RunState): void {
+    const stored: StoredSummary = { format: FORMAT_VERSION, ...summarise(state) };
     try {
-      replaceFileSync(this.cardPath(state.runId), JSON.stringify(card));
+      replaceFileSync(this.summaryPath(state.runId), JSON.stringify(stored));
     } catch {
       // A card only repeats the journal, which reports a full disk itself.
     }
@@ -118,11 +118,11 @@ export class Store {
 
   /** Undefined for a run that is just being created or deleted. */
   async summaryOf(runId: string): Promise<RunSummary | undefined> {
-    const card = this.readCard(runId);
-    if (card?.format === FORMAT_VERSION && card.status !== "running") return card;
-    if (await hasOwner(this.folderOf(runId))) return card;
+    const stored = this.readSummary(runId);
+    if (stored?.format === FORMAT_VERSION && stored.status !== "running") return stored;
+    if (await hasOwner(this.folderOf(runId))) return stored;
     // Read again: the owner may have settled the run and left in between.
-    const last = this.readCard(runId);
+    const last = this.readSummary(runId);
     if (last?.format !== FORMAT_VERSION) return this.summaryFromJournal(runId);
     if (last.status !== "running") return last;
     const activeMs = activeMsAt(last.updatedAt, last);
@@ -144,7 +144,7 @@ export class Store {
   async remove(runId: string): Promise<void> {
     const hidden = path.join(this.runsFolder, `.deleting-${runId}`);
     await fs.promises.rename(this.folderOf(runId), hidden);
-    await fs.promises.rm(this.cardPath(runId), { force: true });
+    await fs.promises.rm(this.summaryPath(runId), { force: true });
     await fs.promises.rm(hidden, { recursive: true, maxRetries: 5 });
   }
 
@@ -159,7 +159,7 @@ export class Store {
   private async summaryFromJournal(runId: string): Promise<RunSummary | undefined> {
     try {
       // Killed before it had recorded its script, so before any of it ran.
-      if (!this.readCard(runId) && (await this.events(runId)).length < OPENING_EVENTS) return undefined;
+      if (!this.readSummary(runId) && (await this.events(runId)).length < OPENING_EVENTS) return undefined;
       return summarise((await this.load(runId)).state);
     } catch (error) {
       const folder = fs.statSync(this.folderOf(runId), { throwIfNoEntry: false });
@@ -171,13 +171,13 @@ export class Store {
     }
   }
 
-  private cardPath(runId: string): string {
-    return path.join(this.cardsFolder, `${runId}.json`);
+  private summaryPath(runId: string): string {
+    return path.join(this.summariesFolder, `${runId}.json`);
   }
 
-  private readCard(runId: string): Card | undefined {
+  private readSummary(runId: string): StoredSummary | undefined {
     try {
-      return JSON.parse(fs.readFileSync(this.cardPath(runId), "utf8")) as Card;
+      return JSON.parse(fs.readFileSync(this.summaryPath(runId), "utf8")) as StoredSummary;
     } catch {
       return undefined;
     }

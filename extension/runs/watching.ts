@@ -11,24 +11,24 @@ import type { RunListener } from "./api";
 import { feedOfOwner } from "./ownerSocket";
 import { interruption, newestFirst, type Store } from "./store";
 
-const CARD_NAME = /^(dwfrun-.+)\.json$/;
+const SUMMARY_FILE = /^(dwfrun-.+)\.json$/;
 const LIST_DELAY_MS = 30;
 
 /** Calls back with the run whose card changed, or with none if the system does not say which. */
-function watchCards(store: Store, signal: AbortSignal, onChange: (runId?: string) => void): void {
+function watchSummaries(store: Store, signal: AbortSignal, onChange: (runId?: string) => void): void {
   store.prepare();
-  fs.watch(store.cardsFolder, { signal }, (_type, name) => {
-    const runId = CARD_NAME.exec(name ?? "")?.[1];
+  fs.watch(store.summariesFolder, { signal }, (_type, name) => {
+    const runId = SUMMARY_FILE.exec(name ?? "")?.[1];
     if (runId || !name) onChange(runId);
   }).on("error", () => onChange());
 }
 
-/** Follows one run through all its sittings, in any process, until the signal aborts. */
+/** Follows one run through all its sessions, in any process, until the signal aborts. */
 export async function followRun(store: Store, runId: string, listener: RunListener, signal: AbortSignal) {
   const folder = store.existingFolder(runId);
   const state = emptyRunState(runId);
   let wake = () => {};
-  watchCards(store, signal, (changed) => (changed ?? runId) === runId && wake());
+  watchSummaries(store, signal, (changed) => (changed ?? runId) === runId && wake());
   signal.addEventListener("abort", () => wake());
 
   async function deliver(events: RunEvent[]): Promise<void> {
@@ -94,7 +94,7 @@ export function followList(store: Store, listener: (runs: RunSummary[]) => void,
     timer = stale.size > 0 ? setTimeout(() => void refresh(), LIST_DELAY_MS) : undefined;
   }
 
-  watchCards(store, signal, markStale);
+  watchSummaries(store, signal, markStale);
   signal.addEventListener("abort", () => owners.forEach((socket) => socket.destroy()));
   timer = setTimeout(() => void refresh());
 }

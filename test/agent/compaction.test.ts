@@ -57,7 +57,7 @@ test("a condensed conversation is the same after a resume", async () => {
 
 test("instructions that cannot fit fail at once as ContextLimit, and the subagent can go on", async () => {
   const r = await rig(reader(0));
-  expect((await r.error("x".repeat(400_000), { actor: 1 })).code).toBe("ContextLimit");
+  expect((await r.error("x".repeat(400_000), { subagent: 1 })).code).toBe("ContextLimit");
   expect([r.server.requests.length, r.state.usage.requests]).toEqual([1, 0]);
-  expect(await r.value("<<small>>", { actor: 1 })).toBe("done");
+  expect(await r.value("<<small>>", { subagent: 1 })).toBe("done");
 });

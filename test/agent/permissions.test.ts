@@ -59,7 +59,7 @@ test.each([
   expect(r.server.requests[0].tools.map(({ name }) => name)).not.toContain("write_file");
 });
 
-test("one answer covers queued calls, later calls and later sittings, and others work meanwhile", async () => {
+test("one answer covers queued calls, later calls and later sessions, and others work meanwhile", async () => {
   const r = await rig(
     (request) => (request.tag === "free" ? say("worked") : steps(run(`node -p ${request.tag}`))(request)),
     { canPrompt: true },
@@ -70,7 +70,7 @@ test("one answer covers queued calls, later calls and later sittings, and others
   expect(r.state.permissionRequests).toMatchObject([
     { action: "command", covers: "node", scope: "run node with any arguments" },
   ]);
-  expect(r.crew.permit(r.state.permissionRequests[0].requestId, "run")).toBe(true);
+  expect(r.agents.permit(r.state.permissionRequests[0].requestId, "run")).toBe(true);
   await queued;
   await r.value("<<5>>", { id: 5 });
   r.resume();
@@ -91,9 +91,9 @@ test("once covers only that very call, and a no covers all who wait", async () =
   const first = await nextPrompt(r);
   asks.push(...["<<1>>", "<<2>>", "<<3>>"].map((tag) => r.value(tag)));
   await until(() => r.eventsOf("node-waiting").length === 4);
-  r.crew.permit(first.requestId, "once");
-  expect(r.crew.permit(first.requestId, "run")).toBe(false);
-  r.crew.permit((await nextPrompt(r)).requestId, "deny");
+  r.agents.permit(first.requestId, "once");
+  expect(r.agents.permit(first.requestId, "run")).toBe(false);
+  r.agents.permit((await nextPrompt(r)).requestId, "deny");
   await Promise.all(asks);
   expect(r.results().sort()).toEqual(matching(/\n1$/, /\n1$/, /user said no/, /user said no/));
 });
@@ -107,7 +107,7 @@ test("when the asker is stopped, the next in line is put to the user", async () 
   await until(() => r.eventsOf("node-waiting").length === 2);
   stop.abort();
   const prompt = await until(() => r.eventsOf("permission-requested")[1]);
-  r.crew.permit(prompt.requestId, "once");
+  r.agents.permit(prompt.requestId, "once");
   await second;
   expect([prompt.nodeId, r.results()]).toEqual(["ask#1@2", ["1\thush"]]);
 });

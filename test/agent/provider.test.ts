@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gateOf } from "../../extension/models/rateLimiter";
+import { rateLimiterOf } from "../../extension/models/rateLimiter";
 import { call, chunk, never, refuse, say, steps } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -60,7 +60,7 @@ test("usage that the provider did not report is marked as estimated", async () =
   expect(r.state.usage.tokens).toBeGreaterThan(3000);
 });
 
-test.each(["stopped", "killed"])("a request in flight when %s counts once in later sittings", async (how) => {
+test.each(["stopped", "killed"])("a request in flight when %s counts once in later sessions", async (how) => {
   const r = await rig(({ tag }) => (tag === "bad" ? refuse(400, "no good") : never()), {
     settings: { maxRequests: 2 },
   });
@@ -80,8 +80,8 @@ test.each(["stopped", "killed"])("a request in flight when %s counts once in lat
 
 test("requests that wait at the gate are not sent once the tokens are spent", async () => {
   const r = await rig(() => say("ok"), { settings: { maxTokens: 100 } });
-  const gate = gateOf(r.root);
-  (await gate.enter(new AbortController().signal)).refused();
+  const limiter = rateLimiterOf(r.root);
+  (await limiter.enter(new AbortController().signal)).refused();
   expect(kinds(await r.fanOut(4))).toEqual(["ok", "budget", "budget", "budget"]);
   expect(r.server.requests).toHaveLength(1);
 });
@@ -150,8 +150,8 @@ test("a long Retry-After holds every ask, until the user retries", async () => {
   await until(() => r.eventsOf("node-waiting").length === 2);
   expect(r.server.requests).toHaveLength(1);
   r.server.model = () => say("ok");
-  expect(r.crew.retryAsk("ask#1@1")).toBe(true);
-  expect([await first, await second, r.crew.retryAsk("ask#1@1")]).toEqual(["ok", "ok", false]);
+  expect(r.agents.retryAsk("ask#1@1")).toBe(true);
+  expect([await first, await second, r.agents.retryAsk("ask#1@1")]).toEqual(["ok", "ok", false]);
 });
 
 test("a silent request is made again with its transcript, and is counted", async () => {
@@ -199,7 +199,7 @@ test("stop and retry work even if the adapter ignores cancellation, and a stall 
   const stop = new AbortController();
   const asked = r.ask("go", { signal: stop.signal });
   await until(() => sent === 1 && r.state.stalled);
-  r.crew.retryAsk("ask#1@1");
+  r.agents.retryAsk("ask#1@1");
   await until(() => sent === 2);
   await sleep(80);
   stop.abort();
@@ -221,7 +221,8 @@ test.each([
   const asked = r.ask("go");
   const hurrying = setInterval(
     () =>
-      r.eventsOf("usage-updated").length === r.eventsOf("request-sent").length && r.crew.retryAsk("ask#1@1"),
+      r.eventsOf("usage-updated").length === r.eventsOf("request-sent").length &&
+      r.agents.retryAsk("ask#1@1"),
     5,
   );
   const result = await asked.finally(() => clearInterval(hurrying));

@@ -12,7 +12,7 @@ test("a subagent keeps its conversation, and each request extends the one before
   const r = await rig(({ tag }) => (tag === "two" ? submit({ n: 2 }) : say(`answer to ${tag}`)), {
     files: { "AGENTS.md": "\uFEFFUse tabs.\r\n" },
   });
-  const same = { actor: 1, persona: { system: "You count." }, submit: { kind: "mono", schema: COUNT } };
+  const same = { subagent: 1, persona: { system: "You count." }, submit: { kind: "mono", schema: COUNT } };
   expect(await r.value("<<one>>", same)).toBe("answer to one");
   expect(await r.value("<<two>>", { ...same, ...typed })).toEqual({ n: 2 });
   expect(await r.value("<<three>>", same)).toBe("answer to three");
@@ -120,9 +120,9 @@ test("repeated or missing call ids, odd tool names and half characters never spo
 
 test("a filtered reply or a bad request fails that ask alone", async () => {
   const r = await rig(inOrder({ finish: "content_filter" }, refuse(400, "no good"), say("ok")));
-  expect((await r.error("a", { actor: 1 })).message).toMatch(/content filter/);
-  expect((await r.error("b", { actor: 1 })).message).toMatch(/no good/);
-  expect(await r.value("c", { actor: 1 })).toBe("ok");
+  expect((await r.error("a", { subagent: 1 })).message).toMatch(/content filter/);
+  expect((await r.error("b", { subagent: 1 })).message).toMatch(/no good/);
+  expect(await r.value("c", { subagent: 1 })).toBe("ok");
   expect(r.state.usage.requests).toBe(2);
 });
 
@@ -146,7 +146,7 @@ test("a number too large to hold is repaired", async () => {
   expect(r.results()[0]).toMatch(/got number Infinity/);
 });
 
-test("after maxRounds it must answer, also across sittings, and a further call is not run", async () => {
+test("after maxRounds it must answer, also across sessions, and a further call is not run", async () => {
   const write = ({ results }) => call("write_file", { path: `${results.length}.txt`, content: "x" });
   const r = await rig((request) => (request.body.tool_choice ? submit({ n: 1 }) : write(request)));
   const options = { id: 1, schema: COUNT, persona: { maxRounds: 2 } };

@@ -16,7 +16,7 @@ test("wherever a crash falls, no reply is bought twice and no question is answer
   );
   async function finish() {
     const answering = setInterval(
-      () => r.state.questions.forEach((q) => r.crew.answerQuestion(q.questionId, "1")),
+      () => r.state.questions.forEach((q) => r.agents.answerQuestion(q.questionId, "1")),
       1,
     );
     expect(await r.value("count", { id: 1, schema: COUNT }).finally(() => clearInterval(answering))).toEqual({
@@ -59,7 +59,7 @@ test("a command that was cut off is not repeated, and its outcome is reported as
   expect(r.server.requests[0].results[0]).toMatch(/outcome is unknown/);
 });
 
-test("repairs are counted across sittings", async () => {
+test("repairs are counted across sessions", async () => {
   const r = await rig(({ results }) => (results.length === 2 ? never() : submit({ n: "x" })));
   r.ask("count", { id: 1, schema: COUNT });
   await until(() => r.server.requests.length === 3);
@@ -78,18 +78,18 @@ test("an open question is asked again under the same id, and a fourth is refused
   const done = r.value("go", { id: 1 });
   expect((await until(() => r.state.questions[0])).questionId).toBe(questionId);
   for (const n of [1, 2, 3]) {
-    expect(r.crew.answerQuestion((await until(() => r.state.questions[0])).questionId, `A${n}`)).toBe(true);
+    expect(r.agents.answerQuestion((await until(() => r.state.questions[0])).questionId, `A${n}`)).toBe(true);
   }
   await done;
-  expect(r.crew.answerQuestion(questionId, "again")).toBe(false);
+  expect(r.agents.answerQuestion(questionId, "again")).toBe(false);
   expect(r.results()).toEqual(matching(/A1/, /A2/, /A3/, /budget_exhausted/));
 });
 
 test("the script's own question needs no model, and its answer survives a crash", async () => {
   const r = await rig(never);
-  const ask = () => r.crew.askUser({ nodeId: "hole#1@1", question: "Ship?" }, new AbortController().signal);
+  const ask = () => r.agents.askUser({ nodeId: "hole#1@1", question: "Ship?" }, new AbortController().signal);
   const first = ask();
-  r.crew.answerQuestion(r.state.questions[0].questionId, "yes");
+  r.agents.answerQuestion(r.state.questions[0].questionId, "yes");
   r.resume();
   await first.catch(() => {});
   expect(await ask()).toEqual({ kind: "settled", outcome: { ok: true, value: "yes" } });
@@ -101,22 +101,22 @@ test.each([
 ])("an ask stopped during %s records no more, and its subagent can go on", async (_, reply) => {
   const r = await rig(({ tag }) => (tag === "first" ? reply : say("ok")));
   const stop = new AbortController();
-  const first = r.ask("<<first>>", { actor: 1, signal: stop.signal });
+  const first = r.ask("<<first>>", { subagent: 1, signal: stop.signal });
   await until(() => (reply instanceof Promise ? r.server.requests.length : r.state.questions.length));
   stop.abort();
   const recorded = r.events.length;
   await expect(first).rejects.toThrow();
-  expect(await r.value("<<second>>", { actor: 1 })).toBe("ok");
+  expect(await r.value("<<second>>", { subagent: 1 })).toBe("ok");
   expect(r.events.slice(recorded).filter(({ nodeId }) => nodeId === "ask#1@1")).toEqual([]);
 });
 
 test("a recalled transcript is part of the conversation", async () => {
   const r = await rig(({ tag }) => say(`answer to ${tag}`));
-  await r.value("<<one>>", { actor: 1 });
+  await r.value("<<one>>", { subagent: 1 });
   const reused = r.events;
   r.resume([]);
-  r.crew.recall(reused);
-  await r.value("<<two>>", { actor: 1 });
+  r.agents.recall(reused);
+  await r.value("<<two>>", { subagent: 1 });
   expect(r.server.requests[0].text).toMatch(/answer to one[^]*<<two>>/);
 });
 

@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, vi } from "vitest";
-import { createCrew } from "../../extension/agent/agentPool";
+import { createAgentPool } from "../../extension/agent/agentPool";
 import { httpModels } from "../../extension/models/httpModels";
 import { applyEvent } from "../../extension/protocol/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
@@ -18,7 +18,7 @@ export const matching = (...patterns: RegExp[]) => patterns.map((pattern) => exp
 
 export const until = <T>(probe: () => T) => vi.waitUntil(probe, { timeout: 30_000, interval: 5 });
 
-/** A crew with a real workspace and the real HTTP adapter, before a scripted server. */
+/** An agent pool with a real workspace and the real HTTP adapter, before a scripted server. */
 export async function rig(model: ScriptedModel, { files = {}, env = {}, settings = {}, ...deps } = {}) {
   const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf agent ")));
   const root = path.join(outside, "工作区");
@@ -37,7 +37,7 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
     outside,
     blobs,
     settings: { ...DEFAULT_SETTINGS, model: "scripted", ...settings },
-    crew: undefined,
+    agents: undefined,
     events: [],
     state: undefined,
     read: (name) => fs.readFileSync(path.join(root, name), "utf8"),
@@ -54,15 +54,15 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
         .filter((entry) => entry.kind === kind),
     results: () => self.entries("toolResult").map(({ text }) => text),
 
-    /** Starts a new sitting, as after a crash that left `history` on disk. */
+    /** Starts a new session, as after a crash that left `history` on disk. */
     resume(history = self.events) {
-      self.crew?.dispose();
+      self.agents?.dispose();
       server.requests.length = 0;
       self.events = JSON.parse(JSON.stringify(history));
       self.state = stateOf("dwfrun-test", self.events);
       self.state.questions = [];
       self.state.permissionRequests = [];
-      self.crew = createCrew({
+      self.agents = createAgentPool({
         runId: "dwfrun-test",
         // Gates outlive a test, and a later server may be given the same port.
         models: { ...models, open: async (id) => ({ ...(await models.open(id)), provider: root }) },
@@ -81,15 +81,15 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
       });
     },
 
-    ask(instructions, { id = ++ordinal, actor = id, persona = {}, schema, submit, signal } = {}) {
+    ask(instructions, { id = ++ordinal, subagent = id, persona = {}, schema, submit, signal } = {}) {
       const ask = {
         nodeId: `ask#1@${id}`,
-        actor: { actorId: `actor#1@${actor}`, persona },
+        subagent: { actorId: `actor#1@${subagent}`, persona },
         instructions,
         schema,
         submit: submit ?? (schema ? { kind: "mono", schema } : { kind: "untyped" }),
       };
-      const result = self.crew.answer(ask, signal ?? new AbortController().signal);
+      const result = self.agents.answer(ask, signal ?? new AbortController().signal);
       // A test that "crashes" walks away from its asks.
       result.catch(() => {});
       return result;
@@ -107,7 +107,7 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
   for (const [name, content] of Object.entries(files)) self.write(name, content);
   self.resume([]);
   onTestFinished(() => {
-    self.crew.dispose();
+    self.agents.dispose();
     server.close();
     fs.rmSync(outside, { recursive: true, force: true });
   });

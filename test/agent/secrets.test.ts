@@ -83,7 +83,7 @@ test("one yes gives a key as it is", async () => {
   for (const subject of ["site.pem", "deploy.txt"]) {
     const prompt = await until(() => r.state.permissionRequests[0]);
     expect(prompt).toMatchObject({ action: "secret", subject });
-    r.crew.permit(prompt.requestId, "once");
+    r.agents.permit(prompt.requestId, "once");
   }
   await asked;
   expect(r.results().map((text) => text.includes(body[0]))).toEqual([true, true]);

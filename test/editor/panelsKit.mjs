@@ -138,8 +138,8 @@ export class PanelPage {
     const { violations } = await this.body.evaluate(() => globalThis.axe.run({ preload: false }));
     const serious = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ target, failureSummary }) => `${id} ${target}: ${failureSummary}`),
+      .flatMap(({ id, steps }) =>
+        steps.map(({ target, failureSummary }) => `${id} ${target}: ${failureSummary}`),
       );
     assert.deepEqual(serious, [], where);
     const spilling = await this.body.evaluate((body) =>

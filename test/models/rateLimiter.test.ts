@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Gate, gateOf } from "../../extension/models/rateLimiter";
+import { RateLimiter, rateLimiterOf } from "../../extension/models/rateLimiter";
 
 const signal = new AbortController().signal;
 setMaxListeners(0, signal);
@@ -11,14 +11,14 @@ afterEach(() => void vi.useRealTimers());
 
 /** On a simulated clock. `admits` is told the load and gives a Retry-After, 0 for none, or true. */
 async function drain({ asks, workers, admits }) {
-  const gate = new Gate();
+  const limiter = new RateLimiter();
   const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const start = Date.now();
   let [open, refused, left, end] = [0, 0, asks, 0];
   async function work() {
     while (left-- > 0) {
       for (;;) {
-        const pass = await gate.enter(signal);
+        const pass = await limiter.enter(signal);
         const verdict = admits(open, Date.now() - start);
         if (verdict === true) open++;
         await wait(verdict === true ? 1000 : 20);
@@ -63,10 +63,10 @@ test("nothing is sent before Retry-After has passed", async () => {
 });
 
 test("a limit is forgotten after a quiet spell, and is shared by provider", async () => {
-  const gate = gateOf("shared");
-  (await gate.enter(signal)).refused();
-  expect([gateOf("shared").limit, gateOf("another").limit]).toEqual([1, Infinity]);
+  const limiter = rateLimiterOf("shared");
+  (await limiter.enter(signal)).refused();
+  expect([rateLimiterOf("shared").limit, rateLimiterOf("another").limit]).toEqual([1, Infinity]);
   vi.advanceTimersByTime(301_000);
-  await gate.enter(signal);
-  expect(gate.limit).toBe(Infinity);
+  await limiter.enter(signal);
+  expect(limiter.limit).toBe(Infinity);
 });

@@ -145,7 +145,7 @@ test("of two equal commands, the one that waited is remembered when the other wa
   const p = await lineage();
   const first = await p.run(script);
   p.write("src/a.txt", "edited");
-  const each = { [`${first.runId}/${first.nodeIds[1]}`]: "keep" as const };
+  const each = { [`${first.runId}/${first.stepIds[1]}`]: "keep" as const };
   const second = await p.amend(first.runId, undefined, { each });
   expect(second.reason).toBe("command");
   const third = await p.amend(second.runId, undefined, { all: "keep" });

@@ -38,19 +38,19 @@ const input = fc.constantFrom('""', '""', "out.at(-1)", "out[0]");
 const statement = fc.oneof(
   fc
     .tuple(fc.nat(2), task, input)
-    .map(([who, what, more]) => `out.push(await crew[${who}].ask("<<${what}>>" + ${more}));`),
+    .map(([who, what, more]) => `out.push(await team[${who}].ask("<<${what}>>" + ${more}));`),
   fc
     .tuple(task, task)
     .map(
       ([a, b]) =>
-        `out.push(...(await Promise.all([crew[0].ask("<<${a}>>"), crew[1].ask("<<${b}>>"), crew[0].ask("<<${b}>>")])));`,
+        `out.push(...(await Promise.all([team[0].ask("<<${a}>>"), team[1].ask("<<${b}>>"), team[0].ask("<<${b}>>")])));`,
     ),
   path.map((file) => `out.push(await files.read("${file}").catch(() => "missing"));`),
   fc.constantFrom(
     `out.push(JSON.stringify(await files.grep("red", "*.txt")));`,
     `out.push((await git.changedFiles()).join());`,
     `out.push(...(await Promise.all((await files.glob("docs/*")).map((p) => agent(p + out.length).ask("<<read_file " + p + ">>")))));`,
-    `if (out.join().length % 2) out.push(await crew[2].ask("<<think odd>>"));`,
+    `if (out.join().length % 2) out.push(await team[2].ask("<<think odd>>"));`,
   ),
 );
 const contents = fc.constantFrom("red", "blue", "red\nblue", "", null);
@@ -61,7 +61,7 @@ const edits = fc.record({
 
 const scriptOf = (statements: string[], round: number) => `// round ${round}
   const out: string[] = [];
-  const crew = ["x", "y", "z"].map((name) => agent(name));
+  const team = ["x", "y", "z"].map((name) => agent(name));
   ${statements.join("\n")}
   return out;`;
 

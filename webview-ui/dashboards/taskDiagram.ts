@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/base/json";
-import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
+import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/runState";
 import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
 import { cellText, latestByKey, reader } from "./data";
 
@@ -15,7 +15,7 @@ export interface GraphSpec {
 export const MOST_TASKS = 500;
 
 /** A status is the script's own word. These are coloured; any other is shown as it is. */
-const STATUS_WORDS: [RegExp, NodeStatus][] = [
+const STATUS_WORDS: [RegExp, StepStatus][] = [
   [/^(pending|queued|ready|todo)$/i, "queued"],
   [/^(running|working|active|in.progress)$/i, "running"],
   [/^(waiting|blocked)$/i, "waiting"],

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { noCounts, type NodeStatus, type StatusCounts } from "../../extension/protocol/runState";
+import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/runState";
 import { formatCount } from "../../extension/wording/words";
 import { listed } from "../words";
 
@@ -16,7 +16,7 @@ interface StatusLook {
 }
 
 /** Most pressing first: a step shows the first status that any of its asks has. */
-export const STATUS_LOOKS: Record<NodeStatus, StatusLook> = {
+export const STATUS_LOOKS: Record<StepStatus, StatusLook> = {
   waiting: { icon: "clockface", word: t("waiting"), counted: (n) => t("{0} waiting", n) },
   running: { icon: "play-circle", word: t("working"), counted: (n) => t("{0} working", n) },
   queued: { icon: "circle-large-outline", word: t("queued"), counted: (n) => t("{0} queued", n) },
@@ -25,7 +25,7 @@ export const STATUS_LOOKS: Record<NodeStatus, StatusLook> = {
   completed: { icon: "pass", word: t("done"), counted: (n) => t("{0} done", n) },
 };
 
-export const STATUSES = Object.keys(STATUS_LOOKS) as NodeStatus[];
+export const STATUSES = Object.keys(STATUS_LOOKS) as StepStatus[];
 
 export function countsAt(steps: string[], byStep: Record<string, StatusCounts>): StatusCounts {
   const sum = noCounts();
@@ -33,7 +33,7 @@ export function countsAt(steps: string[], byStep: Record<string, StatusCounts>):
   return sum;
 }
 
-export function leadingStatus(counts: StatusCounts): NodeStatus | undefined {
+export function leadingStatus(counts: StatusCounts): StepStatus | undefined {
   return STATUSES.find((status) => counts[status] > 0);
 }
 

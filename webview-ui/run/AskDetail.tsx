@@ -1,19 +1,19 @@
 import { t } from "@vscode/l10n";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { NodeId, Outcome, RunEvent } from "../../extension/protocol/events";
+import type { StepId, Outcome, RunEvent } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/base/json";
-import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
+import type { StepState, StepStatus } from "../../extension/protocol/runState";
 import { formatDuration, plural } from "../../extension/wording/words";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";
 import { Disclosure } from "../components/paging";
 import { Value } from "../components/Value";
 import { send, useMessage } from "../host";
-import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent, tokenCount } from "./stepWords";
+import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent, tokenCount } from "./stepWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
 
-function useNodeEvents(nodeId: NodeId): RunEvent[] {
+function useStepEvents(nodeId: StepId): RunEvent[] {
   const [events, setEvents] = useState<RunEvent[]>([]);
   useMessage("events", ({ open: more }) => {
     if (more?.nodeId === nodeId) setEvents((known) => [...known.slice(0, more.from), ...more.events]);
@@ -25,9 +25,9 @@ function useNodeEvents(nodeId: NodeId): RunEvent[] {
   return events;
 }
 
-function costOf(node: NodeState, run: RunModel): string[] {
-  const spans = spansOf(node, run);
-  const longerThan = (least: number, status: NodeStatus, words: (time: string) => string) => {
+function costOf(step: StepState, run: RunModel): string[] {
+  const spans = spansOf(step, run);
+  const longerThan = (least: number, status: StepStatus, words: (time: string) => string) => {
     const ms = timeSpent(spans, status);
     return ms >= least && words(formatDuration(ms));
   };
@@ -36,12 +36,12 @@ function costOf(node: NodeState, run: RunModel): string[] {
     longerThan(100, "waiting", (time) => t("{time} waiting", { time })),
     longerThan(1, "running", (time) => t("{time} working", { time })),
   ];
-  const { usage, model, repairs, phase } = node;
+  const { usage, model, repairs, phase } = step;
   const spend =
     usage.requests > 0 ? [plural(usage.requests, "request"), t("{0} tokens", tokenCount(usage)), model] : [];
   return [
-    node.status !== "queued" && node.status !== "running" && nodeStatusWords(node),
-    node.reused && t("reused from an earlier run"),
+    step.status !== "queued" && step.status !== "running" && stepStatusWords(step),
+    step.reused && t("reused from an earlier run"),
     phase,
     ...times,
     ...spend,
@@ -81,10 +81,10 @@ function Result({ outcome, isCommand }: { outcome: Outcome; isCommand: boolean }
   );
 }
 
-export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunModel; onClose: () => void }) {
-  const { nodeId, input } = node;
-  const events = useNodeEvents(nodeId);
-  const system = input.kind === "ask" ? run.state.actors[input.actorId]?.persona.system : undefined;
+export function AskDetail({ step, run, onClose }: { step: StepState; run: RunModel; onClose: () => void }) {
+  const { nodeId, input } = step;
+  const events = useStepEvents(nodeId);
+  const system = input.kind === "ask" ? run.state.subagents[input.actorId]?.persona.system : undefined;
   const body = useMemo(() => {
     const whole = events.find((event) => event.type === "node-queued")?.input;
     const outcome = events.findLast((event) => event.type === "node-settled")?.outcome;
@@ -107,13 +107,13 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
       </>
     );
   }, [events, system]);
-  const controllable = input.kind === "ask" && run.state.status === "running" && !node.outcome;
+  const controllable = input.kind === "ask" && run.state.status === "running" && !step.outcome;
   return (
     <section class="detail" aria-label={t("Open ask")}>
       <div class="detail-header">
         <div class="row">
-          <Icon {...nodeIcon(node)} />
-          <strong class="grow clamp">{nodeTitle(node, run.state)}</strong>
+          <Icon {...stepIcon(step)} />
+          <strong class="grow clamp">{stepTitle(step, run.state)}</strong>
           {controllable && (
             <>
               <Button
@@ -126,7 +126,7 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
               <Button
                 icon="debug-restart"
                 title={t("Give up on the model's reply, and send the request again")}
-                disabled={node.status !== "running" && node.waitingFor !== "provider"}
+                disabled={step.status !== "running" && step.waitingFor !== "provider"}
                 onClick={() => send({ type: "askAction", action: "retryAsk", nodeId })}
               >
                 {t("Retry")}
@@ -136,7 +136,7 @@ export function AskDetail({ node, run, onClose }: { node: NodeState; run: RunMod
           <IconButton icon="close" label={t("Close ask")} onClick={onClose} />
         </div>
         <p class="muted">
-          {costOf(node, run).map((fact, at) => [at > 0 && " · ", <span class="fact">{fact}</span>])}
+          {costOf(step, run).map((fact, at) => [at > 0 && " · ", <span class="fact">{fact}</span>])}
         </p>
       </div>
       <div class="scroll" role="group" aria-label={t("Result, instructions and transcript")} tabIndex={0}>

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
-import type { NodeId } from "../../extension/protocol/events";
-import type { NodeState, NodeStatus } from "../../extension/protocol/runState";
+import type { StepId } from "../../extension/protocol/events";
+import type { StepState, StepStatus } from "../../extension/protocol/runState";
 import { formatDuration } from "../../extension/wording/words";
 import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";
@@ -9,24 +9,24 @@ import type { Card } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
 import { excerpt } from "../words";
 import { AskDetail } from "./AskDetail";
-import { nodeIcon, nodeStatusWords, nodeTitle, spansOf, timeSpent } from "./stepWords";
+import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent } from "./stepWords";
 import type { RunModel } from "./RunModel";
 
-const TIMELINE_KEY: NodeStatus[] = ["queued", "running", "waiting"];
+const TIMELINE_KEY: StepStatus[] = ["queued", "running", "waiting"];
 
-function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
-  const spans = spansOf(node, run);
+function AskRow({ step, run }: { step: StepState; run: RunModel }) {
+  const spans = spansOf(step, run);
   const whole = Math.max(1, run.elapsed);
   const percent = (ms: number) => `${(100 * ms) / whole}%`;
-  const title = nodeTitle(node, run.state);
+  const title = stepTitle(step, run.state);
   const worked = timeSpent(spans, "running");
   return (
     <>
-      <Icon {...nodeIcon(node)} />
-      <span class="ellipsis grow" title={`${title}\n${nodeStatusWords(node)}`}>
+      <Icon {...stepIcon(step)} />
+      <span class="ellipsis grow" title={`${title}\n${stepStatusWords(step)}`}>
         {title}
-        <span class="unseen">, {nodeStatusWords(node)}, </span>
-        {node.input.kind === "ask" && <span class="aside">{excerpt(node.input.instructions)}</span>}
+        <span class="unseen">, {stepStatusWords(step)}, </span>
+        {step.input.kind === "ask" && <span class="aside">{excerpt(step.input.instructions)}</span>}
       </span>
       <span class="timeline" aria-hidden="true">
         {spans.map(({ status, from, to }) => (
@@ -38,7 +38,7 @@ function AskRow({ node, run }: { node: NodeState; run: RunModel }) {
         ))}
       </span>
       <span class="duration">
-        {node.reused ? <Tag>{t("reused")}</Tag> : worked > 0 && formatDuration(worked)}
+        {step.reused ? <Tag>{t("reused")}</Tag> : worked > 0 && formatDuration(worked)}
       </span>
     </>
   );
@@ -49,30 +49,30 @@ interface AsksProps {
   /** The step chosen in the graph, whose asks alone are listed. */
   step?: Card;
   onClearStep: () => void;
-  open?: NodeId;
-  onOpen: (nodeId: NodeId | undefined) => void;
+  open?: StepId;
+  onOpen: (nodeId: StepId | undefined) => void;
 }
 
 export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
   const { state } = run;
   const [status, setStatus] = useState("");
   const [search, setSearch] = useState("");
-  const nodeIds = useMemo(() => {
-    if (!step && !status && !search) return state.nodeIds;
+  const stepIds = useMemo(() => {
+    if (!step && !status && !search) return state.stepIds;
     const words = search.toLowerCase();
-    return state.nodeIds.filter((nodeId) => {
-      const node = state.nodes[nodeId]!;
-      if ((status && node.status !== status) || (step && !run.isAt(step, nodeId))) return false;
+    return state.stepIds.filter((nodeId) => {
+      const listed = state.steps[nodeId]!;
+      if ((status && listed.status !== status) || (step && !run.isAt(step, nodeId))) return false;
       return (
         !words ||
-        `${nodeTitle(node, state)} ${node.input.kind === "ask" ? node.input.instructions : ""}`
+        `${stepTitle(listed, state)} ${listed.input.kind === "ask" ? listed.input.instructions : ""}`
           .toLowerCase()
           .includes(words)
       );
     });
   }, [state.seq, state.status, step, status, search]);
-  const opened = open === undefined ? undefined : state.nodes[open];
-  if (state.nodeIds.length === 0)
+  const opened = open === undefined ? undefined : state.steps[open];
+  if (state.stepIds.length === 0)
     return (
       <Empty>{state.status === "running" ? t("Nothing has been asked yet.") : t("Nothing was asked.")}</Empty>
     );
@@ -111,19 +111,19 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
           </Button>
         </p>
       )}
-      {nodeIds.length === 0 ? (
+      {stepIds.length === 0 ? (
         <Empty>{t("No ask matches.")}</Empty>
       ) : (
         <VirtualList
           label={t("Asks")}
-          length={nodeIds.length}
-          selected={opened ? nodeIds.indexOf(opened.nodeId) : -1}
-          onSelect={(at) => onOpen(nodeIds[at])}
+          length={stepIds.length}
+          selected={opened ? stepIds.indexOf(opened.nodeId) : -1}
+          onSelect={(at) => onOpen(stepIds[at])}
         >
-          {(at) => <AskRow node={state.nodes[nodeIds[at]!]!} run={run} />}
+          {(at) => <AskRow step={state.steps[stepIds[at]!]!} run={run} />}
         </VirtualList>
       )}
-      {opened && <AskDetail key={opened.nodeId} node={opened} run={run} onClose={() => onOpen(undefined)} />}
+      {opened && <AskDetail key={opened.nodeId} step={opened} run={run} onClose={() => onOpen(undefined)} />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import type { NodeId, RunEvent } from "../../extension/protocol/events";
+import type { StepId, RunEvent } from "../../extension/protocol/events";
 import type { Json } from "../../extension/base/json";
 import { StepFinder } from "../../extension/protocol/panelCounts";
 import { applyEvent } from "../../extension/protocol/reducer";
@@ -21,8 +21,8 @@ export class RunModel {
     applyEvent(this.state, event);
   }
 
-  isAt(card: Card, nodeId: NodeId): boolean {
-    return this.steps?.keysOf(this.state.nodes[nodeId]!).some((key) => card.steps.includes(key)) ?? false;
+  isAt(card: Card, nodeId: StepId): boolean {
+    return this.steps?.keysOf(this.state.steps[nodeId]!).some((key) => card.steps.includes(key)) ?? false;
   }
 
   itemsOf(artifactId: string): Json[] {

@@ -3,7 +3,7 @@ import { leftOverPaths, type RunState } from "../../extension/protocol/runState"
 import { plural, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
-import { nodeTitle } from "./stepWords";
+import { stepTitle } from "./stepWords";
 import { listed, withElements } from "../words";
 
 const PROMPTS_SHOWN = 3;
@@ -39,8 +39,8 @@ export function RunNotices({ state }: { state: RunState }) {
     })),
   ];
   const asker = (nodeId: string) => {
-    const node = state.nodes[nodeId];
-    return !node || node.input.kind === "question" ? t("The script") : nodeTitle(node, state);
+    const step = state.steps[nodeId];
+    return !step || step.input.kind === "question" ? t("The script") : stepTitle(step, state);
   };
   const leftOver = state.status === "running" || state.successor ? [] : leftOverPaths(state);
   const { error } = state;

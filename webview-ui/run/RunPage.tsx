@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { NodeId } from "../../extension/protocol/events";
+import type { StepId } from "../../extension/protocol/events";
 import type { RunState } from "../../extension/protocol/runState";
 import { formatDuration } from "../../extension/wording/words";
 import { Empty, Section } from "../components/controls";
@@ -52,7 +52,7 @@ export function RunPage() {
   const { state } = run;
   const wide = useWide();
   const [chosenTab, setTab] = useKept<string | undefined>("tab", undefined);
-  const [openAsk, setOpenAsk] = useKept<NodeId | undefined>("ask", undefined);
+  const [openAsk, setOpenAsk] = useKept<StepId | undefined>("ask", undefined);
   const [step, setStep] = useState<Card>();
   const index = useMemo(
     () => state.origin && indexOf(state.origin.script, state.origin.script.source),
@@ -60,7 +60,7 @@ export function RunPage() {
   );
   const files = useMemo(() => changedFiles(state), [state.seq]);
 
-  const open = (nodeId: NodeId | undefined) => {
+  const open = (nodeId: StepId | undefined) => {
     setOpenAsk(nodeId);
     setTab("asks");
   };
@@ -69,7 +69,7 @@ export function RunPage() {
     open(nodeId);
   });
   const selectStep = (card: Card | undefined) => {
-    const asks = card ? state.nodeIds.filter((nodeId) => run.isAt(card, nodeId)) : [];
+    const asks = card ? state.stepIds.filter((nodeId) => run.isAt(card, nodeId)) : [];
     setStep(asks.length > 0 ? card : undefined);
     if (asks.length > 0) open(asks.length === 1 ? asks[0] : undefined);
   };

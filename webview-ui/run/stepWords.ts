@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { exitCodeOf } from "../../extension/protocol/panels";
-import type { NodeState, NodeStatus, RunState, Usage } from "../../extension/protocol/runState";
+import type { StepState, StepStatus, RunState, Usage } from "../../extension/protocol/runState";
 import { describeCall, formatCount } from "../../extension/wording/words";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";
@@ -11,10 +11,10 @@ const WAITS = {
   permission: t("waiting for your permission"),
 };
 
-export function nodeTitle({ input }: NodeState, state: RunState): string {
+export function stepTitle({ input }: StepState, state: RunState): string {
   switch (input.kind) {
     case "ask":
-      return state.actors[input.actorId]?.name ?? t("Subagent");
+      return state.subagents[input.actorId]?.name ?? t("Subagent");
     case "world":
       return describeCall(input.call);
     case "question":
@@ -27,19 +27,19 @@ export function nodeTitle({ input }: NodeState, state: RunState): string {
 }
 
 /** A command completes whatever its exit code, but failing tests should not get a green tick. */
-function failingExitCode({ input, outcome }: NodeState): number | undefined {
+function failingExitCode({ input, outcome }: StepState): number | undefined {
   return (input.kind === "world" && exitCodeOf(outcome)) || undefined;
 }
 
-export function nodeIcon(node: NodeState): { name: string; tone: string } {
-  if (failingExitCode(node)) return { name: "warning", tone: "warning" };
-  return { name: STATUS_LOOKS[node.status].icon, tone: node.status };
+export function stepIcon(step: StepState): { name: string; tone: string } {
+  if (failingExitCode(step)) return { name: "warning", tone: "warning" };
+  return { name: STATUS_LOOKS[step.status].icon, tone: step.status };
 }
 
-export function nodeStatusWords(node: NodeState): string {
-  const exitCode = failingExitCode(node);
+export function stepStatusWords(step: StepState): string {
+  const exitCode = failingExitCode(step);
   if (exitCode) return t("exit code {0}", exitCode);
-  return node.waitingFor ? WAITS[node.waitingFor] : STATUS_LOOKS[node.status].word;
+  return step.waitingFor ? WAITS[step.waitingFor] : STATUS_LOOKS[step.status].word;
 }
 
 export function tokenCount({ tokens, estimated }: Usage): string {
@@ -47,13 +47,13 @@ export function tokenCount({ tokens, estimated }: Usage): string {
 }
 
 export interface Span {
-  status: NodeStatus;
+  status: StepStatus;
   from: number;
   to: number;
 }
 
 /** The stretches that a step spent queued, working and waiting, on the run's clock. */
-export function spansOf({ timeline }: NodeState, run: RunModel): Span[] {
+export function spansOf({ timeline }: StepState, run: RunModel): Span[] {
   return timeline.flatMap(({ status, at }, index) => {
     if (status !== "queued" && status !== "running" && status !== "waiting") return [];
     const next = timeline[index + 1];
@@ -61,6 +61,6 @@ export function spansOf({ timeline }: NodeState, run: RunModel): Span[] {
   });
 }
 
-export function timeSpent(spans: Span[], status: NodeStatus): number {
+export function timeSpent(spans: Span[], status: StepStatus): number {
   return spans.reduce((sum, span) => sum + (span.status === status ? span.to - span.from : 0), 0);
 }

@@ -11,9 +11,9 @@ import {
 } from "../../protocol/model";
 import { type CompactionPlan, FULL, planCompaction } from "./compaction";
 import type { Conversation } from "./conversation";
-import type { Job } from "../activeAsk";
+import type { ActiveAsk } from "../activeAsk";
 import { chooseModel } from "../modelChoice";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, EMPTY, systemPrompt, TOO_LONG } from "./prompts";
 import type { Requester } from "../requests/requester";
 import { BYTES_PER_TOKEN, tokensIn } from "../../models/tokens";
@@ -31,7 +31,7 @@ const NOTICES: Record<string, string> = {
 };
 
 export interface DialogueServices {
-  deps: CrewDeps;
+  deps: AgentDeps;
   requester: Requester;
   openModel: (id: string) => Promise<ModelPort>;
   projectInstructions: () => Promise<string>;
@@ -39,7 +39,7 @@ export interface DialogueServices {
 
 interface Subject {
   ask: Ask;
-  job: Job;
+  active: ActiveAsk;
   conversation: Conversation;
   turn: Turn;
   tools: ToolSpec[];
@@ -66,10 +66,10 @@ export class Dialogue {
 
   /** Makes one request, for the next reply or for the summary that must come first. */
   async advance(): Promise<void> {
-    const { ask, job, conversation, turn, tools, add } = this.subject;
-    job.patience.throwIfAborted();
+    const { ask, active, conversation, turn, tools, add } = this.subject;
+    active.stopWaiting.throwIfAborted();
     const { model, effort } = await this.#model();
-    const text = systemPrompt(await this.services.projectInstructions(), ask.actor.persona);
+    const text = systemPrompt(await this.services.projectInstructions(), ask.subagent.persona);
     const system: ModelMessage = { role: "system", text };
     const fixed = tokensIn([system, ...tools]);
     const window = this.#window(model);
@@ -100,9 +100,9 @@ export class Dialogue {
   }
 
   async #send(model: ModelPort, request: ModelRequest, onReply: (reply: ModelReply) => void) {
-    const { job, conversation, add } = this.subject;
+    const { active, conversation, add } = this.subject;
     try {
-      await this.services.requester.send({ job, model, request, onReply });
+      await this.services.requester.send({ active, model, request, onReply });
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       const notice = NOTICES[error.kind];
@@ -120,7 +120,7 @@ export class Dialogue {
   }
 
   async #model() {
-    const { id, effort } = chooseModel(this.subject.ask.actor.persona, this.services.deps.settings());
+    const { id, effort } = chooseModel(this.subject.ask.subagent.persona, this.services.deps.settings());
     return { model: await this.services.openModel(id), effort };
   }
 

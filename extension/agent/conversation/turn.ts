@@ -22,7 +22,7 @@ export class Turn {
   /** Replies that called a tool other than `submit_result`. */
   rounds = 0;
   nudges = 0;
-  escalations = 0;
+  questionsAsked = 0;
   /** Replies in a row that were cut off or unusable. */
   mishaps = 0;
   /** The pieces so far of a reply that was cut off. */
@@ -51,7 +51,7 @@ export class Turn {
       case "toolResult": {
         const call = this.pending.shift();
         this.mishaps = entry.text === BROKEN_CALL ? this.mishaps + (this.pending.length === 0 ? 1 : 0) : 0;
-        if (call?.name === ESCALATE && !entry.failed) this.escalations++;
+        if (call?.name === ESCALATE && !entry.failed) this.questionsAsked++;
         if (call?.name !== SUBMIT) return;
         if (entry.failed) this.rejected.push(call);
         else this.accepted ??= call;

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { PermissionDecision, PermissionRequest } from "../../protocol/agentEvents";
 import { waitFor } from "../../base/signals";
-import type { Job } from "../activeAsk";
-import type { CrewDeps } from "../ports";
+import type { ActiveAsk } from "../activeAsk";
+import type { AgentDeps } from "../ports";
 
 export type Need = Omit<PermissionRequest, "requestId" | "nodeId">;
 
-interface Applicant {
-  job: Job;
+interface Waiter {
+  active: ActiveAsk;
   need: Need;
   decide: (decision: PermissionDecision) => void;
   /** Set once it has been put to the user. */
@@ -15,12 +15,12 @@ interface Applicant {
 }
 
 /** Puts one prompt at a time to the user for each scope, however many subagents are waiting on it. */
-export class PermissionDesk {
+export class PermissionPrompts {
   /** A scope's wording is its identity: what was granted is exactly what the user read. */
   readonly #granted = new Set<string>();
-  readonly #queues = new Map<string, Set<Applicant>>();
+  readonly #queues = new Map<string, Set<Waiter>>();
 
-  constructor(private readonly deps: Pick<CrewDeps, "history" | "record" | "canPrompt">) {
+  constructor(private readonly deps: Pick<AgentDeps, "history" | "record" | "canPrompt">) {
     const scopes = new Map<string, string>();
     for (const event of deps.history) {
       if (event.type === "permission-requested") scopes.set(event.requestId, event.scope);
@@ -31,24 +31,24 @@ export class PermissionDesk {
   }
 
   /** Throws, in words for the model, unless the user agrees. */
-  async require(job: Job, need: Need): Promise<void> {
+  async require(active: ActiveAsk, need: Need): Promise<void> {
     if (this.#granted.has(need.scope)) return;
     if (!this.deps.canPrompt) throw refused(need, "nobody is there to give it");
 
     const queue = this.#queues.get(need.scope) ?? new Set();
     this.#queues.set(need.scope, queue);
-    const decision = await waitFor<PermissionDecision>(job.patience, (decide) => {
-      const applicant = { job, need, decide };
-      queue.add(applicant);
-      job.waiting("permission", need.subject);
+    const decision = await waitFor<PermissionDecision>(active.stopWaiting, (decide) => {
+      const waiter = { active, need, decide };
+      queue.add(waiter);
+      active.waiting("permission", need.subject);
       this.#promptFirst(queue);
       return () => {
-        queue.delete(applicant);
+        queue.delete(waiter);
         // Later, since a signal that stops the whole run has not reached the others yet.
         queueMicrotask(() => this.#promptFirst(queue));
       };
     });
-    job.executing();
+    active.executing();
     if (decision === "deny") throw refused(need, "the user said no");
   }
 
@@ -58,10 +58,10 @@ export class PermissionDesk {
       if (first?.requestId !== requestId) continue;
       this.deps.record({ type: "permission-resolved", requestId, decision });
       if (decision === "run") this.#granted.add(scope);
-      for (const applicant of queue) {
-        if (decision === "once" && applicant.need.subject !== first.need.subject) continue;
-        queue.delete(applicant);
-        applicant.decide(decision);
+      for (const waiter of queue) {
+        if (decision === "once" && waiter.need.subject !== first.need.subject) continue;
+        queue.delete(waiter);
+        waiter.decide(decision);
       }
       this.#promptFirst(queue);
       return true;
@@ -69,11 +69,16 @@ export class PermissionDesk {
     return false;
   }
 
-  #promptFirst([first]: Set<Applicant>): void {
-    if (!first || first.requestId || first.job.patience.aborted) return;
-    const { job, need } = first;
+  #promptFirst([first]: Set<Waiter>): void {
+    if (!first || first.requestId || first.active.stopWaiting.aborted) return;
+    const { active, need } = first;
     first.requestId = `dwfp-${randomUUID()}`;
-    job.record({ type: "permission-requested", requestId: first.requestId, nodeId: job.nodeId, ...need });
+    active.record({
+      type: "permission-requested",
+      requestId: first.requestId,
+      nodeId: active.nodeId,
+      ...need,
+    });
   }
 }
 

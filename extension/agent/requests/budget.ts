@@ -1,7 +1,7 @@
 import { formatCount } from "../../wording/words";
 import { waitFor } from "../../base/signals";
 import { Halt } from "../activeAsk";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 
 /**
  * Counts requests before they are sent, so that those in flight cannot carry a run past its cap. It also
@@ -11,15 +11,15 @@ export class BudgetKeeper {
   #reserved = 0;
   readonly #queue = new Set<{ admit: () => void; turnAway: (halt: Halt) => void }>();
 
-  constructor(private readonly deps: Pick<CrewDeps, "settings" | "usage">) {}
+  constructor(private readonly deps: Pick<AgentDeps, "settings" | "usage">) {}
 
   /** Rejects with a `Halt` if the budget is spent. */
   reserve(signal: AbortSignal): Promise<void> {
     return waitFor(signal, (admit, turnAway) => {
-      const applicant = { admit, turnAway };
-      this.#queue.add(applicant);
+      const waiter = { admit, turnAway };
+      this.#queue.add(waiter);
       this.#serve();
-      return () => this.#queue.delete(applicant);
+      return () => this.#queue.delete(waiter);
     });
   }
 
@@ -44,15 +44,15 @@ export class BudgetKeeper {
     const { maxRequests, concurrency } = this.deps.settings();
     const room = Math.min(maxRequests - this.deps.usage().requests, concurrency);
     const halt = this.halt();
-    for (const applicant of this.#queue) {
-      if (halt) applicant.turnAway(halt);
+    for (const waiter of this.#queue) {
+      if (halt) waiter.turnAway(halt);
       else {
         // The rest wait, not halt: a reserved request may yet be refused, and then its place is free again.
         if (this.#reserved >= room) return;
         this.#reserved++;
-        applicant.admit();
+        waiter.admit();
       }
-      this.#queue.delete(applicant);
+      this.#queue.delete(waiter);
     }
   }
 }

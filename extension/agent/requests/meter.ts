@@ -1,12 +1,12 @@
 import type { AgentEvent } from "../../protocol/agentEvents";
 import type { ModelReply, ModelRequest } from "../../protocol/model";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 import { tokensIn } from "../../models/tokens";
 
 type Sent = Extract<AgentEvent, { type: "request-sent" }>;
 
 /** One request's place in the run's usage. Only the first call of either method counts. */
-export interface Tab {
+export interface OpenRequest {
   bill(reply?: ModelReply): void;
   waive(): void;
 }
@@ -16,7 +16,7 @@ export class Meter {
   /** By node, since an ask has one request at a time. */
   readonly #cutOff = new Map<string, Sent>();
 
-  constructor(private readonly deps: Pick<CrewDeps, "history" | "record">) {
+  constructor(private readonly deps: Pick<AgentDeps, "history" | "record">) {
     for (const event of deps.history) {
       if (event.type === "request-sent") this.#cutOff.set(event.nodeId, event);
       if (event.type === "usage-updated" || event.type === "request-refused")
@@ -24,12 +24,12 @@ export class Meter {
     }
   }
 
-  billEarlierSitting(): void {
+  billEarlierSession(): void {
     for (const sent of this.#cutOff.values()) this.deps.record(usageOf(sent));
     this.#cutOff.clear();
   }
 
-  open(nodeId: string, model: string, { messages, tools }: ModelRequest): Tab {
+  open(nodeId: string, model: string, { messages, tools }: ModelRequest): OpenRequest {
     const sent: Sent = { type: "request-sent", nodeId, model, tokens: tokensIn([...messages, ...tools]) };
     this.deps.record(sent);
     let isOpen = true;

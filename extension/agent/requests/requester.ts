@@ -1,10 +1,10 @@
 import { ModelFault, type ModelPort, type ModelReply, type ModelRequest } from "../../protocol/model";
 import { BudgetKeeper } from "./budget";
-import { backOffMs, type Gate, gateOf, type Pass } from "../../models/rateLimiter";
+import { backOffMs, type RateLimiter, rateLimiterOf, type Pass } from "../../models/rateLimiter";
 import { abortable, waitFor } from "../../base/signals";
-import { Halt, type Job } from "../activeAsk";
+import { Halt, type ActiveAsk } from "../activeAsk";
 import { Meter } from "./meter";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 
 const SILENCE_MS = 300_000;
 /** Each of these is paid for, so one request must not spend the budget on them. */
@@ -24,8 +24,8 @@ interface Losses {
   breaks: number;
 }
 
-interface Errand {
-  job: Job;
+interface Request {
+  active: ActiveAsk;
   model: ModelPort;
   request: ModelRequest;
   /** Called in the same tick as the usage is recorded, so that the two reach the disk together. */
@@ -45,7 +45,7 @@ export class Requester {
   readonly #reportedLimits = new Map<string, number>();
 
   constructor(
-    private readonly deps: CrewDeps,
+    private readonly deps: AgentDeps,
     private readonly halt: AbortController,
     private readonly onActivity: () => void,
   ) {
@@ -53,37 +53,37 @@ export class Requester {
     this.#meter = new Meter(deps);
   }
 
-  async send(errand: Errand): Promise<void> {
-    const { job, model } = errand;
-    job.patience.throwIfAborted();
-    this.#meter.billEarlierSitting();
+  async send(outgoing: Request): Promise<void> {
+    const { active, model } = outgoing;
+    active.stopWaiting.throwIfAborted();
+    this.#meter.billEarlierSession();
     const losses = { silences: 0, breaks: 0 };
     for (let failures = 0; ;) {
-      const fault = await this.#attempt(errand, losses);
+      const fault = await this.#attempt(outgoing, losses);
       if (!fault) return;
       if (losses.silences >= MAX_SILENCES) throw unusable(model, `went silent ${MAX_SILENCES} times`);
       if (losses.breaks >= MAX_BREAKS) throw unusable(model, `broke off ${MAX_BREAKS} times`);
       if (fault instanceof GivenUp) continue;
-      job.waiting("provider", fault.message);
+      active.waiting("provider", fault.message);
       // The gate paces throttling. A request that alone keeps failing must not ride on others' successes.
-      if (fault.kind !== "throttled" && failures++ > 0) await this.#rest(job, backOffMs(failures));
+      if (fault.kind !== "throttled" && failures++ > 0) await this.#rest(active, backOffMs(failures));
     }
   }
 
   /** Resolves to the reason to try again, if there is one. */
-  async #attempt(errand: Errand, losses: Losses): Promise<ModelFault | GivenUp | undefined> {
-    const { job, model } = errand;
-    const gate = gateOf(model.provider);
-    await this.#budget.reserve(job.patience);
+  async #attempt(outgoing: Request, losses: Losses): Promise<ModelFault | GivenUp | undefined> {
+    const { active, model } = outgoing;
+    const limiter = rateLimiterOf(model.provider);
+    await this.#budget.reserve(active.stopWaiting);
     try {
-      const pass = await this.#enter(job, gate);
+      const pass = await this.#enter(active, limiter);
       try {
-        job.patience.throwIfAborted();
+        active.stopWaiting.throwIfAborted();
         // Others may have spent the tokens while this one waited at the gate.
         const spent = this.#budget.halt();
         if (spent) throw spent;
-        job.executing();
-        await this.#exchange(errand, losses);
+        active.executing();
+        await this.#exchange(outgoing, losses);
         pass.served();
         return undefined;
       } catch (error) {
@@ -99,23 +99,23 @@ export class Requester {
         throw error;
       }
     } finally {
-      job.retry = undefined;
+      active.retry = undefined;
       this.#budget.release();
-      if (!job.stop.aborted) this.#reportLimit(job, model.provider, gate);
+      if (!active.stop.aborted) this.#reportLimit(active, model.provider, limiter);
     }
   }
 
-  #enter(job: Job, gate: Gate): Promise<Pass> {
-    if (!gate.isOpen && !job.isWaiting)
-      job.waiting("provider", "The provider is taking no more requests at once.");
-    job.retry = () => gate.endPause();
-    return gate.enter(job.patience);
+  #enter(active: ActiveAsk, limiter: RateLimiter): Promise<Pass> {
+    if (!limiter.isOpen && !active.isWaiting)
+      active.waiting("provider", "The provider is taking no more requests at once.");
+    active.retry = () => limiter.endPause();
+    return limiter.enter(active.stopWaiting);
   }
 
-  async #exchange({ job, model, request, onReply }: Errand, losses: Losses): Promise<void> {
+  async #exchange({ active, model, request, onReply }: Request, losses: Losses): Promise<void> {
     const attempt = new AbortController();
-    const signal = AbortSignal.any([job.stop, attempt.signal]);
-    job.retry = () => attempt.abort(new GivenUp());
+    const signal = AbortSignal.any([active.stop, attempt.signal]);
+    active.retry = () => attempt.abort(new GivenUp());
     // Doubled each time, or a model that thinks for long before its first word would never get through.
     const silenceMs = (this.deps.silenceMs ?? SILENCE_MS) * 2 ** losses.silences;
     const silence = setTimeout(() => {
@@ -129,20 +129,20 @@ export class Requester {
       silence.refresh();
       this.onActivity();
     };
-    const tab = this.#meter.open(job.nodeId, model.id, request);
+    const metered = this.#meter.open(active.nodeId, model.id, request);
     // In the tick of the stop, because the run's journal may close right after it.
-    const billGivenUp = () => tab.bill();
+    const billGivenUp = () => metered.bill();
     signal.addEventListener("abort", billGivenUp);
     try {
       const reply = await abortable(signal, () => model.send(request, signal, onActivity));
       onReply(reply);
-      tab.bill(reply);
+      metered.bill(reply);
     } catch (error) {
       const kind = error instanceof ModelFault ? error.kind : "";
       const brokeOff = heard && (kind === "network" || kind === "overloaded");
       if (brokeOff) losses.breaks++;
-      if (brokeOff || BILLED_FAULTS.includes(kind)) tab.bill();
-      else tab.waive();
+      if (brokeOff || BILLED_FAULTS.includes(kind)) metered.bill();
+      else metered.waive();
       throw error;
     } finally {
       clearTimeout(silence);
@@ -150,21 +150,21 @@ export class Requester {
     }
   }
 
-  async #rest(job: Job, ms: number): Promise<void> {
+  async #rest(active: ActiveAsk, ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
-    await waitFor(job.patience, (wake) => {
-      job.retry = wake;
+    await waitFor(active.stopWaiting, (wake) => {
+      active.retry = wake;
       timer = setTimeout(wake, ms);
     }).finally(() => {
-      job.retry = undefined;
+      active.retry = undefined;
       clearTimeout(timer);
     });
   }
 
-  #reportLimit(job: Job, provider: string, { limit }: Gate): void {
+  #reportLimit(active: ActiveAsk, provider: string, { limit }: RateLimiter): void {
     if (limit === Infinity || limit === this.#reportedLimits.get(provider)) return;
     this.#reportedLimits.set(provider, limit);
-    job.record({ type: "concurrency-changed", provider, limit });
+    active.record({ type: "concurrency-changed", provider, limit });
   }
 }
 

@@ -1,13 +1,13 @@
 import { ESCALATE } from "../conversation/turn";
 import { defineTool } from "./tool";
 
-const MAX_ESCALATIONS = 3;
+const MAX_QUESTIONS = 3;
 
 export const escalate = defineTool<{ question: string; context?: string; suggestions?: string[] }>({
   name: ESCALATE,
   description:
     "Asks the user, and waits for the answer. Only for what blocks you: instructions that contradict each other, " +
-    `a check that cannot pass, a fact that only they know. At most ${MAX_ESCALATIONS} times in a task.`,
+    `a check that cannot pass, a fact that only they know. At most ${MAX_QUESTIONS} times in a task.`,
   properties: {
     question: { type: "string", minLength: 1 },
     context: { type: "string", description: "What they need to know in order to answer." },
@@ -18,12 +18,12 @@ export const escalate = defineTool<{ question: string; context?: string; suggest
     },
   },
   required: ["question"],
-  async run({ question, context, suggestions }, { job, turn, questions }) {
-    if (turn.escalations >= MAX_ESCALATIONS) {
+  async run({ question, context, suggestions }, { active, turn, questions }) {
+    if (turn.questionsAsked >= MAX_QUESTIONS) {
       throw new Error(
-        `Refused (budget_exhausted): you have asked your ${MAX_ESCALATIONS} questions for this task. Use your judgement, and say what you assumed.`,
+        `Refused (budget_exhausted): you have asked your ${MAX_QUESTIONS} questions for this task. Use your judgement, and say what you assumed.`,
       );
     }
-    return `The user answered: ${await questions.ask(job, turn.escalations, { question, context, suggestions })}`;
+    return `The user answered: ${await questions.ask(active, turn.questionsAsked, { question, context, suggestions })}`;
   },
 });

@@ -3,11 +3,11 @@ import type { ToolSpec } from "../../protocol/model";
 import type { JsonSchema } from "../../base/schema";
 import type { Observation } from "../../protocol/world";
 import type { World } from "../../workspace/world";
-import type { Job } from "../activeAsk";
+import type { ActiveAsk } from "../activeAsk";
 import type { Need } from "../permissions/permissionPrompts";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 import { providerParameters } from "../../models/providerSchema";
-import type { QuestionDesk } from "../questions";
+import type { Questions } from "../questions";
 import type { Turn } from "../conversation/turn";
 import { conform, describeViolations } from "../../base/validate";
 
@@ -24,10 +24,10 @@ export interface ReadingContext {
 }
 
 export interface ToolContext extends ReadingContext {
-  deps: CrewDeps;
-  job: Job;
+  deps: AgentDeps;
+  active: ActiveAsk;
   turn: Turn;
-  questions: QuestionDesk;
+  questions: Questions;
   /** Puts on disk that a side effect is about to start. */
   announce: () => Promise<void>;
 }

@@ -4,7 +4,7 @@ import type { Persona } from "../../protocol/events";
 import type { ToolCall, ToolSpec } from "../../protocol/model";
 import { observationsOf } from "../../workspace/failures";
 import { Halt } from "../activeAsk";
-import type { CrewDeps } from "../ports";
+import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, READ_ONLY } from "../conversation/prompts";
 import { clip } from "../../models/tokens";
 import { inputOf } from "../toolInput";
@@ -29,7 +29,7 @@ export class Toolbox {
   readonly specs: ToolSpec[];
   readonly #tools: Tool[];
 
-  constructor({ settings, externalTools: source }: CrewDeps, persona: Persona) {
+  constructor({ settings, externalTools: source }: AgentDeps, persona: Persona) {
     const { readOnly, externalTools: granted } = settings();
     const external =
       !source || granted.length === 0

@@ -33,12 +33,12 @@ async function change(
   context: ToolContext,
   write: (file: Location, recorder: ChangeRecorder) => Promise<Written>,
 ): Promise<string> {
-  const { deps, job, saw, announce } = context;
+  const { deps, active, saw, announce } = context;
   const file = await accessFile(path, "write", context);
   const written = await write(file, {
     blobs: deps.blobs,
     async onChange(fileChange) {
-      job.record({ type: "file-changed", nodeId: job.nodeId, ...fileChange });
+      active.record({ type: "file-changed", nodeId: active.nodeId, ...fileChange });
       await announce();
     },
   });

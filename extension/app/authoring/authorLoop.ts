@@ -68,7 +68,7 @@ async function runTool(call: ToolCall, { tools, model, signal }: Authoring): Pro
   return clip(text, Math.max(8192, shareOf(model)));
 }
 
-async function sendPatiently(
+async function sendWithRetries(
   request: ModelRequest,
   { model, signal, onWait }: Authoring,
 ): Promise<ModelReply> {
@@ -92,7 +92,7 @@ export async function runAuthor(authoring: Authoring): Promise<"done" | "replied
   const request = { messages, tools: authoring.tools.map(({ spec }) => spec) };
   for (let sent = 0; sent < MAX_REQUESTS; sent++) {
     makeRoom(request, model);
-    const reply = await sendPatiently(request, authoring).catch((error: unknown) => {
+    const reply = await sendWithRetries(request, authoring).catch((error: unknown) => {
       if (!(error instanceof ModelFault) || error.kind !== "brokenToolJson") throw error;
       messages.push({ role: "user", text: BROKEN_CALL });
     });

@@ -7,7 +7,7 @@ import { guidePage } from "./guide";
 import { diagnosticsText } from "./scriptFacts";
 import { trySnippet } from "./snippetTrial";
 
-export interface Desk {
+export interface AuthorContext {
   world: World;
   compile: Compile;
   distDir: string;
@@ -27,7 +27,7 @@ export function authorTool<Input>(
 }
 
 /** The subagents' own reading tools, with nobody to grant a secret or a path outside the workspace. */
-function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): AuthorTool[] {
+function readingTools({ world, signal, onProgress }: AuthorContext, maxBytes: number): AuthorTool[] {
   const permit: ReadingContext["permit"] = ({ scope }) =>
     Promise.reject(new Error(`You may not ${scope}. The user can attach it.`));
   return [readFile, listFiles, search].map((tool) => ({
@@ -42,21 +42,21 @@ function readingTools({ world, signal, onProgress }: Desk, maxBytes: number): Au
 }
 
 /** What the author can do besides writing. None of it changes anything. */
-export function lookingTools(desk: Desk, maxBytes: number): AuthorTool[] {
+export function lookingTools(context: AuthorContext, maxBytes: number): AuthorTool[] {
   const snippet = authorTool<{ code: string }>({
     name: "try_snippet",
     description: "Runs TypeScript statements that use files and git, and gives what they return.",
     properties: { code: { type: "string" } },
     required: ["code"],
     async run({ code }) {
-      desk.onProgress("Trying a snippet");
-      const { check, runnable } = await desk.compile({ source: code, dialect: "snippet", lower: true });
+      context.onProgress("Trying a snippet");
+      const { check, runnable } = await context.compile({ source: code, dialect: "snippet", lower: true });
       if (!runnable) return diagnosticsText("snippet", code, check.diagnostics);
       if (runnable.commands.length > 0) return "Commands run only in a workflow that the user has approved.";
-      return trySnippet({ ...desk, script: runnable });
+      return trySnippet({ ...context, script: runnable });
     },
   });
-  return [...readingTools(desk, maxBytes), snippet];
+  return [...readingTools(context, maxBytes), snippet];
 }
 
 export const readGuide = authorTool<{ page: string }>({

@@ -3,7 +3,7 @@ import { BYTES_PER_TOKEN, clip } from "../../models/tokens";
 import type { ModelPort } from "../../protocol/model";
 import type { WorldCall } from "../../protocol/world";
 import { shareOf } from "./authorLoop";
-import type { Desk } from "./authorTools";
+import type { AuthorContext } from "./authorTools";
 import { GUIDE, guideIndex } from "./guide";
 
 const ROLE = `You are @workflow in VS Code. You turn the user's request into a workflow script, which they approve before it runs. You do not do the job yourself, however small it is.
@@ -31,7 +31,10 @@ export function section(tag: string, text: string | undefined, maxBytes = Infini
 }
 
 /** What an author would look up first, so that most jobs take one request. Any of it may be missing. */
-export async function repositoryBriefing({ world, signal }: Desk, model: ModelPort): Promise<string[]> {
+export async function repositoryBriefing(
+  { world, signal }: AuthorContext,
+  model: ModelPort,
+): Promise<string[]> {
   const look = <Value>(op: WorldCall["op"], ...args: string[]) =>
     world.perform({ op, args }, signal).then(
       ({ value }) => value as Value,

@@ -7,7 +7,7 @@ import { plural } from "../../wording/words";
 import { findSaved, savedNames } from "../../runs/saved";
 import { replaceOnce } from "../../workspace/files/replaceText";
 import type { AuthorTool } from "./authorLoop";
-import { authorTool, type Desk } from "./authorTools";
+import { authorTool, type AuthorContext } from "./authorTools";
 import { createDraft, isDraft } from "./drafts";
 import { diagnosticsText } from "./scriptFacts";
 
@@ -35,7 +35,7 @@ export class Drafter {
   #warned = false;
 
   constructor(
-    private readonly desk: Pick<Desk, "compile" | "onProgress">,
+    private readonly context: Pick<AuthorContext, "compile" | "onProgress">,
     private readonly workspace: string,
     private readonly files: ScriptFiles,
     public draft?: Draft,
@@ -108,7 +108,7 @@ export class Drafter {
       const saved = findSaved(this.workspace, name);
       if (!saved) throw new Error(`No workflow is saved as ${name}. ${savedNames(this.workspace)}`);
       const source = this.files.read(saved.path);
-      const { check } = await this.desk.compile({ source });
+      const { check } = await this.context.compile({ source });
       if (!check.ok) return `It is broken:\n${diagnosticsText(name, source, check.diagnostics)}`;
       const { args, problems } = resolveArgs(check.header, {
         ...(JSON.parse(argsJson || "{}") as JsonObject),
@@ -131,12 +131,12 @@ export class Drafter {
 
   async #adopt(draft: Draft, source: string): Promise<string> {
     this.draft = draft;
-    const { ok, diagnostics } = (this.check = (await this.desk.compile({ source })).check);
+    const { ok, diagnostics } = (this.check = (await this.context.compile({ source })).check);
     this.ready = ok && (diagnostics.length === 0 || this.#warned);
     if (this.ready) return "It has no errors.";
     const listed = diagnosticsText(path.basename(draft.path), source, diagnostics);
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-    this.desk.onProgress(
+    this.context.onProgress(
       "Mending {0} in the draft",
       ok ? plural(diagnostics.length, "warning") : plural(errors, "error"),
     );

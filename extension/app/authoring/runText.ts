@@ -16,11 +16,11 @@ const PAGE_BYTES = 7500;
 export const valueText = (value: Json) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** The steps that failed, whether or not the script caught them. */
-export function failuresOf({ nodes, nodeIds, actors }: RunState): string[] {
-  return nodeIds.flatMap((nodeId) => {
-    const { input, outcome } = nodes[nodeId]!;
+export function failuresOf({ steps, stepIds, subagents }: RunState): string[] {
+  return stepIds.flatMap((nodeId) => {
+    const { input, outcome } = steps[nodeId]!;
     if (!outcome || outcome.ok) return [];
-    const subagent = input.kind === "ask" ? actors[input.actorId]?.name : undefined;
+    const subagent = input.kind === "ask" ? subagents[input.actorId]?.name : undefined;
     return [
       `${input.kind === "world" ? describeCall(input.call) : (subagent ?? nodeId)}: ${outcome.error.message}`,
     ];
@@ -50,7 +50,7 @@ export function runLine(summary: RunSummary): string {
 }
 
 function overview(state: RunState): string {
-  const { origin, error, phase, phases, actors, artifacts, changes, permissionRequests, logs } = state;
+  const { origin, error, phase, phases, subagents, artifacts, changes, permissionRequests, logs } = state;
   const row = (label: string, items: (string | undefined)[]) => {
     const text = [...new Set(items)].filter(Boolean).join("; ");
     return text ? [`${label}: ${clip(text, 400)}`] : [];
@@ -67,7 +67,7 @@ function overview(state: RunState): string {
     ),
     ...row(
       "Subagents",
-      Object.values(actors).map(({ name }) => name),
+      Object.values(subagents).map(({ name }) => name),
     ),
     ...row(
       "Artifacts",

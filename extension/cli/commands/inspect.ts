@@ -109,7 +109,7 @@ function details(state: RunState): [string, string[]][] {
     lines.length > LISTED
       ? [`(${plural(lines.length - LISTED, "earlier one")}: see --json)`, ...lines.slice(-LISTED)]
       : lines;
-  const failures = Object.values(state.nodes).flatMap(({ nodeId, outcome }) =>
+  const failures = Object.values(state.steps).flatMap(({ nodeId, outcome }) =>
     outcome?.ok === false ? [`${nameOf(nodeId, state)}: ${oneLine(outcome.error.message, 200)}`] : [],
   );
   return [

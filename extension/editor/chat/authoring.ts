@@ -11,7 +11,7 @@ import { commandsOf, plural } from "../../wording/words";
 import { listSaved } from "../../runs/saved";
 import { AMENDABLE } from "../runFilters";
 import type { LocatedRun } from "../services";
-import { converse, deskOf } from "./conversation";
+import { converse, authorContextOf } from "./conversation";
 import { runText } from "./english";
 import { inert, type Turn } from "./turn";
 import { latestSource, scriptFiles, stateOf } from "./workspace";
@@ -80,17 +80,17 @@ async function write(
   const { services } = turn.parts;
   const folder = await turn.folder();
   const root = folder.uri.fsPath;
-  const desk = deskOf(turn, folder);
-  desk.onProgress("Looking at the repository");
+  const context = authorContextOf(turn, folder);
+  context.onProgress("Looking at the repository");
   const [saved, given] = await Promise.all([
     listSaved(root, services.compile),
     draftToRevise(turn, root, run),
   ]);
   const usable = mustAmend ? [] : saved.filter(({ problem, hidden }) => !problem && !hidden);
-  const drafter = new Drafter(desk, root, scriptFiles, given);
+  const drafter = new Drafter(context, root, scriptFiles, given);
   let ending;
   try {
-    ending = await converse(turn, desk, {
+    ending = await converse(turn, context, {
       facts: [
         ...section("saved-workflows", usable.length > 0 ? savedText(usable) : undefined),
         ...section("current-draft", given && `Name: ${given.name}\n${scriptFiles.read(given.path)}`),

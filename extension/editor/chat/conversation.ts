@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type AuthorTool, runAuthor, shareOf } from "../../app/authoring/authorLoop";
-import { type Desk, lookingTools, readGuide } from "../../app/authoring/authorTools";
+import { type AuthorContext, lookingTools, readGuide } from "../../app/authoring/authorTools";
 import { authorRole, repositoryBriefing, section } from "../../app/authoring/briefing";
 import { messageOf } from "../../base/errors";
 import { formatDuration } from "../../wording/words";
@@ -9,7 +9,10 @@ import { requireTrust } from "../workspaceGuards";
 import { inert, type Turn } from "./turn";
 import { worldIn } from "./workspace";
 
-export function deskOf({ parts: { services }, signal, stream }: Turn, folder: vscode.WorkspaceFolder): Desk {
+export function authorContextOf(
+  { parts: { services }, signal, stream }: Turn,
+  folder: vscode.WorkspaceFolder,
+): AuthorContext {
   requireTrust();
   return {
     world: worldIn(services, folder),
@@ -47,7 +50,7 @@ function transcriptOf({ history }: Turn): string {
   return lines.join("\n");
 }
 
-interface Errand {
+interface AuthorTask {
   /** What the model is told, after the repository and before the request. */
   facts: string[];
   request: string;
@@ -56,13 +59,17 @@ interface Errand {
 }
 
 /** Puts an errand to the model that the user picked in the chat view. */
-export async function converse(turn: Turn, desk: Desk, { facts, request, tools, isDone }: Errand) {
+export async function converse(
+  turn: Turn,
+  author: AuthorContext,
+  { facts, request, tools, isDone }: AuthorTask,
+) {
   const { vendor, id } = turn.request.model;
   const model = await turn.parts.services.models.open(`${vendor}/${id}`);
   const share = shareOf(model);
   const role = authorRole(model);
   const [repository, attached] = await Promise.all([
-    repositoryBriefing(desk, model),
+    repositoryBriefing(author, model),
     Promise.all(turn.request.references.map(attachmentText)),
   ]);
   const briefing = [
@@ -78,10 +85,10 @@ export async function converse(turn: Turn, desk: Desk, { facts, request, tools, 
       { role: "system", text: role.text },
       { role: "user", text: briefing.join("\n\n") },
     ],
-    tools: [...tools, ...lookingTools(desk, share), ...(role.isWhole ? [] : [readGuide])],
+    tools: [...tools, ...lookingTools(author, share), ...(role.isWhole ? [] : [readGuide])],
     signal: turn.signal,
     isDone,
-    onWait: (ms) => desk.onProgress("The model is busy. Trying again in {0}", formatDuration(ms)),
+    onWait: (ms) => author.onProgress("The model is busy. Trying again in {0}", formatDuration(ms)),
     // An image would be fetched, and its address could carry off what the model has read.
     onText: (text) => turn.say(text.replaceAll("![", "!\u200b[")),
   });

@@ -5,7 +5,7 @@ import { openHoles } from "../../app/authoring/holes";
 import { Refusal } from "../../protocol/errors";
 import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
 import { AT_A_HOLE } from "../runFilters";
-import { converse, deskOf } from "./conversation";
+import { converse, authorContextOf } from "./conversation";
 import { runText } from "./english";
 import { inert, type Turn } from "./turn";
 import { stateOf } from "./workspace";
@@ -20,8 +20,8 @@ export async function fill(turn: Turn): Promise<void> {
   const holes = openHoles(state);
   const hole = holes.find(({ holeId }) => rest.split(/\s/).includes(holeId)) ?? holes[0]!;
   turn.turnTo(run);
-  const desk = deskOf(turn, run.folder);
-  desk.onProgress('Writing the step "{0}"', hole.name);
+  const context = authorContextOf(turn, run.folder);
+  context.onProgress('Writing the step "{0}"', hole.name);
   let prepared: CodeFill | undefined;
   const submit = authorTool<{ script: string }>({
     name: "fill_hole",
@@ -33,13 +33,13 @@ export async function fill(turn: Turn): Promise<void> {
       return "It has no errors.";
     },
   });
-  await converse(turn, desk, {
+  await converse(turn, context, {
     facts: [...section("running-script", state.origin?.script.source), ...section("its-run", runText(state))],
     request: `Write the body of the open hole ${JSON.stringify(hole.name)}, with fill_hole.\n${rest}`,
     tools: [submit],
     isDone: () => prepared !== undefined,
   });
-  if (prepared) desk.onProgress("Waiting for you to approve the code");
+  if (prepared) context.onProgress("Waiting for you to approve the code");
   if (prepared && (await confirmFill(prepared, turn.signal))) {
     turn.say(vscode.l10n.t("**{0}** is filled, and the run goes on.", inert(hole.name)));
     return turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", state.runId);

@@ -75,11 +75,11 @@ export async function resolveQuestion(
 ) {
   requireTrust();
   for (const run of await allRuns(services, ({ status }) => status === "running")) {
-    const { runId, questions, nodes } = await stateOf(run);
+    const { runId, questions, steps } = await stateOf(run);
     const open = questions.find((question) => question.questionId === questionId);
     if (!open) continue;
     // Only a subagent's is chat's to answer. Any other may be "shall I go ahead?" or "run this command again?".
-    if (nodes[open.nodeId]?.input.kind !== "ask") {
+    if (steps[open.nodeId]?.input.kind !== "ask") {
       const question = vscode.l10n.t("{0} asks you: {1}", runTitle(run.summary), oneLine(open.question, 400));
       if (
         !(await confirm(

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { NodeId } from "../../protocol/events";
+import type { StepId } from "../../protocol/events";
 import type { RunState } from "../../protocol/runState";
 import { formatBytes, statusWords } from "../../wording/words";
 import type { Launcher } from "../launcher";
@@ -51,8 +51,8 @@ export async function stopRun(run: LocatedRun): Promise<void> {
   await run.runs.control(run.summary.runId, { kind: "stop", reason: "user" });
 }
 
-async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> {
-  const items = Object.values(state.nodes).flatMap(({ nodeId, input, status }) =>
+async function pickOpenAsk(state: RunState): Promise<StepId | undefined> {
+  const items = Object.values(state.steps).flatMap(({ nodeId, input, status }) =>
     input.kind === "ask" && (status === "running" || status === "waiting")
       ? {
           label: withoutIcons(subagentOf(state, nodeId)),
@@ -70,13 +70,13 @@ async function pickOpenAsk(state: RunState): Promise<NodeId | undefined> {
   )?.nodeId;
 }
 
-export async function stopAsk(run: LocatedRun, state: RunState, named?: NodeId): Promise<void> {
+export async function stopAsk(run: LocatedRun, state: RunState, named?: StepId): Promise<void> {
   requireRunning(run);
   const nodeId = named ?? (await pickOpenAsk(state));
   if (nodeId) await run.runs.control(state.runId, { kind: "stopAsk", nodeId });
 }
 
-export async function retryAsk(run: ChosenRun, state: RunState, named?: NodeId): Promise<void> {
+export async function retryAsk(run: ChosenRun, state: RunState, named?: StepId): Promise<void> {
   const nodeId = named ?? (await pickOpenAsk(state));
   if (!nodeId) return;
   if (!run.byHand) {

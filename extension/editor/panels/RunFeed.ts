@@ -1,5 +1,5 @@
-import type { NodeId, RunEvent } from "../../protocol/events";
-import { exitCodeOf, type NodeHistory, type ToPanel } from "../../protocol/panels";
+import type { StepId, RunEvent } from "../../protocol/events";
+import { exitCodeOf, type StepHistory, type ToPanel } from "../../protocol/panels";
 import { Queue } from "../../base/queue";
 
 const BATCH_EVENTS = 1000;
@@ -58,8 +58,8 @@ function batchOf(next: () => RunEvent | undefined, lighten: (event: RunEvent) =>
  */
 export class RunFeed {
   readonly #waiting = new Queue<RunEvent>();
-  readonly #byNode = new Map<NodeId, RunEvent[]>();
-  #open?: { nodeId: NodeId; sent: number };
+  readonly #byStep = new Map<StepId, RunEvent[]>();
+  #open?: { nodeId: StepId; sent: number };
   #awaitingView = false;
   #stalled = false;
 
@@ -75,7 +75,7 @@ export class RunFeed {
     this.#send();
   }
 
-  openNode(nodeId: NodeId | undefined): void {
+  openNode(nodeId: StepId | undefined): void {
     this.#open = nodeId === undefined ? undefined : { nodeId, sent: 0 };
     this.#send();
   }
@@ -87,7 +87,7 @@ export class RunFeed {
       () => this.#waiting.shift(),
       (event) => this.#lighten(event),
     );
-    const open = this.#moreOfOpenNode();
+    const open = this.#moreOfOpenStep();
     if (!hasNews && !open) return;
     this.#awaitingView = true;
     this.post({ type: "events", events, open });
@@ -104,13 +104,13 @@ export class RunFeed {
 
   #file(event: RunEvent): void {
     if (!("nodeId" in event)) return;
-    if (event.type === "node-queued" && !this.#byNode.has(event.nodeId)) this.#byNode.set(event.nodeId, []);
-    this.#byNode.get(event.nodeId)?.push(event);
+    if (event.type === "node-queued" && !this.#byStep.has(event.nodeId)) this.#byStep.set(event.nodeId, []);
+    this.#byStep.get(event.nodeId)?.push(event);
   }
 
-  #moreOfOpenNode(): NodeHistory | undefined {
+  #moreOfOpenStep(): StepHistory | undefined {
     const open = this.#open;
-    const history = open && this.#byNode.get(open.nodeId);
+    const history = open && this.#byStep.get(open.nodeId);
     if (!history || open.sent === history.length) return undefined;
     const from = open.sent;
     const events = batchOf(

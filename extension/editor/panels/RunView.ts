@@ -2,7 +2,7 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { NodeId, RunOrigin } from "../../protocol/events";
+import type { StepId, RunOrigin } from "../../protocol/events";
 import type { FileReference } from "../../protocol/panels";
 import type { SourceRange } from "../../protocol/script";
 import { byHand } from "../byHand";
@@ -17,7 +17,7 @@ export class RunView {
   #feed?: RunFeed;
   #stopWatching?: () => void;
   #origin?: RunOrigin;
-  #toSelect?: NodeId;
+  #toSelect?: StepId;
 
   constructor(
     services: EditorServices,
@@ -48,7 +48,7 @@ export class RunView {
     });
   }
 
-  select(nodeId: NodeId): void {
+  select(nodeId: StepId): void {
     if (this.#feed) this.panel.post({ type: "selectNode", nodeId });
     else this.#toSelect = nodeId;
   }

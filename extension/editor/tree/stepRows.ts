@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { NodeState, RunState } from "../../protocol/runState";
+import type { StepState, RunState } from "../../protocol/runState";
 import { describeCall, formatUsage, plural } from "../../wording/words";
 import { oneLine } from "../plainText";
 import { joined, progressWords } from "../words";
@@ -13,27 +13,27 @@ const STATUS_WORDS = {
   unfinished: vscode.l10n.t("unfinished"),
 };
 
-function statusOf({ status, waitingFor, reused }: NodeState): string {
+function statusOf({ status, waitingFor, reused }: StepState): string {
   if (reused && status === "completed") return vscode.l10n.t("reused");
   if (status !== "waiting") return STATUS_WORDS[status];
   return waitingFor === "provider" ? vscode.l10n.t("waiting for provider") : vscode.l10n.t("needs you");
 }
 
 /** An unnamed subagent's ask is known by its instructions. */
-function titleOf({ actors }: RunState, { input, nodeId }: NodeState): [label: string, task?: string] {
+function titleOf({ subagents }: RunState, { input, nodeId }: StepState): [label: string, task?: string] {
   if (input.kind === "world") return [oneLine(describeCall(input.call))];
   if (input.kind === "hole") return [oneLine(input.name)];
   if (input.kind === "question") return [oneLine(input.question)];
   if (input.kind !== "ask") return [nodeId];
-  const name = actors[input.actorId]?.name;
+  const name = subagents[input.actorId]?.name;
   const task = oneLine(input.instructions, 80);
   return name ? [oneLine(name, 60), task] : [task || nodeId];
 }
 
-function stepRow(state: RunState, node: NodeState): Row {
-  const { nodeId, input, status, outcome, repairs, usage } = node;
+function stepRow(state: RunState, step: StepState): Row {
+  const { nodeId, input, status, outcome, repairs, usage } = step;
   const isAsk = input.kind === "ask";
-  const [label, task] = titleOf(state, node);
+  const [label, task] = titleOf(state, step);
   const error = outcome?.ok === false && outcome.error.message;
   const repaired = repairs > 0 && plural(repairs, "repair");
   const isActive = status === "running" || status === "waiting";
@@ -42,25 +42,25 @@ function stepRow(state: RunState, node: NodeState): Row {
     runId: state.runId,
     subject: nodeId,
     label,
-    description: joined(statusOf(node), repaired, error ? oneLine(error) : task),
+    description: joined(statusOf(step), repaired, error ? oneLine(error) : task),
     tooltip: [
-      joined(label, nodeId, statusOf(node)),
+      joined(label, nodeId, statusOf(step)),
       isAsk && oneLine(input.instructions, 500),
       error && oneLine(error, 500),
-      usage.requests > 0 && joined(formatUsage(usage), node.model),
+      usage.requests > 0 && joined(formatUsage(usage), step.model),
     ]
       .filter(Boolean)
       .join("\n"),
-    icon: status === "waiting" && node.waitingFor !== "provider" ? ICONS.needsYou : ICONS[status],
+    icon: status === "waiting" && step.waitingFor !== "provider" ? ICONS.needsYou : ICONS[status],
     tags: [isAsk && isActive && "activeAsk", isAsk && (isActive || status === "queued") && "openAsk"],
     command: "dwf.showRun",
   };
 }
 
-function progressOf(state: RunState, nodes: NodeState[], mayGrow = false): Pick<Row, "description" | "icon"> {
-  const total = nodes.length;
-  const done = nodes.filter(({ outcome }) => outcome).length;
-  const failed = nodes.filter(({ status }) => status === "failed").length;
+function progressOf(state: RunState, steps: StepState[], mayGrow = false): Pick<Row, "description" | "icon"> {
+  const total = steps.length;
+  const done = steps.filter(({ outcome }) => outcome).length;
+  const failed = steps.filter(({ status }) => status === "failed").length;
   const settledAs = failed > 0 ? "partlyFailed" : "completed";
   const openAs = state.status === "running" ? "running" : "unfinished";
   return {
@@ -69,33 +69,33 @@ function progressOf(state: RunState, nodes: NodeState[], mayGrow = false): Pick<
   };
 }
 
-function stepRows(state: RunState, key: string, nodes: NodeState[]): Row[] {
-  return paged({ key, runId: state.runId }, nodes, {
-    rowOf: (node) => stepRow(state, node),
+function stepRows(state: RunState, key: string, steps: StepState[]): Row[] {
+  return paged({ key, runId: state.runId }, steps, {
+    rowOf: (step) => stepRow(state, step),
     summarise: (page) => progressOf(state, page),
   });
 }
 
-function phaseRow(state: RunState, name: string | undefined, nodes: NodeState[]): Row {
+function phaseRow(state: RunState, name: string | undefined, steps: StepState[]): Row {
   const key = `phase:${name ?? ""}`;
   const isCurrent = name === state.phase && state.status !== "completed";
   return {
     key,
     runId: state.runId,
     label: oneLine(name ?? vscode.l10n.t("Steps")),
-    ...progressOf(state, nodes, isCurrent),
+    ...progressOf(state, steps, isCurrent),
     ...(isCurrent && state.status === "errored" && { icon: ICONS.failed }),
-    children: nodes.length > 0 ? () => stepRows(state, key, nodes) : undefined,
+    children: steps.length > 0 ? () => stepRows(state, key, steps) : undefined,
   };
 }
 
 /** The phases entered so far, each with its asks and commands, then those still to come. */
 export function phaseRows(state: RunState): Row[] {
-  const byPhase = new Map<string | undefined, NodeState[]>(
+  const byPhase = new Map<string | undefined, StepState[]>(
     [undefined, ...state.phases].map((name) => [name, []]),
   );
-  for (const node of Object.values(state.nodes))
-    (byPhase.get(node.phase) ?? byPhase.get(undefined))?.push(node);
+  for (const step of Object.values(state.steps))
+    (byPhase.get(step.phase) ?? byPhase.get(undefined))?.push(step);
   const unphased = byPhase.get(undefined) ?? [];
   const ahead =
     state.status === "completed"
@@ -104,7 +104,7 @@ export function phaseRows(state: RunState): Row[] {
   if (byPhase.size === 1 && ahead.length === 0) return stepRows(state, "steps", unphased);
   if (unphased.length === 0) byPhase.delete(undefined);
   return [
-    ...[...byPhase].map(([name, nodes]) => phaseRow(state, name, nodes)),
+    ...[...byPhase].map(([name, steps]) => phaseRow(state, name, steps)),
     ...ahead.map((name) => ({
       key: `phase:${name}`,
       runId: state.runId,

@@ -1,5 +1,5 @@
 import { type ErrorCode, WorkflowError } from "../../protocol/errors";
-import type { ArtifactOptions, ArtifactVersion, EngineEvent, NodeId, RunEvent } from "../../protocol/events";
+import type { ArtifactOptions, ArtifactVersion, EngineEvent, StepId, RunEvent } from "../../protocol/events";
 import { canonicalJson, isJsonObject, type Json } from "../../base/json";
 import type { ArtifactKind, DashboardKind } from "../../protocol/script";
 import { formatBytes } from "../../wording/words";
@@ -10,7 +10,7 @@ import type { ArtifactPort, ArtifactSource } from "./ports";
 /** A run's artifacts: their ids, kinds, versions and caps. */
 export class Artifacts {
   private readonly latest = new Map<string, ArtifactVersion>();
-  private readonly byNode = new Map<NodeId, ArtifactVersion>();
+  private readonly byStep = new Map<StepId, ArtifactVersion>();
 
   constructor(
     history: readonly RunEvent[],
@@ -24,7 +24,7 @@ export class Artifacts {
     return this.latest.get(artifactId)?.spec !== undefined;
   }
 
-  declare(nodeId: NodeId, artifactId: string, kind: DashboardKind, given: Json | undefined): void {
+  declare(nodeId: StepId, artifactId: string, kind: DashboardKind, given: Json | undefined): void {
     const spec = isJsonObject(given) ? given : {};
     const problems = specProblems(kind, spec);
     if (byteLength(JSON.stringify(spec)) > LIMITS.specBytes) {
@@ -42,20 +42,20 @@ export class Artifacts {
   }
 
   /** Call for one artifact at a time, so that versions follow the order of the calls. */
-  async publish(nodeId: NodeId, artifactId: string, kind: "file" | "markdown", args: Json[]): Promise<Json> {
+  async publish(nodeId: StepId, artifactId: string, kind: "file" | "markdown", args: Json[]): Promise<Json> {
     // A crash may have come between the publication and the step's settlement.
-    if (!this.byNode.has(nodeId)) {
+    if (!this.byStep.has(nodeId)) {
       const [, content, given] = args;
       const source = readSource(artifactId, kind, content);
       const options = readOptions(artifactId, given, "ArtifactTooLarge");
       this.nextVersion(artifactId, kind, options);
-      const stored = await this.store.store(`${this.byNode.size + 1}-${artifactId}`, source);
+      const stored = await this.store.store(`${this.byStep.size + 1}-${artifactId}`, source);
       if (isJsonObject(given) && typeof given.contentType === "string")
         stored.contentType = given.contentType;
       // Checked again, since a dashboard may have been declared meanwhile.
       this.add(nodeId, { ...this.nextVersion(artifactId, kind, options), ...stored });
     }
-    return { id: artifactId, version: this.byNode.get(nodeId)!.version };
+    return { id: artifactId, version: this.byStep.get(nodeId)!.version };
   }
 
   private nextVersion(artifactId: string, kind: ArtifactKind, options: ArtifactOptions): ArtifactVersion {
@@ -81,14 +81,14 @@ export class Artifacts {
     return { artifactId, kind, version, ...options, primary: options.primary || earlier?.primary };
   }
 
-  private add(nodeId: NodeId, version: ArtifactVersion): void {
+  private add(nodeId: StepId, version: ArtifactVersion): void {
     this.record({ type: "artifact-published", nodeId, ...version });
     this.remember(nodeId, version);
   }
 
-  private remember(nodeId: NodeId, version: ArtifactVersion): void {
+  private remember(nodeId: StepId, version: ArtifactVersion): void {
     this.latest.set(version.artifactId, version);
-    this.byNode.set(nodeId, version);
+    this.byStep.set(nodeId, version);
   }
 }
 

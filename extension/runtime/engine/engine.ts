@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors";
 import { errorData, WorkflowError } from "../../protocol/errors";
 import {
   type EngineEvent,
-  type NodeId,
+  type StepId,
   type Outcome,
   type RunEvent,
   type RunOrigin,
@@ -38,12 +38,12 @@ const HALT_CODES = {
   user: "Interrupted",
 } as const;
 
-/** Takes one sitting of a run from its script's first call to its settlement. */
+/** Takes one session of a run from its script's first call to its settlement. */
 export class Engine {
   /** Resolves when the run has settled and its cancelled steps have wound down. */
   readonly settled: Promise<Settlement>;
   private resolveSettled!: (settlement: Settlement) => void;
-  private readonly open = new Map<NodeId, OpenStep>();
+  private readonly open = new Map<StepId, OpenStep>();
   private readonly artifacts: Artifacts;
   private readonly reuse: ReusePort | undefined;
   private readonly queues: Record<QueueName, Scheduler>;
@@ -55,7 +55,7 @@ export class Engine {
     context: StepContext;
     delivered: number;
     /** The steps that were open when it started, and so must not start again. */
-    carried: Set<NodeId>;
+    carried: Set<StepId>;
   };
   private readonly rehearsed = { steps: 0, reads: 0 };
   /** How the run will settle once the work that must not be cut off has finished. */
@@ -94,8 +94,8 @@ export class Engine {
     const replay = new Replay(history);
     const { artifacts, record, reuse } = this;
     const reader = new ScriptReader(origin.script, replay, artifacts, record);
-    const { actors, sites } = reader;
-    const context = { ports: this.setup.ports, artifacts, record, reuse, origin, actors, sites };
+    const { subagents, sites } = reader;
+    const context = { ports: this.setup.ports, artifacts, record, reuse, origin, subagents, sites };
     const recorded = recordedResults(history);
     this.child = {
       port,
@@ -139,12 +139,12 @@ export class Engine {
     for (const queue of Object.values(this.queues)) queue.dispatch();
   }
 
-  setWaitingForPerson(nodeId: NodeId, waiting: boolean): void {
+  setWaitingForPerson(nodeId: StepId, waiting: boolean): void {
     this.queues.asks.setParked(nodeId, waiting);
   }
 
   /** The script sees `Cancelled`. False if the ask is not open. */
-  stopAsk(nodeId: NodeId): boolean {
+  stopAsk(nodeId: StepId): boolean {
     const step = this.open.get(nodeId);
     if (step?.input.kind !== "ask") return false;
     step.cancel?.abort();

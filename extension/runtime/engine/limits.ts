@@ -2,7 +2,7 @@ const KIB = 1024;
 const MIB = KIB * KIB;
 
 export const LIMITS = {
-  actors: 1_000_000,
+  subagents: 1_000_000,
   openSteps: 200_000,
   commandsAtOnce: 16,
   readsAtOnce: 64,
@@ -20,7 +20,7 @@ export const LIMITS = {
   titleLength: 120,
   descriptionLength: 500,
   holePromptLength: 4000,
-  /** In one sitting. Steps are asks, questions, holes and commands. */
+  /** In one session. Steps are asks, questions, holes and commands. */
   rehearsal: { steps: 5000, reads: 20_000 },
 };
 

@@ -1,5 +1,5 @@
 import type { AgentPort, AskResult } from "../../protocol/ask";
-import type { ArtifactVersion, EngineEvent, NodeId, Outcome } from "../../protocol/events";
+import type { ArtifactVersion, EngineEvent, StepId, Outcome } from "../../protocol/events";
 import type { CommandChoice } from "../../protocol/reuse";
 import type { Delivery, ScriptMessage, ScriptStart } from "../../protocol/wire";
 import type { Observation, WorldCall } from "../../protocol/world";
@@ -39,7 +39,7 @@ export interface ArtifactPort {
 }
 
 export interface ScriptQuestion {
-  nodeId: NodeId;
+  nodeId: StepId;
   question: string;
   context?: string;
   suggestions?: string[];
@@ -47,13 +47,13 @@ export interface ScriptQuestion {
   pick?: "model" | "stop";
 }
 
-export interface CrewPort extends AgentPort {
+export interface AgentPoolPort extends AgentPort {
   askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
 }
 
 export interface EnginePorts {
   journal: JournalPort;
-  crew: CrewPort;
+  agents: AgentPoolPort;
   world: WorldPort;
   artifacts: ArtifactPort;
   /** Whether a person is there to decide on a repeated command. */
@@ -64,7 +64,7 @@ export interface EnginePorts {
 export interface ReuseControls {
   runLive(step: Step): void;
   settle(step: Step, outcome: Outcome): void;
-  isOpen(nodeId: NodeId): boolean;
+  isOpen(nodeId: StepId): boolean;
   dispatch(): void;
   fail(error: unknown): void;
 }

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { AskResult } from "../../protocol/ask";
-import type { NodeId } from "../../protocol/events";
+import type { StepId } from "../../protocol/events";
 import { describeCall } from "../../wording/words";
 import type { WorldCall } from "../../protocol/world";
 import type { EnginePorts, Repeat } from "./ports";
@@ -10,7 +10,7 @@ import type { EnginePorts, Repeat } from "./ports";
  * word. Undefined once that is given; otherwise its old result, or a halt.
  */
 export async function insteadOfRepeating(
-  { nodeId, call, reason, choice, keep }: Repeat & { nodeId: NodeId; call: WorldCall },
+  { nodeId, call, reason, choice, keep }: Repeat & { nodeId: StepId; call: WorldCall },
   ports: EnginePorts,
   signal: AbortSignal,
 ): Promise<AskResult | undefined> {
@@ -21,7 +21,7 @@ export async function insteadOfRepeating(
   if (!ports.canPrompt) return halt;
   const [yes, no] = [t("Run it again"), keep ? t("Keep the old result") : t("Stop the run")];
   const question = t("Run this command again? {0}", describeCall(call));
-  const reply = await ports.crew.askUser({ nodeId, question, context, suggestions: [yes, no] }, signal);
+  const reply = await ports.agents.askUser({ nodeId, question, context, suggestions: [yes, no] }, signal);
   if (reply.kind === "halted") return reply;
   const answer = reply.outcome.ok && typeof reply.outcome.value === "string" ? reply.outcome.value : "";
   if (answer === yes || /^(y|yes|run( it)?( again)?)$/i.test(answer)) return undefined;

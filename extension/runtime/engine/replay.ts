@@ -1,5 +1,5 @@
 import { WorkflowError } from "../../protocol/errors";
-import type { NodeId, NodeInput, RunEvent } from "../../protocol/events";
+import type { StepId, StepInput, RunEvent } from "../../protocol/events";
 import type { Json } from "../../base/json";
 import type { Delivery } from "../../protocol/wire";
 import { fnv1a } from "../../base/fnv";
@@ -23,9 +23,9 @@ type Repeatable = "log" | "phase-entered" | "report" | "actor-created";
  * order, it makes the same calls in the same order, so what is recorded is always a prefix of them.
  */
 export class Replay {
-  readonly parkedHoles: NodeId[] = [];
-  private readonly inputHashes = new Map<NodeId, string>();
-  private readonly settled = new Set<NodeId>();
+  readonly parkedHoles: StepId[] = [];
+  private readonly inputHashes = new Map<StepId, string>();
+  private readonly settled = new Set<StepId>();
   private readonly repeats: Record<Repeatable, number> = {
     log: 0,
     "phase-entered": 0,
@@ -54,7 +54,7 @@ export class Replay {
   }
 
   /** Checks a step against its record. True if its result is recorded too. */
-  reach(nodeId: NodeId, inputHash: string, kind: NodeInput["kind"]): boolean {
+  reach(nodeId: StepId, inputHash: string, kind: StepInput["kind"]): boolean {
     const recorded = this.inputHashes.get(nodeId);
     if (recorded === undefined) return false;
     this.inputHashes.delete(nodeId);

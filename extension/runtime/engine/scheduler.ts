@@ -1,8 +1,8 @@
-import type { NodeId } from "../../protocol/events";
+import type { StepId } from "../../protocol/events";
 import { Queue } from "../../base/queue";
 
 interface Job {
-  nodeId: NodeId;
+  nodeId: StepId;
   lane: string;
   run: () => Promise<void>;
 }
@@ -12,8 +12,8 @@ export class Scheduler {
   /** For each lane that has a job ready or running: those behind it. */
   private readonly lanes = new Map<string, Queue<Job>>();
   private readonly ready = new Queue<Job>();
-  private readonly running = new Set<NodeId>();
-  private readonly parked = new Set<NodeId>();
+  private readonly running = new Set<StepId>();
+  private readonly parked = new Set<StepId>();
 
   /** `limit` is read at each dispatch; 0 holds everything. */
   constructor(
@@ -34,7 +34,7 @@ export class Scheduler {
   }
 
   /** A job that waits for a person gives up its slot, so that the others keep working. */
-  setParked(nodeId: NodeId, parked: boolean): void {
+  setParked(nodeId: StepId, parked: boolean): void {
     if (parked && this.running.has(nodeId)) this.parked.add(nodeId);
     else this.parked.delete(nodeId);
     this.dispatch();

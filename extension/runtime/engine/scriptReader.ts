@@ -1,5 +1,5 @@
 import { WorkflowError } from "../../protocol/errors";
-import type { Actor, EngineEvent, NodeId, NodeInput, Persona } from "../../protocol/events";
+import type { Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
 import { isJsonObject, type Json } from "../../base/json";
 import type { ScriptManifest, Site, SiteId } from "../../protocol/script";
 import type { SiteCall } from "../../protocol/wire";
@@ -10,10 +10,10 @@ import { hashInput, type Replay } from "./replay";
 
 /** A call that the script awaits. */
 export interface Step {
-  nodeId: NodeId;
+  nodeId: StepId;
   site: Site;
   args: Json[];
-  input: NodeInput;
+  input: StepInput;
   inputHash: string;
   phase?: string;
 }
@@ -23,10 +23,10 @@ export interface Step {
  * and records those that need no reply. A call that must end the run throws a `WorkflowError`.
  */
 export class ScriptReader {
-  readonly actors = new Map<NodeId, Actor>();
+  readonly subagents = new Map<StepId, Subagent>();
   readonly sites: Map<SiteId, Site>;
   private readonly ordinals = new Map<SiteId, number>();
-  private readonly actorNames = new Set<string>();
+  private readonly subagentNames = new Set<string>();
   private readonly progress = { lines: 0, bytes: 0, muted: false };
   private readonly reports = { count: 0, bytes: 0 };
   private readonly asksForModel: boolean;
@@ -62,7 +62,7 @@ export class ScriptReader {
     return input && { nodeId, site, args, input, inputHash: hashInput(args), phase: this.phase };
   }
 
-  private read(nodeId: NodeId, site: Site, args: Json[]): NodeInput | undefined {
+  private read(nodeId: StepId, site: Site, args: Json[]): StepInput | undefined {
     const [first, second] = args;
     switch (site.kind) {
       case "actor":
@@ -79,7 +79,7 @@ export class ScriptReader {
         }
         return void this.artifacts.declare(nodeId, site.artifactId, site.artifactKind, second);
       case "ask":
-        if (typeof first !== "string" || !this.actors.has(first)) {
+        if (typeof first !== "string" || !this.subagents.has(first)) {
           throw new WorkflowError(
             "UnknownActor",
             "ask was called on a value that did not come from agent().",
@@ -110,12 +110,12 @@ export class ScriptReader {
     }
   }
 
-  private createActor(actor: Actor): void {
-    const { name, persona } = actor;
-    if (this.actors.size >= LIMITS.actors) {
+  private createActor(subagent: Subagent): void {
+    const { name, persona } = subagent;
+    if (this.subagents.size >= LIMITS.subagents) {
       throw new WorkflowError(
         "DriverError",
-        `A run may create ${formatCount(LIMITS.actors)} subagents at most.`,
+        `A run may create ${formatCount(LIMITS.subagents)} subagents at most.`,
       );
     }
     if (persona.model !== undefined && !this.script.models.includes(persona.model) && !this.asksForModel) {
@@ -124,18 +124,18 @@ export class ScriptReader {
         `The approved script does not name the model "${persona.model}".`,
       );
     }
-    if (name !== undefined && this.actorNames.has(name)) {
+    if (name !== undefined && this.subagentNames.has(name)) {
       throw new WorkflowError(
         "DuplicateActorName",
         `Two subagents are named "${name}". Keep the first and ask it again, or give each its own name.`,
       );
     }
-    if (name !== undefined) this.actorNames.add(name);
-    this.actors.set(actor.actorId, actor);
-    if (!this.replay.isRepeat("actor-created")) this.record({ type: "actor-created", ...actor });
+    if (name !== undefined) this.subagentNames.add(name);
+    this.subagents.set(subagent.actorId, subagent);
+    if (!this.replay.isRepeat("actor-created")) this.record({ type: "actor-created", ...subagent });
   }
 
-  private report(nodeId: NodeId, item: Json, artifactId: string | undefined): void {
+  private report(nodeId: StepId, item: Json, artifactId: string | undefined): void {
     if (artifactId !== undefined && !this.artifacts.isDashboard(artifactId)) {
       throw new WorkflowError(
         "ArtifactUndeclared",

@@ -1,5 +1,5 @@
 import type { AskResult } from "../../protocol/ask";
-import type { Actor, EngineEvent, NodeId, Outcome, RunOrigin } from "../../protocol/events";
+import type { Subagent, EngineEvent, StepId, Outcome, RunOrigin } from "../../protocol/events";
 import { siteOf } from "../../protocol/events";
 import type { Site, SiteId } from "../../protocol/script";
 import type { Observation } from "../../protocol/world";
@@ -15,7 +15,7 @@ export type QueueName = "asks" | "commands" | "reads" | "artifacts" | "people";
 export interface StepContext {
   ports: EnginePorts;
   origin: RunOrigin;
-  actors: ReadonlyMap<NodeId, Actor>;
+  subagents: ReadonlyMap<StepId, Subagent>;
   sites: ReadonlyMap<SiteId, Site>;
   artifacts: Artifacts;
   reuse?: ReusePort;
@@ -38,7 +38,7 @@ const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: 
 /** Carries out one step for real, or as a rehearsal does. */
 export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
   const { nodeId, site, input } = step;
-  const { ports, origin, actors, sites, artifacts, record } = context;
+  const { ports, origin, subagents, sites, artifacts, record } = context;
   const repeat = input.kind === "world" && context.reuse?.repeatOf(step);
   const instead =
     repeat && (await insteadOfRepeating({ nodeId, call: input.call, ...repeat }, ports, signal));
@@ -56,14 +56,17 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   }
   switch (input.kind) {
     case "ask": {
-      const actorSite = sites.get(siteOf(input.actorId));
-      const submit = actorSite?.kind === "actor" ? actorSite.submit : ({ kind: "generic" } as const);
-      const actor = actors.get(input.actorId)!;
-      return ports.crew.answer({ nodeId, actor, instructions: input.instructions, schema, submit }, signal);
+      const subagentSite = sites.get(siteOf(input.actorId));
+      const submit = subagentSite?.kind === "actor" ? subagentSite.submit : ({ kind: "generic" } as const);
+      const subagent = subagents.get(input.actorId)!;
+      return ports.agents.answer(
+        { nodeId, subagent, instructions: input.instructions, schema, submit },
+        signal,
+      );
     }
     case "question": {
       const { kind, ...question } = input;
-      return ports.crew.askUser({ nodeId, ...question }, signal);
+      return ports.agents.askUser({ nodeId, ...question }, signal);
     }
     case "world": {
       if (input.call.op === "run") {

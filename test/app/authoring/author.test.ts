@@ -14,7 +14,7 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
   const p = await project(files);
   const { signal } = new AbortController();
   const world = worldOf({ workspace: p.root, distDir: DIST });
-  const desk = {
+  const context = {
     world,
     compile: async (request) => compile(request),
     distDir: DIST,
@@ -23,7 +23,7 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
   };
   const scriptFiles = { read: (file) => fs.readFileSync(file, "utf8"), write: fs.promises.writeFile };
   const drafter = new authoring.Drafter(
-    desk,
+    context,
     p.root,
     scriptFiles,
     draft && { name: "given", path: p.at(draft) },
@@ -42,7 +42,7 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
   const tools = [
     ...drafter.tools,
     drafter.useSaved,
-    ...authoring.lookingTools(desk, authoring.shareOf(model)),
+    ...authoring.lookingTools(context, authoring.shareOf(model)),
   ];
   const ending = await authoring.runAuthor({
     model,
@@ -53,7 +53,7 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
     onText() {},
   });
   const results = messages.filter(({ role }) => role === "tool").map(({ text }) => text);
-  return { p, desk, model, drafter, ending, requests, results, messages };
+  return { p, context, model, drafter, ending, requests, results, messages };
 }
 
 test("errors are mended by edits, in one git-ignored draft, with no request after the last", async () => {
@@ -159,8 +159,8 @@ test("the briefing holds what an author would look up first", async () => {
     "AGENTS.md": "Use tabs.",
     "src/a.ts": "",
   };
-  const { p, desk, model } = await author(["Hello."], { files });
+  const { p, context, model } = await author(["Hello."], { files });
   p.write("src/new.ts", "");
-  const briefing = (await authoring.repositoryBriefing(desk, model)).join("\n");
+  const briefing = (await authoring.repositoryBriefing(context, model)).join("\n");
   expect(briefing).toMatch(/src\/a\.ts[^]*<uncommitted>\nsrc\/new\.ts[^]*"check":"tsc"[^]*Use tabs/);
 });

@@ -75,9 +75,9 @@ test("a reply cut off at the output limit is continued", async () => {
 for (const error of ["blocked", "rateLimited", "wrapped", "serverError", "network"]) {
   test(`${error} is waited out, unseen by the script`, async () => {
     replies({ error }, "done");
-    const { value, usage, nodes } = await finish(ASK);
+    const { value, usage, steps } = await finish(ASK);
     assert.deepEqual([value, usage.requests], ["done", 1]);
-    assert.ok(nodes["ask#1@1"].timeline.some(({ status }) => status === "waiting"));
+    assert.ok(steps["ask#1@1"].timeline.some(({ status }) => status === "waiting"));
   });
 }
 

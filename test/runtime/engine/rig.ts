@@ -15,14 +15,14 @@ const codeOf = async (step: PromiseLike<unknown>) => {
 
 /** A model that answers each <<tag>> with that tag, but only once the test has released it. */
 export function gatedModel() {
-  const gates = new Map<string | undefined, { opened: Promise<Reply>; open: (reply: Reply) => void }>();
-  const gateOf = (tag: string | undefined) => {
+  const limiters = new Map<string | undefined, { opened: Promise<Reply>; open: (reply: Reply) => void }>();
+  const rateLimiterOf = (tag: string | undefined) => {
     let open!: (reply: Reply) => void;
     const opened = new Promise<Reply>((resolve) => (open = resolve));
-    return gates.get(tag) ?? gates.set(tag, { opened, open }).get(tag)!;
+    return limiters.get(tag) ?? limiters.set(tag, { opened, open }).get(tag)!;
   };
-  const model: ScriptedModel = ({ tag }) => gateOf(tag).opened;
-  return { model, release: (tag: string, reply = say(tag)) => gateOf(tag).open(reply) };
+  const model: ScriptedModel = ({ tag }) => rateLimiterOf(tag).opened;
+  return { model, release: (tag: string, reply = say(tag)) => rateLimiterOf(tag).open(reply) };
 }
 
 /** Real runs, owned by the test's process. */

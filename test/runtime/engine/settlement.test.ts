@@ -130,7 +130,7 @@ test("one ask can be stopped, running or queued, and its subagent goes on", asyn
   const run = await begin(`${CODE_OF} const a = agent("a");
     return await Promise.all([1, 2, 3].map((n) => codeOf(a.ask("<<" + n + ">>"))));`);
   await asked("1");
-  await until(() => run.state.nodeIds.length === 3);
+  await until(() => run.state.stepIds.length === 3);
   for (const nodeId of ["ask#1@2", "ask#1@1"]) await runs.control(run.runId, { kind: "stopAsk", nodeId });
   expect((await run.settled).value).toEqual(["Cancelled", "Cancelled", "ok"]);
   expect(server.tags()).toEqual(["1", "3"]);

@@ -6,7 +6,7 @@ import { compiled } from "../../support/launch";
 import { claimRejections } from "./simulation/child";
 import { seeded } from "./simulation/random";
 import { randomScript } from "./simulation/scripts";
-import { sit, type Sitting } from "./simulation/session";
+import { openSession, type Session } from "./simulation/session";
 
 const SCHEDULES = Number(process.env.DWF_SCHEDULES ?? 100);
 const FIRST = Number(process.env.DWF_SEED ?? 0);
@@ -16,7 +16,7 @@ const settlementsIn = (events: RunEvent[]) => events.filter((event) => event.typ
 const assertDistinct = (items: unknown[], what: string) =>
   assert.equal(new Set(items).size, items.length, what);
 
-function check({ journal, settlement, performed, faults }: Sitting, history: RunEvent[]): void {
+function check({ journal, settlement, performed, faults }: Session, history: RunEvent[]): void {
   assert.deepEqual(faults, []);
   assert(settlement.status === "completed", JSON.stringify(settlement));
   const { seen, said } = settlement.value as { seen: string[]; said: string[] };
@@ -25,7 +25,7 @@ function check({ journal, settlement, performed, faults }: Sitting, history: Run
     settlements.map(({ nodeId }) => nodeId),
     "a step settled twice",
   );
-  assertDistinct(performed, "a step ran twice in one sitting");
+  assertDistinct(performed, "a step ran twice in one session");
 
   const results = settlements.map(({ outcome }) =>
     JSON.stringify(outcome.ok ? outcome.value : outcome.error.message),
@@ -68,9 +68,9 @@ test(
       if (script?.source !== source) script = compiled(source);
       const random = seeded(seed);
       const resume = async (history: RunEvent[]) => {
-        const sitting = await sit(script, history, random);
-        check(sitting, history);
-        return sitting.journal;
+        const session = await openSession(script, history, random);
+        check(session, history);
+        return session.journal;
       };
       try {
         const journal = await resume([]);

@@ -1,13 +1,13 @@
-import type { NodeId } from "../../../protocol/events";
+import type { StepId } from "../../../protocol/events";
 import type { ArtifactKind, SiteId } from "../../../protocol/script";
 import type { ScriptStart } from "../../../protocol/wire";
 import { Channel } from "./channel";
 
 export interface EngineLink {
   /** A call that has no reply. */
-  tell(siteId: SiteId, args: unknown[]): NodeId;
+  tell(siteId: SiteId, args: unknown[]): StepId;
   request(siteId: SiteId, args: unknown[]): Promise<unknown>;
-  nextNodeId(siteId: SiteId): NodeId;
+  nextStepId(siteId: SiteId): StepId;
   announce(message: { type: "log"; message: string } | { type: "phase"; name: string }): void;
 }
 
@@ -15,7 +15,7 @@ type Body = () => Promise<unknown>;
 
 /** The `__host` object that lowered code calls. */
 export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptStart) {
-  const actorIds = new WeakMap<object, NodeId>();
+  const actorIds = new WeakMap<object, StepId>();
   const parked = new Set(parkedHoles);
   const future = async (body: Body) => await body();
 
@@ -32,8 +32,8 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
       actorIds.set(handle, link.tell(siteId, [name, persona]));
       return handle;
     },
-    ask: (siteId: SiteId, actor: object, instructions: unknown) =>
-      link.request(siteId, [actorIds.get(actor), String(instructions)]),
+    ask: (siteId: SiteId, subagent: object, instructions: unknown) =>
+      link.request(siteId, [actorIds.get(subagent), String(instructions)]),
     askUser: (siteId: SiteId, question: unknown, options?: unknown) =>
       link.request(siteId, [String(question), options]),
     worldRead: (siteId: SiteId, _op: string, callArgs: unknown[]) => link.request(siteId, callArgs),
@@ -46,7 +46,7 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
       const prompt = rest.find((part) => typeof part === "string");
       const body = rest.find((part) => typeof part === "function");
       link.announce({ type: "phase", name: name.trim() });
-      if (body && !parked.has(link.nextNodeId(siteId))) return future(body);
+      if (body && !parked.has(link.nextStepId(siteId))) return future(body);
       // A value fill delivers its value; a code fill delivers none.
       return link.request(siteId, [prompt]).then((value) => (value === undefined ? body?.() : value));
     },

@@ -1,7 +1,7 @@
 // Runs inside the vm context, so every object that a script touches belongs to the script's realm.
 // Only lines of JSON cross to the child's own realm.
 import type { ErrorData } from "../../../protocol/errors";
-import type { NodeId, Outcome } from "../../../protocol/events";
+import type { StepId, Outcome } from "../../../protocol/events";
 import type { Json } from "../../../base/json";
 import type { SiteId } from "../../../protocol/script";
 import type { Delivery, ScriptMessage, ScriptStart } from "../../../protocol/wire";
@@ -28,7 +28,7 @@ export function startScript(
 ): RunningScript {
   const start = parse(startLine) as ScriptStart;
   const ordinals = new Map<SiteId, number>();
-  const pending = new Map<NodeId, (outcome: Outcome) => void>();
+  const pending = new Map<StepId, (outcome: Outcome) => void>();
   let delivered = 0;
   let ending: ScriptMessage | undefined;
 
@@ -36,13 +36,13 @@ export function startScript(
   const thrown = (error: unknown) => failure(describeThrown(error, start.sourceLines));
 
   const link: EngineLink = {
-    nextNodeId: (siteId) => `${siteId}@${(ordinals.get(siteId) ?? 0) + 1}`,
+    nextStepId: (siteId) => `${siteId}@${(ordinals.get(siteId) ?? 0) + 1}`,
     announce: (message) => writeLine(stringify(message), true),
     tell(siteId, args) {
       const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
       // Before counting: arguments that are not JSON throw, and the engine never hears of the call.
       writeLine(stringify({ type: "call", siteId, args: given }), false);
-      const nodeId = link.nextNodeId(siteId);
+      const nodeId = link.nextStepId(siteId);
       ordinals.set(siteId, (ordinals.get(siteId) ?? 0) + 1);
       return nodeId;
     },

@@ -7,8 +7,8 @@ import type { RunnableScript } from "../../../../extension/protocol/script";
 import { SimulatedChild } from "./child";
 import { pick, type Random } from "./random";
 
-export interface Sitting {
-  /** The history, then what this sitting added. */
+export interface Session {
+  /** The history, then what this session added. */
   journal: RunEvent[];
   settlement: Settlement;
   /** The input of each step that was really carried out. */
@@ -19,7 +19,11 @@ export interface Sitting {
 let results = 0;
 
 /** Runs the real engine to its settlement, with every step and message taking a random turn. */
-export async function sit(script: RunnableScript, history: RunEvent[], random: Random): Promise<Sitting> {
+export async function openSession(
+  script: RunnableScript,
+  history: RunEvent[],
+  random: Random,
+): Promise<Session> {
   const journal = [...history];
   const [performed, faults]: string[][] = [[], []];
   const inFlight = new Set<() => void>();
@@ -52,11 +56,13 @@ export async function sit(script: RunnableScript, history: RunEvent[], random: R
         synced = Math.max(synced, length);
       },
     },
-    crew: {
-      async answer({ actor, instructions }, signal) {
-        if (busyActors.has(actor.actorId)) faults.push(`${actor.actorId} got two asks at once`);
-        if (busyActors.add(actor.actorId).size > concurrency) faults.push("too many asks at once");
-        return settled(await perform(instructions, signal).finally(() => busyActors.delete(actor.actorId)));
+    agents: {
+      async answer({ subagent, instructions }, signal) {
+        if (busyActors.has(subagent.actorId)) faults.push(`${subagent.actorId} got two asks at once`);
+        if (busyActors.add(subagent.actorId).size > concurrency) faults.push("too many asks at once");
+        return settled(
+          await perform(instructions, signal).finally(() => busyActors.delete(subagent.actorId)),
+        );
       },
       askUser: async ({ question }, signal) => settled(await perform(question, signal)),
     },
