@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
-import type { ShownScript } from "../extension/protocol/panels";
+import type { ShownScript } from "../extension/protocol/panels/messages";
 import { Empty } from "./components/controls";
 import { Diagnostics } from "./components/Diagnostics";
 import { HostProblem } from "./components/HostProblem";

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { FromPanel, ToPanel } from "../extension/protocol/panels";
+import type { FromPanel, ToPanel } from "../extension/protocol/panels/messages";
 
 const editor = acquireVsCodeApi<Record<string, unknown>>();
 

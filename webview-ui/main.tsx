@@ -2,7 +2,7 @@
 import "./language";
 import "./styles/index.css";
 import { render } from "preact";
-import type { PanelPage } from "../extension/protocol/panels";
+import type { PanelPage } from "../extension/protocol/panels/messages";
 import { ConfirmPage } from "./confirm/ConfirmPage";
 import { send } from "./host";
 import { PreviewPage } from "./PreviewPage";

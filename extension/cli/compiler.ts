@@ -5,7 +5,7 @@ import vm from "node:vm";
 import type * as Compiler from "../../language-server/compiler";
 import { OWNER_ONLY_FOLDER } from "../base/files";
 import type { CompileRequest, CompileResult } from "../protocol/script";
-import { defaultHome } from "../runs/store";
+import { defaultHome } from "../runs/store/store";
 import { sha256 } from "../base/hash";
 
 const BUNDLE = path.join(__dirname, "compiler.js");

@@ -1,5 +1,5 @@
 import type { StepId, RunEvent } from "../protocol/events";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import { describeCall, formatDuration, formatUsage } from "../wording/words";
 import { shortId } from "./workspaceRuns";
 import { hasKeyboard, oneLine, paint, plain } from "./terminal";

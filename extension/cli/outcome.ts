@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { ArtifactVersion } from "../protocol/events";
-import { addUsage, leftOverPaths, pathsOf, type RunState } from "../protocol/runState";
-import { activeMsAt, summarise } from "../protocol/summary";
+import { addUsage, leftOverPaths, pathsOf, type RunState } from "../protocol/state/runState";
+import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords } from "../wording/words";
 import { labelled, oneLine, paint, plain } from "./terminal";
 import { shortId } from "./workspaceRuns";

@@ -1,8 +1,8 @@
 import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
 import { messageOf } from "../base/errors";
 import type { RunEvent } from "../protocol/events";
-import type { RunState } from "../protocol/runState";
-import { activeMsAt, summarise } from "../protocol/summary";
+import type { RunState } from "../protocol/state/runState";
+import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage } from "../wording/words";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor, nameOf } from "./eventLines";

@@ -5,7 +5,7 @@ import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
 import type { CommandChoices } from "../protocol/reuse";
 import type { RunSettings } from "../protocol/settings";
-import { defaultHome } from "../runs/store";
+import { defaultHome } from "../runs/store/store";
 
 /** The flags of every command that runs a workflow. */
 export interface RunFlags {

@@ -3,7 +3,7 @@ import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { CommandChoices } from "../protocol/reuse";
 import type { CheckedDocument, Compile } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
-import type { RunSummary } from "../protocol/summary";
+import type { RunSummary } from "../protocol/state/summary";
 import type { Launch, OwnedRun, Runs } from "../runs/api";
 
 export interface LocatedRun {

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { groupBy } from "../base/groupBy";
-import { type RunState, type StatusCounts, totalOf } from "../protocol/runState";
+import { type RunState, type StatusCounts, totalOf } from "../protocol/state/runState";
 import { LANGUAGE_ID, type Site } from "../protocol/script";
-import type { RunDirectory } from "./runDirectory";
-import { scriptFileOf, showsSource } from "./runScript";
-import type { RunStates } from "./runStates";
+import type { RunDirectory } from "./runs/runDirectory";
+import { scriptFileOf, showsSource } from "./runs/runScript";
+import type { RunStates } from "./runs/runStates";
 import type { EditorServices } from "./services";
-import { throttle } from "./throttle";
-import { joined } from "./words";
+import { throttle } from "./ui/throttle";
+import { joined } from "./ui/words";
 
 const REFRESH_MS = 250;
 

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { command, GuidedRefusal } from "./notify";
+import { command, GuidedRefusal } from "./ui/notify";
 
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;

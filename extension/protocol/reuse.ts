@@ -1,5 +1,5 @@
 import type { StepId } from "./events";
-import type { RunChange, Usage } from "./runState";
+import type { RunChange, Usage } from "./state/runState";
 
 export type CommandChoice = "run" | "keep";
 

@@ -1,4 +1,4 @@
-import { changeIdOf } from "../protocol/runState";
+import { changeIdOf } from "../protocol/state/runState";
 import type { Observation } from "../protocol/world";
 import { sha256 } from "../base/hash";
 import type { Disk } from "./disk";

@@ -4,7 +4,7 @@ import type { EventBody, StepId, RunEvent } from "../protocol/events";
 import { Queue } from "../base/queue";
 import type { CommandChoices, Reason } from "../protocol/reuse";
 import { reasonWords } from "../wording/reuse";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import { optionsDiffer, outcomeAs, unfitness } from "./fitness";
 import { changeIdsOf, commandOf, type EarlierWork, type EarlierStep } from "./earlierWork";
 import type { Matcher } from "./matcher";

@@ -1,6 +1,6 @@
 import { groupBy } from "../base/groupBy";
 import type { Reason } from "../protocol/reuse";
-import type { RunChange } from "../protocol/runState";
+import type { RunChange } from "../protocol/state/runState";
 import type { Disk } from "./disk";
 import type { Write } from "./earlierWork";
 

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../protocol/events";
 import type { Reason } from "../protocol/reuse";
-import type { RunChange, RunState } from "../protocol/runState";
+import type { RunChange, RunState } from "../protocol/state/runState";
 import { describeCall } from "../wording/words";
 import type { Observation, WorkspaceState } from "../protocol/world";
 import { isTemporaryOf, ownWrites } from "./commandEdits";

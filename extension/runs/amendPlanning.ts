@@ -7,7 +7,7 @@ import { Refusal } from "../protocol/errors";
 import { canonicalJson } from "../base/json";
 import type { AmendPlan, NewPermission, PlannedStep } from "../protocol/reuse";
 import { UNCHANGED_REFUSAL } from "../wording/reuse";
-import { noUsage, pathsOf, type RunState } from "../protocol/runState";
+import { noUsage, pathsOf, type RunState } from "../protocol/state/runState";
 import type { Permissions } from "../protocol/settings";
 import { commandsOf } from "../wording/words";
 import { withEditsTrusted } from "../reuse/commandEdits";
@@ -21,7 +21,7 @@ import { sha256 } from "../base/hash";
 import type { World } from "../workspace/world";
 import type { Launch, StoredRun } from "./api";
 import { newestSuccessor, workOf } from "./lineage";
-import type { Store } from "./store";
+import type { Store } from "./store/store";
 
 /** The file artifacts whose source is no longer what was last published. */
 async function outdatedArtifacts(

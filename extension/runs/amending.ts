@@ -3,14 +3,14 @@ import type { ReuseControls, ReusePort } from "../runtime/engine/ports";
 import { Blobs } from "../runtime/journal/blobs";
 import type { EventBody, RunEvent } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import { Disk } from "../reuse/disk";
 import { contextOf, Matcher } from "../reuse/matcher";
 import { Reuser } from "../reuse/reuser";
 import { View } from "../reuse/view";
 import type { World } from "../workspace/world";
 import { inheritance, readWork } from "./lineage";
-import type { Store } from "./store";
+import type { Store } from "./store/store";
 
 export { planAmend, refuseIfUnchanged } from "./amendPlanning";
 export { inherit, newestSuccessor } from "./lineage";

@@ -3,10 +3,10 @@ import type { StepId, RunEvent, StopReason } from "../protocol/events";
 import type { Json, JsonObject } from "../base/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import type { RunnableScript, SiteId } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
-import type { RunSummary } from "../protocol/summary";
+import type { RunSummary } from "../protocol/state/summary";
 import type { BlobStore, OpenBuffers, WorldCall } from "../protocol/world";
 
 /** What a front end supplies to `openRuns`. */

@@ -2,12 +2,12 @@ import { Blobs } from "../runtime/journal/blobs";
 import { wholeLines } from "../runtime/journal/format";
 import type { EventBody } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
-import { addUsage, noUsage } from "../protocol/runState";
+import { addUsage, noUsage } from "../protocol/state/runState";
 import { collectWork } from "../reuse/collectWork";
 import { withEditsTrusted } from "../reuse/commandEdits";
 import type { EarlierStep, EarlierWork } from "../reuse/earlierWork";
 import type { StoredRun } from "./api";
-import type { Store } from "./store";
+import type { Store } from "./store/store";
 
 export const inheritance = (events: readonly EventBody[]) =>
   events.find((event) => event.type === "run-inherited");

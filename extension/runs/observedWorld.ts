@@ -1,6 +1,6 @@
 import type { WorldPort } from "../runtime/engine/ports";
 import { errorData } from "../protocol/errors";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import { hasAsks } from "../protocol/script";
 import type { Observation, WorldCall } from "../protocol/world";
 import { observationsOf } from "../workspace/failures";

@@ -1,5 +1,5 @@
 import { Refusal } from "../protocol/errors";
-import type { RunState } from "../protocol/runState";
+import type { RunState } from "../protocol/state/runState";
 import { describeCall } from "../wording/words";
 import type { WorldCall } from "../protocol/world";
 

@@ -8,7 +8,7 @@ import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
-import { emptyRunState } from "../protocol/runState";
+import { emptyRunState } from "../protocol/state/runState";
 import type { WorldCall } from "../protocol/world";
 import { spawnSandbox } from "../runtime/sandbox/sandbox";
 import { sha256 } from "../base/hash";
@@ -24,14 +24,14 @@ import type {
   StoredRun,
   UndoResult,
 } from "./api";
-import { disown, own, type Ownership, whileOwning } from "./ownership";
-import { controlOwner } from "./ownerSocket";
+import { disown, own, type Ownership, whileOwning } from "./store/ownership";
+import { controlOwner } from "./store/ownerSocket";
 import { approvedLaunch, checkedSettings } from "./preflight";
-import { Recorder } from "./recorder";
+import { Recorder } from "./session/recorder";
 import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
-import { Session } from "./session";
-import { defaultHome, Store } from "./store";
-import { followList, followRun } from "./watching";
+import { Session } from "./session/session";
+import { defaultHome, Store } from "./store/store";
+import { followList, followRun } from "./store/watching";
 import { worldOf } from "./workspaceWorld";
 
 export function openRuns(host: RunsHost): Runs {

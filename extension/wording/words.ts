@@ -1,9 +1,9 @@
 // English unless the process has configured a translation, which the CLI never does.
 import { t } from "@vscode/l10n";
 import type { StopReason } from "../protocol/events";
-import type { Usage } from "../protocol/runState";
+import type { Usage } from "../protocol/state/runState";
 import type { ScriptManifest } from "../protocol/script";
-import type { RunSummary } from "../protocol/summary";
+import type { RunSummary } from "../protocol/state/summary";
 import type { WorldCall } from "../protocol/world";
 
 const STOP_WORDS: Record<StopReason, () => string> = {

@@ -5,7 +5,7 @@ import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, vi } from "vitest";
 import { createAgentPool } from "../../extension/agent/agentPool";
 import { httpModels } from "../../extension/models/httpModels";
-import { applyEvent } from "../../extension/protocol/reducer";
+import { applyEvent } from "../../extension/protocol/state/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
 import { sha256 } from "../../extension/base/hash";
 import { createWorld } from "../../extension/workspace/world";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { treeItemOf } from "../../extension/editor/tree/row.ts";
 import { runRows } from "../../extension/editor/tree/runRows.ts";
-import { summarise } from "../../extension/protocol/summary.ts";
+import { summarise } from "../../extension/protocol/state/summary.ts";
 import { activate, finish, folder, leaveResults, model } from "../editor/host/harness.mjs";
 import { writeFiles } from "../editor/workspace.mjs";
 import { medianOf } from "./stepsKit.mjs";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { oneLine, revealed, withoutIcons, withoutLinks } from "../../extension/editor/plainText";
+import { oneLine, revealed, withoutIcons, withoutLinks } from "../../extension/editor/ui/plainText";
 
 test("a long text is clipped between characters, and says so", () => {
   expect(oneLine("a\r\n\tb ")).toBe("a b");

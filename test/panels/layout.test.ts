@@ -4,9 +4,9 @@ import ELK from "elkjs/lib/elk.bundled.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Diagram, fold, tidy } from "../../webview-ui/graph/diagram";
-import { flowLayout } from "../../webview-ui/graph/flowLayout";
-import { laneLayout } from "../../webview-ui/graph/laneLayout";
-import type { Box } from "../../webview-ui/graph/layout";
+import { flowLayout } from "../../webview-ui/graph/layout/flowLayout";
+import { laneLayout } from "../../webview-ui/graph/layout/laneLayout";
+import type { Box } from "../../webview-ui/graph/layout/layout";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";
 import { VIEWS } from "../../webview-ui/graph/views";
 

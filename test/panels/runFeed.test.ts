@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { RunFeed } from "../../extension/editor/panels/RunFeed";
 import type { EventBody, RunEvent } from "../../extension/protocol/events";
-import type { ToPanel } from "../../extension/protocol/panels";
-import { summarise } from "../../extension/protocol/summary";
+import type { ToPanel } from "../../extension/protocol/panels/messages";
+import { summarise } from "../../extension/protocol/state/summary";
 import { stateOf } from "../support/stateOf";
 
 const BULK = "x".repeat(5000);

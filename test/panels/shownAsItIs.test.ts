@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { emptyRunState, type RunChange } from "../../extension/protocol/runState";
+import { emptyRunState, type RunChange } from "../../extension/protocol/state/runState";
 import { commandLine } from "../../extension/wording/words";
 import { changedFiles } from "../../webview-ui/run/changedFiles";
 

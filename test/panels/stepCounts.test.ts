@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
-import { StepFinder } from "../../extension/protocol/panelCounts";
+import { StepFinder } from "../../extension/protocol/panels/counts";
 import type { ScriptCheck } from "../../extension/protocol/script";
 import { countsAt } from "../../webview-ui/graph/progress";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";

@@ -4,8 +4,8 @@ import ts from "typescript";
 import { afterEach, expect, test } from "vitest";
 import { pageHtml } from "../../extension/editor/panels/html";
 import { translationFor } from "../../extension/editor/panels/translation";
-import { emptyRunState } from "../../extension/protocol/runState";
-import { summarise } from "../../extension/protocol/summary";
+import { emptyRunState } from "../../extension/protocol/state/runState";
+import { summarise } from "../../extension/protocol/state/summary";
 import { formatUsage, statusWords } from "../../extension/wording/words";
 
 const { strings } = translationFor("zh-cn");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { leftOverPaths } from "../../extension/protocol/runState";
+import { leftOverPaths } from "../../extension/protocol/state/runState";
 import { lineage, sources, worker } from "./lineage";
 
 describe("workflows that write", () => {

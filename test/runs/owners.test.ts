@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
-import type { RunSummary } from "../../extension/protocol/summary";
+import type { RunSummary } from "../../extension/protocol/state/summary";
 import { approvalHash } from "../../extension/runs/approval";
 import { launchOf } from "../support/launch";
 import { project, until } from "../support/project";

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../extension/protocol/events";
-import { applyEvent } from "../../extension/protocol/reducer";
-import { emptyRunState, type RunState } from "../../extension/protocol/runState";
+import { applyEvent } from "../../extension/protocol/state/reducer";
+import { emptyRunState, type RunState } from "../../extension/protocol/state/runState";
 
 export function stateOf(runId: string, events: Iterable<RunEvent>): RunState {
   const state = emptyRunState(runId);

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { ShownScript } from "../../extension/protocol/panels";
+import type { ShownScript } from "../../extension/protocol/panels/messages";
 import { plural } from "../../extension/wording/words";
 import { send } from "../host";
 import { Button, Notice } from "./controls";

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import type { FileReference } from "../../extension/protocol/panels";
+import type { FileReference } from "../../extension/protocol/panels/messages";
 import { send } from "../host";
 import { splitReferences } from "./fileReferences";
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../extension/base/json";
-import type { FileReference } from "../../extension/protocol/panels";
+import type { FileReference } from "../../extension/protocol/panels/messages";
 
 const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
 const NAME = String.raw`[\p{L}\p{N}_@.\\\/\-]`;

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { ArgSpec } from "../../extension/protocol/script";
-import { argText, type ChoiceProblem } from "../../extension/protocol/panelChoices";
+import { argText, type ChoiceProblem } from "../../extension/protocol/panels/choices";
 import { Section } from "../components/controls";
 import { Field } from "./Field";
 

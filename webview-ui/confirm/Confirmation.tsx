@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
-import { choiceProblems } from "../../extension/protocol/panelChoices";
-import type { Choices, Offer, ShownScript } from "../../extension/protocol/panels";
+import { choiceProblems } from "../../extension/protocol/panels/choices";
+import type { Choices, Offer, ShownScript } from "../../extension/protocol/panels/messages";
 import type { CommandChoice } from "../../extension/protocol/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { Button, Notice, Tag } from "../components/controls";

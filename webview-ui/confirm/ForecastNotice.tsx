@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Forecast } from "../../extension/protocol/panels";
+import type { Forecast } from "../../extension/protocol/panels/messages";
 import { formatCount, plural } from "../../extension/wording/words";
 import { Notice } from "../components/controls";
 import type { ScriptIndex } from "../graph/ScriptIndex";

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import { groupBy } from "../../extension/base/groupBy";
 import type { Step } from "../../extension/protocol/graphs";
-import type { Forecast } from "../../extension/protocol/panels";
+import type { Forecast } from "../../extension/protocol/panels/messages";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { commandLine, plural } from "../../extension/wording/words";

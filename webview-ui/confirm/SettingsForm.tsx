@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
-import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panelChoices";
+import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panels/choices";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { Section } from "../components/controls";
 import { toggled } from "../toggled";

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
-import type { Choices, ShownScript } from "../../extension/protocol/panels";
+import type { Choices, ShownScript } from "../../extension/protocol/panels/messages";
 import { Button, IconButton, Notice } from "../components/controls";
 import { send } from "../host";
 

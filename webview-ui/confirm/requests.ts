@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Forecast, Shown } from "../../extension/protocol/panels";
+import type { Forecast, Shown } from "../../extension/protocol/panels/messages";
 import type { AmendPlan } from "../../extension/protocol/reuse";
 import { send, useMessage } from "../host";
 

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/base/json";
-import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/runState";
+import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/state/runState";
 import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
 import { cellText, latestByKey, reader } from "./data";
 

@@ -6,11 +6,11 @@ import { indexAfterKey } from "../components/keys";
 import { useSize } from "../components/useSize";
 import { CardView, hueClass, placed } from "./CardView";
 import { type Card, type Diagram, type Group, type Lane, readingOrder } from "./diagram";
-import type { Box } from "./layout";
+import type { Box } from "./layout/layout";
 import { Legend } from "./Legend";
 import { Links } from "./Links";
 import type { Overlay } from "./progress";
-import { type Drawing, useLayout } from "./useLayout";
+import { type Drawing, useLayout } from "./layout/useLayout";
 import { useViewport } from "./useViewport";
 
 const HEADING_HEIGHT = 26;

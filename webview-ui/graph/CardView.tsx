@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import { type StatusCounts, totalOf } from "../../extension/protocol/runState";
+import { type StatusCounts, totalOf } from "../../extension/protocol/state/runState";
 import { plural } from "../../extension/wording/words";
 import { classes, Icon } from "../components/controls";
 import type { Card } from "./diagram";
-import type { Box } from "./layout";
+import type { Box } from "./layout/layout";
 import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS } from "./progress";
 
 const BAR_ORDER = ["completed", "failed", "running", "waiting", "queued", "unfinished"] as const;

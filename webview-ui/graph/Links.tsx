@@ -1,7 +1,7 @@
 import type { ElkPoint } from "elkjs/lib/elk-api";
 import { classes } from "../components/controls";
 import type { LinkStyle } from "./diagram";
-import type { Drawing } from "./useLayout";
+import type { Drawing } from "./layout/useLayout";
 
 const CORNER = 7;
 

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/runState";
+import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/state/runState";
 import { formatCount } from "../../extension/wording/words";
 import { listed } from "../words";
 

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Size } from "../components/useSize";
-import type { Box } from "./layout";
+import type { Box } from "./layout/layout";
 
 interface View {
   x: number;

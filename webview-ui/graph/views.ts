@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { CausalEdgeKind, ControlEdgeKind, ControlGraph } from "../../extension/protocol/graphs";
 import { groupBy } from "../../extension/base/groupBy";
-import { memberKey, membersByStep } from "../../extension/protocol/panelCounts";
+import { memberKey, membersByStep } from "../../extension/protocol/panels/counts";
 import { excerpt } from "../words";
 import { type Card, type Diagram, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { StepId, Outcome, RunEvent } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/base/json";
-import type { StepState, StepStatus } from "../../extension/protocol/runState";
+import type { StepState, StepStatus } from "../../extension/protocol/state/runState";
 import { formatDuration, plural } from "../../extension/wording/words";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useMemo, useState } from "preact/hooks";
 import type { StepId } from "../../extension/protocol/events";
-import type { StepState, StepStatus } from "../../extension/protocol/runState";
+import type { StepState, StepStatus } from "../../extension/protocol/state/runState";
 import { formatDuration } from "../../extension/wording/words";
 import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";

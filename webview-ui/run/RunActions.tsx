@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import type { RunAction } from "../../extension/protocol/panels";
-import type { RunState } from "../../extension/protocol/runState";
+import type { RunAction } from "../../extension/protocol/panels/messages";
+import type { RunState } from "../../extension/protocol/state/runState";
 import { Button, IconButton } from "../components/controls";
 import { send } from "../host";
 

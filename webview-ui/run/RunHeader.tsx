@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import type { RunState } from "../../extension/protocol/runState";
-import { type RunSummary, summarise } from "../../extension/protocol/summary";
+import type { RunState } from "../../extension/protocol/state/runState";
+import { type RunSummary, summarise } from "../../extension/protocol/state/summary";
 import { formatCount, formatDuration, formatUsage, plural, statusWords } from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";
 import { StatusBar } from "../graph/CardView";

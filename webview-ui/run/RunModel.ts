@@ -1,8 +1,8 @@
 import type { StepId, RunEvent } from "../../extension/protocol/events";
 import type { Json } from "../../extension/base/json";
-import { StepFinder } from "../../extension/protocol/panelCounts";
-import { applyEvent } from "../../extension/protocol/reducer";
-import { emptyRunState } from "../../extension/protocol/runState";
+import { StepFinder } from "../../extension/protocol/panels/counts";
+import { applyEvent } from "../../extension/protocol/state/reducer";
+import { emptyRunState } from "../../extension/protocol/state/runState";
 import type { Card } from "../graph/diagram";
 
 /** The reducer's state, with what only the view needs beside it. Updated in place. */

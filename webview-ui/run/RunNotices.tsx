@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { leftOverPaths, type RunState } from "../../extension/protocol/runState";
+import { leftOverPaths, type RunState } from "../../extension/protocol/state/runState";
 import { plural, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { StepId } from "../../extension/protocol/events";
-import type { RunState } from "../../extension/protocol/runState";
+import type { RunState } from "../../extension/protocol/state/runState";
 import { formatDuration } from "../../extension/wording/words";
 import { Empty, Section } from "../components/controls";
 import { HostProblem } from "../components/HostProblem";

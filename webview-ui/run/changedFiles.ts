@@ -1,4 +1,4 @@
-import type { RunState } from "../../extension/protocol/runState";
+import type { RunState } from "../../extension/protocol/state/runState";
 
 export interface ChangedFile {
   path: string;

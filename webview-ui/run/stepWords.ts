@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import { exitCodeOf } from "../../extension/protocol/panels";
-import type { StepState, StepStatus, RunState, Usage } from "../../extension/protocol/runState";
+import { exitCodeOf } from "../../extension/protocol/panels/messages";
+import type { StepState, StepStatus, RunState, Usage } from "../../extension/protocol/state/runState";
 import { describeCall, formatCount } from "../../extension/wording/words";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";

@@ -4,7 +4,7 @@ import type { Compile } from "../../protocol/script";
 import type { World } from "../../workspace/world";
 import type { AuthorTool } from "./authorLoop";
 import { guidePage } from "./guide";
-import { diagnosticsText } from "./scriptFacts";
+import { diagnosticsText } from "../scripts/scriptFacts";
 import { trySnippet } from "./snippetTrial";
 
 export interface AuthorContext {

@@ -4,12 +4,12 @@ import { messageOf } from "../../base/errors";
 import type { JsonObject } from "../../base/json";
 import type { ScriptCheck } from "../../protocol/script";
 import { plural } from "../../wording/words";
-import { findSaved, savedNames } from "../../runs/saved";
+import { findSaved, savedNames } from "../saved/library";
 import { replaceOnce } from "../../workspace/files/replaceText";
 import type { AuthorTool } from "./authorLoop";
 import { authorTool, type AuthorContext } from "./authorTools";
-import { createDraft, isDraft } from "./drafts";
-import { diagnosticsText } from "./scriptFacts";
+import { createDraft, isDraft } from "../scripts/drafts";
+import { diagnosticsText } from "../scripts/scriptFacts";
 
 export interface Draft {
   /** The run's label. */

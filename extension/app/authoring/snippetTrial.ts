@@ -4,7 +4,7 @@ import { WorkflowError } from "../../protocol/errors";
 import { evaluateSnippet, type Trial } from "../../runs/snippet";
 import { withoutSecrets } from "../../workspace/secrets/secretText";
 import type { World } from "../../workspace/world";
-import { RESULT_BYTES } from "./runText";
+import { RESULT_BYTES } from "../tools/runText";
 
 const LOG_BYTES = 1500;
 

@@ -3,7 +3,7 @@ import { formatGraph } from "../../wording/graphFormats";
 import type { GraphView } from "../../protocol/graphs";
 import type { ScriptCheck } from "../../protocol/script";
 import { plural } from "../../wording/words";
-import { readSource } from "../../runs/sourceFile";
+import { readSource } from "../../app/scripts/sourceFile";
 import { compile } from "../compiler";
 import { describeDiagnostics, ScriptErrors } from "../scriptFile";
 import { EXIT, paint, plain, print, printAside, printJson } from "../terminal";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
-import { readSource } from "../../runs/sourceFile";
+import { readSource } from "../../app/scripts/sourceFile";
 import { type LaunchFlags, launchScript } from "../launching";
 import { compileToRun } from "../scriptFile";
 

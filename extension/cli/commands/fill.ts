@@ -1,10 +1,10 @@
-import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../app/fill";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { Json } from "../../base/json";
 import type { ControlRequest } from "../../runs/api";
-import { readSource } from "../../runs/sourceFile";
+import { readSource } from "../../app/scripts/sourceFile";
 import { loadCompiler } from "../compiler";
 import { compileToRun } from "../scriptFile";
 import { EXIT, hasKeyboard, labelled, oneLine, print, requireApproval } from "../terminal";

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { pathsOf, type RunState } from "../../protocol/runState";
-import type { RunSummary } from "../../protocol/summary";
+import { pathsOf, type RunState } from "../../protocol/state/runState";
+import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
 import { openRuns } from "../../runs/runs";
 import { nameOf } from "../eventLines";

@@ -1,5 +1,5 @@
 import { Refusal } from "../../protocol/errors";
-import { leftOverPaths, pathsOf } from "../../protocol/runState";
+import { leftOverPaths, pathsOf } from "../../protocol/state/runState";
 import { formatBytes, plural } from "../../wording/words";
 import { openRuns } from "../../runs/runs";
 import { EXIT, labelled, print, requireApproval } from "../terminal";

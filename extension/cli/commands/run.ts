@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../protocol/errors";
-import { findSaved, nameProblem, noHeader, type SavedFile, savedNames } from "../../runs/saved";
-import { readSource } from "../../runs/sourceFile";
+import { findSaved, nameProblem, noHeader, type SavedFile, savedNames } from "../../app/saved/library";
+import { readSource } from "../../app/scripts/sourceFile";
 import { type LaunchFlags, launchScript } from "../launching";
 import { compileToRun } from "../scriptFile";
 

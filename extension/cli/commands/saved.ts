@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { argsSignature } from "../../app/authoring/scriptFacts";
+import { argsSignature } from "../../app/scripts/scriptFacts";
 import {
   findSaved,
   listSaved,
@@ -7,8 +7,8 @@ import {
   type SavedWorkflow,
   type Scope,
   writeSaved,
-} from "../../runs/saved";
-import { readSource } from "../../runs/sourceFile";
+} from "../../app/saved/library";
+import { readSource } from "../../app/scripts/sourceFile";
 import { compile } from "../compiler";
 import { compileToRun } from "../scriptFile";
 import {
@@ -34,7 +34,7 @@ interface SaveFlags {
 export async function save(file: string, { name, scope, yes, ...fields }: SaveFlags): Promise<number> {
   const target = savedFile(process.cwd(), scope, name);
   const { source, header } = compileToRun(file, readSource(file));
-  const { withHeader } = await import("../../runs/savedHeader");
+  const { withHeader } = await import("../../app/saved/header");
   const replace = fs.existsSync(target.path);
   if (replace) {
     if (!yes) printAside(`${plain(target.path)} already exists.`);

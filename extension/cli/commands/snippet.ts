@@ -1,6 +1,6 @@
 import { commandsOf } from "../../wording/words";
 import { evaluateSnippet } from "../../runs/snippet";
-import { readSource } from "../../runs/sourceFile";
+import { readSource } from "../../app/scripts/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";
 import { compileToRun } from "../scriptFile";
 import { EXIT, labelled, plain, print, printAside, printJson, requireApproval } from "../terminal";

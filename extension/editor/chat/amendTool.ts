@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import { createDraft } from "../../app/authoring/drafts";
+import { createDraft } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { RunSettings } from "../../protocol/settings";
 import { amendmentOf } from "../commands/amend";
 import { confirmRaise } from "../commands/budget";
 import { confirmScript } from "../commands/scripts";
-import { scriptFileOf } from "../runScript";
+import { scriptFileOf } from "../runs/runScript";
 import type { LocatedRun } from "../services";
 import { requireTrust } from "../workspaceGuards";
 import type { ChatParts } from "./parts";

@@ -4,7 +4,7 @@ import { type AuthorContext, lookingTools, readGuide } from "../../app/authoring
 import { authorRole, repositoryBriefing, section } from "../../app/authoring/briefing";
 import { messageOf } from "../../base/errors";
 import { formatDuration } from "../../wording/words";
-import { withoutIcons } from "../plainText";
+import { withoutIcons } from "../ui/plainText";
 import { requireTrust } from "../workspaceGuards";
 import { inert, type Turn } from "./turn";
 import { worldIn } from "./workspace";

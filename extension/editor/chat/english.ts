@@ -1,7 +1,7 @@
-import * as forModels from "../../app/authoring/runText";
+import * as forModels from "../../app/tools/runText";
 import * as args from "../../protocol/args";
 import * as wording from "../../wording/words";
-import { inEnglish } from "../sharedWording";
+import { inEnglish } from "../ui/language";
 
 export const runLine = inEnglish(forModels.runLine);
 export const runText = inEnglish(forModels.runText);

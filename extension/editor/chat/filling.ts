@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { authorTool } from "../../app/authoring/authorTools";
 import { section } from "../../app/authoring/briefing";
-import { openHoles } from "../../app/authoring/holes";
+import { openHoles } from "../../app/fill";
 import { Refusal } from "../../protocol/errors";
 import { type CodeFill, confirmFill, prepareFill } from "../holes/codeFill";
-import { AT_A_HOLE } from "../runFilters";
+import { AT_A_HOLE } from "../runs/runFilters";
 import { converse, authorContextOf } from "./conversation";
 import { runText } from "./english";
 import { inert, type Turn } from "./turn";

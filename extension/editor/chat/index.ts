@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import type { registerCommands } from "../commands/register";
 import { confirmScript } from "../commands/scripts";
-import { ANY, AT_A_HOLE } from "../runFilters";
+import { ANY, AT_A_HOLE } from "../runs/runFilters";
 import { SavedTree } from "../saved/savedTree";
 import { askInChat } from "./openChat";
 import type { ChatParts } from "./parts";

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { ModelFault } from "../../protocol/model";
-import { oneLine, withoutLinks } from "../plainText";
+import { oneLine, withoutLinks } from "../ui/plainText";
 import { amend, author } from "./authoring";
 import { fill } from "./filling";
 import type { ChatParts } from "./parts";

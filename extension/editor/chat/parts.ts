@@ -1,5 +1,5 @@
 import type { FillHoleRequest } from "../../protocol/script";
-import type { Launcher } from "../launcher";
+import type { Launcher } from "../runs/launcher";
 import type { Panels } from "../panels";
 import type { EditorServices } from "../services";
 

@@ -1,21 +1,21 @@
 import * as vscode from "vscode";
 import { abortable } from "../../base/signals";
-import { createDraft, scriptName } from "../../app/authoring/drafts";
-import { diagnosticsText } from "../../app/authoring/scriptFacts";
+import { createDraft, scriptName } from "../../app/scripts/drafts";
+import { diagnosticsText } from "../../app/scripts/scriptFacts";
 import { trySnippet } from "../../app/authoring/snippetTrial";
 import { Refusal } from "../../protocol/errors";
 import type { JsonObject } from "../../base/json";
 import type { ScriptHeader } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
 import { commandsOf } from "../../wording/words";
-import { findSaved, noHeader, savedNames, type Scope } from "../../runs/saved";
+import { findSaved, noHeader, savedNames, type Scope } from "../../app/saved/library";
 import { confirmFill, prepareFill } from "../holes/codeFill";
 import { saveWorkflow } from "../saved/save";
 import type { EditorServices } from "../services";
 import { requireFolders, requireTrust } from "../workspaceGuards";
 import { resolveArgs } from "./english";
 import type { ChatParts } from "./parts";
-import { approveCode } from "./review";
+import { approveCode } from "../ui/codeReview";
 import { currentFolder, onlyFolderWhere, scriptFiles, scriptPathOf, worldIn } from "./workspace";
 
 export const DECLINED =

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { clip } from "../../models/tokens";
 import { conform, describeViolations } from "../../base/validate";
 import { guidePage } from "../../app/authoring/guide";
-import { RESULT_BYTES, savedText } from "../../app/authoring/runText";
+import { RESULT_BYTES, savedText } from "../../app/tools/runText";
 import { Refusal } from "../../protocol/errors";
 import { isJsonObject, type Json } from "../../base/json";
 import { allSaved } from "../saved/savedTree";

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
 import type { ScriptFiles } from "../../app/authoring/drafter";
-import { scriptPathIn } from "../../app/authoring/scriptPath";
+import { scriptPathIn } from "../../app/scripts/scriptPath";
 import { Refusal } from "../../protocol/errors";
-import type { RunSummary } from "../../protocol/summary";
-import { readSource } from "../../runs/sourceFile";
+import type { RunSummary } from "../../protocol/state/summary";
+import { readSource } from "../../app/scripts/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";
 import type { World } from "../../workspace/world";
-import { openBuffers } from "../buffers";
+import { openBuffers } from "../adapters/buffers";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireFolders } from "../workspaceGuards";
 

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import { LANGUAGE_ID } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
-import type { RunDirectory } from "../runDirectory";
-import { AMENDABLE } from "../runFilters";
-import { scriptAsItRan, scriptFileOf } from "../runScript";
+import type { RunDirectory } from "../runs/runDirectory";
+import { AMENDABLE } from "../runs/runFilters";
+import { scriptAsItRan, scriptFileOf } from "../runs/runScript";
 import type { LocatedRun } from "../services";
 import type { ConfirmRequest } from "./scripts";
 import { pickRun } from "./targets";

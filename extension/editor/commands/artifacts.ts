@@ -2,11 +2,11 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ArtifactVersion } from "../../protocol/events";
-import type { RunState } from "../../protocol/runState";
-import { withoutIcons } from "../plainText";
-import { runFileUri } from "../runFiles";
+import type { RunState } from "../../protocol/state/runState";
+import { withoutIcons } from "../ui/plainText";
+import { runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
-import { artifactTitle, latestArtifacts } from "../words";
+import { artifactTitle, latestArtifacts } from "../ui/words";
 import { resultColumn } from "./column";
 
 /** The latest version, unless one is named. */

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import type { Budget } from "../../protocol/settings";
-import type { RunSummary } from "../../protocol/summary";
+import type { RunSummary } from "../../protocol/state/summary";
 import { formatUsage } from "../../wording/words";
-import { confirm } from "../notify";
-import { budgetWords, runTitle } from "../words";
+import { confirm } from "../ui/notify";
+import { budgetWords, runTitle } from "../ui/words";
 
 const FACTORS = [2, 5, 10];
 

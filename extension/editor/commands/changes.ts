@@ -2,14 +2,14 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import type { FileChange } from "../../protocol/world";
 import { plural } from "../../wording/words";
 import { sha256 } from "../../base/hash";
-import { command, confirm, notify } from "../notify";
-import { runFileUri } from "../runFiles";
+import { command, confirm, notify } from "../ui/notify";
+import { runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
-import { runTitle, someOf } from "../words";
+import { runTitle, someOf } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
 import { resultColumn } from "./column";
 

@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import { formatBytes, statusWords } from "../../wording/words";
-import type { Launcher } from "../launcher";
+import type { Launcher } from "../runs/launcher";
 import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
-import { confirm } from "../notify";
-import { oneLine, withoutIcons } from "../plainText";
+import { confirm } from "../ui/notify";
+import { oneLine, withoutIcons } from "../ui/plainText";
 import type { LocatedRun } from "../services";
-import { needWords, runTitle, subagentOf } from "../words";
+import { needWords, runTitle, subagentOf } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
 import { confirmRaise, pickBudget } from "./budget";
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ModelCatalog } from "../../protocol/model";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import type { RunSettings } from "../../protocol/settings";
 import { NO_MODEL } from "../models/catalog";
 

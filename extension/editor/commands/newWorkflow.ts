@@ -1,7 +1,7 @@
 import fs from "node:fs/promises";
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { nameProblem, savedFile, writeSaved } from "../../runs/saved";
+import { nameProblem, savedFile, writeSaved } from "../../app/saved/library";
 import { folderFor } from "../workspaceGuards";
 
 const STARTER = { name: "my-workflow", template: "media/starter.dwf.ts" };

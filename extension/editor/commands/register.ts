@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import { isByHand } from "../byHand";
-import { EXPERT, startExpert } from "../expert";
-import type { Launcher } from "../launcher";
+import { isByHand } from "../ui/byHand";
+import { EXPERT, startExpert } from "./expert";
+import type { Launcher } from "../runs/launcher";
 import type { Prompts } from "../needsYou/prompts";
-import { showFailure } from "../notify";
+import { showFailure } from "../ui/notify";
 import type { Panels } from "../panels";
-import type { RunDirectory } from "../runDirectory";
+import type { RunDirectory } from "../runs/runDirectory";
 import {
   ANY,
   RESUMABLE,
@@ -16,9 +16,9 @@ import {
   UNFINISHED,
   WAITING,
   WITH_FAILURES,
-} from "../runFilters";
-import { scriptFileOf } from "../runScript";
-import type { RunStates } from "../runStates";
+} from "../runs/runFilters";
+import { scriptFileOf } from "../runs/runScript";
+import type { RunStates } from "../runs/runStates";
 import type { EditorServices } from "../services";
 import type { Row } from "../tree/row";
 import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";

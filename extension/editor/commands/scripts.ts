@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
-import { GuidedRefusal } from "../notify";
+import { GuidedRefusal } from "../ui/notify";
 import type { Panels } from "../panels";
-import { oneLine } from "../plainText";
-import { scriptAsItRan } from "../runScript";
+import { oneLine } from "../ui/plainText";
+import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireTrust } from "../workspaceGuards";
 

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import { LANGUAGE_ID } from "../../protocol/script";
-import { command, GuidedRefusal } from "../notify";
-import { withoutIcons } from "../plainText";
-import type { RunDirectory } from "../runDirectory";
-import type { RunFilter } from "../runFilters";
+import { command, GuidedRefusal } from "../ui/notify";
+import { withoutIcons } from "../ui/plainText";
+import type { RunDirectory } from "../runs/runDirectory";
+import type { RunFilter } from "../runs/runFilters";
 import type { LocatedRun } from "../services";
-import { headline, runTitle } from "../words";
+import { headline, runTitle } from "../ui/words";
 import { requireFolders } from "../workspaceGuards";
 
 export async function pickRun(

@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
-import { commandsAdded, isEmptyFill, waitingHole } from "../../app/authoring/holes";
-import { diagnosticsText } from "../../app/authoring/scriptFacts";
+import { commandsAdded, isEmptyFill, waitingHole } from "../../app/fill";
+import { diagnosticsText } from "../../app/scripts/scriptFacts";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole, RunOrigin } from "../../protocol/events";
 import type { RunnableScript } from "../../protocol/script";
 import type { ChatParts } from "../chat/parts";
-import { approveCode } from "../chat/review";
+import { approveCode } from "../ui/codeReview";
 import { stateOf } from "../chat/workspace";
-import { oneLine } from "../plainText";
+import { oneLine } from "../ui/plainText";
 import type { LocatedRun } from "../services";
 import { requireTrust } from "../workspaceGuards";
 

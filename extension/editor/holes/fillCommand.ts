@@ -1,18 +1,18 @@
 import * as vscode from "vscode";
 import { parseJson, type Json } from "../../base/json";
 import { conform } from "../../base/validate";
-import { openHoles } from "../../app/authoring/holes";
+import { openHoles } from "../../app/fill";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
-import type { RunState } from "../../protocol/runState";
+import type { RunState } from "../../protocol/state/runState";
 import type { JsonSchema } from "../../base/schema";
 import { schemaText } from "../../wording/schemaText";
 import { askInChat } from "../chat/openChat";
 import type { ChatParts } from "../chat/parts";
 import { stateOf } from "../chat/workspace";
-import { oneLine, withoutIcons, withoutLinks } from "../plainText";
+import { oneLine, withoutIcons, withoutLinks } from "../ui/plainText";
 import type { LocatedRun } from "../services";
-import { someOf } from "../words";
+import { someOf } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
 import { openFillEditor } from "./fillEditor";
 

@@ -1,6 +1,6 @@
 // A person writes a fill in a copy of the whole script, so that completions and errors know the hole's scope.
 import * as vscode from "vscode";
-import { createDraft } from "../../app/authoring/drafts";
+import { createDraft } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
 import type { ChatParts } from "../chat/parts";

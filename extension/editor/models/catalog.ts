@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type ModelCatalog, ModelFault, type ModelInfo, type ModelPort } from "../../protocol/model";
-import { cancellable } from "../cancellation";
+import { cancellable } from "../adapters/cancellation";
 import { sendRequest } from "./send";
 
 export const NO_MODEL = vscode.l10n.t(

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { plural } from "../../wording/words";
-import { oneLine, withoutIcons } from "../plainText";
-import type { RunDirectory } from "../runDirectory";
-import { headline, progressWords, runTitle } from "../words";
+import { oneLine, withoutIcons } from "../ui/plainText";
+import type { RunDirectory } from "../runs/runDirectory";
+import { headline, progressWords, runTitle } from "../ui/words";
 
 /** The badge and the status bar item, which last as long as a run is working or waiting for the user. */
 export function showIndicators(directory: RunDirectory, view: vscode.TreeView<unknown>): vscode.Disposable {

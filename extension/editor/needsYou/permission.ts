@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import type { PermissionDecision, PermissionRequest } from "../../protocol/agentEvents";
 import { Refusal } from "../../protocol/errors";
-import type { RunState } from "../../protocol/runState";
-import { summarise } from "../../protocol/summary";
+import type { RunState } from "../../protocol/state/runState";
+import { summarise } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
-import { command, notify } from "../notify";
-import { oneLine, revealed, withoutLinks } from "../plainText";
-import { runFileUri } from "../runFiles";
-import { runTitle, subagentOf, WANTS } from "../words";
+import { command, notify } from "../ui/notify";
+import { oneLine, revealed, withoutLinks } from "../ui/plainText";
+import { runFileUri } from "../runs/runFiles";
+import { runTitle, subagentOf, WANTS } from "../ui/words";
 
 const DECISIONS: Record<string, PermissionDecision> = {
   [vscode.l10n.t("Allow Once")]: "once",

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { openHoles } from "../../app/authoring/holes";
+import { openHoles } from "../../app/fill";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
-import type { RunState } from "../../protocol/runState";
-import { summarise } from "../../protocol/summary";
+import type { RunState } from "../../protocol/state/runState";
+import { summarise } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
-import { command, notify, showFailure } from "../notify";
-import { oneLine } from "../plainText";
-import { runTitle, subagentOf } from "../words";
+import { command, notify, showFailure } from "../ui/notify";
+import { oneLine } from "../ui/plainText";
+import { runTitle, subagentOf } from "../ui/words";
 import { announcePermission, askPermission } from "./permission";
 import { pickAnswer } from "./questionPick";
 

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import type { Question } from "../../protocol/agentEvents";
-import type { RunState } from "../../protocol/runState";
-import { summarise } from "../../protocol/summary";
-import { command, notify } from "../notify";
-import { oneLine, withoutIcons } from "../plainText";
-import { runFileUri } from "../runFiles";
-import { runTitle, subagentOf } from "../words";
+import type { RunState } from "../../protocol/state/runState";
+import { summarise } from "../../protocol/state/summary";
+import { command, notify } from "../ui/notify";
+import { oneLine, withoutIcons } from "../ui/plainText";
+import { runFileUri } from "../runs/runFiles";
+import { runTitle, subagentOf } from "../ui/words";
 
 interface Option extends vscode.QuickPickItem {
   action?: "sendTyped" | "read" | { suggestion: string };

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
-import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels";
+import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels/messages";
 import { pageHtml } from "./html";
 import { translationFor } from "./translation";
 

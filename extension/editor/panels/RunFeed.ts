@@ -1,5 +1,5 @@
 import type { StepId, RunEvent } from "../../protocol/events";
-import { exitCodeOf, type StepHistory, type ToPanel } from "../../protocol/panels";
+import { exitCodeOf, type StepHistory, type ToPanel } from "../../protocol/panels/messages";
 import { Queue } from "../../base/queue";
 
 const BATCH_EVENTS = 1000;

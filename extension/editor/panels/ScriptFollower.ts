@@ -2,7 +2,7 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { ShownScript } from "../../protocol/panels";
+import type { ShownScript } from "../../protocol/panels/messages";
 import type { SourceRange } from "../../protocol/script";
 import type { EditorServices } from "../services";
 import type { Panel } from "./Panel";

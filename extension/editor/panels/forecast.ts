@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import { StepFinder } from "../../protocol/panelCounts";
-import type { Forecast } from "../../protocol/panels";
-import { totalOf } from "../../protocol/runState";
+import { StepFinder } from "../../protocol/panels/counts";
+import type { Forecast } from "../../protocol/panels/messages";
+import { totalOf } from "../../protocol/state/runState";
 import type { Launch, Runs } from "../../runs/api";
 import { approvalHash } from "../../runs/approval";
 

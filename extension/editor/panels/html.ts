@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { PanelPage } from "../../protocol/panels";
+import type { PanelPage } from "../../protocol/panels/messages";
 import type { Translation } from "./translation";
 
 /** Holds no text from a script or a model: that arrives by message and is set as text. */

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { scriptName } from "../../app/authoring/drafts";
-import type { PanelPage } from "../../protocol/panels";
+import { scriptName } from "../../app/scripts/drafts";
+import type { PanelPage } from "../../protocol/panels/messages";
 import type { EditorServices, LocatedRun } from "../services";
 import { Confirmation, type Proposal } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";

@@ -1,14 +1,14 @@
 import fs from "node:fs/promises";
 import * as vscode from "vscode";
-import { scriptName } from "../../app/authoring/drafts";
+import { scriptName } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
-import type { SavedWorkflow } from "../../runs/saved";
+import type { SavedWorkflow } from "../../app/saved/library";
 import type { ChatParts } from "../chat/parts";
 import { stateOf } from "../chat/workspace";
 import { confirmScript } from "../commands/scripts";
 import { pickScript } from "../commands/targets";
-import { command, confirm, GuidedRefusal, notify } from "../notify";
-import { oneLine, withoutIcons } from "../plainText";
+import { command, confirm, GuidedRefusal, notify } from "../ui/notify";
+import { oneLine, withoutIcons } from "../ui/plainText";
 import type { EditorServices } from "../services";
 import { folderFor, requireFolders } from "../workspaceGuards";
 import { askWhereToSave, saveWorkflow } from "./save";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import { slugOf } from "../../app/authoring/drafts";
-import { diagnosticsText } from "../../app/authoring/scriptFacts";
+import { slugOf } from "../../app/scripts/drafts";
+import { diagnosticsText } from "../../app/scripts/scriptFacts";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptHeader } from "../../protocol/script";
 import { commandsOf } from "../../wording/words";
@@ -12,10 +12,10 @@ import {
   savedFile,
   type Scope,
   writeSaved,
-} from "../../runs/saved";
-import { withHeader } from "../../runs/savedHeader";
-import { confirm } from "../notify";
-import { oneLine } from "../plainText";
+} from "../../app/saved/library";
+import { withHeader } from "../../app/saved/header";
+import { confirm } from "../ui/notify";
+import { oneLine } from "../ui/plainText";
 import type { EditorServices } from "../services";
 import { requireTrust } from "../workspaceGuards";
 

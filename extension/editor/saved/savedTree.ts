@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { argsSignature } from "../../app/authoring/scriptFacts";
+import { argsSignature } from "../../app/scripts/scriptFacts";
 import { groupBy } from "../../base/groupBy";
-import { listSaved, savedFolder, type SavedWorkflow } from "../../runs/saved";
-import { oneLine } from "../plainText";
+import { listSaved, savedFolder, type SavedWorkflow } from "../../app/saved/library";
+import { oneLine } from "../ui/plainText";
 import type { EditorServices } from "../services";
 import { icon, ICONS } from "../tree/row";
-import { joined } from "../words";
+import { joined } from "../ui/words";
 
 /** Of every folder of the workspace, with each global one once. It is hidden only if every folder hides it. */
 export async function allSaved({ compile }: EditorServices): Promise<SavedWorkflow[]> {

@@ -1,14 +1,14 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { ARTIFACT_ICONS } from "../../wording/artifactIcons";
-import { openHoles } from "../../app/authoring/holes";
-import { leftOverPaths, type RunState } from "../../protocol/runState";
-import type { RunSummary } from "../../protocol/summary";
+import { openHoles } from "../../app/fill";
+import { leftOverPaths, type RunState } from "../../protocol/state/runState";
+import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatUsage, plural } from "../../wording/words";
 import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
 import { idOf, needsOf } from "../needsYou/prompts";
-import { oneLine } from "../plainText";
+import { oneLine } from "../ui/plainText";
 import {
   artifactTitle,
   budgetWords,
@@ -17,7 +17,7 @@ import {
   joined,
   latestArtifacts,
   needWords,
-} from "../words";
+} from "../ui/words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
 

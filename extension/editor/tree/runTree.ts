@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { formatCount } from "../../wording/words";
-import { byHand } from "../byHand";
-import type { RunDirectory } from "../runDirectory";
-import type { RunStates } from "../runStates";
+import { byHand } from "../ui/byHand";
+import type { RunDirectory } from "../runs/runDirectory";
+import type { RunStates } from "../runs/runStates";
 import type { LocatedRun } from "../services";
-import { throttle } from "../throttle";
-import { cardOf, cardTooltip } from "./card";
+import { throttle } from "../ui/throttle";
+import { cardOf, cardTooltip } from "./runItem";
 import { icon, type Row, treeItemOf } from "./row";
 import { problemRow, runRows } from "./runRows";
 

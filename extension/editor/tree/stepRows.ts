@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { StepState, RunState } from "../../protocol/runState";
+import type { StepState, RunState } from "../../protocol/state/runState";
 import { describeCall, formatUsage, plural } from "../../wording/words";
-import { oneLine } from "../plainText";
-import { joined, progressWords } from "../words";
+import { oneLine } from "../ui/plainText";
+import { joined, progressWords } from "../ui/words";
 import { ICONS, paged, type Row } from "./row";
 
 const STATUS_WORDS = {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RESULT_BYTES } from "../../../extension/app/authoring/runText";
+import { RESULT_BYTES } from "../../../extension/app/tools/runText";
 import { resolveArgs } from "../../../extension/protocol/args";
 import { approvalHash } from "../../../extension/runs/approval";
 import { compile } from "../../../language-server/compiler";

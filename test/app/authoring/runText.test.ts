@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RESULT_BYTES, runPartText, runText } from "../../../extension/app/authoring/runText";
+import { RESULT_BYTES, runPartText, runText } from "../../../extension/app/tools/runText";
 import { finish } from "../../support/launch";
 import { project } from "../../support/project";
 

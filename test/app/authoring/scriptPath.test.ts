@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { scriptPathIn } from "../../../extension/app/authoring/scriptPath";
+import { scriptPathIn } from "../../../extension/app/scripts/scriptPath";
 import { worldOf } from "../../../extension/runs/workspaceWorld";
 
 const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-roots-")));

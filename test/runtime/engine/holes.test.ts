@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { RunState } from "../../../extension/protocol/runState";
+import type { RunState } from "../../../extension/protocol/state/runState";
 import type { Runs } from "../../../extension/runs/api";
 import { fillHole } from "../../../language-server/compiler";
 import { compiled } from "../../support/launch";

@@ -1,0 +1,49 @@
+import * as vscode from "vscode";
+import { plural } from "../../wording/words";
+import { byHand } from "../ui/byHand";
+import { command, notify } from "../ui/notify";
+import type { RunDirectory } from "./runDirectory";
+import { runTitle } from "../ui/words";
+
+const OFFERED = "offeredResumes";
+
+/** Offers to resume a run whose owner went away, once for each interruption. */
+export function offerResumes(directory: RunDirectory, memory: vscode.Memento): vscode.Disposable {
+  const offered = { ...memory.get<Record<string, number>>(OFFERED) };
+  return directory.onDidChange(() => {
+    const fresh = directory.all
+      .map(({ summary }) => summary)
+      .filter(
+        ({ runId, reason, rehearsal, damage, updatedAt }) =>
+          reason === "interrupted" && !rehearsal && !damage && offered[runId] !== updatedAt,
+      );
+    const [first] = fresh;
+    if (!first) return;
+    for (const { runId, updatedAt } of fresh) offered[runId] = updatedAt;
+    void memory.update(OFFERED, offered);
+    if (fresh.length > 1) {
+      return notify(
+        "Warning",
+        vscode.l10n.t("{0} workflow runs were interrupted. Their answers are kept.", fresh.length),
+        {
+          [vscode.l10n.t("Show Runs")]: command("dwf.runs.focus"),
+        },
+      );
+    }
+    const { done, total } = first.asks;
+    const title = runTitle(first);
+    const message =
+      total > 0
+        ? vscode.l10n.t(
+            "{0} was interrupted after {1} of {2}. Resuming repeats no finished step.",
+            title,
+            done,
+            plural(total, "ask"),
+          )
+        : vscode.l10n.t("{0} was interrupted. Resuming repeats no finished step.", title);
+    notify("Warning", message, {
+      [vscode.l10n.t("Show Run")]: command("dwf.showRun", first.runId),
+      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
+    });
+  });
+}

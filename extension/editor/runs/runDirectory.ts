@@ -1,0 +1,95 @@
+import * as vscode from "vscode";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
+import type { RunSummary } from "../../protocol/state/summary";
+import type { Runs, RunsHost } from "../../runs/api";
+import type { LocatedRun } from "../services";
+
+/** The runs of every folder of the workspace, whichever process owns them. */
+export class RunDirectory {
+  readonly #opened = new Map<string, Promise<Runs>>();
+  readonly #listed = new Map<string, LocatedRun[]>();
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changed.event;
+  #all: LocatedRun[] = [];
+  #byId = new Map<string, LocatedRun>();
+
+  constructor(
+    private readonly host: Omit<RunsHost, "workspace">,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Newest first, as last listed. */
+  get all(): readonly LocatedRun[] {
+    return this.#all;
+  }
+
+  get(runId: string): LocatedRun | undefined {
+    return this.#byId.get(runId);
+  }
+
+  /** Reads afresh, since the list that is watched trails a run that has just started or stopped. */
+  async find(runId: string): Promise<LocatedRun> {
+    const known = this.get(runId);
+    for (const folder of known ? [known.folder] : (vscode.workspace.workspaceFolders ?? [])) {
+      const runs = await this.runsOf(folder);
+      const summary = await runs.summaryOf(runId);
+      if (summary) return { folder, runs, summary };
+    }
+    throw new Refusal(vscode.l10n.t("This workspace has no run {0}. It may have been deleted.", runId));
+  }
+
+  runsOf(folder: vscode.WorkspaceFolder): Promise<Runs> {
+    const key = folder.uri.toString();
+    const opened = this.#opened.get(key) ?? this.#open(folder);
+    this.#opened.set(key, opened);
+    return opened;
+  }
+
+  /** Follows the workspace's folders from now on. */
+  follow(): vscode.Disposable {
+    const open = (folder: vscode.WorkspaceFolder) =>
+      void this.runsOf(folder).catch((error) =>
+        this.log.error(`Cannot list the runs of ${folder.name}: ${messageOf(error)}`),
+      );
+    setImmediate(() => vscode.workspace.workspaceFolders?.forEach(open));
+    return vscode.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+      added.forEach(open);
+      for (const { uri } of removed) void this.#close(uri.toString());
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#changed.dispose();
+    await Promise.all([...this.#opened.keys()].map((key) => this.#close(key)));
+  }
+
+  async #open(folder: vscode.WorkspaceFolder): Promise<Runs> {
+    const { openRuns } = await import("../../runs/runs");
+    const runs = openRuns({ ...this.host, workspace: folder.uri.fsPath });
+    runs.watchList((summaries: RunSummary[]) => {
+      const key = folder.uri.toString();
+      if (!this.#opened.has(key)) return;
+      this.#listed.set(
+        key,
+        summaries.map((summary) => ({ folder, runs, summary })),
+      );
+      this.#publish();
+    });
+    return runs;
+  }
+
+  async #close(key: string): Promise<void> {
+    const opened = this.#opened.get(key);
+    this.#opened.delete(key);
+    this.#listed.delete(key);
+    this.#publish();
+    await opened?.then((runs) => runs.close()).catch((error) => this.log.error(messageOf(error)));
+  }
+
+  #publish(): void {
+    this.#all = [...this.#listed.values()].flat().sort((a, b) => b.summary.startedAt - a.summary.startedAt);
+    this.#byId = new Map(this.#all.map((run) => [run.summary.runId, run]));
+    this.#changed.fire();
+  }
+}

@@ -1,0 +1,96 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import * as vscode from "vscode";
+import { revealed } from "../ui/plainText";
+import type { RunDirectory } from "./runDirectory";
+
+const SCHEME = "dwf-run";
+
+export type RunContent =
+  | { kind: "blob"; hash: string }
+  | { kind: "artifact" | "preview"; file: string }
+  | { kind: "question" | "permission"; id: string }
+  /** Filling a hole changes the script, and the hash keeps the editor from showing the old one. */
+  | { kind: "script"; hash?: string }
+  | { kind: "nothing" };
+
+/** `name` is what the tab shows, and gives the language. */
+export function runFileUri(runId: string, name: string, content: RunContent): vscode.Uri {
+  const query = Buffer.from(JSON.stringify({ runId, ...content })).toString("base64url");
+  return vscode.Uri.from({ scheme: SCHEME, path: path.posix.join("/", name), query });
+}
+
+/**
+ * The editor's preview obeys HTML and fetches remote images, which would let a model send out what it read.
+ * It is handed one line of HTML instead, rendered here with neither, in which no Markdown is left to read.
+ */
+async function inertMarkdown(markdown: string): Promise<string> {
+  const { default: markdownIt } = await import("markdown-it");
+  const html = markdownIt({ html: false }).disable("image").render(markdown);
+  return `<div>${html.replaceAll("\n", "&#10;")}</div>`;
+}
+
+async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Array> {
+  if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri);
+  const content = JSON.parse(Buffer.from(uri.query, "base64url").toString()) as RunContent & {
+    runId: string;
+  };
+  const { runId } = content;
+  const { runs } = directory.get(runId) ?? (await directory.find(runId));
+  switch (content.kind) {
+    case "blob":
+      return runs.blobsOf(runId).get(content.hash);
+    case "artifact":
+      return fs.readFile(path.join(runs.folderOf(runId), content.file));
+    case "preview":
+      return Buffer.from(
+        await inertMarkdown(await fs.readFile(path.join(runs.folderOf(runId), content.file), "utf8")),
+      );
+    case "nothing":
+      return new Uint8Array();
+    case "script":
+      return Buffer.from((await runs.load(runId)).state.origin?.script.source ?? "");
+    case "permission": {
+      const request = (await runs.load(runId)).events.findLast(
+        (event) => event.type === "permission-requested" && event.requestId === content.id,
+      );
+      if (request?.type !== "permission-requested") throw vscode.FileSystemError.FileNotFound(uri);
+      return Buffer.from(revealed(request.subject));
+    }
+    case "question": {
+      const asked = (await runs.load(runId)).events.findLast(
+        (event) => event.type === "escalation-raised" && event.questionId === content.id,
+      );
+      if (asked?.type !== "escalation-raised") throw vscode.FileSystemError.FileNotFound(uri);
+      const suggestions = asked.suggestions?.map((text) => `- ${text}`).join("\n");
+      return Buffer.from([asked.question, asked.context, suggestions].filter(Boolean).join("\n\n"));
+    }
+  }
+}
+
+/** Shows what a run stored, read-only, so that the record cannot be edited by accident. */
+export function registerRunFiles(directory: RunDirectory): vscode.Disposable {
+  const refuse = () => {
+    throw vscode.FileSystemError.NoPermissions(vscode.l10n.t("A run's records are read-only."));
+  };
+  const provider: vscode.FileSystemProvider = {
+    onDidChangeFile: () => new vscode.Disposable(() => {}),
+    watch: () => new vscode.Disposable(() => {}),
+    stat: async (uri) => ({
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: 0,
+      size: (await read(directory, uri)).length,
+    }),
+    readFile: (uri) => read(directory, uri),
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+    isReadonly: true,
+    isCaseSensitive: true,
+  });
+}

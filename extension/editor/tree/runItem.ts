@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import type { RunSummary } from "../../protocol/state/summary";
+import { formatBytes, formatUsage } from "../../wording/words";
+import { oneLine } from "../ui/plainText";
+import { isResumable } from "../runs/runFilters";
+import type { LocatedRun } from "../services";
+import { elapsedWords, headline, joined, runTitle } from "../ui/words";
+import { ICONS } from "./row";
+
+function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIcon {
+  if (damage || status === "errored") return ICONS.failed;
+  if (status === "running") return needsYou > 0 ? ICONS.needsYou : ICONS.running;
+  if (status === "stopped") return ICONS.unfinished;
+  return asks.failed > 0 ? ICONS.partlyFailed : ICONS.completed;
+}
+
+function tagsOf(summary: RunSummary): (string | false)[] {
+  if (summary.damage) return ["damaged"];
+  if (summary.status === "running") return ["run", "running", summary.needsYou > 0 && "needsYou"];
+  return [
+    "run",
+    "settled",
+    summary.asks.failed > 0 && "failures",
+    isResumable(summary) && (summary.reason === "budget" ? "overBudget" : "resumable"),
+  ];
+}
+
+export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {
+  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
+  const description = joined(
+    headline(summary),
+    elapsedWords(summary),
+    summary.usage.requests > 0 && formatUsage(summary.usage),
+    inFolder,
+  );
+  return {
+    label: runTitle(summary),
+    description,
+    iconPath: iconOf(summary),
+    contextValue: tagsOf(summary).filter(Boolean).join(" "),
+    collapsibleState: unfolded ? Expanded : Collapsed,
+    command: summary.damage
+      ? undefined
+      : { command: "dwf.showRun", title: vscode.l10n.t("Show Run"), arguments: [summary.runId] },
+    accessibilityInformation: { label: `${runTitle(summary)}, ${description.replaceAll(" · ", ", ")}` },
+  };
+}
+
+export async function cardTooltip({ summary, runs, folder }: LocatedRun): Promise<string> {
+  return [
+    runTitle(summary),
+    summary.damage ? oneLine(summary.damage, 600) : headline(summary),
+    joined(elapsedWords(summary), formatUsage(summary.usage)),
+    vscode.l10n.t(
+      "Started {0} in {1}",
+      new Date(summary.startedAt).toLocaleString(vscode.env.language),
+      folder.name,
+    ),
+    vscode.l10n.t("{0} on disk", formatBytes(await runs.sizeOf(summary.runId))),
+  ].join("\n");
+}

@@ -1,0 +1,101 @@
+import * as vscode from "vscode";
+import { LANGUAGE_ID } from "../../protocol/script";
+import { notify } from "./notify";
+import { oneLine } from "./plainText";
+
+const SCHEME = "dwf-review";
+const texts = new Map<string, string>();
+let provider: vscode.Disposable | undefined;
+let shown = 0;
+
+export interface Review {
+  title: string;
+  /** The label of the button that approves. */
+  action: string;
+  source: string;
+  /** With this, the code is shown as a change. */
+  before?: string;
+  /** Where the new code starts. */
+  line?: number;
+  commands: string[];
+}
+
+/** Read-only, so that what is approved is what was shown. */
+async function documentOf(name: string, text: string): Promise<vscode.Uri> {
+  provider ??= vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    provideTextDocumentContent: (uri) => texts.get(uri.toString()),
+  });
+  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${++shown}/${name}` });
+  texts.set(uri.toString(), text);
+  await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), LANGUAGE_ID);
+  return uri;
+}
+
+function shows({ input }: vscode.Tab, uri: vscode.Uri): boolean {
+  if (input instanceof vscode.TabInputTextDiff) return String(input.modified) === String(uri);
+  return input instanceof vscode.TabInputText && String(input.uri) === String(uri);
+}
+
+function tabsOf(uri: vscode.Uri): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => shows(tab, uri));
+}
+
+/** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
+function askUntilDisposed(
+  { title, action, commands }: Review,
+  show: () => Thenable<unknown>,
+  decide: (approved: boolean) => void,
+) {
+  const runs =
+    commands.length > 0
+      ? vscode.l10n.t("It runs: {0}", oneLine(commands.join("; "), 600))
+      : vscode.l10n.t("It adds no command.");
+  let isOpen = true;
+  const showAndAsk = () => isOpen && show().then(ask);
+  const ask = (): void =>
+    notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
+      [vscode.l10n.t("Show Code")]: showAndAsk,
+      [action]: () => decide(true),
+      [vscode.l10n.t("Decline")]: () => decide(false),
+    });
+  const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
+  reminder.text = vscode.l10n.t("$(code) Code awaits your approval");
+  reminder.command = `dwf.review.${++shown}`;
+  reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+  reminder.show();
+  ask();
+  return vscode.Disposable.from(reminder, vscode.commands.registerCommand(reminder.command, showAndAsk), {
+    dispose: () => (isOpen = false),
+  });
+}
+
+/** Shows code and asks whether it may run. Closing its tab declines. */
+export async function approveCode(review: Review, signal?: AbortSignal): Promise<boolean> {
+  const { title, source, before, line = 1 } = review;
+  const proposed = await documentOf(vscode.l10n.t("Proposed code"), source);
+  const current = before === undefined ? undefined : await documentOf(vscode.l10n.t("Current code"), before);
+  let decide: (approved: boolean) => void = () => {};
+  const decision = new Promise<boolean>((resolve) => (decide = resolve));
+  signal?.addEventListener("abort", () => decide(false));
+  // From before the tab opens, since it can be closed before the editor says that it is open.
+  const owned = [
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      if (closed.some((tab) => shows(tab, proposed)) && tabsOf(proposed).length === 0) decide(false);
+    }),
+  ];
+  try {
+    signal?.throwIfAborted();
+    const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
+    const show = () =>
+      current
+        ? vscode.commands.executeCommand("vscode.diff", current, proposed, title, options)
+        : vscode.commands.executeCommand("vscode.open", proposed, options);
+    await show();
+    owned.push(askUntilDisposed(review, show, decide));
+    return (await decision) && !signal?.aborted;
+  } finally {
+    vscode.Disposable.from(...owned).dispose();
+    await vscode.window.tabGroups.close(tabsOf(proposed));
+    for (const uri of [current, proposed]) texts.delete(String(uri));
+  }
+}

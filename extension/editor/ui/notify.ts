@@ -1,0 +1,44 @@
+import * as vscode from "vscode";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
+import { withoutLinks } from "./plainText";
+
+/** Buttons, by label. An editor command presses the first, so that one must never approve or spend. */
+export type Actions = Record<string, () => unknown>;
+
+export const command =
+  (id: string, ...args: unknown[]) =>
+  () =>
+    vscode.commands.executeCommand(id, ...args);
+
+/** A refusal with buttons that lead out of it. */
+export class GuidedRefusal extends Refusal {
+  constructor(
+    message: string,
+    readonly actions: Actions,
+  ) {
+    super(message);
+  }
+}
+
+/** Returns at once: a notification may go unanswered for ever. */
+export function notify(
+  level: "Information" | "Warning" | "Error",
+  message: string,
+  actions: Actions = {},
+): void {
+  const show: (message: string, ...items: string[]) => Thenable<string | undefined> =
+    vscode.window[`show${level}Message`];
+  Promise.resolve(show(withoutLinks(message), ...Object.keys(actions)))
+    .then((chosen) => chosen && actions[chosen]?.())
+    .catch(showFailure);
+}
+
+export function showFailure(error: unknown): void {
+  const actions = error instanceof GuidedRefusal ? error.actions : {};
+  notify(error instanceof Refusal ? "Warning" : "Error", messageOf(error), actions);
+}
+
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
+}

@@ -1,0 +1,81 @@
+import * as vscode from "vscode";
+import type { PermissionRequest, Question } from "../../protocol/agentEvents";
+import type { ArtifactVersion, StepId } from "../../protocol/events";
+import type { RunState } from "../../protocol/state/runState";
+import type { Budget } from "../../protocol/settings";
+import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
+import { formatDuration, plural, statusWords } from "../../wording/words";
+import { oneLine } from "./plainText";
+
+export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
+
+export function runTitle({ name, rehearsal }: RunSummary): string {
+  return rehearsal ? vscode.l10n.t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
+}
+
+export function progressWords({ total, done, failed }: RunSummary["asks"]): string {
+  return joined(total > 0 && `${done}/${total}`, failed > 0 && vscode.l10n.t("{0} failed", failed));
+}
+
+/** Goes beside `runTitle`, which is what labels a rehearsal. */
+export function headline(summary: RunSummary): string {
+  const { status, phase, asks, damage } = summary;
+  return joined(
+    statusWords({ ...summary, rehearsal: false }),
+    !damage && progressWords({ ...asks, failed: 0 }),
+    status === "running" && phase && oneLine(phase, 60),
+  );
+}
+
+export function elapsedWords(summary: RunSummary): string {
+  return formatDuration(activeMsAt(Date.now(), summary));
+}
+
+export function budgetWords({ maxRequests, maxTokens }: Budget): string {
+  return vscode.l10n.t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
+}
+
+/** Why a run ended early. A journal's messages are English, so a budget is worded afresh. */
+export function causeWords({ error, reason, origin, settings }: RunState): string {
+  if (reason !== "budget") return error?.message ?? "";
+  return origin?.rehearsal
+    ? vscode.l10n.t(
+        "It reached a rehearsal's cap on steps. A loop may never end on sample answers and skipped commands.",
+      )
+    : vscode.l10n.t("It reached its budget of {0}.", budgetWords(settings));
+}
+
+export function subagentOf(state: RunState, nodeId: StepId): string {
+  const input = state.steps[nodeId]?.input;
+  if (input && input.kind !== "ask") return vscode.l10n.t("The script");
+  return oneLine((input && state.subagents[input.actorId]?.name) || vscode.l10n.t("A subagent"), 60);
+}
+
+export const WANTS: Record<PermissionRequest["action"], string> = {
+  command: vscode.l10n.t("wants to run a command"),
+  outsideWorkspace: vscode.l10n.t("wants a path outside the workspace"),
+  secret: vscode.l10n.t("wants a file that may hold secrets"),
+  protectedWrite: vscode.l10n.t("wants to write a protected file"),
+};
+
+export function needWords(state: RunState, need: Question | PermissionRequest): string {
+  const who = subagentOf(state, need.nodeId);
+  return "question" in need ? vscode.l10n.t("{0} asks", who) : `${who} ${WANTS[need.action]}`;
+}
+
+export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
+
+/** The latest version of each artifact, the primary one first. */
+export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
+  const primaryId = artifacts.find(({ primary }) => primary)?.artifactId;
+  const latest = new Map(artifacts.map((artifact) => [artifact.artifactId, artifact]));
+  return [...latest.values()].sort(
+    (a, b) => Number(b.artifactId === primaryId) - Number(a.artifactId === primaryId),
+  );
+}
+
+/** The first few, so that a dialog's buttons stay on the screen. */
+export function someOf(texts: string[], separator: string, limit = 10): string {
+  const more = texts.length > limit ? [vscode.l10n.t("and {0} more", texts.length - limit)] : [];
+  return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
+}

@@ -1,0 +1,108 @@
+import type { StepId, Outcome, RunEvent } from "../events";
+import { isJsonObject } from "../../base/json";
+import type { ModelInfo } from "../model";
+import type { AmendPlan, CommandChoices } from "../reuse";
+import type { ScriptCheck, SourceRange } from "../script";
+import type { RunSettings } from "../settings";
+
+export type PanelPage = "confirm" | "preview" | "run";
+
+/** One reading of a script file. */
+export interface ShownScript {
+  /** Goes up with each change to the text. An approval names the revision that it saw. */
+  revision: number;
+  fileName: string;
+  source: string;
+  check: ScriptCheck;
+}
+
+/** What the user can change before approving. */
+export interface Choices {
+  /** Args as typed. One that is left out takes its default. */
+  argTexts: Record<string, string>;
+  settings: RunSettings;
+}
+
+/** What was on screen when the user acted. */
+export interface Shown {
+  revision: number;
+  choices: Choices;
+}
+
+export interface Offer {
+  name: string;
+  rehearsal: boolean;
+  amends: boolean;
+  choices: Choices;
+}
+
+export interface Forecast {
+  asks: number;
+  /** How often each step of the causal graph ran. */
+  byStep: Record<string, number>;
+  /** Why the rehearsal ended before the script did. */
+  cutShort?: string;
+}
+
+export interface FileReference {
+  path: string;
+  line?: number;
+}
+
+/** Whole events of the open step, from position `from` in its history. */
+export interface StepHistory {
+  nodeId: StepId;
+  from: number;
+  events: RunEvent[];
+}
+
+/** All of a result that the view gets before its step is opened. */
+export function exitCodeOf(outcome: Outcome | undefined): number | undefined {
+  const exitCode = outcome?.ok && isJsonObject(outcome.value) && outcome.value.exitCode;
+  return typeof exitCode === "number" ? exitCode : undefined;
+}
+
+export type RunAction =
+  | "stopRun"
+  | "resumeRun"
+  | "raiseBudget"
+  | "amendRun"
+  | "runAgain"
+  | "retryFailed"
+  | "runFromScratch"
+  | "discussRun";
+
+export type ToPanel =
+  /** What the host needs to bring this panel back after a reload. */
+  | { type: "remember"; subject: unknown }
+  | { type: "problem"; message: string }
+  | { type: "script"; script: ShownScript }
+  | { type: "cursor"; line: number; column: number }
+  | { type: "offer"; offer: Offer }
+  | { type: "models"; models: ModelInfo[]; externalTools: string[] }
+  | { type: "forecast"; requestId: number; forecast: Forecast }
+  | { type: "amendPlan"; requestId: number; plan: AmendPlan }
+  | { type: "fileSaved" }
+  /** The next batch is sent once this one is acknowledged by `applied`. */
+  | { type: "events"; events: RunEvent[]; open?: StepHistory }
+  | { type: "selectNode"; nodeId: StepId };
+
+export type FromPanel =
+  | { type: "ready" }
+  | { type: "close" }
+  | { type: "copy"; text: string }
+  | { type: "reveal"; range: SourceRange }
+  | ({ type: "approve"; commands: CommandChoices } & Shown)
+  | ({ type: "rehearse" | "planAmend"; requestId: number } & Shown)
+  | { type: "retune"; choices: Choices }
+  | { type: "stopRehearsal" }
+  | { type: "applied" }
+  | { type: "openNode"; nodeId?: StepId }
+  | { type: "runAction"; action: RunAction }
+  | { type: "answer" | "fillHole"; id: string }
+  | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: StepId }
+  | { type: "openArtifact"; artifactId: string; version: number }
+  | { type: "reviewChanges"; path?: string }
+  | { type: "undo"; paths?: string[] }
+  | { type: "showRun"; runId: string }
+  | ({ type: "openFile" } & FileReference);

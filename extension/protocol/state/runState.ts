@@ -1,0 +1,159 @@
+import type { PermissionRequest, Question, WaitingFor } from "../agentEvents";
+import type { ErrorData } from "../errors";
+import type {
+  Subagent,
+  ArtifactVersion,
+  StepId,
+  StepInput,
+  OpenHole,
+  Outcome,
+  RunOrigin,
+  Settlement,
+  StopReason,
+} from "../events";
+import type { Json } from "../../base/json";
+import type { SiteId } from "../script";
+import { DEFAULT_SETTINGS, type RunSettings } from "../settings";
+import type { FileChange } from "../world";
+
+export type RunStatus = "running" | Settlement["status"];
+
+/** `unfinished` is a step that was open when the run settled. */
+export type StepStatus = "queued" | "running" | "waiting" | "completed" | "failed" | "unfinished";
+export type StatusCounts = Record<StepStatus, number>;
+
+export interface Usage {
+  requests: number;
+  tokens: number;
+  /** Some of the tokens were estimated, because the provider reported none. */
+  estimated: boolean;
+}
+
+/** An ask, a command, a question or a hole. Reads are only counted. */
+export interface StepState {
+  nodeId: StepId;
+  input: StepInput;
+  phase?: string;
+  status: StepStatus;
+  waitingFor?: WaitingFor;
+  /** Each change of status, with its time. */
+  timeline: { status: StepStatus; at: number }[];
+  outcome?: Outcome;
+  usage: Usage;
+  model?: string;
+  repairs: number;
+  /** Its result, or the start of its conversation, came from an earlier run. */
+  reused?: boolean;
+}
+
+export interface RunChange extends FileChange {
+  /** Unique along a chain of amends. */
+  changeId: string;
+  nodeId: StepId;
+  /** Made by an earlier run, in a step that this one has not reached. */
+  leftOver?: boolean;
+}
+
+/** Plain data, so that it can cross to a webview or another process. */
+export interface RunState {
+  runId: string;
+  /** The last event applied. */
+  seq: number;
+  origin?: RunOrigin;
+  settings: RunSettings;
+  status: RunStatus;
+  reason?: StopReason;
+  value?: Json;
+  error?: ErrorData;
+  startedAt: number;
+  updatedAt: number;
+  /** Time spent in earlier sessions, and when the open one began. */
+  activeMs: number;
+  activeSince?: number;
+  phase?: string;
+  /** Distinct names, in the order first entered. */
+  phases: string[];
+  subagents: Record<StepId, Subagent>;
+  steps: Record<StepId, StepState>;
+  /** The keys of `nodes`, oldest first. */
+  stepIds: StepId[];
+  asks: StatusCounts;
+  sites: Record<SiteId, StatusCounts>;
+  usage: Usage;
+  logs: { message: string; at: number }[];
+  reports: { item: Json; artifactId?: string }[];
+  /** Every version of every artifact, oldest first. */
+  artifacts: ArtifactVersion[];
+  /** Every tool edit that has not been undone, oldest first. */
+  changes: RunChange[];
+  /** For an amended run: what its predecessors spent, and what reuse has saved. */
+  inherited?: { spent: Usage; saved: Usage; reusedAsks: number };
+  /** The run that amends this one. */
+  successor?: string;
+  /** The open ones. */
+  questions: Question[];
+  permissionRequests: PermissionRequest[];
+  holes: OpenHole[];
+  stalled: boolean;
+}
+
+export function noCounts(): StatusCounts {
+  return { queued: 0, running: 0, waiting: 0, completed: 0, failed: 0, unfinished: 0 };
+}
+
+export function totalOf(counts: StatusCounts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+export function noUsage(): Usage {
+  return { requests: 0, tokens: 0, estimated: false };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    requests: a.requests + b.requests,
+    tokens: a.tokens + b.tokens,
+    estimated: a.estimated || b.estimated,
+  };
+}
+
+export function pathsOf(changes: Pick<FileChange, "path">[]): string[] {
+  return [...new Set(changes.map((change) => change.path))];
+}
+
+/** The files that only earlier runs changed, in steps that this run never reached. */
+export function leftOverPaths({ changes }: RunState): string[] {
+  const own = new Set(pathsOf(changes.filter((change) => !change.leftOver)));
+  return pathsOf(changes).filter((path) => !own.has(path));
+}
+
+export function changeIdOf(runId: string, seq: number): string {
+  return `${runId}/${seq}`;
+}
+
+export function emptyRunState(runId: string): RunState {
+  return {
+    runId,
+    seq: 0,
+    settings: DEFAULT_SETTINGS,
+    status: "running",
+    startedAt: 0,
+    updatedAt: 0,
+    activeMs: 0,
+    phases: [],
+    subagents: {},
+    steps: {},
+    stepIds: [],
+    asks: noCounts(),
+    sites: {},
+    usage: noUsage(),
+    logs: [],
+    reports: [],
+    artifacts: [],
+    changes: [],
+    questions: [],
+    permissionRequests: [],
+    holes: [],
+    stalled: false,
+  };
+}

@@ -1,0 +1,174 @@
+import { Engine } from "../../runtime/engine/engine";
+import type { ScriptPort } from "../../runtime/engine/ports";
+import { messageOf } from "../../base/errors";
+import { Refusal } from "../../protocol/errors";
+import type { EventBody, RunEvent, StopReason } from "../../protocol/events";
+import type { RunState } from "../../protocol/state/runState";
+import { spawnSandbox } from "../../runtime/sandbox/sandbox";
+import { sha256 } from "../../base/hash";
+import type { World } from "../../workspace/world";
+import type { PreparedReuse } from "../amending";
+import type { ControlRequest, OwnedRun, RunsHost } from "../api";
+import { artifactStore } from "./artifactStore";
+import { LazyAgentPool } from "./lazyAgentPool";
+import { observedWorld } from "../observedWorld";
+import { checkLimits, withModelsResolved } from "../preflight";
+import type { Recorder } from "./recorder";
+import type { Store } from "../store/store";
+
+export interface SessionSetup {
+  host: RunsHost;
+  store: Store;
+  /** It has recorded this session's `run-started`. */
+  recorder: Recorder;
+  history: readonly RunEvent[];
+  sandbox: ScriptPort;
+  world: World;
+  reuse?: PreparedReuse;
+}
+
+type Fill<Kind> = Extract<ControlRequest, { kind: Kind }>;
+
+/** A run while this process owns it: from a start or resume to its settlement. */
+export class Session implements OwnedRun {
+  readonly runId: string;
+  readonly settled: Promise<RunState>;
+  private readonly host: RunsHost;
+  private readonly store: Store;
+  private readonly recorder: Recorder;
+  private readonly engine: Engine;
+  private readonly agents: LazyAgentPool;
+
+  constructor({ host, store, recorder, history, sandbox, world, reuse }: SessionSetup) {
+    const { state } = recorder;
+    this.runId = state.runId;
+    this.host = host;
+    this.store = store;
+    this.recorder = recorder;
+    this.agents = new LazyAgentPool({
+      host,
+      world,
+      recorder,
+      history,
+      onWaitingForPerson: (nodeId, waiting) => this.engine.setWaitingForPerson(nodeId, waiting),
+    });
+    const recordReuse = (event: EventBody) => {
+      recorder.record(event);
+      this.agents.recall(event);
+    };
+    if (reuse) recorder.record({ type: "instructions-read", hash: reuse.instructionsHash });
+    this.engine = new Engine({
+      runId: this.runId,
+      history,
+      concurrency: () => state.settings.concurrency,
+      reuse: reuse && ((engine) => reuse.create(engine, recordReuse)),
+      ports: {
+        journal: { record: (event) => recorder.record(event), sync: recorder.sync },
+        world: observedWorld(world, state),
+        artifacts: artifactStore(store.folderOf(this.runId), world),
+        agents: this.agents,
+        canPrompt: host.canPrompt,
+      },
+    });
+    recorder.onFailure = (message) => this.interrupt(message);
+    this.engine.attach(sandbox, state.origin!, history);
+    this.settled = this.engine.settled.then(async (settlement) => {
+      this.agents.loaded?.dispose();
+      recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
+      await recorder.close();
+      return state;
+    });
+  }
+
+  interrupt(message: string): void {
+    this.engine.interrupt(message);
+  }
+
+  readonly control = async (request: ControlRequest): Promise<void> => {
+    if (request.kind === "stop") return this.stop(request.reason);
+    if (this.recorder.state.status !== "running") throw new Refusal("The run has just ended.");
+    const orRefuse = (done: boolean | undefined, refusal: string) => {
+      if (!done) throw new Refusal(refusal);
+    };
+    switch (request.kind) {
+      case "answer":
+        return orRefuse(
+          this.agents.answerQuestion(request.questionId, request.answer),
+          "That question is not open.",
+        );
+      case "permit":
+        return orRefuse(
+          this.agents.loaded?.permit(request.requestId, request.decision),
+          "That request is not open.",
+        );
+      case "stopAsk":
+        return orRefuse(this.engine.stopAsk(request.nodeId), "That ask is not open.");
+      case "retryAsk":
+        return orRefuse(
+          this.agents.loaded?.retryAsk(request.nodeId),
+          "That ask is not waiting for its model.",
+        );
+      case "retune":
+        return this.retune(request.settings);
+      case "fillValue":
+        return this.fillWithValue(request);
+      case "fillCode":
+        return this.fillWithCode(request);
+    }
+  };
+
+  private async stop(reason: StopReason): Promise<void> {
+    this.engine.end({ status: "stopped", reason });
+    await this.settled;
+  }
+
+  private retune(changes: Fill<"retune">["settings"]): void {
+    const { settings: current } = this.recorder.state;
+    const {
+      concurrency = current.concurrency,
+      maxRequests = current.maxRequests,
+      maxTokens = current.maxTokens,
+    } = changes;
+    const settings = { ...current, concurrency, maxRequests, maxTokens };
+    checkLimits(settings);
+    this.recorder.record({ type: "run-caps-changed", settings });
+    this.engine.dispatch();
+  }
+
+  private async fillWithValue({ holeId, value }: Fill<"fillValue">): Promise<void> {
+    const { conform, describeViolations } = await import("../../base/validate");
+    const fitted = conform(this.originAtOpenHole(holeId).script.schemas[holeId] ?? {}, value);
+    if (fitted.violations.length === 0) return this.engine.fillHole(holeId, fitted.value);
+    throw new Refusal(`The value does not fit the hole's type.\n${describeViolations(fitted.violations)}`);
+  }
+
+  /** The script starts again in a new child and replays, while the asks in flight go on. */
+  private async fillWithCode({ holeId, baseHash, script }: Fill<"fillCode">): Promise<void> {
+    const { state } = this.recorder;
+    const known = this.originAtOpenHole(holeId).script.models;
+    const added = script.models.filter((id) => !known.includes(id));
+    if (added.length > 0) throw new Refusal(`A fill may name no new model (9011): ${added.join(", ")}.`);
+    await withModelsResolved(script, state.settings, this.host.models);
+    const history: RunEvent[] = [];
+    // Steps go on settling during the read, and the new child must be given every one.
+    while (history.length < state.seq) {
+      for (const event of await this.store.events(this.runId, history.length)) history.push(event);
+    }
+    if (this.originAtOpenHole(holeId).scriptHash !== baseHash) {
+      throw new Refusal("Another fill has changed the script. Fill this hole again.");
+    }
+    this.recorder.record({ type: "hole-filled", holeId, script, scriptHash: sha256(script.source) });
+    try {
+      this.engine.attach(spawnSandbox(this.host.distDir), state.origin!, history);
+      this.engine.fillHole(holeId);
+    } catch (error) {
+      this.interrupt(messageOf(error));
+    }
+  }
+
+  private originAtOpenHole(holeId: string) {
+    const { holes, origin } = this.recorder.state;
+    if (holes.some((hole) => hole.holeId === holeId)) return origin!;
+    throw new Refusal(`The run is not waiting at ${holeId} (hole_not_waiting).`);
+  }
+}
