@@ -4,7 +4,6 @@ import type { JsonObject } from "../base/json";
 import { hasAsks, type RunnableScript } from "../protocol/script";
 import { DEFAULT_SETTINGS } from "../protocol/settings";
 import type { Launch } from "../runs/api";
-import { approvalHash } from "../runs/approval";
 import { openRuns } from "../runs/runs";
 import { describePlan } from "./plan";
 import { attend } from "./progress";
@@ -56,5 +55,5 @@ export async function launchScript(
   };
   await approve(launch, flags, launch.rehearsal ? "Rehearse it?" : "Run it?");
   const runs = openRuns(terminalHost());
-  return attend(runs, flags.json, (listener) => runs.start(launch, approvalHash(launch), listener));
+  return attend(runs, flags.json, (listener) => runs.start(launch, listener));
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
@@ -11,34 +12,20 @@ function settingsOf(folder: vscode.WorkspaceFolder) {
   const read = <T>(key: string, fits: (value: unknown) => boolean, expected: string): T => {
     const value = configuration.get<T>(key);
     if (fits(value)) return value as T;
-    throw new Refusal(
-      vscode.l10n.t("The setting dwf.{0} must be {1}, not {2}.", key, expected, JSON.stringify(value)),
-    );
+    throw new Refusal(t("The setting dwf.{0} must be {1}, not {2}.", key, expected, JSON.stringify(value)));
   };
   const isText = (value: unknown) => typeof value === "string";
   const count = (key: string) =>
-    read<number>(
-      key,
-      (value) => Number.isInteger(value) && Number(value) >= 1,
-      vscode.l10n.t("a whole number from 1"),
-    );
+    read<number>(key, (value) => Number.isInteger(value) && Number(value) >= 1, t("a whole number from 1"));
   const names = (key: string) => [
-    ...read<string[]>(
-      key,
-      (value) => Array.isArray(value) && value.every(isText),
-      vscode.l10n.t("a list of names"),
-    ),
+    ...read<string[]>(key, (value) => Array.isArray(value) && value.every(isText), t("a list of names")),
   ];
   return {
-    model: read<string>("model", isText, vscode.l10n.t("a model id")).trim(),
+    model: read<string>("model", isText, t("a model id")).trim(),
     concurrency: count("concurrency"),
     maxRequests: count("budget.maxRequests"),
     maxTokens: count("budget.maxTokens"),
-    readOnly: read<boolean>(
-      "readOnly",
-      (value) => typeof value === "boolean",
-      vscode.l10n.t("true or false"),
-    ),
+    readOnly: read<boolean>("readOnly", (value) => typeof value === "boolean", t("true or false")),
     allowedCommands: names("allowedCommands"),
     externalTools: names("externalTools"),
   };

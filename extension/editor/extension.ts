@@ -1,3 +1,4 @@
+import "./ui/language";
 import * as vscode from "vscode";
 import { openBuffers } from "./adapters/buffers";
 import { registerChat } from "./chat";
@@ -15,7 +16,7 @@ import { RunDirectory } from "./runs/runDirectory";
 import { registerRunFiles } from "./runs/runFiles";
 import { RunStates } from "./runs/runStates";
 import type { EditorServices } from "./services";
-import { useEditorLanguage } from "./ui/language";
+
 import { decorateSites } from "./siteDecorations";
 import { RunTree } from "./tree/runTree";
 
@@ -23,7 +24,6 @@ let shutDown: (() => Promise<unknown>) | undefined;
 
 /** Only wires things up. The language server, the engine and the journal load when first needed. */
 export function activate(context: vscode.ExtensionContext): EditorServices | undefined {
-  useEditorLanguage();
   const log = vscode.window.createOutputChannel("Dynamic Workflows", { log: true });
   const server = new LanguageServer(context, log);
   const models = new EditorModels();
@@ -40,8 +40,8 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     log,
     runsOf: (folder) => directory.runsOf(folder),
     findRun: (runId) => directory.find(runId),
-    async launch(folder, launch, approval, amends) {
-      const run = await launcher.start(folder, launch, approval, amends);
+    async launch(folder, launch, amends) {
+      const run = await launcher.start(folder, launch, amends);
       await services.rememberModelMap(launch.settings.modelMap);
       return run;
     },

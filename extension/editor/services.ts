@@ -34,7 +34,7 @@ export interface EditorServices {
   launch(
     folder: vscode.WorkspaceFolder,
     launch: Launch,
-    approval: string,
+
     amends?: Predecessor,
   ): Promise<OwnedRun>;
 

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { groupBy } from "../base/groupBy";
 import { type RunState, type StatusCounts, totalOf } from "../protocol/state/runState";
@@ -15,9 +16,9 @@ function countWords(counts: StatusCounts): string {
   const { running, waiting, failed } = counts;
   return joined(
     `${counts.completed + counts.failed}/${totalOf(counts)}`,
-    running > 0 && vscode.l10n.t("{0} running", running),
-    waiting > 0 && vscode.l10n.t("{0} waiting", waiting),
-    failed > 0 && vscode.l10n.t("{0} failed", failed),
+    running > 0 && t("{0} running", running),
+    waiting > 0 && t("{0} waiting", waiting),
+    failed > 0 && t("{0} failed", failed),
   );
 }
 

@@ -1,12 +1,13 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { command, GuidedRefusal } from "./ui/notify";
 
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
   throw new GuidedRefusal(
-    vscode.l10n.t("A workflow can edit files and run commands, so it runs only in a trusted workspace."),
+    t("A workflow can edit files and run commands, so it runs only in a trusted workspace."),
     {
-      [vscode.l10n.t("Manage Workspace Trust")]: command("workbench.trust.manage"),
+      [t("Manage Workspace Trust")]: command("workbench.trust.manage"),
     },
   );
 }
@@ -14,8 +15,8 @@ export function requireTrust(): void {
 export function requireFolders(): readonly vscode.WorkspaceFolder[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length > 0) return folders;
-  throw new GuidedRefusal(vscode.l10n.t("A workflow runs on a folder. Open one first."), {
-    [vscode.l10n.t("Open Folder")]: command("vscode.openFolder"),
+  throw new GuidedRefusal(t("A workflow runs on a folder. Open one first."), {
+    [t("Open Folder")]: command("vscode.openFolder"),
   });
 }
 
@@ -27,6 +28,6 @@ export async function folderFor(uri?: vscode.Uri): Promise<vscode.WorkspaceFolde
   return folders.length === 1
     ? folders[0]
     : vscode.window.showWorkspaceFolderPick({
-        placeHolder: vscode.l10n.t("Choose the folder for this workflow"),
+        placeHolder: t("Choose the folder for this workflow"),
       });
 }

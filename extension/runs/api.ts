@@ -80,8 +80,8 @@ export interface UndoResult {
  * `Refusal`. A run whose owner died reads as stopped, `interrupted`.
  */
 export interface Runs {
-  /** `approval` is `approvalHash` of the launch that the user was shown. */
-  start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun>;
+  /** Hosts start runs through `app/proposals.ts`, which gets the approval first. */
+  start(launch: Launch, listener?: RunListener): Promise<OwnedRun>;
   /** Options given as a function are decided with the run locked and read, so that it is read only once. */
   resume(runId: string, options?: ResumeOptions | ResumeDecision, listener?: RunListener): Promise<OwnedRun>;
   /** What `amend` would reuse, from the records and the workspace. It runs nothing. */
@@ -90,7 +90,7 @@ export interface Runs {
   amend(
     runId: string,
     launch: Launch,
-    approval: string,
+
     commands?: CommandChoices,
     listener?: RunListener,
   ): Promise<OwnedRun>;

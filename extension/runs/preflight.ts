@@ -5,22 +5,12 @@ import type { ModelCatalog } from "../protocol/model";
 import { hasAsks, type ScriptManifest } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import type { Launch } from "./api";
-import { approvalHash } from "./approval";
 
 const withoutLevel = (id: string) => id.split("$")[0]!;
 const withoutProvider = (id: string) => id.slice(id.indexOf("/") + 1);
 
-/** The launch with its args and models resolved, if it is the one that was approved. */
-export async function approvedLaunch(
-  launch: Launch,
-  approval: string,
-  models: ModelCatalog,
-): Promise<Launch> {
-  if (approval !== approvalHash(launch)) {
-    throw new Refusal(
-      "The script, args or permissions changed after they were approved. Approve them again.",
-    );
-  }
+/** The launch with its args and models resolved. */
+export async function checkedLaunch(launch: Launch, models: ModelCatalog): Promise<Launch> {
   const { args, problems } = resolveArgs(launch.script.header, launch.args);
   if (problems.length > 0) throw new Refusal(problems.map((problem) => problem.message).join("\n"));
   return { ...launch, args, settings: await checkedSettings(launch, launch.settings, models) };

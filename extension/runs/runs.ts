@@ -26,7 +26,7 @@ import type {
 } from "./api";
 import { disown, own, type Ownership, whileOwning } from "./store/ownership";
 import { controlOwner } from "./store/ownerSocket";
-import { approvedLaunch, checkedSettings } from "./preflight";
+import { checkedLaunch, checkedSettings } from "./preflight";
 import { Recorder } from "./session/recorder";
 import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
 import { Session } from "./session/session";
@@ -54,8 +54,8 @@ class WorkspaceRuns implements Runs {
     this.store = new Store(host.home ?? defaultHome(), host.workspace, host.distDir);
   }
 
-  async start(launch: Launch, approval: string, listener?: RunListener): Promise<OwnedRun> {
-    return this.launch(await approvedLaunch(launch, approval, this.host.models), listener);
+  async start(launch: Launch, listener?: RunListener): Promise<OwnedRun> {
+    return this.launch(await checkedLaunch(launch, this.host.models), listener);
   }
 
   async planAmend(runId: string, launch: Launch): Promise<AmendPlan> {
@@ -66,7 +66,7 @@ class WorkspaceRuns implements Runs {
   async amend(
     namedId: string,
     launch: Launch,
-    approval: string,
+
     commands: CommandChoices = {},
     listener?: RunListener,
   ) {
@@ -74,7 +74,7 @@ class WorkspaceRuns implements Runs {
     if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
     const runId = await newestSuccessor(this.store, namedId);
     await refuseIfUnchanged(this.store, worldOf(this.host, launch.scriptPath), runId, launch);
-    const approved = await approvedLaunch(launch, approval, this.host.models);
+    const approved = await checkedLaunch(launch, this.host.models);
     await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)

@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { approvalHash } from "../../extension/runs/approval";
 import { finish, launchOf } from "../support/launch";
 import { call, say, type ScriptedModel } from "../support/modelServer";
 import { project } from "../support/project";
@@ -84,7 +83,7 @@ test("an amended run gives what a fresh one would", { timeout: 60_000 + CASES * 
         }
         for (const [at, count, added] of splices) statements.splice(at, count, ...added);
         const launch = launchOf(scriptOf(statements, round + 1));
-        const amending = runs.amend(runId, launch, approvalHash(launch)).then((run) => run.settled);
+        const amending = runs.amend(runId, launch).then((run) => run.settled);
         const [amended, fresh] = await Promise.all([amending, finish(runs, launch.script)]);
         expect([amended.status, amended.value]).toEqual(["completed", fresh.value]);
         expect(amended.usage.requests + amended.inherited!.saved.requests).toBe(fresh.usage.requests);

@@ -4,7 +4,6 @@ import type { CommandChoices } from "../../extension/protocol/reuse";
 import { reasonWords } from "../../extension/wording/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
 import type { RunsHost } from "../../extension/runs/api";
-import { approvalHash } from "../../extension/runs/approval";
 import { openRuns } from "../../extension/runs/runs";
 import { finish, launchOf } from "../support/launch";
 import { call, never, say, type ScriptedModel } from "../support/modelServer";
@@ -66,7 +65,7 @@ export async function lineage(
     const { settings, ...choices } = options;
     const launch = await successorOf(runId, script, settings);
     p.server.requests.length = 0;
-    return runs.amend(runId, launch, approvalHash(launch), choices);
+    return runs.amend(runId, launch, choices);
   }
 
   return {

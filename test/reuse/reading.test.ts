@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { approvalHash } from "../../extension/runs/approval";
 import { launchOf } from "../support/launch";
 import { submit } from "../support/modelServer";
 import { until } from "../support/project";
@@ -184,7 +183,7 @@ describe("reading workflows", () => {
     const p = await lineage({}, worker);
     const script = `await agent().ask("<<x>>"); await agent("named").ask("<<y>>");`;
     const launch = { ...launchOf(script), rehearsal: true };
-    const rehearsal = await (await p.runs.start(launch, approvalHash(launch))).settled;
+    const rehearsal = await (await p.runs.start(launch)).settled;
     const real = await p.amend(rehearsal.runId);
     expect(real.asked).toEqual(["x", "y"]);
     expect((await p.amend(real.runId, script + "\n")).asked).toEqual(["x"]);

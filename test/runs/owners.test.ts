@@ -1,8 +1,6 @@
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
 import type { RunSummary } from "../../extension/protocol/state/summary";
-import { approvalHash } from "../../extension/runs/approval";
-import { launchOf } from "../support/launch";
 import { project, until } from "../support/project";
 
 const ASKING = `log("before"); return await askUser("Which?");`;
@@ -102,16 +100,3 @@ test.skipIf(onWindows)(
     expect(read("ran")).toBe("first\nsecond\nsecond\n");
   },
 );
-
-test("what was approved is what runs", async () => {
-  const runs = (await project()).openRuns();
-  const launch = launchOf("return 1;");
-  const changed = [
-    launchOf("return 2;"),
-    launchOf("return 1;", { allowedCommands: ["rm"] }),
-    { ...launch, args: { a: 1 } },
-  ];
-  for (const other of changed)
-    await expect(runs.start(other, approvalHash(launch))).rejects.toThrow("Approve them again");
-  expect(await runs.list()).toEqual([]);
-});

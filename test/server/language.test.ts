@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import ts from "typescript";
 import { expect, onTestFinished, test } from "vitest";
-import chinese from "../../l10n/compiler.l10n.zh-cn.json";
+
 import { startServer } from "./client";
 
 function textsIn(node: ts.Node): { text: string; isKey: boolean }[] {
@@ -22,14 +22,6 @@ const texts = fs
   .filter((name) => /(?<!generated)\.ts$/.test(name))
   .map((name) => fs.readFileSync(`language-server/${name}`, "utf8"))
   .flatMap((source) => textsIn(ts.createSourceFile("a.ts", source, ts.ScriptTarget.Latest, true)));
-
-test("every message has a translation with its placeholders, and every translation is used", () => {
-  const keys = new Set(texts.filter(({ isKey }) => isKey).map(({ text }) => text));
-  expect(Object.keys(chinese).sort()).toEqual([...keys].sort());
-  const marks = (text: string) => text.match(/\{\d+\}/g)?.sort();
-  for (const [text, translated] of Object.entries(chinese))
-    expect(marks(translated), text).toEqual(marks(text));
-});
 
 test("no sentence goes round the translation", () => {
   expect(texts.filter(({ text, isKey }) => !isKey && /^.*[a-z] [a-z]+\.( .*)?$/.test(text))).toEqual([]);

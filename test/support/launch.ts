@@ -1,7 +1,6 @@
 import type { RunnableScript } from "../../extension/protocol/script";
 import { DEFAULT_SETTINGS, type RunSettings } from "../../extension/protocol/settings";
 import type { Launch, RunListener, Runs } from "../../extension/runs/api";
-import { approvalHash } from "../../extension/runs/approval";
 import { compile } from "../../language-server/compiler";
 
 export function compiled(source: string): RunnableScript {
@@ -30,7 +29,7 @@ export function begin(
   listener?: RunListener,
 ) {
   const launch = launchOf(script, settings);
-  return runs.start(launch, approvalHash(launch), listener);
+  return runs.start(launch, listener);
 }
 
 export async function finish(runs: Runs, script: string | RunnableScript, settings?: Partial<RunSettings>) {

@@ -41,9 +41,7 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   if (plan?.unchanged) throw new Refusal(UNCHANGED_REFUSAL);
   await approve(launch, flags, "Amend it?", plan && (await describeAmendPlan(plan, launch.script.source)));
   const choices = { ...commandChoices(flags), trustEdits: flags.trustCommandEdits };
-  return attend(runs, flags.json, (listener) =>
-    runs.amend(runId, launch, approvalHash(launch), choices, listener),
-  );
+  return attend(runs, flags.json, (listener) => runs.amend(runId, launch, choices, listener));
 }
 
 function asChosen(plan: AmendPlan, { trustCommandEdits }: AmendFlags): AmendPlan {

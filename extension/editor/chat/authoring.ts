@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { MAX_REQUESTS } from "../../app/authoring/authorLoop";
 import { section } from "../../app/authoring/briefing";
@@ -16,7 +17,7 @@ import { runText } from "./english";
 import { inert, type Turn } from "./turn";
 import { latestSource, scriptFiles, stateOf } from "./workspace";
 
-const INTRODUCTION = vscode.l10n.t(
+const INTRODUCTION = t(
   "Describe a job, such as *review each changed file and have every finding checked*. I write it as a workflow, and nothing runs until you approve it.",
 );
 
@@ -33,24 +34,20 @@ export async function propose(
   const title = inert(draft.name);
   turn.say(
     amended
-      ? vscode.l10n.t(
+      ? t(
           "**{0}** is ready for your approval. It amends the earlier run, and reuses the work that still holds.",
           title,
         )
-      : vscode.l10n.t("**{0}** is ready for your approval.", title),
+      : t("**{0}** is ready for your approval.", title),
   );
   if (check.phases.length > 0)
     turn.say(check.phases.map((name, at) => `${at + 1}. ${inert(name)}`).join("\n"));
-  if (commands.length > 0) turn.say(vscode.l10n.t("Commands: {0}", commands.join("; ")));
+  if (commands.length > 0) turn.say(t("Commands: {0}", commands.join("; ")));
   turn.stream.anchor(uri);
   const [command, ...args] = amended
     ? ["dwf.amendRun", { runId: amended.summary.runId, uri, name: draft.name }]
     : ["dwf.reviewDraft", draft, folder];
-  turn.button(
-    amended ? vscode.l10n.t("Review and Amend") : vscode.l10n.t("Review and Run"),
-    command,
-    ...args,
-  );
+  turn.button(amended ? t("Review and Amend") : t("Review and Run"), command, ...args);
   turn.signal.throwIfAborted();
   await vscode.commands.executeCommand(command, ...args);
 }
@@ -108,13 +105,11 @@ async function write(
   const { draft, check, startedAfresh } = drafter;
   if (draft && check?.ok) return propose(turn, draft, check, startedAfresh && !mustAmend ? undefined : run);
   if (ending === "spent")
-    turn.say(vscode.l10n.t("I stopped after {0} model requests, with nothing ready to run.", MAX_REQUESTS));
+    turn.say(t("I stopped after {0} model requests, with nothing ready to run.", MAX_REQUESTS));
   if (!draft || !check) return;
   const errors = check.diagnostics.filter(({ severity }) => severity === "error");
-  turn.say(
-    vscode.l10n.t("The draft still has {0}. Edit it, or ask me to go on.", plural(errors.length, "error")),
-  );
-  turn.say(vscode.l10n.t("Line {0}: {1}", errors[0]!.line, inert(errors[0]!.message)));
+  turn.say(t("The draft still has {0}. Edit it, or ask me to go on.", plural(errors.length, "error")));
+  turn.say(t("Line {0}: {1}", errors[0]!.line, inert(errors[0]!.message)));
   turn.stream.anchor(vscode.Uri.file(draft.path));
 }
 
@@ -130,7 +125,7 @@ export async function amend(turn: Turn): Promise<void> {
   turn.turnTo(run);
   if (rest) return write(turn, rest, run, true);
   turn.say(
-    vscode.l10n.t(
+    t(
       "Review what amending **{0}** would reuse. To change its script too, say how after `/amend`.",
       inert(run.summary.name),
     ),

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { type AuthorTool, runAuthor, shareOf } from "../../app/authoring/authorLoop";
 import { type AuthorContext, lookingTools, readGuide } from "../../app/authoring/authorTools";
@@ -19,8 +20,7 @@ export function authorContextOf(
     compile: services.compile,
     distDir: services.context.asAbsolutePath("dist"),
     signal,
-    onProgress: (message, ...args) =>
-      stream.progress(withoutIcons(inert(vscode.l10n.t(message, ...args), 100))),
+    onProgress: (message, ...args) => stream.progress(withoutIcons(inert(t(message, ...args), 100))),
   };
 }
 

@@ -3,8 +3,13 @@ import * as args from "../../protocol/args";
 import * as wording from "../../wording/words";
 import { inEnglish } from "../ui/language";
 
-export const runLine = inEnglish(forModels.runLine);
-export const runText = inEnglish(forModels.runText);
-export const runPartText = inEnglish(forModels.runPartText);
-export const statusText = inEnglish(wording.statusWords);
-export const resolveArgs = inEnglish(args.resolveArgs);
+export const runLine = (...given: Parameters<typeof forModels.runLine>) =>
+  inEnglish(() => forModels.runLine(...given));
+export const runText = (...given: Parameters<typeof forModels.runText>) =>
+  inEnglish(() => forModels.runText(...given));
+export const runPartText = (...given: Parameters<typeof forModels.runPartText>) =>
+  inEnglish(() => forModels.runPartText(...given));
+export const statusText = (...given: Parameters<typeof wording.statusWords>) =>
+  inEnglish(() => wording.statusWords(...given));
+export const resolveArgs = (...given: Parameters<typeof args.resolveArgs>) =>
+  inEnglish(() => args.resolveArgs(...given));

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import { authorTool } from "../../app/authoring/authorTools";
 import { section } from "../../app/authoring/briefing";
 import { openHoles } from "../../app/fill";
@@ -41,9 +41,9 @@ export async function fill(turn: Turn): Promise<void> {
   });
   if (prepared) context.onProgress("Waiting for you to approve the code");
   if (prepared && (await confirmFill(prepared, turn.signal))) {
-    turn.say(vscode.l10n.t("**{0}** is filled, and the run goes on.", inert(hole.name)));
-    return turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", state.runId);
+    turn.say(t("**{0}** is filled, and the run goes on.", inert(hole.name)));
+    return turn.button(t("Show Run"), "dwf.showRun", state.runId);
   }
-  turn.say(vscode.l10n.t("**{0}** is still open.", inert(hole.name)));
-  turn.button(vscode.l10n.t("Fill Hole"), "dwf.fillHole", state.runId, hole.holeId);
+  turn.say(t("**{0}** is still open.", inert(hole.name)));
+  turn.button(t("Fill Hole"), "dwf.fillHole", state.runId, hole.holeId);
 }

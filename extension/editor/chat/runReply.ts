@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import { failuresOf, valueText } from "../../app/tools/runText";
 import { canonicalJson, isJsonObject, type Json } from "../../base/json";
 import type { RunState } from "../../protocol/state/runState";
@@ -19,7 +19,7 @@ function itemText(item: Json): string {
 function list(title: string, items: Json[]): string {
   const lines = items.slice(0, ITEMS_SHOWN).map((item) => `- ${inert(itemText(item), 400)}`);
   if (items.length > ITEMS_SHOWN)
-    lines.push(vscode.l10n.t("- and {0} more, in the run view", formatCount(items.length - ITEMS_SHOWN)));
+    lines.push(t("- and {0} more, in the run view", formatCount(items.length - ITEMS_SHOWN)));
   return items.length > 0 ? `**${title}** (${formatCount(items.length)})\n\n${lines.join("\n")}` : "";
 }
 
@@ -37,9 +37,9 @@ function resultOf(value: Json | undefined): string[] {
   const { conclusion, findings = [], verified = [], notCovered = [], ...rest } = value;
   return [
     inert(conclusion, 2000),
-    list(vscode.l10n.t("Findings"), [findings].flat()),
-    list(vscode.l10n.t("Verified"), [verified].flat()),
-    list(vscode.l10n.t("Not covered"), [notCovered].flat()),
+    list(t("Findings"), [findings].flat()),
+    list(t("Verified"), [verified].flat()),
+    list(t("Not covered"), [notCovered].flat()),
     Object.keys(rest).length > 0 ? block(rest) : "",
   ];
 }
@@ -57,29 +57,29 @@ export function showRunCard(turn: Turn, state: RunState): void {
   const summary = summarise(state);
   const { runId, name, status, phase, asks, usage, needsYou } = summary;
   const facts = joined(
-    asks.total > 0 && vscode.l10n.t("{0} of {1} done", formatCount(asks.done), plural(asks.total, "ask")),
+    asks.total > 0 && t("{0} of {1} done", formatCount(asks.done), plural(asks.total, "ask")),
     // The headline counts them when there are any.
-    asks.total > 0 && asks.failed === 0 && vscode.l10n.t("none failed"),
+    asks.total > 0 && asks.failed === 0 && t("none failed"),
     usage.requests > 0 && formatUsage(usage),
     elapsedWords(summary),
   );
   const waiting = [
     ...state.questions.map(({ question }) => question),
-    ...state.permissionRequests.map(({ subject }) => vscode.l10n.t("Permission for {0}", subject)),
-    ...state.holes.map((hole) => vscode.l10n.t('The step "{0}"', hole.name)),
+    ...state.permissionRequests.map(({ subject }) => t("Permission for {0}", subject)),
+    ...state.holes.map((hole) => t('The step "{0}"', hole.name)),
   ];
   const paragraphs = [
     `**${inert(name)}**: ${joined(statusWords(summary), status === "running" && phase && inert(phase))}  \n${facts}`,
     state.error ? inert(causeWords(state), 1000) : "",
-    list(vscode.l10n.t("Waiting for you"), waiting),
+    list(t("Waiting for you"), waiting),
     ...resultOf(state.value),
-    list(vscode.l10n.t("Reports"), reportsBeside(state)),
-    list(vscode.l10n.t("Failures"), failuresOf(state)),
+    list(t("Reports"), reportsBeside(state)),
+    list(t("Failures"), failuresOf(state)),
   ];
   turn.say(paragraphs.filter(Boolean).join("\n\n"));
   const [artifact] = latestArtifacts(state);
-  if (needsYou > 0) turn.button(vscode.l10n.t("Answer"), "dwf.answer", runId);
-  if (isResumable(summary)) turn.button(vscode.l10n.t("Resume"), "dwf.resumeRun", runId);
-  if (artifact) turn.button(vscode.l10n.t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
-  turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", runId);
+  if (needsYou > 0) turn.button(t("Answer"), "dwf.answer", runId);
+  if (isResumable(summary)) turn.button(t("Resume"), "dwf.resumeRun", runId);
+  if (artifact) turn.button(t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
+  turn.button(t("Show Run"), "dwf.showRun", runId);
 }

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import { abortable } from "../../base/signals";
 import type { RunPart } from "../../app/tools/runText";
 import { Refusal } from "../../protocol/errors";
@@ -80,15 +80,8 @@ export async function resolveQuestion(
     if (!open) continue;
     // Only a subagent's is chat's to answer. Any other may be "shall I go ahead?" or "run this command again?".
     if (steps[open.nodeId]?.input.kind !== "ask") {
-      const question = vscode.l10n.t("{0} asks you: {1}", runTitle(run.summary), oneLine(open.question, 400));
-      if (
-        !(await confirm(
-          question,
-          vscode.l10n.t("Chat would answer: {0}", answer),
-          vscode.l10n.t("Send Answer"),
-        ))
-      )
-        return DECLINED;
+      const question = t("{0} asks you: {1}", runTitle(run.summary), oneLine(open.question, 400));
+      if (!(await confirm(question, t("Chat would answer: {0}", answer), t("Send Answer")))) return DECLINED;
     }
     await run.runs.control(runId, { kind: "answer", questionId, answer });
     return "Answered.";

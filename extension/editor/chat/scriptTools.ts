@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { abortable } from "../../base/signals";
 import { createDraft, scriptName } from "../../app/scripts/drafts";
@@ -134,8 +135,8 @@ export async function evalSnippet(
   const world = worldIn(services, await currentFolder(uri));
   const commands = commandsOf(script);
   const review = {
-    title: vscode.l10n.t("Chat wants to try this snippet"),
-    action: vscode.l10n.t("Approve and Run"),
+    title: t("Chat wants to try this snippet"),
+    action: t("Approve and Run"),
     source,
     commands,
   };

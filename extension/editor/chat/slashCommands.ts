@@ -1,6 +1,7 @@
 // The commands that need no model.
 import fs from "node:fs";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import { scriptName } from "../../app/scripts/drafts";
@@ -43,24 +44,18 @@ export async function run(turn: Turn): Promise<void> {
   const file = target && (saved?.path ?? path.resolve(root, target));
   const draft = file ? { name: scriptName(file), path: file } : (turn.memory.draft ?? attachedScript(turn));
   if (!draft)
-    throw new Refusal(
-      vscode.l10n.t("Name a saved workflow or a script file after /run. {0}", savedNames(root)),
-    );
+    throw new Refusal(t("Name a saved workflow or a script file after /run. {0}", savedNames(root)));
   if (target && !fs.existsSync(draft.path)) {
-    throw new Refusal(
-      vscode.l10n.t("There is no saved workflow or file called {0}. {1}", target, savedNames(root)),
-    );
+    throw new Refusal(t("There is no saved workflow or file called {0}. {1}", target, savedNames(root)));
   }
   const stray = words.filter((word) => word.indexOf("=") < 1);
   if (stray.length > 0)
-    throw new Refusal(
-      vscode.l10n.t("Write each arg as key=value, in quotes if it has spaces: {0}", stray.join(" ")),
-    );
+    throw new Refusal(t("Write each arg as key=value, in quotes if it has spaces: {0}", stray.join(" ")));
 
   const source = scriptFiles.read(draft.path);
   const { check } = await turn.parts.services.compile({ source });
   if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
-  if (saved && !check.header) throw new Refusal(vscode.l10n.t("{0} is broken. {1}", saved.name, noHeader()));
+  if (saved && !check.header) throw new Refusal(t("{0} is broken. {1}", saved.name, noHeader()));
   const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
   const { args, problems } = parseArgs(check.header, texts);
   // An arg that is only missing is asked for in the panel's form.
@@ -74,7 +69,7 @@ export async function run(turn: Turn): Promise<void> {
 
 export async function status(turn: Turn): Promise<void> {
   const [latest] = (await turn.runsMeant(({ damage }) => !damage)).runs;
-  if (!latest) throw new Refusal(vscode.l10n.t("This workspace has no runs yet."));
+  if (!latest) throw new Refusal(t("This workspace has no runs yet."));
   // A draft that waits for approval stays the chat's subject, unless a run was asked for.
   if (turn.prompt || !turn.memory.draft) turn.turnTo(latest);
   showRunCard(turn, await stateOf(latest));
@@ -82,15 +77,14 @@ export async function status(turn: Turn): Promise<void> {
 
 const VERBS = {
   stop: {
-    none: vscode.l10n.t("There is no run to stop."),
-    unfit: (name: string, state: string) => vscode.l10n.t("There is nothing to stop. {0}: {1}.", name, state),
-    button: (name: string, time: string) => vscode.l10n.t("Stop {0} ({1})", name, time),
+    none: t("There is no run to stop."),
+    unfit: (name: string, state: string) => t("There is nothing to stop. {0}: {1}.", name, state),
+    button: (name: string, time: string) => t("Stop {0} ({1})", name, time),
   },
   resume: {
-    none: vscode.l10n.t("There is no run to resume."),
-    unfit: (name: string, state: string) =>
-      vscode.l10n.t("There is nothing to resume. {0}: {1}.", name, state),
-    button: (name: string, time: string) => vscode.l10n.t("Resume {0} ({1})", name, time),
+    none: t("There is no run to resume."),
+    unfit: (name: string, state: string) => t("There is nothing to resume. {0}: {1}.", name, state),
+    button: (name: string, time: string) => t("Resume {0} ({1})", name, time),
   },
 };
 
@@ -106,7 +100,7 @@ async function onlyRun(turn: Turn, verb: keyof typeof VERBS, fits: (run: RunSumm
     turn.turnTo(first);
     return first;
   }
-  turn.say(vscode.l10n.t("Which run?"));
+  turn.say(t("Which run?"));
   const title = ({ summary }: LocatedRun) =>
     VERBS[verb].button(
       oneLine(summary.name, 40),
@@ -122,8 +116,8 @@ export async function stop(turn: Turn): Promise<void> {
   if (!chosen) return;
   const { runId, name } = chosen.summary;
   await stopRun(chosen);
-  turn.say(vscode.l10n.t("**{0}** has stopped. Its finished work is kept.", inert(name)));
-  turn.button(vscode.l10n.t("Resume"), "dwf.resumeRun", runId);
+  turn.say(t("**{0}** has stopped. Its finished work is kept.", inert(name)));
+  turn.button(t("Resume"), "dwf.resumeRun", runId);
 }
 
 export async function resume(turn: Turn): Promise<void> {
@@ -131,12 +125,8 @@ export async function resume(turn: Turn): Promise<void> {
   if (!chosen) return;
   const { runId, name } = chosen.summary;
   const resumed = await resumeRun(turn.parts.launcher, chosen);
-  turn.say(
-    resumed
-      ? vscode.l10n.t("**{0}** has resumed.", inert(name))
-      : vscode.l10n.t("**{0}** was not resumed.", inert(name)),
-  );
-  turn.button(vscode.l10n.t("Show Run"), "dwf.showRun", runId);
+  turn.say(resumed ? t("**{0}** has resumed.", inert(name)) : t("**{0}** was not resumed.", inert(name)));
+  turn.button(t("Show Run"), "dwf.showRun", runId);
 }
 
 /** `/save [NAME] [project | global]` */
@@ -146,7 +136,7 @@ export async function save(turn: Turn): Promise<void> {
   const isRevised = draft && draft.path !== own?.summary.scriptPath;
   const source = isRevised ? scriptFiles.read(draft.path) : own && (await latestSource(own));
   if (source === undefined)
-    throw new Refusal(vscode.l10n.t("This chat has no workflow yet. Describe a job, or attach a script."));
+    throw new Refusal(t("This chat has no workflow yet. Describe a job, or attach a script."));
   const words = wordsOf(turn.prompt);
   const scope = (["project", "global"] as const).find((each) => each === words.at(-1));
   const name = words.slice(0, scope && -1).join(" ") || undefined;
@@ -156,14 +146,14 @@ export async function save(turn: Turn): Promise<void> {
   const unasked = Boolean(name && scope);
   const request = place && { ...place, folder: await turn.folder(), source, label, unasked };
   const saved = request && (await saveWorkflow(turn.parts.services, request));
-  if (!saved) return turn.say(vscode.l10n.t("Nothing was saved."));
-  turn.say(vscode.l10n.t("Saved. Run it with `/run {0}`, or from Saved in the sidebar.", saved.name));
+  if (!saved) return turn.say(t("Nothing was saved."));
+  turn.say(t("Saved. Run it with `/run {0}`, or from Saved in the sidebar.", saved.name));
   turn.stream.anchor(vscode.Uri.file(saved.path));
 }
 
 export async function expert(turn: Turn): Promise<void> {
   turn.say(
-    vscode.l10n.t(
+    t(
       "The Expert Workflow plans the task, carries it out and reviews the result. It starts once you approve it.",
     ),
   );

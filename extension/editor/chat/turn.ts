@@ -1,4 +1,5 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import { Refusal } from "../../protocol/errors";
@@ -91,7 +92,7 @@ export class Turn {
     if (/^(dwfrun-|[\da-f]{8}(-|$))/.test(word)) {
       const start = word.startsWith("dwfrun-") ? word : `dwfrun-${word}`;
       const runs = all.filter(({ summary }) => summary.runId.startsWith(start));
-      if (runs.length === 0) throw new Refusal(vscode.l10n.t("This workspace has no run {0}.", word));
+      if (runs.length === 0) throw new Refusal(t("This workspace has no run {0}.", word));
       return { runs, rest: this.prompt.slice(word.length).trim() };
     }
     const fitting = all.filter(({ summary }) => fits(summary));

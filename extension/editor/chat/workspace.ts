@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { ScriptFiles } from "../../app/authoring/drafter";
 import { scriptPathIn } from "../../app/scripts/scriptPath";
@@ -33,7 +34,7 @@ export function worldIn({ context, models }: EditorServices, folder: vscode.Work
 /** The folder of this file, or else of the one being edited, or else the user's choice. */
 export async function currentFolder(uri = vscode.window.activeTextEditor?.document.uri) {
   const folder = await folderFor(uri);
-  if (!folder) throw new Refusal(vscode.l10n.t("No folder was chosen."));
+  if (!folder) throw new Refusal(t("No folder was chosen."));
   return folder;
 }
 
@@ -69,7 +70,7 @@ export async function stateOf({ runs, summary }: LocatedRun) {
 export async function latestSource({ runs, summary }: LocatedRun): Promise<string> {
   const { state, events } = await runs.load(summary.runId);
   const launched = events.find((event) => event.type === "run-launched");
-  if (!state.origin || !launched) throw new Refusal(vscode.l10n.t("That run's script was not stored."));
+  if (!state.origin || !launched) throw new Refusal(t("That run's script was not stored."));
   const { scriptPath, script } = state.origin;
   const text = scriptPath && fs.existsSync(scriptPath) ? scriptFiles.read(scriptPath) : undefined;
   return text === undefined || text === launched.script.source ? script.source : text;

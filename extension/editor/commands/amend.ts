@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/state/runState";
@@ -28,7 +29,7 @@ export async function runToAmend(
     uri &&
     directory.all.find((run) => AMENDABLE.fits(run.summary) && scriptFileOf(run)?.fsPath === uri.fsPath);
   if (latest) return directory.find(latest.summary.runId);
-  if (named) throw new Refusal(vscode.l10n.t("This script has no run to amend yet. Run it first."));
+  if (named) throw new Refusal(t("This script has no run to amend yet. Run it first."));
   return pickRun(directory, AMENDABLE);
 }
 

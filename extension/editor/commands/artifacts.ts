@@ -1,4 +1,5 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ArtifactVersion } from "../../protocol/events";
@@ -20,9 +21,7 @@ export async function pickArtifact(
   ).filter((each) => !artifactId || each.artifactId === artifactId);
   if (candidates.length === 0)
     throw new Refusal(
-      artifactId
-        ? vscode.l10n.t("This run has published no such artifact.")
-        : vscode.l10n.t("This run has published no artifact."),
+      artifactId ? t("This run has published no such artifact.") : t("This run has published no artifact."),
     );
   if (candidates.length === 1) return candidates[0];
   const items = candidates.map((artifact) => ({
@@ -30,8 +29,7 @@ export async function pickArtifact(
     description: artifact.kind,
     artifact,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose an artifact") }))
-    ?.artifact;
+  return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose an artifact") }))?.artifact;
 }
 
 function nameOf({ artifactId, kind, file = "" }: ArtifactVersion, notes: (string | false)[] = []): string {
@@ -44,10 +42,7 @@ export async function openArtifact({ summary }: LocatedRun, artifact: ArtifactVe
   const { file, kind, version } = artifact;
   // A dashboard has no file: it is drawn in the run view.
   if (!file) return vscode.commands.executeCommand("dwf.showRun", summary.runId);
-  const name = nameOf(artifact, [
-    summary.rehearsal && vscode.l10n.t("rehearsal"),
-    version > 1 && `v${version}`,
-  ]);
+  const name = nameOf(artifact, [summary.rehearsal && t("rehearsal"), version > 1 && `v${version}`]);
   const uri = runFileUri(summary.runId, name, { kind: kind === "markdown" ? "preview" : "artifact", file });
   if (kind === "markdown")
     await vscode.commands.executeCommand(
@@ -64,8 +59,7 @@ export async function saveArtifact(
   artifact: ArtifactVersion,
 ): Promise<void> {
   const { file } = artifact;
-  if (!file)
-    throw new Refusal(vscode.l10n.t("A dashboard has no file to save. It is drawn in the run view."));
+  if (!file) throw new Refusal(t("A dashboard has no file to save. It is drawn in the run view."));
   const target = await vscode.window.showSaveDialog({
     defaultUri: vscode.Uri.joinPath(folder.uri, nameOf(artifact)),
   });

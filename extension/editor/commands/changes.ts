@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/state/runState";
@@ -13,9 +14,7 @@ import { runTitle, someOf } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
 import { resultColumn } from "./column";
 
-const NO_CHANGES = vscode.l10n.t(
-  "This run's subagents have left no edits. What commands did is not recorded.",
-);
+const NO_CHANGES = t("This run's subagents have left no edits. What commands did is not recorded.");
 
 /** For each file, from before the first edit to after the last. What an earlier run left counts only if named. */
 export function netChanges(state: RunState, only?: string[]): FileChange[] {
@@ -48,14 +47,14 @@ export async function reviewChanges(run: LocatedRun, state: RunState, only?: str
   if (!sides[0]) throw new Refusal(NO_CHANGES);
   const title = runTitle(run.summary);
   if (sides.length > 1)
-    return vscode.commands.executeCommand("vscode.changes", vscode.l10n.t("Changes by {0}", title), sides);
+    return vscode.commands.executeCommand("vscode.changes", t("Changes by {0}", title), sides);
   const [file, before, after] = sides[0];
   const nothing = runFileUri(state.runId, file.path, { kind: "nothing" });
   await vscode.commands.executeCommand(
     "vscode.diff",
     before ?? nothing,
     after ?? nothing,
-    vscode.l10n.t("{0} (changes by {1})", path.basename(file.fsPath), title),
+    t("{0} (changes by {1})", path.basename(file.fsPath), title),
     resultColumn(),
   );
 }
@@ -66,24 +65,23 @@ export async function undoChanges(
   only?: string[],
 ): Promise<void> {
   requireTrust();
-  if (summary.status === "running")
-    throw new Refusal(vscode.l10n.t("Stop the run before undoing its changes."));
+  if (summary.status === "running") throw new Refusal(t("Stop the run before undoing its changes."));
   const paths = netChanges(state, only).map((change) => change.path);
   if (paths.length === 0) throw new Refusal(NO_CHANGES);
-  const question = vscode.l10n.t(
+  const question = t(
     "Undo the changes that {0} made to {1}?",
     runTitle(summary),
     plural(paths.length, "file"),
   );
-  const detail = vscode.l10n.t(
+  const detail = t(
     "{0}\n\nA file that was edited again afterwards is left alone. The effects of commands are not undone.",
     someOf(paths, "\n"),
   );
-  if (!(await confirm(question, detail, vscode.l10n.t("Undo Changes")))) return;
+  if (!(await confirm(question, detail, t("Undo Changes")))) return;
   const { restored, kept } = await runs.undo(summary.runId, paths);
-  const done = vscode.l10n.t("Restored {0}.", plural(restored.length, "file"));
+  const done = t("Restored {0}.", plural(restored.length, "file"));
   if (kept.length === 0) return notify("Information", done);
-  notify("Warning", vscode.l10n.t("{0} Left alone, because of later edits: {1}.", done, someOf(kept, ", ")), {
-    [vscode.l10n.t("Review Changes")]: command("dwf.reviewChanges", summary.runId, kept),
+  notify("Warning", t("{0} Left alone, because of later edits: {1}.", done, someOf(kept, ", ")), {
+    [t("Review Changes")]: command("dwf.reviewChanges", summary.runId, kept),
   });
 }

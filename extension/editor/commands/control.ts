@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
@@ -31,19 +32,17 @@ export async function answer(
     }));
   if (items.length === 0 && !id && state.holes.length > 0)
     return vscode.commands.executeCommand("dwf.fillHole", state.runId);
-  if (items.length === 0) throw new Refusal(vscode.l10n.t("That is no longer waiting for an answer."));
+  if (items.length === 0) throw new Refusal(t("That is no longer waiting for an answer."));
   const chosen =
     items.length === 1
       ? items[0]
-      : await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose what to answer") });
+      : await vscode.window.showQuickPick(items, { placeHolder: t("Choose what to answer") });
   if (chosen) await prompts.ask(runs, state, chosen.need);
 }
 
 function requireRunning({ summary }: LocatedRun): void {
   if (summary.status !== "running")
-    throw new Refusal(
-      vscode.l10n.t("There is nothing to stop. {0}: {1}.", summary.name, statusWords(summary)),
-    );
+    throw new Refusal(t("There is nothing to stop. {0}: {1}.", summary.name, statusWords(summary)));
 }
 
 export async function stopRun(run: LocatedRun): Promise<void> {
@@ -61,10 +60,10 @@ async function pickOpenAsk(state: RunState): Promise<StepId | undefined> {
         }
       : [],
   );
-  if (items.length === 0) throw new Refusal(vscode.l10n.t("No ask of this run is at work."));
+  if (items.length === 0) throw new Refusal(t("No ask of this run is at work."));
   return (
     await vscode.window.showQuickPick(items, {
-      placeHolder: vscode.l10n.t("Choose an ask"),
+      placeHolder: t("Choose an ask"),
       matchOnDescription: true,
     })
   )?.nodeId;
@@ -80,12 +79,9 @@ export async function retryAsk(run: ChosenRun, state: RunState, named?: StepId):
   const nodeId = named ?? (await pickOpenAsk(state));
   if (!nodeId) return;
   if (!run.byHand) {
-    const question = vscode.l10n.t("Retry this ask of {0}?", runTitle(run.summary));
-    const detail = vscode.l10n.t(
-      "{0} starts over, and its requests are paid for again.",
-      subagentOf(state, nodeId),
-    );
-    if (!(await confirm(question, detail, vscode.l10n.t("Retry")))) return;
+    const question = t("Retry this ask of {0}?", runTitle(run.summary));
+    const detail = t("{0} starts over, and its requests are paid for again.", subagentOf(state, nodeId));
+    if (!(await confirm(question, detail, t("Retry")))) return;
   }
   await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
 }
@@ -111,16 +107,10 @@ export async function resumeRun(launcher: Launcher, run: ChosenRun): Promise<boo
 
 export async function deleteRun({ runs, summary }: LocatedRun): Promise<void> {
   const size = formatBytes(await runs.sizeOf(summary.runId));
-  const detail = vscode.l10n.t(
+  const detail = t(
     "This frees {0}. Its answers and artifacts are lost, and it can no longer be resumed or undone. Workspace files are not touched.",
     size,
   );
-  if (
-    await confirm(
-      vscode.l10n.t("Delete this run of {0}?", oneLine(summary.name, 80)),
-      detail,
-      vscode.l10n.t("Delete"),
-    )
-  )
+  if (await confirm(t("Delete this run of {0}?", oneLine(summary.name, 80)), detail, t("Delete")))
     await runs.delete(summary.runId);
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { confirmScript } from "./scripts";
 import type { Panels } from "../panels";
@@ -20,10 +21,10 @@ export async function startExpert(services: EditorServices, panels: Panels, give
 
 function askForTask(): Thenable<string | undefined> {
   return vscode.window.showInputBox({
-    title: vscode.l10n.t("Start Expert Workflow"),
-    prompt: vscode.l10n.t("What should be built or changed? Nothing runs until you approve it."),
-    placeHolder: vscode.l10n.t("Add an uptime figure to the status page"),
+    title: t("Start Expert Workflow"),
+    prompt: t("What should be built or changed? Nothing runs until you approve it."),
+    placeHolder: t("Add an uptime figure to the status page"),
     ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() === "" ? vscode.l10n.t("Describe the task.") : undefined),
+    validateInput: (text) => (text.trim() === "" ? t("Describe the task.") : undefined),
   });
 }

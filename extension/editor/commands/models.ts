@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ModelCatalog } from "../../protocol/model";
@@ -12,7 +13,7 @@ async function pickModel(models: ModelCatalog, title: string): Promise<string | 
 }
 
 export async function selectDefaultModel(models: ModelCatalog): Promise<void> {
-  const id = await pickModel(models, vscode.l10n.t("Default model for subagents"));
+  const id = await pickModel(models, t("Default model for subagents"));
   if (!id) return;
   const configuration = vscode.workspace.getConfiguration("dwf");
   // A user setting would have no effect under the workspace's own.
@@ -30,13 +31,13 @@ export async function pickRunModels(
   { settings, origin }: RunState,
 ): Promise<Partial<RunSettings> | undefined> {
   const title = settings.model
-    ? vscode.l10n.t("Model to use in place of {0}", settings.model)
-    : vscode.l10n.t("Model to use in place of the default");
+    ? t("Model to use in place of {0}", settings.model)
+    : t("Model to use in place of the default");
   const model = await pickModel(models, title);
   if (!model) return undefined;
   const modelMap = { ...settings.modelMap };
   for (const named of origin?.script.models ?? []) {
-    const chosen = await pickModel(models, vscode.l10n.t("Model to use where the script names {0}", named));
+    const chosen = await pickModel(models, t("Model to use where the script names {0}", named));
     if (!chosen) return undefined;
     modelMap[named] = chosen;
   }

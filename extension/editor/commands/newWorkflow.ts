@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import { existsSync } from "node:fs";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { nameProblem, savedFile, writeSaved } from "../../app/saved/library";
 import { folderFor } from "../workspaceGuards";
@@ -13,14 +14,12 @@ export async function newWorkflow(context: vscode.ExtensionContext, start = STAR
   // Among the saved ones, in a dot-folder that the project's own `tsc` skips.
   const fileOf = (text: string) => savedFile(folder.uri.fsPath, "project", nameIn(text));
   const name = await vscode.window.showInputBox({
-    title: vscode.l10n.t("New Workflow"),
-    prompt: vscode.l10n.t("Its name. The script goes in {0}.", ".zcode/workflows"),
+    title: t("New Workflow"),
+    prompt: t("Its name. The script goes in {0}.", ".zcode/workflows"),
     value: start.name,
     validateInput: (text) =>
       nameProblem(nameIn(text)) ??
-      (existsSync(fileOf(text).path)
-        ? vscode.l10n.t("There is already a workflow of that name.")
-        : undefined),
+      (existsSync(fileOf(text).path) ? t("There is already a workflow of that name.") : undefined),
   });
   if (name === undefined) return;
   const file = fileOf(name);

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
@@ -27,15 +28,10 @@ async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promi
   const cause = oneLine(first.message, 400);
   const message =
     others.length > 0
-      ? vscode.l10n.t(
-          "Nothing was started. {0}: {1} (and {2})",
-          place,
-          cause,
-          plural(others.length, "more error"),
-        )
-      : vscode.l10n.t("Nothing was started. {0}: {1}", place, cause);
+      ? t("Nothing was started. {0}: {1} (and {2})", place, cause, plural(others.length, "more error"))
+      : t("Nothing was started. {0}: {1}", place, cause);
   throw new GuidedRefusal(message, {
-    [vscode.l10n.t("Show Error")]: () => vscode.window.showTextDocument(document, { selection }),
+    [t("Show Error")]: () => vscode.window.showTextDocument(document, { selection }),
   });
 }
 

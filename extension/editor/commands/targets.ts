@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import { LANGUAGE_ID } from "../../protocol/script";
@@ -26,7 +27,7 @@ export async function pickRun(
     items.length === 1
       ? items[0]
       : await vscode.window.showQuickPick(items, {
-          placeHolder: vscode.l10n.t("Choose a run"),
+          placeHolder: t("Choose a run"),
           matchOnDescription: true,
         });
   return chosen && directory.find(chosen.runId);
@@ -41,11 +42,11 @@ export async function pickScript(target: unknown): Promise<vscode.Uri | undefine
   requireFolders();
   const files = await vscode.workspace.findFiles("**/*.dwf.ts", "**/node_modules/**");
   if (files.length === 0)
-    throw new GuidedRefusal(vscode.l10n.t("This workspace has no .dwf.ts file."), {
-      [vscode.l10n.t("New Workflow")]: command("dwf.newWorkflow"),
+    throw new GuidedRefusal(t("This workspace has no .dwf.ts file."), {
+      [t("New Workflow")]: command("dwf.newWorkflow"),
     });
   const items = files
     .map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri)), uri }))
     .sort((a, b) => a.label.localeCompare(b.label));
-  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose a workflow") }))?.uri;
+  return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose a workflow") }))?.uri;
 }

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import { commandsAdded, isEmptyFill, waitingHole } from "../../app/fill";
 import { diagnosticsText } from "../../app/scripts/scriptFacts";
 import { messageOf } from "../../base/errors";
@@ -46,9 +46,7 @@ export async function prepareFill(
 ): Promise<CodeFill> {
   const { source: spliced, ...fill } = await splice(parts, run, wanted, body);
   if (isEmptyFill(body))
-    throw new Refusal(
-      vscode.l10n.t("The fill has no statements yet (fill_unchanged). Write the step first."),
-    );
+    throw new Refusal(t("The fill has no statements yet (fill_unchanged). Write the step first."));
   const { runId } = run.summary;
   if (!sheet && refused.get(runId) === spliced)
     throw new Refusal("That is the fill that was just refused (fill_unchanged). Mend its errors first.");
@@ -59,7 +57,7 @@ export async function prepareFill(
   if (runnable) return { ...fill, script: runnable };
   refused.set(runId, spliced);
   const errors = diagnosticsText("script", source, check.diagnostics);
-  throw new Refusal(vscode.l10n.t("The hole is still open, because the fill has errors.\n{0}", errors));
+  throw new Refusal(t("The hole is still open, because the fill has errors.\n{0}", errors));
 }
 
 /** False if the user declined. */
@@ -69,8 +67,8 @@ export async function confirmFill(
 ): Promise<boolean> {
   const { holeId, name } = hole;
   const review = {
-    title: vscode.l10n.t('Code for "{0}" in {1}', oneLine(name, 60), oneLine(origin.name, 40)),
-    action: vscode.l10n.t("Approve and Continue"),
+    title: t('Code for "{0}" in {1}', oneLine(name, 60), oneLine(origin.name, 40)),
+    action: t("Approve and Continue"),
     source: script.source,
     before: origin.script.source,
     line: script.sites.find(({ id }) => id === holeId)?.line,

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { parseJson, type Json } from "../../base/json";
 import { conform } from "../../base/validate";
@@ -23,11 +24,11 @@ async function pickHole(state: RunState, wanted?: string): Promise<OpenHole | un
     detail: withoutIcons(oneLine(hole.prompt ?? "")),
     hole,
   }));
-  if (items.length === 0) throw new Refusal(vscode.l10n.t("That run is no longer waiting at this hole."));
+  if (items.length === 0) throw new Refusal(t("That run is no longer waiting at this hole."));
   return (
     items.length === 1
       ? items[0]
-      : await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t("Choose a hole") })
+      : await vscode.window.showQuickPick(items, { placeHolder: t("Choose a hole") })
   )?.hole;
 }
 
@@ -41,11 +42,9 @@ function readValue(schema: JsonSchema, text: string): { value: Json; problem?: s
     value,
     problem:
       parsed === undefined && /^\s*[[{]/.test(text)
-        ? vscode.l10n.t("This is not JSON yet.")
+        ? t("This is not JSON yet.")
         : someOf(
-            violations.map(({ path, expected, got }) =>
-              vscode.l10n.t("{0}: expected {1}, got {2}", path, expected, got),
-            ),
+            violations.map(({ path, expected, got }) => t("{0}: expected {1}, got {2}", path, expected, got)),
             "; ",
             3,
           ),
@@ -59,9 +58,7 @@ async function fillWithValue(
 ): Promise<void> {
   const text = await vscode.window.showInputBox({
     title: withoutIcons(oneLine(hole.name)),
-    prompt: withoutLinks(
-      oneLine(hole.prompt ?? vscode.l10n.t("The step's value, as JSON or plain text."), 600),
-    ),
+    prompt: withoutLinks(oneLine(hole.prompt ?? t("The step's value, as JSON or plain text."), 600)),
     placeHolder: oneLine(schemaText(schema)),
     ignoreFocusOut: true,
     validateInput: (typed) => withoutLinks(readValue(schema, typed).problem ?? ""),
@@ -82,29 +79,27 @@ export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: stri
   const schema = state.origin?.script.schemas[hole.holeId];
   const ways = [
     {
-      label: vscode.l10n.t("$(sparkle) Have chat write it"),
-      description: vscode.l10n.t("You approve the code"),
+      label: t("$(sparkle) Have chat write it"),
+      description: t("You approve the code"),
       fill: () => askInChat("fill", state.runId, hole.holeId),
     },
     {
-      label: vscode.l10n.t("$(code) Write the code"),
-      description: vscode.l10n.t("In its place in the script"),
+      label: t("$(code) Write the code"),
+      description: t("In its place in the script"),
       fill: () => openFillEditor(parts, run, hole),
     },
     // A hole whose type is not JSON has no schema, and takes only code.
     ...(schema
       ? [
           {
-            label: vscode.l10n.t("$(symbol-constant) Give a value"),
+            label: t("$(symbol-constant) Give a value"),
             description: withoutIcons(oneLine(schemaText(schema), 80)),
             fill: () => fillWithValue(run, hole, schema),
           },
         ]
       : []),
   ];
-  const title = withoutIcons(vscode.l10n.t('Fill "{0}"', oneLine(hole.name, 80)));
-  const placeHolder = oneLine(
-    hole.prompt ?? vscode.l10n.t("The run waits here until this step is filled in"),
-  );
+  const title = withoutIcons(t('Fill "{0}"', oneLine(hole.name, 80)));
+  const placeHolder = oneLine(hole.prompt ?? t("The run waits here until this step is filled in"));
   await (await vscode.window.showQuickPick(ways, { title, placeHolder, ignoreFocusOut: true }))?.fill();
 }

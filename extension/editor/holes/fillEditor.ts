@@ -1,4 +1,5 @@
 // A person writes a fill in a copy of the whole script, so that completions and errors know the hole's scope.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { createDraft } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
@@ -7,7 +8,7 @@ import type { ChatParts } from "../chat/parts";
 import type { LocatedRun } from "../services";
 import { confirmFill, prepareFill, splice } from "./codeFill";
 
-const PLACEHOLDER = `// ${vscode.l10n.t("Write this step here, and end it with a return.")}`;
+const PLACEHOLDER = `// ${t("Write this step here, and end it with a return.")}`;
 
 interface Sheet {
   runId: string;
@@ -45,7 +46,7 @@ export async function openFillEditor(
   const uri = vscode.Uri.file(createDraft(run.folder.uri.fsPath, `fill ${name}`, text));
   const document = await vscode.workspace.openTextDocument(uri);
   // With no arguments: the editor drops those whenever an edit renews the lens, and a click then fails.
-  const action = { title: vscode.l10n.t("$(check) Fill the hole with this code"), command: "dwf.applyFill" };
+  const action = { title: t("$(check) Fill the hole with this code"), command: "dwf.applyFill" };
   const lens = vscode.languages.registerCodeLensProvider(
     { scheme: "file", pattern: "**/workflow-drafts/*.dwf.ts" },
     {
@@ -63,12 +64,12 @@ export async function openFillEditor(
 export async function applyFill(parts: ChatParts): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
   const sheet = document && sheets.get(String(document.uri));
-  if (!sheet) throw new Refusal(vscode.l10n.t("This file no longer belongs to an open hole."));
+  if (!sheet) throw new Refusal(t("This file no longer belongs to an open hole."));
   const { runId, holeId, scriptHash, before, after, lens } = sheet;
   const source = unixLineEnds(document.getText());
   if (!source.startsWith(before) || !source.trimEnd().endsWith(after.trimEnd())) {
     throw new Refusal(
-      vscode.l10n.t("Only the hole's body can change. Undo the edits outside it, or amend the run instead."),
+      t("Only the hole's body can change. Undo the edits outside it, or amend the run instead."),
     );
   }
   const body = source.trimEnd().slice(before.length, -after.trimEnd().length);

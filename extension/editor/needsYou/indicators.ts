@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { plural } from "../../wording/words";
 import { oneLine, withoutIcons } from "../ui/plainText";
@@ -7,7 +8,7 @@ import { headline, progressWords, runTitle } from "../ui/words";
 /** The badge and the status bar item, which last as long as a run is working or waiting for the user. */
 export function showIndicators(directory: RunDirectory, view: vscode.TreeView<unknown>): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("dwf.status", vscode.StatusBarAlignment.Left);
-  item.name = vscode.l10n.t("Workflow Runs");
+  item.name = t("Workflow Runs");
   let shown = "";
   const subscription = directory.onDidChange(() => {
     const running = directory.all
@@ -17,16 +18,14 @@ export function showIndicators(directory: RunDirectory, view: vscode.TreeView<un
     const details = running.map((summary) => `${runTitle(summary)}: ${headline(summary)}`).join("\n");
     if (shown === waiting + details) return;
     shown = waiting + details;
-    view.badge =
-      waiting > 0 ? { value: waiting, tooltip: vscode.l10n.t("{0} waiting for you", waiting) } : undefined;
+    view.badge = waiting > 0 ? { value: waiting, tooltip: t("{0} waiting for you", waiting) } : undefined;
     const [first] = running;
     if (!first) return item.hide();
     const working =
       running.length > 1
         ? plural(running.length, "workflow")
         : `${oneLine(runTitle(first), 30)} ${progressWords(first.asks)}`.trim();
-    const calling =
-      waiting > 1 ? vscode.l10n.t("Workflow needs you ({0})", waiting) : vscode.l10n.t("Workflow needs you");
+    const calling = waiting > 1 ? t("Workflow needs you ({0})", waiting) : t("Workflow needs you");
     const label = waiting > 0 ? calling : working;
     item.text = `$(${waiting > 0 ? "bell-dot" : "sync~spin"}) ${withoutIcons(label)}`;
     item.accessibilityInformation = { label };

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { PermissionDecision, PermissionRequest } from "../../protocol/agentEvents";
 import { Refusal } from "../../protocol/errors";
@@ -10,20 +11,18 @@ import { runFileUri } from "../runs/runFiles";
 import { runTitle, subagentOf, WANTS } from "../ui/words";
 
 const DECISIONS: Record<string, PermissionDecision> = {
-  [vscode.l10n.t("Allow Once")]: "once",
-  [vscode.l10n.t("Allow for This Run")]: "run",
-  [vscode.l10n.t("Deny")]: "deny",
+  [t("Allow Once")]: "once",
+  [t("Allow for This Run")]: "run",
+  [t("Deny")]: "deny",
 };
 
 /** What "Allow for This Run" grants. */
 function scopeWords({ action, subject, verb, covers }: PermissionRequest): string {
   const shown = oneLine(revealed(covers ?? subject));
   if (action === "command")
-    return covers
-      ? vscode.l10n.t("run {0} with any arguments", shown)
-      : vscode.l10n.t("run exactly this line");
-  const target = covers ? vscode.l10n.t("the files directly in {0}", shown) : shown;
-  return verb === "write" ? vscode.l10n.t("write {0}", target) : vscode.l10n.t("read {0}", target);
+    return covers ? t("run {0} with any arguments", shown) : t("run exactly this line");
+  const target = covers ? t("the files directly in {0}", shown) : shown;
+  return verb === "write" ? t("write {0}", target) : t("read {0}", target);
 }
 
 /** A notification, not a dialog: one that took the focus could be accepted by a stray Enter. */
@@ -32,7 +31,7 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
   const permit = (decision: PermissionDecision) => () => {
     // The notification stays after the request has been answered elsewhere.
     if (!state.permissionRequests.some((open) => open.requestId === requestId))
-      throw new Refusal(vscode.l10n.t("That is no longer waiting for an answer."));
+      throw new Refusal(t("That is no longer waiting for an answer."));
     return runs.control(state.runId, { kind: "permit", requestId, decision });
   };
   const shown = oneLine(revealed(subject));
@@ -40,10 +39,10 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     "Warning",
     `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
     {
-      [vscode.l10n.t("Review…")]: command("dwf.answer", state.runId, requestId),
+      [t("Review…")]: command("dwf.answer", state.runId, requestId),
       // Only what is shown whole may be allowed from here.
-      ...(shown === subject && { [vscode.l10n.t("Allow Once")]: permit("once") }),
-      [vscode.l10n.t("Deny")]: permit("deny"),
+      ...(shown === subject && { [t("Allow Once")]: permit("once") }),
+      [t("Deny")]: permit("deny"),
     },
   );
 }
@@ -54,10 +53,7 @@ export async function askPermission(
 ): Promise<PermissionDecision | undefined> {
   const { requestId, nodeId, action, subject } = request;
   const title = `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
-  const covers = vscode.l10n.t(
-    '"Allow for This Run" gives every subagent permission to {0}.',
-    scopeWords(request),
-  );
+  const covers = t('"Allow for This Run" gives every subagent permission to {0}.', scopeWords(request));
   const choices = Object.keys(DECISIONS);
   const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;
   // A native dialog does not scroll, so a long command is read in an editor.
@@ -72,7 +68,7 @@ export async function askPermission(
         ...choices,
       )
     : vscode.window.showWarningMessage(
-        withoutLinks(vscode.l10n.t("{0} It is open in the editor. {1}", title, covers)),
+        withoutLinks(t("{0} It is open in the editor. {1}", title, covers)),
         // As with any notification, the first button must not allow.
         ...choices.toReversed(),
       ));

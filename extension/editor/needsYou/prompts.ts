@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { openHoles } from "../../app/fill";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
@@ -39,9 +40,9 @@ export class Prompts {
     for (const { holeId, name } of openHoles(state).filter((open) => !announced?.has(open.holeId))) {
       notify(
         "Information",
-        vscode.l10n.t('{0} needs you to write its step "{1}".', runTitle(summarise(state)), oneLine(name)),
+        t('{0} needs you to write its step "{1}".', runTitle(summarise(state)), oneLine(name)),
         {
-          [vscode.l10n.t("Fill Hole")]: command("dwf.fillHole", state.runId, holeId),
+          [t("Fill Hole")]: command("dwf.fillHole", state.runId, holeId),
         },
       );
     }
@@ -50,13 +51,9 @@ export class Prompts {
       else if (this.#picking) continue;
       else if (Date.now() - this.#typedAt > TYPING_MS) this.ask(runs, state, need).catch(showFailure);
       else
-        notify(
-          "Information",
-          vscode.l10n.t("{0} asks: {1}", subagentOf(state, need.nodeId), oneLine(need.question)),
-          {
-            [vscode.l10n.t("Answer")]: command("dwf.answer", state.runId, need.questionId),
-          },
-        );
+        notify("Information", t("{0} asks: {1}", subagentOf(state, need.nodeId), oneLine(need.question)), {
+          [t("Answer")]: command("dwf.answer", state.runId, need.questionId),
+        });
     }
   }
 

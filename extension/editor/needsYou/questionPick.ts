@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/state/runState";
@@ -26,11 +27,11 @@ function optionsFor({ context, suggestions = [] }: Question, typed: string): Opt
     action,
   });
   return [
-    option(typed || vscode.l10n.t("Your own answer…"), "edit", "sendTyped"),
-    separator(vscode.l10n.t("suggested")),
+    option(typed || t("Your own answer…"), "edit", "sendTyped"),
+    separator(t("suggested")),
     ...suggestions.map((suggestion) => option(suggestion, "lightbulb", { suggestion })),
-    separator(context ? vscode.l10n.t("context") : ""),
-    { ...option(vscode.l10n.t("Read in full"), "book", "read"), detail: context && shown(context) },
+    separator(context ? t("context") : ""),
+    { ...option(t("Read in full"), "book", "read"), detail: context && shown(context) },
   ];
 }
 
@@ -42,13 +43,8 @@ export function pickAnswer(
 ): Promise<string | undefined> {
   const who = subagentOf(state, question.nodeId);
   const pick = vscode.window.createQuickPick<Option>();
-  pick.title = vscode.l10n.t(
-    "{0} · {1} asks: {2}",
-    runTitle(summarise(state)),
-    who,
-    oneLine(question.question, 400),
-  );
-  pick.placeholder = vscode.l10n.t("Type your answer, or press Escape to answer later");
+  pick.title = t("{0} · {1} asks: {2}", runTitle(summarise(state)), who, oneLine(question.question, 400));
+  pick.placeholder = t("Type your answer, or press Escape to answer later");
   pick.ignoreFocusOut = true;
   const offer = (value: string) => (pick.items = optionsFor(question, value.trim()));
   offer("");
@@ -66,8 +62,8 @@ export function pickAnswer(
         // The quick-pick would cover the first lines.
         pick.hide();
         void vscode.window.showTextDocument(uri);
-        notify("Information", vscode.l10n.t("{0} is waiting for your answer.", who), {
-          [vscode.l10n.t("Answer")]: command("dwf.answer", state.runId, question.questionId),
+        notify("Information", t("{0} is waiting for your answer.", who), {
+          [t("Answer")]: command("dwf.answer", state.runId, question.questionId),
         });
       } else if (answer) {
         resolve(answer);

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels/messages";
 import { pageHtml } from "./html";
-import { translationFor } from "./translation";
+import { translation } from "../ui/language";
 
 export const VIEW_TYPES: Record<PanelPage, string> = {
   confirm: "dwf.confirm",
@@ -42,12 +42,7 @@ export class Panel {
     const { webview } = view;
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-    webview.html = pageHtml(
-      page,
-      webview.asWebviewUri(assets).toString(),
-      webview.cspSource,
-      translationFor(vscode.env.language),
-    );
+    webview.html = pageHtml(page, webview.asWebviewUri(assets).toString(), webview.cspSource, translation);
     view.iconPath = vscode.Uri.joinPath(extensionUri, "media", "file.svg");
     view.onDidDispose(() => {
       this.#closed = true;

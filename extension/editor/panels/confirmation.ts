@@ -7,7 +7,6 @@ import type { Choices, Shown } from "../../protocol/panels/messages";
 import type { CommandChoices } from "../../protocol/reuse";
 import type { RunSettings } from "../../protocol/settings";
 import type { Launch } from "../../runs/api";
-import { approvalHash } from "../../runs/approval";
 import type { EditorServices } from "../services";
 import { requireTrust } from "../workspaceGuards";
 import { forecast } from "./forecast";
@@ -155,7 +154,7 @@ export class Confirmation {
     // Closing the panel while the script was being lowered takes the approval back.
     if (this.panel.closed) return undefined;
     const predecessor = amends === undefined ? undefined : { runId: amends, commands };
-    return (await this.services.launch(folder, launch, approvalHash(launch), predecessor)).runId;
+    return (await this.services.launch(folder, launch, predecessor)).runId;
   }
 
   async #retune({ settings: { concurrency, maxRequests, maxTokens } }: Choices): Promise<string> {

@@ -3,11 +3,10 @@ import { StepFinder } from "../../protocol/panels/counts";
 import type { Forecast } from "../../protocol/panels/messages";
 import { totalOf } from "../../protocol/state/runState";
 import type { Launch, Runs } from "../../runs/api";
-import { approvalHash } from "../../runs/approval";
 
 /** Counts the asks of a rehearsal, and leaves no run behind. */
 export async function forecast(runs: Runs, launch: Launch, signal: AbortSignal): Promise<Forecast> {
-  const { runId, settled } = await runs.start(launch, approvalHash(launch));
+  const { runId, settled } = await runs.start(launch);
   // A stop is refused only when the run has just ended by itself.
   const stop = () => void runs.control(runId, { kind: "stop", reason: "user" }).catch(() => undefined);
   if (signal.aborted) stop();

@@ -1,13 +1,12 @@
 import { t } from "@vscode/l10n";
 import type { PanelPage } from "../../protocol/panels/messages";
-import type { Translation } from "./translation";
 
 /** Holds no text from a script or a model: that arrives by message and is set as text. */
 export function pageHtml(
   page: PanelPage,
   assets: string,
   cspSource: string,
-  { lang, strings }: Translation,
+  { lang, strings }: { lang: string; strings: Record<string, string> },
 ): string {
   const policy = [
     "default-src 'none'",

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { plural } from "../../wording/words";
 import { byHand } from "../ui/byHand";
@@ -24,9 +25,9 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
     if (fresh.length > 1) {
       return notify(
         "Warning",
-        vscode.l10n.t("{0} workflow runs were interrupted. Their answers are kept.", fresh.length),
+        t("{0} workflow runs were interrupted. Their answers are kept.", fresh.length),
         {
-          [vscode.l10n.t("Show Runs")]: command("dwf.runs.focus"),
+          [t("Show Runs")]: command("dwf.runs.focus"),
         },
       );
     }
@@ -34,16 +35,16 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
     const title = runTitle(first);
     const message =
       total > 0
-        ? vscode.l10n.t(
+        ? t(
             "{0} was interrupted after {1} of {2}. Resuming repeats no finished step.",
             title,
             done,
             plural(total, "ask"),
           )
-        : vscode.l10n.t("{0} was interrupted. Resuming repeats no finished step.", title);
+        : t("{0} was interrupted. Resuming repeats no finished step.", title);
     notify("Warning", message, {
-      [vscode.l10n.t("Show Run")]: command("dwf.showRun", first.runId),
-      [vscode.l10n.t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
+      [t("Show Run")]: command("dwf.showRun", first.runId),
+      [t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
     });
   });
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { ModelCatalog } from "../../protocol/model";
@@ -19,25 +20,21 @@ function confirmRerun(title: string, commands: string[]): Promise<boolean> {
   const [question, warning] =
     commands.length === 1
       ? [
-          vscode.l10n.t("{0} was cut off in the middle of a command.", title),
-          vscode.l10n.t(
-            "Some or all of the work may already be done. Resuming runs it again from the start.",
-          ),
+          t("{0} was cut off in the middle of a command.", title),
+          t("Some or all of the work may already be done. Resuming runs it again from the start."),
         ]
       : [
-          vscode.l10n.t("{0} was cut off in the middle of {1} commands.", title, commands.length),
-          vscode.l10n.t(
-            "Some or all of the work may already be done. Resuming runs them again from the start.",
-          ),
+          t("{0} was cut off in the middle of {1} commands.", title, commands.length),
+          t("Some or all of the work may already be done. Resuming runs them again from the start."),
         ];
-  return confirm(question, `${someOf(commands, "\n")}\n\n${warning}`, vscode.l10n.t("Run Again and Resume"));
+  return confirm(question, `${someOf(commands, "\n")}\n\n${warning}`, t("Run Again and Resume"));
 }
 
 function confirmResume(summary: RunSummary): Promise<boolean> {
   return confirm(
-    vscode.l10n.t("Resume {0}?", runTitle(summary)),
-    vscode.l10n.t("It is {0}, and has used {1}.", statusWords(summary), formatUsage(summary.usage)),
-    vscode.l10n.t("Resume"),
+    t("Resume {0}?", runTitle(summary)),
+    t("It is {0}, and has used {1}.", statusWords(summary), formatUsage(summary.usage)),
+    t("Resume"),
   );
 }
 
@@ -53,16 +50,14 @@ export class Launcher {
   async start(
     folder: vscode.WorkspaceFolder,
     launch: Launch,
-    approval: string,
+
     amends?: Predecessor,
   ): Promise<OwnedRun> {
     requireTrust();
     if (!launch.rehearsal && hasAsks(launch.script)) await this.#requireModel(launch.settings.model);
     const runs = await this.directory.runsOf(folder);
     return this.#follow(runs, (listener) =>
-      amends
-        ? runs.amend(amends.runId, launch, approval, amends.commands, listener)
-        : runs.start(launch, approval, listener),
+      amends ? runs.amend(amends.runId, launch, amends.commands, listener) : runs.start(launch, listener),
     );
   }
 
@@ -73,9 +68,7 @@ export class Launcher {
   ): Promise<boolean> {
     requireTrust();
     if (!isResumable(summary))
-      throw new Refusal(
-        vscode.l10n.t("There is nothing to resume. {0}: {1}.", summary.name, statusWords(summary)),
-      );
+      throw new Refusal(t("There is nothing to resume. {0}: {1}.", summary.name, statusWords(summary)));
     const cutOff = (await runs.cutOffCommands(summary.runId)).map(describeCall);
     const rerunCommands = cutOff.length > 0;
     if (!(await (rerunCommands ? confirmRerun(runTitle(summary), cutOff) : agreed || confirmResume(summary))))
@@ -90,10 +83,10 @@ export class Launcher {
     if (available.some((model) => model.id === id)) return;
     throw new GuidedRefusal(
       id
-        ? vscode.l10n.t("The model {0} is not available. Choose one that is.", id)
-        : vscode.l10n.t("No model is chosen. Choose one."),
+        ? t("The model {0} is not available. Choose one that is.", id)
+        : t("No model is chosen. Choose one."),
       {
-        [vscode.l10n.t("Select Default Model")]: command("dwf.selectModel"),
+        [t("Select Default Model")]: command("dwf.selectModel"),
       },
     );
   }

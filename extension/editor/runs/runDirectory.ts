@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
@@ -36,7 +37,7 @@ export class RunDirectory {
       const summary = await runs.summaryOf(runId);
       if (summary) return { folder, runs, summary };
     }
-    throw new Refusal(vscode.l10n.t("This workspace has no run {0}. It may have been deleted.", runId));
+    throw new Refusal(t("This workspace has no run {0}. It may have been deleted.", runId));
   }
 
   runsOf(folder: vscode.WorkspaceFolder): Promise<Runs> {

@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { revealed } from "../ui/plainText";
 import type { RunDirectory } from "./runDirectory";
@@ -71,7 +72,7 @@ async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Arra
 /** Shows what a run stored, read-only, so that the record cannot be edited by accident. */
 export function registerRunFiles(directory: RunDirectory): vscode.Disposable {
   const refuse = () => {
-    throw vscode.FileSystemError.NoPermissions(vscode.l10n.t("A run's records are read-only."));
+    throw vscode.FileSystemError.NoPermissions(t("A run's records are read-only."));
   };
   const provider: vscode.FileSystemProvider = {
     onDidChangeFile: () => new vscode.Disposable(() => {}),

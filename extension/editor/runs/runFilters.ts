@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import type { RunSummary } from "../../protocol/state/summary";
 
 /** Which runs a command is for: `none` is what to say if there is no such run. */
@@ -15,21 +15,21 @@ export function isResumable({ status, reason, damage }: RunSummary): boolean {
   return status === "stopped" && reason !== "superseded" && !damage;
 }
 
-export const ANY = filter(() => true, vscode.l10n.t("This workspace has no runs yet."));
-export const RUNNING = filter(isRunning, vscode.l10n.t("No workflow is running."));
-export const SETTLED = filter((run) => !isRunning(run), vscode.l10n.t("No run has ended yet."));
-export const RESUMABLE = filter(isResumable, vscode.l10n.t("There is no stopped run to resume."));
-export const WAITING = filter(needsYou, vscode.l10n.t("No run is waiting for you."));
-export const AT_A_HOLE = filter(needsYou, vscode.l10n.t("No run is waiting at a hole."));
+export const ANY = filter(() => true, t("This workspace has no runs yet."));
+export const RUNNING = filter(isRunning, t("No workflow is running."));
+export const SETTLED = filter((run) => !isRunning(run), t("No run has ended yet."));
+export const RESUMABLE = filter(isResumable, t("There is no stopped run to resume."));
+export const WAITING = filter(needsYou, t("No run is waiting for you."));
+export const AT_A_HOLE = filter(needsYou, t("No run is waiting at a hole."));
 export const UNFINISHED = filter(
   (run) => isRunning(run) || isResumable(run),
-  vscode.l10n.t("No run is working or can be resumed."),
+  t("No run is working or can be resumed."),
 );
 export const WITH_FAILURES = filter(
   (run) => !isRunning(run) && run.asks.failed > 0,
-  vscode.l10n.t("No run has ended with failed asks."),
+  t("No run has ended with failed asks."),
 );
 export const AMENDABLE = filter(
   ({ rehearsal, damage }) => !rehearsal && !damage,
-  vscode.l10n.t("This workspace has no run to amend."),
+  t("This workspace has no run to amend."),
 );

@@ -1,4 +1,5 @@
 import fs from "node:fs/promises";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { scriptName } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
@@ -28,11 +29,11 @@ async function pickSaved(services: EditorServices, target: unknown): Promise<Sav
     workflow,
   }));
   if (items.length === 0) {
-    throw new GuidedRefusal(vscode.l10n.t("No workflow is saved yet."), {
-      [vscode.l10n.t("Save Workflow")]: command("dwf.saveWorkflow"),
+    throw new GuidedRefusal(t("No workflow is saved yet."), {
+      [t("Save Workflow")]: command("dwf.saveWorkflow"),
     });
   }
-  const options = { placeHolder: vscode.l10n.t("Choose a saved workflow"), matchOnDetail: true };
+  const options = { placeHolder: t("Choose a saved workflow"), matchOnDetail: true };
   return (await vscode.window.showQuickPick(items, options))?.workflow;
 }
 
@@ -42,8 +43,8 @@ export async function runSaved({ services, panels }: ChatParts, target: unknown)
   if (!workflow) return;
   const uri = vscode.Uri.file(workflow.path);
   if (workflow.problem) {
-    throw new GuidedRefusal(vscode.l10n.t("{0} is broken. {1}", workflow.name, workflow.problem), {
-      [vscode.l10n.t("Open")]: command("vscode.open", uri),
+    throw new GuidedRefusal(t("{0} is broken. {1}", workflow.name, workflow.problem), {
+      [t("Open")]: command("vscode.open", uri),
     });
   }
   await confirmScript(services, panels, { uri, name: workflow.name });
@@ -55,7 +56,7 @@ async function subjectOf(services: EditorServices, target: unknown) {
   if (runId) {
     const run = await services.findRun(runId);
     const { origin } = await stateOf(run);
-    if (!origin) throw new Refusal(vscode.l10n.t("That run's script was not stored."));
+    if (!origin) throw new Refusal(t("That run's script was not stored."));
     return { folder: run.folder, label: origin.name, source: origin.script.source };
   }
   const uri = await pickScript(target);
@@ -73,8 +74,8 @@ export async function saveFromEditor({ services }: ChatParts, target: unknown): 
   const place = subject && (await askWhereToSave(subject.label));
   const saved = place && (await saveWorkflow(services, { ...subject, ...place }));
   if (saved)
-    notify("Information", vscode.l10n.t("Saved as {0}.", saved.name), {
-      [vscode.l10n.t("Open")]: command("vscode.open", vscode.Uri.file(saved.path)),
+    notify("Information", t("Saved as {0}.", saved.name), {
+      [t("Open")]: command("vscode.open", vscode.Uri.file(saved.path)),
     });
 }
 
@@ -84,9 +85,9 @@ export async function deleteSaved({ services }: ChatParts, target: unknown): Pro
   const { name, path } = workflow;
   if (
     !(await confirm(
-      vscode.l10n.t("Delete the saved workflow {0}?", name),
-      vscode.l10n.t("{0} is removed. Its runs are kept.", path),
-      vscode.l10n.t("Delete"),
+      t("Delete the saved workflow {0}?", name),
+      t("{0} is removed. Its runs are kept.", path),
+      t("Delete"),
     ))
   )
     return;

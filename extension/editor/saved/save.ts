@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { slugOf } from "../../app/scripts/drafts";
 import { diagnosticsText } from "../../app/scripts/scriptFacts";
@@ -36,26 +37,26 @@ interface SaveRequest extends Place {
 
 const SCOPES = [
   {
-    label: vscode.l10n.t("This project"),
-    description: vscode.l10n.t(".zcode/workflows, to commit and share"),
+    label: t("This project"),
+    description: t(".zcode/workflows, to commit and share"),
     scope: "project",
   },
   {
-    label: vscode.l10n.t("All projects"),
-    description: vscode.l10n.t("~/.zcode/workflows, on this machine"),
+    label: t("All projects"),
+    description: t("~/.zcode/workflows, on this machine"),
     scope: "global",
   },
 ] as const;
 
 /** Asks for whatever is not given. */
 export async function askWhereToSave(label: string, given: Partial<Place> = {}): Promise<Place | undefined> {
-  const options = { title: vscode.l10n.t("Save Workflow"), ignoreFocusOut: true };
+  const options = { title: t("Save Workflow"), ignoreFocusOut: true };
   const value = nameProblem(slugOf(label)) ? "" : slugOf(label);
   const name =
     given.name ??
     (await vscode.window.showInputBox({
       ...options,
-      prompt: vscode.l10n.t("The name to run it by"),
+      prompt: t("The name to run it by"),
       value,
       validateInput: nameProblem,
     }));
@@ -66,7 +67,7 @@ export async function askWhereToSave(label: string, given: Partial<Place> = {}):
     (
       await vscode.window.showQuickPick(SCOPES, {
         ...options,
-        placeHolder: vscode.l10n.t("Where should it be available?"),
+        placeHolder: t("Where should it be available?"),
       })
     )?.scope;
   return scope && { name, scope };
@@ -83,35 +84,24 @@ export async function saveWorkflow(
   const checked = async (source: string) => {
     const { check } = await services.compile({ source });
     if (check.ok) return check;
-    throw new Refusal(
-      `${vscode.l10n.t("Nothing was saved.")}\n${diagnosticsText(name, source, check.diagnostics)}`,
-    );
+    throw new Refusal(`${t("Nothing was saved.")}\n${diagnosticsText(name, source, check.diagnostics)}`);
   };
   const source = withHeader(request.source, (await checked(request.source)).header, label, fields);
   const check = await checked(source);
 
   const replace = fs.existsSync(file.path);
   if (replace || unasked) {
-    const where = scope === "project" ? vscode.l10n.t("this project") : vscode.l10n.t("all projects");
+    const where = scope === "project" ? t("this project") : t("all projects");
     const question = replace
-      ? vscode.l10n.t("Replace the workflow saved as {0} for {1}?", name, where)
-      : vscode.l10n.t("Save {0} for {1}?", name, where);
+      ? t("Replace the workflow saved as {0} for {1}?", name, where)
+      : t("Save {0} for {1}?", name, where);
     const commands = commandsOf(check).map((line) => oneLine(line, 120));
     const detail = [
       oneLine(check.header?.description ?? "", 400),
-      commands.length > 0
-        ? vscode.l10n.t("Commands: {0}", commands.join("; "))
-        : vscode.l10n.t("Commands: none"),
+      commands.length > 0 ? t("Commands: {0}", commands.join("; ")) : t("Commands: none"),
       file.path,
     ];
-    if (
-      !(await confirm(
-        question,
-        detail.join("\n"),
-        replace ? vscode.l10n.t("Replace") : vscode.l10n.t("Save"),
-      ))
-    )
-      return undefined;
+    if (!(await confirm(question, detail.join("\n"), replace ? t("Replace") : t("Save")))) return undefined;
   }
   await writeSaved(file, source, replace);
   await vscode.commands.executeCommand("dwf.refreshSaved");

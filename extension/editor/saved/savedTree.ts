@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { argsSignature } from "../../app/scripts/scriptFacts";
 import { groupBy } from "../../base/groupBy";
@@ -18,8 +19,7 @@ export async function allSaved({ compile }: EditorServices): Promise<SavedWorkfl
 }
 
 export function placeOf({ scope, path, hidden }: SavedWorkflow): string | undefined {
-  if (scope === "global")
-    return hidden ? vscode.l10n.t("global, hidden by the project's") : vscode.l10n.t("global");
+  if (scope === "global") return hidden ? t("global, hidden by the project's") : t("global");
   const isMultiRoot = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
   return isMultiRoot ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path))?.name : undefined;
 }
@@ -55,13 +55,7 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
     const { name, path, header, problem } = workflow;
     const description = joined(placeOf(workflow), oneLine(problem ?? header?.description ?? ""));
     const args = argsSignature(header);
-    const details = [
-      problem,
-      header?.description,
-      header?.whenToUse,
-      args && vscode.l10n.t("Args: {0}", args),
-      path,
-    ];
+    const details = [problem, header?.description, header?.whenToUse, args && t("Args: {0}", args), path];
     return {
       id: path,
       label: name,
@@ -69,9 +63,9 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
       tooltip: details.filter(Boolean).join("\n"),
       iconPath: problem ? ICONS.failed : icon(workflow.scope === "global" ? "globe" : "repo"),
       contextValue: problem ? "broken" : "runnable",
-      command: { command: "vscode.open", title: vscode.l10n.t("Open"), arguments: [vscode.Uri.file(path)] },
+      command: { command: "vscode.open", title: t("Open"), arguments: [vscode.Uri.file(path)] },
       accessibilityInformation: {
-        label: problem ? vscode.l10n.t("{0}, broken, {1}", name, description) : `${name}, ${description}`,
+        label: problem ? t("{0}, broken, {1}", name, description) : `${name}, ${description}`,
       },
     };
   }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 
 /** One line of the tree. A command chosen from its menu receives it. */
@@ -86,7 +87,7 @@ export function treeItemOf({
     iconPath: icon,
     contextValue: tags?.filter(Boolean).join(" "),
     collapsibleState: children ? Collapsed : None,
-    command: command ? { command, title: vscode.l10n.t("Open"), arguments: [runId, subject] } : undefined,
+    command: command ? { command, title: t("Open"), arguments: [runId, subject] } : undefined,
     accessibilityInformation: { label: [label, description].filter(Boolean).join(", ") },
   };
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatUsage } from "../../wording/words";
@@ -42,7 +43,7 @@ export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vsco
     collapsibleState: unfolded ? Expanded : Collapsed,
     command: summary.damage
       ? undefined
-      : { command: "dwf.showRun", title: vscode.l10n.t("Show Run"), arguments: [summary.runId] },
+      : { command: "dwf.showRun", title: t("Show Run"), arguments: [summary.runId] },
     accessibilityInformation: { label: `${runTitle(summary)}, ${description.replaceAll(" · ", ", ")}` },
   };
 }
@@ -52,11 +53,7 @@ export async function cardTooltip({ summary, runs, folder }: LocatedRun): Promis
     runTitle(summary),
     summary.damage ? oneLine(summary.damage, 600) : headline(summary),
     joined(elapsedWords(summary), formatUsage(summary.usage)),
-    vscode.l10n.t(
-      "Started {0} in {1}",
-      new Date(summary.startedAt).toLocaleString(vscode.env.language),
-      folder.name,
-    ),
-    vscode.l10n.t("{0} on disk", formatBytes(await runs.sizeOf(summary.runId))),
+    t("Started {0} in {1}", new Date(summary.startedAt).toLocaleString(vscode.env.language), folder.name),
+    t("{0} on disk", formatBytes(await runs.sizeOf(summary.runId))),
   ].join("\n");
 }

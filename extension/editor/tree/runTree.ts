@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { formatCount } from "../../wording/words";
@@ -103,8 +104,8 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   #olderRow(): Row[] {
     const older = this.directory.all.length - this.#cards.size;
     if (older === 0) return [];
-    const label = vscode.l10n.t("Show older runs");
-    const description = vscode.l10n.t("{0} more", formatCount(older));
+    const label = t("Show older runs");
+    const description = t("{0} more", formatCount(older));
     return [{ key: "older", runId: "", label, description, icon: icon("history"), command: SHOW_OLDER }];
   }
 

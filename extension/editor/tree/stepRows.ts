@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import type { StepState, RunState } from "../../protocol/state/runState";
 import { describeCall, formatUsage, plural } from "../../wording/words";
 import { oneLine } from "../ui/plainText";
@@ -6,17 +6,17 @@ import { joined, progressWords } from "../ui/words";
 import { ICONS, paged, type Row } from "./row";
 
 const STATUS_WORDS = {
-  queued: vscode.l10n.t("queued"),
-  running: vscode.l10n.t("running"),
-  completed: vscode.l10n.t("completed"),
-  failed: vscode.l10n.t("failed"),
-  unfinished: vscode.l10n.t("unfinished"),
+  queued: t("queued"),
+  running: t("running"),
+  completed: t("completed"),
+  failed: t("failed"),
+  unfinished: t("unfinished"),
 };
 
 function statusOf({ status, waitingFor, reused }: StepState): string {
-  if (reused && status === "completed") return vscode.l10n.t("reused");
+  if (reused && status === "completed") return t("reused");
   if (status !== "waiting") return STATUS_WORDS[status];
-  return waitingFor === "provider" ? vscode.l10n.t("waiting for provider") : vscode.l10n.t("needs you");
+  return waitingFor === "provider" ? t("waiting for provider") : t("needs you");
 }
 
 /** An unnamed subagent's ask is known by its instructions. */
@@ -82,7 +82,7 @@ function phaseRow(state: RunState, name: string | undefined, steps: StepState[])
   return {
     key,
     runId: state.runId,
-    label: oneLine(name ?? vscode.l10n.t("Steps")),
+    label: oneLine(name ?? t("Steps")),
     ...progressOf(state, steps, isCurrent),
     ...(isCurrent && state.status === "errored" && { icon: ICONS.failed }),
     children: steps.length > 0 ? () => stepRows(state, key, steps) : undefined,
@@ -109,7 +109,7 @@ export function phaseRows(state: RunState): Row[] {
       key: `phase:${name}`,
       runId: state.runId,
       label: oneLine(name),
-      description: vscode.l10n.t("not started"),
+      description: t("not started"),
       icon: ICONS.queued,
     })),
   ];

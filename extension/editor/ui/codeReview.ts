@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { LANGUAGE_ID } from "../../protocol/script";
 import { notify } from "./notify";
@@ -47,19 +48,17 @@ function askUntilDisposed(
   decide: (approved: boolean) => void,
 ) {
   const runs =
-    commands.length > 0
-      ? vscode.l10n.t("It runs: {0}", oneLine(commands.join("; "), 600))
-      : vscode.l10n.t("It adds no command.");
+    commands.length > 0 ? t("It runs: {0}", oneLine(commands.join("; "), 600)) : t("It adds no command.");
   let isOpen = true;
   const showAndAsk = () => isOpen && show().then(ask);
   const ask = (): void =>
-    notify("Warning", vscode.l10n.t("{0}. {1}", title, runs), {
-      [vscode.l10n.t("Show Code")]: showAndAsk,
+    notify("Warning", t("{0}. {1}", title, runs), {
+      [t("Show Code")]: showAndAsk,
       [action]: () => decide(true),
-      [vscode.l10n.t("Decline")]: () => decide(false),
+      [t("Decline")]: () => decide(false),
     });
   const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
-  reminder.text = vscode.l10n.t("$(code) Code awaits your approval");
+  reminder.text = t("$(code) Code awaits your approval");
   reminder.command = `dwf.review.${++shown}`;
   reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
   reminder.show();
@@ -72,8 +71,8 @@ function askUntilDisposed(
 /** Shows code and asks whether it may run. Closing its tab declines. */
 export async function approveCode(review: Review, signal?: AbortSignal): Promise<boolean> {
   const { title, source, before, line = 1 } = review;
-  const proposed = await documentOf(vscode.l10n.t("Proposed code"), source);
-  const current = before === undefined ? undefined : await documentOf(vscode.l10n.t("Current code"), before);
+  const proposed = await documentOf(t("Proposed code"), source);
+  const current = before === undefined ? undefined : await documentOf(t("Current code"), before);
   let decide: (approved: boolean) => void = () => {};
   const decision = new Promise<boolean>((resolve) => (decide = resolve));
   signal?.addEventListener("abort", () => decide(false));

@@ -1,21 +1,19 @@
-// What the core words through `@vscode/l10n` follows the editor's language, but what a model reads stays English.
+// Makes `t` follow the editor's language. It is imported first, since some modules word their constants on load.
 import { config } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { translationFor } from "../panels/translation";
 
-const contents = { ...translationFor(vscode.env.language).strings, ...vscode.l10n.bundle };
+const contents = vscode.l10n.bundle ?? {};
+config({ contents });
 
-export function useEditorLanguage(): void {
-  config({ contents });
-}
+/** `lang` is the language that the strings are really in: English, unless we have a translation. */
+export const translation = { lang: vscode.l10n.bundle ? "zh-CN" : "en", strings: contents };
 
-export function inEnglish<Args extends unknown[], Result>(write: (...args: Args) => Result) {
-  return (...args: Args): Result => {
-    config({ contents: {} });
-    try {
-      return write(...args);
-    } finally {
-      useEditorLanguage();
-    }
-  };
+/** For text that a model reads. */
+export function inEnglish<Result>(write: () => Result): Result {
+  config({ contents: {} });
+  try {
+    return write();
+  } finally {
+    config({ contents });
+  }
 }

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { ArtifactVersion, StepId } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
@@ -10,11 +10,11 @@ import { oneLine } from "./plainText";
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
 
 export function runTitle({ name, rehearsal }: RunSummary): string {
-  return rehearsal ? vscode.l10n.t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
+  return rehearsal ? t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
 }
 
 export function progressWords({ total, done, failed }: RunSummary["asks"]): string {
-  return joined(total > 0 && `${done}/${total}`, failed > 0 && vscode.l10n.t("{0} failed", failed));
+  return joined(total > 0 && `${done}/${total}`, failed > 0 && t("{0} failed", failed));
 }
 
 /** Goes beside `runTitle`, which is what labels a rehearsal. */
@@ -32,35 +32,33 @@ export function elapsedWords(summary: RunSummary): string {
 }
 
 export function budgetWords({ maxRequests, maxTokens }: Budget): string {
-  return vscode.l10n.t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
+  return t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
 }
 
 /** Why a run ended early. A journal's messages are English, so a budget is worded afresh. */
 export function causeWords({ error, reason, origin, settings }: RunState): string {
   if (reason !== "budget") return error?.message ?? "";
   return origin?.rehearsal
-    ? vscode.l10n.t(
-        "It reached a rehearsal's cap on steps. A loop may never end on sample answers and skipped commands.",
-      )
-    : vscode.l10n.t("It reached its budget of {0}.", budgetWords(settings));
+    ? t("It reached a rehearsal's cap on steps. A loop may never end on sample answers and skipped commands.")
+    : t("It reached its budget of {0}.", budgetWords(settings));
 }
 
 export function subagentOf(state: RunState, nodeId: StepId): string {
   const input = state.steps[nodeId]?.input;
-  if (input && input.kind !== "ask") return vscode.l10n.t("The script");
-  return oneLine((input && state.subagents[input.actorId]?.name) || vscode.l10n.t("A subagent"), 60);
+  if (input && input.kind !== "ask") return t("The script");
+  return oneLine((input && state.subagents[input.actorId]?.name) || t("A subagent"), 60);
 }
 
 export const WANTS: Record<PermissionRequest["action"], string> = {
-  command: vscode.l10n.t("wants to run a command"),
-  outsideWorkspace: vscode.l10n.t("wants a path outside the workspace"),
-  secret: vscode.l10n.t("wants a file that may hold secrets"),
-  protectedWrite: vscode.l10n.t("wants to write a protected file"),
+  command: t("wants to run a command"),
+  outsideWorkspace: t("wants a path outside the workspace"),
+  secret: t("wants a file that may hold secrets"),
+  protectedWrite: t("wants to write a protected file"),
 };
 
 export function needWords(state: RunState, need: Question | PermissionRequest): string {
   const who = subagentOf(state, need.nodeId);
-  return "question" in need ? vscode.l10n.t("{0} asks", who) : `${who} ${WANTS[need.action]}`;
+  return "question" in need ? t("{who} asks", { who }) : `${who} ${WANTS[need.action]}`;
 }
 
 export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
@@ -76,6 +74,6 @@ export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
 
 /** The first few, so that a dialog's buttons stay on the screen. */
 export function someOf(texts: string[], separator: string, limit = 10): string {
-  const more = texts.length > limit ? [vscode.l10n.t("and {0} more", texts.length - limit)] : [];
+  const more = texts.length > limit ? [t("and {0} more", texts.length - limit)] : [];
   return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
 }

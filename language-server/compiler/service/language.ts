@@ -1,6 +1,6 @@
 import { config } from "@vscode/l10n";
 import ts from "typescript";
-import chinese from "../../../l10n/compiler.l10n.zh-cn.json";
+import chinese from "../../../l10n/bundle.l10n.zh-cn.json";
 import { TYPESCRIPT_CHINESE } from "../lib.generated";
 
 /** Sets the language of our messages and of TypeScript's. Any but Simplified Chinese leaves them English. */

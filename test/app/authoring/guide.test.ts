@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { RESULT_BYTES } from "../../../extension/app/tools/runText";
 import { resolveArgs } from "../../../extension/protocol/args";
-import { approvalHash } from "../../../extension/runs/approval";
 import { compile } from "../../../language-server/compiler";
 import { launchOf } from "../../support/launch";
 import { project } from "../../support/project";
@@ -24,7 +23,7 @@ test.each(examples)("the example %s checks clean and rehearses to a report", asy
   expect(check.diagnostics).toEqual([]);
   const p = await project({ "src/a.js": "try { a(); } catch {}" });
   const launch = { ...launchOf(runnable!), args: resolveArgs(check.header, {}).args, rehearsal: true };
-  const state = await (await p.openRuns().start(launch, approvalHash(launch))).settled;
+  const state = await (await p.openRuns().start(launch)).settled;
   expect(state).toMatchObject({
     status: "completed",
     asks: { failed: 0 },

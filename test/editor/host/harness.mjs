@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { approvalHash } from "../../../extension/runs/approval.ts";
 import { ScriptedModel } from "../scriptedModel.mjs";
 import { writeFiles } from "../workspace.mjs";
 
@@ -41,7 +40,7 @@ export async function start(source, settings = {}) {
     rehearsal: false,
     settings: { ...(await services.defaultSettings(folder)), model: "scripted/large", ...settings },
   };
-  return services.launch(folder, launch, approvalHash(launch));
+  return services.launch(folder, launch);
 }
 
 export const finish = async (source, settings) => (await start(source, settings)).settled;

@@ -9,7 +9,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { httpModels } from "../../../extension/models/httpModels";
 import { DEFAULT_SETTINGS } from "../../../extension/protocol/settings";
 import type { Launch, OwnedRun } from "../../../extension/runs/api";
-import { approvalHash } from "../../../extension/runs/approval";
 import { openRuns } from "../../../extension/runs/runs";
 import { modelServer } from "../../support/modelServer";
 import { type Expected, STORED_RUNS, storedRunModel } from "./storedRuns";
@@ -33,11 +32,10 @@ log("x".repeat(140_000));
 const review = await writer.ask<{ remembersPlan: boolean; read: boolean }>("<<review>>");
 return [notes, missing, aside, version, review, await agent("closer").ask("<<${lastAsk}>>")];`;
 
-function launch(lastAsk: string): [Launch, string] {
+function launch(lastAsk: string): Launch {
   const script = compile({ source: source(lastAsk), lower: true }).runnable;
   const settings = { ...DEFAULT_SETTINGS, model: "scripted" };
-  const approved = { name: "stored", script, args: {}, settings, rehearsal: false };
-  return [approved, approvalHash(approved)];
+  return { name: "stored", script, args: {}, settings, rehearsal: false };
 }
 
 async function main() {
@@ -79,11 +77,11 @@ async function main() {
     return runId;
   }
 
-  const start = () => runs.start(...launch("close"));
+  const start = () => runs.start(launch("close"));
   const finished = await store("finished", start);
   await store("killed-mid-ask", start, "review");
   await store("stopped-resumed-killed", start, "close", true);
-  await store("amended-killed", () => runs.amend(finished, ...launch("close anew")), "close anew");
+  await store("amended-killed", () => runs.amend(finished, launch("close anew")), "close anew");
   fs.writeFileSync(path.join(target, "expected.json"), JSON.stringify(expected, undefined, 2) + "\n");
   server.close();
   fs.rmSync(base, { recursive: true });
