@@ -3,7 +3,7 @@ import type { AgentEvent, PermissionDecision } from "../protocol/agentEvents";
 import type { AgentPort, AskResult } from "../protocol/ask";
 import type { EventBody, RunEvent } from "../protocol/events";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
-import type { Usage } from "../protocol/state/runState";
+import type { Usage } from "../protocol/usage";
 import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
 import type { World } from "../workspace/world";

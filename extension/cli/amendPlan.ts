@@ -1,6 +1,6 @@
 import type { AmendPlan, PlannedStep } from "../protocol/reuse";
 import { permissionWords, reasonWords } from "../wording/reuse";
-import { addUsage, noUsage } from "../protocol/state/runState";
+import { addUsage, noUsage } from "../protocol/usage";
 import { formatUsage, plural } from "../wording/words";
 import { labelled, oneLine } from "./terminal";
 

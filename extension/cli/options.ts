@@ -17,6 +17,11 @@ function wholeNumber(least: number) {
   };
 }
 
+function dollars(text: string): number {
+  if (/^\$?(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("It must be an amount of US dollars, such as 5 or 0.50.");
+}
+
 export function seconds(text: string): number {
   if (Number(text) >= 1 && Number(text) <= 600) return Number(text);
   throw new InvalidArgumentError("It must be a number of seconds from 1 to 600.");
@@ -37,6 +42,7 @@ export function withRunFlags(command: Command): Command {
     .option("--concurrency <n>", "asks at once (default: 8)", wholeNumber(1))
     .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))
     .option("--max-tokens <n>", "tokens for the whole run (default: 2,000,000)", wholeNumber(0))
+    .option("--max-cost <usd>", "dollars for the whole run, where the price is known (default: 20)", dollars)
     .option("--read-only", "subagents may change nothing")
     .option(
       "--allow-command <program>",

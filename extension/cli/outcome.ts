@@ -1,8 +1,9 @@
 import path from "node:path";
 import type { ArtifactVersion } from "../protocol/events";
-import { addUsage, leftOverPaths, pathsOf, type RunState } from "../protocol/state/runState";
+import { addUsage, tokensAgainstBudget } from "../protocol/usage";
+import { leftOverPaths, pathsOf, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
-import { formatDuration, formatUsage, plural, statusWords } from "../wording/words";
+import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
 import { labelled, oneLine, paint, plain } from "./terminal";
 import { shortId } from "./workspaceRuns";
 
@@ -33,6 +34,7 @@ export function describeOutcome(
   const leftOver = status === "completed" || status === "errored" ? leftOverPaths(state) : [];
   const rows = labelled([
     ...moreRows,
+    ["Waiting", summary.providerWait ? [waitWords(summary.providerWait, Date.now())] : []],
     [status === "errored" ? "Error" : "Cause", describeError(state)],
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
@@ -84,10 +86,11 @@ function describeError({ error, origin }: RunState): string[] {
 
 function nextSteps({ runId, status, reason, settings, usage, changes, origin }: RunState): string[] {
   const raise = (flag: string, spent: number, cap: number) =>
-    spent >= cap ? ` ${flag} ${Math.max(spent, 1) * 2}` : "";
+    spent >= cap ? ` ${flag} ${Math.ceil(Math.max(spent, 1) * 2)}` : "";
   const budget =
     raise("--max-requests", usage.requests, settings.maxRequests) +
-    raise("--max-tokens", usage.tokens, settings.maxTokens);
+    raise("--max-tokens", tokensAgainstBudget(usage), settings.maxTokens) +
+    raise("--max-cost", usage.costUsd ?? 0, settings.maxCost);
   const resumable =
     status === "stopped" && reason !== "superseded" && !(origin?.rehearsal && reason === "budget");
   return [

@@ -1,6 +1,6 @@
 import { hasAsks } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
-import { commandsOf, formatCount, plural } from "../wording/words";
+import { budgetWords, commandsOf, formatCount } from "../wording/words";
 import type { Launch } from "../runs/api";
 import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
 
@@ -8,7 +8,7 @@ import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
 export function describePlan({ name, script, args, settings, rehearsal }: Launch): string {
   const paid = !rehearsal && hasAsks(script);
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
-  const { model, modelMap, maxRequests, maxTokens, concurrency } = settings;
+  const { model, modelMap, concurrency } = settings;
   const named = script.models.map((id) => (Object.hasOwn(modelMap, id) ? `${id} → ${modelMap[id]}` : id));
   const commands = commandsOf(script);
   const title = [paint("bold", oneLine(name)), oneLine(script.header?.description ?? "", 200)];
@@ -19,12 +19,7 @@ export function describePlan({ name, script, args, settings, rehearsal }: Launch
     ["Commands", commands.length > 0 ? commands : ["none"]],
     ["Model", ifPaid([...(model ? [model] : []), ...named].join(", "))],
     ["Subagents", ifPaid(...describePermissions(settings))],
-    [
-      "Budget",
-      ifPaid(
-        `${plural(maxRequests, "request")}, ${plural(maxTokens, "token")}, ${formatCount(concurrency)} at once`,
-      ),
-    ],
+    ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],
     ["Delivers", script.artifacts.map(({ id, kind, title }) => `${oneLine(title ?? id)} (${kind})`)],
   ]);
   return `${title.filter(Boolean).join(": ")}\n${rows}\n`;

@@ -3,14 +3,16 @@ import { messageOf } from "../base/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
-import { formatDuration, formatUsage } from "../wording/words";
+import { formatDuration, formatUsage, waitWords } from "../wording/words";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor, nameOf } from "./eventLines";
 import { describeOutcome } from "./outcome";
-import { EXIT, hasKeyboard, paint, plain, print, printAside, prompt } from "./terminal";
+import { EXIT, hasKeyboard, oneLine, paint, plain, print, printAside, prompt } from "./terminal";
 import { leaveWasmUnoptimised } from "./wasmTiering";
 
 const STATUS_REFRESH_MS = 250;
+/** Many asks wait for one cause, and retry often at first. */
+const REPEAT_WAIT_MS = 5000;
 const CLEAR_LINE = "\r\x1b[2K";
 const ACTIONS: Record<PermissionRequest["action"], string> = {
   command: "run",
@@ -43,6 +45,7 @@ class RunView {
   private unwritten = "";
   private asking: { id: string; withdraw: AbortController } | undefined;
   private readonly asked = new Set<string>();
+  private readonly waitsShownAt = new Map<string, number>();
   private ticker: NodeJS.Timeout | undefined;
 
   constructor(
@@ -52,7 +55,7 @@ class RunView {
 
   readonly show = (events: RunEvent[], state: RunState): void => {
     for (const event of events) {
-      const line = this.json ? JSON.stringify(event) : lineFor(event, state);
+      const line = this.json ? JSON.stringify(event) : (this.waitLine(event) ?? lineFor(event, state));
       if (line !== undefined) this.unwritten += line + "\n";
     }
     const isOpen = (id: string) =>
@@ -64,6 +67,16 @@ class RunView {
     }
     this.write(state);
   };
+
+  private waitLine(event: RunEvent): string | undefined {
+    if (event.type !== "node-waiting" || event.waitingFor !== "provider") return undefined;
+    const { detail: cause = "", retryAt, at } = event;
+    // Numbers are left out, since a provider's message may count tokens or name the request.
+    const kind = cause.slice(0, 80).replace(/\d+/g, "");
+    if (at - (this.waitsShownAt.get(kind) ?? 0) < REPEAT_WAIT_MS) return undefined;
+    this.waitsShownAt.set(kind, at);
+    return paint("yellow", `  ${oneLine(waitWords({ cause, retryAt }, at), 300)}`);
+  }
 
   private write(state: RunState): void {
     const running = state.status === "running";

@@ -16,6 +16,7 @@ export interface RunFlags {
   concurrency?: number;
   maxRequests?: number;
   maxTokens?: number;
+  maxCost?: number;
   readOnly?: boolean;
   allowCommand?: string[];
 }
@@ -55,6 +56,7 @@ export function settingsFrom(flags: RunFlags, base: RunSettings): RunSettings {
     concurrency: flags.concurrency ?? base.concurrency,
     maxRequests: flags.maxRequests ?? base.maxRequests,
     maxTokens: flags.maxTokens ?? base.maxTokens,
+    maxCost: flags.maxCost ?? base.maxCost,
     readOnly: flags.readOnly ?? base.readOnly,
     allowedCommands: [...new Set([...base.allowedCommands, ...(flags.allowCommand ?? [])])],
   };

@@ -25,6 +25,11 @@ function settingsOf(folder: vscode.WorkspaceFolder) {
     concurrency: count("concurrency"),
     maxRequests: count("budget.maxRequests"),
     maxTokens: count("budget.maxTokens"),
+    maxCost: read<number>(
+      "budget.maxCost",
+      (value) => typeof value === "number" && value > 0,
+      t("an amount above 0"),
+    ),
     readOnly: read<boolean>("readOnly", (value) => typeof value === "boolean", t("true or false")),
     allowedCommands: names("allowedCommands"),
     externalTools: names("externalTools"),

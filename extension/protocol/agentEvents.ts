@@ -1,5 +1,6 @@
 import type { ToolCall } from "./model";
 import type { Violation } from "../base/schema";
+import type { RequestUsage } from "./usage";
 import type { FileChange, Observation } from "./world";
 
 /** One addition to a subagent's conversation. */
@@ -43,15 +44,21 @@ export type WaitingFor = "provider" | "answer" | "permission";
 /** The events that the subagent layer records. */
 export type AgentEvent =
   | { type: "node-progress"; nodeId: string; actorId: string; entry: TranscriptEntry }
-  | { type: "node-waiting"; nodeId: string; waitingFor: WaitingFor; detail?: string }
+  | { type: "node-waiting"; nodeId: string; waitingFor: WaitingFor; detail?: string; retryAt?: number }
   | { type: "node-executing"; nodeId: string }
   | { type: "node-repairing"; nodeId: string; violations: Violation[] }
   | { type: "node-nudged"; nodeId: string }
   /** Intent, with an estimate of its input. The node's next `usage-updated` or `request-refused` closes it. */
-  | { type: "request-sent"; nodeId: string; model: string; tokens: number }
+  | { type: "request-sent"; nodeId: string; model: string; tokens: number; costUsd?: number }
   | { type: "request-refused"; nodeId: string }
-  /** One paid request. */
-  | { type: "usage-updated"; nodeId: string; model: string; tokens: number; estimated?: boolean }
+  /** One paid request. `tokens` is the sum of the three kinds. */
+  | ({
+      type: "usage-updated";
+      nodeId: string;
+      model: string;
+      tokens: number;
+      estimated?: boolean;
+    } & Partial<RequestUsage>)
   | ({ type: "file-changed"; nodeId: string } & FileChange)
   | ({ type: "escalation-raised" } & Question)
   | { type: "escalation-resolved"; questionId: string; answer: string }

@@ -1,5 +1,6 @@
 import type { StepId } from "./events";
-import type { RunChange, Usage } from "./state/runState";
+import type { Usage } from "./usage";
+import type { RunChange } from "./state/runState";
 
 export type CommandChoice = "run" | "keep";
 

@@ -10,6 +10,8 @@ export interface Permissions {
 export interface Budget {
   maxRequests: number;
   maxTokens: number;
+  /** In US dollars. It counts only the requests whose price is known. */
+  maxCost: number;
 }
 
 export interface RunSettings extends Permissions, Budget {
@@ -25,6 +27,7 @@ export const DEFAULT_SETTINGS: RunSettings = {
   concurrency: 8,
   maxRequests: 200,
   maxTokens: 2_000_000,
+  maxCost: 20,
   readOnly: false,
   allowedCommands: [],
   externalTools: [],

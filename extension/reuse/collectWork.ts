@@ -1,5 +1,6 @@
 import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from "../protocol/events";
-import { addUsage, changeIdOf, noUsage, type RunState } from "../protocol/state/runState";
+import { addUsage, noUsage } from "../protocol/usage";
+import { changeIdOf, type RunState } from "../protocol/state/runState";
 import type { Observation } from "../protocol/world";
 import { CommandEditLog, type Ending } from "./commandEdits";
 import {

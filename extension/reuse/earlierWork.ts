@@ -1,7 +1,7 @@
 import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Subagent, StepInput, Outcome } from "../protocol/events";
 import { canonicalJson } from "../base/json";
-import type { Usage } from "../protocol/state/runState";
+import type { Usage } from "../protocol/usage";
 import type { JsonSchema } from "../base/schema";
 import type { Permissions } from "../protocol/settings";
 import type { FileChange, Observation, WorldCall } from "../protocol/world";

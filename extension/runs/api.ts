@@ -52,7 +52,10 @@ export type ControlRequest =
   | { kind: "fillValue"; holeId: SiteId; value: Json }
   /** `script` is the run's script, whose hash is `baseHash`, with the hole filled. The user has confirmed it. */
   | { kind: "fillCode"; holeId: SiteId; baseHash: string; script: RunnableScript }
-  | { kind: "retune"; settings: Partial<Pick<RunSettings, "concurrency" | "maxRequests" | "maxTokens">> };
+  | {
+      kind: "retune";
+      settings: Partial<Pick<RunSettings, "concurrency" | "maxRequests" | "maxTokens" | "maxCost">>;
+    };
 
 /** Events in order, each once, and the state after them. The state is updated in place. */
 export type RunListener = (events: RunEvent[], state: RunState) => void;

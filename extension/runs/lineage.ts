@@ -2,7 +2,7 @@ import { Blobs } from "../runtime/journal/blobs";
 import { wholeLines } from "../runtime/journal/format";
 import type { EventBody } from "../protocol/events";
 import type { CommandChoices } from "../protocol/reuse";
-import { addUsage, noUsage } from "../protocol/state/runState";
+import { addUsage, noUsage } from "../protocol/usage";
 import { collectWork } from "../reuse/collectWork";
 import { withEditsTrusted } from "../reuse/commandEdits";
 import type { EarlierStep, EarlierWork } from "../reuse/earlierWork";

@@ -25,7 +25,7 @@ export async function checkedSettings(
   return run.rehearsal ? settings : withModelsResolved(run.script, settings, models);
 }
 
-export function checkLimits({ concurrency, maxRequests, maxTokens }: RunSettings): void {
+export function checkLimits({ concurrency, maxRequests, maxTokens, maxCost }: RunSettings): void {
   const atLeast = (name: string, value: number, least: number) => {
     if (Number.isSafeInteger(value) && value >= least) return;
     throw new Refusal(`${name} must be a whole number, ${least} or more.`);
@@ -33,6 +33,8 @@ export function checkLimits({ concurrency, maxRequests, maxTokens }: RunSettings
   atLeast("The concurrency", concurrency, 1);
   atLeast("The request budget", maxRequests, 0);
   atLeast("The token budget", maxTokens, 0);
+  if (!(maxCost >= 0 && maxCost < Infinity))
+    throw new Refusal("The cost budget must be an amount, 0 or more.");
 }
 
 /**

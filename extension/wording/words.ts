@@ -1,7 +1,9 @@
 // English unless the process has configured a translation, which the CLI never does.
 import { t } from "@vscode/l10n";
 import type { StopReason } from "../protocol/events";
-import type { Usage } from "../protocol/state/runState";
+import type { Usage } from "../protocol/usage";
+import type { ProviderWait } from "../protocol/state/runState";
+import type { Budget } from "../protocol/settings";
 import type { ScriptManifest } from "../protocol/script";
 import type { RunSummary } from "../protocol/state/summary";
 import type { WorldCall } from "../protocol/world";
@@ -55,9 +57,54 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
 }
 
-export function formatUsage({ requests, tokens, estimated }: Usage): string {
-  const counts = [plural(requests, "request"), plural(tokens, "token")];
-  return estimated ? t("{0}, {1} (estimated)", ...counts) : t("{0}, {1}", ...counts);
+/** Cents would show a cheap request as free, so a small amount keeps two significant digits. */
+export function formatMoney(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return "<$0.0001";
+  const decimals = usd > 0 && usd < 0.1 ? Math.min(4, 1 - Math.floor(Math.log10(usd))) : 2;
+  const [whole = "", fraction = ""] = usd.toFixed(decimals).split(".");
+  return `$${formatCount(Number(whole))}.${fraction.replace(/(?<=\d\d)0+$/, "")}`;
+}
+
+/** A price that is not known is never shown as zero. */
+export function formatCost({ costUsd, requests, pricedRequests = 0 }: Usage): string {
+  if (costUsd === undefined) return requests === 0 ? formatMoney(0) : t("cost unknown");
+  return pricedRequests < requests ? t("{0} + unknown", formatMoney(costUsd)) : formatMoney(costUsd);
+}
+
+/** What the provider's cache saved: a share of the cost where that is known, or else of the input. */
+export function formatCaching(usage: Usage): string | undefined {
+  const { costUsd = 0, cacheSavingUsd, cachedTokens = 0, inputTokens = 0 } = usage;
+  const percent = (part: number, rest: number) => Math.floor((100 * part) / (part + rest));
+  if (cacheSavingUsd && cacheSavingUsd > 0) return t("caching saved {0}%", percent(cacheSavingUsd, costUsd));
+  return cachedTokens > 0 ? t("{0}% of input cached", percent(cachedTokens, inputTokens)) : undefined;
+}
+
+export function formatUsage(usage: Usage): string {
+  const tokens = plural(usage.tokens, "token");
+  return [
+    plural(usage.requests, "request"),
+    usage.estimated ? t("{0} (estimated)", tokens) : tokens,
+    usage.requests > 0 && formatCost(usage),
+    formatCaching(usage),
+  ]
+    .filter((part) => typeof part === "string")
+    .reduce((left, right) => t("{0}, {1}", left, right));
+}
+
+export function budgetWords({ maxRequests, maxTokens, maxCost }: Budget): string {
+  return t(
+    "{0}, {1} or {2}",
+    plural(maxRequests, "request"),
+    plural(maxTokens, "token"),
+    formatMoney(maxCost),
+  );
+}
+
+/** When a waiting ask tries again, and why it waits. */
+export function waitWords({ cause, retryAt }: ProviderWait, now: number): string {
+  if (retryAt === undefined) return t("Waiting for another request to end: {0}", cause);
+  const seconds = Math.max(1, Math.ceil((retryAt - now) / 1000));
+  return t("Next try in {0}: {1}", seconds < 10 ? t("{0}s", seconds) : formatDuration(seconds * 1000), cause);
 }
 
 /** Spells out the marks that reorder text, so that code reads as it runs. */

@@ -22,7 +22,7 @@ test("a subagent keeps its conversation, and each request extends the one before
     expect(later.messages.slice(0, earlier.messages.length)).toEqual(earlier.messages);
     expect(later.tools).toEqual(earlier.tools);
   }
-  expect(r.state.usage).toEqual({ requests: 3, tokens: 300, estimated: false });
+  expect(r.state.usage).toMatchObject({ requests: 3, tokens: 300, estimated: false });
 });
 
 test("a persona's model goes through the map, and its level becomes the effort", async () => {

@@ -99,6 +99,6 @@ test("shared wording follows the language, and a script's braces stay as they ar
   config({ contents: bundle });
   expect(statusWords(summary)).toBe("出错，2 个任务失败：no {0} $&");
   expect(formatUsage({ requests: 1, tokens: 1200, estimated: true })).toBe(
-    "1 次请求，1,200 个 token（估算）",
+    "1 次请求，1,200 个 token（估算），费用未知",
   );
 });

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
 import { permissionWords, reasonWords } from "../../extension/wording/reuse";
-import { addUsage, noUsage } from "../../extension/protocol/state/runState";
+import { addUsage, noUsage } from "../../extension/protocol/usage";
 import { formatUsage, plural } from "../../extension/wording/words";
 import { Icon, Section } from "../components/controls";
 import { usePage } from "../components/paging";

@@ -5,7 +5,7 @@ import type { Step } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels/messages";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
-import { commandLine, plural } from "../../extension/wording/words";
+import { budgetWords, commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
 import { hueClass, traitsOf } from "../graph/CardView";
 import type { Card } from "../graph/diagram";
@@ -126,7 +126,7 @@ export function Deliverables({ script }: { script: ScriptManifest }) {
 
 /** What an approval grants, kept beside the button because the forms may be scrolled out of view. */
 export function Terms({ script, settings }: { script: ScriptManifest; settings: RunSettings }) {
-  const { readOnly, allowedCommands, externalTools, model, maxRequests, maxTokens } = settings;
+  const { readOnly, allowedCommands, externalTools, model } = settings;
   const granted = [...(readOnly ? [] : allowedCommands), ...externalTools];
   const hasAsks = script.sites.some(({ kind }) => kind === "ask" || kind === "hole");
   const terms = {
@@ -138,7 +138,7 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
       hasAsks && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),
     unlock: hasAsks && granted.length > 0 && t("May use {0}", listed(granted)),
     sparkle: hasAsks && model,
-    dashboard: hasAsks && t("Up to {0}, {1}", plural(maxRequests, "request"), plural(maxTokens, "token")),
+    dashboard: hasAsks && t("Up to {0}", budgetWords(settings)),
   };
   return (
     <ul class="workers terms" aria-label={t("Terms")}>

@@ -58,7 +58,8 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
               <input
                 {...control}
                 type="number"
-                min={1}
+                min={name === "maxCost" ? 0 : 1}
+                step={name === "maxCost" ? "any" : 1}
                 defaultValue={String(settings[name])}
                 onInput={(event) => onChange({ [name]: Number(event.currentTarget.value) })}
               />
@@ -66,7 +67,7 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
           </Field>
         ))}
       </div>
-      <p class="muted">{t("The run stops at either budget, and can be resumed.")}</p>
+      <p class="muted">{t("The run stops at the first budget that it reaches, and can be resumed.")}</p>
     </Section>
   );
 }

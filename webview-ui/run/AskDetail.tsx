@@ -3,13 +3,13 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { StepId, Outcome, RunEvent } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/base/json";
 import type { StepState, StepStatus } from "../../extension/protocol/state/runState";
-import { formatDuration, plural } from "../../extension/wording/words";
+import { formatCaching, formatCost, formatDuration, plural } from "../../extension/wording/words";
 import { Button, Icon, IconButton, Notice, Section } from "../components/controls";
 import { Preformatted } from "../components/Markdown";
 import { Disclosure } from "../components/paging";
 import { Value } from "../components/Value";
 import { send, useMessage } from "../host";
-import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent, tokenCount } from "./stepWords";
+import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent, tokenWords } from "./stepWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
 
@@ -38,7 +38,9 @@ function costOf(step: StepState, run: RunModel): string[] {
   ];
   const { usage, model, repairs, phase } = step;
   const spend =
-    usage.requests > 0 ? [plural(usage.requests, "request"), t("{0} tokens", tokenCount(usage)), model] : [];
+    usage.requests > 0
+      ? [plural(usage.requests, "request"), tokenWords(usage), formatCost(usage), formatCaching(usage), model]
+      : [];
   return [
     step.status !== "queued" && step.status !== "running" && stepStatusWords(step),
     step.reused && t("reused from an earlier run"),

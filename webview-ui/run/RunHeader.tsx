@@ -2,12 +2,22 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { RunState } from "../../extension/protocol/state/runState";
 import { type RunSummary, summarise } from "../../extension/protocol/state/summary";
-import { formatCount, formatDuration, formatUsage, plural, statusWords } from "../../extension/wording/words";
+import { tokensAgainstBudget } from "../../extension/protocol/usage";
+import {
+  formatCaching,
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatMoney,
+  formatUsage,
+  plural,
+  statusWords,
+} from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";
 import { StatusBar } from "../graph/CardView";
 import { countsInWords } from "../graph/progress";
 import { send } from "../host";
-import { tokenCount } from "./stepWords";
+import { tokenCount, tokenWords } from "./stepWords";
 import { RunActions } from "./RunActions";
 import type { RunModel } from "./RunModel";
 
@@ -23,9 +33,19 @@ function lookOf({ status, needsYou, asks }: RunSummary) {
   return status === "completed" && asks.failed > 0 ? { name: "warning", tone: "warning" } : RUN_LOOKS[status];
 }
 
-function Meter({ label, figure, children }: { label: string; figure: string; children: ComponentChildren }) {
+function Meter({
+  label,
+  figure,
+  hint,
+  children,
+}: {
+  label: string;
+  figure: string;
+  hint?: string;
+  children: ComponentChildren;
+}) {
   return (
-    <div class="meter">
+    <div class="meter" title={hint}>
       <div class="row">
         <span class="muted">{label}</span>
         <strong>{figure}</strong>
@@ -37,18 +57,20 @@ function Meter({ label, figure, children }: { label: string; figure: string; chi
 
 function Spend({
   label,
-  shown,
+  figure,
+  hint,
   used,
   budget,
 }: {
   label: string;
-  shown: string;
+  figure: string;
+  hint?: string;
   used: number;
   budget: number;
 }) {
   const share = Math.min(1, used / budget);
   return (
-    <Meter label={label} figure={t("{0} of {1}", shown, formatCount(budget))}>
+    <Meter label={label} figure={figure} hint={hint}>
       <span
         class="status-bar"
         role="meter"
@@ -94,6 +116,7 @@ export function RunHeader({ run }: { run: RunModel }) {
   const { status, usage, settings } = state;
   const summary = summarise(state);
   const { done, total, failed } = summary.asks;
+  const [tokens, caching] = [tokensAgainstBudget(usage), formatCaching(usage)];
   const progress = [done, total].map(formatCount);
   return (
     <header>
@@ -110,6 +133,7 @@ export function RunHeader({ run }: { run: RunModel }) {
                 {status === "running" && state.phase && ` · ${state.phase}`}
               </span>
               {` · ${formatDuration(run.elapsed)}`}
+              {caching && ` · ${caching}`}
             </span>
           </p>
         </div>
@@ -132,15 +156,27 @@ export function RunHeader({ run }: { run: RunModel }) {
           <>
             <Spend
               label={t("Requests")}
-              shown={formatCount(usage.requests)}
+              figure={t("{0} of {1}", formatCount(usage.requests), formatCount(settings.maxRequests))}
               used={usage.requests}
               budget={settings.maxRequests}
             />
             <Spend
               label={t("Tokens")}
-              shown={tokenCount(usage)}
-              used={usage.tokens}
+              figure={t("{0} of {1}", tokenCount(tokens, usage), formatCount(settings.maxTokens))}
+              hint={t("{0}. A cached token counts a tenth.", tokenWords(usage))}
+              used={tokens}
               budget={settings.maxTokens}
+            />
+            <Spend
+              label={t("Cost")}
+              figure={
+                usage.costUsd === undefined && usage.requests > 0
+                  ? t("Unknown")
+                  : t("{0} of {1}", formatCost(usage), formatMoney(settings.maxCost))
+              }
+              hint={t("The budget counts the requests whose price is known.")}
+              used={usage.costUsd ?? 0}
+              budget={settings.maxCost}
             />
           </>
         )}

@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import { leftOverPaths, type RunState } from "../../extension/protocol/state/runState";
-import { plural, withControlsShown } from "../../extension/wording/words";
+import { providerWaitOf } from "../../extension/protocol/state/summary";
+import { plural, waitWords, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
 import { stepTitle } from "./stepWords";
@@ -43,6 +44,7 @@ export function RunNotices({ state }: { state: RunState }) {
     return !step || step.input.kind === "question" ? t("The script") : stepTitle(step, state);
   };
   const leftOver = state.status === "running" || state.successor ? [] : leftOverPaths(state);
+  const wait = providerWaitOf(state);
   const { error } = state;
   const line = error?.line;
   const revealLine = (line: number) =>
@@ -66,6 +68,11 @@ export function RunNotices({ state }: { state: RunState }) {
       ))}
       {prompts.length > PROMPTS_SHOWN && (
         <p class="muted">{t("And {0} more after these.", prompts.length - PROMPTS_SHOWN)}</p>
+      )}
+      {wait && (
+        <Notice kind="warning">
+          <div class="clamp">{withControlsShown(waitWords(wait, Date.now()))}</div>
+        </Notice>
       )}
       {state.stalled && (
         <Notice kind="warning">

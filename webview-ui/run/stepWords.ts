@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import { exitCodeOf } from "../../extension/protocol/panels/messages";
-import type { StepState, StepStatus, RunState, Usage } from "../../extension/protocol/state/runState";
+import type { Usage } from "../../extension/protocol/usage";
+import type { StepState, StepStatus, RunState } from "../../extension/protocol/state/runState";
 import { describeCall, formatCount } from "../../extension/wording/words";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";
@@ -42,8 +43,20 @@ export function stepStatusWords(step: StepState): string {
   return step.waitingFor ? WAITS[step.waitingFor] : STATUS_LOOKS[step.status].word;
 }
 
-export function tokenCount({ tokens, estimated }: Usage): string {
+export function tokenCount(tokens: number, { estimated }: Usage): string {
   return `${estimated ? "≈" : ""}${formatCount(tokens)}`;
+}
+
+export function tokenWords(usage: Usage): string {
+  const { tokens, inputTokens = 0, cachedTokens = 0, outputTokens = 0 } = usage;
+  const total = t("{0} tokens", tokenCount(tokens, usage));
+  // Runs stored in journal format 1 have only the total.
+  if (inputTokens + cachedTokens + outputTokens !== tokens) return total;
+  return t(
+    "{0} ({1} in, {2} cached, {3} out)",
+    total,
+    ...[inputTokens, cachedTokens, outputTokens].map(formatCount),
+  );
 }
 
 export interface Span {

@@ -4,7 +4,7 @@ import { Refusal } from "../../protocol/errors";
 import type { Json } from "../../base/json";
 import type { RunState } from "../../protocol/state/runState";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
-import { describeCall, formatUsage, statusWords } from "../../wording/words";
+import { describeCall, formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
 import { openHoles } from "../fill";
 import { argsSignature } from "../scripts/scriptFacts";
@@ -51,12 +51,14 @@ export function runLine(summary: RunSummary): string {
 
 function overview(state: RunState): string {
   const { origin, error, phase, phases, subagents, artifacts, changes, permissionRequests, logs } = state;
+  const summary = summarise(state);
   const row = (label: string, items: (string | undefined)[]) => {
     const text = [...new Set(items)].filter(Boolean).join("; ");
     return text ? [`${label}: ${clip(text, 400)}`] : [];
   };
   return [
-    runLine(summarise(state)),
+    runLine(summary),
+    ...row("Waiting", [summary.providerWait && waitWords(summary.providerWait, Date.now())]),
     ...row("Script", [origin?.scriptPath]),
     ...row("Error", [
       error && `${error.code}${error.line ? ` at line ${error.line}` : ""}: ${error.message}`,

@@ -23,10 +23,11 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   const { runs, runId } = await findRun(run);
   const { state } = await runs.load(runId);
   const launch = successorOf(state, file, flags);
-  const { concurrency, maxRequests, maxTokens } = flags;
-  const retunes = state.status === "running" && (concurrency ?? maxRequests ?? maxTokens) !== undefined;
+  const { concurrency, maxRequests, maxTokens, maxCost } = flags;
+  const retunes =
+    state.status === "running" && (concurrency ?? maxRequests ?? maxTokens ?? maxCost) !== undefined;
   if (retunes && !flags.plan && differsOnlyInLimits(launch, state)) {
-    await runs.control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
+    await runs.control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens, maxCost } });
     if (flags.json) printJson({ type: "run-caps-changed", runId, settings: launch.settings });
     else print(`Retuned ${runId}, which goes on running.`);
     return EXIT.ok;

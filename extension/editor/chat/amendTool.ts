@@ -26,6 +26,7 @@ interface AmendInput extends SettingsInput {
   name?: string;
   max_requests?: number;
   max_tokens?: number;
+  max_cost?: number;
 }
 
 const SETTING_OF = {
@@ -33,15 +34,19 @@ const SETTING_OF = {
   subagent_model: "model",
   max_requests: "maxRequests",
   max_tokens: "maxTokens",
+  max_cost: "maxCost",
 } as const;
 
 /** The budget is part of what the user approved, so only they can raise it. */
 async function retune({ runs, summary }: LocatedRun, current: RunSettings, settings: Partial<RunSettings>) {
   const next = { ...current, ...settings };
-  const isRaised = next.maxRequests > current.maxRequests || next.maxTokens > current.maxTokens;
+  const isRaised =
+    next.maxRequests > current.maxRequests ||
+    next.maxTokens > current.maxTokens ||
+    next.maxCost > current.maxCost;
   if (isRaised && !(await confirmRaise(summary, current, next))) return DECLINED;
   await runs.control(summary.runId, { kind: "retune", settings });
-  return `The run goes on with ${next.concurrency} asks at once and a budget of ${next.maxRequests} requests and ${next.maxTokens} tokens.`;
+  return `The run goes on with ${next.concurrency} asks at once and a budget of ${next.maxRequests} requests, ${next.maxTokens} tokens or $${next.maxCost}.`;
 }
 
 /** `nulls` are the fields given as null, each of which goes back to the user's default. */
@@ -62,6 +67,7 @@ export async function amendWorkflow(
     ...(await settingsOf(services, input)),
     ...(maxRequests && { maxRequests }),
     ...(maxTokens && { maxTokens }),
+    ...(input.max_cost && { maxCost: input.max_cost }),
   };
   const changesSettings = Object.keys(settings).length > 0;
   const changesRun = script || path || name || (settings.model && settings.model !== state.settings.model);

@@ -2,9 +2,9 @@ import * as vscode from "vscode";
 import type { RunState } from "../../protocol/state/runState";
 import type { Budget } from "../../protocol/settings";
 import type { RunSummary } from "../../protocol/state/summary";
-import { formatUsage } from "../../wording/words";
+import { formatUsage, budgetWords } from "../../wording/words";
 import { confirm } from "../ui/notify";
-import { budgetWords, runTitle } from "../ui/words";
+import { runTitle } from "../ui/words";
 
 const FACTORS = [2, 5, 10];
 
@@ -13,6 +13,7 @@ export function raisedBudget({ settings, usage }: RunState, factor: number): Bud
   return {
     maxRequests: Math.max(settings.maxRequests, 1) * factor,
     maxTokens: Math.max(settings.maxTokens, usage.tokens, 1) * factor,
+    maxCost: Math.max(settings.maxCost, usage.costUsd ?? 0, 0.01) * factor,
   };
 }
 

@@ -157,11 +157,11 @@ export class Confirmation {
     return (await this.services.launch(folder, launch, predecessor)).runId;
   }
 
-  async #retune({ settings: { concurrency, maxRequests, maxTokens } }: Choices): Promise<string> {
+  async #retune({ settings: { concurrency, maxRequests, maxTokens, maxCost } }: Choices): Promise<string> {
     const runId = this.proposal.amends!;
     await (
       await this.#runs()
-    ).control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens } });
+    ).control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens, maxCost } });
     return runId;
   }
 }

@@ -2,12 +2,12 @@ import * as vscode from "vscode";
 import { leftOverPaths, type RunState } from "../../protocol/state/runState";
 import type { Budget } from "../../protocol/settings";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
-import { plural } from "../../wording/words";
+import { plural, budgetWords } from "../../wording/words";
 import { byHand } from "../ui/byHand";
 import { raisedBudget } from "../commands/budget";
 import { type Actions, command, notify } from "../ui/notify";
 import { oneLine } from "../ui/plainText";
-import { artifactTitle, budgetWords, causeWords, elapsedWords, latestArtifacts, runTitle } from "../ui/words";
+import { artifactTitle, causeWords, elapsedWords, latestArtifacts, runTitle } from "../ui/words";
 
 function completedWords({ inherited }: RunState, summary: RunSummary): string {
   const { failed, total } = summary.asks;

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/state/summary";
-import { formatBytes, formatUsage } from "../../wording/words";
+import { formatBytes, formatUsage, waitWords } from "../../wording/words";
 import { oneLine } from "../ui/plainText";
 import { isResumable } from "../runs/runFilters";
 import type { LocatedRun } from "../services";
@@ -31,6 +31,7 @@ export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vsco
   const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
   const description = joined(
     headline(summary),
+    summary.providerWait && oneLine(waitWords(summary.providerWait, Date.now())),
     elapsedWords(summary),
     summary.usage.requests > 0 && formatUsage(summary.usage),
     inFolder,

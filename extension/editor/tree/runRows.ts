@@ -4,20 +4,12 @@ import { ARTIFACT_ICONS } from "../../wording/artifactIcons";
 import { openHoles } from "../../app/fill";
 import { leftOverPaths, type RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
-import { formatBytes, formatUsage, plural } from "../../wording/words";
+import { formatBytes, formatUsage, plural, waitWords, budgetWords } from "../../wording/words";
 import type { FileChange } from "../../protocol/world";
 import { netChanges } from "../commands/changes";
 import { idOf, needsOf } from "../needsYou/prompts";
 import { oneLine } from "../ui/plainText";
-import {
-  artifactTitle,
-  budgetWords,
-  causeWords,
-  elapsedWords,
-  joined,
-  latestArtifacts,
-  needWords,
-} from "../ui/words";
+import { artifactTitle, causeWords, elapsedWords, joined, latestArtifacts, needWords } from "../ui/words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
 
@@ -139,10 +131,20 @@ function spendRow(state: RunState, summary: RunSummary, bytes: number | undefine
   };
 }
 
+function waitRows({ runId, providerWait }: RunSummary): Row[] {
+  if (!providerWait) return [];
+  const words = waitWords(providerWait, Date.now());
+  const label = oneLine(words);
+  return [
+    { key: "wait", runId, label, tooltip: oneLine(words, 600), icon: ICONS.waiting, command: "dwf.showRun" },
+  ];
+}
+
 export function runRows(state: RunState, summary: RunSummary, bytes?: number): Row[] {
   return [
     ...needRows(state),
     ...holeRows(state),
+    ...waitRows(summary),
     ...(state.error ? [problemRow(state.runId, causeWords(state))] : []),
     ...phaseRows(state),
     ...artifactRows(state),

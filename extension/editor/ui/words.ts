@@ -2,9 +2,8 @@ import { t } from "@vscode/l10n";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { ArtifactVersion, StepId } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
-import type { Budget } from "../../protocol/settings";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
-import { formatDuration, plural, statusWords } from "../../wording/words";
+import { budgetWords, formatDuration, plural, statusWords } from "../../wording/words";
 import { oneLine } from "./plainText";
 
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
@@ -29,10 +28,6 @@ export function headline(summary: RunSummary): string {
 
 export function elapsedWords(summary: RunSummary): string {
   return formatDuration(activeMsAt(Date.now(), summary));
-}
-
-export function budgetWords({ maxRequests, maxTokens }: Budget): string {
-  return t("{0} and {1}", plural(maxRequests, "request"), plural(maxTokens, "token"));
 }
 
 /** Why a run ended early. A journal's messages are English, so a budget is worded afresh. */

@@ -15,6 +15,7 @@ export const LIMIT_LABELS = {
   concurrency: () => t("Asks at once"),
   maxRequests: () => t("Request budget"),
   maxTokens: () => t("Token budget"),
+  maxCost: () => t("Cost budget (USD)"),
 };
 
 export const LIMITS = Object.keys(LIMIT_LABELS) as (keyof typeof LIMIT_LABELS)[];
@@ -42,8 +43,11 @@ export function choiceProblems(
     message,
   }));
   for (const field of LIMITS) {
-    if (Number.isSafeInteger(settings[field]) && settings[field] >= 1) continue;
-    problems.push({ field, message: t("{0} must be a whole number, 1 or more.", LIMIT_LABELS[field]()) });
+    const [value, label] = [settings[field], LIMIT_LABELS[field]()];
+    if (field === "maxCost") {
+      if (!(value > 0)) problems.push({ field, message: t("{0} must be more than 0.", label) });
+    } else if (!Number.isSafeInteger(value) || value < 1)
+      problems.push({ field, message: t("{0} must be a whole number, 1 or more.", label) });
   }
   if (!models || !hasAsks(script)) return problems;
   const available = new Set<string | undefined>(models.map(({ id }) => id));

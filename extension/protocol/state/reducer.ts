@@ -1,15 +1,14 @@
 import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from "../events";
 import {
-  addUsage,
   changeIdOf,
   noCounts,
   type StepState,
   type StepStatus,
-  noUsage,
   type RunChange,
   type RunState,
-  type Usage,
 } from "./runState";
+import { DEFAULT_SETTINGS } from "../settings";
+import { addUsage, noUsage, type Usage } from "../usage";
 import { activeMsAt } from "./summary";
 
 /** Updates in place: copying the state for each event would make a long run quadratic. */
@@ -27,7 +26,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       closeSession(state, state.updatedAt);
       state.status = "running";
       state.reason = state.error = undefined;
-      state.settings = event.settings;
+      // A run that was stored before a setting existed takes its default.
+      state.settings = { ...DEFAULT_SETTINGS, ...event.settings };
       state.activeSince = event.at;
       return;
     case "run-launched": {
@@ -36,7 +36,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return;
     }
     case "run-caps-changed":
-      state.settings = event.settings;
+      state.settings = { ...state.settings, ...event.settings };
       return;
     case "run-settled":
       return settleRun(state, event);
@@ -67,7 +67,10 @@ function applyBody(state: RunState, event: RunEvent): void {
       return moveStep(state, event.nodeId, isCommand ? "queued" : "running", event.at);
     }
     case "node-waiting":
-      return moveStep(state, event.nodeId, "waiting", event.at, event.waitingFor);
+      moveStep(state, event.nodeId, "waiting", event.at, event.waitingFor);
+      if (event.waitingFor === "provider")
+        state.providerWaits[event.nodeId] = { cause: event.detail ?? "", retryAt: event.retryAt };
+      return;
     case "node-settled":
       return settleStep(state, event);
     case "node-progress":
@@ -174,6 +177,7 @@ function moveStep(
     counts[status]++;
   }
   if (step.timeline.at(-1)?.status !== status) step.timeline.push({ status, at });
+  if (step.waitingFor === "provider") delete state.providerWaits[nodeId];
   step.status = status;
   step.waitingFor = waitingFor;
 }
@@ -191,15 +195,12 @@ function settleStep(state: RunState, { nodeId, outcome, at }: EventOf<"node-sett
 }
 
 function spend(state: RunState, event: EventOf<"usage-updated">): void {
-  const add = (usage: Usage) => {
-    usage.requests++;
-    usage.tokens += event.tokens;
-    usage.estimated ||= event.estimated === true;
-  };
-  add(state.usage);
+  const pricedRequests = event.costUsd === undefined ? undefined : 1;
+  const spent: Usage = { ...event, requests: 1, estimated: event.estimated === true, pricedRequests };
+  state.usage = addUsage(state.usage, spent);
   const step = state.steps[event.nodeId];
   if (!step) return;
-  add(step.usage);
+  step.usage = addUsage(step.usage, spent);
   step.model = event.model;
 }
 

@@ -14,6 +14,7 @@ import type {
 import type { Json } from "../../base/json";
 import type { SiteId } from "../script";
 import { DEFAULT_SETTINGS, type RunSettings } from "../settings";
+import { noUsage, type Usage } from "../usage";
 import type { FileChange } from "../world";
 
 export type RunStatus = "running" | Settlement["status"];
@@ -22,11 +23,11 @@ export type RunStatus = "running" | Settlement["status"];
 export type StepStatus = "queued" | "running" | "waiting" | "completed" | "failed" | "unfinished";
 export type StatusCounts = Record<StepStatus, number>;
 
-export interface Usage {
-  requests: number;
-  tokens: number;
-  /** Some of the tokens were estimated, because the provider reported none. */
-  estimated: boolean;
+/** Why an ask is waiting for its provider. */
+export interface ProviderWait {
+  cause: string;
+  /** When it tries again, in epoch milliseconds. Absent if that is as soon as another request ends. */
+  retryAt?: number;
 }
 
 /** An ask, a command, a question or a hole. Reads are only counted. */
@@ -94,6 +95,7 @@ export interface RunState {
   questions: Question[];
   permissionRequests: PermissionRequest[];
   holes: OpenHole[];
+  providerWaits: Record<StepId, ProviderWait>;
   stalled: boolean;
 }
 
@@ -103,18 +105,6 @@ export function noCounts(): StatusCounts {
 
 export function totalOf(counts: StatusCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
-}
-
-export function noUsage(): Usage {
-  return { requests: 0, tokens: 0, estimated: false };
-}
-
-export function addUsage(a: Usage, b: Usage): Usage {
-  return {
-    requests: a.requests + b.requests,
-    tokens: a.tokens + b.tokens,
-    estimated: a.estimated || b.estimated,
-  };
 }
 
 export function pathsOf(changes: Pick<FileChange, "path">[]): string[] {
@@ -154,6 +144,7 @@ export function emptyRunState(runId: string): RunState {
     questions: [],
     permissionRequests: [],
     holes: [],
+    providerWaits: {},
     stalled: false,
   };
 }

@@ -1,5 +1,6 @@
 import type { StopReason } from "../events";
-import { type RunState, type RunStatus, totalOf, type Usage } from "./runState";
+import type { Usage } from "../usage";
+import { type ProviderWait, type RunState, type RunStatus, totalOf } from "./runState";
 
 /** A run's card. It is stored beside the journal, so that listing runs opens no database. */
 export interface RunSummary {
@@ -21,6 +22,7 @@ export interface RunSummary {
   activeSince?: number;
   asks: { total: number; done: number; failed: number };
   usage: Usage;
+  providerWait?: ProviderWait;
   /** Open questions, permission requests and holes. */
   needsYou: number;
   /** Why the run's records cannot be read, if they cannot. */
@@ -47,8 +49,15 @@ export function summarise(state: RunState): RunSummary {
     activeSince,
     asks: { total: totalOf(asks), done: asks.completed + asks.failed, failed: asks.failed },
     usage: { ...state.usage },
+    providerWait: providerWaitOf(state),
     needsYou: state.questions.length + state.permissionRequests.length + state.holes.length,
   };
+}
+
+/** The wait to show for the whole run: the next timed try, if there is one. */
+export function providerWaitOf({ providerWaits }: RunState): ProviderWait | undefined {
+  const dueAt = ({ retryAt }: ProviderWait) => retryAt ?? Number.MAX_SAFE_INTEGER;
+  return Object.values(providerWaits).sort((a, b) => dueAt(a) - dueAt(b))[0];
 }
 
 /** The time that a run has spent running, its open session included. */

@@ -128,8 +128,9 @@ export class Session implements OwnedRun {
       concurrency = current.concurrency,
       maxRequests = current.maxRequests,
       maxTokens = current.maxTokens,
+      maxCost = current.maxCost,
     } = changes;
-    const settings = { ...current, concurrency, maxRequests, maxTokens };
+    const settings = { ...current, concurrency, maxRequests, maxTokens, maxCost };
     checkLimits(settings);
     this.recorder.record({ type: "run-caps-changed", settings });
     this.engine.dispatch();

@@ -131,6 +131,7 @@ export class Store {
       status: "stopped",
       reason: "interrupted",
       needsYou: 0,
+      providerWait: undefined,
       activeMs,
       activeSince: undefined,
     };
