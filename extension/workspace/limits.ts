@@ -17,6 +17,9 @@ export const CAPS = {
 /** A model is shown the first results and their number, which serves it better than a refusal. */
 export const MODEL_CAPS = { ...CAPS, globFiles: 200_000, grepMatches: 50_000, grepBytes: 32 * MiB };
 
+/** The most that one checkpoint adds to the store. Past it, none is taken. */
+export const CHECKPOINT_CAPS = { files: 500_000, bytes: 4096 * MiB };
+
 export const DEFAULT_LOG_COMMITS = 20;
 export const DEFAULT_TIMEOUT_MS = 300_000;
 

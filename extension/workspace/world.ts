@@ -1,6 +1,7 @@
 import type { Json } from "../base/json";
 import type { Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
 import { aliasFinder } from "./files/aliases";
+import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
 import { currentHash, readBytes, readText } from "./files/reading";
@@ -14,6 +15,8 @@ export interface WorldOptions {
   root: string;
   ripgrepPath: string;
   buffers?: OpenBuffers;
+  /** Without it, no checkpoint is taken. */
+  checkpoints?: CheckpointsPlace;
   /** Left out of snapshots, since editing the script is how a run is amended. */
   scriptPath?: string;
 }
@@ -25,6 +28,7 @@ export interface WorldOptions {
 export interface World {
   /** The workspace's real path. */
   readonly root: string;
+  readonly checkpoints: Checkpoints;
   /**
    * Carries out a script's call, which may be malformed. `run` observes nothing: take a snapshot for it.
    * With an overlay, `read`, `glob` and `grep` answer as if the files held those contents.
@@ -60,10 +64,11 @@ export interface World {
   runShell(line: string, signal: AbortSignal, options?: ShellOptions): Promise<CommandResult>;
 }
 
-export function createWorld({ scriptPath, ...options }: WorldOptions): World {
+export function createWorld({ scriptPath, checkpoints, ...options }: WorldOptions): World {
   const workspace = openWorkspace(options);
   return {
     root: workspace.root,
+    checkpoints: new Checkpoints(workspace.root, checkpoints),
     perform: (call, signal, overlay) => perform(workspace, call, signal, overlay),
     snapshot: createSnapshotter(workspace, scriptPath),
     locate: (path) => locate(workspace, path),

@@ -62,7 +62,8 @@ export function sandbox(files = {}, options = {}) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const open = (folder = ".") => {
-    const world = createWorld({ root: at(folder), ripgrepPath: rgPath, buffers, ...options });
+    const checkpoints = { home: path.join(parent, "home"), folder: path.join(parent, "home", "store") };
+    const world = createWorld({ root: at(folder), ripgrepPath: rgPath, buffers, checkpoints, ...options });
     return { world, call: async (op, ...args) => (await world.perform({ op, args }, stop.signal)).value };
   };
   const { world, call } = open();

@@ -25,7 +25,11 @@ export interface JournalPort {
 }
 
 export interface WorldPort {
-  perform(call: WorldCall, signal: AbortSignal): Promise<{ outcome: Outcome; saw: Observation[] }>;
+  perform(
+    call: WorldCall,
+    signal: AbortSignal,
+    nodeId: StepId,
+  ): Promise<{ outcome: Outcome; saw: Observation[] }>;
 }
 
 export type ArtifactSource = { kind: "file"; path: string } | { kind: "markdown"; content: string };

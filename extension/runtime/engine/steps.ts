@@ -74,7 +74,7 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
         await ports.journal.sync();
         signal.throwIfAborted();
       }
-      const { outcome, saw } = await ports.world.perform(input.call, signal);
+      const { outcome, saw } = await ports.world.perform(input.call, signal, nodeId);
       return settled(outcome, saw);
     }
     case "artifact": {

@@ -13,7 +13,9 @@ export interface ProcessRequest {
   args: string[];
   cwd: string;
   shell?: boolean;
-  env?: Record<string, string>;
+  /** Laid over ours. `undefined` withholds a variable. */
+  env?: Record<string, string | undefined>;
+  input?: Buffer;
   signal?: AbortSignal;
   timeoutMs?: number;
   stdout?: Sink;
@@ -42,11 +44,17 @@ async function supervise(request: ProcessRequest): Promise<{ exitCode: number; t
     cwd,
     shell,
     env: { ...Object.fromEntries(inherited), ...request.env },
-    stdio: ["ignore", request.stdout ? "pipe" : "ignore", request.stderr ? "pipe" : "ignore"],
+    stdio: [
+      request.input ? "pipe" : "ignore",
+      request.stdout ? "pipe" : "ignore",
+      request.stderr ? "pipe" : "ignore",
+    ],
     detached: process.platform !== "win32",
     windowsHide: true,
   });
   endWithUs(child);
+  // One that exits before it has read everything says why in its exit code.
+  child.stdin?.on("error", () => {}).end(request.input);
 
   let killing: Promise<void> | undefined;
   let failure: Error | undefined;

@@ -8,7 +8,7 @@ export function contentHash(bytes: Uint8Array | null): string | null {
 }
 
 /** Of a regular file of any size. */
-export function hashFile(file: string, size: number): Promise<string> {
+export function hashFile(file: fs.PathLike, size: number): Promise<string> {
   return fileSlots(async () => {
     if (size < 2 ** 20) return sha256(await fs.promises.readFile(file));
     const digest = createHash("sha256");

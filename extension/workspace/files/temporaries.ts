@@ -1,5 +1,7 @@
 import path from "node:path";
 
+export const TEMPORARY_GLOB = ".dwf-*.tmp";
+
 /** Each ends in a random number. They outlive their files, since a listing is read after it was made. */
 const names = new Set<string>();
 

@@ -13,6 +13,8 @@ const GLOBAL_FLAGS = [
 ];
 let program: string | undefined;
 
+export class GitMissing extends Error {}
+
 export function runGit({ args, ...request }: Omit<ProcessRequest, "program">) {
   program ??= process.platform === "win32" ? gitOnWindows() : "git";
   return runProcess(querySlots, { ...request, program, args: [...GLOBAL_FLAGS, ...args] });
@@ -22,6 +24,18 @@ export function runGit({ args, ...request }: Omit<ProcessRequest, "program">) {
 function gitOnWindows(): string {
   const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   return folders.map((folder) => path.join(folder, "git.exe")).find((file) => fs.existsSync(file)) ?? "git";
+}
+
+/** Its output, if it succeeds. For plumbing whose failure the caller puts into words. */
+export async function gitBytes(request: Pick<ProcessRequest, "args" | "cwd" | "env" | "input">) {
+  const chunks: Buffer[] = [];
+  const stderr = collect(4096);
+  const stdout = (chunk: Buffer) => void chunks.push(chunk);
+  const { exitCode } = await runGit({ ...request, stdout, stderr: stderr.sink }).catch((error: unknown) => {
+    throw systemCode(error) === "ENOENT" && fs.existsSync(request.cwd) ? new GitMissing() : error;
+  });
+  if (exitCode === 0) return Buffer.concat(chunks);
+  throw new Error(stderr.text().trim() || `git exited with code ${exitCode}.`);
 }
 
 /** Resolves to its output. Under `--quiet`, exit code 1 is an answer, "no", and not a failure. */

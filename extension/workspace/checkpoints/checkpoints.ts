@@ -1,0 +1,151 @@
+import path from "node:path";
+import { sha256 } from "../../base/hash";
+import { whileLocked } from "../../base/machineLock";
+import type { CheckpointDiff, CheckpointId } from "../../protocol/checkpoints";
+import { cannot } from "../failures";
+import { GitMissing } from "../git/process";
+import { findRepository } from "../git/repository";
+import { compare, parseVersion, versionsAt } from "./comparing";
+import { TooMuchToStore } from "./fileTree";
+import { freeUnkept, keep } from "./keeping";
+import { lostWork } from "./lostWork";
+import { ObjectStore } from "./objectStore";
+import { findSource, type Source } from "./source";
+import { forgetLatest, takeCheckpoint } from "./taking";
+
+/** Another run may be taking the first checkpoint of a large repository. */
+const LOCK_PATIENCE_MS = 300_000;
+/** Git fails if a file shrinks or goes while it is read, as under a build in another terminal. */
+const ATTEMPTS = 4;
+
+export interface CheckpointsPlace {
+  /** The workspace's own store of checkpoints. */
+  folder: string;
+  /** The store of all runs, which checkpoints leave out if it is in the workspace. */
+  home: string;
+}
+
+/** The states of a workspace's repository: its files that are not ignored, HEAD, the index and the refs. */
+export class Checkpoints {
+  private readonly store: ObjectStore;
+  private source: { repository: string | undefined; found: Promise<Source> } | undefined;
+  private next: { id: Promise<CheckpointId | undefined>; keepers: Set<string> } | undefined;
+  private readonly lastKept = new Map<string, CheckpointId>();
+  private isFirst = true;
+  private impossible = false;
+
+  constructor(
+    private readonly root: string,
+    private readonly place: CheckpointsPlace | undefined,
+  ) {
+    this.store = new ObjectStore(place?.folder ?? "");
+  }
+
+  /**
+   * The disk as it is at some moment after this call. Undefined with no git, or with too much to store.
+   * Unless a run keeps it, it lasts only until some run is deleted.
+   */
+  take(keepFor?: string): Promise<CheckpointId | undefined> {
+    if (!this.place || this.impossible) return Promise.resolve(undefined);
+    // Callers share the next checkpoint, never the one under way, which may have missed their last write.
+    if (!this.next) {
+      const keepers = new Set<string>();
+      const id = this.locked(() => this.takeNow(keepers)).catch((error: unknown) => {
+        if (this.next?.keepers === keepers) this.next = undefined;
+        if (!(error instanceof GitMissing || error instanceof TooMuchToStore))
+          throw cannot("take a checkpoint of the workspace", error);
+        this.impossible = true;
+        return undefined;
+      });
+      this.next = { id, keepers };
+    }
+    if (keepFor !== undefined) this.next.keepers.add(keepFor);
+    return this.next.id;
+  }
+
+  /** For checkpoints that a run inherits. */
+  async keep(runId: string, ids: CheckpointId[]): Promise<void> {
+    if (ids.length === 0) return;
+    await this.locked(async () => {
+      if (!this.store.exists()) return;
+      const input = Buffer.from([...new Set(ids)].join("\n") + "\n");
+      const found = await this.store.git(["cat-file", "--batch-check=%(objectname)"], { input });
+      keep(this.store, runId, found.match(/^\w{40}$/gm) ?? []);
+    });
+  }
+
+  /** Frees what only the runs that are gone had kept. */
+  async freeUnkept(runExists: (runId: string) => boolean): Promise<void> {
+    if (this.store.exists()) await this.locked(() => freeUnkept(this.store, runExists));
+  }
+
+  async compare(from: CheckpointId, to: CheckpointId): Promise<CheckpointDiff> {
+    return compare(this.store, await this.folder(), from, to);
+  }
+
+  /** Of a comparison that ends now: the files whose uncommitted content is neither on disk nor in git. */
+  async lostWork(diff: CheckpointDiff): Promise<string[]> {
+    return lostWork(this.store, await this.findSource(), await this.folder(), diff);
+  }
+
+  /** A file version's bytes, or a link's target. Undefined if it was recorded by its hash alone. */
+  async contentOf(version: string): Promise<Buffer | undefined> {
+    const { id, isStored } = parseVersion(version);
+    return isStored ? (await this.store.read([id]))[0] : undefined;
+  }
+
+  /** The SHA-256 of each file version. One that was recorded by its hash alone gives a stand-in. */
+  async hashesOf(versions: (string | null)[]): Promise<(string | null)[]> {
+    const parsed = versions.map((version) => (version === null ? undefined : parseVersion(version)));
+    const stored = [...new Set(parsed.flatMap((version) => (version?.isStored ? version.id : [])))];
+    const hashes = await this.store.mapContents(stored, sha256);
+    const byId = new Map(stored.map((id, at) => [id, hashes[at]!]));
+    return parsed.map((version) => (version ? (byId.get(version.id) ?? version.id) : null));
+  }
+
+  /** The SHA-256 of each of these files in a checkpoint; null if it is not in it. */
+  async hashesAt(id: CheckpointId, paths: string[]): Promise<(string | null)[]> {
+    if (paths.length === 0) return [];
+    return this.hashesOf(await versionsAt(this.store, await this.folder(), id, paths));
+  }
+
+  private async takeNow(keepers: Set<string>): Promise<CheckpointId> {
+    this.next = undefined;
+    const id = await this.attempt(1);
+    this.isFirst = false;
+    for (const runId of keepers) {
+      if (this.lastKept.get(runId) !== id) keep(this.store, runId, [id]);
+      this.lastKept.set(runId, id);
+    }
+    return id;
+  }
+
+  private async attempt(number: number): Promise<CheckpointId> {
+    try {
+      const options = { home: this.place!.home, isFirst: this.isFirst };
+      return await takeCheckpoint(this.store, await this.findSource(), options);
+    } catch (error) {
+      if (number === ATTEMPTS || error instanceof GitMissing || error instanceof TooMuchToStore) throw error;
+      // A power cut may have damaged the index, or a command the repository.
+      if (number === ATTEMPTS - 1) forgetLatest(this.store);
+      this.source = undefined;
+      return this.attempt(number + 1);
+    }
+  }
+
+  /** A command may make or remove a repository. */
+  private findSource(): Promise<Source> {
+    const repository = findRepository(this.root);
+    if (!this.source || this.source.repository !== repository)
+      this.source = { repository, found: findSource(this.root) };
+    return this.source.found;
+  }
+
+  private async folder(): Promise<string> {
+    return path.relative((await this.findSource()).top, this.root).replaceAll(path.sep, "/");
+  }
+
+  private locked<Result>(work: () => Promise<Result>): Promise<Result> {
+    return whileLocked(this.store.folder, LOCK_PATIENCE_MS, work);
+  }
+}
