@@ -21,7 +21,16 @@ const forNode = (name, entry, options) => ({ entryPoints: { [name]: entry }, ...
 const withTypeScript = { alias: { typescript: "./language-server/compiler/typescript.mjs" } };
 
 // Most commands and an activation need none of these, and would spend a fifth of their time parsing them.
-const LAZY_LIBRARIES = ["openai", "yaml", "diff", "markdown-it", "@cfworker/json-schema"];
+const LAZY_LIBRARIES = [
+  "openai",
+  "yaml",
+  "diff",
+  "markdown-it",
+  "@cfworker/json-schema",
+  "chardet",
+  "iconv-lite",
+  "@secretlint/secretlint-rule-preset-recommend",
+];
 const libraryBundle = (name) => `lib/${name.split("/").at(-1)}`;
 
 const withLazyLibraries = {

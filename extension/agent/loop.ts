@@ -2,6 +2,7 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
+import { watchCommand } from "../workspace/checkpoints/watchCommand";
 import { driverError } from "../workspace/failures";
 import { concealed } from "./concealed";
 import type { Conversation } from "./conversation/conversation";
@@ -68,12 +69,15 @@ export async function workOn(
       await deps.sync();
       active.stop.throwIfAborted();
     };
+    const journal = { runId: deps.runId, record: active.record.bind(active), sync: announce };
     return toolbox.run(call, {
       deps,
       active,
       turn,
       questions,
       announce,
+      watched: (command, work) =>
+        watchCommand(deps.world, journal, { nodeId, callId: call.id, command, signal: active.stop }, work),
       world: deps.world,
       stop: active.stop,
       maxBytes: await dialogue.maxResultBytes(),

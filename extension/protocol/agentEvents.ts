@@ -1,15 +1,35 @@
+import type { CommandEvent } from "./checkpoints";
 import type { ToolCall } from "./model";
 import type { Violation } from "../base/schema";
 import type { RequestUsage } from "./usage";
 import type { FileChange, Observation } from "./world";
+
+/** What a tool's result lets its subagent know of a file's content, whose SHA-256 is `hash`. */
+export interface ShownContent {
+  path: string;
+  hash: string;
+  /** A page of it. Absent if the subagent wrote it. */
+  lines?: { from: number; to: number; of: number };
+  /** For an edit: the content that it changed. */
+  basedOn?: string;
+}
 
 /** One addition to a subagent's conversation. */
 export type TranscriptEntry =
   | { kind: "instructions"; text: string; /** Our words on the form of the result. */ format?: string }
   | { kind: "reply"; text: string; toolCalls: ToolCall[]; reasoning?: string; truncated?: boolean }
   /** Intent: a command, write or external tool is about to start. */
-  | { kind: "toolStarted"; callId: string }
-  | { kind: "toolResult"; callId: string; text: string; failed?: boolean; saw?: Observation[] }
+  | { kind: "toolStarted"; callId: string; /** For a write. */ change?: FileChange }
+  | {
+      kind: "toolResult";
+      callId: string;
+      text: string;
+      failed?: boolean;
+      saw?: Observation[];
+      shown?: ShownContent;
+      /** The user allowed this secret file to be sent as it is. */
+      cleared?: true;
+    }
   /** Words of ours to the model, such as a nudge. */
   | { kind: "notice"; text: string; nudge?: boolean }
   /** Stands in for the earlier conversation in later requests. */
@@ -43,6 +63,7 @@ export type WaitingFor = "provider" | "answer" | "permission";
 
 /** The events that the subagent layer records. */
 export type AgentEvent =
+  | CommandEvent
   | { type: "node-progress"; nodeId: string; actorId: string; entry: TranscriptEntry }
   | { type: "node-waiting"; nodeId: string; waitingFor: WaitingFor; detail?: string; retryAt?: number }
   | { type: "node-executing"; nodeId: string }
@@ -59,7 +80,8 @@ export type AgentEvent =
       tokens: number;
       estimated?: boolean;
     } & Partial<RequestUsage>)
-  | ({ type: "file-changed"; nodeId: string } & FileChange)
+  /** Intent. A write that then fails is followed by its reverse, marked `withdrawn`. */
+  | ({ type: "file-changed"; nodeId: string; withdrawn?: true } & FileChange)
   | ({ type: "escalation-raised" } & Question)
   | { type: "escalation-resolved"; questionId: string; answer: string }
   | ({ type: "permission-requested" } & PermissionRequest)

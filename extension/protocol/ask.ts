@@ -14,7 +14,7 @@ export interface Ask {
 export type AskResult =
   | { kind: "settled"; outcome: Outcome }
   /** The ask is left unfinished, to be continued by a resume. */
-  | { kind: "halted"; reason: "budget" | "provider" | "command" | "user"; message: string };
+  | { kind: "halted"; reason: "budget" | "provider" | "command" | "user" | "interrupted"; message: string };
 
 export interface AgentPort {
   /**

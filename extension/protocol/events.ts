@@ -1,5 +1,4 @@
 import type { AgentEvent } from "./agentEvents";
-import type { CommandEvent } from "./checkpoints";
 import type { ErrorData } from "./errors";
 import type { Json, JsonObject } from "../base/json";
 import type { ReuseEvent } from "./reuse";
@@ -117,7 +116,7 @@ export type EngineEvent =
   | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }
   | { type: "files-undone"; paths: string[] };
 
-export type EventBody = EngineEvent | AgentEvent | CommandEvent | ReuseEvent;
+export type EventBody = EngineEvent | AgentEvent | ReuseEvent;
 
 /** `seq` counts from 1 with no gaps; `at` is in epoch milliseconds. */
 export type RunEvent = EventBody & { seq: number; at: number };

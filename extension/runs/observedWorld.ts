@@ -2,18 +2,25 @@ import type { WorldPort } from "../runtime/engine/ports";
 import { errorData } from "../protocol/errors";
 import type { RunState } from "../protocol/state/runState";
 import { hasAsks } from "../protocol/script";
-import type { Observation, WorldCall } from "../protocol/world";
+import type { Observation } from "../protocol/world";
+import { describeCall } from "../wording/words";
+import { type CommandJournal, watchCommand } from "../workspace/checkpoints/watchCommand";
 import { observationsOf } from "../workspace/failures";
 import type { World } from "../workspace/world";
 
 const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]);
 
 /** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
-export function observedWorld(world: World, state: RunState): WorldPort {
+export function observedWorld(world: World, state: RunState, journal: CommandJournal): WorldPort {
   const asksSubagents = hasAsks(state.origin!.script);
   return {
-    async perform(call, signal) {
-      if (call.op === "run") return observedCommand(world, call, signal);
+    async perform(call, signal, nodeId) {
+      if (call.op === "run") {
+        const command = { nodeId, command: describeCall(call), signal };
+        return observedCommand(world, signal, () =>
+          watchCommand(world, journal, command, () => world.perform(call, signal)),
+        );
+      }
       // Needed only to see past this run's own edits, so a run that can make none skips the cost.
       const needsBasis = asksSubagents && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
       const basis = needsBasis ? Promise.all([world.snapshot(), world.refsOf(call)]) : undefined;
@@ -28,9 +35,9 @@ export function observedWorld(world: World, state: RunState): WorldPort {
 }
 
 /** The workspace at its end shows what it wrote. */
-async function observedCommand(world: World, call: WorldCall, signal: AbortSignal) {
+async function observedCommand(world: World, signal: AbortSignal, run: () => ReturnType<World["perform"]>) {
   const states = [await world.snapshot()];
-  const { outcome } = await outcomeOf(world.perform(call, signal));
+  const { outcome } = await outcomeOf(run());
   if (!signal.aborted) states.push(await world.snapshot());
   return { outcome, saw: states.map((state): Observation => ({ kind: "workspace", state })) };
 }

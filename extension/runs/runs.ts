@@ -175,6 +175,10 @@ class WorkspaceRuns implements Runs {
       if (error instanceof LockUnwritable && !(await hasOwner(this.store.folderOf(runId)))) return remove();
       throw error;
     });
+    // If this fails, as on a full disk, the next deletion frees what is left.
+    await worldOf(this.host)
+      .checkpoints.freeUnkept((id) => this.store.has(id))
+      .catch(() => {});
   }
 
   async close(): Promise<void> {

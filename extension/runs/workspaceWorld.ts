@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { createWorld, type World } from "../workspace/world";
 import type { RunsHost } from "./api";
+import { defaultHome, projectFolder } from "./store/store";
 
 const RIPGREP = process.platform === "win32" ? "rg.exe" : "rg";
 
@@ -13,6 +14,14 @@ function ripgrepPath(distDir: string): string {
   return createRequire(carried).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${RIPGREP}`);
 }
 
-export function worldOf({ workspace, distDir, buffers }: RunsHost, scriptPath?: string): World {
-  return createWorld({ root: workspace, ripgrepPath: ripgrepPath(distDir), buffers, scriptPath });
+export function worldOf(host: RunsHost, scriptPath?: string): World {
+  const { workspace, distDir, buffers, home = defaultHome() } = host;
+  const checkpoints = { home, folder: path.join(projectFolder(home, workspace), "checkpoints") };
+  return createWorld({
+    root: workspace,
+    ripgrepPath: ripgrepPath(distDir),
+    buffers,
+    checkpoints,
+    scriptPath,
+  });
 }

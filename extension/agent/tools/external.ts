@@ -13,13 +13,12 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       description: spec.description || spec.name,
       inputSchema: providerParameters(spec.inputSchema),
     },
-    async run(input, { deps, world, stop, saw, announce }) {
+    async run(input, { deps, world, stop, saw, watched }) {
       const faults = faultsIn(input, spec.inputSchema);
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
       saw.push({ kind: "workspace", state: await world.snapshot() });
-      await announce();
       try {
-        return concealed(await source.invoke(spec.name, input, stop), deps.models);
+        return concealed(await watched(spec.name, () => source.invoke(spec.name, input, stop)), deps.models);
       } finally {
         saw.push({ kind: "workspace", state: await world.snapshot() });
       }

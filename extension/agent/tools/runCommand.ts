@@ -17,7 +17,7 @@ export const runCommand = defineTool<{ command: string }>({
     "Prefer one plain call of a program: a line with chaining, pipes, variables or redirection needs a permission of its own.",
   properties: { command: { type: "string", pattern: "\\S" } },
   required: ["command"],
-  async run(input, { deps, world, stop, permit, saw, announce, maxBytes }) {
+  async run(input, { deps, world, stop, permit, saw, watched, maxBytes }) {
     const line = input.command.trim();
     const program = plainProgram(line);
     if (!program || !deps.settings().allowedCommands.includes(program)) {
@@ -25,8 +25,9 @@ export const runCommand = defineTool<{ command: string }>({
       await permit({ action: "command", subject: line, covers: program, scope });
     }
     saw.push({ kind: "workspace", state: await world.snapshot() });
-    await announce();
-    const ended = await world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
+    const ended = await watched(line, () =>
+      world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 }),
+    );
     // How it left the workspace, so that an ask whose command's writes were undone is not reused.
     saw.push({ kind: "workspace", state: await world.snapshot() });
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>

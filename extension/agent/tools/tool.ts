@@ -30,6 +30,8 @@ export interface ToolContext extends ReadingContext {
   questions: Questions;
   /** Puts on disk that a side effect is about to start. */
   announce: () => Promise<void>;
+  /** Announces a command, and runs it between two checkpoints. */
+  watched: <Result>(command: string, work: () => Promise<Result>) => Promise<Result>;
 }
 
 export interface Tool<Context = ToolContext> {

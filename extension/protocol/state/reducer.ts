@@ -89,8 +89,13 @@ function applyBody(state: RunState, event: RunEvent): void {
       return;
     }
     case "file-changed": {
-      const { type, seq, at, ...change } = event;
-      state.changes.push({ ...change, changeId: changeIdOf(state.runId, seq) });
+      const { type, seq, at, withdrawn, ...change } = event;
+      if (withdrawn) {
+        const failed = state.changes.findLastIndex(
+          (each) => each.nodeId === change.nodeId && each.path === change.path,
+        );
+        if (failed >= 0) state.changes.splice(failed, 1);
+      } else state.changes.push({ ...change, changeId: changeIdOf(state.runId, seq) });
       return;
     }
     case "files-undone": {
@@ -135,6 +140,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "run-amended":
       state.successor = event.successor;
       return;
+    case "command-started":
+    case "command-ended":
     case "instructions-read":
     case "request-sent":
     case "request-refused":

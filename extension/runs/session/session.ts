@@ -57,14 +57,19 @@ export class Session implements OwnedRun {
       this.agents.recall(event);
     };
     if (reuse) recorder.record({ type: "instructions-read", hash: reuse.instructionsHash });
+    const journal = {
+      runId: this.runId,
+      record: (event: EventBody) => recorder.record(event),
+      sync: recorder.sync,
+    };
     this.engine = new Engine({
       runId: this.runId,
       history,
       concurrency: () => state.settings.concurrency,
       reuse: reuse && ((engine) => reuse.create(engine, recordReuse)),
       ports: {
-        journal: { record: (event) => recorder.record(event), sync: recorder.sync },
-        world: observedWorld(world, state),
+        journal,
+        world: observedWorld(world, state, journal),
         artifacts: artifactStore(store.folderOf(this.runId), world),
         agents: this.agents,
         canPrompt: host.canPrompt,

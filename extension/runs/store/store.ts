@@ -26,6 +26,13 @@ export function defaultHome(): string {
   return path.resolve(process.env.DWF_HOME || path.join(os.homedir(), ".dwf"));
 }
 
+/** The workspace's part of the store. */
+export function projectFolder(home: string, workspace: string): string {
+  const real = fs.realpathSync.native(workspace);
+  const name = path.basename(real).replace(/[^\w-]+/g, "_");
+  return path.join(home, "projects", `${name.slice(0, 32)}-${sha256(real).slice(0, 16)}`);
+}
+
 /** Stands in for the settlement that a dead owner never wrote. It is not journalled, so it takes no number. */
 export function interruption({ runId, seq, updatedAt }: RunState, message?: string): RunEvent {
   const error = { code: "Interrupted", message: message ?? t("The process that ran it ended.") } as const;
@@ -43,9 +50,7 @@ export class Store {
     workspace: string,
     distDir: string,
   ) {
-    const real = fs.realpathSync.native(workspace);
-    const name = path.basename(real).replace(/[^\w-]+/g, "_");
-    const project = path.join(home, "projects", `${name.slice(0, 32)}-${sha256(real).slice(0, 16)}`);
+    const project = projectFolder(home, workspace);
     this.runsFolder = path.join(project, "runs");
     this.summariesFolder = path.join(project, "cards");
     this.databases = databasesIn(distDir);

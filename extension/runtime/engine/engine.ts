@@ -36,6 +36,7 @@ const HALT_CODES = {
   provider: "ProviderStop",
   command: "CommandUndecided",
   user: "Interrupted",
+  interrupted: "Interrupted",
 } as const;
 
 /** Takes one session of a run from its script's first call to its settlement. */
