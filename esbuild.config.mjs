@@ -27,7 +27,7 @@ const LAZY_LIBRARIES = [
   "diff",
   "markdown-it",
   "@cfworker/json-schema",
-  "chardet",
+  "jschardet",
   "iconv-lite",
   "@secretlint/secretlint-rule-preset-recommend",
 ];
