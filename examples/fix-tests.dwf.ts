@@ -13,7 +13,11 @@ artifact.table("rounds", { columns: [{ field: "round" }, { field: "change" }] })
 
 for (let round = 1; ; round++) {
   phase("Test");
-  const test = await world.run("npm", ["test"], { output: { tail: 8000 }, timeoutMs: 600_000 });
+  const test = await world.run("npm", ["test"], {
+    output: { tail: 8000 },
+    timeoutMs: 600_000,
+    repeatable: true,
+  });
   if (test.exitCode === 0) return { passed: true, fixes: round - 1 };
   if (round > Number(args.maxRounds)) return { passed: false, fixes: round - 1, output: test.stdout };
 

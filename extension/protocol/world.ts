@@ -1,4 +1,4 @@
-import type { Json } from "../base/json";
+import { isJsonObject, type Json } from "../base/json";
 import type { WorldOp } from "./script";
 
 export interface WorldCall {
@@ -7,6 +7,11 @@ export interface WorldCall {
   args: Json[];
   /** A subagent's glob or grep: it has wider caps, and its matches leave out secrets and shorten long lines. */
   forModel?: boolean;
+}
+
+/** The script says that this command is safe to run again. */
+export function isRepeatable({ args: [, , options] }: WorldCall): boolean {
+  return isJsonObject(options) && options.repeatable === true;
 }
 
 /** What a step saw, so that a later run can tell whether it would see the same. Hashes are SHA-256. */

@@ -1,12 +1,15 @@
 import { Refusal } from "../protocol/errors";
 import type { RunState } from "../protocol/state/runState";
 import { describeCall } from "../wording/words";
-import type { WorldCall } from "../protocol/world";
+import { isRepeatable, type WorldCall } from "../protocol/world";
 
-/** The commands that were started and have no result. */
+/** The commands that were started and have no result, but for those that are safe to repeat. */
 export function cutOffCommands({ steps }: RunState): WorldCall[] {
   return Object.values(steps).flatMap(({ input, outcome, timeline }) =>
-    input.kind === "world" && !outcome && timeline.some(({ status }) => status === "running")
+    input.kind === "world" &&
+    !outcome &&
+    !isRepeatable(input.call) &&
+    timeline.some(({ status }) => status === "running")
       ? [input.call]
       : [],
   );

@@ -6,6 +6,8 @@ import { CAPS, DEFAULT_TIMEOUT_MS } from "./limits";
 
 type Argument = Json | undefined;
 
+const RUN_OPTIONS = ["timeoutMs", "output", "repeatable"];
+
 function invalid(name: string, expected: string, value: Argument): Error {
   const got = JSON.stringify(value ?? undefined) ?? "nothing";
   return driverError(
@@ -43,8 +45,11 @@ export function runOptions(value: Argument): RunOptions {
   const options = value ?? {};
   if (!isJsonObject(options)) throw invalid("world.run: opts", "an object", value);
   // Ignoring a `cwd` or an `env` would run the command somewhere, or somehow, that was not meant.
-  const unknown = Object.keys(options).find((key) => key !== "timeoutMs" && key !== "output");
-  if (unknown !== undefined) throw invalid("world.run: an option", '"timeoutMs" or "output"', unknown);
+  const unknown = Object.keys(options).find((key) => !RUN_OPTIONS.includes(key));
+  if (unknown !== undefined)
+    throw invalid("world.run: an option", `one of ${RUN_OPTIONS.join(", ")}`, unknown);
+  if (typeof (options.repeatable ?? false) !== "boolean")
+    throw invalid("world.run: repeatable", "true or false", options.repeatable);
   const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) {
     throw invalid("world.run: timeoutMs", "a number above 0", timeoutMs);
