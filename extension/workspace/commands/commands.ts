@@ -29,6 +29,36 @@ const DEFAULT_TAIL_BYTES = 2 ** 20;
 /** cmd.exe looks in the current folder first, so an allowed `npm` could be a subagent's own npm.cmd. */
 const SHELL_ENV = process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : undefined;
 
+/** Nobody is there to use an editor, page through output or type a password. An editor closes at once, unchanged. */
+const UNATTENDED_ENV = {
+  ...setAll(["GIT_EDITOR", "GIT_SEQUENCE_EDITOR"], ":"),
+  ...setAll(
+    [
+      "EDITOR",
+      "VISUAL",
+      "HGEDITOR",
+      "SVN_EDITOR",
+      "JJ_EDITOR",
+      "KUBE_EDITOR",
+      "GH_EDITOR",
+      "npm_config_editor",
+    ],
+    process.platform === "win32" ? "cmd /c rem" : "true",
+  ),
+  ...setAll(["PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER"], process.platform === "win32" ? "" : "cat"),
+  ...setAll(["SSH_ASKPASS", "SUDO_ASKPASS", "GPG_TTY"], undefined),
+  ...setAll(["SSH_ASKPASS_REQUIRE", "GCM_INTERACTIVE"], "never"),
+  ...setAll(["GH_PROMPT_DISABLED", "PIP_NO_INPUT"], "1"),
+  // Empty, it also overrides `core.askPass`.
+  GIT_ASKPASS: "",
+  GIT_TERMINAL_PROMPT: "0",
+  AWS_PAGER: "",
+};
+
+function setAll(names: string[], value: string | undefined) {
+  return Object.fromEntries(names.map((name) => [name, value]));
+}
+
 /** A script's `world.run`. */
 export async function runProgram(
   cwd: string,
@@ -71,7 +101,7 @@ export async function runShellLine(
 
 async function runCommand(request: ProcessRequest) {
   try {
-    return await runProcess(commandSlots, request);
+    return await runProcess(commandSlots, { ...request, env: { ...UNATTENDED_ENV, ...request.env } });
   } catch (error) {
     throw cannot(`run ${JSON.stringify(request.program)}`, whyNotStarted(request.program, error) ?? error);
   }

@@ -65,19 +65,31 @@ export async function gitLog(workspace: Workspace, count: number, signal: AbortS
   });
 }
 
-/** The id of the ref's tree, so that no text from a script reaches `git diff` as a revision. */
+/** The id of the commit where HEAD and the ref parted, so that no text from a script reaches `git diff` as a revision. */
 async function resolveBase({ root }: Workspace, ref: string, signal: AbortSignal): Promise<string> {
   if (NOT_ONE_REF.test(ref)) {
     throw driverError(
       `The base ${JSON.stringify(ref)} must be one branch, tag or commit, not a range or an option.`,
     );
   }
-  const tree = (await git(root, ["rev-parse", "--verify", "--quiet", `${ref}^{tree}`], signal)).trim();
-  if (tree) return tree;
+  const idOf = async (name: string) =>
+    (await git(root, ["rev-parse", "--verify", "--quiet", name], signal)).trim();
+  const commit = ref === "HEAD" ? "" : await idOf(`${ref}^{commit}`);
+  const base = commit ? await mergeBase(root, commit, ref, signal) : await idOf(`${ref}^{tree}`);
+  if (base) return base;
   // Before the first commit, everything is new beside the empty tree.
   if (ref === "HEAD") return (await git(root, ["hash-object", "-t", "tree", "--stdin"], signal)).trim();
   throw driverError(
     `This repository has no branch, tag or commit ${JSON.stringify(ref)}. Check its spelling, or fetch it.`,
+  );
+}
+
+async function mergeBase(root: string, commit: string, ref: string, signal: AbortSignal): Promise<string> {
+  const base = (await git(root, ["merge-base", commit, "HEAD"], signal).catch(() => "")).trim();
+  if (base) return base;
+  if ((await git(root, ["rev-parse", "--is-shallow-repository"], signal)).trim() !== "true") return commit;
+  throw driverError(
+    `This clone is too shallow to show where HEAD left ${JSON.stringify(ref)}. Run "git fetch --unshallow", or in CI fetch the whole history.`,
   );
 }
 
