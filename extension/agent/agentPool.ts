@@ -11,6 +11,7 @@ import { PermissionPrompts } from "./permissions/permissionPrompts";
 import type { AgentPool, AgentDeps } from "./ports";
 import { projectInstructions } from "./conversation/projectInstructions";
 import { Questions } from "./questions";
+import { withSecretsFiltered } from "./secretFilter";
 import { haltFor, Requester } from "./requests/requester";
 import { StallWatch } from "./requests/stallWatch";
 
@@ -20,6 +21,7 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   const halt = new AbortController();
   const conversations = new Map<string, Conversation>();
   const activeAsks = new Map<string, { active: ActiveAsk; stopper: AbortController }>();
+  const catalog = withSecretsFiltered(deps.models, deps.world);
   const models = new Map<string, Promise<ModelPort>>();
   const stallWatch = new StallWatch(
     (silentMs) => deps.record({ type: "run-stalled", silentMs }),
@@ -35,7 +37,7 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
     // Read once, so that an edit in mid-run does not change the cached prefix of every conversation.
     projectInstructions: () => (instructions ??= projectInstructions(deps.world)),
     openModel(id) {
-      const model = models.get(id) ?? deps.models.open(id);
+      const model = models.get(id) ?? catalog.open(id);
       models.set(id, model);
       return model;
     },

@@ -4,15 +4,16 @@ import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
 import { watchCommand } from "../workspace/checkpoints/watchCommand";
 import { driverError } from "../workspace/failures";
-import { concealed } from "./concealed";
 import type { Conversation } from "./conversation/conversation";
 import { Dialogue, type DialogueServices } from "./conversation/dialogue";
 import type { ActiveAsk } from "./activeAsk";
 import type { PermissionPrompts } from "./permissions/permissionPrompts";
 import { NOT_RUN, UNKNOWN_OUTCOME } from "./conversation/prompts";
 import type { Questions } from "./questions";
+import { textFilter } from "./secretFilter";
 import { judge, rejection, resultForm } from "./submission";
 import { Toolbox, type ToolResult } from "./tools/toolbox";
+import { fateOfCutOffWrite, isWrite } from "./tools/writing";
 import { SUBMIT, type Turn } from "./conversation/turn";
 import { MAX_REPAIRS, verdictOn } from "./verdict";
 
@@ -42,7 +43,11 @@ export async function workOn(
   }
 
   if (conversation.turn?.nodeId !== nodeId)
-    add({ kind: "instructions", text: concealed(ask.instructions, deps.models), format });
+    add({
+      kind: "instructions",
+      text: (await textFilter(deps.world, deps.models))(ask.instructions),
+      format,
+    });
   const turn = conversation.turn as Turn;
   const tools = submitTool ? [...toolbox.specs, submitTool] : toolbox.specs;
   const dialogue = new Dialogue({ ask, active, conversation, turn, tools, add }, services);
@@ -60,8 +65,16 @@ export async function workOn(
     if (call.name === SUBMIT) return receive(call);
     if (turn.rounds > maxRounds) return { text: NOT_RUN, failed: true };
     if (call.id === turn.startedCallId) {
+      const fate = isWrite(call) ? await fateOfCutOffWrite(call, active, deps) : undefined;
       // A workspace with no base vouches for nothing, so this ask is never reused.
-      return { text: UNKNOWN_OUTCOME, failed: true, saw: [{ kind: "workspace", state: { changed: {} } }] };
+      if (fate !== "undone")
+        return (
+          fate ?? {
+            text: UNKNOWN_OUTCOME,
+            failed: true,
+            saw: [{ kind: "workspace", state: { changed: {} } }],
+          }
+        );
     }
     active.stopWaiting.throwIfAborted();
     const announce = async () => {
@@ -73,6 +86,7 @@ export async function workOn(
     return toolbox.run(call, {
       deps,
       active,
+      conversation,
       turn,
       questions,
       announce,

@@ -46,3 +46,13 @@ function renameWhenFree(from: string, to: string): void {
     }
   }
 }
+
+/** Changes whenever the file does. Empty if there is none. */
+export function stampOf(file: fs.PathLike): string {
+  try {
+    const stats = fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "";
+  } catch {
+    return "";
+  }
+}

@@ -1,11 +1,14 @@
 // A process that is killed runs no handlers, and a child that spins never reads its pipe. A shell
-// that waits on a pipe of ours still sees us go, and then kills the groups on the last line it read.
+// that waits on a pipe of ours still sees us go, and then acts on the last line it read: it kills
+// the groups there, and removes the files after the bar.
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
-const SCRIPT = "while read -r line; do groups=$line; done; kill -s KILL -- $groups";
+const SCRIPT =
+  'while read -r line; do last=$line; done; kill -s KILL -- ${last%%|*}; eval "set -- ${last#*|}"; [ $# = 0 ] || rm -f -- "$@"';
 
 const groups = new Set<number>();
+const files = new Set<string>();
 let reaper: Socket | undefined;
 
 /**
@@ -23,8 +26,17 @@ export function endWithUs(child: ChildProcess): void {
   });
 }
 
+/** Has a temporary file removed if this process dies. Returns the way to call that off. */
+export function removeIfWeDie(file: string): () => void {
+  if (process.platform === "win32" || file.includes("\n")) return () => {};
+  const quoted = `'${file.replaceAll("'", `'\\''`)}'`;
+  files.add(quoted);
+  tellReaper();
+  return () => void (files.delete(quoted) && tellReaper());
+}
+
 function tellReaper(): void {
-  (reaper ??= startReaper())?.write([...groups].join(" ") + "\n");
+  (reaper ??= startReaper())?.write(`${[...groups].join(" ")}|${[...files].join(" ")}\n`);
 }
 
 function startReaper(): Socket | undefined {
@@ -32,7 +44,7 @@ function startReaper(): Socket | undefined {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
     cwd: "/",
-    env: {},
+    env: { PATH: process.env.PATH },
   });
   const forget = () => (reaper = undefined);
   shell.on("error", forget).on("exit", forget).unref();

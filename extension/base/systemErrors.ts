@@ -10,3 +10,7 @@ export function isMissing(error: unknown): boolean {
 export function isHeldOpen(error: unknown): boolean {
   return process.platform === "win32" && /^(EPERM|EBUSY|EACCES)$/.test(systemCode(error) ?? "");
 }
+
+export function isDiskFull(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EFBIG)$/.test(systemCode(error) ?? "");
+}

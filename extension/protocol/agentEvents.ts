@@ -19,7 +19,7 @@ export type TranscriptEntry =
   | { kind: "instructions"; text: string; /** Our words on the form of the result. */ format?: string }
   | { kind: "reply"; text: string; toolCalls: ToolCall[]; reasoning?: string; truncated?: boolean }
   /** Intent: a command, write or external tool is about to start. */
-  | { kind: "toolStarted"; callId: string; /** For a write. */ change?: FileChange }
+  | { kind: "toolStarted"; callId: string }
   | {
       kind: "toolResult";
       callId: string;

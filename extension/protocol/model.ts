@@ -12,7 +12,12 @@ export interface ToolCall {
 export type ModelMessage =
   | { role: "system" | "user"; text: string }
   | { role: "assistant"; text: string; toolCalls: ToolCall[]; reasoning?: string }
-  | { role: "tool"; callId: string; text: string };
+  | {
+      role: "tool";
+      callId: string;
+      text: string;
+      /** The user allowed its secrets to be sent. */ cleared?: true;
+    };
 
 export interface ToolSpec {
   name: string;

@@ -58,6 +58,8 @@ export interface OpenBuffers {
   unsavedText(absolutePath: string): string | undefined;
   /** The absolute paths of all such documents. Without it, searches see only the disk. */
   unsavedPaths?(): string[];
+  /** The encoding that the editor has the file in, or is set to open it in. */
+  encodingOf?(absolutePath: string): string | undefined;
   /** Replaces that document's text, leaving it unsaved. */
   replaceUnsavedText(absolutePath: string, text: string): Promise<void>;
 }

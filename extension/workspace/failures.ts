@@ -4,6 +4,13 @@ import type { Observation } from "../protocol/world";
 
 const observations = new WeakMap<object, Observation[]>();
 
+/** Something could not be saved, as on a full disk. No step can mend that, so the run stops. */
+export class StorageFailure extends Error {
+  constructor(what: string, cause: unknown) {
+    super(`${what} (${messageOf(cause)}). Put that right, then resume.`);
+  }
+}
+
 /** A step that fails has still learnt something, such as that a file is missing, and may act on it. */
 export function observationsOf(error: unknown): Observation[] {
   return (error instanceof Error && observations.get(error)) || [];

@@ -29,11 +29,9 @@ export async function perform(
 
   switch (call.op) {
     case "read": {
-      const read = await readText(
-        workspace,
-        locateInside(workspace, text("files.read: path", first)),
-        overlay,
-      );
+      const file = locateInside(workspace, text("files.read: path", first));
+      const read = await readText(workspace, file, overlay);
+      workspace.scriptReads.set(file.path, read.hash);
       return { value: read.text, saw: read.saw };
     }
     case "glob":
@@ -60,7 +58,7 @@ export async function perform(
         commandArguments(second),
         runOptions(third),
         signal,
-      );
+      ).finally(() => workspace.findings.clear());
       return { value, saw: [] };
     }
     default:

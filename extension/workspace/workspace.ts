@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { OpenBuffers } from "../protocol/world";
+import type { Finding } from "./recently";
+import { KnownValues } from "./secrets/knownValues";
 
 export interface Workspace {
   /** The real path. */
@@ -11,13 +13,23 @@ export interface Workspace {
   buffers?: OpenBuffers;
   /** The workspace's folder within its repository, with a closing slash, once git has been asked. */
   gitPrefix?: string;
-  /** Its symbolic links by target, once they have been looked for. */
-  links?: Promise<Map<string, string[]>>;
+  /** See `recently`. */
+  findings: Map<string, Finding>;
+  secrets: KnownValues;
+  /** The hash of each file as the script last read it. */
+  scriptReads: Map<string, string | null>;
 }
 
 /** Contents that stand in for files', by workspace-relative path; null means no file. */
 export type Overlay = ReadonlyMap<string, Uint8Array | null>;
 
 export function openWorkspace(options: Pick<Workspace, "root" | "ripgrepPath" | "buffers">): Workspace {
-  return { ...options, root: fs.realpathSync.native(options.root), openedRoot: path.resolve(options.root) };
+  return {
+    ...options,
+    root: fs.realpathSync.native(options.root),
+    openedRoot: path.resolve(options.root),
+    findings: new Map(),
+    secrets: new KnownValues(),
+    scriptReads: new Map(),
+  };
 }

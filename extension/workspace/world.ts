@@ -1,12 +1,16 @@
 import type { Json } from "../base/json";
-import type { Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
-import { aliasFinder } from "./files/aliases";
+import type { FileChange, Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
+import { aliasFinder } from "./files/survey";
+import { isRunLater } from "./files/runLater";
+import { secretFilter } from "./secrets/filter";
 import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
 import { currentHash, readBytes, readText } from "./files/reading";
 import { cleanHashOf, refsOf } from "./git/basis";
 import { locate, type Location } from "./files/locate";
+import { removeQuietly } from "./files/replaceFile";
+import { temporaryFor } from "./files/temporaries";
 import { perform } from "./perform";
 import { createSnapshotter } from "./git/snapshot";
 import { openWorkspace, type Overlay } from "./workspace";
@@ -44,8 +48,14 @@ export interface World {
   locate(path: string): Location;
   /** The file's other names, through the workspace's symbolic links. */
   aliasesOf(file: Location): Promise<string[]>;
+  /** Whether git, CI, an editor, another agent or an installed package would run what is written there. */
+  isRunLater(file: Location): Promise<boolean>;
+  /** Gives the function that blots every secret out of a text. Ask again for each request: secrets change. */
+  secretFilter(): Promise<(text: string) => string>;
+  /** Whether this content is what the script last read from the file, in this session. */
+  scriptHasRead(file: Location, hash: string): boolean;
   /** The unsaved text if there is any, else the file's. No BOM; line ends as they are. */
-  readText(file: Location): Promise<{ text: string; saw: Observation[] }>;
+  readText(file: Location): Promise<{ text: string; hash: string; saw: Observation[] }>;
   /** The hash that reading this path would observe now: null if no file is there. */
   hashOf(path: string): Promise<string | null>;
   /** The hash that the file would have if it were clean: null if git does not track it, undefined if ignored. */
@@ -59,7 +69,14 @@ export interface World {
   /** Creates the file and its folders, or replaces its text. */
   writeFile(file: Location, content: string, recorder: ChangeRecorder): Promise<Written>;
   /** Puts back exact bytes (null: no file), and says false if the content's hash is no longer `expected`. */
-  restoreFile(file: Location, expected: string | null, bytes: Uint8Array | null): Promise<boolean>;
+  restoreFile(
+    file: Location,
+    expected: string | null,
+    bytes: Uint8Array | null,
+    mode?: (old: number) => number,
+  ): Promise<boolean>;
+  /** Removes the temporary file that a kill in the middle of this write may have left. */
+  tidyAfter(change: FileChange): void;
   /** Runs a line in the system's shell. A timeout resolves, with the output so far; a stop rejects. */
   runShell(line: string, signal: AbortSignal, options?: ShellOptions): Promise<CommandResult>;
 }
@@ -73,6 +90,9 @@ export function createWorld({ scriptPath, checkpoints, ...options }: WorldOption
     snapshot: createSnapshotter(workspace, scriptPath),
     locate: (path) => locate(workspace, path),
     aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
+    isRunLater: async (file) => isRunLater(workspace, file, (await aliasFinder(workspace))(file.path)),
+    secretFilter: () => secretFilter(workspace),
+    scriptHasRead: (file, hash) => workspace.scriptReads.get(file.path) === hash,
     readText: (file) => readText(workspace, file),
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
     cleanHashOf: (path) => cleanHashOf(workspace, path),
@@ -80,7 +100,10 @@ export function createWorld({ scriptPath, checkpoints, ...options }: WorldOption
     readBytes: (path, maxBytes) => readBytes(workspace, path, maxBytes),
     editFile: (file, oldText, newText, recorder) => editFile(workspace, file, oldText, newText, recorder),
     writeFile: (file, content, recorder) => writeFile(workspace, file, content, recorder),
-    restoreFile: (file, expected, bytes) => restoreFile(workspace, file, expected, bytes),
-    runShell: (line, signal, shellOptions) => runShellLine(workspace.root, line, signal, shellOptions),
+    restoreFile: (...args) => restoreFile(workspace, ...args),
+    tidyAfter: ({ path, after }) =>
+      removeQuietly(temporaryFor(locate(workspace, path).realPath, after ?? "")),
+    runShell: (line, signal, shellOptions) =>
+      runShellLine(workspace.root, line, signal, shellOptions).finally(() => workspace.findings.clear()),
   };
 }

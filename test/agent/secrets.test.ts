@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { isSecret } from "../../extension/workspace/secrets/secretFiles";
-import { withoutSecrets } from "../../extension/workspace/secrets/secretText";
 import { call, steps, together } from "../support/modelServer";
+import { sandbox } from "../workspace/sandbox";
 import { matching, rig, until } from "./rig";
 
 const read = (path) => call("read_file", { path });
@@ -127,12 +127,14 @@ test.each([
   ["@@ -0,0 +1 @@\n+B=3\n", " Review it.\n"],
   ["@@ -1,2 +1 @@\n--- B=2\n-C=2\n+++ B=3\n", "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"],
   ["@@@ -1,1 -1,1 +1,2 @@@\n +B=2\n+ B=3\n", "Review it."],
-])("a secret file's hunk %j goes, and what follows it stays", (hunk, rest) => {
+])("a secret file's hunk %j goes, and what follows it stays", async (hunk, rest) => {
+  const withoutSecrets = await sandbox().world.secretFilter();
   const names = "--- a/.env\n+++ b/.env\n";
   expect(withoutSecrets(names + hunk + rest)).toBe(`${names}[secret left out]\n${rest}`);
 });
 
-test("megabytes that start like a secret overflow nothing", () => {
+test("megabytes that start like a secret overflow nothing", async () => {
+  const withoutSecrets = await sandbox().world.secretFilter();
   const starts = [
     `ghp_${"a".repeat(9e6)}`,
     `${header("PRIVATE KEY")}\n${`${body[0]}\n`.repeat(150_000)}`,

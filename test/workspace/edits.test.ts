@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { observationsOf } from "../../extension/workspace/failures";
+import { temporaryFor } from "../../extension/workspace/files/temporaries";
 import { undoChanges } from "../../extension/workspace/files/undo";
 import { failure, hash, onWindows, sandbox } from "./sandbox";
 
@@ -38,17 +39,16 @@ test("a write makes folders, and keeps an existing file's BOM, line ends and mod
 });
 
 test("an edit that cannot be made says why and changes nothing", async () => {
-  const gbk = Buffer.from([0x61, 0xd6, 0xd0, 0xce, 0xc4]);
-  const box = sandbox({ f: "one\n\ttwo  x\none\n", gbk, utf16: Buffer.from("ab", "utf16le") });
+  const binary = Buffer.from([0x61, 0xd6, 0, 0, 1, 0xce, 0xc4]);
+  const box = sandbox({ f: "one\n\ttwo  x\none\n", binary });
   await expect(box.edit("f", "one", "")).rejects.toThrow("lines 1, 3");
   await expect(box.edit("f", "  two x", "")).rejects.toThrow("line 2 differs only in spaces");
   await expect(box.edit("f", "", "x")).rejects.toThrow("oldText is empty");
   await expect(box.edit("none", "a", "b")).rejects.toThrow("no such file");
-  await expect(box.edit("gbk", "a", "b")).rejects.toThrow("not UTF-8");
-  await expect(box.put("utf16", "b")).rejects.toThrow("not UTF-8");
+  await expect(box.edit("binary", "a", "b")).rejects.toThrow("binary file");
   expect(observationsOf(await failure(box.edit("f", "three", "")))).toMatchObject([{ path: "f" }]);
   expect(box.changes).toEqual([]);
-  expect(fs.readFileSync(box.at("gbk"))).toEqual(gbk);
+  expect(fs.readFileSync(box.at("binary"))).toEqual(binary);
 });
 
 test.skipIf(onWindows)("concurrent edits of one file, under any name, all land", async () => {
@@ -149,17 +149,10 @@ test("spaces at the end of a line need not be copied, and stay outside the edit"
 test("no search or status shows the temporary file of a write under way", async () => {
   const box = sandbox({ f: "old text" });
   box.commit();
-  const { rename } = fs;
-  const spy = vi.spyOn(fs, "rename");
-  onTestFinished(() => spy.mockRestore());
-  const held = new Promise((resolve) => spy.mockImplementationOnce((...args) => resolve(args)));
-  const written = box.put("f", "new text");
-  const renaming = await held;
-  expect(fs.readFileSync(renaming[0], "utf8")).toBe("new text");
+  fs.writeFileSync(temporaryFor(box.at("f"), hash("new text")), "new text");
   expect(await box.call("glob", "*")).toEqual(["f"]);
   expect(await box.call("grep", "text")).toEqual([{ path: "f", line: 1, text: "old text" }]);
   expect(await box.call("git-changed-files")).toEqual([]);
-  rename(...renaming);
-  await written;
-  expect(box.read("f")).toBe("new text");
+  box.world.tidyAfter({ path: "f", before: null, after: hash("new text") });
+  expect(fs.readdirSync(box.at("."))).toEqual([".git", "f"]);
 });

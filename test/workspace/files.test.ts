@@ -23,11 +23,6 @@ test("a missing file is an error, and an observation", async () => {
   }
 });
 
-test("a file that is not UTF-8 is refused rather than misread", async () => {
-  const { call } = sandbox({ gbk: Buffer.from([0xd6, 0xd0]), utf16: Buffer.from("\uFEFFab", "utf16le") });
-  for (const path of ["gbk", "utf16"]) await expect(call("read", path)).rejects.toThrow("not UTF-8 text");
-});
-
 test("empty and large files are read whole, and one past the cap is refused", async () => {
   const { call, at } = sandbox({ empty: "", "..large": "字".repeat(100_000), huge: "" });
   fs.truncateSync(at("huge"), 33 * 2 ** 20);

@@ -4,6 +4,7 @@ import { isJsonObject, parseJson } from "../../base/json";
 import type { ModelMessage, ToolCall } from "../../protocol/model";
 import { NOT_RUN, summaryPreface, UNKNOWN_OUTCOME } from "./prompts";
 import { tokensIn } from "../../models/tokens";
+import { KnownFiles } from "./knownFiles";
 import { Turn } from "./turn";
 
 /** One subagent's transcript, kept in the strictest form of message order that any provider demands. */
@@ -11,6 +12,7 @@ export class Conversation {
   messages: ModelMessage[] = [];
   /** An estimate for `messages`. */
   tokens = 0;
+  readonly knownFiles = new KnownFiles();
   /** Of the latest ask. */
   turn?: Turn;
   /** How many tokens the provider counts for each one that we estimate. Never taken to be below 1. */
@@ -35,7 +37,7 @@ export class Conversation {
         break;
       }
       case "toolResult":
-        this.#push({ role: "tool", callId: entry.callId, text: entry.text });
+        this.#push({ role: "tool", callId: entry.callId, text: entry.text, cleared: entry.cleared });
         break;
       case "notice":
         this.#say(entry.text);
@@ -47,6 +49,7 @@ export class Conversation {
         break;
     }
     this.turn?.apply(entry);
+    this.knownFiles.apply(entry);
   }
 
   /** Some servers send no ids, or the same ones in every reply, and others refuse to be sent those. */

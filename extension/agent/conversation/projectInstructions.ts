@@ -1,5 +1,4 @@
 import { withUnixLineEnds } from "../../workspace/files/lineEnds";
-import { withoutSecrets } from "../../workspace/secrets/secretText";
 import type { World } from "../../workspace/world";
 import { needFor } from "../permissions/guardedPaths";
 import { clip } from "../../models/tokens";
@@ -11,9 +10,9 @@ export async function projectInstructions(world: World): Promise<string> {
   try {
     const file = world.locate("AGENTS.md");
     // In a cloned repository it could be a link to a secret.
-    if (file.path !== file.namedPath && needFor(file, "read", await world.aliasesOf(file))) return "";
+    if (file.path !== file.namedPath && (await needFor(world, file, "read"))) return "";
     const { text } = await world.readText(file);
-    return clip(withoutSecrets(withUnixLineEnds(text)).trim(), MAX_BYTES);
+    return clip(withUnixLineEnds(text).trim(), MAX_BYTES);
   } catch {
     return "";
   }

@@ -1,21 +1,18 @@
 import path from "node:path";
 import type { Location } from "../../workspace/files/locate";
-import { isSecret, spellings } from "../../workspace/secrets/secretFiles";
+import { isSecret } from "../../workspace/secrets/secretFiles";
 import { holdsSecret } from "../../workspace/secrets/secretText";
 import type { World } from "../../workspace/world";
 import type { Need } from "./permissionPrompts";
 
 export type Verb = "read" | "write";
 
-/** Whatever is written there gets run later, by git, the editor or us. */
-const PROTECTED = /(^|\/)\.(git|vscode|zcode|dwf)(\/|$)|\.code-workspace$/;
-
-/** The permission that touching this file needs, if any, by its names alone. */
-export function needFor(file: Location, verb: Verb, aliases: string[]): Need | undefined {
-  const names = [file.path, file.namedPath, ...aliases];
+/** The permission that touching this file needs, if any, whatever it holds. */
+export async function needFor(world: World, file: Location, verb: Verb): Promise<Need | undefined> {
+  const names = [file.path, file.namedPath, ...(await world.aliasesOf(file))];
   const subject = file.path;
   if (names.some(isSecret)) return secretNeed(file, verb);
-  if (verb === "write" && names.flatMap(spellings).some((name) => PROTECTED.test(name))) {
+  if (verb === "write" && (await world.isRunLater(file))) {
     return { action: "protectedWrite", subject, verb, scope: `write the protected file ${subject}` };
   }
   if (file.inside) return undefined;
@@ -31,7 +28,7 @@ export function secretNeed({ path: subject }: Location, verb: Verb): Need {
 /** By any of its names, or by what it holds. */
 export async function isSecretFile(world: World, given: string): Promise<boolean> {
   const file = world.locate(given);
-  if (needFor(file, "read", await world.aliasesOf(file))?.action === "secret") return true;
+  if ((await needFor(world, file, "read"))?.action === "secret") return true;
   const read = file.inside ? await world.readText(file).catch(() => undefined) : undefined;
   return holdsSecret(read?.text ?? "");
 }

@@ -2,7 +2,7 @@ import { Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../../base/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
 import { sha256 } from "../../base/hash";
-import { concealed } from "../concealed";
+import { textFilter } from "../secretFilter";
 import { providerParameters } from "../../models/providerSchema";
 import type { Tool } from "./tool";
 
@@ -18,7 +18,8 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
       saw.push({ kind: "workspace", state: await world.snapshot() });
       try {
-        return concealed(await watched(spec.name, () => source.invoke(spec.name, input, stop)), deps.models);
+        const output = await watched(spec.name, () => source.invoke(spec.name, input, stop));
+        return (await textFilter(world, deps.models))(output);
       } finally {
         saw.push({ kind: "workspace", state: await world.snapshot() });
       }

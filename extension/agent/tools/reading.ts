@@ -3,9 +3,8 @@ import type { WorldCall } from "../../protocol/world";
 import { observationsOf } from "../../workspace/failures";
 import type { Match } from "../../workspace/search/ripgrep";
 import { accessFile } from "./fileAccess";
+import { pageOf } from "./page";
 import { defineTool, linesThatFit, type ReadingContext } from "./tool";
-
-const MAX_PAGE_LINES = 2000;
 
 export const readFile = defineTool<{ path: string; startLine?: number; endLine?: number }, ReadingContext>({
   name: "read_file",
@@ -17,7 +16,7 @@ export const readFile = defineTool<{ path: string; startLine?: number; endLine?:
     endLine: { type: "integer", description: "Inclusive." },
   },
   required: ["path"],
-  async run({ path, startLine = 1, endLine = 0 }, context) {
+  async run({ path, startLine, endLine }, context) {
     const { world, saw, maxBytes } = context;
     const file = await accessFile(path, "read", context);
     const read = await world.readText(file).catch(async (error: unknown) => {
@@ -27,22 +26,10 @@ export const readFile = defineTool<{ path: string; startLine?: number; endLine?:
       throw error;
     });
     saw.push(...read.saw);
-    if (read.text.includes("\0")) throw new Error(`${path} is a binary file, or text that is not UTF-8.`);
-    if (read.text === "") return "(The file is empty.)";
-
-    const lines = read.text.replace(/\r?\n$/, "").split(/\r?\n/);
-    const first = Math.max(1, startLine);
-    const last = endLine > 0 ? Math.min(endLine, lines.length) : lines.length;
-    if (first > last) throw new Error(`No lines are in that range. ${path} has lines 1 to ${lines.length}.`);
-    const wanted = lines.slice(first - 1, Math.min(last, first - 1 + MAX_PAGE_LINES));
-    const page = linesThatFit(
-      wanted.map((line, index) => `${first + index}\t${line}`),
-      maxBytes,
-    );
-    const next = first + page.length;
-    if (next <= last)
-      page.push(`[Lines ${first}-${next - 1} of ${lines.length}. Go on with startLine ${next}.]`);
-    return page.join("\n");
+    if (read.text.includes("\0")) throw new Error(`${path} is a binary file, not text.`);
+    const { text, shown } = pageOf({ path: file.path, ...read, maxBytes, startLine, endLine });
+    context.annotate?.({ shown });
+    return text;
   },
 });
 

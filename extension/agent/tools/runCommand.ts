@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { plainProgram } from "../permissions/commandLine";
-import { concealed } from "../concealed";
+import { commandNeed, isAllowed } from "../permissions/commandScope";
+import { textFilter } from "../secretFilter";
 import { clip } from "../../models/tokens";
 import { defineTool } from "./tool";
 
@@ -19,19 +19,17 @@ export const runCommand = defineTool<{ command: string }>({
   required: ["command"],
   async run(input, { deps, world, stop, permit, saw, watched, maxBytes }) {
     const line = input.command.trim();
-    const program = plainProgram(line);
-    if (!program || !deps.settings().allowedCommands.includes(program)) {
-      const scope = program ? `run ${program} with any arguments` : `run exactly this line: ${line}`;
-      await permit({ action: "command", subject: line, covers: program, scope });
-    }
+    if (!isAllowed(line, deps.settings().allowedCommands)) await permit(commandNeed(line));
     saw.push({ kind: "workspace", state: await world.snapshot() });
     const ended = await watched(line, () =>
       world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 }),
     );
     // How it left the workspace, so that an ask whose command's writes were undone is not reused.
     saw.push({ kind: "workspace", state: await world.snapshot() });
+    // Before clipping, which could leave half a secret that nothing would recognise.
+    const filter = await textFilter(world, deps.models);
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>
-      concealed(stripVTControlCharacters(text), deps.models),
+      filter(stripVTControlCharacters(text)),
     );
     // Each is clipped alone, since either may end with the verdict.
     const room = maxBytes - FRAME_BYTES;

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../base/json";
+import type { ShownContent } from "../../protocol/agentEvents";
 import type { ToolSpec } from "../../protocol/model";
 import type { JsonSchema } from "../../base/schema";
 import type { Observation } from "../../protocol/world";
@@ -8,8 +9,14 @@ import type { Need } from "../permissions/permissionPrompts";
 import type { AgentDeps } from "../ports";
 import { providerParameters } from "../../models/providerSchema";
 import type { Questions } from "../questions";
+import type { Conversation } from "../conversation/conversation";
 import type { Turn } from "../conversation/turn";
 import { conform, describeViolations } from "../../base/validate";
+
+export interface ResultNotes {
+  shown?: ShownContent;
+  cleared?: true;
+}
 
 /** All that the tools which only look need. */
 export interface ReadingContext {
@@ -21,12 +28,16 @@ export interface ReadingContext {
   saw: Observation[];
   /** Rejects, in words for the model, unless the user agrees. */
   permit: (need: Need) => Promise<void>;
+  /** Adds to the result's record. It is kept even if the tool then fails. */
+  annotate?: (notes: ResultNotes) => void;
 }
 
 export interface ToolContext extends ReadingContext {
   deps: AgentDeps;
   active: ActiveAsk;
+  conversation: Conversation;
   turn: Turn;
+  annotate: (notes: ResultNotes) => void;
   questions: Questions;
   /** Puts on disk that a side effect is about to start. */
   announce: () => Promise<void>;

@@ -2,7 +2,7 @@ import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { messageOf } from "../../base/errors";
 import type { Persona } from "../../protocol/events";
 import type { ToolCall, ToolSpec } from "../../protocol/model";
-import { observationsOf } from "../../workspace/failures";
+import { observationsOf, StorageFailure } from "../../workspace/failures";
 import { Halt } from "../activeAsk";
 import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, READ_ONLY } from "../conversation/prompts";
@@ -13,13 +13,12 @@ import { escalate } from "./escalate";
 import { externalTool } from "./external";
 import { listFiles, readFile, search } from "./reading";
 import { runCommand } from "./runCommand";
-import type { Tool, ToolContext } from "./tool";
-import { editFile, writeFile } from "./writing";
+import type { ResultNotes, Tool, ToolContext } from "./tool";
+import { isWrite, WRITING_TOOLS } from "./writing";
 
 export type ToolResult = Omit<Extract<TranscriptEntry, { kind: "toolResult" }>, "kind" | "callId">;
 
-const WRITING = [editFile, writeFile];
-const OURS: Tool[] = [readFile, listFiles, search, ...WRITING, runCommand, escalate];
+const OURS: Tool[] = [readFile, listFiles, search, ...WRITING_TOOLS, runCommand, escalate];
 const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
 const MAX_TOOLS = 128;
 
@@ -40,20 +39,23 @@ export class Toolbox {
             .sort((a, b) => (a.name < b.name ? -1 : 1))
             .slice(0, MAX_TOOLS - OUR_NAMES.length)
             .map((spec) => externalTool(source, spec, OUR_NAMES));
-    const ours = readOnly || persona.readOnly ? OURS.filter((tool) => !WRITING.includes(tool)) : OURS;
+    const ours = readOnly || persona.readOnly ? OURS.filter((tool) => !WRITING_TOOLS.includes(tool)) : OURS;
     this.#tools = [...ours, ...external];
     this.specs = this.#tools.map(({ spec }) => spec);
   }
 
-  async run(call: ToolCall, context: ToolContext): Promise<ToolResult> {
+  async run(call: ToolCall, given: Omit<ToolContext, "annotate">): Promise<ToolResult> {
+    const notes: ResultNotes = {};
+    const context = { ...given, annotate: (more: ResultNotes) => void Object.assign(notes, more) };
     const result = (text: string, failed?: true): ToolResult => ({
       text: clip(context.deps.models.conceal?.(text) ?? text, context.maxBytes).trimEnd() || "(No output.)",
       failed,
+      ...notes,
       saw: context.saw.length > 0 ? context.saw : undefined,
     });
     const tool = this.#tools.find(({ spec }) => spec.name === call.name);
     if (!tool) {
-      if (WRITING.some(({ spec }) => spec.name === call.name)) return result(READ_ONLY, true);
+      if (isWrite(call)) return result(READ_ONLY, true);
       return result(
         `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,
         true,
@@ -65,6 +67,7 @@ export class Toolbox {
       return result(await tool.run(input, context));
     } catch (error) {
       if (error instanceof Halt) throw error;
+      if (error instanceof StorageFailure) throw new Halt("interrupted", error.message);
       context.saw.push(...observationsOf(error));
       return result(messageOf(error), true);
     }

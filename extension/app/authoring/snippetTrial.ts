@@ -2,7 +2,6 @@ import { isSecretFile } from "../../agent/permissions/guardedPaths";
 import { clip } from "../../models/tokens";
 import { WorkflowError } from "../../protocol/errors";
 import { evaluateSnippet, type Trial } from "../../runs/snippet";
-import { withoutSecrets } from "../../workspace/secrets/secretText";
 import type { World } from "../../workspace/world";
 import { RESULT_BYTES } from "../tools/runText";
 
@@ -32,7 +31,7 @@ function keepingSecrets(world: World): Trial["world"] {
       const patches = (value as string).split(/^(?=diff --git )/m);
       const shown = await notSecret(patches, (patch) => / "?b\/(.*?)"?$/m.exec(patch)?.[1] ?? ".");
       // A diff also has what a file no longer holds.
-      return { value: withoutSecrets(shown.join("")), saw };
+      return { value: (await world.secretFilter())(shown.join("")), saw };
     },
   };
 }
@@ -42,6 +41,7 @@ export async function trySnippet(trial: Omit<Trial, "onLog" | "world"> & { world
   const logs: string[] = [];
   const world = keepingSecrets(trial.world);
   const result = await evaluateSnippet({ ...trial, world, onLog: (message) => logs.push(message) });
+  const withoutSecrets = await trial.world.secretFilter();
   const outcome = result.ok
     ? `Returned: ${JSON.stringify(result.value) ?? "nothing"}`
     : `Failed${result.error.line ? ` at line ${result.error.line}` : ""}: ${result.error.message}`;

@@ -21,6 +21,9 @@ function unsavedDocument(absolutePath: string): vscode.TextDocument | undefined 
 export const openBuffers: OpenBuffers = {
   unsavedPaths: () => unsavedDocuments().map(({ uri }) => uri.fsPath),
   unsavedText: (absolutePath) => unsavedDocument(absolutePath)?.getText(),
+  encodingOf: (absolutePath) =>
+    unsavedDocument(absolutePath)?.encoding ??
+    vscode.workspace.getConfiguration("files", vscode.Uri.file(absolutePath)).get("encoding"),
 
   async replaceUnsavedText(absolutePath, text) {
     const document = unsavedDocument(absolutePath);

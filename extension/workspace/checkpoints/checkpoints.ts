@@ -2,7 +2,7 @@ import path from "node:path";
 import { sha256 } from "../../base/hash";
 import { whileLocked } from "../../base/machineLock";
 import type { CheckpointDiff, CheckpointId } from "../../protocol/checkpoints";
-import { cannot } from "../failures";
+import { StorageFailure } from "../failures";
 import { GitMissing } from "../git/process";
 import { findRepository } from "../git/repository";
 import { compare, parseVersion, versionsAt } from "./comparing";
@@ -53,7 +53,7 @@ export class Checkpoints {
       const id = this.locked(() => this.takeNow(keepers)).catch((error: unknown) => {
         if (this.next?.keepers === keepers) this.next = undefined;
         if (!(error instanceof GitMissing || error instanceof TooMuchToStore))
-          throw cannot("take a checkpoint of the workspace", error);
+          throw new StorageFailure("A checkpoint of the workspace could not be taken", error);
         this.impossible = true;
         return undefined;
       });

@@ -1,18 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import { stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import { hashFile } from "../files/hash";
 import { TEMPORARY_GLOB } from "../files/temporaries";
 import { CAPS, CHECKPOINT_CAPS } from "../limits";
-import {
-  fromBinary,
-  nulEnded,
-  nulSeparated,
-  type ObjectStore,
-  POINTER_MODE,
-  stampOf,
-  toBinary,
-} from "./objectStore";
+import { fromBinary, nulEnded, nulSeparated, type ObjectStore, POINTER_MODE, toBinary } from "./objectStore";
 import { pointerTo, type Source } from "./source";
 
 /** With more than this, files go straight into a pack. Loose, each would take a block of the disk. */

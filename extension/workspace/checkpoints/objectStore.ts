@@ -115,9 +115,3 @@ export function nulSeparated(output: string): string[] {
 
 export const toBinary = (text: string) => Buffer.from(text).toString("latin1");
 export const fromBinary = (binary: string) => Buffer.from(binary, "latin1").toString();
-
-/** Changes whenever the file does. Empty if there is none. */
-export function stampOf(file: fs.PathLike): string {
-  const stats = fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "";
-}

@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import { replaceFileSync } from "../../base/files";
+import { replaceFileSync, stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import type { CheckpointId } from "../../protocol/checkpoints";
 import { FileTree, type Unstored } from "./fileTree";
-import { nulEnded, nulSeparated, type ObjectStore, stampOf } from "./objectStore";
+import { nulEnded, nulSeparated, type ObjectStore } from "./objectStore";
 import { ask, indexPointers, readRefs, type Source } from "./source";
 
 /** A stored tree, and a fingerprint of what it was made from. */

@@ -1,26 +1,30 @@
-import { isUtf8 } from "node:buffer";
-import { existsSync } from "node:fs";
-import fs from "node:fs/promises";
+import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
-import { formatBytes } from "../../wording/words";
+import { sha256 } from "../../base/hash";
+import { whileLocked } from "../../base/machineLock";
+import { isDiskFull, isMissing, systemCode } from "../../base/systemErrors";
 import type { BlobStore, FileChange, Observation } from "../../protocol/world";
-import { isHeldOpen, isMissing, systemCode } from "../../base/systemErrors";
-import { cannot, capExceeded, driverError } from "../failures";
-import { BOM, currentBytes, currentHash, observe, unsavedDocument, utf8 } from "./reading";
-import { contentHash } from "./hash";
-import { CAPS, fileSlots } from "../limits";
-import { withLineEndsOf } from "./lineEnds";
-import { locate, type Location } from "./locate";
-import { replaceOnce } from "./replaceText";
-import { noteTemporary } from "./temporaries";
+import { formatBytes } from "../../wording/words";
+import { cannot, capExceeded, driverError, StorageFailure } from "../failures";
+import { CAPS } from "../limits";
 import type { Workspace } from "../workspace";
+import { decodeAs, reencode, UTF8 } from "./encodings";
+import { contentHash } from "./hash";
+import { withLineEndsOf } from "./lineEnds";
+import type { Location } from "./locate";
+import { type Content, currentContent, isStill, observe, textOf } from "./reading";
+import { replaceFile } from "./replaceFile";
+import { replaceOnce } from "./replaceText";
 
 export interface ChangeRecorder {
   blobs: BlobStore;
+  /** Throws to refuse the write. `old` is absent for a new file. No other run writes the file meanwhile. */
+  vet?(old: { text: string; hash: string } | undefined, newText: string): Promise<void>;
   /** Awaited once both contents are stored and before the file is touched. If it rejects, nothing is written. */
   onChange(change: FileChange): Promise<void>;
+  /** The change that was announced did not land. */
+  onWithdrawn?(change: FileChange): void;
 }
 
 export interface Written {
@@ -32,9 +36,9 @@ export interface Written {
   unsaved: boolean;
 }
 
-const RENAME_ATTEMPTS = 6;
-/** The last write queued for each real path, across all runs in the process. */
-const queues = new Map<string, Promise<unknown>>();
+type Revise = (text: string | undefined) => string;
+
+const LOCK_PATIENCE_MS = 60_000;
 
 export function editFile(
   workspace: Workspace,
@@ -43,14 +47,17 @@ export function editFile(
   newText: string,
   recorder: ChangeRecorder,
 ): Promise<Written> {
-  return rewrite(workspace, file, recorder, (text) => {
+  const revise: Revise = (text) => {
     if (text === undefined) throw new Error("there is no such file. Check the path, or write a new file.");
     return replaceOnce(text, oldText, newText);
-  });
+  };
+  return inTurn(file, () => rewrite(workspace, file, recorder, revise));
 }
 
 export function writeFile(workspace: Workspace, file: Location, content: string, recorder: ChangeRecorder) {
-  return rewrite(workspace, file, recorder, (text) => withLineEndsOf(text ?? "", content));
+  return inTurn(file, () =>
+    rewrite(workspace, file, recorder, (text) => withLineEndsOf(text ?? "", content)),
+  );
 }
 
 export function restoreFile(
@@ -58,103 +65,112 @@ export function restoreFile(
   file: Location,
   expected: string | null,
   bytes: Uint8Array | null,
+  mode?: (old: number) => number,
 ): Promise<boolean> {
-  return inTurn(file, () => swap(workspace, file, expected, bytes));
+  return inTurn(file, async () => {
+    const content = await currentContent(workspace, file);
+    return contentHash(content.bytes) === expected && swap(workspace, file, content, bytes, mode);
+  });
 }
 
-function rewrite(
+async function rewrite(workspace: Workspace, file: Location, recorder: ChangeRecorder, revise: Revise) {
+  const content = await currentContent(workspace, file);
+  const before = contentHash(content.bytes);
+  const result = { saw: observe(file, before), unsaved: content.unsaved !== undefined };
+  let after;
+  try {
+    after = await revised(workspace, file, content, revise, recorder);
+  } catch (error) {
+    throw driverError(`Cannot change ${file.namedPath}: ${messageOf(error)}`, result.saw);
+  }
+  if (!after) return result;
+  if (after.length > CAPS.fileBytes) {
+    throw capExceeded(`${file.namedPath} would be over the limit of ${formatBytes(CAPS.fileBytes)}.`);
+  }
+
+  await Promise.all([content.bytes && recorder.blobs.put(content.bytes), recorder.blobs.put(after)]).catch(
+    (error: unknown) => {
+      throw new StorageFailure(`The edit of ${file.namedPath} could not be stored`, error);
+    },
+  );
+  const change = {
+    path: file.path,
+    before,
+    after: sha256(after),
+    ...(!before && foldersToMake(workspace, file)),
+  };
+  await recorder.onChange(change);
+  let landed = false;
+  try {
+    landed = await swap(workspace, file, content, after);
+  } finally {
+    if (!landed) recorder.onWithdrawn?.(change);
+  }
+  if (landed) return { ...result, change };
+  throw driverError(
+    `${file.namedPath} was changed by someone else just now. Read it and try again.`,
+    result.saw,
+  );
+}
+
+/** Undefined if the file already holds that text. */
+async function revised(
   workspace: Workspace,
   file: Location,
+  content: Content,
+  revise: Revise,
   recorder: ChangeRecorder,
-  revise: (text: string | undefined) => string,
-): Promise<Written> {
-  return inTurn(file, async () => {
-    const before = await currentBytes(workspace, file);
-    const saw = observe(file, contentHash(before));
-    const unsaved = unsavedDocument(workspace, file) !== undefined;
-    let after;
-    try {
-      after = revisedBytes(before, revise);
-      // A rename would replace a read-only file without complaint.
-      if (before && !unsaved) await fs.access(file.realPath, fs.constants.W_OK);
-    } catch (error) {
-      throw driverError(`Cannot change ${file.namedPath}: ${messageOf(error)}`, saw);
-    }
-    if (after.length > CAPS.fileBytes) {
-      throw capExceeded(`${file.namedPath} would be over the limit of ${formatBytes(CAPS.fileBytes)}.`);
-    }
-    if (before?.equals(after)) return { saw, unsaved };
-
-    const [beforeHash, afterHash] = await Promise.all([
-      before && recorder.blobs.put(before),
-      recorder.blobs.put(after),
-    ]);
-    const change = {
-      path: file.path,
-      before: beforeHash,
-      after: afterHash,
-      ...(!before && foldersToMake(workspace, file)),
-    };
-    await recorder.onChange(change);
-    if (await swap(workspace, file, beforeHash, after)) return { change, saw, unsaved };
-    throw driverError(`${file.namedPath} was changed by someone else just now. Read it and try again.`, saw);
-  });
+): Promise<Buffer | undefined> {
+  const { bytes, unsaved } = content;
+  const old = bytes ? await textOf(workspace, file, content) : { text: "", encoding: UTF8 };
+  if (!old || old.text.includes("\0"))
+    throw new Error("it is a binary file, and rewriting it would damage it.");
+  const text = revise(bytes ? old.text : undefined).toWellFormed();
+  if (bytes && text === old.text) return undefined;
+  await recorder.vet?.(bytes ? { text: old.text, hash: sha256(bytes) } : undefined, text);
+  // A rename would replace a read-only file without complaint.
+  if (bytes && !unsaved) await fs.promises.access(file.realPath, fs.constants.W_OK);
+  const after = await reencode(bytes ?? Buffer.alloc(0), old, text);
+  return bytes?.equals(after) ? undefined : after;
 }
 
 function foldersToMake({ root }: Workspace, file: Location): Pick<FileChange, "newFolders"> {
   const newFolders = [];
   for (let at = file.path; path.dirname(at) !== at;) {
     at = path.dirname(at);
-    if (existsSync(path.resolve(root, at))) break;
+    if (fs.existsSync(path.resolve(root, at))) break;
     newFolders.push(at);
   }
   return newFolders.length > 0 ? { newFolders } : {};
 }
 
-function revisedBytes(before: Buffer | null, revise: (text: string | undefined) => string): Buffer {
-  if (!before) return Buffer.from(revise(undefined));
-  if (!isUtf8(before) || before.includes(0)) {
-    throw new Error("it is not UTF-8 text, and rewriting it would damage it. Convert it to UTF-8 first.");
-  }
-  const text = revise(utf8.decode(before));
-  const needsBom = before.toString("utf8", 0, 3) === BOM && !text.startsWith(BOM);
-  return Buffer.from(needsBom ? BOM + text : text);
-}
-
-/** Writes only over the expected content: recording takes time, and a person may be typing meanwhile. */
-async function swap(workspace: Workspace, file: Location, expected: string | null, bytes: Uint8Array | null) {
-  if (locate(workspace, file.realPath).realPath !== file.realPath) return false;
-  if ((await currentHash(workspace, file)) !== expected) return false;
-  const unsaved = unsavedDocument(workspace, file);
-  if (unsaved && !bytes) return false;
+/** Writes only over `content`: recording takes time, and a person may be typing meanwhile. */
+async function swap(
+  workspace: Workspace,
+  file: Location,
+  content: Content,
+  bytes: Uint8Array | null,
+  mode?: (old: number) => number,
+): Promise<boolean> {
+  const isUnchanged = () => isStill(workspace, file, content);
   try {
-    if (!bytes) await fs.rm(file.realPath, { force: true });
-    else if (unsaved) await unsaved.replace(utf8.decode(bytes));
-    else await fileSlots(() => writeAtomically(file.realPath, bytes));
+    if (content.unsaved) {
+      const text = bytes && (await decodeAs(bytes, content.unsaved.encoding));
+      if (text === null || !isUnchanged()) return false;
+      await content.unsaved.replace(text);
+    } else if (bytes) return isUnchanged() && (await replaceFile(file.realPath, bytes, isUnchanged, mode));
+    else if (isUnchanged()) fs.rmSync(file.realPath, { force: true });
+    else return false;
+    return true;
   } catch (error) {
+    if (isDiskFull(error))
+      throw new StorageFailure(`${file.namedPath} could not be written, and is as it was`, error);
     const blocked = isMissing(error) || systemCode(error) === "EEXIST";
     throw cannot(`write ${file.namedPath}`, blocked ? "part of its path is not a folder." : error);
   }
-  return true;
 }
 
-async function writeAtomically(target: string, bytes: Uint8Array): Promise<void> {
-  const { default: writeFileAtomic } = await import("write-file-atomic");
-  await fs.mkdir(path.dirname(target), { recursive: true });
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await writeFileAtomic(target, Buffer.from(bytes), { tmpfileCreated: noteTemporary });
-    } catch (error) {
-      if (!isHeldOpen(error) || attempt === RENAME_ATTEMPTS) throw error;
-      await sleep(10 * 2 ** attempt);
-    }
-  }
-}
-
-function inTurn<T>({ realPath }: Location, work: () => Promise<T>): Promise<T> {
-  const turn = (queues.get(realPath) ?? Promise.resolve()).then(work, work);
-  queues.set(realPath, turn);
-  return turn.finally(() => {
-    if (queues.get(realPath) === turn) queues.delete(realPath);
-  });
+/** One writer at a time, among all runs on this machine. Letter case may not tell two names apart. */
+function inTurn<Result>({ realPath }: Location, work: () => Promise<Result>): Promise<Result> {
+  return whileLocked(realPath.toLowerCase(), LOCK_PATIENCE_MS, work);
 }

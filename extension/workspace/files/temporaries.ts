@@ -1,15 +1,14 @@
 import path from "node:path";
+import { sha256 } from "../../base/hash";
 
 export const TEMPORARY_GLOB = ".dwf-*.tmp";
 
-/** Each ends in a random number. They outlive their files, since a listing is read after it was made. */
-const names = new Set<string>();
-
-/** A write goes to a file beside its target, then renames it. No search or status should show that file. */
-export function noteTemporary(file: string): void {
-  names.add(path.basename(file));
+/** A write goes to this file and is then renamed. The journal has all that names it, so a resume can remove it. */
+export function temporaryFor(realPath: string, contentHash: string): string {
+  return path.join(path.dirname(realPath), `.dwf-${sha256(realPath + contentHash).slice(0, 16)}.tmp`);
 }
 
+/** No search or status should show one, whichever run is writing it. */
 export function isTemporary(file: string): boolean {
-  return names.size > 0 && names.has(path.basename(file));
+  return file.endsWith(".tmp") && /(^|\/)\.dwf-\w{16}\.tmp$/.test(file);
 }

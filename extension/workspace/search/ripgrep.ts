@@ -7,13 +7,16 @@ import type { Workspace } from "../workspace";
 
 export type Match = { path: string; line: number; text: string };
 /** `start` is the byte of the line at which the match begins. */
-export type OnMatch = (match: Match, start: number) => void;
+export type OnMatch = (match: Match, start: number, isUtf8: boolean) => void;
 
 /** Ripgrep gives base64 for what is not UTF-8. */
 type Text = { text: string } | { bytes: string };
 type MatchMessage = {
   data: { path: Text; lines: Text; line_number: number; submatches: { start: number }[] };
 };
+
+/** A byte that starts no character, a character that ends early, or one that goes on too long. */
+const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xBF]|[\xC0\xC1\xF5-\xFF]|(?:[\xC2-\xF4]|[\xE0-\xF4][\x80-\xBF])(?:[^\x80-\xBF]|$)|[\xC2-\xDF][\x80-\xBF]{2}|[\xE0-\xEF][\x80-\xBF]{3}`;
 
 export interface Walk {
   folder: string;
@@ -38,9 +41,19 @@ export function findMatches(
     if (!message.startsWith('{"type":"match"')) return;
     const { path, lines, line_number: line, submatches } = (JSON.parse(message) as MatchMessage).data;
     const text = textOf(lines).replace(/\r?\n$/, "");
-    onMatch({ path: textOf(path).slice("./".length), line, text }, submatches[0]?.start ?? 0);
+    onMatch(
+      { path: textOf(path).slice("./".length), line, text },
+      submatches[0]?.start ?? 0,
+      "text" in lines,
+    );
   });
   return ripgrep(workspace, walk, ["--json", "--crlf", "--regexp", pattern], sink);
+}
+
+/** The files with bytes that cannot be UTF-8, in which ripgrep would miss or garble what is not ASCII. */
+export function listOtherEncodings(workspace: Workspace, walk: Walk, onFile: (path: string) => void) {
+  const sink = records("\0", (path) => onFile(path.slice("./".length)));
+  return ripgrep(workspace, walk, ["--files-with-matches", "--null", "--regexp", NOT_UTF8], sink);
 }
 
 function textOf(value: Text): string {

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { formatBytes } from "../../wording/words";
-import { aliasFinder } from "../files/aliases";
+import { aliasFinder } from "../files/survey";
 import { capExceeded } from "../failures";
 import { EVERY_FILE, fileFilter, type FileFilter } from "./fileFilter";
-import { utf8 } from "../files/reading";
+import { textOf } from "../files/reading";
 import { CAPS, fileSlots, MODEL_CAPS } from "../limits";
 import { locate } from "../files/locate";
-import { findMatches, listFiles, type Match, type OnMatch } from "./ripgrep";
+import { findMatches, listFiles, listOtherEncodings, type Match, type OnMatch } from "./ripgrep";
 import { isSecret } from "../secrets/secretFiles";
 import { holdsSecret } from "../secrets/secretText";
 import { isTemporary } from "../files/temporaries";
@@ -16,6 +16,8 @@ import type { Overlay, Workspace } from "../workspace";
 
 const EXCERPT_BYTES = 400;
 const LEAD_BYTES = 100;
+/** Any other pattern finds the same lines whatever the encoding, so one pass is enough. */
+const MAY_MATCH_BEYOND_ASCII = /[^\0-\x7f]|(?<!\\)(\\\\)*\.|\[\^|\\[wWSDpPxuU]/;
 
 interface Scope {
   signal: AbortSignal;
@@ -65,6 +67,7 @@ export async function grep(
   await eachMatch(haystack, pattern, (match, start) => {
     // Before the count: even the number of hits would tell what a secret file holds.
     if (isHidden?.(match.path)) return;
+    if (!forModel) workspace.secrets.notice(workspace, match.path);
     if (forModel) match.text = excerpt(match.text, start);
     bytes += Buffer.byteLength(match.path) + Buffer.byteLength(match.text);
     if (matches.push(match) <= caps.grepMatches && bytes <= caps.grepBytes) return;
@@ -86,7 +89,7 @@ async function secretFinder({ workspace, standIns }: Haystack): Promise<(file: s
     if ([file, ...aliasesOf(file)].some(isSecret)) return true;
     const bytes = standIns.get(file) ?? startOf(path.join(workspace.root, file));
     // Without its zero bytes, UTF-16 reads as ASCII too.
-    return !bytes || holdsSecret(utf8.decode(bytes).replaceAll("\0", ""));
+    return !bytes || holdsSecret(new TextDecoder().decode(bytes).replaceAll("\0", ""));
   }
 
   return (file) => {
@@ -113,12 +116,33 @@ function startOf(file: string): Uint8Array | undefined {
 async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) {
   const { workspace, filter, standIns, signal } = haystack;
   const walk = { folder: workspace.root, flags: filter.flags, signal };
-  await findMatches(workspace, walk, pattern, (match, start) => {
-    if (filter.matches(match.path) && !standIns.has(match.path) && !isTemporary(match.path))
-      onMatch(match, start);
-  });
-  if ([...standIns.keys()].some((file) => filter.matches(file)))
-    await searchStandIns(haystack, pattern, onMatch);
+  const isOnDisk = (file: string) => filter.matches(file) && !standIns.has(file) && !isTemporary(file);
+  // These are decoded and searched again, for the lines that ripgrep could not read.
+  const otherEncodings = new Set<string>();
+  const reported = new Set<string>();
+  const report: OnMatch = (match, ...rest) => {
+    const line = `${match.line}:${match.path}`;
+    if (!reported.has(line)) onMatch(match, ...rest);
+    reported.add(line);
+  };
+  await Promise.all([
+    findMatches(workspace, walk, pattern, (match, start, isUtf8) => {
+      if (!isOnDisk(match.path)) return;
+      if (isUtf8) report(match, start, isUtf8);
+      else otherEncodings.add(match.path);
+    }),
+    MAY_MATCH_BEYOND_ASCII.test(pattern) &&
+      listOtherEncodings(workspace, walk, (file) => isOnDisk(file) && otherEncodings.add(file)),
+  ]);
+  const copies = new Map<string, Uint8Array | undefined>(
+    [...otherEncodings].map((file) => [file, undefined]),
+  );
+  if ([...standIns.keys()].some((file) => filter.matches(file))) {
+    await eachFile(workspace, filter, signal, standIns, (file) => {
+      if (standIns.get(file)) copies.set(file, standIns.get(file)!);
+    });
+  }
+  if (copies.size > 0) await searchCopies(haystack, [...copies], pattern, report);
 }
 
 function excerpt(line: string, start: number): string {
@@ -154,21 +178,25 @@ function unsavedContents(workspace: Workspace): [string, Uint8Array][] {
   });
 }
 
-/** Through a private folder, so that one ripgrep call, with its own pattern syntax, covers them all. */
-async function searchStandIns(haystack: Haystack, pattern: string, onMatch: OnMatch) {
-  const { workspace, filter, standIns, signal } = haystack;
-  const files: [string, Uint8Array][] = [];
-  await eachFile(workspace, filter, signal, standIns, (file) => {
-    const content = standIns.get(file);
-    if (content) files.push([file, content]);
-  });
+/**
+ * Searches files as UTF-8, with the content given or else their own. Through a private folder, so that one
+ * ripgrep call, with its own pattern syntax, covers them all.
+ */
+async function searchCopies(
+  { workspace, signal }: Haystack,
+  files: [string, Uint8Array | undefined][],
+  pattern: string,
+  onMatch: OnMatch,
+) {
   const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), "dwf-search-"));
   try {
-    await fileSlots.map(files, ([, content], index) =>
-      fs.promises.writeFile(path.join(folder, `${index}`), content),
-    );
-    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, start) =>
-      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, start),
+    await fileSlots.map(files, async ([file, content], index) => {
+      const realPath = path.join(workspace.root, file);
+      const decoded = await textOf(workspace, { realPath }, { bytes: content ?? startOf(realPath) ?? null });
+      if (decoded) await fs.promises.writeFile(path.join(folder, `${index}`), decoded.text);
+    });
+    await findMatches(workspace, { folder, flags: ["--no-ignore"], signal }, pattern, (match, ...rest) =>
+      onMatch({ ...match, path: files[Number(match.path)]?.[0] ?? match.path }, ...rest),
     );
   } finally {
     await fs.promises.rm(folder, { recursive: true, force: true });

@@ -19,6 +19,7 @@ const BACKUP = /(~|\.(bak|backup|old|orig|save))$/;
  */
 export function spellings(name: string): string[] {
   const lower = name.toLowerCase().replaceAll("\\", "/");
+  if (!/[^\w/.-]|\.(\/|$)/.test(lower)) return [lower];
   return [
     lower,
     lower

@@ -1,4 +1,4 @@
-import { isSecret } from "./secretFiles";
+// Private keys and access tokens so unmistakable that a file which holds one is itself secret.
 
 const BASE64 = "[A-Za-z0-9+/=]";
 /** What lies between a key's lines in a file, a string literal, a comment, a diff or a numbered listing. */
@@ -36,59 +36,15 @@ const ONE_PIECE = [
 const SECRET = new RegExp(`(${KEY_STARTS})(?:${REST_OF_KEY})|${ONE_PIECE}`, "g");
 const PLACEHOLDER = /x{8}|X{8}|0{12}|EXAMPLE/;
 
-const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
-/** By a line's first character: how many of a hunk's two sides count it. */
-const SIDES: Partial<Record<string, number>> = { " ": 2, "": 2, "+": 1, "-": 1, "\\": 0 };
+/** What a model is sent in place of a secret. */
+export const BLOT = "[secret left out]";
 
-/** The keys that it passes over look random, but are hashes or public. */
-const SECRET_VARIABLE = /((?<!CACHE_|GPG_|PUBLIC_)KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
-/** Short values, paths and plain words would be found in ordinary text. */
-const SECRET_VALUE = /^(?![/~.]|\w:\\)(?=.*\d[a-z])\S{16,}$/i;
-const BLOT = "[secret left out]";
+export const isExample = (found: string) => PLACEHOLDER.test(found);
 
-let variableValues: string[] | undefined;
-
-/** Whether it holds a private key, or an access token of a form that nothing else has. */
 export function holdsSecret(text: string): boolean {
   return withoutKeys(text) !== text;
 }
 
-/** Blots out keys, tokens, the patches of secret files, and the values of variables such as `NPM_TOKEN`. */
-export function withoutSecrets(text: string): string {
-  variableValues ??= Object.entries(process.env).flatMap(([name, value = ""]) =>
-    SECRET_VARIABLE.test(name) && SECRET_VALUE.test(value) ? [value] : [],
-  );
-  const blotted = withoutKeys(withoutSecretHunks(text));
-  return variableValues.reduce((rest, value) => rest.replaceAll(value, BLOT), blotted);
-}
-
-function withoutKeys(text: string): string {
-  return text.replace(SECRET, (found, start?: string) => (PLACEHOLDER.test(start ?? found) ? found : BLOT));
-}
-
-/** Goes by each hunk's stated length, since the text after a diff may well start with "-" or a space. */
-function withoutSecretHunks(text: string): string {
-  const kept: string[] = [];
-  let inSecretPatch = false;
-  let left = 0;
-  for (const line of text.split("\n")) {
-    const sides = SIDES[line.charAt(0)];
-    if (inSecretPatch && line.startsWith("@@")) {
-      // A merge's hunk has more sides, and is taken to its last line that looks like a diff's.
-      const [, before = 1, after = 1] = HUNK_HEADER.exec(line) ?? [line, Infinity];
-      left = Number(before) + Number(after);
-      kept.push(BLOT);
-    } else if (inSecretPatch && sides !== undefined && sides <= left) left -= sides;
-    else {
-      inSecretPatch = isSecretPatchHeader(kept.at(-1) ?? "", line);
-      left = 0;
-      kept.push(line);
-    }
-  }
-  return kept.join("\n");
-}
-
-function isSecretPatchHeader(from: string, to: string): boolean {
-  if (!from.startsWith("--- ") || !to.startsWith("+++ ")) return false;
-  return [from, to].some((line) => isSecret(line.slice("--- ".length).replace(/\t.*|["\r]/g, "")));
+export function withoutKeys(text: string): string {
+  return text.replace(SECRET, (found, start?: string) => (isExample(start ?? found) ? found : BLOT));
 }

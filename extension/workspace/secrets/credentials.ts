@@ -1,0 +1,62 @@
+// Credentials that have no fixed form, and are known by where they stand.
+
+/** A name such as `DB_PASSWORD` or `apiKey`. The keys that it passes over look random, but are hashes or public. */
+const SECRET_NAME =
+  /(password|passwd|passphrase|(?<![a-z])(pass|pwd|pw|auth|salt|pin)|secret|token|credentials?|key_?base|(?<!(cache|gpg|public|publishable|site|sort|primary|foreign|partition)[_.-]?)key)(_?\d)?$/i;
+/** In code, a plain `key` or `token` is seldom a credential. */
+const CREDENTIAL_NAME =
+  /(password|passwd|passphrase|(?<![a-z])(pass|pwd)|secret|(api|auth|access|refresh|bot|bearer|session|private|_)[_-]?token|(api|access|secret|private|account|auth|master|signing|encryption|license|subscription)[_-]?key)$/i;
+const PASSWORD_NAME = /(password|passwd|passphrase|(?<![a-z])pwd)$/i;
+const PLACEHOLDER =
+  /^[$%<{[(*]|\$\{|\{\{|x{4}|\.\.\.|…|example|your|changeme|placeholder|redacted|dummy|^(my|the|some|top)?[_-]?(pass(word|wd)?|pwd?|secret|token|test|user|admin|root|postgres|mysql|guest|foo|bar|baz|qux)\d{0,4}$/i;
+
+const URL_PASSWORD = /(?<=[a-z\d]:\\?\/\\?\/[^\s:/?#@"'`<>\\]{0,100}:)[^\s/"'`<>\\]{4,200}(?=@[\w[.-])/gi;
+const ASSIGNMENT =
+  /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key)\\{0,3}["']?[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,3}\\{0,3}(["'`]?)([^\s"'`\\,;&<>(){}[\]]{8,500})(.?)/gi;
+const AUTHORIZATION = /\b(?:Bearer|Basic) ([\w+/=.~-]{20,2000})/g;
+
+export const isSecretName = (name: string) => SECRET_NAME.test(name);
+export const isPlaceholder = (value: string) => PLACEHOLDER.test(value);
+
+/** Words, paths and version numbers seldom go from digits to letters and back. */
+export function looksRandom(value: string): boolean {
+  if (value.length < 16 || /\s|^[~.]?\/.*\/|:\/\//.test(value)) return false;
+  return (
+    (value.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) >= 3 ||
+    (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 5
+  );
+}
+
+/** The passwords in URLs. Where a URL has several `@`, the host follows the last. */
+export function urlPasswords(text: string): RegExpExecArray[] {
+  const found: RegExpExecArray[] = [];
+  for (const { index } of text.matchAll(/:\\?\/\\?\/[^\s/]{1,300}@/g)) {
+    const from = Math.max(0, index - 1);
+    const [match] = text.slice(from, index + 320).matchAll(URL_PASSWORD);
+    // Digits, and then a path or a query, are a port.
+    if (match && !isPlaceholder(match[0]) && !/^\d+[?#]/.test(match[0]))
+      found.push(Object.assign(match, { index: from + match.index }));
+  }
+  return found;
+}
+
+/** Where each starts and ends. */
+export function credentialSpans(text: string): [number, number][] {
+  const spans = urlPasswords(text).map(({ index, 0: found }): [number, number] => [
+    index,
+    index + found.length,
+  ]);
+  for (const { index, 0: found, 1: quote, 2: value = "", 3: next = "" } of text.matchAll(ASSIGNMENT)) {
+    const name = /[\w-]*$/.exec(text.slice(Math.max(0, index - 40), index))![0] + /^\w+/.exec(found)![0];
+    if (!CREDENTIAL_NAME.test(name) || isPlaceholder(value) || (!quote && /[([]/.test(next))) continue;
+    const isCode = !quote && /^[!a-z_$][\w$]*(\??\.[\w$]+)+$|^[a-z_]+\d*([A-Z_][a-z]+\d*)*$/.test(value);
+    const isPassword = PASSWORD_NAME.test(name) && /\d/.test(value) && /[a-z]/i.test(value) && next !== " ";
+    const end = index + found.length - next.length;
+    if (!isCode && (looksRandom(value) || isPassword)) spans.push([end - value.length, end]);
+  }
+  for (const { index, 0: found, 1: value = "" } of text.matchAll(AUTHORIZATION)) {
+    if (looksRandom(value) && !isPlaceholder(value))
+      spans.push([index + found.length - value.length, index + found.length]);
+  }
+  return spans;
+}
