@@ -22,7 +22,6 @@ const withTypeScript = { alias: { typescript: "./language-server/compiler/typesc
 
 // Most commands and an activation need none of these, and would spend a fifth of their time parsing them.
 const LAZY_LIBRARIES = [
-  "openai",
   "yaml",
   "diff",
   "markdown-it",
@@ -30,6 +29,15 @@ const LAZY_LIBRARIES = [
   "jschardet",
   "iconv-lite",
   "@secretlint/secretlint-rule-preset-recommend",
+  ...[
+    "api/anthropic-messages",
+    "api/google-generative-ai",
+    "api/mistral-conversations",
+    "api/openai-completions",
+    "api/openai-responses",
+    "providers/openrouter.models",
+  ].map((part) => `@earendil-works/pi-ai/${part}`),
+  "./providerLibrary",
 ];
 const libraryBundle = (name) => `lib/${name.split("/").at(-1)}`;
 
@@ -62,7 +70,10 @@ const vscodeOnce = {
 const bundles = {
   lib: {
     ...NODE,
-    entryPoints: Object.fromEntries(LAZY_LIBRARIES.map((name) => [libraryBundle(name), name])),
+    entryPoints: {
+      ...Object.fromEntries(LAZY_LIBRARIES.map((name) => [libraryBundle(name), name])),
+      "lib/providerLibrary": "extension/models/providers/providerLibrary.ts",
+    },
   },
   extension: forNode("extension", "extension/editor/extension.ts", {
     ...withLazyLibraries,

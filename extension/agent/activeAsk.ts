@@ -37,10 +37,11 @@ export class ActiveAsk {
     this.sink(event);
   }
 
-  waiting(waitingFor: WaitingFor, detail?: string): void {
-    if (this.#status === waitingFor + detail) return;
-    this.#status = waitingFor + detail;
-    this.record({ type: "node-waiting", nodeId: this.nodeId, waitingFor, detail });
+  waiting(waitingFor: WaitingFor, detail?: string, more: { retryAt?: number; yields?: boolean } = {}): void {
+    const status = `${waitingFor} ${detail} ${more.retryAt}`;
+    if (this.#status === status) return;
+    this.#status = status;
+    this.record({ type: "node-waiting", nodeId: this.nodeId, waitingFor, detail, ...more });
   }
 
   executing(): void {

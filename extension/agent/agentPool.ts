@@ -1,9 +1,9 @@
 import type { AgentEvent } from "../protocol/agentEvents";
-import type { AskResult } from "../protocol/ask";
+import type { Ask, AskResult } from "../protocol/ask";
 import { errorData } from "../protocol/errors";
 import type { EventBody, Outcome } from "../protocol/events";
 import type { ModelPort } from "../protocol/model";
-import { Conversation } from "./conversation/conversation";
+import { ReplyDiscarded, Transcript } from "./conversation/transcript";
 import { abortable } from "../base/signals";
 import { ActiveAsk } from "./activeAsk";
 import { type Services, workOn } from "./loop";
@@ -19,7 +19,7 @@ export type { AgentPool, AgentDeps };
 
 export function createAgentPool(deps: AgentDeps): AgentPool {
   const halt = new AbortController();
-  const conversations = new Map<string, Conversation>();
+  const transcripts = new Map<string, Transcript>();
   const activeAsks = new Map<string, { active: ActiveAsk; stopper: AbortController }>();
   const catalog = withSecretsFiltered(deps.models, deps.world);
   const models = new Map<string, Promise<ModelPort>>();
@@ -43,15 +43,28 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
     },
   };
 
-  function conversationOf(actorId: string): Conversation {
-    const conversation = conversations.get(actorId) ?? new Conversation();
-    conversations.set(actorId, conversation);
-    return conversation;
+  function transcriptOf(actorId: string): Transcript {
+    const transcript = transcripts.get(actorId) ?? new Transcript();
+    transcripts.set(actorId, transcript);
+    return transcript;
+  }
+
+  /** After a discarded reply the ask starts again from what is journalled, just as it does after a resume. */
+  async function workUntilGenuine(ask: Ask, active: ActiveAsk): Promise<Outcome> {
+    const { actorId } = ask.subagent;
+    for (;;) {
+      const transcript = transcriptOf(actorId).open(active, actorId);
+      try {
+        return await workOn(ask, active, transcript, services).finally(() => transcript.confirm());
+      } catch (error) {
+        if (!(error instanceof ReplyDiscarded)) throw error;
+      }
+    }
   }
 
   function recall(events: Iterable<EventBody>): void {
     for (const event of events) {
-      if (event.type === "node-progress") conversationOf(event.actorId).apply(event.nodeId, event.entry);
+      if (event.type === "node-progress") transcriptOf(event.actorId).recall(event.nodeId, event.entry);
     }
   }
 
@@ -88,10 +101,7 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   recall(deps.history);
   return {
     recall,
-    answer: (ask, signal) =>
-      attend(ask.nodeId, signal, (active) =>
-        workOn(ask, active, conversationOf(ask.subagent.actorId), services),
-      ),
+    answer: (ask, signal) => attend(ask.nodeId, signal, (active) => workUntilGenuine(ask, active)),
     askUser: ({ nodeId, ...wording }, signal) =>
       attend(nodeId, signal, async (active) => ({
         ok: true,

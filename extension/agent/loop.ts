@@ -1,10 +1,9 @@
-import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
 import { watchCommand } from "../workspace/checkpoints/watchCommand";
 import { driverError } from "../workspace/failures";
-import type { Conversation } from "./conversation/conversation";
+import type { AskTranscript } from "./conversation/transcript";
 import { Dialogue, type DialogueServices } from "./conversation/dialogue";
 import type { ActiveAsk } from "./activeAsk";
 import type { PermissionPrompts } from "./permissions/permissionPrompts";
@@ -12,7 +11,7 @@ import { NOT_RUN, UNKNOWN_OUTCOME } from "./conversation/prompts";
 import type { Questions } from "./questions";
 import { textFilter } from "./secretFilter";
 import { judge, rejection, resultForm } from "./submission";
-import { Toolbox, type ToolResult } from "./tools/toolbox";
+import { onlyReads, Toolbox, type ToolResult } from "./tools/toolbox";
 import { fateOfCutOffWrite, isWrite } from "./tools/writing";
 import { SUBMIT, type Turn } from "./conversation/turn";
 import { MAX_REPAIRS, verdictOn } from "./verdict";
@@ -26,21 +25,17 @@ export interface Services extends DialogueServices {
 export async function workOn(
   ask: Ask,
   active: ActiveAsk,
-  conversation: Conversation,
+  transcript: AskTranscript,
   services: Services,
 ): Promise<Outcome> {
   const { deps, permissions, questions } = services;
   const { nodeId } = ask;
+  const { conversation, add } = transcript;
   const { maxRounds = Infinity } = ask.subagent.persona;
   if (maxRounds < 1 || maxRounds !== Math.floor(maxRounds))
     throw driverError(`A persona's maxRounds must be a whole number, 1 or more, not ${maxRounds}.`);
   const toolbox = new Toolbox(deps, ask.subagent.persona);
   const { tool: submitTool, format } = resultForm(ask);
-
-  function add(entry: TranscriptEntry): void {
-    active.record({ type: "node-progress", nodeId, actorId: ask.subagent.actorId, entry });
-    conversation.apply(nodeId, entry);
-  }
 
   if (conversation.turn?.nodeId !== nodeId)
     add({
@@ -76,6 +71,7 @@ export async function workOn(
           }
         );
     }
+    if (!onlyReads(call)) await transcript.confirm();
     active.stopWaiting.throwIfAborted();
     const announce = async () => {
       add({ kind: "toolStarted", callId: call.id });
@@ -96,13 +92,14 @@ export async function workOn(
       stop: active.stop,
       maxBytes: await dialogue.maxResultBytes(),
       saw: [],
-      permit: (need) => permissions.require(active, need),
+      permit: (need) => transcript.confirm().then(() => permissions.require(active, need)),
     });
   }
 
   for (;;) {
     for (const call of [...turn.pending])
       add({ kind: "toolResult", callId: call.id, ...(await carryOut(call)) });
+    transcript.throwIfDiscarded();
     const verdict = verdictOn(turn, ask);
     if (!verdict) await dialogue.advance();
     else if ("ok" in verdict) return verdict;

@@ -7,6 +7,7 @@ import type { Usage } from "../protocol/usage";
 import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
 import type { World } from "../workspace/world";
+import type { OutageLimits } from "./requests/providerHealth";
 
 export interface AgentDeps {
   runId: string;
@@ -26,6 +27,8 @@ export interface AgentDeps {
   externalTools?: ExternalTools;
   /** How long a request may be silent before it is first made again. */
   silenceMs?: number;
+  /** How long a provider may keep failing before the run stops. */
+  outageLimits?: OutageLimits;
   /** How long the run may go without progress before it says so. */
   stallNoticeMs?: number;
 }

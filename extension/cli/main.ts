@@ -47,6 +47,12 @@ withLaunchFlags(dwf.command("expert <task>"))
   .action(handledBy(async () => (await import("./commands/expert")).expert));
 
 dwf
+  .command("models")
+  .description("list the models that can be used, with context size and price")
+  .option("--json", "print a JSON array")
+  .action(handledBy(async () => (await import("./commands/models")).models));
+
+dwf
   .command("runs")
   .description("list this folder's runs, newest first")
   .option("--json", "print a JSON array")

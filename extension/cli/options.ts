@@ -37,7 +37,7 @@ export function withRunFlags(command: Command): Command {
   return command
     .option("-y, --yes", "approve without asking; required when there is no terminal")
     .option("--json", "print one event per line")
-    .option("--model <id>", "the subagents' model (default: $DWF_MODEL)")
+    .option("--model <id>", 'the subagents\' model, as in "dwf models" (default: $DWF_MODEL)')
     .option("--map-model <named=id>", "use this model wherever a script names that one; remembered", addPair)
     .option("--concurrency <n>", "asks at once (default: 8)", wholeNumber(1))
     .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))

@@ -72,7 +72,7 @@ class RunView {
     if (event.type !== "node-waiting" || event.waitingFor !== "provider") return undefined;
     const { detail: cause = "", retryAt, at } = event;
     // Numbers are left out, since a provider's message may count tokens or name the request.
-    const kind = cause.slice(0, 80).replace(/\d+/g, "");
+    const kind = `${retryAt === undefined} ${cause.slice(0, 80).replace(/\d+/g, "")}`;
     if (at - (this.waitsShownAt.get(kind) ?? 0) < REPEAT_WAIT_MS) return undefined;
     this.waitsShownAt.set(kind, at);
     return paint("yellow", `  ${oneLine(waitWords({ cause, retryAt }, at), 300)}`);

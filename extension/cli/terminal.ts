@@ -77,3 +77,15 @@ export async function requireApproval(question: string, yes: boolean | undefined
   if (!hasKeyboard()) throw new Refusal("There is no terminal to ask on. Pass --yes to approve.");
   if (!(await agrees(question))) throw new Refusal("Not approved, so nothing was done.");
 }
+
+export function table(header: string[], rows: string[][]): string {
+  const widths = header.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]!.length), title.length),
+  );
+  const line = (row: string[]) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]!))
+      .join("  ")
+      .trimEnd();
+  return [paint("dim", line(header)), ...rows.map(line)].join("\n");
+}

@@ -2,12 +2,12 @@ import { Refusal } from "../protocol/errors";
 import type { ModelCatalog } from "../protocol/model";
 import type { Runs, RunsHost } from "../runs/api";
 import { openRuns } from "../runs/runs";
-import { httpModels } from "../models/httpModels";
+import { modelsFromEnv } from "../models/providers/catalog";
 import { hasKeyboard } from "./terminal";
 
 const ID_PREFIX = "dwfrun-";
 
-export function terminalHost(models: ModelCatalog = httpModels(process.env)): RunsHost {
+export function terminalHost(models: ModelCatalog = modelsFromEnv(process.env)): RunsHost {
   return { workspace: process.cwd(), distDir: __dirname, models, canPrompt: hasKeyboard() };
 }
 

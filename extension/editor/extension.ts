@@ -26,7 +26,7 @@ let shutDown: (() => Promise<unknown>) | undefined;
 export function activate(context: vscode.ExtensionContext): EditorServices | undefined {
   const log = vscode.window.createOutputChannel("Dynamic Workflows", { log: true });
   const server = new LanguageServer(context, log);
-  const models = new EditorModels();
+  const models = new EditorModels(context);
   const distDir = context.asAbsolutePath("dist");
   const directory = new RunDirectory(
     { distDir, models, canPrompt: true, buffers: openBuffers, externalTools },
@@ -57,6 +57,9 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
   const panels = createPanels(services);
   const tree = new RunTree(directory, states);
   const commands = registerCommands({ services, directory, states, launcher, prompts, panels });
+  const providers = () => import("./models/addProvider");
+  commands.register("addProvider", async () => (await providers()).addProvider(models.added));
+  commands.register("removeProvider", async () => (await providers()).removeProvider(models.added));
   context.subscriptions.push(
     panels,
     tree,

@@ -6,12 +6,12 @@ const MAX_CAUTION = 16;
 const FORGET_AFTER_MS = 300_000;
 const FIRST_BACK_OFF_MS = 500;
 const MAX_BACK_OFF_MS = 60_000;
-const MAX_RETRY_AFTER_MS = 3_600_000;
 
-/** Leave to make one request. Exactly one of its methods must be called. */
+/** Leave to make one request. One of its methods must be called, and only the first call counts. */
 export interface Pass {
   served(): void;
-  refused(retryAfterMs?: number): void;
+  /** `longestBackOffMs` bounds our own pause, not the one that the provider asks for. */
+  refused(retryAfterMs?: number, longestBackOffMs?: number): void;
   /** The request told nothing about the provider's load. */
   dropped(): void;
 }
@@ -36,6 +36,11 @@ export class RateLimiter {
 
   get isOpen(): boolean {
     return !this.#pause && this.#inFlight < this.limit;
+  }
+
+  /** In epoch milliseconds. */
+  get pausedUntil(): number | undefined {
+    return this.#pause?.until;
   }
 
   enter(signal: AbortSignal): Promise<Pass> {
@@ -70,7 +75,10 @@ export class RateLimiter {
 
   #issuePass(): Pass {
     const epoch = this.#epoch;
+    let hasLeft = false;
     const leave = (learn?: () => void) => {
+      if (hasLeft) return;
+      hasLeft = true;
       this.#inFlight--;
       this.#lastUsed = Date.now();
       learn?.();
@@ -79,7 +87,8 @@ export class RateLimiter {
     this.#inFlight++;
     return {
       served: () => leave(() => this.#increase()),
-      refused: (retryAfterMs) => leave(() => this.#decrease(epoch, retryAfterMs)),
+      refused: (retryAfterMs, longestBackOffMs = Infinity) =>
+        leave(() => this.#decrease(epoch, retryAfterMs, longestBackOffMs)),
       dropped: () => leave(),
     };
   }
@@ -93,7 +102,7 @@ export class RateLimiter {
     this.limit++;
   }
 
-  #decrease(epoch: number, retryAfterMs: number | undefined): void {
+  #decrease(epoch: number, retryAfterMs: number | undefined, longestBackOffMs: number): void {
     if (epoch === this.#epoch) {
       this.#epoch++;
       this.limit = Math.ceil(this.limit * DECREASE);
@@ -107,12 +116,12 @@ export class RateLimiter {
     this.#ceiling = { load, caution: retryAfterMs ? MAX_CAUTION : Math.min(MAX_CAUTION, caution) };
 
     // With others in flight, the next to finish is the cue to go on, so a timed pause would only idle.
-    const backOff = this.#inFlight === 0 ? backOffMs(++this.#failures) : 0;
-    this.#pauseFor(Math.max(backOff, Math.min(retryAfterMs ?? 0, MAX_RETRY_AFTER_MS)));
+    const backOff = this.#inFlight === 0 ? Math.min(backOffMs(++this.#failures), longestBackOffMs) : 0;
+    this.#pauseFor(Math.max(backOff, retryAfterMs ?? 0));
   }
 
   #pauseFor(ms: number): void {
-    const until = Date.now() + ms;
+    const until = Date.now() + Math.ceil(ms);
     if (ms === 0 || until <= (this.#pause?.until ?? 0)) return;
     clearTimeout(this.#pause?.timer);
     this.#pause = { until, timer: setTimeout(() => this.endPause(), ms) };

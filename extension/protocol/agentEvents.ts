@@ -1,5 +1,5 @@
 import type { CommandEvent } from "./checkpoints";
-import type { ToolCall } from "./model";
+import type { AssistantTurn } from "./model";
 import type { Violation } from "../base/schema";
 import type { RequestUsage } from "./usage";
 import type { FileChange, Observation } from "./world";
@@ -17,7 +17,7 @@ export interface ShownContent {
 /** One addition to a subagent's conversation. */
 export type TranscriptEntry =
   | { kind: "instructions"; text: string; /** Our words on the form of the result. */ format?: string }
-  | { kind: "reply"; text: string; toolCalls: ToolCall[]; reasoning?: string; truncated?: boolean }
+  | ({ kind: "reply"; truncated?: boolean } & AssistantTurn)
   /** Intent: a command, write or external tool is about to start. */
   | { kind: "toolStarted"; callId: string }
   | {
@@ -65,7 +65,14 @@ export type WaitingFor = "provider" | "answer" | "permission";
 export type AgentEvent =
   | CommandEvent
   | { type: "node-progress"; nodeId: string; actorId: string; entry: TranscriptEntry }
-  | { type: "node-waiting"; nodeId: string; waitingFor: WaitingFor; detail?: string; retryAt?: number }
+  | {
+      type: "node-waiting";
+      nodeId: string;
+      waitingFor: WaitingFor;
+      detail?: string;
+      retryAt?: number;
+      /** It lets another ask have its slot. */ yields?: boolean;
+    }
   | { type: "node-executing"; nodeId: string }
   | { type: "node-repairing"; nodeId: string; violations: Violation[] }
   | { type: "node-nudged"; nodeId: string }

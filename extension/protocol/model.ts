@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json";
+import type { RequestUsage } from "./usage";
 
 export interface ToolCall {
   id: string;
@@ -9,9 +10,27 @@ export interface ToolCall {
   attachment?: JsonObject;
 }
 
+/**
+ * The signed thinking of a reply, which its provider wants back unchanged. Only the adapter that made it
+ * reads it, and only for the same model. The reply's text and tool calls are not repeated in it.
+ */
+export interface Thinking {
+  model: string;
+  parts: JsonObject[];
+  effort?: string;
+}
+
+export interface AssistantTurn {
+  text: string;
+  toolCalls: ToolCall[];
+  thinking?: Thinking;
+  /** Journal format 1 kept thinking as this plain text. */
+  reasoning?: string;
+}
+
 export type ModelMessage =
   | { role: "system" | "user"; text: string }
-  | { role: "assistant"; text: string; toolCalls: ToolCall[]; reasoning?: string }
+  | ({ role: "assistant" } & AssistantTurn)
   | {
       role: "tool";
       callId: string;
@@ -34,15 +53,16 @@ export interface ModelRequest {
   effort?: string;
 }
 
-export interface ModelReply {
-  text: string;
-  toolCalls: ToolCall[];
-  /** The thinking behind tool calls, which some providers want back. */
-  reasoning?: string;
+export interface ModelReply extends AssistantTurn {
   /** Absent if the provider reported none. */
-  usage?: { inputTokens: number; outputTokens: number };
+  usage?: RequestUsage;
   /** The provider said that the reply hit the output limit. */
   truncated?: boolean;
+  /**
+   * Present while the reply may yet prove to be another request's, as the editor's can. Until it resolves
+   * to true, do nothing with the reply that cannot be taken back. It never rejects.
+   */
+  isGenuine?: Promise<boolean>;
 }
 
 export type ModelFaultKind =
@@ -65,6 +85,12 @@ export type ModelFaultKind =
 export class ModelFault extends Error {
   override name = "ModelFault";
 
+  /** The provider took the request, so it is paid for although nothing usable came back. */
+  billed = false;
+  usage?: RequestUsage;
+  /** As for a reply: the fault may be another request's. */
+  isGenuine?: Promise<boolean>;
+
   constructor(
     readonly kind: ModelFaultKind,
     message: string,
@@ -74,18 +100,27 @@ export class ModelFault extends Error {
   }
 }
 
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  cached: number;
+  output: number;
+}
+
 export interface ModelInfo {
-  /** `vendor/id` in the editor; the server's own id in the terminal. */
+  /** `provider/id`, or the bare id of the server that `OPENAI_BASE_URL` names. */
   id: string;
   name: string;
   /** Models that share a rate limit share this key. */
   provider: string;
   maxInputTokens: number;
+  /** Absent if it is not known. */
+  price?: Price;
 }
 
 export interface ModelPort extends ModelInfo {
   /**
-   * Makes one request, with no retry. Calls `onActivity` whenever anything arrives. Rejects with a
+   * Makes one request, with no retry. Calls `onActivity` whenever some of the reply arrives. Rejects with a
    * `ModelFault`, or at once with the signal's reason, even if the provider ignores cancellation.
    */
   send(request: ModelRequest, signal: AbortSignal, onActivity: () => void): Promise<ModelReply>;
@@ -95,7 +130,7 @@ export interface ModelCatalog {
   list(): Promise<ModelInfo[]>;
   /** Rejects with a `missingModel` fault. */
   open(id: string): Promise<ModelPort>;
-  /** Blots the provider's key out of text that is about to be journalled. */
+  /** Blots the providers' keys out of text that is about to be journalled. */
   conceal?(text: string): string;
 }
 

@@ -120,7 +120,7 @@ test("repeated or missing call ids, odd tool names and half characters never spo
 
 test("a filtered reply or a bad request fails that ask alone", async () => {
   const r = await rig(inOrder({ finish: "content_filter" }, refuse(400, "no good"), say("ok")));
-  expect((await r.error("a", { subagent: 1 })).message).toMatch(/content filter/);
+  expect((await r.error("a", { subagent: 1 })).message).toMatch(/filtered the reply/);
   expect((await r.error("b", { subagent: 1 })).message).toMatch(/no good/);
   expect(await r.value("c", { subagent: 1 })).toBe("ok");
   expect(r.state.usage.requests).toBe(2);

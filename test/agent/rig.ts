@@ -4,7 +4,7 @@ import path from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, vi } from "vitest";
 import { createAgentPool } from "../../extension/agent/agentPool";
-import { httpModels } from "../../extension/models/httpModels";
+import { modelsFromEnv } from "../../extension/models/providers/catalog";
 import { applyEvent } from "../../extension/protocol/state/reducer";
 import { DEFAULT_SETTINGS } from "../../extension/protocol/settings";
 import { sha256 } from "../../extension/base/hash";
@@ -28,7 +28,7 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
     put: async (bytes) => (stored.set(sha256(bytes), bytes), sha256(bytes)),
     get: async (hash) => stored.get(hash),
   };
-  const models = httpModels({ ...server.env, ...env });
+  const models = modelsFromEnv({ ...server.env, ...env });
   let ordinal = 0;
 
   const self = {

@@ -72,7 +72,7 @@ async function bareChildMs() {
 
 /** In a process that is already up, as the editor is, and as `dwf` is while it asks. */
 async function approvalRow({ cwd, home }, repeats) {
-  const parts = ["runs/runs", "models/httpModels", "protocol/settings"];
+  const parts = ["runs/runs", "models/providers/catalog", "protocol/settings"];
   const contents = parts.map((part) => `export * from "./extension/${part}";`).join("\n");
   const outfile = path.join(cwd, "host.cjs");
   await esbuild.build({
@@ -82,7 +82,7 @@ async function approvalRow({ cwd, home }, repeats) {
     mainFields: ["module", "main"],
     outfile,
   });
-  const { openRuns, httpModels, DEFAULT_SETTINGS } = require(outfile);
+  const { openRuns, modelsFromEnv, DEFAULT_SETTINGS } = require(outfile);
   const { modelServer, say } = await loadScriptedModels(cwd);
   const distDir = path.join(ROOT, "dist");
   const source = `return await agent("a").ask("Say ok");`;
@@ -96,7 +96,13 @@ async function approvalRow({ cwd, home }, repeats) {
   };
   let askedAt;
   const server = await modelServer(() => ((askedAt = performance.now()), say("ok")));
-  const runs = openRuns({ workspace: cwd, home, distDir, models: httpModels(server.env), canPrompt: false });
+  const runs = openRuns({
+    workspace: cwd,
+    home,
+    distDir,
+    models: modelsFromEnv(server.env),
+    canPrompt: false,
+  });
   const approve = async () => {
     const approvedAt = performance.now();
     const run = await runs.start(launch);

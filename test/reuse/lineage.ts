@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { httpModels } from "../../extension/models/httpModels";
+import { modelsFromEnv } from "../../extension/models/providers/catalog";
 import type { CommandChoices } from "../../extension/protocol/reuse";
 import { reasonWords } from "../../extension/wording/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
@@ -46,7 +46,7 @@ export async function lineage(
     workspace,
     home,
     distDir: DIST,
-    models: httpModels(p.env),
+    models: modelsFromEnv(p.env),
     canPrompt: false,
     ...host,
   });

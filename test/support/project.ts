@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { httpModels } from "../../extension/models/httpModels";
+import { modelsFromEnv } from "../../extension/models/providers/catalog";
 import type { EventOf, RunEvent } from "../../extension/protocol/events";
 import { openRuns } from "../../extension/runs/runs";
 import { modelServer, type ScriptedModel } from "./modelServer";
@@ -143,7 +143,7 @@ export async function project(files: Record<string, string> = {}, model?: Script
         workspace: root,
         home,
         distDir: DIST,
-        models: httpModels(env),
+        models: modelsFromEnv(env),
         canPrompt: false,
       });
       cleanUps.push(() => runs.close());

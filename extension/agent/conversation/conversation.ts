@@ -29,11 +29,11 @@ export class Conversation {
         this.#begin(new Turn(nodeId, [entry.text, entry.format].filter(Boolean).join("\n\n")));
         break;
       case "reply": {
-        const { text, reasoning } = entry;
+        const { text, thinking, reasoning } = entry;
         const toolCalls = entry.toolCalls.map(resendable);
         for (const { id } of toolCalls) this.#callIds.add(id);
         if (text.trim() || toolCalls.length > 0)
-          this.#push({ role: "assistant", text, toolCalls, reasoning });
+          this.#push({ role: "assistant", text, toolCalls, thinking, reasoning });
         break;
       }
       case "toolResult":
@@ -55,7 +55,7 @@ export class Conversation {
   /** Some servers send no ids, or the same ones in every reply, and others refuse to be sent those. */
   withUniqueIds(calls: ToolCall[]): ToolCall[] {
     return calls.map((call) => {
-      const id = call.id && !this.#callIds.has(call.id) ? call.id : `call_${randomBytes(8).toString("hex")}`;
+      const id = call.id && !this.#callIds.has(call.id) ? call.id : newCallId();
       this.#callIds.add(id);
       return { ...call, id };
     });
@@ -108,6 +108,11 @@ export class Conversation {
     this.messages.push({ ...message, text: message.text.toWellFormed() });
     this.tokens += tokensIn([message]);
   }
+}
+
+/** Nine letters and digits, which is all that Mistral takes. */
+function newCallId(): string {
+  return randomBytes(5).toString("hex").slice(1);
 }
 
 /** Providers check the calls in the history too, and would refuse every later request over a bad one. */

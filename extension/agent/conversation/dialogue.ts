@@ -1,4 +1,3 @@
-import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { Ask } from "../../protocol/ask";
 import { WorkflowError } from "../../protocol/errors";
 import {
@@ -17,6 +16,7 @@ import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, EMPTY, systemPrompt, TOO_LONG } from "./prompts";
 import type { Requester } from "../requests/requester";
 import { BYTES_PER_TOKEN, tokensIn } from "../../models/tokens";
+import type { AskTranscript } from "./transcript";
 import { SUBMIT, type Turn } from "./turn";
 
 const MAX_RESULT_BYTES = 64_000;
@@ -43,7 +43,7 @@ interface Subject {
   conversation: Conversation;
   turn: Turn;
   tools: ToolSpec[];
-  add: (entry: TranscriptEntry) => void;
+  add: AskTranscript["add"];
 }
 
 /** An ask's side of the talk with its model: what each request holds, and what to do when one fails. */
@@ -51,8 +51,10 @@ export class Dialogue {
   /** Refusals for length since the last reply. */
   #overflows = 0;
   #mayCompact = true;
-  /** Off once the provider has refused a request that forced a tool or set an effort. */
-  #extras = true;
+  /** Each goes off once the provider has refused a request that used it. */
+  #mayForceTool = true;
+  #maySetEffort = true;
+  #lastOverflow = "";
 
   constructor(
     private readonly subject: Subject,
@@ -80,43 +82,52 @@ export class Dialogue {
     }
 
     const request: ModelRequest = { messages: [system, ...conversation.messages], tools };
-    if (this.#extras) request.effort = effort;
-    if (this.#extras && ask.schema && turn.last?.kind === "notice" && turn.last.nudge) {
+    if (this.#maySetEffort) request.effort = effort;
+    if (this.#mayForceTool && ask.schema && turn.last?.kind === "notice" && turn.last.nudge) {
       request.tools = tools.filter(({ name }) => name === SUBMIT);
       request.toolRequired = true;
     }
-    await this.#send(model, request, ({ usage, toolCalls, ...reply }) => {
-      conversation.density = Math.max(1, (usage?.inputTokens ?? 0) / (fixed + conversation.tokens));
+    await this.#send(model, request, ({ usage, toolCalls, isGenuine, ...reply }) => {
+      const counted = usage ? usage.inputTokens + usage.cachedTokens : 0;
+      conversation.density = Math.max(1, counted / (fixed + conversation.tokens));
       [this.#overflows, this.#mayCompact] = [0, true];
-      add({ kind: "reply", ...reply, toolCalls: conversation.withUniqueIds(toolCalls) });
+      add({ kind: "reply", ...reply, toolCalls: conversation.withUniqueIds(toolCalls) }, isGenuine);
     });
   }
 
   #compact(model: ModelPort, { request, kept, summaryFrom }: CompactionPlan): Promise<void> {
-    return this.#send(model, request, ({ text }) => {
+    return this.#send(model, request, ({ text, isGenuine }) => {
       this.#mayCompact = false;
-      this.subject.add({ kind: "compaction", text: summaryFrom(text), kept });
+      this.subject.add({ kind: "compaction", text: summaryFrom(text), kept }, isGenuine);
     });
   }
 
   async #send(model: ModelPort, request: ModelRequest, onReply: (reply: ModelReply) => void) {
-    const { active, conversation, add } = this.subject;
+    const { active, add } = this.subject;
     try {
       await this.services.requester.send({ active, model, request, onReply });
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       const notice = NOTICES[error.kind];
       if (notice) add({ kind: "notice", text: notice });
-      else if (error.kind === "badRequest" && (request.toolRequired || request.effort)) this.#extras = false;
-      else if (error.kind !== "contextLimit") throw error;
-      else if (++this.#overflows > MAX_OVERFLOWS) throw this.#tooLong(model);
+      else if (error.kind === "contextLimit") this.#shrinkWindow(model, request, error);
+      else if (error.kind !== "badRequest") throw error;
+      else if (request.toolRequired) this.#mayForceTool = false;
+      else if (request.effort) this.#maySetEffort = false;
       else {
-        // All that the refusal shows is that the real window is smaller than this request.
-        conversation.window =
-          Math.min(this.#window(model), tokensIn([...request.messages, ...request.tools])) * 0.75;
-        this.#mayCompact = true;
+        await this.services.requester.healthOf(model).holdRefusal(active, error);
+        throw error;
       }
     }
+  }
+
+  #shrinkWindow(model: ModelPort, { messages, tools }: ModelRequest, { message }: ModelFault): void {
+    this.#lastOverflow = message;
+    if (++this.#overflows > MAX_OVERFLOWS) throw this.#tooLong(model);
+    // All that the refusal shows is that the real window is smaller than this request.
+    this.subject.conversation.window =
+      Math.min(this.#window(model), tokensIn([...messages, ...tools])) * 0.75;
+    this.#mayCompact = true;
   }
 
   async #model() {
@@ -135,7 +146,7 @@ export class Dialogue {
     conversation.window = Infinity;
     return new WorkflowError(
       "ContextLimit",
-      `This ask does not fit the context of ${name}, even with earlier work condensed. Shorten its instructions: give paths in place of contents.`,
+      `This ask does not fit the context of ${name}, even with earlier work condensed. Shorten its instructions: give paths in place of contents.\n${this.#lastOverflow}`,
     );
   }
 }

@@ -1,4 +1,5 @@
-import { formatCount } from "../../wording/words";
+import { tokensAgainstBudget } from "../../protocol/usage";
+import { formatCount, formatMoney } from "../../wording/words";
 import { waitFor } from "../../base/signals";
 import { Halt } from "../activeAsk";
 import type { AgentDeps } from "../ports";
@@ -31,8 +32,12 @@ export class BudgetKeeper {
 
   /** Why no more may be sent, if the budget is spent. */
   halt(): Halt | undefined {
-    const { maxRequests, maxTokens } = this.deps.settings();
-    const { requests, tokens, estimated } = this.deps.usage();
+    const { maxRequests, maxTokens, maxCost } = this.deps.settings();
+    const usage = this.deps.usage();
+    const { requests, estimated, costUsd } = usage;
+    const tokens = tokensAgainstBudget(usage);
+    if (costUsd !== undefined && costUsd >= maxCost && costUsd > 0)
+      return spent(`${formatMoney(costUsd)}, and its budget is ${formatMoney(maxCost)}`);
     if (requests >= maxRequests) return spent(`its budget of ${formatCount(maxRequests)} model requests`);
     if (tokens < maxTokens) return undefined;
     return spent(

@@ -1,7 +1,9 @@
-import type { AgentEvent } from "../../protocol/agentEvents";
-import type { ModelReply, ModelRequest } from "../../protocol/model";
-import type { AgentDeps } from "../ports";
+import { priced } from "../../models/prices";
 import { tokensIn } from "../../models/tokens";
+import type { AgentEvent } from "../../protocol/agentEvents";
+import type { ModelInfo, ModelReply, ModelRequest } from "../../protocol/model";
+import type { RequestUsage } from "../../protocol/usage";
+import type { AgentDeps } from "../ports";
 
 type Sent = Extract<AgentEvent, { type: "request-sent" }>;
 
@@ -13,40 +15,58 @@ export interface OpenRequest {
 
 /** Journals a request before it is sent, so that it counts even if the process dies while it is in flight. */
 export class Meter {
-  /** By node, since an ask has one request at a time. */
+  /** By step, since an ask has one request at a time. */
   readonly #cutOff = new Map<string, Sent>();
+  readonly #servedBy = new Set<string>();
 
   constructor(private readonly deps: Pick<AgentDeps, "history" | "record">) {
     for (const event of deps.history) {
       if (event.type === "request-sent") this.#cutOff.set(event.nodeId, event);
+      const answered =
+        event.type === "node-progress" && event.entry.kind === "reply" && this.#cutOff.get(event.nodeId);
+      if (answered) this.#servedBy.add(answered.model);
+      if (event.type === "usage-updated" && !event.estimated) this.#servedBy.add(event.model);
       if (event.type === "usage-updated" || event.type === "request-refused")
         this.#cutOff.delete(event.nodeId);
     }
   }
 
+  /** Whether the model replied in an earlier session of the run. */
+  wasServedBy(model: string): boolean {
+    return this.#servedBy.has(model);
+  }
+
   billEarlierSession(): void {
-    for (const sent of this.#cutOff.values()) this.deps.record(usageOf(sent));
+    for (const { tokens, costUsd, ...sent } of this.#cutOff.values())
+      this.deps.record(usageEvent(sent, { ...counted(tokens, 0), costUsd }, true));
     this.#cutOff.clear();
   }
 
-  open(nodeId: string, model: string, { messages, tools }: ModelRequest): OpenRequest {
-    const sent: Sent = { type: "request-sent", nodeId, model, tokens: tokensIn([...messages, ...tools]) };
-    this.deps.record(sent);
+  open(nodeId: string, { id: model, price }: ModelInfo, { messages, tools }: ModelRequest): OpenRequest {
+    const tokens = tokensIn([...messages, ...tools]);
+    const estimate = (reply?: ModelReply) => priced(counted(tokens, tokensIn(reply ? [reply] : [])), price);
+    this.deps.record({ type: "request-sent", nodeId, model, tokens, costUsd: estimate().costUsd });
     let isOpen = true;
     const close = (event: AgentEvent) => {
       if (isOpen) this.deps.record(event);
       isOpen = false;
     };
     return {
-      bill: (reply) => close(usageOf(sent, reply)),
+      bill: (reply) => close(usageEvent({ nodeId, model }, reply?.usage ?? estimate(reply), !reply?.usage)),
       waive: () => close({ type: "request-refused", nodeId }),
     };
   }
 }
 
-function usageOf({ nodeId, model, tokens }: Sent, reply?: ModelReply): AgentEvent {
-  const spent = reply?.usage
-    ? { tokens: reply.usage.inputTokens + reply.usage.outputTokens }
-    : { tokens: tokens + tokensIn(reply ? [reply] : []), estimated: true };
-  return { type: "usage-updated", nodeId, model, ...spent };
+function counted(inputTokens: number, outputTokens: number): RequestUsage {
+  return { inputTokens, cachedTokens: 0, outputTokens };
+}
+
+function usageEvent(
+  { nodeId, model }: Pick<Sent, "nodeId" | "model">,
+  usage: RequestUsage,
+  estimated: boolean,
+): AgentEvent {
+  const tokens = usage.inputTokens + usage.cachedTokens + usage.outputTokens;
+  return { type: "usage-updated", nodeId, model, tokens, ...usage, estimated: estimated || undefined };
 }

@@ -1,10 +1,13 @@
-import { ModelFault, type ModelPort, type ModelReply, type ModelRequest } from "../../protocol/model";
-import { BudgetKeeper } from "./budget";
-import { backOffMs, type RateLimiter, rateLimiterOf, type Pass } from "../../models/rateLimiter";
+import { t } from "@vscode/l10n";
 import { abortable, waitFor } from "../../base/signals";
-import { Halt, type ActiveAsk } from "../activeAsk";
-import { Meter } from "./meter";
+import { backOffMs, type Pass, type RateLimiter, rateLimiterOf } from "../../models/rateLimiter";
+import { ModelFault, type ModelPort } from "../../protocol/model";
+import { type ActiveAsk, Halt } from "../activeAsk";
 import type { AgentDeps } from "../ports";
+import { attempt, GivenUp, type Request, Silence } from "./attempt";
+import { BudgetKeeper } from "./budget";
+import { Meter } from "./meter";
+import { ProviderHealth } from "./providerHealth";
 
 const SILENCE_MS = 300_000;
 /** Each of these is paid for, so one request must not spend the budget on them. */
@@ -12,24 +15,18 @@ const MAX_SILENCES = 4;
 const MAX_BREAKS = 8;
 const PASSING_FAULTS = ["throttled", "overloaded", "network"];
 const HALTING_FAULTS = ["quota", "signIn", "missingModel"];
-/** The model did the work, so the provider bills it, though nothing usable came back. */
-const BILLED_FAULTS = ["brokenToolJson", "outputLimit", "emptyReply", "filtered"];
 
-/** Ends a request that is then made again. */
-class GivenUp extends Error {}
-
-/** How often one request has come to nothing after the provider took it. */
-interface Losses {
+/** How one request has fared so far. */
+interface Tries {
   silences: number;
   breaks: number;
+  failures: number;
 }
 
-interface Request {
-  active: ActiveAsk;
-  model: ModelPort;
-  request: ModelRequest;
-  /** Called in the same tick as the usage is recorded, so that the two reach the disk together. */
-  onReply: (reply: ModelReply) => void;
+/** Why a request is to be sent again, and how long it rests first. */
+interface Setback {
+  cause?: string;
+  restMs: number;
 }
 
 export function haltFor(error: unknown): Halt | undefined {
@@ -38,10 +35,11 @@ export function haltFor(error: unknown): Halt | undefined {
   return halts ? new Halt("provider", error.message) : undefined;
 }
 
-/** Gets a reply out of a provider: within the budget, through the gate, and past every passing fault. */
+/** Gets a reply out of a provider: within the budget and the rate limit, and past every passing fault. */
 export class Requester {
   readonly #budget: BudgetKeeper;
   readonly #meter: Meter;
+  readonly #health = new Map<string, ProviderHealth>();
   readonly #reportedLimits = new Map<string, number>();
 
   constructor(
@@ -57,108 +55,95 @@ export class Requester {
     const { active, model } = outgoing;
     active.stopWaiting.throwIfAborted();
     this.#meter.billEarlierSession();
-    const losses = { silences: 0, breaks: 0 };
-    for (let failures = 0; ;) {
-      const fault = await this.#attempt(outgoing, losses);
-      if (!fault) return;
-      if (losses.silences >= MAX_SILENCES) throw unusable(model, `went silent ${MAX_SILENCES} times`);
-      if (losses.breaks >= MAX_BREAKS) throw unusable(model, `broke off ${MAX_BREAKS} times`);
-      if (fault instanceof GivenUp) continue;
-      active.waiting("provider", fault.message);
-      // The gate paces throttling. A request that alone keeps failing must not ride on others' successes.
-      if (fault.kind !== "throttled" && failures++ > 0) await this.#rest(active, backOffMs(failures));
-    }
+    const limiter = rateLimiterOf(model.provider);
+    const tries = { silences: 0, breaks: 0, failures: 0 };
+    await this.healthOf(model).whileSending(async () => {
+      for (let setback; (setback = await this.#try(outgoing, limiter, tries));) {
+        const { cause, restMs } = setback;
+        const retryAt = Math.max(Date.now() + restMs, limiter.pausedUntil ?? 0);
+        const isTimed = restMs > 0 || limiter.pausedUntil || limiter.isOpen;
+        if (cause) active.waiting("provider", cause, { retryAt: isTimed ? retryAt : undefined });
+        if (restMs > 0) await rest(active, restMs, limiter);
+      }
+    });
   }
 
-  /** Resolves to the reason to try again, if there is one. */
-  async #attempt(outgoing: Request, losses: Losses): Promise<ModelFault | GivenUp | undefined> {
+  healthOf({ id }: ModelPort): ProviderHealth {
+    const health =
+      this.#health.get(id) ?? new ProviderHealth(this.#meter.wasServedBy(id), this.deps.outageLimits);
+    this.#health.set(id, health);
+    return health;
+  }
+
+  /** Undefined once the reply has come. */
+  async #try(outgoing: Request, limiter: RateLimiter, tries: Tries): Promise<Setback | undefined> {
     const { active, model } = outgoing;
-    const limiter = rateLimiterOf(model.provider);
+    const health = this.healthOf(model);
     await this.#budget.reserve(active.stopWaiting);
+    let pass: Pass | undefined;
+    let fault: unknown;
     try {
-      const pass = await this.#enter(active, limiter);
+      pass = await enter(active, limiter);
+      active.stopWaiting.throwIfAborted();
+      // Others may have spent the tokens while this one waited for the rate limit.
+      const spent = this.#budget.halt();
+      if (spent) throw spent;
+      active.executing();
+      // Doubled each time, or a model that thinks for long before its first word would never get through.
+      const silenceMs = (this.deps.silenceMs ?? SILENCE_MS) * 2 ** tries.silences;
+      await attempt(outgoing, this.#meter, silenceMs, () => {
+        health.accepted();
+        this.onActivity();
+      });
+      pass.served();
+      return undefined;
+    } catch (error) {
       try {
-        active.stopWaiting.throwIfAborted();
-        // Others may have spent the tokens while this one waited at the gate.
-        const spent = this.#budget.halt();
-        if (spent) throw spent;
-        active.executing();
-        await this.#exchange(outgoing, losses);
-        pass.served();
-        return undefined;
-      } catch (error) {
-        // Before the pass is handed back, or the next in line would be sent to a spent quota.
-        const halt = haltFor(error);
-        if (halt) this.halt.abort(halt);
-        if (error instanceof ModelFault && PASSING_FAULTS.includes(error.kind)) {
-          pass.refused(error.retryAfterMs);
-          return error;
-        }
-        pass.dropped();
-        if (error instanceof GivenUp) return error;
-        throw error;
+        const setback = this.#setbackFrom(error, model, tries, pass);
+        if (setback) return setback;
+        fault = error;
+      } catch (halt) {
+        fault = halt;
       }
+      // Before the pass is handed back, or the next in line would be sent to a spent quota.
+      const halt = haltFor(fault);
+      if (halt) this.halt.abort(halt);
     } finally {
+      pass?.dropped();
       active.retry = undefined;
       this.#budget.release();
       if (!active.stop.aborted) this.#reportLimit(active, model.provider, limiter);
     }
+    const isGenuine = fault instanceof ModelFault && !haltFor(fault) && fault.isGenuine;
+    if (isGenuine && !(await abortable(active.stop, () => isGenuine))) return { restMs: 0 };
+    throw fault;
   }
 
-  #enter(active: ActiveAsk, limiter: RateLimiter): Promise<Pass> {
-    if (!limiter.isOpen && !active.isWaiting)
-      active.waiting("provider", "The provider is taking no more requests at once.");
-    active.retry = () => limiter.endPause();
-    return limiter.enter(active.stopWaiting);
-  }
-
-  async #exchange({ active, model, request, onReply }: Request, losses: Losses): Promise<void> {
-    const attempt = new AbortController();
-    const signal = AbortSignal.any([active.stop, attempt.signal]);
-    active.retry = () => attempt.abort(new GivenUp());
-    // Doubled each time, or a model that thinks for long before its first word would never get through.
-    const silenceMs = (this.deps.silenceMs ?? SILENCE_MS) * 2 ** losses.silences;
-    const silence = setTimeout(() => {
-      losses.silences++;
-      attempt.abort(new GivenUp());
-    }, silenceMs);
-    let heard = false;
-    const onActivity = () => {
-      if (signal.aborted) return;
-      heard = true;
-      silence.refresh();
-      this.onActivity();
-    };
-    const metered = this.#meter.open(active.nodeId, model.id, request);
-    // In the tick of the stop, because the run's journal may close right after it.
-    const billGivenUp = () => metered.bill();
-    signal.addEventListener("abort", billGivenUp);
-    try {
-      const reply = await abortable(signal, () => model.send(request, signal, onActivity));
-      onReply(reply);
-      metered.bill(reply);
-    } catch (error) {
-      const kind = error instanceof ModelFault ? error.kind : "";
-      const brokeOff = heard && (kind === "network" || kind === "overloaded");
-      if (brokeOff) losses.breaks++;
-      if (brokeOff || BILLED_FAULTS.includes(kind)) metered.bill();
-      else metered.waive();
-      throw error;
-    } finally {
-      clearTimeout(silence);
-      signal.removeEventListener("abort", billGivenUp);
+  /** Undefined if trying again would not help. Throws a `Halt` if the provider has had its chances. */
+  #setbackFrom(error: unknown, model: ModelPort, tries: Tries, pass?: Pass): Setback | undefined {
+    if (error instanceof GivenUp) return { restMs: 0 };
+    if (!(error instanceof ModelFault)) return undefined;
+    const isPassing = PASSING_FAULTS.includes(error.kind);
+    if (error.billed && !isPassing) this.healthOf(model).accepted();
+    if (!isPassing) return undefined;
+    const timeLeft = this.healthOf(model).failed(error);
+    const advice = t("Resume the run later, or with another model.");
+    if (error instanceof Silence) {
+      if (++tries.silences < MAX_SILENCES) return { cause: error.message, restMs: 0 };
+      throw new Halt(
+        "provider",
+        t("{0} went silent {1} times on one request. {2}", model.name, MAX_SILENCES, advice),
+      );
     }
-  }
-
-  async #rest(active: ActiveAsk, ms: number): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    await waitFor(active.stopWaiting, (wake) => {
-      active.retry = wake;
-      timer = setTimeout(wake, ms);
-    }).finally(() => {
-      active.retry = undefined;
-      clearTimeout(timer);
-    });
+    if (error.billed && ++tries.breaks >= MAX_BREAKS)
+      throw new Halt(
+        "provider",
+        t("{0} broke off {1} times on one request. {2}", model.name, MAX_BREAKS, advice),
+      );
+    pass?.refused(error.retryAfterMs, timeLeft);
+    // The limiter paces throttling. A request that alone keeps failing must not ride on others' successes.
+    const rests = error.kind !== "throttled" && tries.failures++ > 0;
+    return { cause: error.message, restMs: rests ? Math.min(backOffMs(tries.failures), timeLeft) : 0 };
   }
 
   #reportLimit(active: ActiveAsk, provider: string, { limit }: RateLimiter): void {
@@ -168,6 +153,25 @@ export class Requester {
   }
 }
 
-function unusable({ name }: ModelPort, what: string): Halt {
-  return new Halt("provider", `${name} ${what} on one request. Resume the run later, or with another model.`);
+function enter(active: ActiveAsk, limiter: RateLimiter): Promise<Pass> {
+  if (!limiter.isOpen && !active.isWaiting)
+    active.waiting("provider", t("The provider is taking no more requests at once."), {
+      retryAt: limiter.pausedUntil,
+    });
+  active.retry = () => limiter.endPause();
+  return limiter.enter(active.stopWaiting);
+}
+
+async function rest(active: ActiveAsk, ms: number, limiter: RateLimiter): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await waitFor(active.stopWaiting, (wake) => {
+    active.retry = () => {
+      limiter.endPause();
+      wake();
+    };
+    timer = setTimeout(wake, ms);
+  }).finally(() => {
+    active.retry = undefined;
+    clearTimeout(timer);
+  });
 }

@@ -18,9 +18,14 @@ import { isWrite, WRITING_TOOLS } from "./writing";
 
 export type ToolResult = Omit<Extract<TranscriptEntry, { kind: "toolResult" }>, "kind" | "callId">;
 
-const OURS: Tool[] = [readFile, listFiles, search, ...WRITING_TOOLS, runCommand, escalate];
+const READING: Tool[] = [readFile, listFiles, search];
+const OURS: Tool[] = [...READING, ...WRITING_TOOLS, runCommand, escalate];
 const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
 const MAX_TOOLS = 128;
+
+export function onlyReads({ name }: ToolCall): boolean {
+  return READING.some(({ spec }) => spec.name === name);
+}
 
 /** Every tool but `submit_result`, which belongs to the loop. */
 export class Toolbox {

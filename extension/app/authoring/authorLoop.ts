@@ -97,10 +97,10 @@ export async function runAuthor(authoring: Authoring): Promise<"done" | "replied
       messages.push({ role: "user", text: BROKEN_CALL });
     });
     if (!reply) continue;
-    const { text, toolCalls, reasoning } = reply;
+    const { text, toolCalls, thinking } = reply;
     if (text.trim()) authoring.onText(text);
     if (toolCalls.length === 0) return "replied";
-    messages.push({ role: "assistant", text, toolCalls, reasoning });
+    messages.push({ role: "assistant", text, toolCalls, thinking });
     for (const call of toolCalls)
       messages.push({ role: "tool", callId: call.id, text: await runTool(call, authoring) });
     if (authoring.isDone()) return "done";

@@ -5,7 +5,7 @@ import { formatBytes, formatDuration, formatUsage, plural, statusWords } from ".
 import { openRuns } from "../../runs/runs";
 import { nameOf } from "../eventLines";
 import { describeOutcome, latestArtifacts } from "../outcome";
-import { EXIT, oneLine, paint, print, printJson } from "../terminal";
+import { EXIT, oneLine, print, printJson, table } from "../terminal";
 import { leaveWasmUnoptimised } from "../wasmTiering";
 import { findRun, shortId, terminalHost } from "../workspaceRuns";
 
@@ -16,12 +16,14 @@ export async function runs({ json }: { json?: boolean }): Promise<number> {
   if (json) printJson(summaries);
   else
     print(
-      summaries.length > 0 ? table(summaries) : 'This folder has no runs yet. Start one with "dwf run FILE".',
+      summaries.length > 0
+        ? runsTable(summaries)
+        : 'This folder has no runs yet. Start one with "dwf run FILE".',
     );
   return EXIT.ok;
 }
 
-function table(summaries: RunSummary[]): string {
+function runsTable(summaries: RunSummary[]): string {
   const header = ["RUN", "STARTED", "STATUS", "ASKS", "SPENT", "NAME"];
   const rows = summaries.map((summary) => [
     shortId(summary.runId),
@@ -31,15 +33,7 @@ function table(summaries: RunSummary[]): string {
     summary.usage.requests > 0 ? formatUsage(summary.usage) : "nothing",
     oneLine(summary.name, 60),
   ]);
-  const widths = header.map((title, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]!.length), title.length),
-  );
-  const line = (row: string[]) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column]!))
-      .join("  ")
-      .trimEnd();
-  return [paint("dim", line(header)), ...rows.map(line)].join("\n");
+  return table(header, rows);
 }
 
 function formatAge(ms: number): string {

@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import type { JsonObject } from "../../base/json";
 import type { ExternalTools } from "../../protocol/model";
+import { isDataPart, lm } from "../models/editorApi";
 import { cancellable } from "./cancellation";
 
 function textOf(part: unknown): string {
   if (part instanceof vscode.LanguageModelTextPart) return part.value;
   if (part instanceof vscode.LanguageModelPromptTsxPart) return JSON.stringify(part.value);
-  if (!(part instanceof vscode.LanguageModelDataPart)) return "";
+  if (!isDataPart(part)) return "";
   return /^text\/|json$/.test(part.mimeType)
     ? new TextDecoder().decode(part.data)
     : `[${part.mimeType} content, which cannot be shown]`;
@@ -15,7 +16,7 @@ function textOf(part: unknown): string {
 export const externalTools: ExternalTools = {
   // Our own tools are left out: a subagent must not start or steer workflows.
   list: () =>
-    vscode.lm.tools
+    (lm?.tools ?? [])
       .filter(({ name }) => !name.startsWith("dwf_"))
       .map(({ name, description, inputSchema }) => ({
         name,

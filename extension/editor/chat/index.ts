@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import type { registerCommands } from "../commands/register";
 import { confirmScript } from "../commands/scripts";
+import { chat, lm } from "../models/editorApi";
 import { ANY, AT_A_HOLE } from "../runs/runFilters";
 import { SavedTree } from "../saved/savedTree";
 import { askInChat } from "./openChat";
@@ -32,15 +33,15 @@ export function registerChat(
   );
   register("applyFill", async () => (await import("../holes/fillEditor")).applyFill(parts));
 
-  const participant = vscode.chat.createChatParticipant("dwf.workflow", async (...turn) =>
+  const participant = chat?.createChatParticipant?.("dwf.workflow", async (...turn) =>
     (await import("./participant")).respond(parts, ...turn),
   );
-  participant.iconPath = new vscode.ThemeIcon("type-hierarchy-sub");
+  if (participant) participant.iconPath = new vscode.ThemeIcon("type-hierarchy-sub");
   const tools = declaredTools(services.context).map((tool) =>
-    vscode.lm.registerTool(tool.name, {
+    lm?.registerTool?.(tool.name, {
       prepareInvocation: () => ({ invocationMessage: tool.displayName }),
       invoke: async ({ input }, token) => (await import("./tools")).invokeTool(parts, tool, input, token),
     }),
   );
-  return vscode.Disposable.from(tree, participant, ...tools);
+  return vscode.Disposable.from(tree, ...[participant, ...tools].filter((each) => each !== undefined));
 }

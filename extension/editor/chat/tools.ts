@@ -7,6 +7,7 @@ import { Refusal } from "../../protocol/errors";
 import { isJsonObject, type Json } from "../../base/json";
 import { allSaved } from "../saved/savedTree";
 import { amendWorkflow } from "./amendTool";
+import { modelWords } from "../../wording/models";
 import type { ChatParts } from "./parts";
 import { getRun, listRuns, resolveQuestion, resumeRun, stopRun, waitForRun } from "./runTools";
 import { createWorkflow, evalSnippet, fillWorkflowHole, saveWorkflowTool } from "./scriptTools";
@@ -35,8 +36,9 @@ const HANDLERS: Record<string, Handler> = {
   dwf_resolveWorkflowQuestion: resolveQuestion,
   dwf_fillWorkflowHole: fillWorkflowHole,
   dwf_listModels: async ({ services }) =>
-    (await services.models.list()).map(({ id, name }) => `${id} (${name})`).join("\n") ||
-    "No model is available.",
+    (await services.models.list())
+      .map((model) => `${model.id} (${model.name}): ${modelWords(model)}`)
+      .join("\n") || "No model is available.",
   dwf_readAuthoringGuide: (_parts, { page }: { page?: string }) => guidePage(page),
 };
 

@@ -1,28 +1,19 @@
 import { t } from "@vscode/l10n";
-import * as vscode from "vscode";
-import { Refusal } from "../../protocol/errors";
 import type { ModelCatalog } from "../../protocol/model";
 import type { RunState } from "../../protocol/state/runState";
 import type { RunSettings } from "../../protocol/settings";
-import { NO_MODEL } from "../models/catalog";
+import { noModelRefusal } from "../models/catalog";
+import { pickModelFrom, setDefaultModel } from "../models/picking";
 
 async function pickModel(models: ModelCatalog, title: string): Promise<string | undefined> {
-  const items = (await models.list()).map(({ id, name }) => ({ label: name, description: id }));
-  if (items.length === 0) throw new Refusal(NO_MODEL);
-  return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.description;
+  const listed = await models.list();
+  if (listed.length === 0) throw noModelRefusal();
+  return pickModelFrom(listed, title);
 }
 
 export async function selectDefaultModel(models: ModelCatalog): Promise<void> {
   const id = await pickModel(models, t("Default model for subagents"));
-  if (!id) return;
-  const configuration = vscode.workspace.getConfiguration("dwf");
-  // A user setting would have no effect under the workspace's own.
-  const { Global, Workspace } = vscode.ConfigurationTarget;
-  await configuration.update(
-    "model",
-    id,
-    configuration.inspect("model")?.workspaceValue === undefined ? Global : Workspace,
-  );
+  if (id) await setDefaultModel(id);
 }
 
 /** Asks again for the run's default model, and for each one that its script names. */

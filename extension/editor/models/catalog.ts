@@ -1,73 +1,74 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { withDefaultFirst } from "../../models/defaultModel";
+import { keysIn } from "../../models/providers/catalog";
+import { withoutKeys } from "../../models/providers/connection";
 import { type ModelCatalog, ModelFault, type ModelInfo, type ModelPort } from "../../protocol/model";
-import { cancellable } from "../adapters/cancellation";
-import { sendRequest } from "./send";
+import { command, GuidedRefusal } from "../ui/notify";
+import { AddedProviders } from "./addedProviders";
+import { ChatModels } from "./chatModels";
+import { lm } from "./editorApi";
 
-export const NO_MODEL = vscode.l10n.t(
-  "No language model is available. Sign in to GitHub Copilot or add another chat model provider. A rehearsal needs no model.",
-);
+const noModel = () =>
+  t(
+    "No language model is available. Sign in to GitHub Copilot, or run Workflows: Add Model Provider. A rehearsal needs no model.",
+  );
 
-const idOf = (model: vscode.LanguageModelChat) => `${model.vendor}/${model.id}`;
+export const noModelRefusal = () =>
+  new GuidedRefusal(noModel(), { [t("Add Model Provider")]: command("dwf.addProvider") });
 
-function infoOf(model: vscode.LanguageModelChat): ModelInfo {
-  return { id: idOf(model), name: model.name, provider: model.vendor, maxInputTokens: model.maxInputTokens };
-}
-
-/** The models of `vscode.lm`, as `vendor/id`. */
+/** The editor's chat models, and after them those of the providers that the user has added. */
 export class EditorModels implements ModelCatalog {
-  /** Spares each request a round trip to every provider. */
-  #known?: Map<string, vscode.LanguageModelChat>;
-  readonly #reportsUsage = new Set<string>();
+  readonly added: AddedProviders;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
+  readonly #chat = new ChatModels(
+    () => this.#changed.fire(),
+    (id) => this.#missing(id),
+  );
   /** Some editors never fire the first of these, so it also looks when the user is back from signing in. */
   readonly #watchers = [
-    vscode.lm.onDidChangeChatModels,
+    lm?.onDidChangeChatModels,
     vscode.window.onDidChangeWindowState,
     vscode.extensions.onDidChange,
-  ].map((event) => event(() => this.#known && this.#refresh().catch(() => (this.#known = undefined))));
+  ].flatMap((event) => event?.(() => this.#chat.lookAgain()) ?? []);
+  readonly #keysInEnv = keysIn(process.env);
 
-  async list(): Promise<ModelInfo[]> {
-    const models = [...(await this.#refresh()).values()];
-    // `auto` may change model between rounds, so it should not be the first on offer.
-    return models.sort((a, b) => Number(a.id === "auto") - Number(b.id === "auto")).map(infoOf);
+  constructor(context: vscode.ExtensionContext) {
+    this.added = new AddedProviders(context, () => this.#changed.fire());
   }
 
+  readonly conceal = (text: string): string => this.added.conceal(withoutKeys(text, this.#keysInEnv));
+
+  async list(): Promise<ModelInfo[]> {
+    const [chat, { providers, models }] = await Promise.all([this.#chat.list(), this.added.load()]);
+    // A server that is down keeps its tested model on offer, and a run on it says what is wrong.
+    const [tested, listed] = await Promise.all([
+      Promise.all(providers.map(({ testedModel }) => models.describe(testedModel))),
+      models.list().catch(() => []),
+    ]);
+    const added = new Map([...tested, ...listed].map((model) => [model.id, model]));
+    return [...withDefaultFirst(chat.filter(({ id }) => !added.has(id))), ...added.values()];
+  }
+
+  /** Where the editor and an added provider share an id, the provider has it. */
   async open(id: string): Promise<ModelPort> {
-    return {
-      ...infoOf(await this.#select(id)),
-      send: (request, signal, onActivity) =>
-        cancellable(signal, async (token) => {
-          const reply = await sendRequest(await this.#select(id), request, token, onActivity);
-          if (reply.usage) this.#reportsUsage.add(id);
-          // Copilot's only sign of hitting the output limit is that the usual usage part is missing.
-          else if (this.#reportsUsage.has(id)) reply.truncated = true;
-          return reply;
-        }),
-    };
+    const { models } = await this.added.load();
+    if (!models.has(id)) return this.#chat.open(id);
+    const all = await Promise.all([this.#chat.list(), models.list().catch(() => [])]);
+    const [isChat, isAdded] = all.map((list) => list.some((model) => model.id === id));
+    return isChat && !isAdded ? this.#chat.open(id) : models.open(id);
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.#changed, ...this.#watchers).dispose();
+    vscode.Disposable.from(this.#changed, this.added, ...this.#watchers).dispose();
   }
 
-  async #refresh(): Promise<Map<string, vscode.LanguageModelChat>> {
-    const known = new Map((await vscode.lm.selectChatModels()).map((model) => [idOf(model), model]));
-    const before = this.#known ?? known;
-    this.#known = known;
-    if (before.size !== known.size || [...known.keys()].some((id) => !before.has(id))) this.#changed.fire();
-    return known;
-  }
-
-  async #select(id: string): Promise<vscode.LanguageModelChat> {
-    const known = this.#known?.has(id) ? this.#known : await this.#refresh();
-    const model = known.get(id);
-    if (model) return model;
-    throw new ModelFault(
+  async #missing(id: string): Promise<ModelFault> {
+    const isAlone = (await this.list()).length === 0;
+    return new ModelFault(
       "missingModel",
-      known.size === 0
-        ? NO_MODEL
-        : vscode.l10n.t("The model {0} is not available. Choose another model.", id),
+      isAlone ? noModel() : t("The model {0} is not available. Choose another model.", id),
     );
   }
 }

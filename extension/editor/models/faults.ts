@@ -1,4 +1,6 @@
 import { messageOf } from "../../base/errors";
+import { amountIn } from "../../models/chatUsage";
+import { kindByWords, type Signs } from "../../models/faults";
 import { ModelFault, type ModelFaultKind } from "../../protocol/model";
 
 /** `Blocked` is a throttle on the whole extension, although the editor's typings call it a quota. */
@@ -8,20 +10,25 @@ const BY_NAME_OR_CODE = new Map<unknown, ModelFaultKind>([
   ["NoPermissions", "signIn"],
   ["NotFound", "missingModel"],
   ["Blocked", "throttled"],
+  ["RateLimited", "throttled"],
 ]);
 
 /** A bare number may be a limit or a count, so a status has to be introduced as one. */
 const status = (codes: string) => new RegExp(`(^|status|code|error|failed|http)\\W*(${codes})\\b`, "i");
 
-/** An error's HTTP status is lost on its way from the provider, so the rest are told by their words. */
-const BY_MESSAGE: [ModelFaultKind, ...RegExp[]][] = [
-  ["contextLimit", /exceeds token limit|context[ _](length|window)|prompt is too long|max_prompt_tokens/i],
-  ["filtered", /got filtered|content[ _]filter/i],
+const BY_COPILOT_WORDS: Signs = [
+  ["contextLimit", /exceeds token limit|max_prompt_tokens/i],
+  ["filtered", /got filtered/i],
   ["emptyReply", /contained no choices/i],
   ["outputLimit", /response too long/i],
   ["brokenToolJson", /invalid json for tool call/i],
-  ["missingModel", /model_not_(supported|found)/i],
-  ["quota", status("402"), /insufficient[ _](quota|balance|credit)|credit balance/i],
+  ["throttled", /exceeded your copilot token usage/i],
+  ["network", /closed prematurely|error on conversation request|cancell?ed by server/i],
+];
+
+/** An error's HTTP status is lost on its way from the provider, unless its message repeats it. */
+const BY_GENERAL_WORDS: Signs = [
+  ["quota", status("402")],
   ["badRequest", status("400|413|422")],
   ["throttled", status("429"), /rate.?limit|too many requests/i],
   ["quota", /quota/i],
@@ -40,7 +47,9 @@ function kindOf(error: unknown): ModelFaultKind | undefined {
   return (
     BY_NAME_OR_CODE.get(name) ??
     BY_NAME_OR_CODE.get(code) ??
-    BY_MESSAGE.find(([, ...signs]) => signs.some((sign) => sign.test(message)))?.[0] ??
+    kindByWords(message, BY_COPILOT_WORDS) ??
+    kindByWords(message) ??
+    kindByWords(message, BY_GENERAL_WORDS) ??
     // Older editors wrap a provider's error in one with the code `Unknown`.
     kindOf(cause)
   );
@@ -48,5 +57,6 @@ function kindOf(error: unknown): ModelFaultKind | undefined {
 
 /** An unknown error fails only its own ask: waiting on it could hold a run for ever. */
 export function faultOf(error: unknown): ModelFault {
-  return new ModelFault(kindOf(error) ?? "badRequest", messageOf(error));
+  const retryAfterMs = amountIn((error as { retryAfter?: unknown } | undefined)?.retryAfter);
+  return new ModelFault(kindOf(error) ?? "badRequest", messageOf(error), retryAfterMs);
 }

@@ -1,37 +1,49 @@
 import * as vscode from "vscode";
-import { isJsonObject } from "../../base/json";
+import { isJsonObject, parseJson } from "../../base/json";
 import type { ModelMessage, ToolCall } from "../../protocol/model";
+import { LanguageModelDataPart, LanguageModelThinkingPart, type ThinkingPart } from "./editorApi";
 
 type Part = vscode.LanguageModelChatMessage["content"][number];
 
 /** The editor takes only an object, so a call that arrived broken goes back empty. */
-function inputOf({ json }: ToolCall): object {
-  try {
-    const input: unknown = JSON.parse(json);
-    return isJsonObject(input) ? input : {};
-  } catch {
-    return {};
-  }
+function callPart({ id, name, json }: ToolCall): Part {
+  const input = parseJson(json);
+  return new vscode.LanguageModelToolCallPart(id, name, isJsonObject(input) ? input : {});
 }
 
-function partsOf(message: ModelMessage): Part[] {
+function thinkingPart(stored: object): object[] {
+  const { value, id, metadata } = stored as ThinkingPart;
+  return LanguageModelThinkingPart ? [new LanguageModelThinkingPart(value, id, metadata)] : [];
+}
+
+function partsOf(message: ModelMessage, modelId: string): Part[] {
   const text = new vscode.LanguageModelTextPart(message.text || "(empty)");
   if (message.role === "tool") return [new vscode.LanguageModelToolResultPart(message.callId, [text])];
-  if (message.role !== "assistant" || message.toolCalls.length === 0) return [text];
-  const calls = message.toolCalls.map(
-    (call) => new vscode.LanguageModelToolCallPart(call.id, call.name, inputOf(call)),
-  );
-  return message.text ? [text, ...calls] : calls;
+  if (message.role !== "assistant") return [text];
+  const { thinking, toolCalls } = message;
+  return [
+    ...((thinking?.model === modelId ? thinking.parts.flatMap(thinkingPart) : []) as Part[]),
+    ...(message.text || toolCalls.length === 0 ? [text] : []),
+    ...toolCalls.map(callPart),
+  ];
 }
 
 /** The system role is not stable API, so it goes as the user's. One reply's tool results share a message. */
-export function chatMessages(messages: ModelMessage[]): vscode.LanguageModelChatMessage[] {
+export function chatMessages(messages: ModelMessage[], modelId: string): vscode.LanguageModelChatMessage[] {
   const { User, Assistant } = vscode.LanguageModelChatMessageRole;
   const turns: { role: ModelMessage["role"]; parts: Part[] }[] = [];
   for (const message of messages) {
-    const last = turns.at(-1);
-    if (message.role === "tool" && last?.role === "tool") last.parts.push(...partsOf(message));
-    else turns.push({ role: message.role, parts: partsOf(message) });
+    const [last, parts] = [turns.at(-1), partsOf(message, modelId)];
+    if (message.role === "tool" && last?.role === "tool") last.parts.push(...parts);
+    else turns.push({ role: message.role, parts });
+  }
+  // With the user's own key, Claude caches only up to a mark: here, what subagents share, and all so far.
+  if (modelId.startsWith("anthropic/") && LanguageModelDataPart) {
+    const mark = new LanguageModelDataPart(
+      new TextEncoder().encode("ephemeral"),
+      "cache_control",
+    ) as object as Part;
+    for (const turn of new Set([turns[0], turns.at(-1)])) turn?.parts.push(mark);
   }
   return turns.map(
     ({ role, parts }) => new vscode.LanguageModelChatMessage(role === "assistant" ? Assistant : User, parts),

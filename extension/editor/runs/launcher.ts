@@ -7,7 +7,7 @@ import type { RunSummary } from "../../protocol/state/summary";
 import { describeCall, formatUsage, statusWords } from "../../wording/words";
 import type { Launch, OwnedRun, ResumeOptions, RunListener, Runs } from "../../runs/api";
 import { announceSettled, announceStall } from "./announce";
-import { NO_MODEL } from "../models/catalog";
+import { noModelRefusal } from "../models/catalog";
 import type { Prompts } from "../needsYou/prompts";
 import { command, confirm, GuidedRefusal, showFailure } from "../ui/notify";
 import type { RunDirectory } from "./runDirectory";
@@ -79,7 +79,7 @@ export class Launcher {
 
   async #requireModel(id: string | undefined): Promise<void> {
     const available = await this.models.list();
-    if (available.length === 0) throw new GuidedRefusal(NO_MODEL, {});
+    if (available.length === 0) throw noModelRefusal();
     if (available.some((model) => model.id === id)) return;
     throw new GuidedRefusal(
       id

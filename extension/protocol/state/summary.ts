@@ -54,10 +54,10 @@ export function summarise(state: RunState): RunSummary {
   };
 }
 
-/** The wait to show for the whole run: the next timed try, if there is one. */
+/** The wait to show for the whole run: the latest timed one, since asks share a pause and each failure extends it. */
 export function providerWaitOf({ providerWaits }: RunState): ProviderWait | undefined {
-  const dueAt = ({ retryAt }: ProviderWait) => retryAt ?? Number.MAX_SAFE_INTEGER;
-  return Object.values(providerWaits).sort((a, b) => dueAt(a) - dueAt(b))[0];
+  const dueAt = ({ retryAt }: ProviderWait) => retryAt ?? 0;
+  return Object.values(providerWaits).sort((a, b) => dueAt(b) - dueAt(a))[0];
 }
 
 /** The time that a run has spent running, its open session included. */

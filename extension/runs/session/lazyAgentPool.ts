@@ -107,7 +107,7 @@ export class LazyAgentPool implements AgentPoolPort {
     if (event.type !== "node-waiting" && event.type !== "node-executing") return;
     this.setup.onWaitingForPerson(
       event.nodeId,
-      event.type === "node-waiting" && event.waitingFor !== "provider",
+      event.type === "node-waiting" && (event.waitingFor !== "provider" || event.yields === true),
     );
   }
 }

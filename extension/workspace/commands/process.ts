@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import os from "node:os";
 import type { LimitFunction } from "p-limit";
 import { endWithUs } from "../../base/reaper";
+import { KEY_VARIABLES } from "../../protocol/providers";
 import { killTree } from "./processTree";
 import { onStop, takeSlot, throwIfStopped } from "../stopping";
 
@@ -22,8 +23,8 @@ export interface ProcessRequest {
   stderr?: Sink;
 }
 
-/** The first is a secret; the second would make any Electron program start as Node. */
-const WITHHELD = /^(OPENAI_API_KEY|ELECTRON_RUN_AS_NODE)$/i;
+/** The last would make any Electron program start as Node. */
+const WITHHELD = new Set([...KEY_VARIABLES, "ELECTRON_RUN_AS_NODE"]);
 /** How long to wait, after a process exits, for pipes that something it left running still holds. */
 const PIPE_GRACE_MS = 200;
 /** Past this, `setTimeout` fires at once. */
@@ -39,7 +40,7 @@ async function supervise(request: ProcessRequest): Promise<{ exitCode: number; t
   const { program, args, cwd, shell, signal, timeoutMs } = request;
   const { default: spawn } = await import("cross-spawn");
   throwIfStopped(signal);
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.has(name.toUpperCase()));
   const child = spawn(program, args, {
     cwd,
     shell,

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { httpModels } from "../../../extension/models/httpModels";
+import { modelsFromEnv } from "../../../extension/models/providers/catalog";
 import { DEFAULT_SETTINGS } from "../../../extension/protocol/settings";
 import type { Launch, OwnedRun } from "../../../extension/runs/api";
 import { openRuns } from "../../../extension/runs/runs";
@@ -46,7 +46,7 @@ async function main() {
   process.chdir(path.join(base, "work"));
   for (const [file, text] of Object.entries(files)) fs.writeFileSync(file, text);
   const server = await modelServer();
-  const models = httpModels(server.env);
+  const models = modelsFromEnv(server.env);
   const runs = openRuns({ workspace: ".", home: path.join(base, "home"), distDir, models, canPrompt: false });
   const expected: Expected = { files, runs: [] };
 

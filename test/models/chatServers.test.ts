@@ -1,5 +1,6 @@
+import { Client } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { httpModels } from "../../extension/models/httpModels";
+import { modelsFromEnv } from "../../extension/models/providers/catalog";
 import { chunk, modelServer, never, refuse, say } from "../support/modelServer";
 import { rig, until } from "../agent/rig";
 
@@ -17,7 +18,7 @@ const DONE = "data: [DONE]\n\n";
 async function connect(model, env = {}) {
   const server = await modelServer(model);
   onTestFinished(server.close);
-  const models = httpModels({ ...server.env, ...env });
+  const models = modelsFromEnv({ ...server.env, ...env });
   const onActivity = vi.fn();
   const port = await models.open("scripted");
   return {
@@ -31,7 +32,11 @@ async function connect(model, env = {}) {
 test("opening sends nothing, and a server with no key gets no Authorization header", async () => {
   const { server, models, send } = await connect(() => say("hi"), { OPENAI_API_KEY: "" });
   expect(server.requests).toEqual([]);
-  expect(await send()).toEqual({ text: "hi", toolCalls: [], usage: { inputTokens: 90, outputTokens: 10 } });
+  expect(await send()).toEqual({
+    text: "hi",
+    toolCalls: [],
+    usage: { inputTokens: 90, cachedTokens: 0, outputTokens: 10 },
+  });
   expect(server.requests[0].headers.authorization).toBeUndefined();
   expect(await models.list()).toMatchObject([{ id: "scripted" }]);
 });
@@ -79,11 +84,11 @@ test.each([
 
 test.each([
   [{}, /Set OPENAI_API_KEY/],
-  [{ OPENAI_BASE_URL: "localhost:8080" }, /OPENAI_BASE_URL must be/],
-  [{ OPENAI_API_KEY: "sk-“quoted”" }, /OPENAI_API_KEY has a character/],
+  [{ OPENAI_BASE_URL: "localhost:8080" }, /OPENAI_BASE_URL: It must be/],
+  [{ OPENAI_API_KEY: "sk-“quoted”" }, /OPENAI_API_KEY: It has a character/],
   [{ OPENAI_API_KEY: "sk-x", DWF_CONTEXT_TOKENS: "lots" }, /DWF_CONTEXT_TOKENS/],
 ])("the environment %j is refused before any request", async (env, message) => {
-  await expect(httpModels(env).open("any")).rejects.toThrow(message);
+  await expect(modelsFromEnv(env).open("any")).rejects.toThrow(message);
 });
 
 const whole = (path, more = {}) => ({
@@ -205,9 +210,12 @@ test("calls that share an index stay apart, and what a provider attaches to them
 
 test("the time-outs of fetch never cut a silent request short", async () => {
   const { send } = await connect(() => say("hi"));
-  await send();
-  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.1")], "dispatch");
+  const dispatch = vi.spyOn(Client.prototype, "dispatch");
   onTestFinished(() => dispatch.mockRestore());
   await send();
-  expect(dispatch.mock.calls[0][0]).toMatchObject({ headersTimeout: 0, bodyTimeout: 0 });
+  const [client] = dispatch.mock.contexts;
+  const limits = Object.getOwnPropertySymbols(client).filter((key) =>
+    /^(headers|body) timeout$/.test(key.description),
+  );
+  expect(limits.map((key) => client[key])).toEqual([0, 0]);
 });
