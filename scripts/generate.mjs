@@ -1,8 +1,10 @@
-// Writes the *.generated.ts modules that embed text in the bundles, and the facade's reference page.
+// Writes the *.generated.ts modules that embed text in the bundles, the facade's reference page,
+// and the entries of the agents' tools in package.json.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
 
 const require = createRequire(import.meta.url);
@@ -74,5 +76,31 @@ function embedLibrary() {
   write(file, stamp + parts.join(""));
 }
 
+function declareTools() {
+  const { outputFiles } = buildSync({
+    entryPoints: [pathOf("extension/app/tools/registry.ts")],
+    bundle: true,
+    platform: "node",
+    packages: "external",
+    loader: { ".md": "text" },
+    write: false,
+  });
+  const module = {};
+  new Function("module", "require", outputFiles[0].text)(module, require);
+  const { TOOLS, inputSchemaOf } = module.exports;
+  const manifest = JSON.parse(read("package.json"));
+  manifest.contributes.languageModelTools = TOOLS.map((tool) => ({
+    name: tool.name,
+    toolReferenceName: tool.reference,
+    displayName: `%${tool.name.replace("dwf_", "tool.")}%`,
+    icon: `$(${tool.icon})`,
+    canBeReferencedInPrompt: true,
+    modelDescription: tool.description,
+    inputSchema: inputSchemaOf(tool),
+  }));
+  write("package.json", JSON.stringify(manifest, undefined, 2) + "\n");
+}
+
 embedFacade();
 embedLibrary();
+declareTools();

@@ -1,12 +1,23 @@
+// Filling a hole with code: `prepareFill` checks it, and `applyFill` puts it to the user and then to the run.
+import { t } from "@vscode/l10n";
+import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
-import type { OpenHole } from "../protocol/events";
-import type { RunState } from "../protocol/state/runState";
+import type { OpenHole, RunOrigin } from "../protocol/events";
 import type { RunnableScript } from "../protocol/script";
+import type { RunState } from "../protocol/state/runState";
+import { openHoles } from "../protocol/state/selectors";
+import { oneLine } from "../wording/text";
 import { commandsOf } from "../wording/words";
+import type { Project } from "./project";
+import { compileOrRefuse } from "./scripts/compile";
 
-/** One entry for each hole, however many passes of a loop wait at it. */
-export function openHoles({ holes }: RunState): OpenHole[] {
-  return [...new Map(holes.map((hole) => [hole.holeId, hole])).values()];
+export interface CodeFill {
+  runId: string;
+  hole: OpenHole;
+  body: string;
+  origin: RunOrigin;
+  /** The run's script with the body in the hole. */
+  script: RunnableScript;
 }
 
 /** Takes the hole's id or its name. */
@@ -21,13 +32,72 @@ export function waitingHole(state: RunState, wanted: string): OpenHole {
   throw new Refusal(`The run is not waiting at ${wanted} (hole_not_waiting). ${advice}`);
 }
 
-/** Blank, or only comments, as the body that a fill starts from is. */
-export function isEmptyFill(body: string): boolean {
-  return body.replace(/\/\/.*|\/\*[^]*?\*\//g, "").trim() === "";
+/** The run's script with these statements in the hole. It is not yet checked. */
+export async function splice(project: Project, runId: string, wanted: string, body: string) {
+  project.requireTrust();
+  const { state } = await project.runs.load(runId);
+  const hole = waitingHole(state, wanted);
+  const origin = state.origin!;
+  try {
+    const source = await project.fillHole({ source: origin.script.source, holeId: hole.holeId, body });
+    return { hole, origin, source };
+  } catch (error) {
+    throw new Refusal(messageOf(error));
+  }
 }
 
-/** By site, since a line that was approved in one place may compute other arguments in another. */
-export function commandsAdded(before: RunnableScript, after: RunnableScript): string[] {
-  const known = new Set(before.commands.map(({ siteId }) => siteId));
-  return commandsOf({ ...after, commands: after.commands.filter(({ siteId }) => !known.has(siteId)) });
+/** By run, the last fill that had errors, which a model may send again without having edited its file. */
+const refused = new Map<string, string>();
+
+/** `inPlace` is a copy of the whole script in which a person wrote the body. Errors then have its line numbers. */
+export async function prepareFill(
+  project: Project,
+  runId: string,
+  wanted: string,
+  body: string,
+  inPlace?: { source: string; scriptHash: string },
+): Promise<CodeFill> {
+  const { hole, origin, source: spliced } = await splice(project, runId, wanted, body);
+  if (body.replace(/\/\/.*|\/\*[^]*?\*\//g, "").trim() === "")
+    throw new Refusal(t("The fill has no statements yet (fill_unchanged). Write the step first."));
+  if (!inPlace && refused.get(runId) === spliced)
+    throw new Refusal("That is the fill that was just refused (fill_unchanged). Mend its errors first.");
+
+  refused.set(runId, spliced);
+  const script = await compileOrRefuse(project, {
+    // The copy is out of date once another hole has been filled.
+    source: inPlace?.scriptHash === origin.scriptHash ? inPlace.source : spliced,
+    file: `${origin.name} (with the fill)`,
+    consequence: t("The hole is still open, because the fill has errors."),
+  });
+  refused.delete(runId);
+
+  return { runId, hole, body, origin, script };
+}
+
+export async function applyFill(project: Project, fill: CodeFill, signal?: AbortSignal): Promise<void> {
+  const { runId, hole, body, origin, script } = fill;
+  // By site, since a line that was approved in one place may compute other arguments in another.
+  const approved = new Set(origin.script.commands.map(({ siteId }) => siteId));
+  const review = {
+    title: t('Code for "{0}" in {1}', oneLine(hole.name, 60), oneLine(origin.name, 40)),
+    action: t("Approve and Continue"),
+    source: script.source,
+    addition: {
+      before: origin.script.source,
+      code: body,
+      line: script.sites.find(({ id }) => id === hole.holeId)?.line,
+    },
+    commands: commandsOf({
+      ...script,
+      commands: script.commands.filter(({ siteId }) => !approved.has(siteId)),
+    }),
+  };
+  await project.person.approveCode(review, signal);
+  await project.runs.control(runId, {
+    kind: "fillCode",
+    holeId: hole.holeId,
+    baseHash: origin.scriptHash,
+    script,
+  });
 }

@@ -2,7 +2,7 @@ import type { AmendPlan, PlannedStep } from "../protocol/reuse";
 import { permissionWords, reasonWords } from "../wording/reuse";
 import { addUsage, noUsage } from "../protocol/usage";
 import { formatUsage, plural } from "../wording/words";
-import { labelled, oneLine } from "./terminal";
+import { labelled, plainLine } from "./terminal";
 
 const LISTED = 30;
 const DIFF_TIMEOUT_MS = 1000;
@@ -34,7 +34,7 @@ export async function describeAmendPlan(plan: AmendPlan, source: string): Promis
     ["May repeat", commands.length > 0 ? [...commands, advice] : []],
     [
       "In doubt",
-      plan.doubtfulEdits ? [...capped(plan.doubtfulEdits.paths.map((path) => oneLine(path))), DOUBT] : [],
+      plan.doubtfulEdits ? [...capped(plan.doubtfulEdits.paths.map((path) => plainLine(path))), DOUBT] : [],
     ],
     [
       "Stops",
@@ -64,7 +64,7 @@ export function amendPlanJson({ steps, doubtfulEdits, newPermissions, ...rest }:
 }
 
 function withReason({ label, reason }: PlannedStep): string {
-  return reason ? `${oneLine(label)}: ${oneLine(reasonWords(reason))}` : oneLine(label);
+  return reason ? `${plainLine(label)}: ${plainLine(reasonWords(reason))}` : plainLine(label);
 }
 
 function capped(lines: string[], limit = LISTED): string[] {

@@ -1,16 +1,9 @@
 import type { StepId, RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
-import { describeCall, formatDuration, formatUsage } from "../wording/words";
-import { shortId } from "./workspaceRuns";
-import { hasKeyboard, oneLine, paint, plain } from "./terminal";
-
-/** Who or what a step is, in a few words. */
-export function nameOf(nodeId: StepId, { steps, subagents }: RunState): string {
-  const input = steps[nodeId]?.input;
-  if (input?.kind === "ask") return oneLine(subagents[input.actorId]?.name ?? input.instructions, 60);
-  if (input?.kind === "world") return oneLine(describeCall(input.call));
-  return input?.kind === "hole" ? oneLine(input.name) : "The script";
-}
+import { formatDuration, formatUsage } from "../wording/words";
+import { askerOf, stepTitle } from "../wording/runs";
+import { shortId } from "../protocol/state/selectors";
+import { hasKeyboard, plainLine, paint, plain } from "./terminal";
 
 /** The line that an event leaves in the scrollback, if it deserves one. */
 export function lineFor(event: RunEvent, state: RunState): string | undefined {
@@ -18,7 +11,7 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
     case "run-started":
       return paint("dim", `${state.origin?.rehearsal ? "Rehearsal" : "Run"} ${event.runId}`);
     case "phase-entered":
-      return paint("bold", `▸ ${oneLine(event.name)}`);
+      return paint("bold", `▸ ${plainLine(event.name)}`);
     case "log":
       return `  ${plain(event.message).replaceAll("\n", "\n  ")}`;
     case "node-settled":
@@ -26,20 +19,22 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
     case "artifact-published":
       return (
         event.file &&
-        `  ${paint("cyan", "◆")} ${oneLine(event.title ?? event.artifactId)}, version ${event.version}`
+        `  ${paint("cyan", "◆")} ${plainLine(event.title ?? event.artifactId)}, version ${event.version}`
       );
     case "escalation-raised": {
       const lines = [
-        `${paint("yellow", "?")} ${nameOf(event.nodeId, state)} asks: ${plain(event.question)}`,
+        `${paint("yellow", "?")} ${plain(askerOf(state, event.nodeId))} asks: ${plain(event.question)}`,
         ...(event.context ? [paint("dim", plain(event.context))] : []),
-        ...(event.suggestions ?? []).map((suggestion, index) => `[${index + 1}] ${oneLine(suggestion, 200)}`),
+        ...(event.suggestions ?? []).map(
+          (suggestion, index) => `[${index + 1}] ${plainLine(suggestion, 200)}`,
+        ),
         ...(hasKeyboard() ? [] : [`Answer with: dwf answer ${event.questionId} TEXT`]),
       ];
       return `  ${lines.join("\n").replaceAll("\n", "\n    ")}`;
     }
     case "hole-reached":
       return (
-        `  ${paint("yellow", "?")} The hole "${oneLine(event.name)}" is open. ${oneLine(event.prompt ?? "", 400)}\n` +
+        `  ${paint("yellow", "?")} The hole "${plainLine(event.name)}" is open. ${plainLine(event.prompt ?? "", 400)}\n` +
         `    Fill it with: dwf fill ${shortId(state.runId)} "${event.holeId}" FILE`
       );
     case "run-stalled":
@@ -52,8 +47,8 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
 function settledLine(nodeId: StepId, state: RunState): string | undefined {
   const { outcome, input, usage, repairs, reused } = state.steps[nodeId] ?? {};
   if (!outcome || !usage || input?.kind === "question") return undefined;
-  const name = nameOf(nodeId, state);
-  if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${oneLine(outcome.error.message, 200)}`;
+  const name = plainLine(stepTitle(state.steps[nodeId]!, state));
+  if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${plainLine(outcome.error.message, 200)}`;
   const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
   const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
   const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");

@@ -1,15 +1,14 @@
+import { refuseProblems } from "../app/checkSettings";
+import { propose, type RunRequest, start } from "../app/proposals";
+import type { JsonObject } from "../base/json";
 import { parseArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
-import type { JsonObject } from "../base/json";
-import { hasAsks, type RunnableScript } from "../protocol/script";
-import { DEFAULT_SETTINGS } from "../protocol/settings";
-import type { Launch } from "../runs/api";
-import { openRuns } from "../runs/runs";
+import type { RunnableScript } from "../protocol/script";
+import { approveRun } from "./person";
 import { describePlan } from "./plan";
-import { attend } from "./progress";
-import { rememberModelMap, type RunFlags, settingsFrom } from "./settings";
-import { print, printAside, requireApproval } from "./terminal";
-import { terminalHost } from "./workspaceRuns";
+import { conclude } from "./progress";
+import { openProject } from "./project";
+import { type RunFlags, settingsFrom } from "./settings";
 
 export interface LaunchFlags extends RunFlags {
   arg?: Record<string, string>;
@@ -28,32 +27,19 @@ export function argsFrom(
   );
 }
 
-/** Shows what will happen and gets the user's yes. With `--json`, stdout is kept for events. */
-export async function approve(launch: Launch, flags: RunFlags, question: string, more = ""): Promise<void> {
-  const { script, settings, rehearsal } = launch;
-  if (!rehearsal && !settings.model && script.models.length === 0 && hasAsks(script)) {
-    throw new Refusal(
-      "This workflow needs a model. Pass --model ID or set DWF_MODEL, or try it free with --rehearse.",
-    );
-  }
-  if (!flags.json) print(describePlan(launch) + more);
-  else if (!flags.yes) printAside(describePlan(launch) + more);
-  await requireApproval(question, flags.yes);
-  rememberModelMap(flags);
-}
-
 /** Takes a compiled script from approval to its end. */
 export async function launchScript(
-  named: Pick<Launch, "name" | "scriptPath" | "script">,
+  named: Pick<RunRequest, "name" | "scriptPath" | "script">,
   flags: LaunchFlags,
 ) {
-  const launch: Launch = {
+  const project = openProject(flags);
+  const { id, launch, problems } = await propose(project, {
     ...named,
     args: argsFrom(named.script, flags.arg),
-    settings: settingsFrom(flags, DEFAULT_SETTINGS),
-    rehearsal: flags.rehearse === true,
-  };
-  await approve(launch, flags, launch.rehearsal ? "Rehearse it?" : "Run it?");
-  const runs = openRuns(terminalHost());
-  return attend(runs, flags.json, (listener) => runs.start(launch, listener));
+    settings: settingsFrom(flags),
+    rehearsal: flags.rehearse,
+  });
+  refuseProblems(problems);
+  await approveRun(describePlan(launch), launch.rehearsal ? "Rehearse it?" : "Run it?", flags);
+  return conclude(project.runs, await (await start(id)).settled!, flags.json);
 }

@@ -1,9 +1,19 @@
 import "./headStart";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
+import { SettingProblems } from "../app/checkSettings";
+import { ScriptErrors } from "../app/scripts/compile";
 import { Refusal } from "../protocol/errors";
-import { handledBy, keepCommands, seconds, withArgs, withLaunchFlags, withRunFlags } from "./options";
-import { ScriptErrors } from "./scriptFile";
+import {
+  handledBy,
+  keepCommands,
+  seconds,
+  withArgs,
+  withFlagAdvice,
+  withLaunchFlags,
+  withRunFlags,
+} from "./options";
+import { describeDiagnostics } from "./scriptFile";
 import { EXIT, plain, printAside } from "./terminal";
 
 const dwf = new Command("dwf")
@@ -125,10 +135,15 @@ dwf
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;
-  if (error instanceof ScriptErrors) return EXIT.errored;
+  if (error instanceof ScriptErrors) {
+    printAside(describeDiagnostics(error.file, error.source, error.diagnostics));
+    return EXIT.errored;
+  }
   // The system's errors name their cause and path. Any other is a fault of ours, and keeps its stack.
   if (!(error instanceof Error && (error instanceof Refusal || "syscall" in error))) throw error;
-  printAside(`dwf: ${plain(error.message)}`);
+  const message =
+    error instanceof SettingProblems ? error.problems.map(withFlagAdvice).join("\n") : error.message;
+  printAside(`dwf: ${plain(message)}`);
   return EXIT.refused;
 }
 

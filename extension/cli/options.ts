@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { SettingProblem } from "../protocol/settings";
 
 type Handler = (...args: never[]) => number | Promise<number>;
 
@@ -66,4 +67,12 @@ export function keepCommands(): Option {
     "--keep-commands",
     "keep the old results of finished commands that cannot be reused",
   ).conflicts("rerunCommands");
+}
+
+/** Says which flag mends a problem with a model. */
+export function withFlagAdvice({ field, message, options }: SettingProblem): string {
+  if (field === "model")
+    return `${message}\n  Pass --model ID or set DWF_MODEL, or try it free with --rehearse.`;
+  if (!options) return message;
+  return `${message}\n  Pass --map-model NAMED=ID. Available: ${options.slice(0, 20).join(", ") || "none"}.`;
 }

@@ -1,17 +1,12 @@
 import path from "node:path";
-import type { ArtifactVersion } from "../protocol/events";
 import { addUsage, tokensAgainstBudget } from "../protocol/usage";
-import { leftOverPaths, pathsOf, type RunState } from "../protocol/state/runState";
+import { pathsOf, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
-import { labelled, oneLine, paint, plain } from "./terminal";
-import { shortId } from "./workspaceRuns";
+import { labelled, plainLine, paint, plain } from "./terminal";
+import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
 
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
-
-export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
-  return [...new Map(artifacts.map((artifact) => [artifact.artifactId, artifact])).values()];
-}
 
 /** How a run stands, and what can be done about it. */
 export function describeOutcome(
@@ -27,11 +22,11 @@ export function describeOutcome(
     ...(asks.total > 0 ? [`${asks.done} of ${plural(asks.total, "ask")}`] : []),
     ...(usage.requests > 0 ? [formatUsage(usage)] : []),
   ];
-  const headline = `${paint("bold", oneLine(name))}: ${paint(STATUS_COLOUR[status], statusWords(summary))}`;
+  const headline = `${paint("bold", plainLine(name))}: ${paint(STATUS_COLOUR[status], statusWords(summary))}`;
   const artifacts = latestArtifacts(state).flatMap(({ artifactId, title, file }) =>
-    file ? [`${oneLine(title ?? artifactId)}: ${path.join(folder, file)}`] : [],
+    file ? [`${plainLine(title ?? artifactId)}: ${path.join(folder, file)}`] : [],
   );
-  const leftOver = status === "completed" || status === "errored" ? leftOverPaths(state) : [];
+  const leftOver = leftOversToOffer(state);
   const rows = labelled([
     ...moreRows,
     ["Waiting", summary.providerWait ? [waitWords(summary.providerWait, Date.now())] : []],
@@ -80,25 +75,26 @@ function describeError({ error, origin }: RunState): string[] {
   return [
     `${error.code}: ${error.message}`,
     ...(error.line === undefined ? [] : [`at ${file}:${error.line}`]),
-    ...(error.finalText ? [`The subagent's last words: ${oneLine(error.finalText, 1000)}`] : []),
+    ...(error.finalText ? [`The subagent's last words: ${plainLine(error.finalText, 1000)}`] : []),
   ];
 }
 
-function nextSteps({ runId, status, reason, settings, usage, changes, origin }: RunState): string[] {
+function nextSteps(state: RunState): string[] {
+  const { runId, status, reason, settings, usage, changes } = state;
   const raise = (flag: string, spent: number, cap: number) =>
     spent >= cap ? ` ${flag} ${Math.ceil(Math.max(spent, 1) * 2)}` : "";
   const budget =
     raise("--max-requests", usage.requests, settings.maxRequests) +
     raise("--max-tokens", tokensAgainstBudget(usage), settings.maxTokens) +
     raise("--max-cost", usage.costUsd ?? 0, settings.maxCost);
-  const resumable =
-    status === "stopped" && reason !== "superseded" && !(origin?.rehearsal && reason === "budget");
+  const advice =
+    reason === "command"
+      ? " --rerun-commands (or --keep-commands)"
+      : reason === "superseded"
+        ? ", if the amend that stopped it fails to start"
+        : "";
   return [
-    ...(resumable
-      ? [
-          `dwf resume ${shortId(runId)}${budget}${reason === "command" ? " --rerun-commands (or --keep-commands)" : ""}`,
-        ]
-      : []),
+    ...(canResume(summarise(state)) ? [`dwf resume ${shortId(runId)}${budget}${advice}`] : []),
     ...(changes.length > 0 && status !== "running"
       ? [`dwf undo ${shortId(runId)} takes the edits back`]
       : []),

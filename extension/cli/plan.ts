@@ -1,26 +1,30 @@
+import { chooseModel, splitModelId } from "../protocol/modelIds";
 import { hasAsks } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import { budgetWords, commandsOf, formatCount } from "../wording/words";
 import type { Launch } from "../runs/api";
-import { hasKeyboard, labelled, oneLine, paint } from "./terminal";
+import { hasKeyboard, labelled, plainLine, paint } from "./terminal";
 
 /** What a run will do, for the person who approves it. */
 export function describePlan({ name, script, args, settings, rehearsal }: Launch): string {
   const paid = !rehearsal && hasAsks(script);
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
-  const { model, modelMap, concurrency } = settings;
-  const named = script.models.map((id) => (Object.hasOwn(modelMap, id) ? `${id} → ${modelMap[id]}` : id));
+  const { model, concurrency } = settings;
+  const named = script.models.map((written) => {
+    const { id } = chooseModel(written, settings)!;
+    return id === splitModelId(written).id ? written : `${written} → ${id}`;
+  });
   const commands = commandsOf(script);
-  const title = [paint("bold", oneLine(name)), oneLine(script.header?.description ?? "", 200)];
+  const title = [paint("bold", plainLine(name)), plainLine(script.header?.description ?? "", 200)];
   const rows = labelled([
     ["Rehearsal", rehearsal ? ["No model is asked and no command runs. Answers are samples."] : []],
-    ["Phases", script.phases.map((phase, index) => `${index + 1}. ${oneLine(phase)}`)],
-    ["Args", Object.entries(args).map(([key, value]) => `${key} = ${oneLine(JSON.stringify(value), 200)}`)],
+    ["Phases", script.phases.map((phase, index) => `${index + 1}. ${plainLine(phase)}`)],
+    ["Args", Object.entries(args).map(([key, value]) => `${key} = ${plainLine(JSON.stringify(value), 200)}`)],
     ["Commands", commands.length > 0 ? commands : ["none"]],
     ["Model", ifPaid([...(model ? [model] : []), ...named].join(", "))],
     ["Subagents", ifPaid(...describePermissions(settings))],
     ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],
-    ["Delivers", script.artifacts.map(({ id, kind, title }) => `${oneLine(title ?? id)} (${kind})`)],
+    ["Delivers", script.artifacts.map(({ id, kind, title }) => `${plainLine(title ?? id)} (${kind})`)],
   ]);
   return `${title.filter(Boolean).join(": ")}\n${rows}\n`;
 }

@@ -2,12 +2,14 @@ import type { PermissionDecision, PermissionRequest, Question } from "../protoco
 import { messageOf } from "../base/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
+import { idOf, needsOf } from "../protocol/state/selectors";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, waitWords } from "../wording/words";
+import { askerOf } from "../wording/runs";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
-import { lineFor, nameOf } from "./eventLines";
+import { lineFor } from "./eventLines";
 import { describeOutcome } from "./outcome";
-import { EXIT, hasKeyboard, oneLine, paint, plain, print, printAside, prompt } from "./terminal";
+import { EXIT, hasKeyboard, plainLine, paint, plain, print, printAside, prompt } from "./terminal";
 import { leaveWasmUnoptimised } from "./wasmTiering";
 
 const STATUS_REFRESH_MS = 250;
@@ -21,22 +23,26 @@ const ACTIONS: Record<PermissionRequest["action"], string> = {
   protectedWrite: "change a protected file",
 };
 
-/** Shows a run until it settles, and gives its exit code. Ctrl-C stops it. */
-export async function attend(
+/** Shows a run's progress from its start. Ctrl-C stops it. */
+export async function followInTerminal(
   runs: Runs,
-  json: boolean | undefined,
+  json: boolean,
   begin: (listener: RunListener) => Promise<OwnedRun>,
-): Promise<number> {
+): Promise<OwnedRun> {
   leaveWasmUnoptimised();
-  const view = new RunView(runs, json === true);
+  const view = new RunView(runs, json);
   const run = await begin(view.show);
   process.once("SIGINT", () => {
     process.once("SIGINT", () => process.exit(EXIT.stopped));
     void runs.control(run.runId, { kind: "stop", reason: "user" }).catch(() => {});
   });
   for (const signal of ["SIGTERM", "SIGHUP"]) process.once(signal, () => void runs.close());
-  const state = await run.settled;
-  if (!json) print("\n" + describeOutcome(state, runs.folderOf(run.runId)));
+  return run;
+}
+
+/** Prints how a run ended, and gives its exit code. */
+export function conclude(runs: Runs, state: RunState, json?: boolean): number {
+  if (!json) print("\n" + describeOutcome(state, runs.folderOf(state.runId)));
   return state.status === "completed" ? EXIT.ok : state.status === "errored" ? EXIT.errored : EXIT.stopped;
 }
 
@@ -58,9 +64,7 @@ class RunView {
       const line = this.json ? JSON.stringify(event) : (this.waitLine(event) ?? lineFor(event, state));
       if (line !== undefined) this.unwritten += line + "\n";
     }
-    const isOpen = (id: string) =>
-      state.questions.some((open) => open.questionId === id) ||
-      state.permissionRequests.some((open) => open.requestId === id);
+    const isOpen = (id: string) => needsOf(state).some((need) => idOf(need) === id);
     if (this.asking && !isOpen(this.asking.id)) this.asking.withdraw.abort();
     if (!this.json && process.stdout.isTTY) {
       this.ticker ??= setInterval(() => this.write(state), STATUS_REFRESH_MS).unref();
@@ -75,7 +79,7 @@ class RunView {
     const kind = `${retryAt === undefined} ${cause.slice(0, 80).replace(/\d+/g, "")}`;
     if (at - (this.waitsShownAt.get(kind) ?? 0) < REPEAT_WAIT_MS) return undefined;
     this.waitsShownAt.set(kind, at);
-    return paint("yellow", `  ${oneLine(waitWords({ cause, retryAt }, at), 300)}`);
+    return paint("yellow", `  ${plainLine(waitWords({ cause, retryAt }, at), 300)}`);
   }
 
   private write(state: RunState): void {
@@ -94,7 +98,7 @@ class RunView {
   }
 
   private async ask(open: PermissionRequest | Question, state: RunState): Promise<void> {
-    const id = "requestId" in open ? open.requestId : open.questionId;
+    const id = idOf(open);
     const withdraw = new AbortController();
     this.asking = { id, withdraw };
     this.asked.add(id);
@@ -118,7 +122,7 @@ async function askPermission(
 ): Promise<ControlRequest> {
   const { requestId, nodeId, action, subject, scope } = open;
   printAside(
-    `  ${paint("yellow", "?")} ${nameOf(nodeId, state)} wants to ${ACTIONS[action]}: ${plain(subject)}`,
+    `  ${paint("yellow", "?")} ${plain(askerOf(state, nodeId))} wants to ${ACTIONS[action]}: ${plain(subject)}`,
   );
   const answer = await prompt(`    [y] once, [a] ${plain(scope)}, for this run, [N] no: `, signal);
   const decisions: Record<string, PermissionDecision> = { y: "once", yes: "once", a: "run" };

@@ -1,3 +1,4 @@
+import { ScriptErrors } from "../app/scripts/compile";
 import type { Diagnostic, Dialect, RunnableScript } from "../protocol/script";
 import { compile } from "./compiler";
 import { paint, plain, printAside } from "./terminal";
@@ -6,14 +7,11 @@ const FRAME_WIDTH = 120;
 const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
-/** The script has errors, which have been printed. */
-export class ScriptErrors extends Error {}
-
-/** Prints the diagnostics, and throws `ScriptErrors` if the script cannot run. */
+/** Prints any warnings, and throws `ScriptErrors` if the script cannot run. */
 export function compileToRun(file: string, source: string, dialect?: Dialect): RunnableScript {
   const { check, runnable } = compile({ source, dialect, lower: true });
+  if (!runnable) throw new ScriptErrors(file, source, check.diagnostics);
   if (check.diagnostics.length > 0) printAside(describeDiagnostics(file, source, check.diagnostics));
-  if (!runnable) throw new ScriptErrors();
   return runnable;
 }
 

@@ -4,7 +4,7 @@ import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
 import type { CommandChoices } from "../protocol/reuse";
-import type { RunSettings } from "../protocol/settings";
+import { DEFAULT_SETTINGS, limitsOf, type RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store/store";
 
 /** The flags of every command that runs a workflow. */
@@ -41,23 +41,22 @@ function rememberedModelMap(): RunSettings["modelMap"] {
   }
 }
 
-export function rememberModelMap({ mapModel }: RunFlags): void {
-  if (!mapModel) return;
+export function rememberModelMap(modelMap: RunSettings["modelMap"]): void {
   fs.mkdirSync(defaultHome(), OWNER_ONLY_FOLDER);
-  replaceFileSync(modelMapFile(), JSON.stringify({ ...rememberedModelMap(), ...mapModel }, undefined, 2));
+  replaceFileSync(modelMapFile(), JSON.stringify({ ...rememberedModelMap(), ...modelMap }, undefined, 2));
 }
 
-/** `base` is the defaults for a new run, or what a run already has. */
-export function settingsFrom(flags: RunFlags, base: RunSettings): RunSettings {
+export function defaultSettings(): RunSettings {
+  return { ...DEFAULT_SETTINGS, model: process.env.DWF_MODEL || undefined, modelMap: rememberedModelMap() };
+}
+
+/** What the flags change. `--allow-command` adds to what a run already allows. */
+export function settingsFrom(flags: RunFlags, allowed: string[] = []): Partial<RunSettings> {
   return {
-    ...base,
-    model: flags.model ?? base.model ?? (process.env.DWF_MODEL || undefined),
-    modelMap: { ...rememberedModelMap(), ...base.modelMap, ...flags.mapModel },
-    concurrency: flags.concurrency ?? base.concurrency,
-    maxRequests: flags.maxRequests ?? base.maxRequests,
-    maxTokens: flags.maxTokens ?? base.maxTokens,
-    maxCost: flags.maxCost ?? base.maxCost,
-    readOnly: flags.readOnly ?? base.readOnly,
-    allowedCommands: [...new Set([...base.allowedCommands, ...(flags.allowCommand ?? [])])],
+    ...limitsOf(flags),
+    model: flags.model,
+    modelMap: flags.mapModel,
+    readOnly: flags.readOnly,
+    allowedCommands: flags.allowCommand && [...new Set([...allowed, ...flags.allowCommand])],
   };
 }

@@ -1,4 +1,4 @@
-import { Refusal } from "../protocol/errors";
+import { oneLine } from "../wording/text";
 
 export const EXIT = { ok: 0, errored: 1, refused: 2, stopped: 3 } as const;
 
@@ -13,11 +13,8 @@ export function plain(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(CONTROL_CHARACTERS, escape);
 }
 
-export function oneLine(text: string, limit = 100): string {
-  const line = plain(text.slice(0, limit * 8))
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
+export function plainLine(text: string, limit = 100): string {
+  return plain(oneLine(text, limit));
 }
 
 export function paint(colour: keyof typeof COLOURS, text: string): string {
@@ -66,16 +63,6 @@ export async function prompt(question: string, signal?: AbortSignal): Promise<st
   lines.close();
   if (answer === undefined) printAside("");
   return answer?.trim();
-}
-
-export async function agrees(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `)) ?? "");
-}
-
-export async function requireApproval(question: string, yes: boolean | undefined): Promise<void> {
-  if (yes) return;
-  if (!hasKeyboard()) throw new Refusal("There is no terminal to ask on. Pass --yes to approve.");
-  if (!(await agrees(question))) throw new Refusal("Not approved, so nothing was done.");
 }
 
 export function table(header: string[], rows: string[][]): string {

@@ -1,22 +1,15 @@
 import type * as vscode from "vscode";
+import type { Located } from "../app/folders";
+import type { Project } from "../app/project";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
-import type { CommandChoices } from "../protocol/reuse";
 import type { CheckedDocument, Compile } from "../protocol/script";
-import type { RunSettings } from "../protocol/settings";
-import type { RunSummary } from "../protocol/state/summary";
-import type { Launch, OwnedRun, Runs } from "../runs/api";
 
-export interface LocatedRun {
+export interface EditorProject extends Project {
   folder: vscode.WorkspaceFolder;
-  runs: Runs;
-  summary: RunSummary;
+  name: string;
 }
 
-/** The run that a launch amends, and the user's word on its finished commands. */
-export interface Predecessor {
-  runId: string;
-  commands?: CommandChoices;
-}
+export type LocatedRun = Located<EditorProject>;
 
 /** What the editor's features share. A request that cannot be met rejects with a `Refusal`. */
 export interface EditorServices {
@@ -24,19 +17,11 @@ export interface EditorServices {
   log: vscode.LogOutputChannel;
 
   /** Opened on first use, once per folder. */
-  runsOf(folder: vscode.WorkspaceFolder): Promise<Runs>;
+  projectOf(folder: vscode.WorkspaceFolder): Promise<EditorProject>;
+  /** One for each folder of the workspace. */
+  projects(): Promise<EditorProject[]>;
   /** Looks in every folder of the workspace. */
   findRun(runId: string): Promise<LocatedRun>;
-  /**
-   * Starts an approved run and follows it with questions and notifications. It opens no panel, and leaves
-   * a refusal, such as a missing model, for the caller to show.
-   */
-  launch(
-    folder: vscode.WorkspaceFolder,
-    launch: Launch,
-
-    amends?: Predecessor,
-  ): Promise<OwnedRun>;
 
   /** Starts the language server if need be. */
   compile: Compile;
@@ -47,11 +32,4 @@ export interface EditorServices {
   models: ModelCatalog;
   onModelsChanged: vscode.Event<void>;
   externalTools: ExternalTools;
-  /**
-   * The user's configuration, with the remembered model mapping. `model` is `dwf.model`, even if that is
-   * not available; failing that the first available model; and absent if there is none.
-   */
-  defaultSettings(folder: vscode.WorkspaceFolder): Promise<RunSettings>;
-  /** Adds to the mapping that later runs start with. `launch` does this for its own. */
-  rememberModelMap(modelMap: RunSettings["modelMap"]): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { Declined } from "../app/person";
 import { command, GuidedRefusal } from "./ui/notify";
 
 export function requireTrust(): void {
@@ -30,4 +31,11 @@ export async function folderFor(uri?: vscode.Uri): Promise<vscode.WorkspaceFolde
     : vscode.window.showWorkspaceFolderPick({
         placeHolder: t("Choose the folder for this workflow"),
       });
+}
+
+/** The folder of this file, or else of the one being edited, or else the user's choice. */
+export async function currentFolder(uri = vscode.window.activeTextEditor?.document.uri) {
+  const folder = await folderFor(uri);
+  if (!folder) throw new Declined();
+  return folder;
 }

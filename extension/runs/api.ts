@@ -5,9 +5,9 @@ import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/state/runState";
 import type { RunnableScript, SiteId } from "../protocol/script";
-import type { RunSettings } from "../protocol/settings";
+import type { Limits, RunSettings } from "../protocol/settings";
 import type { RunSummary } from "../protocol/state/summary";
-import type { BlobStore, OpenBuffers, WorldCall } from "../protocol/world";
+import type { BlobStore, OpenBuffers } from "../protocol/world";
 
 /** What a front end supplies to `openRuns`. */
 export interface RunsHost {
@@ -27,7 +27,7 @@ export interface Launch {
   name: string;
   scriptPath?: string;
   script: RunnableScript;
-  /** Checked against the header, and completed with its defaults, by `start`. */
+  /** Already checked against the header, and completed with its defaults. */
   args: JsonObject;
   settings: RunSettings;
   rehearsal: boolean;
@@ -41,7 +41,7 @@ export interface ResumeOptions {
   commands?: CommandChoices;
 }
 
-export type ResumeDecision = (state: RunState) => Promise<ResumeOptions>;
+export type ResumeDecision = (state: RunState, summary: RunSummary) => Promise<ResumeOptions>;
 
 export type ControlRequest =
   | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded"> }
@@ -52,10 +52,7 @@ export type ControlRequest =
   | { kind: "fillValue"; holeId: SiteId; value: Json }
   /** `script` is the run's script, whose hash is `baseHash`, with the hole filled. The user has confirmed it. */
   | { kind: "fillCode"; holeId: SiteId; baseHash: string; script: RunnableScript }
-  | {
-      kind: "retune";
-      settings: Partial<Pick<RunSettings, "concurrency" | "maxRequests" | "maxTokens" | "maxCost">>;
-    };
+  | { kind: "retune"; settings: Partial<Limits> };
 
 /** Events in order, each once, and the state after them. The state is updated in place. */
 export type RunListener = (events: RunEvent[], state: RunState) => void;
@@ -97,13 +94,12 @@ export interface Runs {
     commands?: CommandChoices,
     listener?: RunListener,
   ): Promise<OwnedRun>;
-  /** The commands that a resume would have to repeat. */
-  cutOffCommands(runId: string): Promise<WorldCall[]>;
+
   /** Reaches the owner. A stop resolves once the run has settled. */
   control(runId: string, request: ControlRequest): Promise<void>;
   /** Newest first. */
   list(): Promise<RunSummary[]>;
-  /** Reads only that run's card. Undefined if the workspace has no such run. */
+  /** Reads only that run's summary. Undefined if the workspace has no such run. */
   summaryOf(runId: string): Promise<RunSummary | undefined>;
   /** Calls back at once and after each change, in any process. Returns the way to stop. */
   watchList(listener: (runs: RunSummary[]) => void): () => void;

@@ -9,7 +9,11 @@ import { Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, CommandChoices } from "../protocol/reuse";
 import { emptyRunState } from "../protocol/state/runState";
-import type { WorldCall } from "../protocol/world";
+import { withChanges } from "../protocol/settings";
+import { canResume, cutOffCommands } from "../protocol/state/selectors";
+import { summarise } from "../protocol/state/summary";
+import { whyNoResume } from "../wording/runs";
+import { describeCall } from "../wording/words";
 import { spawnSandbox } from "../runtime/sandbox/sandbox";
 import { sha256 } from "../base/hash";
 import type {
@@ -26,9 +30,7 @@ import type {
 } from "./api";
 import { disown, own, type Ownership, whileOwning } from "./store/ownership";
 import { controlOwner } from "./store/ownerSocket";
-import { checkedLaunch, checkedSettings } from "./preflight";
 import { Recorder } from "./session/recorder";
-import { cutOffCommands, refuseToRepeat, refuseUnlessResumable } from "./resumable";
 import { Session } from "./session/session";
 import { defaultHome, Store } from "./store/store";
 import { followList, followRun } from "./store/watching";
@@ -55,7 +57,7 @@ class WorkspaceRuns implements Runs {
   }
 
   async start(launch: Launch, listener?: RunListener): Promise<OwnedRun> {
-    return this.launch(await checkedLaunch(launch, this.host.models), listener);
+    return this.launch(launch, listener);
   }
 
   async planAmend(runId: string, launch: Launch): Promise<AmendPlan> {
@@ -74,14 +76,14 @@ class WorkspaceRuns implements Runs {
     if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
     const runId = await newestSuccessor(this.store, namedId);
     await refuseIfUnchanged(this.store, worldOf(this.host, launch.scriptPath), runId, launch);
-    const approved = await checkedLaunch(launch, this.host.models);
+
     await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)
         throw new Refusal(`Run ${runId} was amended just now. Amend it again to build on that.`);
       const run = await this.store.read(runId);
       const inheritance = (successor: string) => inherit(this.store, run, successor, commands);
-      const successor = await this.launch(approved, listener, { runId, inheritance });
+      const successor = await this.launch(launch, listener, { runId, inheritance });
       const recorder = new Recorder(ownership, run.state);
       recorder.record({ type: "run-amended", successor: successor.runId });
       // Resuming it as well would buy its unfinished work twice.
@@ -103,31 +105,24 @@ class WorkspaceRuns implements Runs {
   ): Promise<OwnedRun> {
     return this.openSession(runId, listener, async () => {
       const { state, events } = await this.store.read(runId);
-      // A kill may have come between the settlement and its card.
+      // A kill may have come between the settlement and its summary.
       if (state.status !== "running") this.store.writeSummary(state);
-      refuseUnlessResumable(state);
-      const options = typeof decision === "function" ? await decision(state) : decision;
-      if (!options.rerunCommands) refuseToRepeat(cutOffCommands(state));
-      const changes = Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined);
-      const settings = await checkedSettings(
-        state.origin!,
-        {
-          ...state.settings,
-          ...Object.fromEntries(changes),
-        },
-        this.host.models,
-      );
-      return {
-        state,
-        events,
-        opening: [{ type: "run-started", runId, settings }],
-        commands: options.commands,
+      // This process holds the lock, so a run that still reads as running has lost its owner.
+      const lost = state.status === "running" && ({ status: "stopped", reason: "interrupted" } as const);
+      const summary = { ...summarise(state), ...lost };
+      if (!canResume(summary)) throw new Refusal(whyNoResume(summary));
+      const { settings, rerunCommands, commands } =
+        typeof decision === "function" ? await decision(state, summary) : decision;
+      const cutOff = rerunCommands ? [] : cutOffCommands(state).map(describeCall);
+      if (cutOff.length > 0)
+        throw new Refusal(`Resuming would repeat a command that was cut off: ${cutOff.join("; ")}`);
+      const started: EventBody = {
+        type: "run-started",
+        runId,
+        settings: withChanges(state.settings, settings),
       };
+      return { state, events, opening: [started], commands };
     });
-  }
-
-  async cutOffCommands(runId: string): Promise<WorldCall[]> {
-    return cutOffCommands((await this.store.read(runId)).state);
   }
 
   async control(runId: string, request: ControlRequest): Promise<void> {

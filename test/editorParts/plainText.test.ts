@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { oneLine, revealed, withoutIcons, withoutLinks } from "../../extension/editor/ui/plainText";
+import { oneLine } from "../../extension/wording/text";
+import { revealed, withoutIcons, withoutLinks } from "../../extension/editor/ui/plainText";
 
 test("a long text is clipped between characters, and says so", () => {
   expect(oneLine("a\r\n\tb ")).toBe("a b");

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
 import type { RunSummary } from "../../extension/protocol/state/summary";
+import { cutOffCommands } from "../../extension/protocol/state/selectors";
 import { project, until } from "../support/project";
 
 const ASKING = `log("before"); return await askUser("Which?");`;
@@ -93,7 +94,7 @@ test.skipIf(onWindows)(
     await until(() => owner.stdout && exists("ran") && read("ran").includes("second"));
     const { runId } = await owner.kill();
     const runs = openRuns();
-    expect(await runs.cutOffCommands(runId)).toHaveLength(1);
+    expect(cutOffCommands((await runs.load(runId)).state)).toHaveLength(1);
     await expect(runs.resume(runId)).rejects.toThrow("echo second");
     write("go", "");
     expect((await (await runs.resume(runId, { rerunCommands: true })).settled).status).toBe("completed");

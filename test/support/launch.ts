@@ -1,3 +1,4 @@
+import { resolveArgs } from "../../extension/protocol/args";
 import type { RunnableScript } from "../../extension/protocol/script";
 import { DEFAULT_SETTINGS, type RunSettings } from "../../extension/protocol/settings";
 import type { Launch, RunListener, Runs } from "../../extension/runs/api";
@@ -11,11 +12,12 @@ export function compiled(source: string): RunnableScript {
   );
 }
 
-export function launchOf(script: string | RunnableScript, settings: Partial<RunSettings> = {}): Launch {
+export function launchOf(source: string | RunnableScript, settings: Partial<RunSettings> = {}): Launch {
+  const script = typeof source === "string" ? compiled(source) : source;
   return {
     name: "flow",
-    script: typeof script === "string" ? compiled(script) : script,
-    args: {},
+    script,
+    args: resolveArgs(script.header, {}).args,
     settings: { ...DEFAULT_SETTINGS, model: "scripted", ...settings },
     rehearsal: false,
   };

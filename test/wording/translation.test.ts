@@ -41,7 +41,7 @@ afterEach(() => config({ contents: {} }));
 test("every text has a translation, and every translation is used", () => {
   const nouns = [...COMPUTED_NOUNS, ...passedTo(/^plural$/, 1)];
   const keys = new Set([
-    ...passedTo(/^(vscode\.l10n\.)?t$|\bonProgress$/, 0),
+    ...passedTo(/^(vscode\.l10n\.)?t$/, 0),
     ...nouns.flatMap((noun) => [`{0} ${noun}`, `{0} ${noun}s`]),
   ]);
   expect(

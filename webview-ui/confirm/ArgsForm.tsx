@@ -1,13 +1,14 @@
 import { t } from "@vscode/l10n";
 import type { ArgSpec } from "../../extension/protocol/script";
-import { argText, type ChoiceProblem } from "../../extension/protocol/panels/choices";
+import type { SettingProblem } from "../../extension/protocol/settings";
+import { argText } from "../../extension/protocol/panels/choices";
 import { Section } from "../components/controls";
 import { Field } from "./Field";
 
 interface ArgsFormProps {
   specs: Record<string, ArgSpec>;
   texts: Record<string, string>;
-  problems: ChoiceProblem[];
+  problems: SettingProblem[];
   onChange: (texts: Record<string, string>) => void;
 }
 

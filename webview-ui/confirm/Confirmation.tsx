@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
-import { choiceProblems } from "../../extension/protocol/panels/choices";
+import { choiceProblems, chosenModels } from "../../extension/protocol/panels/choices";
 import type { Choices, Offer, ShownScript } from "../../extension/protocol/panels/messages";
 import type { CommandChoice } from "../../extension/protocol/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
@@ -16,7 +16,7 @@ import { ArgsForm } from "./ArgsForm";
 import { ForecastNotice } from "./ForecastNotice";
 import { ChangedNotice, UnchangedNotice } from "./notices";
 import { Commands, Deliverables, Phases, Terms } from "./Outline";
-import { useAmendPlan, useForecast } from "./requests";
+import { useAmendPlan, useForecast, useProposal } from "./requests";
 import { ModelForm, PermissionsForm } from "./SettingsForm";
 import { Source } from "./Source";
 
@@ -47,14 +47,21 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const runnable = check.ok && choiceProblems(check, choices).length === 0;
   const { forecast, rehearsing, toggle } = useForecast({ revision, choices });
   const amend = useAmendPlan({ revision, choices }, offer.amends && runnable);
-  const [starting, setStarting] = useState(false);
-  useMessage("problem", () => setStarting(false));
-  const planned = !offer.amends || (amend.isCurrent && !amend.plan?.unchanged);
-  const canRun = runnable && planned && !blocker && !starting && (offer.rehearsal || models !== undefined);
-  const approve = () => {
-    setStarting(true);
-    send({ type: "approve", revision, choices, commands: { each: decisions, trustEdits } });
-  };
+  const isReady = runnable && !blocker && (offer.rehearsal || models !== undefined);
+  const proposal = useProposal({ revision, choices }, isReady);
+
+  // A click may come before the proposal does. It counts only for what was on screen then.
+  const onScreen = JSON.stringify([revision, choices]);
+  const [approved, setApproved] = useState<string>();
+  const starting = approved === onScreen;
+  useMessage("problem", () => setApproved(undefined));
+  useEffect(() => {
+    if (!starting) setApproved(undefined);
+    else if (proposal)
+      send({ type: "approve", proposalId: proposal.id, commands: { each: decisions, trustEdits } });
+  }, [starting, proposal]);
+  const retunes = proposal?.retunes === true;
+  const planned = !offer.amends || retunes || (amend.isCurrent && !amend.plan?.unchanged);
 
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
@@ -84,7 +91,13 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       <Deliverables script={check} />
       {!offer.rehearsal && check.sites.some(({ kind }) => kind === "ask" || kind === "hole") && (
         <>
-          <ModelForm {...form} models={models ?? []} named={check.models} problems={problems} />
+          <ModelForm
+            {...form}
+            settings={{ ...settings, modelMap: chosenModels(check, choices, models ?? []).modelMap }}
+            models={models ?? []}
+            named={check.models}
+            problems={problems}
+          />
           <PermissionsForm {...form} externalTools={externalTools} />
         </>
       )}
@@ -103,8 +116,14 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
           </p>
         </div>
         <div class="actions">
-          <Button look="primary" icon="play" disabled={!canRun} title={blocker} onClick={approve}>
-            {t("Approve and run")}
+          <Button
+            look="primary"
+            icon={retunes ? "check" : "play"}
+            disabled={!isReady || !planned || starting}
+            title={blocker}
+            onClick={() => setApproved(onScreen)}
+          >
+            {retunes ? t("Apply limits") : t("Approve and run")}
           </Button>
           {!offer.amends && (
             <Button
@@ -134,10 +153,13 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         {forecast && index && (
           <ForecastNotice forecast={forecast} index={index} maxRequests={settings.maxRequests} />
         )}
-        {runnable && amend.isCurrent && amend.plan?.unchanged && (
-          <UnchangedNotice live={amend.plan.live} choices={choices} />
+        {retunes && (
+          <Notice kind="info">{t("Only its limits change, so the run goes on and no other starts.")}</Notice>
         )}
-        {amend.plan?.live && !amend.plan.unchanged && (
+        {!retunes && runnable && amend.isCurrent && amend.plan?.unchanged && (
+          <UnchangedNotice live={amend.plan.live} />
+        )}
+        {!retunes && amend.plan?.live && !amend.plan.unchanged && (
           <Notice kind="info">
             {t("The earlier run is still going. Approving stops it, and takes over its work.")}
           </Notice>

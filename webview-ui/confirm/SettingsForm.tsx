@@ -1,8 +1,13 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
-import { type ChoiceProblem, LIMIT_LABELS, LIMITS } from "../../extension/protocol/panels/choices";
-import type { RunSettings } from "../../extension/protocol/settings";
+import {
+  type SettingProblem,
+  LIMIT_LABELS,
+  LIMITS,
+  type RunSettings,
+} from "../../extension/protocol/settings";
+import { chooseModel, splitModelId } from "../../extension/protocol/modelIds";
 import { Section } from "../components/controls";
 import { toggled } from "../toggled";
 import { Field } from "./Field";
@@ -17,7 +22,7 @@ interface ModelFormProps extends FormProps {
   models: ModelInfo[];
   /** The model ids that the script names. */
   named: string[];
-  problems: ChoiceProblem[];
+  problems: SettingProblem[];
 }
 
 export function ModelForm({ settings, onChange, models, named, problems }: ModelFormProps) {
@@ -45,9 +50,11 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
   );
   return (
     <Section title={t("Model and budget")}>
-      {picker("model", t("Model"), settings.model, (model) => onChange({ model }))}
+      {picker("model", t("Model"), settings.model && splitModelId(settings.model).id, (model) =>
+        onChange({ model }),
+      )}
       {named.map((id) =>
-        picker(`model:${id}`, t("Where the script names {0}", id), settings.modelMap[id] ?? id, (model) =>
+        picker(`model:${id}`, t("Where the script names {0}", id), chooseModel(id, settings)?.id, (model) =>
           onChange({ modelMap: { ...settings.modelMap, [id]: model } }),
         ),
       )}
@@ -58,10 +65,10 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
               <input
                 {...control}
                 type="number"
-                min={name === "maxCost" ? 0 : 1}
+                min={name === "concurrency" ? 1 : 0}
                 step={name === "maxCost" ? "any" : 1}
                 defaultValue={String(settings[name])}
-                onInput={(event) => onChange({ [name]: Number(event.currentTarget.value) })}
+                onInput={(event) => onChange({ [name]: event.currentTarget.valueAsNumber })}
               />
             )}
           </Field>

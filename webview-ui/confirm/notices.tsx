@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
-import type { Choices, ShownScript } from "../../extension/protocol/panels/messages";
+import type { ShownScript } from "../../extension/protocol/panels/messages";
 import { Button, IconButton, Notice } from "../components/controls";
 import { send } from "../host";
 
@@ -17,10 +17,8 @@ export function ChangedNotice({ script: { revision, fileName } }: { script: Show
   );
 }
 
-export function UnchangedNotice({ live, choices }: { live: boolean; choices: Choices }) {
-  const action = live ? (
-    <Button onClick={() => send({ type: "retune", choices })}>{t("Apply limits")}</Button>
-  ) : (
+export function UnchangedNotice({ live }: { live: boolean }) {
+  const action = !live && (
     <Button onClick={() => send({ type: "runAction", action: "runFromScratch" })}>
       {t("Run from scratch")}
     </Button>

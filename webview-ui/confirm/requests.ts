@@ -1,9 +1,24 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Forecast, Shown } from "../../extension/protocol/panels/messages";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Forecast, Shown, ShownProposal } from "../../extension/protocol/panels/messages";
 import type { AmendPlan } from "../../extension/protocol/reuse";
 import { send, useMessage } from "../host";
 
 const TYPING_PAUSE_MS = 250;
+
+/** The host's proposal for exactly what is on screen. It is absent for a moment after each change. */
+export function useProposal(shown: Shown, wanted: boolean): ShownProposal | undefined {
+  const subject = JSON.stringify(shown);
+  const asked = useRef({ requestId: 0, subject });
+  const [answer, setAnswer] = useState<{ requestId: number; proposal: ShownProposal }>();
+  useMessage("proposal", setAnswer);
+  useLayoutEffect(() => {
+    asked.current = { requestId: asked.current.requestId + 1, subject };
+    if (wanted) send({ type: "propose", ...shown, requestId: asked.current.requestId });
+  }, [subject, wanted]);
+  const isCurrent =
+    wanted && asked.current.subject === subject && answer?.requestId === asked.current.requestId;
+  return isCurrent ? answer.proposal : undefined;
+}
 
 /** A forecast holds only for the script and args that were rehearsed. */
 export function useForecast(shown: Shown) {

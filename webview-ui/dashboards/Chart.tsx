@@ -4,7 +4,8 @@ import uPlot from "uplot";
 import type { Json } from "../../extension/base/json";
 import { plural } from "../../extension/wording/words";
 import { useSize } from "../components/useSize";
-import { excerpt, listed } from "../words";
+import { oneLine } from "../../extension/wording/text";
+import { listed } from "../words";
 import { cellText, type ChartData, chartData, type ChartSpec, labelWithUnit } from "./data";
 
 const HEIGHT = 250;
@@ -20,7 +21,7 @@ const themed = (name: string) => getComputedStyle(document.body).getPropertyValu
 function tickLabel(name: string): string {
   return name.length > TICK_LENGTH && name.includes("/")
     ? `…${name.slice(-TICK_LENGTH)}`
-    : excerpt(name, TICK_LENGTH);
+    : oneLine(name, TICK_LENGTH);
 }
 
 function bars(position: number, count: number): uPlot.Series.PathBuilder {

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/base/json";
-import { excerpt } from "../words";
+import { oneLine } from "../../extension/wording/text";
 
 export interface Field {
   /** A dot path into a reported item. */
@@ -61,7 +61,7 @@ const NUMBERS = new Intl.NumberFormat("en", {
 export function cellText(value: Json | undefined): string {
   if (value === undefined || value === null) return "–";
   if (typeof value === "number") return NUMBERS.format(value);
-  return excerpt(typeof value === "string" ? value : JSON.stringify(value), 600);
+  return oneLine(typeof value === "string" ? value : JSON.stringify(value), 600);
 }
 
 /** A later item with an equal key takes the earlier one's place. An item with no key stands alone. */

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/wording/words";
-import { excerpt } from "../words";
+import { oneLine } from "../../extension/wording/text";
 import { type Card, type Group, type Lane, phaseGroupId } from "./diagram";
 import { instructionsText } from "./instructionsText";
 
@@ -81,7 +81,7 @@ export class ScriptIndex {
       return {
         title: t("Command"),
         icon: "terminal",
-        text: excerpt(commandLine(command.program, command.args)),
+        text: oneLine(commandLine(command.program, command.args)),
       };
     if (site?.kind === "world-read")
       return {
@@ -91,7 +91,7 @@ export class ScriptIndex {
       };
     if (site?.kind === "question")
       return { title: t("Question for you"), icon: "question", text: this.callAt(site) };
-    const text = site?.kind === "ask" ? excerpt(instructionsText(site.instructions)) : step.label;
+    const text = site?.kind === "ask" ? oneLine(instructionsText(site.instructions)) : step.label;
     return { ...this.worker(step.lane), text };
   }
 
@@ -105,7 +105,7 @@ export class ScriptIndex {
     const end = text
       .split("")
       .findIndex((unit) => (unit === "(" ? ++depth : unit === ")" ? --depth : NaN) === 0);
-    return excerpt(end < 0 ? text : text.slice(0, end + 1));
+    return oneLine(end < 0 ? text : text.slice(0, end + 1));
   }
 
   private regionsAround(step: Step): Region[] {

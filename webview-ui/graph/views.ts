@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { CausalEdgeKind, ControlEdgeKind, ControlGraph } from "../../extension/protocol/graphs";
 import { groupBy } from "../../extension/base/groupBy";
 import { memberKey, membersByStep } from "../../extension/protocol/panels/counts";
-import { excerpt } from "../words";
+import { oneLine } from "../../extension/wording/text";
 import { type Card, type Diagram, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";
 
@@ -121,7 +121,7 @@ function handoff(index: ScriptIndex): Diagram {
       parent: index.groupOf(phase),
       ...worker,
       title: member ? `${worker.title} ${member}` : worker.title,
-      text: excerpt(own.map((card) => card.text).join(" · ")),
+      text: oneLine(own.map((card) => card.text).join(" · ")),
       sites: [...new Set(own.flatMap((card) => card.sites))],
       steps: steps.map((step) => countedBy(step, id)),
       range: own[0]?.range,
@@ -134,7 +134,7 @@ function handoff(index: ScriptIndex): Diagram {
     const look: LinkLook = back
       ? { style: "back", meaning: t("hands back") }
       : { style: "data", meaning: t("hands over") };
-    return { from, to, ...look, label: excerpt(types.join(", "), 28) || undefined };
+    return { from, to, ...look, label: oneLine(types.join(", "), 28) || undefined };
   });
   // Handoffs stay within a phase, so without these the phases would lie about in no order.
   const phaseLinks = index.graphs.causal.phaseEdges.map(({ from, to, kind }) => ({

@@ -9,7 +9,8 @@ import { Preformatted } from "../components/Markdown";
 import { Disclosure } from "../components/paging";
 import { Value } from "../components/Value";
 import { send, useMessage } from "../host";
-import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent, tokenWords } from "./stepWords";
+import { stepTitle } from "../../extension/wording/runs";
+import { stepIcon, stepStatusWords, spansOf, timeSpent, tokenWords } from "./stepWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
 

@@ -7,9 +7,10 @@ import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";
 import type { Card } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
-import { excerpt } from "../words";
+import { oneLine } from "../../extension/wording/text";
 import { AskDetail } from "./AskDetail";
-import { stepIcon, stepStatusWords, stepTitle, spansOf, timeSpent } from "./stepWords";
+import { stepTitle } from "../../extension/wording/runs";
+import { stepIcon, stepStatusWords, spansOf, timeSpent } from "./stepWords";
 import type { RunModel } from "./RunModel";
 
 const TIMELINE_KEY: StepStatus[] = ["queued", "running", "waiting"];
@@ -26,7 +27,7 @@ function AskRow({ step, run }: { step: StepState; run: RunModel }) {
       <span class="ellipsis grow" title={`${title}\n${stepStatusWords(step)}`}>
         {title}
         <span class="unseen">, {stepStatusWords(step)}, </span>
-        {step.input.kind === "ask" && <span class="aside">{excerpt(step.input.instructions)}</span>}
+        {step.input.kind === "ask" && <span class="aside">{oneLine(step.input.instructions)}</span>}
       </span>
       <span class="timeline" aria-hidden="true">
         {spans.map(({ status, from, to }) => (

@@ -2,11 +2,11 @@ import { t } from "@vscode/l10n";
 import { Button, Icon } from "../components/controls";
 import { usePage } from "../components/paging";
 import { send } from "../host";
-import type { ChangedFile } from "./changedFiles";
+import type { NetChange } from "../../extension/protocol/state/selectors";
 
 const CHANGE_WORDS = { added: t("added"), removed: t("removed"), modified: t("modified") };
 
-export function Changes({ files, running }: { files: ChangedFile[]; running: boolean }) {
+export function Changes({ files, running }: { files: NetChange[]; running: boolean }) {
   const { shown, pager } = usePage(files, 100);
   return (
     <div class="scroll">
@@ -24,14 +24,14 @@ export function Changes({ files, running }: { files: ChangedFile[]; running: boo
         </Button>
       </div>
       <ul class="rows">
-        {shown.map(({ path, change }) => (
+        {shown.map(({ path, how }) => (
           <li key={path} class="row">
-            <Icon name={`diff-${change}`} />
+            <Icon name={`diff-${how}`} />
             <span>
               <Button look="link" onClick={() => send({ type: "reviewChanges", path })}>
                 {path}
               </Button>{" "}
-              <span class="muted">{CHANGE_WORDS[change]}</span>
+              <span class="muted">{CHANGE_WORDS[how]}</span>
             </span>
           </li>
         ))}

@@ -1,29 +1,31 @@
 import { t } from "@vscode/l10n";
 import type { RunAction } from "../../extension/protocol/panels/messages";
 import type { RunState } from "../../extension/protocol/state/runState";
+import { canAmend, canResume, needsBudget } from "../../extension/protocol/state/selectors";
+import { type RunSummary, summarise } from "../../extension/protocol/state/summary";
 import { Button, IconButton } from "../components/controls";
 import { send } from "../host";
 
-function nextAction({ status, reason, asks, origin }: RunState): {
+function nextAction(run: RunSummary): {
   action: RunAction;
   icon: string;
   label: string;
 } {
-  if (status === "running") return { action: "stopRun", icon: "debug-stop", label: t("Stop run") };
-  if (reason === "budget")
+  if (run.status === "running") return { action: "stopRun", icon: "debug-stop", label: t("Stop run") };
+  if (needsBudget(run))
     return { action: "raiseBudget", icon: "debug-continue", label: t("Raise budget and resume") };
-  if (status === "stopped" && reason !== "superseded")
-    return { action: "resumeRun", icon: "debug-continue", label: t("Resume") };
-  if (asks.failed > 0 && !origin?.rehearsal)
+  if (canResume(run)) return { action: "resumeRun", icon: "debug-continue", label: t("Resume") };
+  if (run.asks.failed > 0 && canAmend(run))
     return { action: "retryFailed", icon: "refresh", label: t("Retry failed asks") };
   return { action: "runAgain", icon: "refresh", label: t("Run again") };
 }
 
 export function RunActions({ state }: { state: RunState }) {
   const act = (action: RunAction) => () => send({ type: "runAction", action });
-  const { action, icon, label } = nextAction(state);
+  const run = summarise(state);
+  const { action, icon, label } = nextAction(run);
   const settled = state.status !== "running";
-  const real = !state.origin?.rehearsal;
+  const real = canAmend(run);
   return (
     <div class="actions">
       <Button look={icon === "debug-continue" ? "primary" : "secondary"} icon={icon} onClick={act(action)}>

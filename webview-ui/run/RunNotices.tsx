@@ -1,30 +1,29 @@
 import { t } from "@vscode/l10n";
-import { leftOverPaths, type RunState } from "../../extension/protocol/state/runState";
+import { leftOversToOffer, openHoles } from "../../extension/protocol/state/selectors";
+import { askerOf } from "../../extension/wording/runs";
+import type { RunState } from "../../extension/protocol/state/runState";
 import { providerWaitOf } from "../../extension/protocol/state/summary";
 import { plural, waitWords, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
-import { stepTitle } from "./stepWords";
 import { listed, withElements } from "../words";
 
 const PROMPTS_SHOWN = 3;
 
 /** What the user should know or do now. */
 export function RunNotices({ state }: { state: RunState }) {
-  // Several branches can wait at one hole, and one fill serves them all.
-  const holes = [...new Map(state.holes.map((hole) => [hole.holeId, hole])).values()];
   const prompts = [
     ...state.questions.map(({ questionId, nodeId, question }) => ({
       id: questionId,
-      nodeId,
+      who: askerOf(state, nodeId),
       sentence: t("{0} asks: {1}"),
       type: "answer" as const,
       text: question,
       action: t("Answer"),
     })),
-    ...holes.map(({ nodeId, holeId, prompt }) => ({
+    ...openHoles(state).map(({ name, holeId, prompt }) => ({
       id: holeId,
-      nodeId,
+      who: name,
       sentence: t("{0} is open: {1}"),
       type: "fillHole" as const,
       text: prompt ?? t("this branch waits until it is filled."),
@@ -32,18 +31,15 @@ export function RunNotices({ state }: { state: RunState }) {
     })),
     ...state.permissionRequests.map(({ requestId, nodeId, subject }) => ({
       id: requestId,
-      nodeId,
+      who: askerOf(state, nodeId),
       sentence: t("{0} needs permission for: {1}"),
       type: "answer" as const,
       text: subject,
       action: t("Decide"),
     })),
   ];
-  const asker = (nodeId: string) => {
-    const step = state.steps[nodeId];
-    return !step || step.input.kind === "question" ? t("The script") : stepTitle(step, state);
-  };
-  const leftOver = state.status === "running" || state.successor ? [] : leftOverPaths(state);
+
+  const leftOver = leftOversToOffer(state);
   const wait = providerWaitOf(state);
   const { error } = state;
   const line = error?.line;
@@ -51,7 +47,7 @@ export function RunNotices({ state }: { state: RunState }) {
     send({ type: "reveal", range: { line, column: 1, endLine: line, endColumn: 1 } });
   return (
     <div class="notices">
-      {prompts.slice(0, PROMPTS_SHOWN).map(({ id, nodeId, type, sentence, text, action }) => (
+      {prompts.slice(0, PROMPTS_SHOWN).map(({ id, who, type, sentence, text, action }) => (
         <Notice
           key={id}
           kind="warning"
@@ -61,9 +57,7 @@ export function RunNotices({ state }: { state: RunState }) {
             </Button>
           }
         >
-          <div class="clamp">
-            {withElements(sentence, <strong>{asker(nodeId)}</strong>, withControlsShown(text))}
-          </div>
+          <div class="clamp">{withElements(sentence, <strong>{who}</strong>, withControlsShown(text))}</div>
         </Notice>
       ))}
       {prompts.length > PROMPTS_SHOWN && (

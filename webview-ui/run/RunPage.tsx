@@ -16,7 +16,7 @@ import { indexOf } from "../graph/ScriptIndex";
 import { useKept, useMessage } from "../host";
 import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
-import { changedFiles } from "./changedFiles";
+import { netChanges } from "../../extension/protocol/state/selectors";
 import { Changes } from "./Changes";
 import { isWorkflowReport, Report } from "./Report";
 import { RunHeader } from "./RunHeader";
@@ -58,7 +58,7 @@ export function RunPage() {
     () => state.origin && indexOf(state.origin.script, state.origin.script.source),
     [state.origin],
   );
-  const files = useMemo(() => changedFiles(state), [state.seq]);
+  const files = useMemo(() => netChanges(state), [state.seq]);
 
   const open = (nodeId: StepId | undefined) => {
     setOpenAsk(nodeId);

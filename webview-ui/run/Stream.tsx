@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Json } from "../../extension/base/json";
 import { Value } from "../components/Value";
 import { VirtualList } from "../components/VirtualList";
-import { excerpt } from "../words";
+import { oneLine } from "../../extension/wording/text";
 
 const GIST_LENGTH = 240;
 
@@ -14,7 +14,7 @@ interface StreamProps {
 }
 
 function gist(value: Json): string {
-  if (typeof value !== "object" || value === null) return excerpt(String(value), GIST_LENGTH);
+  if (typeof value !== "object" || value === null) return oneLine(String(value), GIST_LENGTH);
   let text = "";
   for (const part of Object.values(value)) {
     if (text.length > GIST_LENGTH) break;

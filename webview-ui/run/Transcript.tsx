@@ -8,7 +8,8 @@ import { Icon, Section } from "../components/controls";
 import { FileLink } from "../components/FileLink";
 import { Markdown, Preformatted } from "../components/Markdown";
 import { Disclosure, usePage } from "../components/paging";
-import { excerpt, withElements } from "../words";
+import { oneLine } from "../../extension/wording/text";
+import { withElements } from "../words";
 
 type ToolResult = Extract<TranscriptEntry, { kind: "toolResult" }>;
 
@@ -33,7 +34,7 @@ function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
     <>
       <code>{name}</code>
       {result?.failed && ` ${t("failed")}`}
-      <span class="aside">{excerpt(json)}</span>
+      <span class="aside">{oneLine(json)}</span>
     </>
   );
   const content = (

@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { exitCodeOf } from "../../extension/protocol/panels/messages";
 import type { Usage } from "../../extension/protocol/usage";
-import type { StepState, StepStatus, RunState } from "../../extension/protocol/state/runState";
-import { describeCall, formatCount } from "../../extension/wording/words";
+import type { StepState, StepStatus } from "../../extension/protocol/state/runState";
+import { formatCount } from "../../extension/wording/words";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";
 
@@ -11,21 +11,6 @@ const WAITS = {
   answer: t("waiting for your answer"),
   permission: t("waiting for your permission"),
 };
-
-export function stepTitle({ input }: StepState, state: RunState): string {
-  switch (input.kind) {
-    case "ask":
-      return state.subagents[input.actorId]?.name ?? t("Subagent");
-    case "world":
-      return describeCall(input.call);
-    case "question":
-      return input.question;
-    case "hole":
-      return input.name;
-    case "artifact":
-      return input.artifactId;
-  }
-}
 
 /** A command completes whatever its exit code, but failing tests should not get a green tick. */
 function failingExitCode({ input, outcome }: StepState): number | undefined {

@@ -10,8 +10,8 @@ import {
 } from "../../protocol/model";
 import { type CompactionPlan, FULL, planCompaction } from "./compaction";
 import type { Conversation } from "./conversation";
-import type { ActiveAsk } from "../activeAsk";
-import { chooseModel } from "../modelChoice";
+import { type ActiveAsk, Halt } from "../activeAsk";
+import { chooseModel } from "../../protocol/modelIds";
 import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, EMPTY, systemPrompt, TOO_LONG } from "./prompts";
 import type { Requester } from "../requests/requester";
@@ -131,8 +131,9 @@ export class Dialogue {
   }
 
   async #model() {
-    const { id, effort } = chooseModel(this.subject.ask.subagent.persona, this.services.deps.settings());
-    return { model: await this.services.openModel(id), effort };
+    const chosen = chooseModel(this.subject.ask.subagent.persona.model, this.services.deps.settings());
+    if (!chosen) throw new Halt("provider", "This run has no model for its subagents. Resume it with one.");
+    return { model: await this.services.openModel(chosen.id), effort: chosen.effort };
   }
 
   /** In tokens as we estimate them. */

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { listFiles, readFile, search } from "../../agent/tools/reading";
 import { defineTool, type ReadingContext } from "../../agent/tools/tool";
 import type { Compile } from "../../protocol/script";
@@ -12,8 +13,7 @@ export interface AuthorContext {
   compile: Compile;
   distDir: string;
   signal: AbortSignal;
-  /** The message is a key of the editor's translations, with `{0}` for its argument. */
-  onProgress: (message: string, ...args: string[]) => void;
+  onProgress: (message: string) => void;
 }
 
 /** A tool with checked input that needs nothing of a subagent's context. */
@@ -35,7 +35,7 @@ function readingTools({ world, signal, onProgress }: AuthorContext, maxBytes: nu
     run(input) {
       const subject = input.path ?? input.pattern;
       if (typeof subject === "string")
-        onProgress(tool === readFile ? "Reading {0}" : "Looking for {0}", subject);
+        onProgress(tool === readFile ? t("Reading {0}", subject) : t("Looking for {0}", subject));
       return tool.run(input, { world, stop: signal, permit, saw: [], maxBytes });
     },
   }));
@@ -49,7 +49,7 @@ export function lookingTools(context: AuthorContext, maxBytes: number): AuthorTo
     properties: { code: { type: "string" } },
     required: ["code"],
     async run({ code }) {
-      context.onProgress("Trying a snippet");
+      context.onProgress(t("Trying a snippet"));
       const { check, runnable } = await context.compile({ source: code, dialect: "snippet", lower: true });
       if (!runnable) return diagnosticsText("snippet", code, check.diagnostics);
       if (runnable.commands.length > 0) return "Commands run only in a workflow that the user has approved.";

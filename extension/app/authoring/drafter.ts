@@ -1,4 +1,6 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
+import type { ScriptFiles } from "../project";
 import { resolveArgs } from "../../protocol/args";
 import { messageOf } from "../../base/errors";
 import type { JsonObject } from "../../base/json";
@@ -16,12 +18,6 @@ export interface Draft {
   name: string;
   path: string;
   args?: JsonObject;
-}
-
-/** Script files as the user sees them, unsaved edits included. */
-export interface ScriptFiles {
-  read(file: string): string;
-  write(file: string, source: string): Promise<void>;
 }
 
 /** One turn's work on a chat's workflow. */
@@ -137,8 +133,7 @@ export class Drafter {
     const listed = diagnosticsText(path.basename(draft.path), source, diagnostics);
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     this.context.onProgress(
-      "Mending {0} in the draft",
-      ok ? plural(diagnostics.length, "warning") : plural(errors, "error"),
+      t("Mending {0} in the draft", ok ? plural(diagnostics.length, "warning") : plural(errors, "error")),
     );
     this.#warned ||= ok;
     return `${listed}\n${ok ? "Mend these with edit_draft, or reply in a sentence if they are intended." : "Mend these with edit_draft."}`;

@@ -4,9 +4,11 @@ import { Refusal } from "../../protocol/errors";
 import type { Json } from "../../base/json";
 import type { RunState } from "../../protocol/state/runState";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
-import { describeCall, formatUsage, statusWords, waitWords } from "../../wording/words";
+import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
-import { openHoles } from "../fill";
+import { failedSteps, openHoles } from "../../protocol/state/selectors";
+import { inEnglish } from "../../wording/language";
+import { stepTitle } from "../../wording/runs";
 import { argsSignature } from "../scripts/scriptFacts";
 
 /** Agent mode swaps a tool result of 8 KiB or more for the path of a file. */
@@ -15,16 +17,8 @@ const PAGE_BYTES = 7500;
 
 export const valueText = (value: Json) => (typeof value === "string" ? value : JSON.stringify(value));
 
-/** The steps that failed, whether or not the script caught them. */
-export function failuresOf({ steps, stepIds, subagents }: RunState): string[] {
-  return stepIds.flatMap((nodeId) => {
-    const { input, outcome } = steps[nodeId]!;
-    if (!outcome || outcome.ok) return [];
-    const subagent = input.kind === "ask" ? subagents[input.actorId]?.name : undefined;
-    return [
-      `${input.kind === "world" ? describeCall(input.call) : (subagent ?? nodeId)}: ${outcome.error.message}`,
-    ];
-  });
+export function failuresOf(state: RunState): string[] {
+  return failedSteps(state).map((step) => `${stepTitle(step, state)}: ${step.message}`);
 }
 
 const PARTS = {
@@ -92,7 +86,7 @@ function overview(state: RunState): string {
 
 /** The parts share the room: what a short one leaves goes to the longer ones. */
 export function runText(state: RunState): string {
-  const head = overview(state);
+  const head = inEnglish(() => overview(state));
   const parts = (["questions", "holes", "result", "failures", "reports"] as const)
     .map((name) => ({ name, items: PARTS[name](state), shown: "" }))
     .filter(({ items }) => items.length > 0)

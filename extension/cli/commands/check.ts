@@ -5,7 +5,7 @@ import type { ScriptCheck } from "../../protocol/script";
 import { plural } from "../../wording/words";
 import { readSource } from "../../app/scripts/sourceFile";
 import { compile } from "../compiler";
-import { describeDiagnostics, ScriptErrors } from "../scriptFile";
+import { describeDiagnostics } from "../scriptFile";
 import { EXIT, paint, plain, print, printAside, printJson } from "../terminal";
 
 export function check(files: string[], { json }: { json?: boolean }): number {
@@ -54,7 +54,7 @@ export function graph(
   const source = readSource(file);
   const { ok, diagnostics, graphs } = compile({ source }).check;
   if (!ok) printAside(describeDiagnostics(file, source, diagnostics));
-  if (!graphs) throw new ScriptErrors();
+  if (!graphs) return EXIT.errored;
   print(plain(formatGraph(graphs, options.view, options.format).trimEnd()));
   return ok ? EXIT.ok : EXIT.errored;
 }

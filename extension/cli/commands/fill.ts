@@ -1,59 +1,26 @@
-import { commandsAdded, isEmptyFill, waitingHole } from "../../app/fill";
-import { messageOf } from "../../base/errors";
-import { Refusal } from "../../protocol/errors";
-import type { OpenHole, RunOrigin } from "../../protocol/events";
-import type { Json } from "../../base/json";
-import type { ControlRequest } from "../../runs/api";
+import { applyFill, prepareFill, waitingHole } from "../../app/fill";
 import { readSource } from "../../app/scripts/sourceFile";
-import { loadCompiler } from "../compiler";
-import { compileToRun } from "../scriptFile";
-import { EXIT, hasKeyboard, labelled, oneLine, print, requireApproval } from "../terminal";
-import { findRun } from "../workspaceRuns";
+import { messageOf } from "../../base/errors";
+import type { Json } from "../../base/json";
+import { Refusal } from "../../protocol/errors";
+import { findRun } from "../project";
+import { EXIT, plainLine, print } from "../terminal";
 
-function orRefuse<Value>(preface: string, make: () => Value): Value {
+function valueIn(file: string, text: string): Json {
   try {
-    return make();
+    return JSON.parse(text) as Json;
   } catch (error) {
-    throw new Refusal(`${preface}: ${messageOf(error)}`);
+    throw new Refusal(`${file} is not JSON: ${messageOf(error)}`);
   }
 }
 
-function valueFill({ holeId }: OpenHole, file: string): ControlRequest {
+export async function fill(run: string, wanted: string, file: string, flags: { yes?: boolean }) {
+  const { runId, ...project } = await findRun(run, flags);
+  const { holeId, name } = waitingHole((await project.runs.load(runId)).state, wanted);
   const text = readSource(file);
-  return {
-    kind: "fillValue",
-    holeId,
-    value: orRefuse(`${file} is not JSON`, () => JSON.parse(text) as Json),
-  };
-}
-
-async function codeFill(origin: RunOrigin, { holeId, name }: OpenHole, file: string, yes?: boolean) {
-  const body = readSource(file);
-  if (isEmptyFill(body))
-    throw new Refusal(`${file} has no statements (fill_unchanged). Write the hole's body in it.`);
-  const filled = orRefuse(file, () => loadCompiler().fillHole(origin.script.source, holeId, body));
-  const script = compileToRun(`${origin.name} (with the fill)`, filled);
-  const commands = commandsAdded(origin.script, script);
-  print(
-    labelled([
-      ["Hole", [oneLine(name)]],
-      ["Code", [body.trim()]],
-      ["New commands", commands.length > 0 ? commands : ["none"]],
-    ]),
-  );
-  // With nobody to ask, naming the file is the approval, unless its code would run something new.
-  if (commands.length > 0 || hasKeyboard()) await requireApproval("Go on with this code?", yes);
-  return { kind: "fillCode", holeId, baseHash: origin.scriptHash, script } satisfies ControlRequest;
-}
-
-export async function fill(run: string, wanted: string, file: string, { yes }: { yes?: boolean }) {
-  const { runs, runId } = await findRun(run);
-  const { state } = await runs.load(runId);
-  const hole = waitingHole(state, wanted);
-  const request = /\.json$/i.test(file)
-    ? valueFill(hole, file)
-    : await codeFill(state.origin!, hole, file, yes);
-  await runs.control(runId, request);
-  print(`Filled "${oneLine(hole.name)}".`);
+  if (/\.json$/i.test(file))
+    await project.runs.control(runId, { kind: "fillValue", holeId, value: valueIn(file, text) });
+  else await applyFill(project, await prepareFill(project, runId, holeId, text));
+  print(`Filled "${plainLine(name)}".`);
   return EXIT.ok;
 }

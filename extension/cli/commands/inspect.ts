@@ -2,17 +2,17 @@ import path from "node:path";
 import { pathsOf, type RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
-import { openRuns } from "../../runs/runs";
-import { nameOf } from "../eventLines";
-import { describeOutcome, latestArtifacts } from "../outcome";
-import { EXIT, oneLine, print, printJson, table } from "../terminal";
+import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
+import { stepTitle } from "../../wording/runs";
+import { describeOutcome } from "../outcome";
+import { EXIT, plainLine, print, printJson, table } from "../terminal";
 import { leaveWasmUnoptimised } from "../wasmTiering";
-import { findRun, shortId, terminalHost } from "../workspaceRuns";
+import { findRun, openProject } from "../project";
 
 const LISTED = 20;
 
 export async function runs({ json }: { json?: boolean }): Promise<number> {
-  const summaries = await openRuns(terminalHost()).list();
+  const summaries = await openProject().runs.list();
   if (json) printJson(summaries);
   else
     print(
@@ -28,10 +28,10 @@ function runsTable(summaries: RunSummary[]): string {
   const rows = summaries.map((summary) => [
     shortId(summary.runId),
     `${formatAge(Date.now() - summary.startedAt)} ago`,
-    oneLine(statusWords(summary), 48),
+    plainLine(statusWords(summary), 48),
     `${summary.asks.done}/${summary.asks.total}`,
     summary.usage.requests > 0 ? formatUsage(summary.usage) : "nothing",
-    oneLine(summary.name, 60),
+    plainLine(summary.name, 60),
   ]);
   return table(header, rows);
 }
@@ -103,18 +103,18 @@ function details(state: RunState): [string, string[]][] {
     lines.length > LISTED
       ? [`(${plural(lines.length - LISTED, "earlier one")}: see --json)`, ...lines.slice(-LISTED)]
       : lines;
-  const failures = Object.values(state.steps).flatMap(({ nodeId, outcome }) =>
-    outcome?.ok === false ? [`${nameOf(nodeId, state)}: ${oneLine(outcome.error.message, 200)}`] : [],
+  const failures = failedSteps(state).map(
+    (step) => `${plainLine(stepTitle(step, state))}: ${plainLine(step.message, 200)}`,
   );
   return [
-    ["Phases", state.phases.length > 0 ? [state.phases.map((phase) => oneLine(phase)).join(" → ")] : []],
-    ["Log", latest(state.logs.map(({ message }) => oneLine(message, 200)))],
-    ["Reports", latest(state.reports.map(({ item }) => oneLine(JSON.stringify(item), 200)))],
+    ["Phases", state.phases.length > 0 ? [state.phases.map((phase) => plainLine(phase)).join(" → ")] : []],
+    ["Log", latest(state.logs.map(({ message }) => plainLine(message, 200)))],
+    ["Reports", latest(state.reports.map(({ item }) => plainLine(JSON.stringify(item), 200)))],
     ["Failed", latest(failures)],
     [
       "Questions",
       state.questions.map(({ questionId, question }) => `${question}\n  dwf answer ${questionId} TEXT`),
     ],
-    ["Holes", state.holes.map(({ holeId, name }) => `${holeId} ${oneLine(name)}`)],
+    ["Holes", state.holes.map(({ holeId, name }) => `${holeId} ${plainLine(name)}`)],
   ];
 }

@@ -1,27 +1,10 @@
-import fs from "node:fs";
+import { saveWorkflow } from "../../app/saved/save";
 import { argsSignature } from "../../app/scripts/scriptFacts";
-import {
-  findSaved,
-  listSaved,
-  savedFile,
-  type SavedWorkflow,
-  type Scope,
-  writeSaved,
-} from "../../app/saved/library";
+import { findSaved, listSaved, type SavedWorkflow, type Scope } from "../../app/saved/library";
 import { readSource } from "../../app/scripts/sourceFile";
-import { compile } from "../compiler";
+import { openProject } from "../project";
 import { compileToRun } from "../scriptFile";
-import {
-  EXIT,
-  labelled,
-  oneLine,
-  paint,
-  plain,
-  print,
-  printAside,
-  printJson,
-  requireApproval,
-} from "../terminal";
+import { EXIT, labelled, plainLine, paint, plain, print, printJson } from "../terminal";
 
 interface SaveFlags {
   name: string;
@@ -32,16 +15,9 @@ interface SaveFlags {
 }
 
 export async function save(file: string, { name, scope, yes, ...fields }: SaveFlags): Promise<number> {
-  const target = savedFile(process.cwd(), scope, name);
-  const { source, header } = compileToRun(file, readSource(file));
-  const { withHeader } = await import("../../app/saved/header");
-  const replace = fs.existsSync(target.path);
-  if (replace) {
-    if (!yes) printAside(`${plain(target.path)} already exists.`);
-    await requireApproval("Replace it?", yes);
-  }
-  await writeSaved(target, withHeader(source, header, name, fields), replace);
-  print(`${replace ? "Replaced" : "Saved"} ${plain(target.path)}`);
+  const { source } = compileToRun(file, readSource(file));
+  const target = await saveWorkflow(openProject({ yes }), { name, scope, source, fields });
+  print(`${target.replaced ? "Replaced" : "Saved"} ${plain(target.path)}`);
   const hidden = findSaved(process.cwd(), name)?.path !== target.path;
   print(
     hidden ? "In this folder, the project's workflow of that name hides it." : `Run it with: dwf run ${name}`,
@@ -52,9 +28,9 @@ export async function save(file: string, { name, scope, yes, ...fields }: SaveFl
 function describe({ name, scope, path, header, problem, hidden }: SavedWorkflow): string {
   const present = (text: string | undefined) => (text ? [text] : []);
   const place = paint("dim", `(${scope}${hidden ? ", hidden by the project's" : ""})`);
-  const title = `${paint("bold", oneLine(name))} ${place} ${oneLine(header?.description ?? "", 200)}`;
+  const title = `${paint("bold", plainLine(name))} ${place} ${plainLine(header?.description ?? "", 200)}`;
   const rows = labelled([
-    ["When", present(oneLine(header?.whenToUse ?? "", 200))],
+    ["When", present(plainLine(header?.whenToUse ?? "", 200))],
     ["Args", present(argsSignature(header))],
     ["Broken", problem ? [problem, path] : []],
   ]);
@@ -62,7 +38,7 @@ function describe({ name, scope, path, header, problem, hidden }: SavedWorkflow)
 }
 
 export async function saved({ json }: { json?: boolean }): Promise<number> {
-  const workflows = await listSaved(process.cwd(), (request) => Promise.resolve(compile(request)));
+  const workflows = await listSaved(process.cwd(), openProject().compile);
   if (json) printJson(workflows.map(({ header, ...workflow }) => ({ ...workflow, ...header })));
   else if (workflows.length > 0) print(workflows.map(describe).join("\n"));
   else print("No workflow is saved. Save one with: dwf save FILE --name NAME --scope project");

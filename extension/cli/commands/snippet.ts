@@ -1,10 +1,10 @@
-import { commandsOf } from "../../wording/words";
+import { approveSnippet } from "../../app/snippet";
 import { evaluateSnippet } from "../../runs/snippet";
 import { readSource } from "../../app/scripts/sourceFile";
 import { worldOf } from "../../runs/workspaceWorld";
 import { compileToRun } from "../scriptFile";
-import { EXIT, labelled, plain, print, printAside, printJson, requireApproval } from "../terminal";
-import { terminalHost } from "../workspaceRuns";
+import { EXIT, plain, print, printAside, printJson } from "../terminal";
+import { openProject } from "../project";
 
 interface EvalFlags {
   timeout?: number;
@@ -14,19 +14,16 @@ interface EvalFlags {
 
 export async function evaluate(file: string, { timeout, yes, json }: EvalFlags): Promise<number> {
   const script = compileToRun(file, readSource(file), "snippet");
-  if (script.commands.length > 0) {
-    printAside(labelled([["Commands", commandsOf(script)]]));
-    await requireApproval("Run it?", yes);
-  }
-  const host = terminalHost();
+  const project = openProject({ yes });
+  await approveSnippet(project, script);
   const interrupt = new AbortController();
   // Its commands have process groups of their own, and would outlive a signal's default action.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
   const logs: string[] = [];
   const result = await evaluateSnippet({
     script,
-    world: worldOf(host),
-    distDir: host.distDir,
+    world: worldOf(project),
+    distDir: project.distDir,
     timeoutMs: timeout && timeout * 1000,
     signal: interrupt.signal,
     onLog: (message) => (json ? logs.push(message) : printAside(plain(message))),

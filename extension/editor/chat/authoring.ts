@@ -1,34 +1,32 @@
-import fs from "node:fs";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { draftFill, draftWorkflow } from "../../app/authoring/author";
 import { MAX_REQUESTS } from "../../app/authoring/authorLoop";
-import { section } from "../../app/authoring/briefing";
-import { type Draft, Drafter } from "../../app/authoring/drafter";
-import { createDraft, isDraft } from "../../app/scripts/drafts";
-import { savedText } from "../../app/tools/runText";
+import type { Draft } from "../../app/authoring/drafter";
+import { applyFill } from "../../app/fill";
+import { stateOf } from "../../app/folders";
+import { unlessDeclined } from "../../app/person";
 import { Refusal } from "../../protocol/errors";
 import type { ScriptCheck } from "../../protocol/script";
+import { openHoles } from "../../protocol/state/selectors";
 import { commandsOf, plural } from "../../wording/words";
-import { listSaved } from "../../app/saved/library";
-import { AMENDABLE } from "../runs/runFilters";
+import { AMENDABLE, AT_A_HOLE } from "../runs/runFilters";
 import type { LocatedRun } from "../services";
-import { converse, authorContextOf } from "./conversation";
-import { runText } from "./english";
+import { chatOf } from "./conversation";
 import { inert, type Turn } from "./turn";
-import { latestSource, scriptFiles, stateOf } from "./workspace";
 
 const INTRODUCTION = t(
   "Describe a job, such as *review each changed file and have every finding checked*. I write it as a workflow, and nothing runs until you approve it.",
 );
 
 /** Describes a draft, and opens the panel in which it is approved. */
-export async function propose(
+export async function offerDraft(
   turn: Turn,
   draft: Draft,
   check: ScriptCheck,
   amended?: LocatedRun,
 ): Promise<void> {
-  const folder = (await turn.folder()).uri.toString();
+  const folder = (await turn.project()).folder.uri.toString();
   const uri = vscode.Uri.file(draft.path);
   const commands = commandsOf(check).map((line) => inert(line, 120));
   const title = inert(draft.name);
@@ -52,58 +50,25 @@ export async function propose(
   await vscode.commands.executeCommand(command, ...args);
 }
 
-/** The chat's draft. Of a run, that is the script as it now stands, fills included. */
-async function draftToRevise(turn: Turn, root: string, run?: LocatedRun): Promise<Draft | undefined> {
-  const { draft } = turn.memory;
-  const kept = draft && fs.existsSync(draft.path) ? draft : undefined;
-  if (!run) return kept;
-  const { name, scriptPath } = run.summary;
-  if (kept && kept.path !== scriptPath) return kept;
-  const source = await latestSource(run);
-  if (scriptPath && fs.existsSync(scriptPath)) {
-    const isCurrent = scriptFiles.read(scriptPath) === source;
-    if (!isCurrent && isDraft(root, scriptPath)) await scriptFiles.write(scriptPath, source);
-    if (isCurrent || isDraft(root, scriptPath)) return kept ?? { name, path: scriptPath };
-  }
-  return { name, path: createDraft(root, name, source) };
-}
-
 async function write(
   turn: Turn,
   request: string,
   run: LocatedRun | undefined,
   mustAmend = false,
 ): Promise<void> {
-  const { services } = turn.parts;
-  const folder = await turn.folder();
-  const root = folder.uri.fsPath;
-  const context = authorContextOf(turn, folder);
-  context.onProgress("Looking at the repository");
-  const [saved, given] = await Promise.all([
-    listSaved(root, services.compile),
-    draftToRevise(turn, root, run),
-  ]);
-  const usable = mustAmend ? [] : saved.filter(({ problem, hidden }) => !problem && !hidden);
-  const drafter = new Drafter(context, root, scriptFiles, given);
-  let ending;
-  try {
-    ending = await converse(turn, context, {
-      facts: [
-        ...section("saved-workflows", usable.length > 0 ? savedText(usable) : undefined),
-        ...section("current-draft", given && `Name: ${given.name}\n${scriptFiles.read(given.path)}`),
-        ...section("its-run", run && runText(await stateOf(run))),
-      ],
+  const { ending, draft, check, isNewWorkflow } = await draftWorkflow(
+    await turn.project(),
+    await chatOf(turn),
+    {
       request,
-      tools: [...drafter.tools, ...(usable.length > 0 ? [drafter.useSaved] : [])],
-      isDone: () => drafter.ready,
-    });
-  } finally {
-    // Also after a failed request, so that the next turn goes on from the draft that was paid for.
-    if (drafter.startedAfresh && !mustAmend) turn.takeUp(drafter.draft!);
-    else if (drafter.draft) Object.assign(turn.memory, { draft: drafter.draft, runId: run?.summary.runId });
-  }
-  const { draft, check, startedAfresh } = drafter;
-  if (draft && check?.ok) return propose(turn, draft, check, startedAfresh && !mustAmend ? undefined : run);
+      draft: turn.memory.draft,
+      run,
+      mustAmend,
+      onDraft: (draft, isNew) =>
+        isNew ? turn.takeUp(draft) : Object.assign(turn.memory, { draft, runId: run?.summary.runId }),
+    },
+  );
+  if (draft && check?.ok) return offerDraft(turn, draft, check, isNewWorkflow ? undefined : run);
   if (ending === "spent")
     turn.say(t("I stopped after {0} model requests, with nothing ready to run.", MAX_REQUESTS));
   if (!draft || !check) return;
@@ -131,4 +96,25 @@ export async function amend(turn: Turn): Promise<void> {
     ),
   );
   await vscode.commands.executeCommand("dwf.amendRun", { runId: run.summary.runId });
+}
+
+/** `/fill [RUN] [HOLE] [wishes]`: the model writes an open hole's body, and the user approves it. */
+export async function fill(turn: Turn): Promise<void> {
+  const { runs, rest } = await turn.runsMeant(AT_A_HOLE.fits);
+  const holesByRun = (await Promise.all(runs.map(stateOf))).map(openHoles);
+  const at = holesByRun.findIndex((holes) => holes.length > 0);
+  const [run, holes] = [runs[at], holesByRun[at]];
+  if (!run || !holes) throw new Refusal(AT_A_HOLE.none);
+  const hole = holes.find(({ holeId }) => rest.split(/\s/).includes(holeId)) ?? holes[0]!;
+  turn.turnTo(run);
+
+  const chat = await chatOf(turn);
+  const prepared = await draftFill(run, chat, hole, rest);
+  if (prepared) chat.onProgress(t("Waiting for you to approve the code"));
+  if (prepared && (await unlessDeclined(applyFill(run, prepared, turn.signal).then(() => true)))) {
+    turn.say(t("**{0}** is filled, and the run goes on.", inert(hole.name)));
+    return turn.button(t("Show Run"), "dwf.showRun", run.summary.runId);
+  }
+  turn.say(t("**{0}** is still open.", inert(hole.name)));
+  turn.button(t("Fill Hole"), "dwf.fillHole", run.summary.runId, hole.holeId);
 }

@@ -6,20 +6,25 @@ import { chat, lm } from "../models/editorApi";
 import { ANY, AT_A_HOLE } from "../runs/runFilters";
 import { SavedTree } from "../saved/savedTree";
 import { askInChat } from "./openChat";
-import type { ChatParts } from "./parts";
-import { declaredTools } from "./toolManifest";
+import type { Panels } from "../panels";
+import type { EditorServices } from "../services";
+
+/** The build writes these from the registry of tools. The editor has translated their display names. */
+interface Manifest {
+  contributes: { languageModelTools: { name: string; displayName: string }[] };
+}
 
 /** Wires up the participant, the tools, saved workflows and holes. Their code loads on first use. */
 export function registerChat(
-  parts: ChatParts,
+  services: EditorServices,
+  panels: Panels,
   { register, onRun }: ReturnType<typeof registerCommands>,
 ): vscode.Disposable {
-  const { services, panels } = parts;
   const tree = new SavedTree(services);
   const saved = () => import("../saved/commands");
-  register("runSaved", async (target) => (await saved()).runSaved(parts, target));
-  register("saveWorkflow", async (target) => (await saved()).saveFromEditor(parts, target));
-  register("deleteSaved", async (target) => (await saved()).deleteSaved(parts, target));
+  register("runSaved", async (target) => (await saved()).runSaved(services, panels, target));
+  register("saveWorkflow", async (target) => (await saved()).saveFromEditor(services, target));
+  register("deleteSaved", async (target) => (await saved()).deleteSaved(services, target));
   register("refreshSaved", () => tree.refresh());
 
   register("reviewDraft", (draft, folder) => {
@@ -29,19 +34,22 @@ export function registerChat(
   });
   onRun("discussRun", ANY, ({ summary }) => askInChat("status", summary.runId));
   onRun("fillHole", AT_A_HOLE, async (run, holeId?: string) =>
-    (await import("../holes/fillCommand")).offerFill(parts, run, holeId),
+    (await import("../holes/fillCommand")).offerFill(run, holeId),
   );
-  register("applyFill", async () => (await import("../holes/fillEditor")).applyFill(parts));
+  register("applyFill", async () => (await import("../holes/fillEditor")).applyEditedFill(services, panels));
 
   const participant = chat?.createChatParticipant?.("dwf.workflow", async (...turn) =>
-    (await import("./participant")).respond(parts, ...turn),
+    (await import("./participant")).respond(services, ...turn),
   );
   if (participant) participant.iconPath = new vscode.ThemeIcon("type-hierarchy-sub");
-  const tools = declaredTools(services.context).map((tool) =>
-    lm?.registerTool?.(tool.name, {
-      prepareInvocation: () => ({ invocationMessage: tool.displayName }),
-      invoke: async ({ input }, token) => (await import("./tools")).invokeTool(parts, tool, input, token),
-    }),
+  // None asks through `confirmationMessages`, which a setting can answer in the user's place.
+  const tools = (services.context.extension.packageJSON as Manifest).contributes.languageModelTools.map(
+    (tool) =>
+      lm?.registerTool?.(tool.name, {
+        prepareInvocation: () => ({ invocationMessage: tool.displayName }),
+        invoke: async ({ input }, token) =>
+          (await import("./tools")).invokeTool(services, panels, tool.name, input, token),
+      }),
   );
   return vscode.Disposable.from(tree, ...[participant, ...tools].filter((each) => each !== undefined));
 }

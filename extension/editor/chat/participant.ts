@@ -2,11 +2,11 @@ import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { ModelFault } from "../../protocol/model";
-import { oneLine, withoutLinks } from "../ui/plainText";
-import { amend, author } from "./authoring";
-import { fill } from "./filling";
-import type { ChatParts } from "./parts";
-import { signalOf } from "./signal";
+import { oneLine } from "../../wording/text";
+import { withoutLinks } from "../ui/plainText";
+import { amend, author, fill } from "./authoring";
+import { signalOf } from "../adapters/cancellation";
+import type { EditorServices } from "../services";
 import { expert, resume, run, save, status, stop } from "./slashCommands";
 import { inert, Turn } from "./turn";
 
@@ -22,13 +22,13 @@ const COMMANDS: Record<string, (turn: Turn) => Promise<void>> = {
 };
 
 export async function respond(
-  parts: ChatParts,
+  services: EditorServices,
   request: vscode.ChatRequest,
   { history }: vscode.ChatContext,
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
-  const turn = new Turn(parts, request, history, stream, signalOf(token));
+  const turn = new Turn(services, request, history, stream, signalOf(token));
   const result: vscode.ChatResult = { metadata: { workflow: turn.memory } };
   try {
     await (COMMANDS[request.command ?? ""] ?? author)(turn);
@@ -42,7 +42,7 @@ export async function respond(
           .join("  \n"),
       );
     else result.errorDetails = { message: withoutLinks(oneLine(messageOf(error), 1000)) };
-    if (!(error instanceof Refusal || error instanceof ModelFault)) parts.services.log.error(error as Error);
+    if (!(error instanceof Refusal || error instanceof ModelFault)) services.log.error(error as Error);
   }
   return result;
 }

@@ -2,10 +2,10 @@ import { t } from "@vscode/l10n";
 import { failuresOf, valueText } from "../../app/tools/runText";
 import { canonicalJson, isJsonObject, type Json } from "../../base/json";
 import type { RunState } from "../../protocol/state/runState";
+import { openHoles, latestArtifacts, canResume } from "../../protocol/state/selectors";
 import { summarise } from "../../protocol/state/summary";
 import { formatCount, formatUsage, plural, statusWords } from "../../wording/words";
-import { isResumable } from "../runs/runFilters";
-import { causeWords, elapsedWords, joined, latestArtifacts } from "../ui/words";
+import { causeWords, elapsedWords, joined } from "../ui/words";
 import { inert, type Turn } from "./turn";
 
 const ITEMS_SHOWN = 20;
@@ -53,7 +53,7 @@ function reportsBeside({ reports, value }: RunState): Json[] {
 }
 
 /** A run's state as a chat reply, which later requests to any participant can then refer to. */
-export function showRunCard(turn: Turn, state: RunState): void {
+export function replyWithRun(turn: Turn, state: RunState): void {
   const summary = summarise(state);
   const { runId, name, status, phase, asks, usage, needsYou } = summary;
   const facts = joined(
@@ -66,7 +66,7 @@ export function showRunCard(turn: Turn, state: RunState): void {
   const waiting = [
     ...state.questions.map(({ question }) => question),
     ...state.permissionRequests.map(({ subject }) => t("Permission for {0}", subject)),
-    ...state.holes.map((hole) => t('The step "{0}"', hole.name)),
+    ...openHoles(state).map((hole) => t('The step "{0}"', hole.name)),
   ];
   const paragraphs = [
     `**${inert(name)}**: ${joined(statusWords(summary), status === "running" && phase && inert(phase))}  \n${facts}`,
@@ -79,7 +79,7 @@ export function showRunCard(turn: Turn, state: RunState): void {
   turn.say(paragraphs.filter(Boolean).join("\n\n"));
   const [artifact] = latestArtifacts(state);
   if (needsYou > 0) turn.button(t("Answer"), "dwf.answer", runId);
-  if (isResumable(summary)) turn.button(t("Resume"), "dwf.resumeRun", runId);
+  if (canResume(summary)) turn.button(t("Resume"), "dwf.resumeRun", runId);
   if (artifact) turn.button(t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
   turn.button(t("Show Run"), "dwf.showRun", runId);
 }

@@ -10,16 +10,22 @@ import { parseArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/state/summary";
 import { statusWords } from "../../wording/words";
-import { findSaved, noHeader, savedNames } from "../../app/saved/library";
+import { latestSource } from "../../app/authoring/author";
+import { onlyProjectWhere, stateOf } from "../../app/folders";
+import { unlessDeclined } from "../../app/person";
+import { findScript, requireHeaderIfSaved } from "../../app/scripts/findScript";
+import { whyNoResume } from "../../wording/runs";
+import { scriptFiles } from "../adapters/scriptFiles";
+import { findSaved, savedNames } from "../../app/saved/library";
 import { resumeRun, stopRun } from "../commands/control";
-import { oneLine, withoutIcons } from "../ui/plainText";
-import { askWhereToSave, saveWorkflow } from "../saved/save";
+import { oneLine } from "../../wording/text";
+import { withoutIcons } from "../ui/plainText";
+import { askWhereToSave, saveAndList } from "../saved/save";
 import type { LocatedRun } from "../services";
-import { isResumable } from "../runs/runFilters";
-import { propose } from "./authoring";
-import { showRunCard } from "./runReply";
+import { canResume } from "../../protocol/state/selectors";
+import { offerDraft } from "./authoring";
+import { replyWithRun } from "./runReply";
 import { inert, type Turn } from "./turn";
-import { latestSource, onlyFolderWhere, scriptFiles, stateOf } from "./workspace";
 
 /** Split at spaces outside quotes. Unlike a shell, it leaves backslashes and globs alone. */
 function wordsOf(text: string): string[] {
@@ -38,24 +44,25 @@ export async function run(turn: Turn): Promise<void> {
   const words = wordsOf(turn.prompt).filter((word) => !word.startsWith("#"));
   const target = words[0]?.includes("=") ? undefined : words.shift();
   const holder =
-    target && onlyFolderWhere((root) => findSaved(root, target) ?? fs.existsSync(path.resolve(root, target)));
-  const root = (await turn.folder(holder ? holder.uri : undefined)).uri.fsPath;
-  const saved = target ? findSaved(root, target) : undefined;
-  const file = target && (saved?.path ?? path.resolve(root, target));
-  const draft = file ? { name: scriptName(file), path: file } : (turn.memory.draft ?? attachedScript(turn));
+    target &&
+    onlyProjectWhere(
+      await turn.services.projects(),
+      (root) => findSaved(root, target) ?? fs.existsSync(path.resolve(root, target)),
+    );
+  const root = (await turn.project(holder ? holder.folder.uri : undefined)).workspace;
+  const found = target ? findScript(root, target) : undefined;
+  const draft = found ? { name: found.name, path: found.path } : (turn.memory.draft ?? attachedScript(turn));
   if (!draft)
     throw new Refusal(t("Name a saved workflow or a script file after /run. {0}", savedNames(root)));
-  if (target && !fs.existsSync(draft.path)) {
-    throw new Refusal(t("There is no saved workflow or file called {0}. {1}", target, savedNames(root)));
-  }
+
   const stray = words.filter((word) => word.indexOf("=") < 1);
   if (stray.length > 0)
     throw new Refusal(t("Write each arg as key=value, in quotes if it has spaces: {0}", stray.join(" ")));
 
   const source = scriptFiles.read(draft.path);
-  const { check } = await turn.parts.services.compile({ source });
+  const { check } = await turn.services.compile({ source });
   if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
-  if (saved && !check.header) throw new Refusal(t("{0} is broken. {1}", saved.name, noHeader()));
+  if (found) requireHeaderIfSaved(found, check.header);
   const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
   const { args, problems } = parseArgs(check.header, texts);
   // An arg that is only missing is asked for in the panel's form.
@@ -64,7 +71,7 @@ export async function run(turn: Turn): Promise<void> {
   }
   const proposed = words.length > 0 ? { ...draft, args } : draft;
   turn.takeUp(proposed);
-  await propose(turn, proposed, check);
+  await offerDraft(turn, proposed, check);
 }
 
 export async function status(turn: Turn): Promise<void> {
@@ -72,18 +79,18 @@ export async function status(turn: Turn): Promise<void> {
   if (!latest) throw new Refusal(t("This workspace has no runs yet."));
   // A draft that waits for approval stays the chat's subject, unless a run was asked for.
   if (turn.prompt || !turn.memory.draft) turn.turnTo(latest);
-  showRunCard(turn, await stateOf(latest));
+  replyWithRun(turn, await stateOf(latest));
 }
 
 const VERBS = {
   stop: {
     none: t("There is no run to stop."),
-    unfit: (name: string, state: string) => t("There is nothing to stop. {0}: {1}.", name, state),
+    unfit: (run: RunSummary) => t("There is nothing to stop. {0}: {1}.", run.name, statusWords(run)),
     button: (name: string, time: string) => t("Stop {0} ({1})", name, time),
   },
   resume: {
     none: t("There is no run to resume."),
-    unfit: (name: string, state: string) => t("There is nothing to resume. {0}: {1}.", name, state),
+    unfit: whyNoResume,
     button: (name: string, time: string) => t("Resume {0} ({1})", name, time),
   },
 };
@@ -94,7 +101,7 @@ async function onlyRun(turn: Turn, verb: keyof typeof VERBS, fits: (run: RunSumm
   const [first] = runs;
   if (!first) throw new Refusal(VERBS[verb].none);
   if (runs.length === 1 && !fits(first.summary)) {
-    throw new Refusal(VERBS[verb].unfit(first.summary.name, statusWords(first.summary)));
+    throw new Refusal(VERBS[verb].unfit(first.summary));
   }
   if (runs.length === 1 && !rest && !isGuess) {
     turn.turnTo(first);
@@ -121,10 +128,10 @@ export async function stop(turn: Turn): Promise<void> {
 }
 
 export async function resume(turn: Turn): Promise<void> {
-  const chosen = await onlyRun(turn, "resume", isResumable);
+  const chosen = await onlyRun(turn, "resume", canResume);
   if (!chosen) return;
   const { runId, name } = chosen.summary;
-  const resumed = await resumeRun(turn.parts.launcher, chosen);
+  const resumed = await unlessDeclined(resumeRun(chosen).then(() => true));
   turn.say(resumed ? t("**{0}** has resumed.", inert(name)) : t("**{0}** was not resumed.", inert(name)));
   turn.button(t("Show Run"), "dwf.showRun", runId);
 }
@@ -134,7 +141,7 @@ export async function save(turn: Turn): Promise<void> {
   const own = await turn.ownRun();
   const draft = turn.memory.draft ?? (own ? undefined : attachedScript(turn));
   const isRevised = draft && draft.path !== own?.summary.scriptPath;
-  const source = isRevised ? scriptFiles.read(draft.path) : own && (await latestSource(own));
+  const source = isRevised ? scriptFiles.read(draft.path) : own && (await latestSource(own, scriptFiles));
   if (source === undefined)
     throw new Refusal(t("This chat has no workflow yet. Describe a job, or attach a script."));
   const words = wordsOf(turn.prompt);
@@ -144,8 +151,8 @@ export async function save(turn: Turn): Promise<void> {
   const place = await askWhereToSave(label, { name, scope });
   // Any extension can send a chat request, so one that leaves nothing to ask is confirmed.
   const unasked = Boolean(name && scope);
-  const request = place && { ...place, folder: await turn.folder(), source, label, unasked };
-  const saved = request && (await saveWorkflow(turn.parts.services, request));
+  const saved =
+    place && (await unlessDeclined(saveAndList(await turn.project(), { ...place, source, label, unasked })));
   if (!saved) return turn.say(t("Nothing was saved."));
   turn.say(t("Saved. Run it with `/run {0}`, or from Saved in the sidebar.", saved.name));
   turn.stream.anchor(vscode.Uri.file(saved.path));

@@ -1,64 +1,48 @@
 import * as vscode from "vscode";
-import { clip } from "../../models/tokens";
-import { conform, describeViolations } from "../../base/validate";
-import { guidePage } from "../../app/authoring/guide";
-import { RESULT_BYTES, savedText } from "../../app/tools/runText";
-import { Refusal } from "../../protocol/errors";
-import { isJsonObject, type Json } from "../../base/json";
-import { allSaved } from "../saved/savedTree";
-import { amendWorkflow } from "./amendTool";
-import { modelWords } from "../../wording/models";
-import type { ChatParts } from "./parts";
-import { getRun, listRuns, resolveQuestion, resumeRun, stopRun, waitForRun } from "./runTools";
-import { createWorkflow, evalSnippet, fillWorkflowHole, saveWorkflowTool } from "./scriptTools";
-import { signalOf } from "./signal";
-import type { DeclaredTool } from "./toolManifest";
+import { stateOf } from "../../app/folders";
+import { Declined } from "../../app/person";
+import { callTool } from "../../app/tools/registry";
+import type { ToolHost } from "../../app/tools/tool";
+import { abortable } from "../../base/signals";
+import { signalOf } from "../adapters/cancellation";
+import { scriptFiles } from "../adapters/scriptFiles";
+import { amendmentOf } from "../commands/amend";
+import { type ConfirmRequest, confirmScript } from "../commands/scripts";
+import type { Panels } from "../panels";
+import { scriptFileOf } from "../runs/runScript";
+import type { EditorServices } from "../services";
+import { currentFolder } from "../workspaceGuards";
 
-type Handler = (
-  parts: ChatParts,
-  input: never,
-  signal: AbortSignal,
-  nulls: string[],
-) => string | Promise<string>;
-
-// None of them asks through `confirmationMessages`, which a setting can answer in the user's place.
-const HANDLERS: Record<string, Handler> = {
-  dwf_createWorkflow: createWorkflow,
-  dwf_amendWorkflow: amendWorkflow,
-  dwf_resumeWorkflowRun: resumeRun,
-  dwf_evalWorkflowSnippet: evalSnippet,
-  dwf_saveWorkflow: saveWorkflowTool,
-  dwf_listSavedWorkflows: async ({ services }) => savedText(await allSaved(services)),
-  dwf_listWorkflowRuns: listRuns,
-  dwf_getWorkflowRun: getRun,
-  dwf_waitForWorkflowRun: waitForRun,
-  dwf_stopWorkflowRun: stopRun,
-  dwf_resolveWorkflowQuestion: resolveQuestion,
-  dwf_fillWorkflowHole: fillWorkflowHole,
-  dwf_listModels: async ({ services }) =>
-    (await services.models.list())
-      .map((model) => `${model.id} (${model.name}): ${modelWords(model)}`)
-      .join("\n") || "No model is available.",
-  dwf_readAuthoringGuide: (_parts, { page }: { page?: string }) => guidePage(page),
-};
+function toolHost(services: EditorServices, panels: Panels): ToolHost {
+  return {
+    files: scriptFiles,
+    projects: () => services.projects(),
+    projectOf: async (file) =>
+      services.projectOf(await currentFolder(file ? vscode.Uri.file(file) : undefined)),
+    async offerRun({ workspace }, { file, amends, ...terms }, signal) {
+      const run = amends ? await services.findRun(amends) : undefined;
+      const uri = file ? vscode.Uri.file(file) : scriptFileOf(run!);
+      const request: ConfirmRequest = run
+        ? await amendmentOf(run, await stateOf(run), { ...terms, uri })
+        : { ...terms, uri: uri!, folder: await currentFolder(vscode.Uri.file(workspace)) };
+      const closed = () =>
+        new Promise<string | undefined>((onClosed, reject) => {
+          confirmScript(services, panels, { ...request, onClosed }).catch(reject);
+        });
+      const runId = await abortable(signal, closed);
+      if (!runId) throw new Declined();
+      return runId;
+    },
+  };
+}
 
 export async function invokeTool(
-  parts: ChatParts,
-  { name, inputSchema }: DeclaredTool,
+  services: EditorServices,
+  panels: Panels,
+  name: string,
   input: unknown,
   token: vscode.CancellationToken,
-): Promise<vscode.LanguageModelToolResult> {
-  const { value, violations } = conform(
-    { ...inputSchema, additionalProperties: false },
-    (input ?? {}) as Json,
-  );
-  if (violations.length > 0) {
-    const fields = Object.keys(inputSchema.properties ?? {}).join(", ") || "nothing";
-    throw new Refusal(`Bad input for ${name}, which takes ${fields}:\n${describeViolations(violations)}`);
-  }
-  const nulls = isJsonObject(input) ? Object.keys(input).filter((key) => input[key] === null) : [];
-  const text = await HANDLERS[name]!(parts, value as never, signalOf(token), nulls);
-  return new vscode.LanguageModelToolResult([
-    new vscode.LanguageModelTextPart(clip(text, RESULT_BYTES + 200)),
-  ]);
+) {
+  const text = await callTool(toolHost(services, panels), name, input, signalOf(token));
+  return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 }

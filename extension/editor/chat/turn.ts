@@ -4,10 +4,11 @@ import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/state/summary";
-import { oneLine } from "../ui/plainText";
-import type { LocatedRun } from "../services";
-import type { ChatParts } from "./parts";
-import { allRuns, currentFolder } from "./workspace";
+import { oneLine } from "../../wording/text";
+import { allRuns } from "../../app/folders";
+import { isNamedBy } from "../../protocol/state/selectors";
+import type { EditorProject, EditorServices, LocatedRun } from "../services";
+import { currentFolder, requireFolders } from "../workspaceGuards";
 
 /** What a chat is about. It travels in each reply's metadata, so it survives a reload. */
 export interface Memory {
@@ -29,7 +30,7 @@ export class Turn {
   readonly prompt: string;
 
   constructor(
-    readonly parts: ChatParts,
+    readonly services: EditorServices,
     readonly request: vscode.ChatRequest,
     readonly history: vscode.ChatContext["history"],
     readonly stream: vscode.ChatResponseStream,
@@ -50,14 +51,14 @@ export class Turn {
   }
 
   /** The folder that holds `named`, or else this chat's, or else an attachment's. */
-  async folder(named?: vscode.Uri): Promise<vscode.WorkspaceFolder> {
+  async project(named?: vscode.Uri): Promise<EditorProject> {
     const attached = this.request.references
       .map(({ value }) => (value instanceof vscode.Location ? value.uri : value))
       .find((value) => value instanceof vscode.Uri);
     const remembered = this.memory.folder ? vscode.Uri.parse(this.memory.folder) : undefined;
     const folder = await currentFolder(named ?? remembered ?? attached);
     this.memory.folder = folder.uri.toString();
-    return folder;
+    return this.services.projectOf(folder);
   }
 
   takeUp(draft: Draft): void {
@@ -76,7 +77,7 @@ export class Turn {
       path.relative(scriptPath, draft.path) === "";
     const isOwn = (run: RunSummary) =>
       run.runId === runId || (!!runId && run.resumedFrom === runId) || isOfDraft(run);
-    return (await allRuns(this.parts.services, isOwn))[0];
+    return (await allRuns(await this.services.projects())).find(({ summary }) => isOwn(summary));
   }
 
   /**
@@ -88,10 +89,10 @@ export class Turn {
     fits: (run: RunSummary) => boolean,
   ): Promise<{ runs: LocatedRun[]; rest: string; isGuess?: boolean }> {
     const [word = ""] = this.prompt.split(/\s/, 1);
-    const all = await allRuns(this.parts.services);
+    requireFolders();
+    const all = await allRuns(await this.services.projects());
     if (/^(dwfrun-|[\da-f]{8}(-|$))/.test(word)) {
-      const start = word.startsWith("dwfrun-") ? word : `dwfrun-${word}`;
-      const runs = all.filter(({ summary }) => summary.runId.startsWith(start));
+      const runs = all.filter(({ summary }) => isNamedBy(summary.runId, word));
       if (runs.length === 0) throw new Refusal(t("This workspace has no run {0}.", word));
       return { runs, rest: this.prompt.slice(word.length).trim() };
     }

@@ -2,6 +2,7 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/state/runState";
+import { canAmend } from "../../protocol/state/selectors";
 import { LANGUAGE_ID } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
 import type { RunDirectory } from "../runs/runDirectory";
@@ -57,6 +58,6 @@ export async function amendmentOf(
     uri: uri ?? same.uri,
     name: name ?? same.name,
     settings,
-    amends: same.rehearsal ? undefined : state.runId,
+    amends: canAmend(run.summary) ? state.runId : undefined,
   };
 }

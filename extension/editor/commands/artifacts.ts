@@ -7,7 +7,8 @@ import type { RunState } from "../../protocol/state/runState";
 import { withoutIcons } from "../ui/plainText";
 import { runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
-import { artifactTitle, latestArtifacts } from "../ui/words";
+import { latestArtifacts } from "../../protocol/state/selectors";
+import { artifactTitle } from "../ui/words";
 import { resultColumn } from "./column";
 
 /** The latest version, unless one is named. */

@@ -3,17 +3,22 @@ import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
-import { formatBytes, statusWords } from "../../wording/words";
-import type { Launcher } from "../runs/launcher";
-import { idOf, needsOf, type Prompts } from "../needsYou/prompts";
+import { statusWords } from "../../wording/words";
+import { Declined } from "../../app/person";
+import { setBudget } from "../../app/budget";
+import { needsBudget, idOf, needsOf } from "../../protocol/state/selectors";
+import { resumeOrGuide } from "../runs/following";
+import type { Prompts } from "../needsYou/prompts";
 import { confirm } from "../ui/notify";
-import { oneLine, withoutIcons } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
+import { withoutIcons } from "../ui/plainText";
 import type { LocatedRun } from "../services";
-import { needWords, runTitle, subagentOf } from "../ui/words";
+import { runTitle, askerOf } from "../../wording/runs";
+import { needWords } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
-import { confirmRaise, pickBudget } from "./budget";
+import { pickBudget } from "./budget";
 
-/** `byHand` says that the user clicked this run's own row or button, which is their word for spending on it. */
+/** `byHand`: the user clicked this run's own row or button, so they need not be asked again before it spends. */
 export type ChosenRun = LocatedRun & { byHand?: boolean };
 
 export async function answer(
@@ -54,7 +59,7 @@ async function pickOpenAsk(state: RunState): Promise<StepId | undefined> {
   const items = Object.values(state.steps).flatMap(({ nodeId, input, status }) =>
     input.kind === "ask" && (status === "running" || status === "waiting")
       ? {
-          label: withoutIcons(subagentOf(state, nodeId)),
+          label: withoutIcons(askerOf(state, nodeId)),
           description: withoutIcons(oneLine(input.instructions)),
           nodeId,
         }
@@ -80,37 +85,20 @@ export async function retryAsk(run: ChosenRun, state: RunState, named?: StepId):
   if (!nodeId) return;
   if (!run.byHand) {
     const question = t("Retry this ask of {0}?", runTitle(run.summary));
-    const detail = t("{0} starts over, and its requests are paid for again.", subagentOf(state, nodeId));
+    const detail = t("{0} starts over, and its requests are paid for again.", askerOf(state, nodeId));
     if (!(await confirm(question, detail, t("Retry")))) return;
   }
   await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
 }
 
-/** A stopped run is resumed too. False if the user declined. */
-export async function raiseBudget(launcher: Launcher, run: ChosenRun, state: RunState): Promise<boolean> {
-  const settings = await pickBudget(state);
-  if (!settings) return false;
-  if (state.status !== "running") return launcher.resume(run, { settings, agreed: run.byHand });
-  // A command can accept a quick-pick, but not a dialog.
-  if (!run.byHand && !(await confirmRaise(run.summary, state.settings, settings))) return false;
-  await run.runs.control(state.runId, { kind: "retune", settings });
-  return true;
+export async function raiseBudget(run: ChosenRun, state: RunState): Promise<void> {
+  const budget = await pickBudget(state);
+  if (!budget) throw new Declined();
+  await setBudget(run, state, budget, run.byHand);
 }
 
-/** False if the user declined. */
-export async function resumeRun(launcher: Launcher, run: ChosenRun): Promise<boolean> {
-  const { runId, reason, rehearsal } = run.summary;
-  // A rehearsal's "budget" is its fixed cap on steps.
-  if (reason !== "budget" || rehearsal) return launcher.resume(run, { agreed: run.byHand });
-  return raiseBudget(launcher, run, (await run.runs.load(runId)).state);
-}
-
-export async function deleteRun({ runs, summary }: LocatedRun): Promise<void> {
-  const size = formatBytes(await runs.sizeOf(summary.runId));
-  const detail = t(
-    "This frees {0}. Its answers and artifacts are lost, and it can no longer be resumed or undone. Workspace files are not touched.",
-    size,
-  );
-  if (await confirm(t("Delete this run of {0}?", oneLine(summary.name, 80)), detail, t("Delete")))
-    await runs.delete(summary.runId);
+export async function resumeRun(run: ChosenRun): Promise<void> {
+  const { runId } = run.summary;
+  if (needsBudget(run.summary)) await raiseBudget(run, (await run.runs.load(runId)).state);
+  else await resumeOrGuide(run, runId, { agreed: run.byHand });
 }

@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import { isByHand } from "../ui/byHand";
 import { EXPERT, startExpert } from "./expert";
-import type { Launcher } from "../runs/launcher";
+import { deleteRun } from "../../app/deleteRun";
+import { resumeOrGuide } from "../runs/following";
 import type { Prompts } from "../needsYou/prompts";
 import { showFailure } from "../ui/notify";
 import type { Panels } from "../panels";
@@ -24,16 +25,7 @@ import type { Row } from "../tree/row";
 import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { reviewChanges, undoChanges } from "./changes";
-import {
-  answer,
-  type ChosenRun,
-  deleteRun,
-  raiseBudget,
-  resumeRun,
-  retryAsk,
-  stopAsk,
-  stopRun,
-} from "./control";
+import { answer, type ChosenRun, raiseBudget, resumeRun, retryAsk, stopAsk, stopRun } from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
@@ -43,12 +35,12 @@ interface Parts {
   services: EditorServices;
   directory: RunDirectory;
   states: RunStates;
-  launcher: Launcher;
+
   prompts: Prompts;
   panels: Panels;
 }
 
-export function registerCommands({ services, directory, states, launcher, prompts, panels }: Parts) {
+export function registerCommands({ services, directory, states, prompts, panels }: Parts) {
   function register(name: string, action: (...args: unknown[]) => unknown): void {
     const guarded = async (...args: unknown[]) => {
       try {
@@ -99,7 +91,7 @@ export function registerCommands({ services, directory, states, launcher, prompt
   onRun("openScript", ANY, async (run, line?: number) => openScript(run, await states.of(run), line));
   onRun("copyRunId", ANY, ({ summary }) => vscode.env.clipboard.writeText(summary.runId));
 
-  onRun("deleteRun", SETTLED, deleteRun);
+  onRun("deleteRun", SETTLED, (run) => deleteRun(run, run.summary.runId));
   onArtifact("openArtifact", openArtifact);
   onArtifact("saveArtifact", saveArtifact);
 
@@ -131,18 +123,18 @@ export function registerCommands({ services, directory, states, launcher, prompt
   onRun("stopRun", RUNNING, stopRun);
   onRun("stopAsk", RUNNING, async (run, nodeId?: string) => stopAsk(run, await states.of(run), nodeId));
   onRun("retryAsk", RUNNING, async (run, nodeId?: string) => retryAsk(run, await states.of(run), nodeId));
-  onRun("raiseBudget", UNFINISHED, async (run) => raiseBudget(launcher, run, await states.of(run)));
-  onRun("resumeRun", RESUMABLE, (run) => resumeRun(launcher, run));
+  onRun("raiseBudget", UNFINISHED, async (run) => raiseBudget(run, await states.of(run)));
+  onRun("resumeRun", RESUMABLE, resumeRun);
   onRun("resumeWithModel", RESUMABLE, async (run) => {
     const settings = await pickRunModels(services.models, await states.of(run));
-    if (settings) await launcher.resume(run, { settings, agreed: run.byHand });
+    if (settings) await resumeOrGuide(run, run.summary.runId, { settings, agreed: run.byHand });
   });
 
   onRun("reviewChanges", ANY, async (run, paths?: string | string[]) =>
     reviewChanges(run, await states.of(run), paths ? [paths].flat() : undefined),
   );
   onRun("undoRun", SETTLED, async (run, paths?: string[]) => {
-    await undoChanges(run, await states.of(run), paths ?? undefined);
+    await undoChanges(run, paths ?? undefined);
     states.forget(run.summary.runId);
   });
 

@@ -4,7 +4,7 @@ import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
 import { GuidedRefusal } from "../ui/notify";
 import type { Panels } from "../panels";
-import { oneLine } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
 import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireTrust } from "../workspaceGuards";

@@ -7,7 +7,8 @@ import { withoutIcons } from "../ui/plainText";
 import type { RunDirectory } from "../runs/runDirectory";
 import type { RunFilter } from "../runs/runFilters";
 import type { LocatedRun } from "../services";
-import { headline, runTitle } from "../ui/words";
+import { runTitle } from "../../wording/runs";
+import { headline } from "../ui/words";
 import { requireFolders } from "../workspaceGuards";
 
 export async function pickRun(

@@ -2,16 +2,16 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { parseJson, type Json } from "../../base/json";
 import { conform } from "../../base/validate";
-import { openHoles } from "../../app/fill";
+import { openHoles } from "../../protocol/state/selectors";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import type { JsonSchema } from "../../base/schema";
 import { schemaText } from "../../wording/schemaText";
 import { askInChat } from "../chat/openChat";
-import type { ChatParts } from "../chat/parts";
-import { stateOf } from "../chat/workspace";
-import { oneLine, withoutIcons, withoutLinks } from "../ui/plainText";
+import { stateOf } from "../../app/folders";
+import { oneLine } from "../../wording/text";
+import { withoutIcons, withoutLinks } from "../ui/plainText";
 import type { LocatedRun } from "../services";
 import { someOf } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
@@ -71,7 +71,7 @@ async function fillWithValue(
   });
 }
 
-export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: string): Promise<void> {
+export async function offerFill(run: LocatedRun, holeId?: string): Promise<void> {
   requireTrust();
   const state = await stateOf(run);
   const hole = await pickHole(state, holeId);
@@ -86,7 +86,7 @@ export async function offerFill(parts: ChatParts, run: LocatedRun, holeId?: stri
     {
       label: t("$(code) Write the code"),
       description: t("In its place in the script"),
-      fill: () => openFillEditor(parts, run, hole),
+      fill: () => openFillEditor(run, hole),
     },
     // A hole whose type is not JSON has no schema, and takes only code.
     ...(schema

@@ -4,13 +4,13 @@ import * as vscode from "vscode";
 import { createDraft } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
-import type { ChatParts } from "../chat/parts";
-import type { LocatedRun } from "../services";
-import { confirmFill, prepareFill, splice } from "./codeFill";
+import type { Panels } from "../panels";
+import type { EditorServices, LocatedRun } from "../services";
+import { applyFill, prepareFill, splice } from "../../app/fill";
 
 const PLACEHOLDER = `// ${t("Write this step here, and end it with a return.")}`;
 
-interface Sheet {
+interface FillFile {
   runId: string;
   holeId: string;
   scriptHash: string;
@@ -20,22 +20,19 @@ interface Sheet {
   lens: vscode.Disposable;
 }
 
-const sheets = new Map<string, Sheet>();
+const fillFiles = new Map<string, FillFile>();
 const unixLineEnds = (text: string) => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
-export async function openFillEditor(
-  parts: ChatParts,
-  run: LocatedRun,
-  { holeId, name }: OpenHole,
-): Promise<void> {
+export async function openFillEditor(run: LocatedRun, { holeId, name }: OpenHole): Promise<void> {
   const { runId } = run.summary;
-  const [begun] = [...sheets].find(([, sheet]) => sheet.runId === runId && sheet.holeId === holeId) ?? [];
+  const [begun] =
+    [...fillFiles].find(([, fillFile]) => fillFile.runId === runId && fillFile.holeId === holeId) ?? [];
   if (begun) {
     const shown = await vscode.window.showTextDocument(vscode.Uri.parse(begun)).then(Boolean, () => false);
     if (shown) return;
-    sheets.delete(begun);
+    fillFiles.delete(begun);
   }
-  const { source, origin } = await splice(parts, run, holeId, PLACEHOLDER);
+  const { source, origin } = await splice(run, runId, holeId, PLACEHOLDER);
   const text = unixLineEnds(source);
   // Earlier fills may still hold the placeholder, so it is looked for from this hole's own line.
   const holeLine = origin.script.sites.find(({ id }) => id === holeId)!.line;
@@ -56,16 +53,16 @@ export async function openFillEditor(
           : [],
     },
   );
-  sheets.set(String(uri), { runId, holeId, scriptHash: origin.scriptHash, before, after, lens });
+  fillFiles.set(String(uri), { runId, holeId, scriptHash: origin.scriptHash, before, after, lens });
   const selection = new vscode.Range(document.positionAt(at), document.positionAt(at + PLACEHOLDER.length));
   await vscode.window.showTextDocument(document, { selection, preview: false });
 }
 
-export async function applyFill(parts: ChatParts): Promise<void> {
+export async function applyEditedFill(services: EditorServices, panels: Panels): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
-  const sheet = document && sheets.get(String(document.uri));
-  if (!sheet) throw new Refusal(t("This file no longer belongs to an open hole."));
-  const { runId, holeId, scriptHash, before, after, lens } = sheet;
+  const fillFile = document && fillFiles.get(String(document.uri));
+  if (!fillFile) throw new Refusal(t("This file no longer belongs to an open hole."));
+  const { runId, holeId, scriptHash, before, after, lens } = fillFile;
   const source = unixLineEnds(document.getText());
   if (!source.startsWith(before) || !source.trimEnd().endsWith(after.trimEnd())) {
     throw new Refusal(
@@ -73,10 +70,10 @@ export async function applyFill(parts: ChatParts): Promise<void> {
     );
   }
   const body = source.trimEnd().slice(before.length, -after.trimEnd().length);
-  const run = await parts.services.findRun(runId);
-  if (!(await confirmFill(await prepareFill(parts, run, holeId, body, { source, scriptHash })))) return;
-  sheets.delete(String(document.uri));
+  const run = await services.findRun(runId);
+  await applyFill(run, await prepareFill(run, runId, holeId, body, { source, scriptHash }));
+  fillFiles.delete(String(document.uri));
   lens.dispose();
   await document.save();
-  await parts.panels.showRun(runId);
+  await panels.showRun(runId);
 }

@@ -1,9 +1,11 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { plural } from "../../wording/words";
-import { oneLine, withoutIcons } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
+import { withoutIcons } from "../ui/plainText";
 import type { RunDirectory } from "../runs/runDirectory";
-import { headline, progressWords, runTitle } from "../ui/words";
+import { runTitle } from "../../wording/runs";
+import { headline, progressWords } from "../ui/words";
 
 /** The badge and the status bar item, which last as long as a run is working or waiting for the user. */
 export function showIndicators(directory: RunDirectory, view: vscode.TreeView<unknown>): vscode.Disposable {

@@ -6,9 +6,11 @@ import type { RunState } from "../../protocol/state/runState";
 import { summarise } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
 import { command, notify } from "../ui/notify";
-import { oneLine, revealed, withoutLinks } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
+import { revealed, withoutLinks } from "../ui/plainText";
 import { runFileUri } from "../runs/runFiles";
-import { runTitle, subagentOf, WANTS } from "../ui/words";
+import { runTitle, askerOf } from "../../wording/runs";
+import { WANTS } from "../ui/words";
 
 const DECISIONS: Record<string, PermissionDecision> = {
   [t("Allow Once")]: "once",
@@ -35,16 +37,12 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     return runs.control(state.runId, { kind: "permit", requestId, decision });
   };
   const shown = oneLine(revealed(subject));
-  notify(
-    "Warning",
-    `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`,
-    {
-      [t("Review…")]: command("dwf.answer", state.runId, requestId),
-      // Only what is shown whole may be allowed from here.
-      ...(shown === subject && { [t("Allow Once")]: permit("once") }),
-      [t("Deny")]: permit("deny"),
-    },
-  );
+  notify("Warning", `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`, {
+    [t("Review…")]: command("dwf.answer", state.runId, requestId),
+    // Only what is shown whole may be allowed from here.
+    ...(shown === subject && { [t("Allow Once")]: permit("once") }),
+    [t("Deny")]: permit("deny"),
+  });
 }
 
 export async function askPermission(
@@ -52,7 +50,7 @@ export async function askPermission(
   request: PermissionRequest,
 ): Promise<PermissionDecision | undefined> {
   const { requestId, nodeId, action, subject } = request;
-  const title = `${subagentOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
+  const title = `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
   const covers = t('"Allow for This Run" gives every subagent permission to {0}.', scopeWords(request));
   const choices = Object.keys(DECISIONS);
   const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;

@@ -1,22 +1,18 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { openHoles } from "../../app/fill";
-import type { PermissionRequest, Question } from "../../protocol/agentEvents";
+import { idOf, type Need, needsOf, openHoles } from "../../protocol/state/selectors";
+import type { Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/state/runState";
 import { summarise } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
 import { command, notify, showFailure } from "../ui/notify";
-import { oneLine } from "../ui/plainText";
-import { runTitle, subagentOf } from "../ui/words";
+import { oneLine } from "../../wording/text";
+import { runTitle, askerOf } from "../../wording/runs";
 import { announcePermission, askPermission } from "./permission";
 import { pickAnswer } from "./questionPick";
 
 /** Someone who typed this recently would send their next words into a quick-pick. */
 const TYPING_MS = 2000;
-
-export type Need = Question | PermissionRequest;
-export const idOf = (need: Need) => ("questionId" in need ? need.questionId : need.requestId);
-export const needsOf = (state: RunState): Need[] => [...state.questions, ...state.permissionRequests];
 
 /** Puts subagents' questions and permission requests to the user. */
 export class Prompts {
@@ -51,7 +47,7 @@ export class Prompts {
       else if (this.#picking) continue;
       else if (Date.now() - this.#typedAt > TYPING_MS) this.ask(runs, state, need).catch(showFailure);
       else
-        notify("Information", t("{0} asks: {1}", subagentOf(state, need.nodeId), oneLine(need.question)), {
+        notify("Information", t("{0} asks: {1}", askerOf(state, need.nodeId), oneLine(need.question)), {
           [t("Answer")]: command("dwf.answer", state.runId, need.questionId),
         });
     }

@@ -4,9 +4,10 @@ import type { Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/state/runState";
 import { summarise } from "../../protocol/state/summary";
 import { command, notify } from "../ui/notify";
-import { oneLine, withoutIcons } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
+import { withoutIcons } from "../ui/plainText";
 import { runFileUri } from "../runs/runFiles";
-import { runTitle, subagentOf } from "../ui/words";
+import { runTitle, askerOf } from "../../wording/runs";
 
 interface Option extends vscode.QuickPickItem {
   action?: "sendTyped" | "read" | { suggestion: string };
@@ -41,7 +42,7 @@ export function pickAnswer(
   question: Question,
   closed: vscode.CancellationToken,
 ): Promise<string | undefined> {
-  const who = subagentOf(state, question.nodeId);
+  const who = askerOf(state, question.nodeId);
   const pick = vscode.window.createQuickPick<Option>();
   pick.title = t("{0} · {1} asks: {2}", runTitle(summarise(state)), who, oneLine(question.question, 400));
   pick.placeholder = t("Type your answer, or press Escape to answer later");

@@ -2,11 +2,12 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
-import type { StepId, RunOrigin } from "../../protocol/events";
+import type { StepId } from "../../protocol/events";
 import type { FileReference } from "../../protocol/panels/messages";
 import type { SourceRange } from "../../protocol/script";
 import { byHand } from "../ui/byHand";
-import { runFileUri } from "../runs/runFiles";
+import type { RunState } from "../../protocol/state/runState";
+import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
 import type { Panel } from "./Panel";
 import { RunFeed } from "./RunFeed";
@@ -16,7 +17,7 @@ export class RunView {
   readonly #located: Promise<LocatedRun>;
   #feed?: RunFeed;
   #stopWatching?: () => void;
-  #origin?: RunOrigin;
+  #state?: RunState;
   #toSelect?: StepId;
 
   constructor(
@@ -63,7 +64,7 @@ export class RunView {
     this.#stopWatching = runs.watch(
       this.runId,
       (events, state) => {
-        this.#origin = state.origin;
+        this.#state = state;
         feed.add(events);
       },
       this.panel.showProblem,
@@ -85,13 +86,8 @@ export class RunView {
 
   /** Positions belong to the script as it ran, so an edited file gives way to the run's own copy. */
   async #reveal(range: SourceRange): Promise<void> {
-    const { name, scriptPath, script } = this.#origin!;
-    const file = scriptPath
-      ? await vscode.workspace.openTextDocument(scriptPath).then(undefined, () => undefined)
-      : undefined;
-    const copy = runFileUri(this.runId, `${name} (as run).dwf.ts`, { kind: "script" });
     await this.panel.showBeside(
-      file?.getText() === script.source ? file.uri : copy,
+      await scriptAsItRan(await this.#located, this.#state!),
       editorRange(range),
       true,
     );

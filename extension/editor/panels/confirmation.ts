@@ -1,19 +1,19 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { Refusal } from "../../protocol/errors";
+import { forecast } from "../../app/forecast";
+import { propose, type RunRequest, start, termsOf, withdraw } from "../../app/proposals";
 import type { JsonObject } from "../../base/json";
-import { argText, choiceProblems, chosenArgs } from "../../protocol/panels/choices";
-import type { Choices, Shown } from "../../protocol/panels/messages";
+import { Refusal } from "../../protocol/errors";
+import { argText, chosenArgs } from "../../protocol/panels/choices";
+import type { Shown } from "../../protocol/panels/messages";
 import type { CommandChoices } from "../../protocol/reuse";
-import type { RunSettings } from "../../protocol/settings";
-import type { Launch } from "../../runs/api";
+import type { CompileResult } from "../../protocol/script";
+import { LIMITS, type RunSettings } from "../../protocol/settings";
 import type { EditorServices } from "../services";
-import { requireTrust } from "../workspaceGuards";
-import { forecast } from "./forecast";
 import type { Panel } from "./Panel";
 import { ScriptFollower } from "./ScriptFollower";
 
-export interface Proposal {
+export interface ConfirmSubject {
   uri: vscode.Uri;
   folder: vscode.WorkspaceFolder;
   name: string;
@@ -27,81 +27,82 @@ export interface Proposal {
   onClosed?: (runId?: string) => void;
 }
 
-/** Shows what a run would do, and starts it on approval. */
+/** Keeps a proposal for whatever its page shows, and starts the one that the page names. */
 export class Confirmation {
   readonly #script: ScriptFollower;
+  readonly #project;
   readonly #predecessor;
-  #starting?: Promise<string | undefined>;
+  #lowered?: { revision: number; result: Promise<CompileResult> };
+  /** The page's latest request for a proposal. Only the answer to that one can be started. */
+  #proposed: { id?: string; revision?: number } = {};
+  #starting?: Promise<string>;
   #rehearsal = new AbortController();
 
   constructor(
     private readonly services: EditorServices,
     private readonly panel: Panel,
-    private readonly proposal: Proposal,
+    private readonly subject: ConfirmSubject,
     private readonly showRun: (runId: string) => Promise<void>,
   ) {
-    const { uri, amends, onClosed } = proposal;
+    const { uri, folder, amends, onClosed } = subject;
     this.#script = new ScriptFollower(services, panel, uri);
-    this.#predecessor =
-      amends === undefined ? undefined : this.#runs().then(async (runs) => (await runs.load(amends)).state);
-    this.#predecessor?.catch(panel.showProblem);
+    this.#project = services.projectOf(folder);
+    this.#predecessor = this.#project.then(async ({ runs }) =>
+      amends ? (await runs.load(amends)).state : undefined,
+    );
+    this.#predecessor.catch(panel.showProblem);
+
     const offer = () => Promise.all([this.#sendOffer(), this.#sendModels()]);
+    const close = () => {
+      this.#rehearsal.abort();
+      this.#replaceProposal({});
+      void Promise.resolve(this.#starting)
+        .catch(() => undefined)
+        .then(onClosed);
+    };
     panel.own(
       services.onModelsChanged(() => panel.attempt(offer)),
       vscode.workspace.onDidSaveTextDocument(() => panel.post({ type: "fileSaved" })),
-      { dispose: () => this.#rehearsal.abort() },
-      {
-        dispose: () =>
-          Promise.resolve(this.#starting)
-            .catch(() => undefined)
-            .then(onClosed),
-      },
+      { dispose: close },
     );
     panel.on({
       ready: offer,
-      approve: (approval) => this.#once(() => this.#start(approval, approval.commands)),
-      retune: ({ choices }) => this.#once(() => this.#retune(choices)),
+      propose: ({ requestId, ...shown }) => this.#propose(requestId, shown),
+      approve: ({ proposalId, commands }) => this.#approve(proposalId, commands),
       rehearse: async ({ requestId, ...shown }) => {
         this.#rehearsal.abort();
         const { signal } = (this.#rehearsal = new AbortController());
-        const launch = await this.#launchOf(shown, true);
-        panel.post({
-          type: "forecast",
-          requestId,
-          forecast: await forecast(await this.#runs(), launch, signal),
-        });
+        const request = await this.#requestOf(shown);
+        if (request)
+          panel.post({
+            type: "forecast",
+            requestId,
+            forecast: await forecast(await this.#project, request, signal),
+          });
       },
       stopRehearsal: () => this.#rehearsal.abort(),
       planAmend: async ({ requestId, ...shown }) => {
-        // The panel asks again when it has the new text.
-        if ((await this.#script.current()).revision !== shown.revision) return;
-        const plan = await (await this.#runs()).planAmend(amends!, await this.#launchOf(shown, false));
-        panel.post({ type: "amendPlan", requestId, plan });
+        const [project, request] = await Promise.all([this.#project, this.#requestOf(shown)]);
+        if (!request) return;
+        const { id, launch } = await propose(project, request);
+        withdraw(id);
+        panel.post({ type: "amendPlan", requestId, plan: await project.runs.planAmend(amends!, launch) });
       },
       runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, amends),
     });
   }
 
-  #runs() {
-    return this.services.runsOf(this.proposal.folder);
-  }
-
   async #sendOffer(): Promise<void> {
-    const { folder, name, rehearsal = false, amends } = this.proposal;
-    const [defaults, { check }, before] = await Promise.all([
-      this.services.defaultSettings(folder),
+    const { name, rehearsal = false } = this.subject;
+    const [project, { check }, amends] = await Promise.all([
+      this.#project,
       this.#script.current(),
       this.#predecessor,
     ]);
-    const args = Object.entries(this.proposal.args ?? before?.origin?.args ?? {});
+    const { args, settings } = await termsOf(project, { ...this.subject, amends }, check.header);
     const argTexts = Object.fromEntries(
-      args.map(([arg, value]) => [arg, argText(value, check.header?.args[arg]?.type)]),
+      Object.entries(args).map(([arg, value]) => [arg, argText(value, check.header?.args[arg]?.type)]),
     );
-    const given = Object.entries({ ...before?.settings, ...this.proposal.settings }).filter(
-      ([, value]) => value !== undefined,
-    );
-    const settings: RunSettings = { ...defaults, ...Object.fromEntries(given) };
-    settings.modelMap = { ...defaults.modelMap, ...settings.modelMap };
     this.panel.post({
       type: "offer",
       offer: { name, rehearsal, amends: amends !== undefined, choices: { settings, argTexts } },
@@ -113,55 +114,58 @@ export class Confirmation {
     this.panel.post({ type: "models", models: await this.services.models.list(), externalTools });
   }
 
-  /** Built from the very text that the panel showed. */
-  async #launchOf({ revision, choices }: Shown, rehearsal: boolean): Promise<Launch> {
-    requireTrust();
-    const { uri, name } = this.proposal;
-    const { fileName, source, check, revision: latest } = await this.#script.current();
-    if (latest !== revision)
-      throw new Refusal(
-        t("{0} changed just now, so nothing was started. Look it over and try again.", fileName),
-      );
-    const [problem] = choiceProblems(check, choices);
-    if (problem) throw new Refusal(problem.message);
-    const { runnable: script } = await this.services.compile({ source, lower: true });
-    if (!script) throw new Refusal(t("{0} has errors, so nothing was started.", fileName));
-    const scriptPath = uri.scheme === "file" ? uri.fsPath : (await this.#predecessor)?.origin?.scriptPath;
-    return {
-      name,
-      scriptPath,
-      script,
-      args: chosenArgs(script, choices).args,
-      settings: choices.settings,
-      rehearsal,
-    };
+  /** Built from the very text that the page shows. Undefined if that is out of date: the page then asks again. */
+  async #requestOf({ revision, choices }: Shown): Promise<RunRequest | undefined> {
+    const { uri, name, rehearsal } = this.subject;
+    const [{ source, revision: latest }, amends] = await Promise.all([
+      this.#script.current(),
+      this.#predecessor,
+    ]);
+    if (latest !== revision) return undefined;
+    if (this.#lowered?.revision !== revision)
+      this.#lowered = { revision, result: this.services.compile({ source, lower: true }) };
+    const { runnable: script } = await this.#lowered.result;
+    if (!script) return undefined;
+    // The form holds every limit, but the user has asked only for those that they changed.
+    const settings: Partial<RunSettings> = { ...choices.settings };
+    for (const limit of LIMITS) if (settings[limit] === amends?.settings[limit]) delete settings[limit];
+    const scriptPath = uri.scheme === "file" ? uri.fsPath : amends?.origin?.scriptPath;
+    return { name, scriptPath, script, args: chosenArgs(script, choices).args, settings, rehearsal, amends };
+  }
+
+  #replaceProposal(next: { revision?: number }) {
+    if (this.#proposed.id) withdraw(this.#proposed.id);
+    return (this.#proposed = next);
+  }
+
+  async #propose(requestId: number, shown: Shown): Promise<void> {
+    const slot = this.#replaceProposal({ revision: shown.revision });
+    const request = await this.#requestOf(shown);
+    if (!request) return;
+    const { id, effect } = await propose(await this.#project, request);
+    if (this.#proposed !== slot) return withdraw(id);
+    this.#proposed.id = id;
+    this.panel.post({ type: "proposal", requestId, proposal: { id, retunes: effect === "retune" } });
   }
 
   /** A second click starts nothing, unless the first was refused. The run's view then takes the panel's place. */
-  async #once(start: () => Promise<string | undefined>): Promise<void> {
+  async #approve(proposalId: string, commands: CommandChoices): Promise<void> {
     if (this.#starting) return;
-    const runId = await (this.#starting = start()).catch((error: unknown) => {
+    const runId = await (this.#starting = this.#start(proposalId, commands)).catch((error: unknown) => {
       this.#starting = undefined;
       throw error;
     });
-    if (runId !== undefined) await this.showRun(runId);
+    await this.showRun(runId);
     this.panel.view.dispose();
   }
 
-  async #start(shown: Shown, commands: CommandChoices): Promise<string | undefined> {
-    const { folder, rehearsal = false, amends } = this.proposal;
-    const launch = await this.#launchOf(shown, rehearsal);
-    // Closing the panel while the script was being lowered takes the approval back.
-    if (this.panel.closed) return undefined;
-    const predecessor = amends === undefined ? undefined : { runId: amends, commands };
-    return (await this.services.launch(folder, launch, predecessor)).runId;
-  }
-
-  async #retune({ settings: { concurrency, maxRequests, maxTokens, maxCost } }: Choices): Promise<string> {
-    const runId = this.proposal.amends!;
-    await (
-      await this.#runs()
-    ).control(runId, { kind: "retune", settings: { concurrency, maxRequests, maxTokens, maxCost } });
-    return runId;
+  async #start(proposalId: string, commands: CommandChoices): Promise<string> {
+    // The user would expect the file as it is now, which they have not been shown.
+    const { fileName, revision } = await this.#script.current();
+    if (revision !== this.#proposed.revision)
+      throw new Refusal(
+        t("{0} changed just now, so nothing was started. Look it over and try again.", fileName),
+      );
+    return (await start(proposalId, commands)).runId;
   }
 }

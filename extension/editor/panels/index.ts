@@ -3,12 +3,12 @@ import * as vscode from "vscode";
 import { scriptName } from "../../app/scripts/drafts";
 import type { PanelPage } from "../../protocol/panels/messages";
 import type { EditorServices, LocatedRun } from "../services";
-import { Confirmation, type Proposal } from "./confirmation";
+import { Confirmation, type ConfirmSubject } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
-type ConfirmRequest = Omit<Proposal, "name"> & { name?: string };
+type ConfirmRequest = Omit<ConfirmSubject, "name"> & { name?: string };
 
 /** Each method resolves once its panel is open. */
 export interface Panels extends vscode.Disposable {
@@ -19,7 +19,7 @@ export interface Panels extends vscode.Disposable {
 
 /** What each kind of panel is about, as plain data that outlives a reload. */
 interface Subjects {
-  confirm: Omit<Proposal, "uri" | "folder" | "onClosed"> & { uri: string; folder: string };
+  confirm: Omit<ConfirmSubject, "uri" | "folder" | "onClosed"> & { uri: string; folder: string };
   preview: { uri: string };
   run: { runId: string };
 }
@@ -40,15 +40,15 @@ export function createPanels(services: EditorServices): Panels {
   }
 
   const serve = {
-    confirm(view: vscode.WebviewPanel, subject: Subjects["confirm"], onClosed?: Proposal["onClosed"]) {
+    confirm(view: vscode.WebviewPanel, subject: Subjects["confirm"], onClosed?: ConfirmSubject["onClosed"]) {
       const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(subject.folder));
       if (!folder) return void view.dispose();
       const panel = attach(view, "confirm", subject);
       // An older panel for the same file would hold other args, and could be approved by mistake.
       confirmations.get(subject.uri)?.view.dispose();
       track(confirmations, subject.uri, panel, panel);
-      const proposal = { ...subject, uri: vscode.Uri.parse(subject.uri), folder, onClosed };
-      new Confirmation(services, panel, proposal, (runId) =>
+      const confirming = { ...subject, uri: vscode.Uri.parse(subject.uri), folder, onClosed };
+      new Confirmation(services, panel, confirming, (runId) =>
         showRun(runId, undefined, panel.closed ? undefined : view.viewColumn),
       );
     },

@@ -1,13 +1,15 @@
-import * as vscode from "vscode";
-import { leftOverPaths, type RunState } from "../../protocol/state/runState";
+import { t } from "@vscode/l10n";
+import type { RunState } from "../../protocol/state/runState";
 import type { Budget } from "../../protocol/settings";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { plural, budgetWords } from "../../wording/words";
 import { byHand } from "../ui/byHand";
-import { raisedBudget } from "../commands/budget";
+import { raisedBudget } from "../../app/budget";
+import { leftOversToOffer, needsBudget, latestArtifacts } from "../../protocol/state/selectors";
 import { type Actions, command, notify } from "../ui/notify";
-import { oneLine } from "../ui/plainText";
-import { artifactTitle, causeWords, elapsedWords, latestArtifacts, runTitle } from "../ui/words";
+import { oneLine } from "../../wording/text";
+import { runTitle } from "../../wording/runs";
+import { artifactTitle, causeWords, elapsedWords } from "../ui/words";
 
 function completedWords({ inherited }: RunState, summary: RunSummary): string {
   const { failed, total } = summary.asks;
@@ -15,43 +17,31 @@ function completedWords({ inherited }: RunState, summary: RunSummary): string {
   const reused = inherited?.reusedAsks && plural(inherited.reusedAsks, "ask");
   if (failed > 0) {
     return reused
-      ? vscode.l10n.t(
-          "{0} completed in {1}, reusing {2}, but {3} of {4} failed.",
-          title,
-          time,
-          reused,
-          failed,
-          asks,
-        )
-      : vscode.l10n.t("{0} completed in {1}, but {2} of {3} failed.", title, time, failed, asks);
+      ? t("{0} completed in {1}, reusing {2}, but {3} of {4} failed.", title, time, reused, failed, asks)
+      : t("{0} completed in {1}, but {2} of {3} failed.", title, time, failed, asks);
   }
   return reused
-    ? vscode.l10n.t("{0} completed in {1}, reusing {2}.", title, time, reused)
-    : vscode.l10n.t("{0} completed in {1}.", title, time);
+    ? t("{0} completed in {1}, reusing {2}.", title, time, reused)
+    : t("{0} completed in {1}.", title, time);
 }
 
 function announceCompleted(state: RunState, summary: RunSummary, show: Actions): void {
   const { runId, asks } = summary;
   const [artifact] = latestArtifacts(state);
-  const left = leftOverPaths(state).length;
+  const left = leftOversToOffer(state).length;
   const sentences = [
     completedWords(state, summary),
-    artifact && vscode.l10n.t("It published {0}.", artifactTitle(artifact)),
+    artifact && t("It published {0}.", artifactTitle(artifact)),
     left > 0 &&
-      vscode.l10n.t(
-        "An earlier run's edits to {0} are still there; this run's card can undo them.",
-        plural(left, "file"),
-      ),
+      t("An earlier run's edits to {0} are still there; the sidebar can undo them.", plural(left, "file")),
   ];
   notify(asks.failed > 0 ? "Warning" : "Information", sentences.filter(Boolean).join(" "), {
     ...(artifact && {
-      [vscode.l10n.t("Open Artifact")]: command("dwf.openArtifact", runId, artifact.artifactId),
+      [t("Open Artifact")]: command("dwf.openArtifact", runId, artifact.artifactId),
     }),
     // A notification has room for three buttons.
-    ...(state.changes.length > 0
-      ? { [vscode.l10n.t("Review Changes")]: command("dwf.reviewChanges", runId) }
-      : show),
-    [vscode.l10n.t("Take to Chat")]: command("dwf.discussRun", runId),
+    ...(state.changes.length > 0 ? { [t("Review Changes")]: command("dwf.reviewChanges", runId) } : show),
+    [t("Take to Chat")]: command("dwf.discussRun", runId),
   });
 }
 
@@ -61,34 +51,34 @@ export function announceSettled(state: RunState, resume: (budget?: Budget) => un
   const { runId, error, reason } = state;
   const title = runTitle(summary);
   const cause = oneLine(causeWords(state), 600);
-  const show = { [vscode.l10n.t("Show Run")]: command("dwf.showRun", runId) };
+  const show = { [t("Show Run")]: command("dwf.showRun", runId) };
   if (state.status === "completed") announceCompleted(state, summary, show);
   else if (state.status === "errored") {
     const line = error?.line;
     const message = line
-      ? vscode.l10n.t("{0} failed at line {1}: {2}", title, line, cause)
-      : vscode.l10n.t("{0} failed: {1}", title, cause);
+      ? t("{0} failed at line {1}: {2}", title, line, cause)
+      : t("{0} failed: {1}", title, cause);
     notify("Error", message, {
-      ...(line && { [vscode.l10n.t("Show Line")]: command("dwf.openScript", runId, line) }),
+      ...(line && { [t("Show Line")]: command("dwf.openScript", runId, line) }),
       ...show,
-      [vscode.l10n.t("Take to Chat")]: command("dwf.discussRun", runId),
+      [t("Take to Chat")]: command("dwf.discussRun", runId),
     });
-  } else if (reason === "budget" && summary.rehearsal) {
-    notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), show);
+  } else if (reason === "budget" && !needsBudget(summary)) {
+    notify("Warning", t("{0} stopped: {1}", title, cause), show);
   } else if (reason === "budget") {
     notify(
       "Warning",
-      vscode.l10n.t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
+      t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
       {
         ...show,
-        [vscode.l10n.t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
+        [t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
       },
     );
   } else if (reason === "provider") {
-    notify("Warning", vscode.l10n.t("{0} stopped: {1}", title, cause), {
+    notify("Warning", t("{0} stopped: {1}", title, cause), {
       ...show,
-      [vscode.l10n.t("Resume")]: () => resume(),
-      [vscode.l10n.t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
+      [t("Resume")]: () => resume(),
+      [t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
     });
   }
 }
@@ -96,14 +86,14 @@ export function announceSettled(state: RunState, resume: (budget?: Budget) => un
 export function announceStall(state: RunState, silentMs: number): void {
   notify(
     "Warning",
-    vscode.l10n.t(
+    t(
       "{0} has made no progress for {1}.",
       runTitle(summarise(state)),
       plural(Math.round(silentMs / 60_000), "minute"),
     ),
     {
-      [vscode.l10n.t("Show Run")]: command("dwf.showRun", state.runId),
-      [vscode.l10n.t("Stop")]: command("dwf.stopRun", state.runId),
+      [t("Show Run")]: command("dwf.showRun", state.runId),
+      [t("Stop")]: command("dwf.stopRun", state.runId),
     },
   );
 }

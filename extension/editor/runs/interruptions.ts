@@ -1,10 +1,11 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { canResume } from "../../protocol/state/selectors";
 import { plural } from "../../wording/words";
 import { byHand } from "../ui/byHand";
 import { command, notify } from "../ui/notify";
 import type { RunDirectory } from "./runDirectory";
-import { runTitle } from "../ui/words";
+import { runTitle } from "../../wording/runs";
 
 const OFFERED = "offeredResumes";
 
@@ -15,8 +16,11 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
     const fresh = directory.all
       .map(({ summary }) => summary)
       .filter(
-        ({ runId, reason, rehearsal, damage, updatedAt }) =>
-          reason === "interrupted" && !rehearsal && !damage && offered[runId] !== updatedAt,
+        (run) =>
+          canResume(run) &&
+          run.reason === "interrupted" &&
+          !run.rehearsal &&
+          offered[run.runId] !== run.updatedAt,
       );
     const [first] = fresh;
     if (!first) return;

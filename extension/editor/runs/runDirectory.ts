@@ -1,14 +1,12 @@
-import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
-import { Refusal } from "../../protocol/errors";
+import { findRun } from "../../app/folders";
 import type { RunSummary } from "../../protocol/state/summary";
-import type { Runs, RunsHost } from "../../runs/api";
-import type { LocatedRun } from "../services";
+import type { EditorProject, LocatedRun } from "../services";
 
 /** The runs of every folder of the workspace, whichever process owns them. */
 export class RunDirectory {
-  readonly #opened = new Map<string, Promise<Runs>>();
+  readonly #opened = new Map<string, Promise<EditorProject>>();
   readonly #listed = new Map<string, LocatedRun[]>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
@@ -16,7 +14,7 @@ export class RunDirectory {
   #byId = new Map<string, LocatedRun>();
 
   constructor(
-    private readonly host: Omit<RunsHost, "workspace">,
+    private readonly openProject: (folder: vscode.WorkspaceFolder) => Promise<EditorProject>,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -32,15 +30,18 @@ export class RunDirectory {
   /** Reads afresh, since the list that is watched trails a run that has just started or stopped. */
   async find(runId: string): Promise<LocatedRun> {
     const known = this.get(runId);
-    for (const folder of known ? [known.folder] : (vscode.workspace.workspaceFolders ?? [])) {
-      const runs = await this.runsOf(folder);
-      const summary = await runs.summaryOf(runId);
-      if (summary) return { folder, runs, summary };
-    }
-    throw new Refusal(t("This workspace has no run {0}. It may have been deleted.", runId));
+    return findRun(known ? [known] : await this.projects(), runId);
   }
 
-  runsOf(folder: vscode.WorkspaceFolder): Promise<Runs> {
+  projects(): Promise<EditorProject[]> {
+    // A folder that cannot be opened was logged when it was added, and must not hide the others.
+    const opening = (vscode.workspace.workspaceFolders ?? []).map((folder) =>
+      this.projectOf(folder).catch(() => []),
+    );
+    return Promise.all(opening).then((projects) => projects.flat());
+  }
+
+  projectOf(folder: vscode.WorkspaceFolder): Promise<EditorProject> {
     const key = folder.uri.toString();
     const opened = this.#opened.get(key) ?? this.#open(folder);
     this.#opened.set(key, opened);
@@ -50,7 +51,7 @@ export class RunDirectory {
   /** Follows the workspace's folders from now on. */
   follow(): vscode.Disposable {
     const open = (folder: vscode.WorkspaceFolder) =>
-      void this.runsOf(folder).catch((error) =>
+      void this.projectOf(folder).catch((error) =>
         this.log.error(`Cannot list the runs of ${folder.name}: ${messageOf(error)}`),
       );
     setImmediate(() => vscode.workspace.workspaceFolders?.forEach(open));
@@ -65,19 +66,18 @@ export class RunDirectory {
     await Promise.all([...this.#opened.keys()].map((key) => this.#close(key)));
   }
 
-  async #open(folder: vscode.WorkspaceFolder): Promise<Runs> {
-    const { openRuns } = await import("../../runs/runs");
-    const runs = openRuns({ ...this.host, workspace: folder.uri.fsPath });
-    runs.watchList((summaries: RunSummary[]) => {
+  async #open(folder: vscode.WorkspaceFolder): Promise<EditorProject> {
+    const project = await this.openProject(folder);
+    project.runs.watchList((summaries: RunSummary[]) => {
       const key = folder.uri.toString();
       if (!this.#opened.has(key)) return;
       this.#listed.set(
         key,
-        summaries.map((summary) => ({ folder, runs, summary })),
+        summaries.map((summary) => ({ ...project, summary })),
       );
       this.#publish();
     });
-    return runs;
+    return project;
   }
 
   async #close(key: string): Promise<void> {
@@ -85,7 +85,7 @@ export class RunDirectory {
     this.#opened.delete(key);
     this.#listed.delete(key);
     this.#publish();
-    await opened?.then((runs) => runs.close()).catch((error) => this.log.error(messageOf(error)));
+    await opened?.then(({ runs }) => runs.close()).catch((error) => this.log.error(messageOf(error)));
   }
 
   #publish(): void {

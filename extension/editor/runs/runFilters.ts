@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { canAmend, canResume } from "../../protocol/state/selectors";
 import type { RunSummary } from "../../protocol/state/summary";
 
 /** Which runs a command is for: `none` is what to say if there is no such run. */
@@ -11,25 +12,18 @@ const filter = (fits: RunFilter["fits"], none: string): RunFilter => ({ fits, no
 const isRunning = ({ status }: RunSummary) => status === "running";
 const needsYou = (run: RunSummary) => run.needsYou > 0;
 
-export function isResumable({ status, reason, damage }: RunSummary): boolean {
-  return status === "stopped" && reason !== "superseded" && !damage;
-}
-
 export const ANY = filter(() => true, t("This workspace has no runs yet."));
 export const RUNNING = filter(isRunning, t("No workflow is running."));
 export const SETTLED = filter((run) => !isRunning(run), t("No run has ended yet."));
-export const RESUMABLE = filter(isResumable, t("There is no stopped run to resume."));
+export const RESUMABLE = filter(canResume, t("There is no stopped run to resume."));
 export const WAITING = filter(needsYou, t("No run is waiting for you."));
 export const AT_A_HOLE = filter(needsYou, t("No run is waiting at a hole."));
 export const UNFINISHED = filter(
-  (run) => isRunning(run) || isResumable(run),
+  (run) => isRunning(run) || canResume(run),
   t("No run is working or can be resumed."),
 );
 export const WITH_FAILURES = filter(
   (run) => !isRunning(run) && run.asks.failed > 0,
   t("No run has ended with failed asks."),
 );
-export const AMENDABLE = filter(
-  ({ rehearsal, damage }) => !rehearsal && !damage,
-  t("This workspace has no run to amend."),
-);
+export const AMENDABLE = filter(canAmend, t("This workspace has no run to amend."));

@@ -22,5 +22,5 @@ export async function scriptAsItRan(run: LocatedRun, { runId, origin }: RunState
   const file = scriptFileOf(run);
   if (file && origin && showsSource(await vscode.workspace.openTextDocument(file), origin.script.source))
     return file;
-  return runFileUri(runId, `${run.summary.name}.dwf.ts`, { kind: "script", hash: run.summary.scriptHash });
+  return runFileUri(runId, `${run.summary.name}.dwf.ts`, { kind: "script", hash: origin?.scriptHash });
 }

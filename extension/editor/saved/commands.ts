@@ -4,21 +4,22 @@ import * as vscode from "vscode";
 import { scriptName } from "../../app/scripts/drafts";
 import { Refusal } from "../../protocol/errors";
 import type { SavedWorkflow } from "../../app/saved/library";
-import type { ChatParts } from "../chat/parts";
-import { stateOf } from "../chat/workspace";
+import { allSaved, stateOf } from "../../app/folders";
+import type { Panels } from "../panels";
 import { confirmScript } from "../commands/scripts";
 import { pickScript } from "../commands/targets";
 import { command, confirm, GuidedRefusal, notify } from "../ui/notify";
-import { oneLine, withoutIcons } from "../ui/plainText";
+import { oneLine } from "../../wording/text";
+import { withoutIcons } from "../ui/plainText";
 import type { EditorServices } from "../services";
 import { folderFor, requireFolders } from "../workspaceGuards";
-import { askWhereToSave, saveWorkflow } from "./save";
-import { allSaved, placeOf } from "./savedTree";
+import { askWhereToSave, saveAndList } from "./save";
+import { placeOf } from "./savedTree";
 
 /** The workflow of a row, or of a name such as a keybinding gives, or else the user's choice. */
 async function pickSaved(services: EditorServices, target: unknown): Promise<SavedWorkflow | undefined> {
   requireFolders();
-  const saved = await allSaved(services);
+  const saved = await allSaved(await services.projects());
   const rowPath = (target as Partial<SavedWorkflow> | undefined)?.path;
   const named = saved.find(({ name, path }) => name === target || path === rowPath);
   if (named) return named;
@@ -38,7 +39,7 @@ async function pickSaved(services: EditorServices, target: unknown): Promise<Sav
 }
 
 /** The confirmation panel has the form for its args. */
-export async function runSaved({ services, panels }: ChatParts, target: unknown): Promise<void> {
+export async function runSaved(services: EditorServices, panels: Panels, target: unknown): Promise<void> {
   const workflow = await pickSaved(services, target);
   if (!workflow) return;
   const uri = vscode.Uri.file(workflow.path);
@@ -69,17 +70,18 @@ async function subjectOf(services: EditorServices, target: unknown) {
   };
 }
 
-export async function saveFromEditor({ services }: ChatParts, target: unknown): Promise<void> {
+export async function saveFromEditor(services: EditorServices, target: unknown): Promise<void> {
   const subject = await subjectOf(services, target);
   const place = subject && (await askWhereToSave(subject.label));
-  const saved = place && (await saveWorkflow(services, { ...subject, ...place }));
+  const saved =
+    place && (await saveAndList(await services.projectOf(subject.folder), { ...subject, ...place }));
   if (saved)
     notify("Information", t("Saved as {0}.", saved.name), {
       [t("Open")]: command("vscode.open", vscode.Uri.file(saved.path)),
     });
 }
 
-export async function deleteSaved({ services }: ChatParts, target: unknown): Promise<void> {
+export async function deleteSaved(services: EditorServices, target: unknown): Promise<void> {
   const workflow = await pickSaved(services, target);
   if (!workflow) return;
   const { name, path } = workflow;

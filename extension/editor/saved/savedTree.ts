@@ -2,21 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { argsSignature } from "../../app/scripts/scriptFacts";
-import { groupBy } from "../../base/groupBy";
-import { listSaved, savedFolder, type SavedWorkflow } from "../../app/saved/library";
-import { oneLine } from "../ui/plainText";
+import { allSaved } from "../../app/folders";
+import { savedFolder, type SavedWorkflow } from "../../app/saved/library";
+import { oneLine } from "../../wording/text";
 import type { EditorServices } from "../services";
 import { icon, ICONS } from "../tree/row";
 import { joined } from "../ui/words";
-
-/** Of every folder of the workspace, with each global one once. It is hidden only if every folder hides it. */
-export async function allSaved({ compile }: EditorServices): Promise<SavedWorkflow[]> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const lists = await Promise.all(folders.map(({ uri }) => listSaved(uri.fsPath, compile)));
-  return [...groupBy(lists.flat(), ({ path }) => path).values()]
-    .map((same) => same.find(({ hidden }) => !hidden) ?? same[0]!)
-    .sort((a, b) => Number(a.scope === "global") - Number(b.scope === "global"));
-}
 
 export function placeOf({ scope, path, hidden }: SavedWorkflow): string | undefined {
   if (scope === "global") return hidden ? t("global, hidden by the project's") : t("global");
@@ -41,14 +32,14 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
     if (!this.#listed) return;
     const [before, after] = await Promise.allSettled([
       this.#listed,
-      (this.#listed = allSaved(this.services)),
+      (this.#listed = this.services.projects().then(allSaved)),
     ]);
     if (!isDeepStrictEqual(before, after)) this.#changed.fire();
   };
 
   getChildren(): Promise<SavedWorkflow[]> {
     if (!this.#listed) this.#watch();
-    return (this.#listed ??= allSaved(this.services));
+    return (this.#listed ??= this.services.projects().then(allSaved));
   }
 
   getTreeItem(workflow: SavedWorkflow): vscode.TreeItem {

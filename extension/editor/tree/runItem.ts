@@ -2,10 +2,11 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatUsage, waitWords } from "../../wording/words";
-import { oneLine } from "../ui/plainText";
-import { isResumable } from "../runs/runFilters";
+import { oneLine } from "../../wording/text";
+import { canResume, needsBudget } from "../../protocol/state/selectors";
 import type { LocatedRun } from "../services";
-import { elapsedWords, headline, joined, runTitle } from "../ui/words";
+import { runTitle } from "../../wording/runs";
+import { elapsedWords, headline, joined } from "../ui/words";
 import { ICONS } from "./row";
 
 function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIcon {
@@ -22,11 +23,11 @@ function tagsOf(summary: RunSummary): (string | false)[] {
     "run",
     "settled",
     summary.asks.failed > 0 && "failures",
-    isResumable(summary) && (summary.reason === "budget" ? "overBudget" : "resumable"),
+    canResume(summary) && (needsBudget(summary) ? "overBudget" : "resumable"),
   ];
 }
 
-export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {
+export function runItemOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {
   const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
   const description = joined(
@@ -49,7 +50,7 @@ export function cardOf({ summary, folder }: LocatedRun, unfolded: boolean): vsco
   };
 }
 
-export async function cardTooltip({ summary, runs, folder }: LocatedRun): Promise<string> {
+export async function runTooltip({ summary, runs, folder }: LocatedRun): Promise<string> {
   return [
     runTitle(summary),
     summary.damage ? oneLine(summary.damage, 600) : headline(summary),

@@ -1,22 +1,27 @@
 import path from "node:path";
-import * as vscode from "vscode";
+import { t } from "@vscode/l10n";
 import { ARTIFACT_ICONS } from "../../wording/artifactIcons";
-import { openHoles } from "../../app/fill";
-import { leftOverPaths, type RunState } from "../../protocol/state/runState";
+import {
+  leftOversToOffer,
+  type NetChange,
+  netChanges,
+  openHoles,
+  latestArtifacts,
+  idOf,
+  needsOf,
+} from "../../protocol/state/selectors";
+import type { RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatUsage, plural, waitWords, budgetWords } from "../../wording/words";
-import type { FileChange } from "../../protocol/world";
-import { netChanges } from "../commands/changes";
-import { idOf, needsOf } from "../needsYou/prompts";
-import { oneLine } from "../ui/plainText";
-import { artifactTitle, causeWords, elapsedWords, joined, latestArtifacts, needWords } from "../ui/words";
+import { oneLine } from "../../wording/text";
+import { artifactTitle, causeWords, elapsedWords, joined, needWords } from "../ui/words";
 import { icon, ICONS, paged, type Row } from "./row";
 import { phaseRows } from "./stepRows";
 
 const CHANGE_WORDS = {
-  added: vscode.l10n.t("added"),
-  removed: vscode.l10n.t("removed"),
-  modified: vscode.l10n.t("modified"),
+  added: t("added"),
+  removed: t("removed"),
+  modified: t("modified"),
 };
 
 export function problemRow(runId: string, message: string): Row {
@@ -51,7 +56,7 @@ function holeRows(state: RunState): Row[] {
     runId: state.runId,
     subject: holeId,
     label: oneLine(name),
-    description: vscode.l10n.t("needs its code"),
+    description: t("needs its code"),
     icon: ICONS.needsYou,
     tags: ["hole"],
     command: "dwf.fillHole",
@@ -65,7 +70,7 @@ function artifactRows(state: RunState): Row[] {
     subject: artifact.artifactId,
     label: artifactTitle(artifact),
     description: joined(
-      artifact.version > 1 && vscode.l10n.t("version {0}", artifact.version),
+      artifact.version > 1 && t("version {0}", artifact.version),
       artifact.bytes === undefined ? artifact.kind : formatBytes(artifact.bytes),
     ),
     icon: icon(ARTIFACT_ICONS[artifact.kind]),
@@ -78,8 +83,7 @@ function changeRows(state: RunState, leftOver?: string[]): Row[] {
   const changes = netChanges(state, leftOver);
   if (changes.length === 0) return [];
   const row = { key: leftOver ? "leftOver" : "changes", runId: state.runId, subject: leftOver };
-  const rowOf = ({ path: file, before, after }: FileChange): Row => {
-    const how = before === null ? "added" : after === null ? "removed" : "modified";
+  const rowOf = ({ path: file, how }: NetChange): Row => {
     const folder = path.dirname(file);
     return {
       key: `change:${file}`,
@@ -96,7 +100,7 @@ function changeRows(state: RunState, leftOver?: string[]): Row[] {
     {
       ...row,
       label: plural(changes.length, "changed file"),
-      description: leftOver && vscode.l10n.t("left by an earlier run"),
+      description: leftOver && t("left by an earlier run"),
       icon: icon("diff"),
       tags: ["changes", state.status !== "running" && "undoable"],
       children,
@@ -110,23 +114,23 @@ function reuseRows({ runId, inherited }: RunState): Row[] {
     {
       key: "reuse",
       runId,
-      label: vscode.l10n.t("{0} reused", plural(inherited.reusedAsks, "ask")),
-      description: vscode.l10n.t("saved {0}", formatUsage(inherited.saved)),
+      label: t("{0} reused", plural(inherited.reusedAsks, "ask")),
+      description: t("saved {0}", formatUsage(inherited.saved)),
       icon: icon("history", "descriptionForeground"),
     },
   ];
 }
 
-/** A sidebar is too narrow for the whole card, so time and spend get a line of their own. */
+/** A sidebar is too narrow for all of a run's facts, so time and spend get a line of their own. */
 function spendRow(state: RunState, summary: RunSummary, bytes: number | undefined): Row {
   const label = joined(elapsedWords(summary), summary.usage.requests > 0 && formatUsage(summary.usage));
-  const description = bytes === undefined ? undefined : vscode.l10n.t("{0} on disk", formatBytes(bytes));
+  const description = bytes === undefined ? undefined : t("{0} on disk", formatBytes(bytes));
   return {
     key: "spend",
     runId: state.runId,
     label,
     description,
-    tooltip: vscode.l10n.t("{0}\nBudget: {1}", joined(label, description), budgetWords(state.settings)),
+    tooltip: t("{0}\nBudget: {1}", joined(label, description), budgetWords(state.settings)),
     icon: icon("pulse", "descriptionForeground"),
   };
 }
@@ -149,7 +153,7 @@ export function runRows(state: RunState, summary: RunSummary, bytes?: number): R
     ...phaseRows(state),
     ...artifactRows(state),
     ...changeRows(state),
-    ...(state.status === "running" ? [] : changeRows(state, leftOverPaths(state))),
+    ...changeRows(state, leftOversToOffer(state)),
     ...reuseRows(state),
     spendRow(state, summary, bytes),
   ];

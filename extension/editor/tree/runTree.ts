@@ -9,21 +9,21 @@ import type { RunDirectory } from "../runs/runDirectory";
 import type { RunStates } from "../runs/runStates";
 import type { LocatedRun } from "../services";
 import { throttle } from "../ui/throttle";
-import { cardOf, cardTooltip } from "./runItem";
+import { runItemOf, runTooltip } from "./runItem";
 import { icon, type Row, treeItemOf } from "./row";
 import { problemRow, runRows } from "./runRows";
 
-/** The editor forgets a card's rows while it refreshes them, and a click then is lost. So refresh sparingly. */
+/** The editor forgets an entry's rows while it refreshes them, and a click then is lost. So refresh sparingly. */
 const REFRESH_MS = 500;
 const CLOCK_MS = 5000;
-/** Each card is sent to the window again whenever a run starts, so ended runs come this many at a time. */
+/** Each entry is sent to the window again whenever a run starts, so ended runs come this many at a time. */
 const PAGE = 50;
 const SHOW_OLDER = "dwf.showOlderRuns";
 /** The editor also finds a row by its id, so ids that could be guessed would let a caller pass for a click. */
 const ID_PREFIX = randomUUID();
 
-/** The editor tells elements apart by identity, so a run keeps one card while its summary changes. */
-interface Card {
+/** The editor tells elements apart by identity, so a run keeps one entry while its summary changes. */
+interface RunEntry {
   runId: string;
   run: LocatedRun;
   /** From its start until another run starts after its end. */
@@ -32,16 +32,16 @@ interface Card {
   folds: number;
 }
 
-type Element = Card | Row;
+type Element = RunEntry | Row;
 
 export class RunTree implements vscode.TreeDataProvider<Element> {
   readonly #changed = new vscode.EventEmitter<Element[] | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
   readonly view: vscode.TreeView<Element>;
   readonly #refresh = throttle(REFRESH_MS, () => this.#flush());
-  readonly #stale = new Set<Card>();
+  readonly #stale = new Set<RunEntry>();
   readonly #subscriptions: vscode.Disposable;
-  #cards = new Map<string, Card>();
+  #entries = new Map<string, RunEntry>();
   #listIsStale = false;
   #listed = false;
   #limit = PAGE;
@@ -63,7 +63,7 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
         this.#limit += PAGE;
         this.#relist();
       }),
-      states.onDidChange(({ runId }) => this.#touch(this.#cards.get(runId))),
+      states.onDidChange(({ runId }) => this.#touch(this.#entries.get(runId))),
       { dispose: () => clearInterval(clock) },
     );
   }
@@ -71,18 +71,18 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   getTreeItem(element: Element): vscode.TreeItem {
     const item =
       "run" in element
-        ? { ...cardOf(element.run, element.unfolded), id: `${element.runId}:${element.folds}` }
+        ? { ...runItemOf(element.run, element.unfolded), id: `${element.runId}:${element.folds}` }
         : treeItemOf(element);
     byHand(element);
     return { ...item, id: `${ID_PREFIX}/${item.id}` };
   }
 
   async resolveTreeItem(item: vscode.TreeItem, element: Element): Promise<vscode.TreeItem> {
-    return "run" in element ? { ...item, tooltip: await cardTooltip(element.run) } : item;
+    return "run" in element ? { ...item, tooltip: await runTooltip(element.run) } : item;
   }
 
   async getChildren(element?: Element): Promise<Element[]> {
-    if (!element) return [...this.#cards.values(), ...this.#olderRow()];
+    if (!element) return [...this.#entries.values(), ...this.#olderRow()];
     if (!("run" in element)) return element.children?.() ?? [];
     const { runId, run } = element;
     if (run.summary.damage) return [problemRow(runId, run.summary.damage)];
@@ -102,7 +102,7 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   }
 
   #olderRow(): Row[] {
-    const older = this.directory.all.length - this.#cards.size;
+    const older = this.directory.all.length - this.#entries.size;
     if (older === 0) return [];
     const label = t("Show older runs");
     const description = t("{0} more", formatCount(older));
@@ -111,20 +111,20 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
 
   #relist(): void {
     const { all } = this.directory;
-    const before = this.#cards;
+    const before = this.#entries;
     const isNew = ({ summary }: LocatedRun) => summary.startedAt > this.#newestAt;
     const hasNewRun = all.some(isNew);
-    this.#cards = new Map();
+    this.#entries = new Map();
     for (const run of all.filter(({ summary }, at) => at < this.#limit || summary.status === "running")) {
       const { runId, status } = run.summary;
-      const card = before.get(runId) ?? { runId, run, unfolded: false, folds: 0 };
-      const unfolded = status === "running" || (hasNewRun ? isNew(run) : card.unfolded);
-      if (unfolded !== card.unfolded) card.folds++;
-      this.#listIsStale ||= unfolded !== card.unfolded || !before.has(runId);
-      if (!isDeepStrictEqual(card.run.summary, run.summary)) this.#stale.add(card);
-      this.#cards.set(runId, Object.assign(card, { run, unfolded }));
+      const entry = before.get(runId) ?? { runId, run, unfolded: false, folds: 0 };
+      const unfolded = status === "running" || (hasNewRun ? isNew(run) : entry.unfolded);
+      if (unfolded !== entry.unfolded) entry.folds++;
+      this.#listIsStale ||= unfolded !== entry.unfolded || !before.has(runId);
+      if (!isDeepStrictEqual(entry.run.summary, run.summary)) this.#stale.add(entry);
+      this.#entries.set(runId, Object.assign(entry, { run, unfolded }));
     }
-    this.#listIsStale ||= before.size !== this.#cards.size || all.length !== this.#total;
+    this.#listIsStale ||= before.size !== this.#entries.size || all.length !== this.#total;
     this.#total = all.length;
     this.#newestAt = Math.max(this.#newestAt, all[0]?.summary.startedAt ?? 0);
     this.#refresh.request();
@@ -133,12 +133,13 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   /** Keeps the elapsed time moving. */
   #tick(): void {
     if (!this.view.visible) return;
-    for (const card of this.#cards.values()) if (card.run.summary.status === "running") this.#touch(card);
+    for (const entry of this.#entries.values())
+      if (entry.run.summary.status === "running") this.#touch(entry);
   }
 
-  #touch(card: Card | undefined): void {
-    if (!card) return;
-    this.#stale.add(card);
+  #touch(entry: RunEntry | undefined): void {
+    if (!entry) return;
+    this.#stale.add(entry);
     this.#refresh.request();
   }
 

@@ -1,8 +1,9 @@
 import { t } from "@vscode/l10n";
 import type { StepState, RunState } from "../../protocol/state/runState";
-import { describeCall, formatUsage, plural } from "../../wording/words";
-import { oneLine } from "../ui/plainText";
+import { formatUsage, plural } from "../../wording/words";
+import { oneLine } from "../../wording/text";
 import { joined, progressWords } from "../ui/words";
+import { stepTitle } from "../../wording/runs";
 import { ICONS, paged, type Row } from "./row";
 
 const STATUS_WORDS = {
@@ -19,21 +20,11 @@ function statusOf({ status, waitingFor, reused }: StepState): string {
   return waitingFor === "provider" ? t("waiting for provider") : t("needs you");
 }
 
-/** An unnamed subagent's ask is known by its instructions. */
-function titleOf({ subagents }: RunState, { input, nodeId }: StepState): [label: string, task?: string] {
-  if (input.kind === "world") return [oneLine(describeCall(input.call))];
-  if (input.kind === "hole") return [oneLine(input.name)];
-  if (input.kind === "question") return [oneLine(input.question)];
-  if (input.kind !== "ask") return [nodeId];
-  const name = subagents[input.actorId]?.name;
-  const task = oneLine(input.instructions, 80);
-  return name ? [oneLine(name, 60), task] : [task || nodeId];
-}
-
 function stepRow(state: RunState, step: StepState): Row {
   const { nodeId, input, status, outcome, repairs, usage } = step;
   const isAsk = input.kind === "ask";
-  const [label, task] = titleOf(state, step);
+  const label = oneLine(stepTitle(step, state));
+  const task = isAsk && state.subagents[input.actorId]?.name && oneLine(input.instructions, 80);
   const error = outcome?.ok === false && outcome.error.message;
   const repaired = repairs > 0 && plural(repairs, "repair");
   const isActive = status === "running" || status === "waiting";

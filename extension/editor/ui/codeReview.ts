@@ -1,25 +1,14 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import type { CodeReview } from "../../app/person";
 import { LANGUAGE_ID } from "../../protocol/script";
 import { notify } from "./notify";
-import { oneLine } from "./plainText";
+import { oneLine } from "../../wording/text";
 
 const SCHEME = "dwf-review";
 const texts = new Map<string, string>();
 let provider: vscode.Disposable | undefined;
 let shown = 0;
-
-export interface Review {
-  title: string;
-  /** The label of the button that approves. */
-  action: string;
-  source: string;
-  /** With this, the code is shown as a change. */
-  before?: string;
-  /** Where the new code starts. */
-  line?: number;
-  commands: string[];
-}
 
 /** Read-only, so that what is approved is what was shown. */
 async function documentOf(name: string, text: string): Promise<vscode.Uri> {
@@ -43,7 +32,7 @@ function tabsOf(uri: vscode.Uri): vscode.Tab[] {
 
 /** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
 function askUntilDisposed(
-  { title, action, commands }: Review,
+  { title, action, commands }: CodeReview,
   show: () => Thenable<unknown>,
   decide: (approved: boolean) => void,
 ) {
@@ -69,8 +58,8 @@ function askUntilDisposed(
 }
 
 /** Shows code and asks whether it may run. Closing its tab declines. */
-export async function approveCode(review: Review, signal?: AbortSignal): Promise<boolean> {
-  const { title, source, before, line = 1 } = review;
+export async function approveCode(review: CodeReview, signal?: AbortSignal): Promise<boolean> {
+  const { title, source, addition: { before, line = 1 } = {} } = review;
   const proposed = await documentOf(t("Proposed code"), source);
   const current = before === undefined ? undefined : await documentOf(t("Current code"), before);
   let decide: (approved: boolean) => void = () => {};

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Declined } from "../../app/person";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { withoutLinks } from "./plainText";
@@ -35,6 +36,7 @@ export function notify(
 }
 
 export function showFailure(error: unknown): void {
+  if (error instanceof Declined) return;
   const actions = error instanceof GuidedRefusal ? error.actions : {};
   notify(error instanceof Refusal ? "Warning" : "Error", messageOf(error), actions);
 }

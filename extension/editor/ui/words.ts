@@ -1,16 +1,13 @@
 import { t } from "@vscode/l10n";
 import type { PermissionRequest, Question } from "../../protocol/agentEvents";
-import type { ArtifactVersion, StepId } from "../../protocol/events";
+import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
 import { budgetWords, formatDuration, plural, statusWords } from "../../wording/words";
-import { oneLine } from "./plainText";
+import { askerOf } from "../../wording/runs";
+import { firstOf, oneLine } from "../../wording/text";
 
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
-
-export function runTitle({ name, rehearsal }: RunSummary): string {
-  return rehearsal ? t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
-}
 
 export function progressWords({ total, done, failed }: RunSummary["asks"]): string {
   return joined(total > 0 && `${done}/${total}`, failed > 0 && t("{0} failed", failed));
@@ -38,12 +35,6 @@ export function causeWords({ error, reason, origin, settings }: RunState): strin
     : t("It reached its budget of {0}.", budgetWords(settings));
 }
 
-export function subagentOf(state: RunState, nodeId: StepId): string {
-  const input = state.steps[nodeId]?.input;
-  if (input && input.kind !== "ask") return t("The script");
-  return oneLine((input && state.subagents[input.actorId]?.name) || t("A subagent"), 60);
-}
-
 export const WANTS: Record<PermissionRequest["action"], string> = {
   command: t("wants to run a command"),
   outsideWorkspace: t("wants a path outside the workspace"),
@@ -52,23 +43,15 @@ export const WANTS: Record<PermissionRequest["action"], string> = {
 };
 
 export function needWords(state: RunState, need: Question | PermissionRequest): string {
-  const who = subagentOf(state, need.nodeId);
+  const who = askerOf(state, need.nodeId);
   return "question" in need ? t("{who} asks", { who }) : `${who} ${WANTS[need.action]}`;
 }
 
 export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
 
-/** The latest version of each artifact, the primary one first. */
-export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
-  const primaryId = artifacts.find(({ primary }) => primary)?.artifactId;
-  const latest = new Map(artifacts.map((artifact) => [artifact.artifactId, artifact]));
-  return [...latest.values()].sort(
-    (a, b) => Number(b.artifactId === primaryId) - Number(a.artifactId === primaryId),
-  );
-}
-
 /** The first few, so that a dialog's buttons stay on the screen. */
 export function someOf(texts: string[], separator: string, limit = 10): string {
-  const more = texts.length > limit ? [t("and {0} more", texts.length - limit)] : [];
-  return [...texts.slice(0, limit).map((text) => oneLine(text)), ...more].join(separator);
+  return firstOf(texts, limit)
+    .map((text) => oneLine(text))
+    .join(separator);
 }

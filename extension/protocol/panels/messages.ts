@@ -9,7 +9,7 @@ export type PanelPage = "confirm" | "preview" | "run";
 
 /** One reading of a script file. */
 export interface ShownScript {
-  /** Goes up with each change to the text. An approval names the revision that it saw. */
+  /** Goes up with each change to the text. A proposal is asked for by the revision on screen. */
   revision: number;
   fileName: string;
   source: string;
@@ -27,6 +27,13 @@ export interface Choices {
 export interface Shown {
   revision: number;
   choices: Choices;
+}
+
+/** The host's proposal for what is on screen. An approval names its id. */
+export interface ShownProposal {
+  id: string;
+  /** Approving changes only the limits of the running run. */
+  retunes: boolean;
 }
 
 export interface Offer {
@@ -81,6 +88,7 @@ export type ToPanel =
   | { type: "offer"; offer: Offer }
   | { type: "models"; models: ModelInfo[]; externalTools: string[] }
   | { type: "forecast"; requestId: number; forecast: Forecast }
+  | { type: "proposal"; requestId: number; proposal: ShownProposal }
   | { type: "amendPlan"; requestId: number; plan: AmendPlan }
   | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
@@ -92,9 +100,8 @@ export type FromPanel =
   | { type: "close" }
   | { type: "copy"; text: string }
   | { type: "reveal"; range: SourceRange }
-  | ({ type: "approve"; commands: CommandChoices } & Shown)
-  | ({ type: "rehearse" | "planAmend"; requestId: number } & Shown)
-  | { type: "retune"; choices: Choices }
+  | { type: "approve"; proposalId: string; commands: CommandChoices }
+  | ({ type: "propose" | "rehearse" | "planAmend"; requestId: number } & Shown)
   | { type: "stopRehearsal" }
   | { type: "applied" }
   | { type: "openNode"; nodeId?: StepId }

@@ -12,7 +12,8 @@ import type { ControlRequest, OwnedRun, RunsHost } from "../api";
 import { artifactStore } from "./artifactStore";
 import { LazyAgentPool } from "./lazyAgentPool";
 import { observedWorld } from "../observedWorld";
-import { checkLimits, withModelsResolved } from "../preflight";
+import { hasAsks } from "../../protocol/script";
+import { limitProblems, limitsOf, withChanges } from "../../protocol/settings";
 import type { Recorder } from "./recorder";
 import type { Store } from "../store/store";
 
@@ -27,7 +28,7 @@ export interface SessionSetup {
   reuse?: PreparedReuse;
 }
 
-type Fill<Kind> = Extract<ControlRequest, { kind: Kind }>;
+type RequestOf<Kind> = Extract<ControlRequest, { kind: Kind }>;
 
 /** A run while this process owns it: from a start or resume to its settlement. */
 export class Session implements OwnedRun {
@@ -127,21 +128,15 @@ export class Session implements OwnedRun {
     await this.settled;
   }
 
-  private retune(changes: Fill<"retune">["settings"]): void {
-    const { settings: current } = this.recorder.state;
-    const {
-      concurrency = current.concurrency,
-      maxRequests = current.maxRequests,
-      maxTokens = current.maxTokens,
-      maxCost = current.maxCost,
-    } = changes;
-    const settings = { ...current, concurrency, maxRequests, maxTokens, maxCost };
-    checkLimits(settings);
+  private retune(changes: RequestOf<"retune">["settings"]): void {
+    const settings = withChanges(this.recorder.state.settings, limitsOf(changes));
+    const [problem] = limitProblems(settings);
+    if (problem) throw new Refusal(problem.message);
     this.recorder.record({ type: "run-caps-changed", settings });
     this.engine.dispatch();
   }
 
-  private async fillWithValue({ holeId, value }: Fill<"fillValue">): Promise<void> {
+  private async fillWithValue({ holeId, value }: RequestOf<"fillValue">): Promise<void> {
     const { conform, describeViolations } = await import("../../base/validate");
     const fitted = conform(this.originAtOpenHole(holeId).script.schemas[holeId] ?? {}, value);
     if (fitted.violations.length === 0) return this.engine.fillHole(holeId, fitted.value);
@@ -149,12 +144,15 @@ export class Session implements OwnedRun {
   }
 
   /** The script starts again in a new child and replays, while the asks in flight go on. */
-  private async fillWithCode({ holeId, baseHash, script }: Fill<"fillCode">): Promise<void> {
+  private async fillWithCode({ holeId, baseHash, script }: RequestOf<"fillCode">): Promise<void> {
     const { state } = this.recorder;
     const known = this.originAtOpenHole(holeId).script.models;
     const added = script.models.filter((id) => !known.includes(id));
     if (added.length > 0) throw new Refusal(`A fill may name no new model (9011): ${added.join(", ")}.`);
-    await withModelsResolved(script, state.settings, this.host.models);
+    if (hasAsks(script) && !state.origin!.rehearsal && !state.settings.model && known.length === 0)
+      throw new Refusal(
+        "The fill asks subagents, and this run has no model. Stop it, and resume it with one.",
+      );
     const history: RunEvent[] = [];
     // Steps go on settling during the read, and the new child must be given every one.
     while (history.length < state.seq) {

@@ -5,7 +5,7 @@ import { compile } from "../../../language-server/compiler";
 import { DIST, project } from "../../support/project";
 import { bundled } from "./bundled";
 
-const authoring = bundled("authorLoop", "authorTools", "briefing", "drafter", "drafts");
+const authoring = bundled("authorLoop", "authorTools", "briefing", "drafter", "../scripts/drafts");
 const SOUND = `phase("Ask");\nreturn await agent("A").ask("Say hello");`;
 const call = (name: string, input: object) => ({ name, json: JSON.stringify(input) });
 

@@ -59,7 +59,7 @@ test("saving refuses errors and bad names, and replaces only when told to", asyn
   await save("a.ts", "n");
   expect(await save("b.ts", "n")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("already exists"),
+    stderr: expect.stringContaining("Replace the workflow saved as n"),
   });
   expect(p.read(".zcode/workflows/n.dwf.ts")).toContain("return 1;");
   await save("b.ts", "n", "--yes", "--description", "Two");

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
+import { propose, start as startProposal } from "../../../extension/app/proposals.ts";
 import { ScriptedModel } from "../scriptedModel.mjs";
 import { writeFiles } from "../workspace.mjs";
 
@@ -33,14 +34,8 @@ export async function start(source, settings = {}) {
   const services = extension.exports;
   const { check, runnable } = await services.compile({ source, lower: true });
   if (!runnable) throw new Error(JSON.stringify(check.diagnostics));
-  const launch = {
-    name: "case",
-    script: runnable,
-    args: {},
-    rehearsal: false,
-    settings: { ...(await services.defaultSettings(folder)), model: "scripted/large", ...settings },
-  };
-  return services.launch(folder, launch);
+  const request = { name: "case", script: runnable, settings: { model: "scripted/large", ...settings } };
+  return startProposal((await propose(await services.projectOf(folder), request)).id);
 }
 
 export const finish = async (source, settings) => (await start(source, settings)).settled;

@@ -1,0 +1,157 @@
+// A model writes a workflow, or the body of a hole, from a request in words.
+import fs from "node:fs";
+import { t } from "@vscode/l10n";
+import { withSecretsFiltered } from "../../agent/secretFilter";
+import { Refusal } from "../../protocol/errors";
+import type { OpenHole } from "../../protocol/events";
+import { worldOf } from "../../runs/workspaceWorld";
+import { formatDuration } from "../../wording/words";
+import { type CodeFill, prepareFill } from "../fill";
+import { type Located, stateOf } from "../folders";
+import type { Project, ScriptFiles } from "../project";
+import { listSaved } from "../saved/library";
+import { createDraft, isDraft } from "../scripts/drafts";
+import { runText, savedText } from "../tools/runText";
+import { type AuthorTool, runAuthor, shareOf } from "./authorLoop";
+import { type AuthorContext, authorTool, lookingTools, readGuide } from "./authorTools";
+import { authorRole, repositoryBriefing, section } from "./briefing";
+import { type Draft, Drafter } from "./drafter";
+
+/** The chat in which the request was made. */
+export interface Chat extends Pick<AuthorContext, "signal" | "onProgress"> {
+  /** The id of the model that writes. */
+  model: string;
+  files: ScriptFiles;
+  transcript: string;
+  attachments: string[];
+  onText: (text: string) => void;
+}
+
+interface Task {
+  /** What the model is told, after the repository and before the request. */
+  facts: string[];
+  request: string;
+  tools: AuthorTool[];
+  isDone: () => boolean;
+}
+
+async function converse(project: Project, chat: Chat, { facts, request, tools, isDone }: Task) {
+  const { signal, onProgress, onText, transcript, attachments } = chat;
+  const context: AuthorContext = { ...project, world: worldOf(project), signal, onProgress };
+  const model = await withSecretsFiltered(project.models, context.world).open(chat.model);
+  const share = shareOf(model);
+  const role = authorRole(model);
+  const briefing = [
+    ...(await repositoryBriefing(context, model)),
+    ...section("earlier-in-this-chat", transcript, share / 2),
+    ...facts,
+    ...attachments.flatMap((text) => section("attached", text, (2 * share) / attachments.length)),
+    ...section("request", request),
+  ];
+  return runAuthor({
+    model,
+    messages: [
+      { role: "system", text: role.text },
+      { role: "user", text: briefing.join("\n\n") },
+    ],
+    tools: [...tools, ...lookingTools(context, share), ...(role.isWhole ? [] : [readGuide])],
+    signal,
+    isDone,
+    onWait: (ms) => onProgress(t("The model is busy. Trying again in {0}", formatDuration(ms))),
+    onText,
+  });
+}
+
+export interface DraftRequest {
+  request: string;
+  /** What the chat has been about so far. */
+  draft?: Draft;
+  run?: Located;
+  /** The user asked to amend that run, so no saved workflow is offered in its place. */
+  mustAmend: boolean;
+  /** Called after a failed request too, so that the next turn goes on from the draft that was paid for. */
+  onDraft: (draft: Draft, isNewWorkflow: boolean) => void;
+}
+
+export async function draftWorkflow(project: Project, chat: Chat, wanted: DraftRequest) {
+  const { request, run, mustAmend } = wanted;
+  project.requireTrust();
+  chat.onProgress(t("Looking at the repository"));
+  const [saved, given] = await Promise.all([
+    listSaved(project.workspace, project.compile),
+    draftToRevise(project.workspace, chat.files, wanted),
+  ]);
+  const usable = mustAmend ? [] : saved.filter(({ problem, hidden }) => !problem && !hidden);
+  const drafter = new Drafter({ ...project, ...chat }, project.workspace, chat.files, given);
+  const isNewWorkflow = () => drafter.startedAfresh && !mustAmend;
+  const ending = await converse(project, chat, {
+    facts: [
+      ...section("saved-workflows", usable.length > 0 ? savedText(usable) : undefined),
+      ...section("current-draft", given && `Name: ${given.name}\n${chat.files.read(given.path)}`),
+      ...section("its-run", run && runText(await stateOf(run))),
+    ],
+    request,
+    tools: [...drafter.tools, ...(usable.length > 0 ? [drafter.useSaved] : [])],
+    isDone: () => drafter.ready,
+  }).finally(() => drafter.draft && wanted.onDraft(drafter.draft, isNewWorkflow()));
+  return { ending, draft: drafter.draft, check: drafter.check, isNewWorkflow: isNewWorkflow() };
+}
+
+/** Undefined if the model gave no body that compiles. */
+export async function draftFill(
+  run: Located,
+  chat: Chat,
+  hole: OpenHole,
+  wishes: string,
+): Promise<CodeFill | undefined> {
+  run.requireTrust();
+  chat.onProgress(t('Writing the step "{0}"', hole.name));
+  const state = await stateOf(run);
+  let prepared: CodeFill | undefined;
+  const submit = authorTool<{ script: string }>({
+    name: "fill_hole",
+    description: "Checks the hole's body: only its statements, ending in a return of the hole's type.",
+    properties: { script: { type: "string", minLength: 1 } },
+    required: ["script"],
+    async run({ script }) {
+      prepared = await prepareFill(run, state.runId, hole.holeId, script);
+      return "It has no errors.";
+    },
+  });
+  await converse(run, chat, {
+    facts: [...section("running-script", state.origin?.script.source), ...section("its-run", runText(state))],
+    request: `Write the body of the open hole ${JSON.stringify(hole.name)}, with fill_hole.\n${wishes}`,
+    tools: [submit],
+    isDone: () => prepared !== undefined,
+  });
+  return prepared;
+}
+
+/** The run's file, if that has been edited since the launch. Otherwise its stored script, which has the fills. */
+export async function latestSource({ runs, summary }: Located, files: ScriptFiles): Promise<string> {
+  const { state, events } = await runs.load(summary.runId);
+  const launched = events.find((event) => event.type === "run-launched");
+  if (!state.origin || !launched) throw new Refusal(t("That run's script was not stored."));
+  const { scriptPath, script } = state.origin;
+  const text = scriptPath && fs.existsSync(scriptPath) ? files.read(scriptPath) : undefined;
+  return text === undefined || text === launched.script.source ? script.source : text;
+}
+
+/** The chat's draft. If the chat is about a run, that is the run's script as it now stands, fills included. */
+async function draftToRevise(
+  root: string,
+  files: ScriptFiles,
+  { draft, run }: DraftRequest,
+): Promise<Draft | undefined> {
+  const kept = draft && fs.existsSync(draft.path) ? draft : undefined;
+  if (!run) return kept;
+  const { name, scriptPath } = run.summary;
+  if (kept && kept.path !== scriptPath) return kept;
+  const source = await latestSource(run, files);
+  if (scriptPath && fs.existsSync(scriptPath)) {
+    const isCurrent = files.read(scriptPath) === source;
+    if (!isCurrent && isDraft(root, scriptPath)) await files.write(scriptPath, source);
+    if (isCurrent || isDraft(root, scriptPath)) return kept ?? { name, path: scriptPath };
+  }
+  return { name, path: createDraft(root, name, source) };
+}

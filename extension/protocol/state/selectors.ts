@@ -1,0 +1,112 @@
+// Questions about a run that several views ask. Each is answered here, so that the views agree.
+import type { PermissionRequest, Question } from "../agentEvents";
+import type { ArtifactVersion, OpenHole } from "../events";
+import { type FileChange, isRepeatable, type WorldCall } from "../world";
+import { leftOverPaths, pathsOf, type RunState, type StepState } from "./runState";
+import type { RunSummary } from "./summary";
+
+const ID_PREFIX = "dwfrun-";
+
+export function shortId(runId: string): string {
+  return runId.slice(ID_PREFIX.length, ID_PREFIX.length + 8);
+}
+
+/** A person names a run by any start of its id, with or without the prefix. */
+export function isNamedBy(runId: string, given: string): boolean {
+  return given !== "" && runId.startsWith(given.startsWith(ID_PREFIX) ? given : ID_PREFIX + given);
+}
+
+/**
+ * An amend stops a live run before it creates the successor, and may fail in between. So it is the successor
+ * that rules out a resume, not the reason for the stop. A rehearsal's "budget" is a fixed cap on its steps.
+ */
+export function canResume({ status, reason, successor, rehearsal, damage }: RunSummary): boolean {
+  return status === "stopped" && !successor && !damage && !(rehearsal && reason === "budget");
+}
+
+/** Resuming it as it is would only stop it again. */
+export function needsBudget(run: RunSummary): boolean {
+  return canResume(run) && run.reason === "budget";
+}
+
+/** A rehearsal's answers are samples, so they are never reused. */
+export function canAmend({ rehearsal, damage }: RunSummary): boolean {
+  return !rehearsal && !damage;
+}
+
+/** The script's commands that were started and have no result. A resume would repeat them, which is safe only if they are `repeatable`. */
+export function cutOffCommands({ steps }: RunState): WorldCall[] {
+  return Object.values(steps).flatMap(({ input, outcome, timeline }) =>
+    input.kind === "world" &&
+    !outcome &&
+    !isRepeatable(input.call) &&
+    timeline.some(({ status }) => status === "running")
+      ? [input.call]
+      : [],
+  );
+}
+
+/** Whether or not the script caught the failure. */
+export function failedSteps({ steps }: RunState): (StepState & { message: string })[] {
+  return Object.values(steps).flatMap((step) =>
+    step.outcome?.ok === false ? { ...step, message: step.outcome.error.message } : [],
+  );
+}
+
+/** One entry for each hole, however many branches wait at it. One fill serves them all. */
+export function openHoles({ holes }: RunState): OpenHole[] {
+  return [...new Map(holes.map((hole) => [hole.holeId, hole])).values()];
+}
+
+/** What a person can answer. */
+export type Need = Question | PermissionRequest;
+export const needsOf = (state: RunState): Need[] => [...state.questions, ...state.permissionRequests];
+export const idOf = (need: Need) => ("questionId" in need ? need.questionId : need.requestId);
+
+/** The latest version of each artifact, the primary one first. */
+export function latestArtifacts({ artifacts }: RunState): ArtifactVersion[] {
+  const primaryId = artifacts.find(({ primary }) => primary)?.artifactId;
+  const latest = new Map(artifacts.map((artifact) => [artifact.artifactId, artifact]));
+  return [...latest.values()].sort(
+    (a, b) => Number(b.artifactId === primaryId) - Number(a.artifactId === primaryId),
+  );
+}
+
+export interface NetChange extends FileChange {
+  how: "added" | "removed" | "modified";
+}
+
+/** For each file, from before the first edit to after the last. What an earlier run left counts only if named. */
+export function netChanges({ changes }: RunState, only?: string[]): NetChange[] {
+  const named = only && new Set(only);
+  const byPath = new Map<string, FileChange>();
+  for (const change of changes.filter(({ path, leftOver }) => named?.has(path) ?? !leftOver))
+    byPath.set(change.path, { ...(byPath.get(change.path) ?? change), after: change.after });
+  return [...byPath.values()]
+    .filter(({ before, after }) => before !== after)
+    .map((change): NetChange => ({
+      ...change,
+      how: change.before === null ? "added" : change.after === null ? "removed" : "modified",
+    }))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** A run that may still go on can yet reach the steps that made them, and a successor takes them over. */
+export function leftOversToOffer(state: RunState): string[] {
+  const hasEnded = state.status === "completed" || state.status === "errored";
+  return hasEnded && !state.successor ? leftOverPaths(state) : [];
+}
+
+export interface UndoScope {
+  /** Only these files. */
+  paths?: string[];
+  /** Only the files that earlier runs edited in steps that this one never reached. */
+  leftOver?: boolean;
+}
+
+/** By default an undo covers every edit that the run holds, those that it inherited included. */
+export function pathsToUndo(state: RunState, { paths, leftOver }: UndoScope = {}): string[] {
+  const covered = leftOver ? leftOverPaths(state) : pathsOf(state.changes);
+  const named = paths && new Set(paths);
+  return covered.filter((path) => named?.has(path) ?? true);
+}

@@ -1,0 +1,42 @@
+// What a run and its steps are called.
+import { t } from "@vscode/l10n";
+import type { StepId } from "../protocol/events";
+import type { RunState, StepState } from "../protocol/state/runState";
+import type { RunSummary } from "../protocol/state/summary";
+import { oneLine } from "./text";
+import { describeCall, statusWords } from "./words";
+
+export function runTitle({ name, rehearsal }: Pick<RunSummary, "name" | "rehearsal">): string {
+  return rehearsal ? t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
+}
+
+/** An ask is known by its subagent's name, or by its instructions if there is no name. */
+export function stepTitle({ input, nodeId }: StepState, { subagents }: RunState): string {
+  switch (input.kind) {
+    case "ask":
+      return oneLine(subagents[input.actorId]?.name || input.instructions, 80) || nodeId;
+    case "world":
+      return describeCall(input.call);
+    case "question":
+      return oneLine(input.question);
+    case "hole":
+      return oneLine(input.name);
+    case "artifact":
+      return input.artifactId;
+  }
+}
+
+/** Who put a question or asked for a permission in this step. */
+export function askerOf({ steps, subagents }: RunState, nodeId: StepId): string {
+  const input = steps[nodeId]?.input;
+  if (input?.kind !== "ask") return t("The script");
+  return oneLine(subagents[input.actorId]?.name || t("A subagent"), 60);
+}
+
+/** For a run that `canResume` rules out. */
+export function whyNoResume(run: RunSummary): string {
+  if (run.successor) return t("{0} was superseded. Resume the run that amends it.", runTitle(run));
+  const facts = t("There is nothing to resume. {0}: {1}.", oneLine(run.name, 80), statusWords(run));
+  const hasEnded = run.status === "completed" || run.status === "errored";
+  return hasEnded && !run.rehearsal ? t("{0} Amend it to reuse its work.", facts) : facts;
+}
