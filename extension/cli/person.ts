@@ -33,7 +33,8 @@ export function terminalPerson(flags: RunFlags & CommandFlags): Person {
     },
     async approveCode({ addition, commands }) {
       const code = addition ? [addition.code.trim()] : [];
-      printAside(
+      // A snippet's stdout is kept for its result.
+      (addition ? print : printAside)(
         labelled([
           ["Code", code],
           [addition ? "New commands" : "Commands", commands.length > 0 ? commands : ["none"]],
