@@ -3,6 +3,7 @@ import type { Ask, AskResult } from "../protocol/ask";
 import { errorData } from "../protocol/errors";
 import type { EventBody, Outcome } from "../protocol/events";
 import type { ModelPort } from "../protocol/model";
+import { IdleTranscripts } from "./conversation/idleTranscripts";
 import { ReplyDiscarded, Transcript } from "./conversation/transcript";
 import { abortable } from "../base/signals";
 import { ActiveAsk } from "./activeAsk";
@@ -20,6 +21,7 @@ export type { AgentPool, AgentDeps };
 export function createAgentPool(deps: AgentDeps): AgentPool {
   const halt = new AbortController();
   const transcripts = new Map<string, Transcript>();
+  const idle = new IdleTranscripts(deps.blobs);
   const activeAsks = new Map<string, { active: ActiveAsk; stopper: AbortController }>();
   const catalog = withSecretsFiltered(deps.models, deps.world);
   const models = new Map<string, Promise<ModelPort>>();
@@ -101,7 +103,10 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   recall(deps.history);
   return {
     recall,
-    answer: (ask, signal) => attend(ask.nodeId, signal, (active) => workUntilGenuine(ask, active)),
+    answer: (ask, signal) =>
+      attend(ask.nodeId, signal, (active) =>
+        idle.whileInUse(transcriptOf(ask.subagent.actorId), () => workUntilGenuine(ask, active)),
+      ),
     askUser: ({ nodeId, ...wording }, signal) =>
       attend(nodeId, signal, async (active) => ({
         ok: true,

@@ -29,6 +29,8 @@ export type TranscriptEntry =
       shown?: ShownContent;
       /** The user allowed this secret file to be sent as it is. */
       cleared?: true;
+      /** It needed a permission, whether or not it got it. */
+      guarded?: true;
     }
   /** Words of ours to the model, such as a nudge. */
   | { kind: "notice"; text: string; nudge?: boolean }

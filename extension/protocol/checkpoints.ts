@@ -16,6 +16,12 @@ export interface CheckpointDiff {
   refs: Difference[];
 }
 
+/** A file that changed while a command ran, whoever changed it. The hashes are SHA-256, as an edit's are. */
+export interface CommandChange extends Difference {
+  beforeHash: string | null;
+  afterHash: string | null;
+}
+
 export interface CommandRef {
   nodeId: string;
   /** The tool call, if a subagent ran it. */
@@ -25,12 +31,29 @@ export interface CommandRef {
 /** Around each command and each call of an outside tool. A checkpoint is absent where none can be taken. */
 export type CommandEvent =
   | ({ type: "command-started"; command: string; before?: CheckpointId } & CommandRef)
-  /** A command that was stopped or killed has none. */
   | ({
       type: "command-ended";
+      /** Absent if the command was cut off, and this was recorded later. */
       after?: CheckpointId;
-      /** What changed while it ran, whoever changed it. */
-      files: Difference[];
+      files: CommandChange[];
       /** Of those, the files whose uncommitted content is now neither on disk nor in git. */
       lost: string[];
     } & CommandRef);
+
+/** What is at a path: a content's SHA-256, or for a link that of its target. Null means nothing. */
+export type FileState = { hash: string; kind: "file" | "executable" | "link" } | null;
+
+/** One write of an undo. What it replaces is a stored blob, so that it can be taken back. */
+export interface Restoration {
+  path: string;
+  from: FileState;
+  to: FileState;
+}
+
+export type UndoEvent =
+  /** Intent, synced before the first write. */
+  | { type: "undo-started"; restorations: Restoration[] }
+  /** `commands`: what changed in these files during commands was undone too. */
+  | { type: "files-undone"; paths: string[]; commands?: true }
+  /** Of the latest undo. */
+  | { type: "undo-taken-back"; paths: string[] };

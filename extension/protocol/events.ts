@@ -1,4 +1,5 @@
 import type { AgentEvent } from "./agentEvents";
+import type { UndoEvent } from "./checkpoints";
 import type { ErrorData } from "./errors";
 import type { Json, JsonObject } from "../base/json";
 import type { ReuseEvent } from "./reuse";
@@ -114,7 +115,7 @@ export type EngineEvent =
   | ({ type: "hole-reached" } & OpenHole)
   /** A code fill: the run goes on with this script. A value fill is only a `node-settled`. */
   | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }
-  | { type: "files-undone"; paths: string[] };
+  | UndoEvent;
 
 export type EventBody = EngineEvent | AgentEvent | ReuseEvent;
 

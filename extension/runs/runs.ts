@@ -151,7 +151,7 @@ class WorkspaceRuns implements Runs {
     });
 
   async undo(runId: string, paths?: string[]): Promise<UndoResult> {
-    const { undoChanges } = await import("../workspace/files/undo");
+    const { undoChanges } = await import("../workspace/undo/undo");
     return whileOwning(this.store, runId, async (ownership) => {
       const { state } = await this.store.read(runId);
       const changes = state.changes.filter((change) => paths?.includes(change.path) ?? true);

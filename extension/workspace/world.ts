@@ -6,7 +6,7 @@ import { secretFilter } from "./secrets/filter";
 import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
-import { currentHash, readBytes, readText } from "./files/reading";
+import { currentContent, currentHash, readBytes, readText } from "./files/reading";
 import { cleanHashOf, refsOf } from "./git/basis";
 import { locate, type Location } from "./files/locate";
 import { removeQuietly } from "./files/replaceFile";
@@ -56,6 +56,8 @@ export interface World {
   scriptHasRead(file: Location, hash: string): boolean;
   /** The unsaved text if there is any, else the file's. No BOM; line ends as they are. */
   readText(file: Location): Promise<{ text: string; hash: string; saw: Observation[] }>;
+  /** The bytes that the file holds, or would if it were saved now. Null if there is no file. */
+  contentOf(file: Location): Promise<Uint8Array | null>;
   /** The hash that reading this path would observe now: null if no file is there. */
   hashOf(path: string): Promise<string | null>;
   /** The hash that the file would have if it were clean: null if git does not track it, undefined if ignored. */
@@ -94,6 +96,7 @@ export function createWorld({ scriptPath, checkpoints, ...options }: WorldOption
     secretFilter: () => secretFilter(workspace),
     scriptHasRead: (file, hash) => workspace.scriptReads.get(file.path) === hash,
     readText: (file) => readText(workspace, file),
+    contentOf: async (file) => (await currentContent(workspace, file)).bytes,
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
     cleanHashOf: (path) => cleanHashOf(workspace, path),
     refsOf: (call) => refsOf(workspace, call),

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { observationsOf } from "../../extension/workspace/failures";
 import { temporaryFor } from "../../extension/workspace/files/temporaries";
-import { undoChanges } from "../../extension/workspace/files/undo";
+import { undoChanges } from "../../extension/workspace/undo/undo";
 import { failure, hash, onWindows, sandbox } from "./sandbox";
 
 const undo = (box) => undoChanges(box.world, box.changes, box.recorder.blobs);

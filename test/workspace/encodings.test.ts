@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { undoChanges } from "../../extension/workspace/files/undo";
+import { undoChanges } from "../../extension/workspace/undo/undo";
 import { sandbox } from "./sandbox";
 
 const CODE = "int main(void) {\r\n  return the_value + other;\r\n}\r\n".repeat(20);

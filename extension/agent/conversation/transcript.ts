@@ -1,6 +1,8 @@
 import { t } from "@vscode/l10n";
 import { abortable } from "../../base/signals";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
+import type { BlobStore } from "../../protocol/world";
+import { isLongResult } from "../../runtime/journal/format";
 import type { ActiveAsk } from "../activeAsk";
 import { Conversation } from "./conversation";
 
@@ -16,6 +18,42 @@ export class Transcript {
   #conversation = new Conversation();
   /** How many entries the conversation has had, journalled or not. */
   #applied = 0;
+  /** While it is set aside: the blob that has each long result's text, by the entry's index. */
+  readonly #setAside = new Map<number, string>();
+  /** Setting aside and taking up never overlap. */
+  #moving: Promise<void> = Promise.resolve();
+
+  /** The length of the text that `setAside` would free. */
+  get bulk(): number {
+    return this.#entries.reduce((sum, [, entry]) => sum + (isLongResult(entry) ? entry.text.length : 0), 0);
+  }
+
+  /** Frees the long results, which the journal has stored as these very blobs. On a failure they stay. */
+  setAside(blobs: BlobStore): void {
+    this.#moving = this.#moving
+      .then(async () => {
+        for (const [index, [nodeId, entry]] of this.#entries.entries()) {
+          if (!isLongResult(entry)) continue;
+          this.#setAside.set(index, await blobs.put(Buffer.from(JSON.stringify(entry.text))));
+          this.#entries[index] = [nodeId, { ...entry, text: "" }];
+          this.#forgetConversation();
+        }
+      })
+      .catch(() => {});
+  }
+
+  /** Must come before `open`. */
+  takeUp(blobs: BlobStore): Promise<void> {
+    return (this.#moving = this.#moving.then(async () => {
+      for (const [index, hash] of this.#setAside) {
+        const [nodeId, entry] = this.#entries[index]!;
+        const text = JSON.parse(Buffer.from(await blobs.get(hash)).toString()) as string;
+        this.#entries[index] = [nodeId, { ...entry, text } as TranscriptEntry];
+        this.#setAside.delete(index);
+        this.#forgetConversation();
+      }
+    }));
+  }
 
   recall(nodeId: string, entry: TranscriptEntry): void {
     this.#dropUnjournalled();
@@ -44,9 +82,16 @@ export class Transcript {
 
   #dropUnjournalled(): void {
     if (this.#applied === this.#entries.length) return;
-    this.#conversation = new Conversation();
+    this.#forgetConversation();
     for (const [nodeId, entry] of this.#entries) this.#conversation.apply(nodeId, entry);
     this.#applied = this.#entries.length;
+  }
+
+  /** What was learnt of the model stays. */
+  #forgetConversation(): void {
+    const { density, window } = this.#conversation;
+    this.#conversation = Object.assign(new Conversation(), { density, window });
+    this.#applied = -1;
   }
 }
 

@@ -2,7 +2,6 @@ import { Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../../base/json";
 import type { ExternalTools, ToolSpec } from "../../protocol/model";
 import { sha256 } from "../../base/hash";
-import { textFilter } from "../secretFilter";
 import { providerParameters } from "../../models/providerSchema";
 import type { Tool } from "./tool";
 
@@ -13,13 +12,12 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       description: spec.description || spec.name,
       inputSchema: providerParameters(spec.inputSchema),
     },
-    async run(input, { deps, world, stop, saw, watched }) {
+    async run(input, { world, stop, saw, watched }) {
       const faults = faultsIn(input, spec.inputSchema);
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
       saw.push({ kind: "workspace", state: await world.snapshot() });
       try {
-        const output = await watched(spec.name, () => source.invoke(spec.name, input, stop));
-        return (await textFilter(world, deps.models))(output);
+        return await watched(spec.name, () => source.invoke(spec.name, input, stop));
       } finally {
         saw.push({ kind: "workspace", state: await world.snapshot() });
       }

@@ -16,6 +16,7 @@ import { conform, describeViolations } from "../../base/validate";
 export interface ResultNotes {
   shown?: ShownContent;
   cleared?: true;
+  guarded?: true;
 }
 
 /** All that the tools which only look need. */

@@ -7,6 +7,7 @@ import { Halt } from "../activeAsk";
 import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, READ_ONLY } from "../conversation/prompts";
 import { clip } from "../../models/tokens";
+import { textFilter } from "../secretFilter";
 import { inputOf } from "../toolInput";
 import { SUBMIT } from "../conversation/turn";
 import { escalate } from "./escalate";
@@ -51,13 +52,20 @@ export class Toolbox {
 
   async run(call: ToolCall, given: Omit<ToolContext, "annotate">): Promise<ToolResult> {
     const notes: ResultNotes = {};
-    const context = { ...given, annotate: (more: ResultNotes) => void Object.assign(notes, more) };
-    const result = (text: string, failed?: true): ToolResult => ({
-      text: clip(context.deps.models.conceal?.(text) ?? text, context.maxBytes).trimEnd() || "(No output.)",
-      failed,
-      ...notes,
-      saw: context.saw.length > 0 ? context.saw : undefined,
-    });
+    const annotate = (more: ResultNotes) => void Object.assign(notes, more);
+    const permit: ToolContext["permit"] = (need) => (annotate({ guarded: true }), given.permit(need));
+    const context = { ...given, annotate, permit };
+    // Filtered here as well as in the request, so that no secret is clipped in half, journalled or cached.
+    const result = async (text: string, failed?: true): Promise<ToolResult> => {
+      const { world, models } = context.deps;
+      const safe = notes.cleared ? (models.conceal?.(text) ?? text) : (await textFilter(world, models))(text);
+      return {
+        text: clip(safe, context.maxBytes).trimEnd() || "(No output.)",
+        failed,
+        ...notes,
+        saw: context.saw.length > 0 ? context.saw : undefined,
+      };
+    };
     const tool = this.#tools.find(({ spec }) => spec.name === call.name);
     if (!tool) {
       if (isWrite(call)) return result(READ_ONLY, true);

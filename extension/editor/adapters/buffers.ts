@@ -22,7 +22,8 @@ export const openBuffers: OpenBuffers = {
   unsavedPaths: () => unsavedDocuments().map(({ uri }) => uri.fsPath),
   unsavedText: (absolutePath) => unsavedDocument(absolutePath)?.getText(),
   encodingOf: (absolutePath) =>
-    unsavedDocument(absolutePath)?.encoding ??
+    // Older editors do not say.
+    (unsavedDocument(absolutePath) as { encoding?: string } | undefined)?.encoding ??
     vscode.workspace.getConfiguration("files", vscode.Uri.file(absolutePath)).get("encoding"),
 
   async replaceUnsavedText(absolutePath, text) {

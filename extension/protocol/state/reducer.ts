@@ -1,14 +1,8 @@
 import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from "../events";
-import {
-  changeIdOf,
-  noCounts,
-  type StepState,
-  type StepStatus,
-  type RunChange,
-  type RunState,
-} from "./runState";
+import { noCounts, type StepState, type StepStatus, type RunChange, type RunState } from "./runState";
 import { DEFAULT_SETTINGS } from "../settings";
 import { addUsage, noUsage, type Usage } from "../usage";
+import { applyFileEvent } from "./fileChanges";
 import { activeMsAt } from "./summary";
 
 /** Updates in place: copying the state for each event would make a long run quadratic. */
@@ -88,21 +82,13 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.artifacts.push(version);
       return;
     }
-    case "file-changed": {
-      const { type, seq, at, withdrawn, ...change } = event;
-      if (withdrawn) {
-        const failed = state.changes.findLastIndex(
-          (each) => each.nodeId === change.nodeId && each.path === change.path,
-        );
-        if (failed >= 0) state.changes.splice(failed, 1);
-      } else state.changes.push({ ...change, changeId: changeIdOf(state.runId, seq) });
-      return;
-    }
-    case "files-undone": {
-      const undone = new Set(event.paths);
-      state.changes = state.changes.filter((change) => !undone.has(change.path));
-      return;
-    }
+    case "file-changed":
+    case "command-started":
+    case "command-ended":
+    case "undo-started":
+    case "files-undone":
+    case "undo-taken-back":
+      return applyFileEvent(state, event);
     case "escalation-raised": {
       const { type, seq, at, ...question } = event;
       state.questions.push(question);
@@ -140,8 +126,6 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "run-amended":
       state.successor = event.successor;
       return;
-    case "command-started":
-    case "command-ended":
     case "instructions-read":
     case "request-sent":
     case "request-refused":

@@ -1,4 +1,5 @@
 import type { PermissionRequest, Question, WaitingFor } from "../agentEvents";
+import type { CheckpointId, CommandChange, CommandRef, Restoration } from "../checkpoints";
 import type { ErrorData } from "../errors";
 import type {
   Subagent,
@@ -55,6 +56,30 @@ export interface RunChange extends FileChange {
   leftOver?: boolean;
 }
 
+/** `from` and `to` number the events at the command's start and end. */
+export interface RunCommandChange extends CommandChange {
+  nodeId: StepId;
+  command: string;
+  from: number;
+  to: number;
+  /** Its uncommitted content was then neither on disk nor in git. */
+  lost: boolean;
+}
+
+export interface OpenCommand extends CommandRef {
+  command: string;
+  before: CheckpointId;
+  seq: number;
+  startedAt: number;
+}
+
+/** What an undo wrote, and what it took off the run's lists. */
+export interface UndoRecord {
+  restorations: Restoration[];
+  changes: RunChange[];
+  commandChanges: RunCommandChange[];
+}
+
 /** Plain data, so that it can cross to a webview or another process. */
 export interface RunState {
   runId: string;
@@ -87,6 +112,12 @@ export interface RunState {
   artifacts: ArtifactVersion[];
   /** Every tool edit that has not been undone, oldest first. */
   changes: RunChange[];
+  /** What else changed while its commands ran, and has not been undone. */
+  commandChanges: RunCommandChange[];
+  /** Commands with a checkpoint before them and none yet after. */
+  openCommands: Record<string, OpenCommand>;
+  /** Those that can be taken back, oldest first. */
+  undos: UndoRecord[];
   /** For an amended run: what its predecessors spent, and what reuse has saved. */
   inherited?: { spent: Usage; saved: Usage; reusedAsks: number };
   /** The run that amends this one. */
@@ -141,6 +172,9 @@ export function emptyRunState(runId: string): RunState {
     reports: [],
     artifacts: [],
     changes: [],
+    commandChanges: [],
+    openCommands: {},
+    undos: [],
     questions: [],
     permissionRequests: [],
     holes: [],

@@ -1,9 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import pLimit from "p-limit";
 import type { BlobStore } from "../../protocol/world";
 import { sha256 } from "../../base/hash";
 import { OWNER_ONLY_FOLDER, replaceFileSync, syncFile, syncFolder } from "../../base/files";
 import { JournalDamage } from "./format";
+
+const SYNCS_AT_ONCE = 3;
 
 export class Blobs implements BlobStore {
   private readonly folder: string;
@@ -24,7 +27,7 @@ export class Blobs implements BlobStore {
   }
 
   async sync(hashes: string[]): Promise<void> {
-    for (const hash of hashes) await syncFile(this.fileOf(hash));
+    await pLimit(SYNCS_AT_ONCE).map(new Set(hashes), (hash) => syncFile(this.fileOf(hash)));
     if (hashes.length > 0) await syncFolder(this.folder);
   }
 

@@ -1,10 +1,15 @@
 import { crc32 } from "node:zlib";
+import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { Refusal } from "../../protocol/errors";
 import { inTurns } from "../../base/inTurns";
 
 export const FORMAT_VERSION = 1;
 export const DATABASE_FILE = "journal.sqlite";
 export const CHECKSUM_LENGTH = 8;
+/** A tool's result of this length goes to a blob, since a fold holds the database in memory several times over. */
+const LONG_RESULT_LENGTH = 8 * 1024;
+/** Stands for that result among a record's `blobs`. */
+export const RESULT_TEXT = "entry.text";
 export const NEWLINE = 0x0a;
 const JSON_START = CHECKSUM_LENGTH + 1;
 const SEQ_START = JSON_START + '{"seq":'.length;
@@ -18,6 +23,12 @@ export function checkFormat(version: number): void {
       `it is in journal format ${version}, and this version reads up to ${FORMAT_VERSION}. Update Dynamic Workflows`,
     );
   }
+}
+
+export function isLongResult(
+  entry: TranscriptEntry,
+): entry is Extract<TranscriptEntry, { kind: "toolResult" }> {
+  return entry.kind === "toolResult" && entry.text.length >= LONG_RESULT_LENGTH;
 }
 
 function checksum(json: string | Uint8Array): string {

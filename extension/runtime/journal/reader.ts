@@ -2,7 +2,7 @@ import path from "node:path";
 import type { RunEvent } from "../../protocol/events";
 import { Blobs } from "./blobs";
 import type { Databases } from "./database";
-import { JournalDamage, jsonOf, recordsAfter } from "./format";
+import { JournalDamage, jsonOf, recordsAfter, RESULT_TEXT } from "./format";
 import { inTurns } from "../../base/inTurns";
 import { listSegments, readSegments } from "./tail";
 
@@ -34,7 +34,8 @@ async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
   async function restoreBlobs(event: StoredEvent, hashes: Record<string, string>): Promise<void> {
     for (const [field, hash] of Object.entries(hashes)) {
       if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
-      Object.assign(event, { [field]: values.get(hash) });
+      if (field === RESULT_TEXT && "entry" in event) Object.assign(event.entry, { text: values.get(hash) });
+      else Object.assign(event, { [field]: values.get(hash) });
     }
     delete event.blobs;
   }

@@ -5,7 +5,7 @@ import type { EventBody, RunEvent } from "../../protocol/events";
 import { Blobs } from "./blobs";
 import type { Databases } from "./database";
 import { syncFolder } from "../../base/files";
-import { DATABASE_FILE, encodeRecord } from "./format";
+import { DATABASE_FILE, encodeRecord, isLongResult, RESULT_TEXT } from "./format";
 import { SEGMENT_HEADER, segmentName } from "./tail";
 
 const SYNC_DELAY_MS = 50;
@@ -132,6 +132,12 @@ export class JournalWriter {
   }
 
   private encode(event: RunEvent): string {
+    if (event.type === "node-progress" && isLongResult(event.entry)) {
+      const hash = this.blobs.write(JSON.stringify(event.entry.text));
+      this.unsyncedBlobs.push(hash);
+      const entry = { ...event.entry, text: undefined };
+      return JSON.stringify({ ...event, entry, blobs: { [RESULT_TEXT]: hash } });
+    }
     const json = JSON.stringify(event);
     if (json.length <= LARGE_VALUE_LENGTH) return json;
     const slim: Record<string, unknown> = { ...event };

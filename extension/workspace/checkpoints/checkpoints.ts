@@ -1,4 +1,5 @@
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../base/hash";
 import { whileLocked } from "../../base/machineLock";
 import type { CheckpointDiff, CheckpointId } from "../../protocol/checkpoints";
@@ -7,7 +8,7 @@ import { GitMissing } from "../git/process";
 import { findRepository } from "../git/repository";
 import { compare, parseVersion, versionsAt } from "./comparing";
 import { TooMuchToStore } from "./fileTree";
-import { freeUnkept, keep } from "./keeping";
+import { freeUnkept, keep, lastAlive, markAlive } from "./keeping";
 import { lostWork } from "./lostWork";
 import { ObjectStore } from "./objectStore";
 import { findSource, type Source } from "./source";
@@ -17,6 +18,8 @@ import { forgetLatest, takeCheckpoint } from "./taking";
 const LOCK_PATIENCE_MS = 300_000;
 /** Git fails if a file shrinks or goes while it is read, as under a build in another terminal. */
 const ATTEMPTS = 4;
+const HEARTBEAT_MS = 500;
+const STOP_PATIENCE_MS = 2000;
 
 export interface CheckpointsPlace {
   /** The workspace's own store of checkpoints. */
@@ -31,6 +34,7 @@ export class Checkpoints {
   private source: { repository: string | undefined; found: Promise<Source> } | undefined;
   private next: { id: Promise<CheckpointId | undefined>; keepers: Set<string> } | undefined;
   private readonly lastKept = new Map<string, CheckpointId>();
+  private readonly working = new Set<Promise<unknown>>();
   private isFirst = true;
   private impossible = false;
 
@@ -77,6 +81,28 @@ export class Checkpoints {
   /** Frees what only the runs that are gone had kept. */
   async freeUnkept(runExists: (runId: string) => boolean): Promise<void> {
     if (this.store.exists()) await this.locked(() => freeUnkept(this.store, runExists));
+  }
+
+  /** Marks the run as alive, now and then, for as long as the work takes. */
+  async whileAlive<Result>(runId: string, work: () => Promise<Result>): Promise<Result> {
+    const timer = setInterval(() => this.place && markAlive(this.store, runId), HEARTBEAT_MS).unref();
+    const working = work();
+    this.working.add(working);
+    return working.finally(() => {
+      clearInterval(timer);
+      this.working.delete(working);
+    });
+  }
+
+  /** Waits a moment for work that was stopped to end. Gives a time by which the run's commands had all ended. */
+  async endOfWork(runId: string, lastEventAt: number): Promise<number> {
+    if (this.working.size === 0)
+      return Math.max(lastEventAt, lastAlive(this.store, runId)) + 2 * HEARTBEAT_MS;
+    await Promise.race([
+      Promise.allSettled(this.working),
+      sleep(STOP_PATIENCE_MS, undefined, { ref: false }),
+    ]);
+    return Infinity;
   }
 
   async compare(from: CheckpointId, to: CheckpointId): Promise<CheckpointDiff> {

@@ -5,7 +5,11 @@ import { nulSeparated, type ObjectStore, POINTER_MODE } from "./objectStore";
 /** A file's version is its mode and its blob's id. */
 export function parseVersion(version: string) {
   const [mode = "", id = ""] = version.split(" ");
-  return { id, isStored: mode !== POINTER_MODE, isLink: mode === "120000", isExecutable: mode === "100755" };
+  return { id, isStored: mode !== POINTER_MODE };
+}
+
+export function kindOf(version: string): "file" | "executable" | "link" {
+  return version.startsWith("120000") ? "link" : version.startsWith("100755") ? "executable" : "file";
 }
 
 /** `folder` is the workspace's path within what the checkpoints cover. */

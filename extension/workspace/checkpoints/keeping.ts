@@ -13,6 +13,15 @@ export function keep(store: ObjectStore, runId: string, ids: CheckpointId[]): vo
   fs.appendFileSync(store.fileOf(KEPT, runId), ids.map((id) => `\n${id}`).join(""), { flush: true });
 }
 
+/** While a run's commands are under way it marks the time, so that after a kill it is known when they ended. */
+export function markAlive(store: ObjectStore, runId: string): void {
+  fs.utimes(store.fileOf(KEPT, runId), new Date(), new Date(), () => {});
+}
+
+export function lastAlive(store: ObjectStore, runId: string): number {
+  return fs.statSync(store.fileOf(KEPT, runId), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
 /** Frees all that only the runs which are gone had kept. */
 export async function freeUnkept(store: ObjectStore, runExists: (runId: string) => boolean): Promise<void> {
   const keepers = fs.existsSync(store.fileOf(KEPT)) ? fs.readdirSync(store.fileOf(KEPT)) : [];

@@ -1,4 +1,6 @@
-import type { CheckpointId, CommandEvent, CommandRef } from "../../protocol/checkpoints";
+import fs from "node:fs";
+import path from "node:path";
+import type { CheckpointId, CommandEvent, CommandRef, Difference } from "../../protocol/checkpoints";
 import { throwIfStopped } from "../stopping";
 import type { Checkpoints } from "./checkpoints";
 
@@ -9,33 +11,88 @@ export interface CommandJournal {
   sync(): Promise<void>;
 }
 
+interface Place {
+  root: string;
+  checkpoints: Checkpoints;
+}
+
+interface Started {
+  before: CheckpointId;
+  startedAt: number;
+}
+
+/** The clock that stamps files runs a little behind ours. */
+const CLOCK_LAG_MS = 50;
+
 /** Runs a command between two journalled checkpoints. If the first cannot be stored, it does not start. */
 export async function watchCommand<Result>(
-  { checkpoints }: { checkpoints: Checkpoints },
+  world: Place,
   journal: CommandJournal,
   { command, signal, ...ref }: CommandRef & { command: string; signal: AbortSignal },
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const before = await checkpoints.take(journal.runId);
+  const { runId } = journal;
+  const startedAt = Date.now();
+  const before = await world.checkpoints.take(runId);
   throwIfStopped(signal);
   journal.record({ type: "command-started", ...ref, command, before });
   await journal.sync();
   throwIfStopped(signal);
   try {
-    return await work();
+    return await world.checkpoints.whileAlive(runId, work);
   } finally {
-    // The command has had its effect, so its result must not be lost to a failure here.
-    const ending = signal.aborted
-      ? undefined
-      : await endingOf(checkpoints, journal.runId, before).catch(() => {});
+    // The command has had its effect, so its result must not be lost to a failure here. `endCutOff` follows up.
+    const ending = !before
+      ? { files: [], lost: [] }
+      : !signal.aborted && (await endingOf(world, runId, { before, startedAt }).catch(() => undefined));
     if (ending && !signal.aborted) journal.record({ type: "command-ended", ...ref, ...ending });
   }
 }
 
-/** What has changed since a command began. */
-export async function endingOf(checkpoints: Checkpoints, runId: string, before: CheckpointId | undefined) {
-  const after = before && (await checkpoints.take(runId));
-  if (!before || !after || before === after) return { after, files: [], lost: [] };
+/** Records what changed during commands that were stopped or killed, leaving out what has changed since. */
+export async function endCutOff(
+  world: Place,
+  journal: Omit<CommandJournal, "sync">,
+  commands: (CommandRef & Started)[],
+  lastEventAt: number,
+): Promise<void> {
+  if (commands.length === 0) return;
+  const endedBy = await world.checkpoints.endOfWork(journal.runId, lastEventAt);
+  for (const { nodeId, callId, ...started } of commands) {
+    const { files, lost } = await endingOf(world, journal.runId, started);
+    const isLost = new Set(lost);
+    const its = files.filter((file) => isLost.has(file.path) || changedAt(world, file) <= endedBy);
+    journal.record({ type: "command-ended", nodeId, callId, files: its, lost });
+  }
+}
+
+async function endingOf(world: Place, runId: string, { before, startedAt }: Started) {
+  const { checkpoints } = world;
+  const after = await checkpoints.take(runId);
+  if (!after || before === after) return { after, files: [], lost: [] };
   const diff = await checkpoints.compare(before, after);
-  return { after, files: diff.files, lost: await checkpoints.lostWork(diff) };
+  // A file that is merely no longer ignored looks new, and an undo would delete it.
+  const rulesChanged = diff.files.some((file) => path.posix.basename(file.path) === ".gitignore");
+  const changed = diff.files.filter(
+    (file) => !rulesChanged || file.before !== null || changedAt(world, file) >= startedAt - CLOCK_LAG_MS,
+  );
+  const [hashes, lost] = await Promise.all([
+    checkpoints.hashesOf(changed.flatMap((file) => [file.before, file.after])),
+    checkpoints.lostWork(diff),
+  ]);
+  const files = changed.map((file, at) => ({
+    ...file,
+    beforeHash: hashes[2 * at] ?? null,
+    afterHash: hashes[2 * at + 1] ?? null,
+  }));
+  return { after, files, lost };
+}
+
+/** 0 for a file that is gone. */
+function changedAt({ root }: Place, file: Difference): number {
+  try {
+    return fs.lstatSync(path.join(root, file.path)).ctimeMs;
+  } catch {
+    return 0;
+  }
 }

@@ -49,7 +49,9 @@ export function credentialSpans(text: string): [number, number][] {
   for (const { index, 0: found, 1: quote, 2: value = "", 3: next = "" } of text.matchAll(ASSIGNMENT)) {
     const name = /[\w-]*$/.exec(text.slice(Math.max(0, index - 40), index))![0] + /^\w+/.exec(found)![0];
     if (!CREDENTIAL_NAME.test(name) || isPlaceholder(value) || (!quote && /[([]/.test(next))) continue;
-    const isCode = !quote && /^[!a-z_$][\w$]*(\??\.[\w$]+)+$|^[a-z_]+\d*([A-Z_][a-z]+\d*)*$/.test(value);
+    const isCode =
+      !quote &&
+      /^[!a-z_$][\w$]*(\??\.[\w$]+)+$|^[a-z_]+\d*([A-Z_][a-z]+\d*)*$|^[A-Z]+(_[A-Z]+\d*)+$/.test(value);
     const isPassword = PASSWORD_NAME.test(name) && /\d/.test(value) && /[a-z]/i.test(value) && next !== " ";
     const end = index + found.length - next.length;
     if (!isCode && (looksRandom(value) || isPassword)) spans.push([end - value.length, end]);

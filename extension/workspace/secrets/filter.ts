@@ -1,12 +1,9 @@
 import type { Workspace } from "../workspace";
 import { credentialSpans } from "./credentials";
+import { LONG_WORD, longWordsIn } from "./longWords";
 import { loadRuleSet } from "./ruleSet";
 import { withoutSecretHunks } from "./secretHunks";
 import { BLOT, isExample, withoutKeys } from "./secretText";
-
-/** Every token with a form of its own lies within one of these, and they are a small part of any text. */
-const LONG_WORD = /[\w+/=.:-]{20,8000}/g;
-const ONE_LONG_WORD = /^[\w+/=.:-]{20,4000}$/;
 
 /** Gives the function that blots every secret out of a text, as the workspace's secret files are now. */
 export async function secretFilter(workspace: Workspace): Promise<(text: string) => string> {
@@ -14,14 +11,11 @@ export async function secretFilter(workspace: Workspace): Promise<(text: string)
   const [findTokens] = await Promise.all([loadRuleSet(), known.update(workspace)]);
   return (given) => {
     const text = withoutKeys(withoutSecretHunks(given));
-    // In JSON, the letter of a `\n` would be taken for the start of the word after it.
-    const longWords = (text.replace(/\\[nrt]/g, " ").match(LONG_WORD) ?? []).join("\n");
+    const longWords = longWordsIn(text);
     const tokens = new Set(
       findTokens(longWords).filter((token) => /\d|[a-z][A-Z]/.test(token) && !isExample(token)),
     );
-    const values = [...known.values].filter(
-      (value) => !ONE_LONG_WORD.test(value) || longWords.includes(value),
-    );
+    const values = [...known.values].filter((value) => !LONG_WORD.test(value) || longWords.includes(value));
     const spans = credentialSpans(text);
     for (const value of [...tokens, ...values]) {
       for (const at of placesOf(value, text)) spans.push([at, at + value.length]);
