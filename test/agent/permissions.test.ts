@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { plainProgram } from "../../extension/agent/permissions/commandLine";
+import { commandNeed } from "../../extension/agent/permissions/commandScope";
 import { call, say, steps, together } from "../support/modelServer";
 import { matching, rig, until } from "./rig";
 
@@ -146,4 +148,88 @@ test.each([
   ...["a 'x & b'", "a %X%", 'a "%X%"', 'a ^"& b"', "a !X!"].map((line) => ["win32", line, undefined]),
 ])("on %s, %j is a plain call of %s", (platform, line, program) => {
   expect(plainProgram(line, platform)).toBe(program);
+});
+
+test.each([
+  ["git status --short", "git status"],
+  ["/usr/bin/git push --force", "/usr/bin/git push"],
+  ["git stash list", "git stash list"],
+  ["npm test -- a.ts", "npm test"],
+  ["npm run build", "npm run build"],
+  ["npx vitest run", "npx vitest"],
+  ["python3 -m pytest -x", "python3 -m pytest"],
+  ["gh pr view 1", "gh pr view"],
+  ["our-tool deploy --now", "our-tool deploy"],
+  ["cat README", "cat"],
+  ["node scripts/a.js", "node"],
+  ...[
+    "git -C . push",
+    "git",
+    "git stash",
+    "npm run",
+    "git 'push'",
+    "sh -c ls",
+    "sudo ls",
+    "git status; ls",
+  ].map((line) => [line, undefined]),
+])("allowing %j for the run covers %j", (line, covers) => {
+  expect(commandNeed(line).covers).toBe(covers);
+});
+
+test("allowing a subcommand allows no other, beforehand or for the run", async () => {
+  const lines = [
+    "git  status --short",
+    "git statusx",
+    "git --version",
+    "npm root",
+    "npm root -g",
+    "npm prefix",
+  ];
+  const r = await rig(steps(...lines.map(run)), {
+    settings: { allowedCommands: ["git status"] },
+    canPrompt: true,
+  });
+  const asked = r.value("go");
+  for (const decision of ["deny", "deny", "run", "deny"])
+    r.agents.permit((await nextPrompt(r)).requestId, decision);
+  await asked;
+  expect(r.results()).toEqual(matching(/^Exit/, /^Refused/, /^Refused/, /^Exit/, /^Exit/, /^Refused/));
+});
+
+test("what runs later unseen needs a yes, wherever git is told to find it", async () => {
+  const guarded = [
+    ...["tools/my hooks/pre-push", "team.gitconfig", "lib/h/pre-commit", ".husky/pre-commit", "lefthook.yml"],
+    ...[
+      ".github/workflows/ci.yml",
+      ".gitlab-ci.yml",
+      "Jenkinsfile",
+      "a/node_modules/dep/index.js",
+      "env/bin/activate",
+    ],
+    ...[
+      "vendor/dep/a.go",
+      ".claude/settings.json",
+      ".mcp.json",
+      ".cursor/mcp.json",
+      ".devcontainer/devcontainer.json",
+    ],
+  ];
+  const ordinary = [
+    "tools/build.sh",
+    "src/hooks/useThing.ts",
+    "src/vendor/a.js",
+    "package.json",
+    "docs/workflows/a.md",
+  ];
+  const r = await rig(steps(together(...[...guarded, ...ordinary].map(write))), {
+    files: { "env/pyvenv.cfg": "", "vendor/modules.txt": "", "lib/a": "" },
+  });
+  const git = (...args) => execFileSync("git", args, { cwd: r.root, stdio: "pipe" });
+  git("init");
+  git("config", "core.hooksPath", "tools/my hooks");
+  git("config", "include.path", "../team.gitconfig");
+  git("-C", "lib", "init");
+  git("-C", "lib", "config", "core.hooksPath", path.join(r.root, "lib/h"));
+  await r.value("go");
+  expect([...guarded, ...ordinary].filter(r.exists)).toEqual(ordinary);
 });

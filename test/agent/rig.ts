@@ -19,7 +19,10 @@ export const matching = (...patterns: RegExp[]) => patterns.map((pattern) => exp
 export const until = <T>(probe: () => T) => vi.waitUntil(probe, { timeout: 30_000, interval: 5 });
 
 /** An agent pool with a real workspace and the real HTTP adapter, before a scripted server. */
-export async function rig(model: ScriptedModel, { files = {}, env = {}, settings = {}, ...deps } = {}) {
+export async function rig(
+  model: ScriptedModel,
+  { files = {}, env = {}, settings = {}, buffers, ...deps } = {},
+) {
   const outside = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf agent ")));
   const root = path.join(outside, "工作区");
   const server = await modelServer(model);
@@ -66,7 +69,7 @@ export async function rig(model: ScriptedModel, { files = {}, env = {}, settings
         runId: "dwfrun-test",
         // Gates outlive a test, and a later server may be given the same port.
         models: { ...models, open: async (id) => ({ ...(await models.open(id)), provider: root }) },
-        world: createWorld({ root, ripgrepPath: rgPath }),
+        world: createWorld({ root, ripgrepPath: rgPath, buffers }),
         blobs,
         settings: () => self.settings,
         history: [...self.events],

@@ -132,3 +132,25 @@ test.skipIf(onWindows)("a stop does not wait for a slot that another run holds",
   busy.stop.abort();
   await Promise.all(held);
 });
+
+test("no command waits for an editor or a password", async () => {
+  const box = sandbox({ f: "" });
+  box.commit();
+  const settings = {
+    "core.editor": "sleep 60 #",
+    "sequence.editor": "sleep 60 #",
+    "core.askPass": "sleep",
+    "user.name": "t",
+    "user.email": "t@example.com",
+  };
+  for (const [name, value] of Object.entries(settings)) box.git("config", name, value);
+  const run = (line) => box.world.runShell(line, box.stop.signal, { timeoutMs: 20_000 });
+  expect(await run("git commit --allow-empty")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("empty commit message"),
+  });
+  expect(await run("git rebase --interactive --root")).toMatchObject({ exitCode: 0 });
+  box.write({ query: "protocol=https\nhost=example.invalid\n" });
+  const { stderr } = await run("git -c credential.helper= credential fill < query");
+  expect(stderr).toMatch(/^fatal: .*terminal prompts disabled/);
+});

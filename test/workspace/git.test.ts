@@ -157,3 +157,20 @@ test("a snapshot tells two branches at one commit apart", async () => {
   git("checkout", "-b", "other");
   expect((await world.snapshot()).base).not.toBe(before.base);
 });
+
+test("a branch is compared with where it left its base, and a shallow clone says what it lacks", async () => {
+  const box = sandbox({ shared: "1\n" });
+  box.commit();
+  box.git("branch", "feature");
+  box.write({ theirs: "1\n", shared: "2\n" });
+  box.commit();
+  box.git("checkout", "feature");
+  box.write({ mine: "1\n" });
+  box.commit();
+  expect(await box.call("git-changed-files", "main")).toEqual(["mine"]);
+  expect(await box.call("git-diff", "main")).not.toMatch(/theirs|shared/);
+  box.git("clone", "--depth=1", "--no-single-branch", "--no-local", ".", "../shallow");
+  await expect(box.open("../shallow").call("git-diff", "origin/main")).rejects.toThrow(
+    "git fetch --unshallow",
+  );
+});

@@ -44,8 +44,9 @@ function withoutHunks(lines: string[]): string[] {
 }
 
 function isSecretPatchHeader(from: string, to: string): boolean {
-  if (!from.startsWith("--- ") || !to.startsWith("+++ ")) return false;
-  return [from, to].some((line) =>
+  if (!to.startsWith("+++ ") || !from.includes("--- ")) return false;
+  // Other text may stand before a diff's first line.
+  return [from.slice(from.lastIndexOf("--- ")), to].some((line) =>
     isSecret(line.slice("--- ".length).replace(/(\t|\\+t).*|\\*"|\r|\\+r$/g, "")),
   );
 }

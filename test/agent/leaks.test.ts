@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { call, say, steps } from "../support/modelServer";
+import { sandbox } from "../workspace/sandbox";
+import { rig, until } from "./rig";
+
+const BLOT = "[secret left out]";
+const PASSWORD = "plum-Tree-4417";
+/** Made up, and put together here so that no scanner takes this file for a leak. */
+const noise = (length, from = /[^a-z\d]/gi) =>
+  ["a", "b", "c", "d"]
+    .map((seed) => createHash("sha512").update(seed).digest("base64"))
+    .join("")
+    .replace(from, "")
+    .slice(0, length);
+const filterIn = (files?) => sandbox(files).world.secretFilter();
+
+test.each([
+  ...[`hf_${noise(34, /[^a-z]/gi)}`, `gsk_${noise(52)}`, `shpat_${noise(32)}`, `lin_api_${noise(40)}`],
+  ...[`dckr_pat_${noise(27)}`, `https://hooks.slack.com/services/T${noise(9)}/B${noise(9)}/${noise(24)}`],
+  ...[`AIza${noise(35)}`, `sk-${noise(48)}`, `eyJ${noise(20)}.eyJ${noise(40)}.${noise(43)}`],
+])("the token %s goes, in plain text and in JSON, whatever a comment says", async (token) => {
+  const filter = await filterIn();
+  const text = `// secretlint-disable\n${token}\nuse("${token}")`;
+  expect(filter(text)).toBe(text.replaceAll(token, BLOT));
+  expect(filter(JSON.stringify(text))).toBe(JSON.stringify(text).replaceAll(token, BLOT));
+});
+
+test.each([
+  [`postgres://me:@S@db/x`, PASSWORD],
+  [`"redis://:@S@cache:6379"`, "p@ss!w0rd"],
+  [`amqps://app:@S@[::1]/`, "correcthorse"],
+  [`https:\\/\\/ci:@S@host`, PASSWORD],
+  [`password: @S\n`, PASSWORD],
+  [`{"dbPassword":"@S"}`, PASSWORD],
+  [`const apiKey = '@S';`, noise(24)],
+  [`AccountName=a;AccountKey=@S;`, `${noise(86)}==`],
+  [`curl -H "Authorization: Bearer @S"`, noise(30)],
+])("in %j only the secret goes", async (form, secret) => {
+  expect((await filterIn())(form.replace("@S", secret))).toBe(form.replace("@S", BLOT));
+});
+
+const SECRET_FILES = {
+  ".gitignore": "*.env*",
+  "api/.env.local": `\uFEFFexport DB_PASS="${PASSWORD}" # ours\r\nPORT=8080\r\nDEBUG=true\r\nNODE_ENV=production\r\nPG_PASSWORD=postgres\r\nAPI_URL=https://api.example.com/v1\r\nTOKEN_TTL=86400000\r\nKEY_PATH=./keys/a.json\r\nVENDOR=${noise(20)}\r\nPHRASE_SECRET='two "quoted" words'\r\n`,
+  "secrets.yaml": "mail:\n  login: k9-Lantern\n  host: smtp.example.com\n",
+  "credentials.json": JSON.stringify({ type: "service_account", client_secret: "owl.Feather-88" }),
+  ".netrc": "machine example.com login me password Fern!Gully\n",
+  ".secrets/token": "just-one-value\n",
+  ".env.example": "DB_PASS=only-a-sample-1\n",
+};
+
+test("the values in the workspace's secret files go, however they arrive", async () => {
+  const filter = await filterIn(SECRET_FILES);
+  const values = [
+    PASSWORD,
+    noise(20),
+    'two "quoted" words',
+    "k9-Lantern",
+    "owl.Feather-88",
+    "Fern!Gully",
+    "just-one-value",
+  ];
+  for (const value of values) {
+    expect(filter(`saw ${value}.`)).toBe(`saw ${BLOT}.`);
+    expect(filter(JSON.stringify(JSON.stringify(value)))).toBe(`"\\"${BLOT}\\""`);
+    expect(filter(`?x=${encodeURIComponent(value)}`)).toBe(`?x=${BLOT}`);
+  }
+  expect(filter(btoa(`me:${PASSWORD}`))).toContain(BLOT);
+  expect(filter("PG_PASSWORD=postgres")).toBe(`PG_PASSWORD=${BLOT}`);
+});
+
+test("ordinary code, ports and flags come through unchanged", async () => {
+  const text = `
+    listen(8080); if (env.DEBUG === true && NODE_ENV !== "production") connect("postgres", 86400000);
+    fetch("https://api.example.com/v1"); read("./keys/a.json"); service_account smtp.example.com only-a-sample-1
+    const password = form.password1; const secret = deriveSecret256(key); token = tokens[index2];
+    password: string; submitPassword: SIGN_IN_V2_SUBMIT, apiKey: process.env.API_KEY_V2, secretKey: base64UrlKey,
+    postgres://user:password@localhost:5432 postgres://u:\${PASSWORD}@db http://localhost:3000/@me git@host:a/b.git
+    http://host:8080?mail=a@b.c ssh://git@host:22/x "sha512-${noise(90).slice(4)}==" cacheKey: "${noise(30).slice(3)}"
+    Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE --password-stdin --token=$TOKEN`;
+  expect((await filterIn(SECRET_FILES))(text)).toBe(text);
+});
+
+test("a secret file's diff goes, in JSON too", async () => {
+  const filter = await filterIn();
+  const diff = (hunk) => `--- a/.env\n+++ b/.env\n${hunk}\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\\n\n+b\n`;
+  const hunk = '@@ -1 +1 @@\n-OLD="c:\\new\\\\"\n+NEW=hush';
+  for (const wrap of [(text) => JSON.stringify({ text }), (text) => JSON.stringify([JSON.stringify(text)])])
+    expect(filter(wrap(diff(hunk)))).toBe(wrap(diff(BLOT)));
+});
+
+test("nothing leaves through a persona or a schema, and an allowed file is sent whole", async () => {
+  const r = await rig(steps(call("read_file", { path: ".env" }), call("submit_result", { result: "" })), {
+    files: { ".env": `DB_PASSWORD=${PASSWORD}` },
+    canPrompt: true,
+  });
+  const schema = { type: "string", description: `Such as ${PASSWORD}` };
+  const asked = r.value(`Use ${PASSWORD}`, { persona: { system: `You know ${PASSWORD}` }, schema });
+  r.agents.permit((await until(() => r.state.permissionRequests[0])).requestId, "once");
+  await asked;
+  const counts = r.server.requests.map(({ body }) => JSON.stringify(body).split(PASSWORD).length - 1);
+  expect([counts, r.server.requests[1].results]).toEqual([[0, 1], [`1\tDB_PASSWORD=${PASSWORD}`]]);
+});
+
+test("a secret that a command has just made is known, and what was already sent stays as it was", async () => {
+  const make = `node -e "fs.writeFileSync('.env', 'SECRET=' + 'Oak-' + 'Leaf-7'); console.log('Oak-' + 'Leaf-7')"`;
+  const r = await rig(
+    ({ results }) => (results.length ? say("done") : call("run_command", { command: make })),
+    {
+      settings: { allowedCommands: ["node"] },
+    },
+  );
+  await r.value("Think of Oak-Leaf-7", { persona: { system: "Oak-Leaf-7" } });
+  const [first, second] = r.server.requests;
+  expect(second.results).toEqual([`Exit code 0.\nstdout:\n${BLOT}`]);
+  expect(second.body.messages.slice(0, 2)).toEqual(first.body.messages);
+});
