@@ -6,7 +6,7 @@ import { Blobs } from "./blobs";
 import type { Databases } from "./database";
 import { syncFolder } from "../../base/files";
 import { DATABASE_FILE, encodeRecord, isLongResult, RESULT_TEXT } from "./format";
-import { SEGMENT_HEADER, segmentName } from "./tail";
+import { removeSegmentsAfter, SEGMENT_HEADER, segmentName } from "./tail";
 
 const SYNC_DELAY_MS = 50;
 const LARGE_VALUE_LENGTH = 128 * 1024;
@@ -44,6 +44,7 @@ export class JournalWriter {
 
   constructor(private readonly options: WriterOptions) {
     this.seq = options.lastSeq;
+    removeSegmentsAfter(options.folder, options.lastSeq);
     this.blobs = new Blobs(options.folder);
     this.planFold();
   }

@@ -63,6 +63,41 @@ test.each([
   expect([await read(), names()]).toEqual([[...numbered(kept), "next"], [DATABASE]]);
 });
 
+test("zeros in any stretch of the unsynced end lose only the records from there on", async () => {
+  const { open, read, at } = journal();
+  open().log(...numbered(4));
+  const whole = fs.readFileSync(at(TAIL));
+  for (let from = 0; from < whole.length; from += 3) {
+    for (const length of [2, 40, 130, whole.length]) {
+      fs.writeFileSync(at(TAIL), Buffer.from(whole).fill(0, from, Math.min(whole.length, from + length)));
+      expect(await read()).toEqual(
+        numbered(Math.max(0, whole.toString("latin1", 0, from).split("\n").length - 2)),
+      );
+    }
+  }
+});
+
+test("the next owner goes on after zeros, and what reached the disk beyond them never comes back", async () => {
+  const { open, read, at, names } = journal();
+  open().log(...numbered(4));
+  open(4).log("in a later segment");
+  rewrite(at(TAIL), (text) => text.replace("line 2", "\0".repeat(6)));
+  expect(await read()).toEqual(numbered(1));
+  const next = open(1).log("b", "c", "d");
+  expect(await read()).toEqual(["line 1", "b", "c", "d"]);
+  await next.close();
+  expect([await read(), names()]).toEqual([["line 1", "b", "c", "d"], [DATABASE]]);
+});
+
+test("zeros in records that were synced long before the end are damage", async () => {
+  const { open, read, at } = journal();
+  const writer = open().log(...numbered(3));
+  vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+  writer.log("much later");
+  rewrite(at(TAIL), (text) => text.replace("line 2", "\0".repeat(6)));
+  await expect(read()).rejects.toThrow("line 3 of tail");
+});
+
 test.each([
   ["an altered record", TAIL, (text: string) => text.replace("line 2", "lime 2"), "line 3 of tail"],
   ["a lost record", TAIL, (text: string) => text.replace(/.*line 2.*\n/, ""), "record 2 is missing"],
