@@ -9,7 +9,8 @@ import { defaultHome } from "../runs/store/store";
 import { sha256 } from "../base/hash";
 
 const BUNDLE = path.join(__dirname, "compiler.js");
-const KEPT_MS = 14 * 24 * 3600 * 1000;
+const DAY_MS = 24 * 3600 * 1000;
+const KEPT_MS = 14 * DAY_MS;
 
 let loaded: typeof Compiler | undefined;
 
@@ -32,16 +33,20 @@ function remember(file: string, content: string | Buffer): void {
     fs.mkdirSync(path.dirname(file), OWNER_ONLY_FOLDER);
     fs.writeFileSync(`${file}.${process.pid}`, content);
     fs.renameSync(`${file}.${process.pid}`, file);
+    pruneDaily(path.dirname(file));
   } catch {
     // A store that cannot be written makes checks slower, not wrong.
   }
 }
 
-function forgetOld(folder: string): void {
-  for (const name of recall(BUNDLE, () => fs.readdirSync(folder)) ?? []) {
-    const file = path.join(folder, name);
-    const written = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - written > KEPT_MS) fs.rmSync(file, { force: true });
+/** Only a write makes the cache grow, so that is when it is pruned. Other caches may have folders in it. */
+function pruneDaily(folder: string): void {
+  const ageOf = (file: string) => Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const marker = path.join(folder, "pruned");
+  if (ageOf(marker) < DAY_MS) return;
+  fs.writeFileSync(marker, "");
+  for (const name of fs.readdirSync(folder).filter((each) => /^[\da-f]{64}/.test(each))) {
+    if (ageOf(path.join(folder, name)) > KEPT_MS) fs.rmSync(path.join(folder, name), { force: true });
   }
 }
 
@@ -58,11 +63,8 @@ export function loadCompiler(): typeof Compiler {
   const evaluate = script.runInThisContext() as (...scope: unknown[]) => void;
   evaluate(module.exports, createRequire(BUNDLE), module, BUNDLE, __dirname);
   if (!cachedData || script.cachedDataRejected) {
-    // After the check, so that it holds the functions that ran; before a run, which changes V8's flags.
-    queueMicrotask(() => {
-      remember(file, script.createCachedData());
-      forgetOld(path.dirname(file));
-    });
+    // Saved after the check, so that it holds the functions that ran, and before `startSqlite` changes V8's flags.
+    queueMicrotask(() => remember(file, script.createCachedData()));
   }
   return (loaded = module.exports as typeof Compiler);
 }
