@@ -1,4 +1,3 @@
-import "./headStart";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { SettingProblems } from "../app/checkSettings";

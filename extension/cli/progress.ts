@@ -10,7 +10,7 @@ import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor } from "./eventLines";
 import { describeOutcome } from "./outcome";
 import { EXIT, hasKeyboard, plainLine, paint, plain, print, printAside, prompt } from "./terminal";
-import { leaveWasmUnoptimised } from "./wasmTiering";
+import { startSqlite } from "./sqlite";
 
 const STATUS_REFRESH_MS = 250;
 /** Many asks wait for one cause, and retry often at first. */
@@ -29,7 +29,7 @@ export async function followInTerminal(
   json: boolean,
   begin: (listener: RunListener) => Promise<OwnedRun>,
 ): Promise<OwnedRun> {
-  leaveWasmUnoptimised();
+  startSqlite();
   const view = new RunView(runs, json);
   const run = await begin(view.show);
   process.once("SIGINT", () => {

@@ -6,7 +6,7 @@ import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/sele
 import { stepTitle } from "../../wording/runs";
 import { describeOutcome } from "../outcome";
 import { EXIT, plainLine, print, printJson, table } from "../terminal";
-import { leaveWasmUnoptimised } from "../wasmTiering";
+import { startSqlite } from "../sqlite";
 import { findRun, openProject } from "../project";
 
 const LISTED = 20;
@@ -42,7 +42,7 @@ function formatAge(ms: number): string {
 }
 
 export async function show(run: string, { json }: { json?: boolean }): Promise<number> {
-  leaveWasmUnoptimised();
+  startSqlite();
   const { runs, runId } = await findRun(run);
   const { state } = await runs.load(runId);
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];

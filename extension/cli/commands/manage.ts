@@ -3,6 +3,7 @@ import { deleteRun } from "../../app/deleteRun";
 import { undo as undoRun } from "../../app/undo";
 import { formatBytes } from "../../wording/words";
 import { findRun, openProject } from "../project";
+import { startSqlite } from "../sqlite";
 import { EXIT, labelled, print } from "../terminal";
 
 export async function stop(run: string): Promise<number> {
@@ -19,6 +20,7 @@ export async function answer(questionId: string, text: string): Promise<number> 
 }
 
 export async function undo(run: string, flags: { yes?: boolean; leftOver?: boolean }): Promise<number> {
+  startSqlite();
   const { runId, ...project } = await findRun(run, flags);
   const result = await undoRun(project, runId, flags);
   print(

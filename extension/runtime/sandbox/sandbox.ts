@@ -1,26 +1,65 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import type { ScriptListener, ScriptPort } from "../engine/ports";
-import type { ScriptMessage } from "../../protocol/wire";
+import type { Delivery, ScriptMessage } from "../../protocol/wire";
 import { LineSplitter } from "../../base/lines";
 import { Outbox } from "./outbox";
 import { endWithUs } from "../../base/reaper";
 import { childInvocation, HEAP_CAP_MIB } from "./spawnOptions";
-import { Vigil } from "./vigil";
 
 const MAX_MESSAGE_MIB = 64;
 const MAX_UNREAD_MIB = 512;
 const STDERR_KEPT = 8192;
 const BYTES_PER_TURN = 8192;
 
+/** Cleared for a runtime that lists the permission flags and still will not start with them. */
+let usesPermissionFlags = true;
+
+/** Tried with no script, so that no script can get itself started again with fewer limits. */
+function rejectsPermissionFlags(distDir: string): boolean {
+  const starts = (withFlags: boolean) => {
+    const { args, env } = childInvocation(fs.realpathSync(distDir), process, withFlags);
+    return spawnSync(process.execPath, args, { env, input: "", timeout: 10_000 }).status;
+  };
+  return Boolean(starts(true)) && starts(false) === 0;
+}
+
 /** Starts a child at once, so that it boots while the caller prepares. It runs nothing until `start`. */
 export function spawnSandbox(distDir: string): ScriptPort {
-  const { args, env } = childInvocation(fs.realpathSync(distDir), process);
+  let child = spawnChild(distDir);
+  /** Kept until the child first speaks, for a second child if this one cannot start. */
+  let unheard: Delivery[] | undefined = usesPermissionFlags ? [] : undefined;
+  return {
+    start(start, recorded, listener) {
+      child.start(start, recorded, {
+        receive(message) {
+          unheard = undefined;
+          listener.receive(message);
+        },
+        crashed(cause) {
+          if (!unheard || !rejectsPermissionFlags(distDir)) return listener.crashed(cause);
+          usesPermissionFlags = false;
+          child = spawnChild(distDir);
+          child.start(start, [...recorded, ...unheard], listener);
+          unheard = undefined;
+        },
+      });
+    },
+    deliver(delivery) {
+      unheard?.push(delivery);
+      child.deliver(delivery);
+    },
+    close: () => child.close(),
+  };
+}
+
+function spawnChild(distDir: string): ScriptPort {
+  const { args, env } = childInvocation(fs.realpathSync(distDir), process, usesPermissionFlags);
   // Its own process group, so that Ctrl-C reaches only the owner, which records why the run stopped.
   const child = spawn(process.execPath, args, { env, detached: process.platform !== "win32" });
   endWithUs(child);
   const splitter = new LineSplitter();
-  const vigil = new Vigil();
+
   let listener: ScriptListener | undefined;
   let crash: string | undefined;
   let stderr = "";
@@ -34,8 +73,9 @@ export function spawnSandbox(distDir: string): ScriptPort {
 
   function crashed(cause: string): void {
     crash ??= cause;
-    listener?.crashed(crash);
+    const told = listener;
     close();
+    told?.crashed(crash);
   }
 
   /** Leaves the rest of a flood for later turns, or it would starve the editor and any stop request. */
@@ -48,7 +88,6 @@ export function spawnSandbox(distDir: string): ScriptPort {
   }
 
   function receive(chunk: Buffer): void {
-    vigil.callReceived();
     if (outbox && outbox.backlog > MAX_UNREAD_MIB * 2 ** 20) {
       return crashed(`The script asked for over ${MAX_UNREAD_MIB} MiB of results without awaiting any.`);
     }
@@ -82,10 +121,7 @@ export function spawnSandbox(distDir: string): ScriptPort {
       if (crash) return crashed(crash);
       outbox = new Outbox(child.stdin, [start, ...recorded]);
     },
-    deliver(delivery) {
-      outbox?.send(delivery);
-      vigil.resultSent();
-    },
+    deliver: (delivery) => outbox?.send(delivery),
     close,
   };
 }

@@ -11,6 +11,7 @@ interface Runtime {
 export function childInvocation(
   distDir: string,
   runtime: Runtime,
+  withPermissionFlags = true,
 ): { args: string[]; env: NodeJS.ProcessEnv } {
   const permissionFlag = ["--permission", "--experimental-permission"].find((flag) =>
     runtime.allowedNodeEnvironmentFlags.has(flag),
@@ -21,7 +22,9 @@ export function childInvocation(
       `--max-old-space-size=${HEAP_CAP_MIB}`,
       "--disallow-code-generation-from-strings",
       "--no-warnings",
-      ...(permissionFlag ? [permissionFlag, `--allow-fs-read=${path.join(distDir, "*")}`] : []),
+      ...(permissionFlag && withPermissionFlags
+        ? [permissionFlag, `--allow-fs-read=${path.join(distDir, "*")}`]
+        : []),
       path.join(distDir, "child.js"),
     ],
     // Without the first, the desktop's executable opens an editor. Windows cannot start Node without the second.
