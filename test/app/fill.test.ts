@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { project } from "../../support/project";
+import { project } from "../support/project";
 
 const SCRIPT = `const base = 20;
 const first = await hole<number>("first", "A number");

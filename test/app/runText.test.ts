@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RESULT_BYTES, runPartText, runText } from "../../../extension/app/tools/runText";
-import { finish } from "../../support/launch";
-import { project } from "../../support/project";
+import { RESULT_BYTES, runPartText, runText } from "../../extension/app/tools/runText";
+import { finish } from "../support/launch";
+import { project } from "../support/project";
 
 test("a large run fits one tool result, and its parts page without loss", async () => {
   const p = await project();

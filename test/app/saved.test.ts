@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { compile } from "../../../language-server/compiler";
-import { withHeader } from "../../../extension/app/saved/header";
-import { project } from "../../support/project";
+import { compile } from "../../language-server/compiler";
+import { withHeader } from "../../extension/app/saved/header";
+import { project } from "../support/project";
 
 const echo = (word: string) => `/* zcode-workflow
 description: Echo

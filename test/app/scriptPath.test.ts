@@ -2,8 +2,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { scriptPathIn } from "../../../extension/app/scripts/scriptPath";
-import { worldOf } from "../../../extension/runs/workspaceWorld";
+import { scriptPathIn } from "../../extension/app/scripts/scriptPath";
+import { worldOf } from "../../extension/runs/workspaceWorld";
 
 const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-roots-")));
 afterAll(() => fs.rmSync(home, { recursive: true }));

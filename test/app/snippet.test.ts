@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { project } from "../../support/project";
+import { project } from "../support/project";
 
 test("a snippet reads the workspace, logs, and leaves no run", async () => {
   const p = await project({

@@ -60,11 +60,11 @@ test("the agent-mode tools", async (t) => {
     const code = `return (await world.run("git", ["tag", "once"])).exitCode;`;
     assert.match(
       await asked("evalWorkflowSnippet", { code }, async () => {
-        await editor.notification("this snippet").waitFor();
-        const toast = await editor.notification("this snippet").elementHandle();
+        await editor.notification("A snippet to try").waitFor();
+        const toast = await editor.notification("A snippet to try").elementHandle();
         await execute("notification.acceptPrimaryAction");
         await toast.waitForElementState("hidden");
-        await editor.notificationAction("this snippet", "Decline");
+        await editor.notificationAction("A snippet to try", "Decline");
       }),
       /declined/,
     );

@@ -3,9 +3,12 @@ import { expect, test } from "vitest";
 import { worldOf } from "../../../extension/runs/workspaceWorld";
 import { compile } from "../../../language-server/compiler";
 import { DIST, project } from "../../support/project";
-import { bundled } from "./bundled";
+import { Drafter } from "../../../extension/app/authoring/drafter";
+import { MAX_REQUESTS, runAuthor, shareOf } from "../../../extension/app/authoring/authorLoop";
+import { authorRole, repositoryBriefing } from "../../../extension/app/authoring/briefing";
+import { createDraft } from "../../../extension/app/scripts/drafts";
+import { lookingTools } from "../../../extension/app/authoring/authorTools";
 
-const authoring = bundled("authorLoop", "authorTools", "briefing", "drafter", "../scripts/drafts");
 const SOUND = `phase("Ask");\nreturn await agent("A").ask("Say hello");`;
 const call = (name: string, input: object) => ({ name, json: JSON.stringify(input) });
 
@@ -22,12 +25,7 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
     onProgress() {},
   };
   const scriptFiles = { read: (file) => fs.readFileSync(file, "utf8"), write: fs.promises.writeFile };
-  const drafter = new authoring.Drafter(
-    context,
-    p.root,
-    scriptFiles,
-    draft && { name: "given", path: p.at(draft) },
-  );
+  const drafter = new Drafter(context, p.root, scriptFiles, draft && { name: "given", path: p.at(draft) });
   let requests = 0;
   const model = {
     name: "Scripted",
@@ -38,13 +36,9 @@ async function author(replies, { files = {}, maxInputTokens = 100_000, draft = u
       return { text: "", toolCalls: reply.map((each, index) => ({ id: `${requests}.${index}`, ...each })) };
     },
   };
-  const messages = [{ role: "system", text: authoring.authorRole(model).text }];
-  const tools = [
-    ...drafter.tools,
-    drafter.useSaved,
-    ...authoring.lookingTools(context, authoring.shareOf(model)),
-  ];
-  const ending = await authoring.runAuthor({
+  const messages = [{ role: "system", text: authorRole(model).text }];
+  const tools = [...drafter.tools, drafter.useSaved, ...lookingTools(context, shareOf(model))];
+  const ending = await runAuthor({
     model,
     messages,
     tools,
@@ -75,7 +69,7 @@ test("errors are mended by edits, in one git-ignored draft, with no request afte
   expect(fs.readdirSync(p.at(".zcode/workflow-drafts"))).toEqual([".gitignore", "打招呼-x.dwf.ts"]);
   expect(p.read(".zcode/workflow-drafts/打招呼-x.dwf.ts")).toBe(SOUND);
   expect(p.git("status", "--porcelain")).toBe("");
-  expect(authoring.createDraft(p.root, "打招呼 x", "")).toMatch(/打招呼-x-2\.dwf\.ts$/);
+  expect(createDraft(p.root, "打招呼 x", "")).toMatch(/打招呼-x-2\.dwf\.ts$/);
 });
 
 test("warnings are put to the model once", async () => {
@@ -147,7 +141,7 @@ test("a model that goes in circles is stopped, and a small context loses old out
     files: { "big.txt": "a line of text\n".repeat(5000) },
     maxInputTokens: 12_000,
   });
-  expect([ending, requests]).toEqual(["spent", authoring.MAX_REQUESTS]);
+  expect([ending, requests]).toEqual(["spent", MAX_REQUESTS]);
   expect(messages[0].text).toMatch(/# Writing a workflow[^]*Pages for read_guide/);
   expect(results[0]).toContain("Dropped");
   expect(results.at(-1)).toContain("a line of text");
@@ -161,6 +155,6 @@ test("the briefing holds what an author would look up first", async () => {
   };
   const { p, context, model } = await author(["Hello."], { files });
   p.write("src/new.ts", "");
-  const briefing = (await authoring.repositoryBriefing(context, model)).join("\n");
+  const briefing = (await repositoryBriefing(context, model)).join("\n");
   expect(briefing).toMatch(/src\/a\.ts[^]*<uncommitted>\nsrc\/new\.ts[^]*"check":"tsc"[^]*Use tabs/);
 });

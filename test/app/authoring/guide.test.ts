@@ -4,9 +4,8 @@ import { resolveArgs } from "../../../extension/protocol/args";
 import { compile } from "../../../language-server/compiler";
 import { launchOf } from "../../support/launch";
 import { project } from "../../support/project";
-import { bundled } from "./bundled";
+import { GUIDE, guidePage } from "../../../extension/app/authoring/guide";
 
-const { GUIDE, guidePage } = bundled("guide");
 const examples = GUIDE.flatMap(({ name, text }) =>
   [...text.matchAll(/^```\w*\n([^]*?)^```$/gm)].map(([, source], index) => [`${name} ${index + 1}`, source]),
 );

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { propose, start } from "../../extension/app/proposals";
+import { callTool, inputSchemaOf, TOOLS } from "../../extension/app/tools/registry";
+import manifest from "../../package.json";
+import { compiled } from "../support/launch";
+import { hosted } from "./rig";
+import fs from "node:fs";
+
+/** The tools on a host that is not the editor. */
+async function withTools(files = {}) {
+  const p = await hosted(files);
+  const read = (file) => fs.readFileSync(file, "utf8");
+  const host = {
+    projects: async () => [p.app],
+    projectOf: async () => p.app,
+    files: { read },
+    async offerRun(project, { file, name, args, settings }) {
+      const { id, launch } = await propose(project, { name, script: compiled(read(file)), args, settings });
+      await project.person.confirm({ launch });
+      return (await start(id)).runId;
+    },
+  };
+  return { ...p, call: (name, input) => callTool(host, `dwf_${name}`, input, new AbortController().signal) };
+}
+
+test("package.json declares the registry's tools", () => {
+  const declared = manifest.contributes.languageModelTools.map(({ name, modelDescription, inputSchema }) => [
+    name,
+    modelDescription,
+    inputSchema,
+  ]);
+  expect(declared).toEqual(TOOLS.map((tool) => [tool.name, tool.description, inputSchemaOf(tool)]));
+});
+
+test("an agent starts a run, answers for the user only with their yes, and gets the result", async () => {
+  const { call, user } = await withTools();
+  const created = await call("createWorkflow", { script: `return await askUser("Ship it?");`, name: "ship" });
+  const [run_id] = /dwfrun-[\w-]+/.exec(created);
+  const [question_id] = /dwfq-[\w-]+/.exec(await call("waitForWorkflowRun", { run_id }));
+
+  user.agrees = false;
+  expect(await call("resolveWorkflowQuestion", { question_id, answer: "no" })).toMatch(/^The user declined/);
+  expect(await call("amendWorkflow", { run_id, max_requests: 5000 })).toMatch(/^The user declined/);
+  expect(await call("amendWorkflow", { run_id, max_requests: 5 })).toContain("a budget of 5 requests");
+  user.agrees = true;
+  await call("resolveWorkflowQuestion", { question_id, answer: "yes" });
+  await expect
+    .poll(() => call("getWorkflowRun", { run_id }), { timeout: 20_000 })
+    .toContain("## result\nyes");
+  expect(user.asked.map(({ topic }) => topic)).toEqual([undefined, "answer", "budget", "answer"]);
+});
+
+test("bad input is refused by the schema that the model was shown", async () => {
+  const { call } = await withTools();
+  await expect(call("getWorkflowRun", { run: "x" })).rejects.toThrow("which takes run_id, part, page");
+});
+
+test("neither a result nor a refusal carries a secret of the workspace", async () => {
+  const secret = "hunter2-very-secret-value-91";
+  const { call } = await withTools({ ".env": `DB_PASSWORD=${secret}\n`, "bad.ts": `nothing("${secret}");` });
+  const result = await call("createWorkflow", { path: "bad.ts" });
+  const refusal = await call("saveWorkflow", {
+    name: "a",
+    description: "a",
+    scope: "project",
+    script_path: "bad.ts",
+  }).catch(String);
+  for (const text of [result, refusal]) {
+    expect(text).toContain("nothing(");
+    expect(text).not.toContain(secret);
+  }
+});
