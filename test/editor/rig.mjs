@@ -55,6 +55,25 @@ export function extensionsIn(home) {
   return extensionsDir;
 }
 
+/** The extension alone, as in an editor that leaves out the chat API. Each extension has an API object of its own. */
+function withoutChat(home) {
+  const [from, extensionsDir] = [extensionsIn(home), path.join(home, "extensions without chat")];
+  const ours = path.join(extensionsDir, "workflows");
+  fs.cpSync(
+    path.join(
+      from,
+      fs.readdirSync(from).find((name) => name.includes("workflows")),
+    ),
+    ours,
+    { recursive: true },
+  );
+  const main = path.join(ours, "dist/extension.js");
+  const removal = `for (const name of Object.keys(require("vscode")))
+    if (/^(lm|chat|LanguageModel.*|Chat.*)$/.test(name) && !delete require("vscode")[name]) throw new Error(name);`;
+  fs.writeFileSync(main, removal + fs.readFileSync(main, "utf8"));
+  return extensionsDir;
+}
+
 /**
  * Runs in the page. A notification fades after ten seconds, which a busy machine can spend on one click.
  * Here it stays, and lets clicks through to whatever it covers.
@@ -135,8 +154,15 @@ class Editor extends Workbench {
 /**
  * `files` fill a new git repository, which the window opens unless `open` is false. The models are
  * scripted/large (the default), /small, /gated (asks for consent) and /auto; see `editor.model.respond`.
+ * With `chat` false there are none, and the extension finds no `vscode.lm` or `vscode.chat`.
  */
-export async function openEditor({ files = {}, settings = {}, askTrust = false, open = true } = {}) {
+export async function openEditor({
+  files = {},
+  settings = {},
+  askTrust = false,
+  open = true,
+  chat = true,
+} = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-editor-")));
   const cleanups = [() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })];
   const close = async () => {
@@ -153,7 +179,7 @@ export async function openEditor({ files = {}, settings = {}, askTrust = false, 
     const server = await startCodeServer({
       home,
       askTrust,
-      extensionsDir: extensionsIn(home),
+      extensionsDir: chat ? extensionsIn(home) : withoutChat(home),
       extraEnv: {
         DWF_HOME: dwfHome,
         SCRIPTED_MODEL_URL: provider.url,

@@ -15,9 +15,18 @@ test.each([
   ['Request Failed: 400 {"code":"model_not_supported"}', "missingModel"],
   ["Request Failed: 400 the tool check_connection has no description", "badRequest"],
   ["A description may have at most 512 characters", "badRequest"],
+  ["Stream closed prematurely", "network"],
+  ["Error on conversation request. Check the log for more details.", "network"],
+  ["Request canceled by server", "network"],
+  ["Sorry, you have exceeded your Copilot token usage.", "throttled"],
   ["Something new", "badRequest"],
 ])("%s is %s", (message, kind) => {
   expect(faultOf(new Error(message)).kind).toBe(kind);
+});
+
+test("a throttle keeps the wait that it asks for", () => {
+  const error = Object.assign(new Error("Wait."), { code: "RateLimited", retryAfter: 4000 });
+  expect(faultOf(error)).toMatchObject({ kind: "throttled", retryAfterMs: 4000 });
 });
 
 test("a cause is read when the error itself says nothing", () => {

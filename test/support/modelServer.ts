@@ -31,7 +31,7 @@ export interface SeenRequest {
 
 interface Message {
   role: string;
-  content: string | null;
+  content: string | { text?: string }[] | null;
   tool_call_id?: string;
   tool_calls?: { id: string; function: { name: string; arguments: string } }[];
 }
@@ -96,8 +96,10 @@ export async function modelServer(model: ScriptedModel = () => say("ok")) {
   return self;
 }
 
+const textOf = ({ content }: Message) =>
+  Array.isArray(content) ? content.map(({ text = "" }) => text).join("") : (content ?? "");
+
 function describe(body: Body, headers: http.IncomingHttpHeaders): SeenRequest {
-  const textOf = (message: Message) => message.content ?? "";
   const tagsIn = (message: Message) =>
     message.role === "user" ? [...textOf(message).matchAll(/<<(.+?)>>/g)] : [];
   const at = body.messages.findLastIndex((message) => tagsIn(message).length > 0);
@@ -116,13 +118,15 @@ function faultIn(messages: Message[]): string | undefined {
   const ids = new Set<string>();
   let unanswered: string[] = [];
   let previous = "";
-  for (const { role, content, tool_call_id, tool_calls = [] } of messages) {
+  for (const message of messages) {
+    const { role, tool_call_id, tool_calls = [] } = message;
+    const content = textOf(message);
     if (role === "tool" && unanswered.shift() !== tool_call_id) return "a tool result answers no call";
     if (role !== "tool" && unanswered.length > 0) return "a tool call has no result";
     if (role !== "tool" && role === previous) return `two ${role} messages in a row`;
     if (role === "user" && previous === "tool") return "a user message follows a tool result";
-    if (!content?.trim() && tool_calls.length === 0) return `an empty ${role} message`;
-    if (/\p{Surrogate}/u.test(content ?? "")) return "half a surrogate pair";
+    if (!content.trim() && tool_calls.length === 0) return `an empty ${role} message`;
+    if (/\p{Surrogate}/u.test(content)) return "half a surrogate pair";
     for (const { id, function: called } of tool_calls) {
       if (!id || ids.has(id)) return "tool call ids must be unique";
       ids.add(id);

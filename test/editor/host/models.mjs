@@ -14,8 +14,66 @@ test("the persona goes as a user message, and reported usage is counted exactly"
   replies({ text, usage: { prompt_tokens: 70, completion_tokens: 7 } });
   const { value, usage } = await finish(ASK);
   assert.equal(value, text);
-  assert.deepEqual(usage, { requests: 1, tokens: 77, estimated: false });
+  assert.deepEqual(usage, {
+    requests: 1,
+    tokens: 77,
+    estimated: false,
+    inputTokens: 70,
+    cachedTokens: 0,
+    outputTokens: 7,
+  });
   assert.match(model.requests[0].messages[0].texts[0], /You are terse/);
+});
+
+test("Copilot's charge is the cost, and its cache reads are counted apart", async () => {
+  const usage = { prompt_tokens: 70, completion_tokens: 7, prompt_tokens_details: { cached_tokens: 60 } };
+  replies({ text: "done", usage: { ...usage, copilot_usage: { total_nano_aiu: 50e9 } } });
+  const { inputTokens, cachedTokens, costUsd } = (await finish(ASK)).usage;
+  assert.deepEqual([inputTokens, cachedTokens, costUsd], [10, 60, 0.5]);
+});
+
+test("thinking goes back as it came, and an effort reaches the provider", async () => {
+  const thinking = { value: "Hm.", id: "t1", metadata: { signature: "sealed" } };
+  replies({ ...call("list_files", { pattern: "*.none" }), thinking }, "done");
+  assert.equal((await finish(ASK, { model: "scripted/large$high" })).value, "done");
+  assert.deepEqual(
+    model.requests[1].messages.flatMap(({ thoughts }) => thoughts),
+    [thinking],
+  );
+  assert.equal(model.requests[1].effort, "high");
+});
+
+test("when the editor crosses two requests, neither ask acts on the other's reply", async () => {
+  const bothSent = gate();
+  model.respond(async ({ prompt, results }) => {
+    const name = /I am (\w+)/.exec(prompt)[1];
+    const isFirstTry = model.requests.length <= 2;
+    if (model.requests.length === 2) bothSent.open();
+    // Under one id, whichever ends first is delivered to the later request. Here that is the earlier one's.
+    if (isFirstTry) await (name === firstName() ? bothSent : gate());
+    return results.length > 0 ? name : call("write_file", { path: `${name}.txt`, content: name });
+  });
+  const firstName = () => /I am (\w+)/.exec(model.requests[0].prompt)[1];
+  const runs = await extension.exports.runsOf(folder);
+  const { random } = Math;
+  Math.random = () => 0.5;
+  const { runId, settled } = await start(
+    'return await Promise.all(["ann", "bob"].map((name) => agent(name).ask(`I am ${name}.`)));',
+  );
+  await bothSent.finally(() => (Math.random = random));
+
+  const held = await until(async () => Object.keys((await runs.load(runId)).state.providerWaits)[0]);
+  const { state } = await runs.load(runId);
+  assert.match(state.providerWaits[held].cause, /mix up replies/);
+  assert.deepEqual([state.usage.requests, state.changes], [1, []]);
+  // In place of the five minutes that the displaced request would be given.
+  await runs.control(runId, { kind: "retryAsk", nodeId: state.stepIds.find((id) => id !== held) });
+  const { value, changes } = await settled;
+  assert.deepEqual(value, ["ann", "bob"]);
+  assert.deepEqual(changes.map(({ nodeId, path }) => `${nodeId} ${path}`).sort(), [
+    "ask#1@1 ann.txt",
+    "ask#1@2 bob.txt",
+  ]);
 });
 
 test("usage is marked as estimated when a model reports none", async () => {

@@ -11,6 +11,7 @@ const {
   LanguageModelToolCallPart: Call,
   LanguageModelToolResultPart: Result,
   LanguageModelDataPart: Data,
+  LanguageModelThinkingPart: Thinking,
 } = vscode;
 
 const model = (id, name, more) => ({
@@ -41,6 +42,7 @@ function plainRequest(info, messages, options) {
     messages: messages.map(({ role, content }) => ({
       role: { 1: "user", 2: "assistant" }[role] ?? "system",
       texts: textsOf(content),
+      thoughts: partsOf(content, Thinking).map(({ value, id, metadata }) => ({ value, id, metadata })),
       calls: partsOf(content, Call).map(({ callId, name, input }) => ({ id: callId, name, input })),
       results: partsOf(content, Result).map((part) => ({
         id: part.callId,
@@ -49,6 +51,7 @@ function plainRequest(info, messages, options) {
     })),
     tools: options.tools ?? [],
     toolRequired: options.toolMode === vscode.LanguageModelChatToolMode.Required,
+    effort: options.modelConfiguration?.reasoningEffort,
     // The editor adds private keys of its own.
     modelOptions: Object.fromEntries(
       Object.entries(options.modelOptions ?? {}).filter(([key]) => !key.startsWith("_")),
@@ -73,6 +76,7 @@ async function respond(info, messages, options, progress) {
   const reply = await answer({ ...request, messages: kept, violations: [...problems, ...overflow] });
   if (problems.length > 0) throw new Error(`Request Failed: 400 ${problems.join("; ")}`);
 
+  if (reply.thinking) progress.report(new Thinking(...Object.values(reply.thinking)));
   for (const piece of reply.text?.match(/.{1,40}/gsu) ?? []) progress.report(new Text(piece));
   for (const { name, input } of reply.calls ?? [])
     progress.report(new Call(`call_${crypto.randomUUID()}`, name, input));
