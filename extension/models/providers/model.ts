@@ -12,7 +12,7 @@ import { Exchange } from "./exchange";
 import { infoOf, type LibraryModel } from "./knownModels";
 import { type Quirks, quirksIn } from "./quirks";
 import { explained, ProviderRefusal } from "./refusals";
-import { loadedContext, wasShortened } from "./shortenedPrompt";
+import { loadedContext, PromptWatch } from "./shortenedPrompt";
 
 const MAX_ADJUSTMENTS = 6;
 
@@ -23,6 +23,7 @@ export class ProviderModel implements ModelPort {
   readonly price?: Price;
   maxInputTokens: number;
   #quirks: Quirks = {};
+  readonly #prompts = new PromptWatch();
 
   constructor(
     readonly id: string,
@@ -68,7 +69,7 @@ export class ProviderModel implements ModelPort {
     if (!usage || !(isOllama || this.model.provider === "server")) return;
     const context = isOllama ? await loadedContext(this.connection, this.model.id) : undefined;
     if (context) this.maxInputTokens = context;
-    if (!wasShortened(request, usage, context)) return;
+    if (!this.#prompts.wasShortened(request, usage, context)) return;
     const read = formatCount(usage.inputTokens + usage.cachedTokens);
     const message = t(
       "{0} read only {1} tokens of the prompt, and dropped the rest. Give the model a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH).",
