@@ -131,7 +131,7 @@ export interface ModelCatalog {
   /** Rejects with a `missingModel` fault. */
   open(id: string): Promise<ModelPort>;
   /** Blots the providers' keys out of text that is about to be journalled. */
-  conceal?(text: string): string;
+  conceal?: (text: string) => string;
 }
 
 /** Tools of other extensions and MCP servers. */

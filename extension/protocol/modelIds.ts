@@ -73,11 +73,13 @@ export function resolveModels(script: ScriptManifest, settings: ModelSettings, a
   return { modelMap, problems };
 }
 
+export const noModelWords = () =>
+  t(
+    "No language model is available. Sign in to GitHub Copilot, or add a model provider. A rehearsal needs no model.",
+  );
+
 function problemWithDefault(script: ScriptManifest, model: string | undefined, available: AvailableModels) {
-  if (available.isComplete && available.ids.length === 0)
-    return t(
-      "No language model is available. Install or sign in to a model provider, or rehearse without one.",
-    );
+  if (available.isComplete && available.ids.length === 0) return noModelWords();
   if (!model)
     return script.models.length === 0
       ? t("This workflow needs a model. Choose one, or rehearse it.")

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { mapStrings } from "../base/json";
 import { createWorld, type World } from "../workspace/world";
 import type { RunsHost } from "./api";
 import { defaultHome, projectFolder } from "./store/store";
@@ -17,11 +18,21 @@ function ripgrepPath(distDir: string): string {
 export function worldOf(host: RunsHost, scriptPath?: string): World {
   const { workspace, distDir, buffers, home = defaultHome() } = host;
   const checkpoints = { home, folder: path.join(projectFolder(home, workspace), "checkpoints") };
-  return createWorld({
+  const world = createWorld({
     root: workspace,
     ripgrepPath: ripgrepPath(distDir),
     buffers,
     checkpoints,
     scriptPath,
   });
+  const { conceal } = host.models;
+  if (!conceal) return world;
+  return {
+    ...world,
+    // What a script reads is journalled, and may hold a provider's key.
+    async perform(...call) {
+      const performed = await world.perform(...call);
+      return { ...performed, value: mapStrings(performed.value, conceal) };
+    },
+  };
 }

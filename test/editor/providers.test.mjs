@@ -59,8 +59,11 @@ async function review(provider, model) {
 }
 
 scenario("with no model, the way to one is a click away, and a key that fails is not kept", async () => {
-  await editor.command("Workflows: Select Default Model");
-  await editor.notificationAction("No language model is available", "Add Model Provider");
+  await editor.openFile("review.dwf.ts");
+  await editor.command("Workflows: Run Workflow");
+  await editor.webview().getByText("No language model is available").first().waitFor();
+  await editor.screenshot("provider-none");
+  await editor.webview().getByRole("button", { name: "Add Model Provider" }).click();
   await editor.option("Another server").waitFor();
   await editor.screenshot("provider-list");
   await editor.choose("Anthropic");
@@ -80,6 +83,13 @@ scenario("the review example runs on Anthropic's protocol", async () => {
   assert.equal(claude.requests.length, 1);
   await review(claude, "anthropic/claude-sonnet-4-6");
   await editor.showRuns();
+  await editor.row(/\$0\.0\d+.*caching saved/).waitFor();
+  await editor.webview().getByRole("tab", { name: "Asks" }).click();
+  await editor.webview().getByText("Reviewer: src/sum.js").click();
+  await editor
+    .webview()
+    .getByText(/cached, 100 out.*\$0\.00\d+/)
+    .waitFor();
   await editor.screenshot("provider-cost");
 });
 

@@ -57,7 +57,7 @@ export function extensionsIn(home) {
 
 /** The extension alone, as in an editor that leaves out the chat API. Each extension has an API object of its own. */
 function withoutChat(home) {
-  const [from, extensionsDir] = [extensionsIn(home), path.join(home, "extensions without chat")];
+  const [from, extensionsDir] = [extensionsIn(home), path.join(home, "chatless-extensions")];
   const ours = path.join(extensionsDir, "workflows");
   fs.cpSync(
     path.join(

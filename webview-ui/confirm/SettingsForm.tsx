@@ -8,7 +8,9 @@ import {
   type RunSettings,
 } from "../../extension/protocol/settings";
 import { chooseModel, splitModelId } from "../../extension/protocol/modelIds";
-import { Section } from "../components/controls";
+import { modelWords } from "../../extension/wording/models";
+import { Button, Section } from "../components/controls";
+import { send } from "../host";
 import { toggled } from "../toggled";
 import { Field } from "./Field";
 import { listed } from "../words";
@@ -27,6 +29,7 @@ interface ModelFormProps extends FormProps {
 
 export function ModelForm({ settings, onChange, models, named, problems }: ModelFormProps) {
   const problemAt = (name: string) => problems.find(({ field }) => field === name)?.message;
+  const chosen = models.find(({ id }) => id === chooseModel(undefined, settings)?.id);
   const picker = (field: string, label: string, value: string | undefined, choose: (id: string) => void) => (
     <Field key={field} label={label} problem={problemAt(field)}>
       {(control) => {
@@ -53,6 +56,12 @@ export function ModelForm({ settings, onChange, models, named, problems }: Model
       {picker("model", t("Model"), settings.model && splitModelId(settings.model).id, (model) =>
         onChange({ model }),
       )}
+      <p class="row model-facts">
+        {chosen && <span class="muted">{modelWords(chosen)}</span>}
+        <Button look="link" onClick={() => send({ type: "addProvider" })}>
+          {t("Add Model Provider")}
+        </Button>
+      </p>
       {named.map((id) =>
         picker(`model:${id}`, t("Where the script names {0}", id), chooseModel(id, settings)?.id, (model) =>
           onChange({ modelMap: { ...settings.modelMap, [id]: model } }),

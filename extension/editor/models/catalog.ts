@@ -4,18 +4,14 @@ import { withDefaultFirst } from "../../models/defaultModel";
 import { keysIn } from "../../models/providers/catalog";
 import { withoutKeys } from "../../models/providers/connection";
 import { type ModelCatalog, ModelFault, type ModelInfo, type ModelPort } from "../../protocol/model";
+import { noModelWords } from "../../protocol/modelIds";
 import { command, GuidedRefusal } from "../ui/notify";
 import { AddedProviders } from "./addedProviders";
 import { ChatModels } from "./chatModels";
 import { lm } from "./editorApi";
 
-const noModel = () =>
-  t(
-    "No language model is available. Sign in to GitHub Copilot, or run Workflows: Add Model Provider. A rehearsal needs no model.",
-  );
-
 export const noModelRefusal = () =>
-  new GuidedRefusal(noModel(), { [t("Add Model Provider")]: command("dwf.addProvider") });
+  new GuidedRefusal(noModelWords(), { [t("Add Model Provider")]: command("dwf.addProvider") });
 
 /** The editor's chat models, and after them those of the providers that the user has added. */
 export class EditorModels implements ModelCatalog {
@@ -68,7 +64,7 @@ export class EditorModels implements ModelCatalog {
     const isAlone = (await this.list()).length === 0;
     return new ModelFault(
       "missingModel",
-      isAlone ? noModel() : t("The model {0} is not available. Choose another model.", id),
+      isAlone ? noModelWords() : t("The model {0} is not available. Choose another model.", id),
     );
   }
 }

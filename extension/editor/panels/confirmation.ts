@@ -80,6 +80,7 @@ export class Confirmation {
             forecast: await forecast(await this.#project, request, signal),
           });
       },
+      addProvider: () => void vscode.commands.executeCommand("dwf.addProvider"),
       stopRehearsal: () => this.#rehearsal.abort(),
       planAmend: async ({ requestId, ...shown }) => {
         const [project, request] = await Promise.all([this.#project, this.#requestOf(shown)]);

@@ -12,7 +12,15 @@ import {
 } from "../../protocol/state/selectors";
 import type { RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
-import { formatBytes, formatUsage, plural, waitWords, budgetWords } from "../../wording/words";
+import {
+  formatBytes,
+  formatCaching,
+  formatCost,
+  formatUsage,
+  plural,
+  waitWords,
+  budgetWords,
+} from "../../wording/words";
 import { oneLine } from "../../wording/text";
 import { artifactTitle, causeWords, elapsedWords, joined, needWords } from "../ui/words";
 import { icon, ICONS, paged, type Row } from "./row";
@@ -123,14 +131,19 @@ function reuseRows({ runId, inherited }: RunState): Row[] {
 
 /** A sidebar is too narrow for all of a run's facts, so time and spend get a line of their own. */
 function spendRow(state: RunState, summary: RunSummary, bytes: number | undefined): Row {
-  const label = joined(elapsedWords(summary), summary.usage.requests > 0 && formatUsage(summary.usage));
-  const description = bytes === undefined ? undefined : t("{0} on disk", formatBytes(bytes));
+  const { usage } = summary;
+  const [time, size] = [elapsedWords(summary), bytes !== undefined && t("{0} on disk", formatBytes(bytes))];
+  const ifSpent = (words: string) => usage.requests > 0 && words;
   return {
     key: "spend",
     runId: state.runId,
-    label,
-    description,
-    tooltip: t("{0}\nBudget: {1}", joined(label, description), budgetWords(state.settings)),
+    label: joined(time, ifSpent(formatCost(usage))),
+    description: joined(formatCaching(usage), ifSpent(plural(usage.requests, "request")), size),
+    tooltip: t(
+      "{0}\nBudget: {1}",
+      joined(time, ifSpent(formatUsage(usage)), size),
+      budgetWords(state.settings),
+    ),
     icon: icon("pulse", "descriptionForeground"),
   };
 }

@@ -78,7 +78,8 @@ export async function describeModel(
     provider: providerId ?? "server",
     baseUrl: addressOf(connection),
     contextWindow: contextTokens ?? listedContext ?? known?.contextWindow ?? ASSUMED_CONTEXT_TOKENS,
-    compat: own?.api === api ? own.compat : undefined,
+    // Our tools never change in mid-conversation, so they are declared in the usual way, which gateways know.
+    compat: own?.api === api ? { ...own.compat, supportsMidConvoSystemMessages: false } : undefined,
   };
   if (api !== CHAT_COMPLETIONS) return model;
   const compat = {

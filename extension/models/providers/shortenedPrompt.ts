@@ -38,7 +38,8 @@ export class PromptWatch {
     if (read <= LEAST_KEPT_TOKENS) return false;
     // A prompt that was cut to fit ends at the context size, or at half of it, which is a power of two.
     const wasCut = Math.abs(read - 2 ** Math.round(Math.log2(read))) <= 4 && read < sent * 0.75;
-    if (wasCut || (read < sent / 2 && read < leastTokensIn(messages)) || this.#grewTooLittle(request, read)) return true;
+    if (wasCut || (read < sent / 2 && read < leastTokensIn(messages)) || this.#grewTooLittle(request, read))
+      return true;
     this.#earlier.set(messages.at(-1)!, { sent, read });
     return false;
   }
@@ -51,7 +52,9 @@ export class PromptWatch {
     // A count that never moves is not a real one.
     if (!earlier || earlier.read === read || earlier.sent !== tokensIn([...start, ...tools])) return false;
     // Chat templates leave out the thinking before the user's latest message.
-    const dropsThinking = added.some(({ role }) => role === "user") && start.some((each) => each.role === "assistant" && each.thinking);
+    const dropsThinking =
+      added.some(({ role }) => role === "user") &&
+      start.some((each) => each.role === "assistant" && each.thinking);
     return !dropsThinking && read < earlier.read + leastTokensIn(added);
   }
 }

@@ -103,6 +103,7 @@ export type FromPanel =
   | { type: "approve"; proposalId: string; commands: CommandChoices }
   | ({ type: "propose" | "rehearse" | "planAmend"; requestId: number } & Shown)
   | { type: "stopRehearsal" }
+  | { type: "addProvider" }
   | { type: "applied" }
   | { type: "openNode"; nodeId?: StepId }
   | { type: "runAction"; action: RunAction }

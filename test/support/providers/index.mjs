@@ -17,6 +17,8 @@ export const PROVIDER_CASES = [
     model: "anthropic/claude-sonnet-4-6",
     env: byName("ANTHROPIC", ""),
   },
+  // Only the editor can give OpenAI another address, so this one has no environment.
+  { name: "OpenAI", protocol: responses, model: "openai/gpt-5.6-terra", env: () => ({}), addedAs: "openai" },
   {
     name: "OpenAI Responses",
     protocol: responses,
