@@ -10,7 +10,6 @@ import { ActiveAsk } from "./activeAsk";
 import { type Services, workOn } from "./loop";
 import { PermissionPrompts } from "./permissions/permissionPrompts";
 import type { AgentPool, AgentDeps } from "./ports";
-import { projectInstructions } from "./conversation/projectInstructions";
 import { Questions } from "./questions";
 import { withSecretsFiltered } from "./secretFilter";
 import { haltFor, Requester } from "./requests/requester";
@@ -29,15 +28,13 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
     (silentMs) => deps.record({ type: "run-stalled", silentMs }),
     deps.stallNoticeMs,
   );
-  let instructions: Promise<string> | undefined;
 
   const services: Services = {
     deps,
     requester: new Requester(deps, halt, () => stallWatch.progress()),
     permissions: new PermissionPrompts(deps),
     questions: new Questions(deps),
-    // Read once, so that an edit in mid-run does not change the cached prefix of every conversation.
-    projectInstructions: () => (instructions ??= projectInstructions(deps.world)),
+    projectInstructions: deps.projectInstructions,
     openModel(id) {
       const model = models.get(id) ?? catalog.open(id);
       models.set(id, model);
@@ -46,7 +43,10 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   };
 
   function transcriptOf(actorId: string): Transcript {
-    const transcript = transcripts.get(actorId) ?? new Transcript();
+    let transcript = transcripts.get(actorId);
+    if (transcript) return transcript;
+    transcript = new Transcript();
+    for (const { nodeId, entry } of deps.reusedEntries?.(actorId) ?? []) transcript.recall(nodeId, entry);
     transcripts.set(actorId, transcript);
     return transcript;
   }
@@ -102,15 +102,14 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
 
   recall(deps.history);
   return {
-    recall,
     answer: (ask, signal) =>
       attend(ask.nodeId, signal, (active) =>
         idle.whileInUse(transcriptOf(ask.subagent.actorId), () => workUntilGenuine(ask, active)),
       ),
-    askUser: ({ nodeId, ...wording }, signal) =>
+    askUser: ({ nodeId, ordinal = 0, ...wording }, signal) =>
       attend(nodeId, signal, async (active) => ({
         ok: true,
-        value: await services.questions.ask(active, 0, wording),
+        value: await services.questions.ask(active, ordinal, wording),
       })),
     answerQuestion: (questionId, text) => services.questions.answer(questionId, text),
     permit: (requestId, decision) => services.permissions.permit(requestId, decision),

@@ -61,15 +61,7 @@ export async function workOn(
     if (turn.rounds > maxRounds) return { text: NOT_RUN, failed: true };
     if (call.id === turn.startedCallId) {
       const fate = isWrite(call) ? await fateOfCutOffWrite(call, active, deps) : undefined;
-      // A workspace with no base vouches for nothing, so this ask is never reused.
-      if (fate !== "undone")
-        return (
-          fate ?? {
-            text: UNKNOWN_OUTCOME,
-            failed: true,
-            saw: [{ kind: "workspace", state: { changed: {} } }],
-          }
-        );
+      if (fate !== "undone") return fate ?? { text: UNKNOWN_OUTCOME, failed: true };
     }
     if (!onlyReads(call)) await transcript.confirm();
     active.stopWaiting.throwIfAborted();

@@ -1,7 +1,7 @@
 import type { ScriptQuestion } from "../runtime/engine/ports";
-import type { AgentEvent, PermissionDecision } from "../protocol/agentEvents";
+import type { AgentEvent, PermissionDecision, TranscriptEntry } from "../protocol/agentEvents";
 import type { AgentPort, AskResult } from "../protocol/ask";
-import type { EventBody, RunEvent } from "../protocol/events";
+import type { RunEvent } from "../protocol/events";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { Usage } from "../protocol/usage";
 import type { RunSettings } from "../protocol/settings";
@@ -17,6 +17,10 @@ export interface AgentDeps {
   settings: () => RunSettings;
   /** The run's events from earlier sessions. */
   history: readonly RunEvent[];
+  /** The conversation of a subagent's reused asks, which all come before its first live one. */
+  reusedEntries?: (actorId: string) => { nodeId: string; entry: TranscriptEntry }[];
+  /** The same throughout a session. */
+  projectInstructions: () => Promise<string>;
   /** The run's total, which `record` updates at once. */
   usage: () => Usage;
   record: (event: AgentEvent) => void;
@@ -41,7 +45,5 @@ export interface AgentPool extends AgentPort {
   retryAsk(nodeId: string): boolean;
   /** The script's own question. Its value is the answer. */
   askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
-  /** Takes in transcript events that this agent pool did not record, such as those of a reused ask. */
-  recall(events: Iterable<EventBody>): void;
   dispose(): void;
 }

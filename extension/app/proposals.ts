@@ -5,7 +5,7 @@ import { canonicalJson, type JsonObject } from "../base/json";
 import { resolveArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import { chooseModel } from "../protocol/modelIds";
-import type { CommandChoices } from "../protocol/reuse";
+import type { ReuseChoices } from "../protocol/reuse";
 import type { RunnableScript, ScriptHeader } from "../protocol/script";
 import { LIMITS, limitsOf, type RunSettings, type SettingProblem, withChanges } from "../protocol/settings";
 import type { RunState } from "../protocol/state/runState";
@@ -22,6 +22,10 @@ export interface RunRequest {
   /** Laid over those of the run that is amended, which are laid over the user's defaults. */
   settings?: Partial<RunSettings>;
   rehearsal?: boolean;
+  /** Take nothing from the cache. */
+  fresh?: boolean;
+  /** Asks of the amended run to make anew, each by its id or its subagent's name. */
+  askAgain?: string[];
   /** The run whose work this one reuses. */
   amends?: RunState;
 }
@@ -69,7 +73,7 @@ export function carriedArgs(amends: RunState | undefined, header: ScriptHeader |
 
 /** Runs and stores nothing. A proposal that will not be started should be withdrawn. */
 export async function propose(project: Project, request: RunRequest): Promise<Proposal> {
-  const { name, scriptPath, script, rehearsal = false, amends } = request;
+  const { name, scriptPath, script, rehearsal = false, fresh, askAgain, amends } = request;
   const terms = structuredClone(await termsOf(project, request, script.header));
   const { args, problems: argProblems } = resolveArgs(script.header, terms.args);
   const { settings, problems } = await checkSettings(project, {
@@ -77,7 +81,7 @@ export async function propose(project: Project, request: RunRequest): Promise<Pr
     rehearsal,
     settings: terms.settings,
   });
-  const launch = { name, scriptPath, script, args, settings, rehearsal };
+  const launch = { name, scriptPath, script, args, settings, rehearsal, fresh, askAgain };
   const proposal: Proposal = deepFreeze({
     id: randomUUID(),
     launch,
@@ -94,7 +98,7 @@ export function withdraw(id: string): void {
 }
 
 /** Carries out a proposal that the user has approved, once. If that is refused, it may be tried again. */
-export async function start(id: string, commands?: CommandChoices): Promise<Started> {
+export async function start(id: string, commands?: ReuseChoices): Promise<Started> {
   const entry = pending.get(id);
   if (!entry)
     throw new Refusal(t("That is no longer on offer, so nothing was started. Look it over and try again."));
@@ -125,7 +129,7 @@ async function onlyRetunes(
   { amends, settings }: RunRequest,
   launch: Launch,
 ): Promise<boolean> {
-  if (!LIMITS.some((limit) => settings?.[limit] !== undefined)) return false;
+  if (launch.askAgain?.length || !LIMITS.some((limit) => settings?.[limit] !== undefined)) return false;
   const { runId, origin, settings: before } = amends!;
   const fixedTerms = ({ name, script, args, rehearsal, settings }: Launch) =>
     canonicalJson({

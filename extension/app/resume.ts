@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { CommandChoices } from "../protocol/reuse";
+import type { ReuseChoices } from "../protocol/reuse";
 import { raisesBudget, type RunSettings, withChanges } from "../protocol/settings";
 import { cutOffCommands } from "../protocol/state/selectors";
 import type { OwnedRun } from "../runs/api";
@@ -13,7 +13,8 @@ export interface ResumeRequest {
   /** Laid over the run's own. */
   settings?: Partial<RunSettings>;
   /** For an amended run: what to do with each finished command that cannot be reused. */
-  commands?: CommandChoices;
+  commands?: ReuseChoices;
+  fresh?: boolean;
   /** The user has just clicked this run's own Resume. They are still asked before a command is repeated. */
   agreed?: boolean;
 }
@@ -48,7 +49,7 @@ export function resume(project: Project, runId: string, request: ResumeRequest =
         if (cutOff.length > 0 || !request.agreed)
           await person.confirm({ ...asked, detail: [asked.detail, ...raise].join("\n"), launch });
         if (request.settings?.modelMap) await project.rememberModelMap(request.settings.modelMap);
-        return { settings, rerunCommands: true, commands: request.commands };
+        return { settings, rerunCommands: true, commands: request.commands, fresh: request.fresh };
       },
       listener,
     ),

@@ -4,6 +4,7 @@ import { formatDuration, formatUsage } from "../wording/words";
 import { askerOf, stepTitle } from "../wording/runs";
 import { shortId } from "../protocol/state/selectors";
 import { hasKeyboard, plainLine, paint, plain } from "./terminal";
+import { reuseWords } from "../wording/reuse";
 
 /** The line that an event leaves in the scrollback, if it deserves one. */
 export function lineFor(event: RunEvent, state: RunState): string | undefined {
@@ -45,13 +46,14 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
 }
 
 function settledLine(nodeId: StepId, state: RunState): string | undefined {
-  const { outcome, input, usage, repairs, reused } = state.steps[nodeId] ?? {};
+  const { outcome, input, usage, repairs } = state.steps[nodeId] ?? {};
   if (!outcome || !usage || input?.kind === "question") return undefined;
   const name = plainLine(stepTitle(state.steps[nodeId]!, state));
   if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${plainLine(outcome.error.message, 200)}`;
   const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
   const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
   const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");
-  const detail = reused && usage.requests === 0 ? "reused" : exitCode === undefined ? answered : ran;
+  const reused = usage.requests === 0 ? reuseWords(state.steps[nodeId]!) : undefined;
+  const detail = reused ?? (exitCode === undefined ? answered : ran);
   return `  ${exitCode ? paint("yellow", "!") : paint("green", "✓")} ${name} ${paint("dim", `(${detail})`)}`;
 }

@@ -9,10 +9,14 @@ import { describePlan } from "./plan";
 import { conclude } from "./progress";
 import { openProject } from "./project";
 import { type RunFlags, settingsFrom } from "./settings";
+import { hasAsks } from "../protocol/script";
+import { describeReuse, planJson } from "./reusePlan";
+import { EXIT, print, printJson } from "./terminal";
 
 export interface LaunchFlags extends RunFlags {
   arg?: Record<string, string>;
   rehearse?: boolean;
+  plan?: boolean;
 }
 
 export function argsFrom(
@@ -38,8 +42,18 @@ export async function launchScript(
     args: argsFrom(named.script, flags.arg),
     settings: settingsFrom(flags),
     rehearsal: flags.rehearse,
+    fresh: flags.fresh,
   });
   refuseProblems(problems);
-  await approveRun(describePlan(launch), launch.rehearsal ? "Rehearse it?" : "Run it?", flags);
+  if (flags.plan) {
+    const plan = await project.runs.plan(launch, true);
+    if (flags.json) printJson(planJson(plan));
+    else print(describeReuse(plan));
+    return EXIT.ok;
+  }
+  // With `--yes` nobody reads it before the run, whose summary says the same.
+  const isWorthPlanning = !flags.yes && !launch.rehearsal && !launch.fresh && hasAsks(launch.script);
+  const reuse = isWorthPlanning ? describeReuse(await project.runs.plan(launch, false)) : "";
+  await approveRun(describePlan(launch) + reuse, launch.rehearsal ? "Rehearse it?" : "Run it?", flags);
   return conclude(project.runs, await (await start(id)).settled!, flags.json);
 }

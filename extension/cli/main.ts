@@ -6,6 +6,7 @@ import { Refusal } from "../protocol/errors";
 import {
   handledBy,
   keepCommands,
+  leftOver,
   seconds,
   withArgs,
   withFlagAdvice,
@@ -41,14 +42,21 @@ withRunFlags(dwf.command("resume <run>"))
   .description("continue a run that was stopped or killed")
   .option("--rerun-commands", "repeat the commands that were cut off, or that an amend cannot reuse")
   .addOption(keepCommands())
+  .addOption(leftOver())
   .action(handledBy(async () => (await import("./commands/resume")).resume));
 
 withRunFlags(withArgs(dwf.command("amend <run> [file]")))
   .description("start a successor that pays only for what changed")
-  .option("--plan", "only print what can be reused, and why the rest cannot")
+  .option("--plan", "only print what can be reused, and why the rest cannot, from a dry run")
+  .option(
+    "--ask-again <ask>",
+    "make this ask anew, by its subagent's name or its id; repeatable",
+    (ask: string, asks: string[] = []) => [...asks, ask],
+  )
   .option("--trust-command-edits", "count the files that changed while a command ran as its work, not yours")
   .option("--rerun-commands", "repeat the finished commands that cannot be reused")
   .addOption(keepCommands())
+  .addOption(leftOver())
   .action(handledBy(async () => (await import("./commands/amend")).amend));
 
 withLaunchFlags(dwf.command("expert <task>"))
@@ -60,6 +68,12 @@ dwf
   .description("list the models that can be used, with context size and price")
   .option("--json", "print a JSON array")
   .action(handledBy(async () => (await import("./commands/models")).models));
+
+dwf
+  .command("cache [clear]")
+  .description("show the size of the cache of answers, or empty it")
+  .option("--json", "print JSON")
+  .action(handledBy(async () => (await import("./commands/cache")).cache));
 
 dwf
   .command("runs")

@@ -44,6 +44,7 @@ export function withRunFlags(command: Command): Command {
     .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))
     .option("--max-tokens <n>", "tokens for the whole run (default: 2,000,000)", wholeNumber(0))
     .option("--max-cost <usd>", "dollars for the whole run, where the price is known (default: 20)", dollars)
+    .option("--fresh", "take no answer from the cache")
     .option("--read-only", "subagents may change nothing")
     .option(
       "--allow-command <program>",
@@ -58,7 +59,11 @@ export function withArgs(command: Command): Command {
 
 export function withLaunchFlags(command: Command): Command {
   return withRunFlags(
-    withArgs(command).option("--rehearse", "ask no model and run no command; answers are samples"),
+    withArgs(command)
+      .option("--rehearse", "ask no model and run no command; answers are samples")
+      .addOption(
+        new Option("--plan", "only print what the cache can answer, from a dry run").conflicts("rehearse"),
+      ),
   );
 }
 
@@ -67,6 +72,13 @@ export function keepCommands(): Option {
     "--keep-commands",
     "keep the old results of finished commands that cannot be reused",
   ).conflicts("rerunCommands");
+}
+
+export function leftOver(): Option {
+  return new Option(
+    "--left-over <choice>",
+    "what to do with an earlier run's edits that a command would start on",
+  ).choices(["keep", "undo"]);
 }
 
 /** Says which flag mends a problem with a model. */

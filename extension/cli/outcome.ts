@@ -1,10 +1,11 @@
 import path from "node:path";
 import { addUsage, tokensAgainstBudget } from "../protocol/usage";
-import { pathsOf, type RunState } from "../protocol/state/runState";
+import { pathsOf, replacedPaths, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
 import { labelled, plainLine, paint, plain } from "./terminal";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
+import { savingWords } from "../wording/reuse";
 
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
 
@@ -35,7 +36,11 @@ export function describeOutcome(
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     [
       "Left over",
-      leftOver.map((path) => `${path} (edited by an earlier run, in a step that this one never reached)`),
+      leftOver.map((path) => `${path} (edited by an earlier run, in a step that this one did not reuse)`),
+    ],
+    [
+      "Replaced",
+      replacedPaths(state).map((path) => `${path} (edited again, on top of an earlier run's edit)`),
     ],
     ...lineage(state),
     [
@@ -56,9 +61,9 @@ export function describeOutcome(
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
 }
 
-function lineage({ origin, inherited, successor, usage }: RunState): [string, string[]][] {
-  const reused =
-    inherited && `${plural(inherited.reusedAsks, "ask")}, which saved ${formatUsage(inherited.saved)}`;
+function lineage(state: RunState): [string, string[]][] {
+  const { origin, inherited, successor, usage } = state;
+  const reused = savingWords(state);
   const amends =
     inherited &&
     `${shortId(origin?.resumedFrom ?? "")}; in all, ${formatUsage(addUsage(inherited.spent, usage))}`;
@@ -89,7 +94,9 @@ function nextSteps(state: RunState): string[] {
     raise("--max-cost", usage.costUsd ?? 0, settings.maxCost);
   const advice =
     reason === "command"
-      ? " --rerun-commands (or --keep-commands)"
+      ? state.error?.code === "LeftOverUndecided"
+        ? " --left-over undo (or keep)"
+        : " --rerun-commands (or --keep-commands)"
       : reason === "superseded"
         ? ", if the amend that stopped it fails to start"
         : "";

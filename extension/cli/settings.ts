@@ -3,7 +3,7 @@ import path from "node:path";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
-import type { CommandChoices } from "../protocol/reuse";
+import type { LeftOverChoice, ReuseChoices } from "../protocol/reuse";
 import { DEFAULT_SETTINGS, limitsOf, type RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store/store";
 
@@ -18,16 +18,18 @@ export interface RunFlags {
   maxTokens?: number;
   maxCost?: number;
   readOnly?: boolean;
+  fresh?: boolean;
   allowCommand?: string[];
 }
 
 export interface CommandFlags {
   rerunCommands?: boolean;
   keepCommands?: boolean;
+  leftOver?: LeftOverChoice;
 }
 
-export function commandChoices({ rerunCommands, keepCommands }: CommandFlags): CommandChoices {
-  return { all: rerunCommands ? "run" : keepCommands ? "keep" : undefined };
+export function commandChoices({ rerunCommands, keepCommands, leftOver }: CommandFlags): ReuseChoices {
+  return { all: rerunCommands ? "run" : keepCommands ? "keep" : undefined, leftOver };
 }
 
 const modelMapFile = () => path.join(defaultHome(), "models.json");

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "./errors";
 import type { Subagent, StepId, Outcome } from "./events";
 import type { JsonSchema } from "../base/schema";
 import type { SubmitProfile } from "./script";
@@ -14,7 +15,12 @@ export interface Ask {
 export type AskResult =
   | { kind: "settled"; outcome: Outcome }
   /** The ask is left unfinished, to be continued by a resume. */
-  | { kind: "halted"; reason: "budget" | "provider" | "command" | "user" | "interrupted"; message: string };
+  | {
+      kind: "halted";
+      reason: "budget" | "provider" | "command" | "user" | "interrupted";
+      message: string;
+      code?: ErrorCode;
+    };
 
 export interface AgentPort {
   /**

@@ -30,6 +30,7 @@ export type ErrorCode =
   | "ProviderStop"
   | "BudgetReached"
   | "CommandUndecided"
+  | "LeftOverUndecided"
   | "Interrupted";
 
 /** An error as it is journalled and as a script catches it. */

@@ -1,67 +1,104 @@
 import type { StepId } from "./events";
-import type { Usage } from "./usage";
 import type { RunChange } from "./state/runState";
+import type { Usage } from "./usage";
+import type { FileChange } from "./world";
 
 export type CommandChoice = "run" | "keep";
+export type LeftOverChoice = "keep" | "undo";
 
-/** The user's word on finished commands that cannot be reused. Where there is none, the run asks or stops. */
-export interface CommandChoices {
+/** The user's word on what an amend would otherwise ask about, or stop at. */
+export interface ReuseChoices {
+  /** For the script's finished commands that cannot be carried over. */
   all?: CommandChoice;
-  /** By `PlannedStep.stepId`. */
+  /** The same, by `PlannedStep.stepId`. */
   each?: Record<string, CommandChoice>;
   /** What changed while the earlier commands ran was their work, and not the user's. */
   trustEdits?: boolean;
+  leftOver?: LeftOverChoice;
 }
 
+/**
+ * `carried` over from the predecessor; `cached`; a search `merged` from its old matches and today's; or a
+ * command's old result `kept` on the user's word.
+ */
+export type ReuseKind = "carried" | "cached" | "merged" | "kept";
+
 export type ReuseEvent =
-  /** Once, after `run-launched`. `earlierWork` names the blob that holds the predecessors' reusable steps. */
+  /** Once, after `run-launched`. */
   | {
       type: "run-inherited";
-      earlierWork: string;
+      /** The blob that holds the predecessor's steps. Journal format 1 has `earlierWork` in its place. */
+      history?: string;
+      earlierWork?: string;
       spent: Usage;
       changes: RunChange[];
-      commands: CommandChoices;
+      commands: ReuseChoices;
     }
   /** In the predecessor's journal. */
   | { type: "run-amended"; successor: string }
   /** Of the project's AGENTS.md, as this session's subagents are told it. */
   | { type: "instructions-read"; hash: string }
-  /**
-   * The step stands for an earlier one, whose transcript and result are copied after this. `ticks` say
-   * where each of that step's moments fell among this run's events.
-   */
-  | { type: "node-reused"; nodeId: StepId; stepId: string; ticks: number[]; saved?: Usage }
-  /** Edits of an earlier run that this step has reused, or has worked on top of. */
-  | { type: "changes-adopted"; nodeId: StepId; changeIds: string[] };
+  /** Before the step's settlement. In format 1 it has no `how`, and a copy of the transcript follows. */
+  | {
+      type: "node-reused";
+      nodeId: StepId;
+      how?: ReuseKind;
+      /** The earlier step's key. */
+      stepId?: string;
+      /** For an ask: the blob that holds its transcript, that transcript's digest, and what it once cost. */
+      transcript?: string;
+      digest?: string;
+      saved?: Usage;
+    }
+  /** Edits of an earlier run that this step has carried over, or that the user kept for it. */
+  | { type: "changes-adopted"; nodeId: StepId; changeIds: string[] }
+  /** On the user's word, before this command started. `restored` are the writes that it took. */
+  | { type: "left-overs-undone"; nodeId: StepId; changeIds: string[]; restored: FileChange[] };
 
-/** Why a step is not reused, or may not be. */
+/** Why a step is not reused. */
 export type Reason =
-  | { kind: "fileChanged" | "editMissing"; path: string }
+  | { kind: "fileChanged"; path: string }
   | { kind: "resultChanged"; call: string }
-  | { kind: "editsUndone" | "unreadable" | "workspaceUnknown" | "commitChanged" }
-  | { kind: "cutOff" | "failed" | "unnamed" | "typeChanged" | "optionsChanged" }
-  | { kind: "instructionsChanged" | "nameChanged" | "personaChanged" | "permissionsChanged" | "argsChanged" }
-  | { kind: "followsCommand" | "followsRerun" | "drawsOnRerun" | "sawEditsOfRerun" };
+  | { kind: "new" | "fresh" | "askedAgain" | "unreadable" | "workspaceUnknown" | "commitChanged" }
+  | { kind: "cutOff" | "failed" | "commandFailed" | "resultKept" | "ranBefore" }
+  | { kind: "instructionsChanged" | "personaChanged" | "typeChanged" }
+  | { kind: "permissionsChanged" | "projectInstructionsChanged" }
+  | { kind: "followsCommand" | "followsRerun" | "followsChange" };
 
 export type NewPermission = { kind: "edit" } | { kind: "command" | "tool"; name: string };
 
 export interface PlannedStep {
   stepId: string;
-  kind: "ask" | "read" | "command";
+  /** `answer` is a person's: a question or a hole. */
+  kind: "ask" | "read" | "command" | "answer";
   /** The subagent's name, or the call. */
   label: string;
-  /** `continue`: an interrupted ask goes on. `unknown`: it depends on a step that runs again. */
+  /** `continue`: an interrupted ask goes on. `unknown`: it comes after a step that runs again. */
   fate: "reuse" | "continue" | "again" | "unknown";
+  /** It is reused from the cache, not from the predecessor. */
+  cached?: true;
   reason?: Reason;
+  /** A command that runs again only on the user's word, and whether its old result can be kept instead. */
+  needsWord?: { canKeep: boolean };
   /** What it cost before. */
   usage: Usage;
 }
 
-export interface AmendPlan {
-  /** The predecessor's steps, in the order in which they settled. */
+/** What a dry run of the script found. */
+export interface Plan {
+  /** Those that it reached, in order, and then the predecessor's others if it ended early. */
   steps: PlannedStep[];
+  /** It reached the script's end, so there are no more steps. */
+  isWhole: boolean;
+  /** There was no dry run, since the user has neither approved this script before nor asked for one. */
+  isSkipped?: true;
+}
+
+export interface AmendPlan extends Plan {
   /** Files that changed while a command ran, by its hand or a person's. Absent if it makes no difference. */
-  doubtfulEdits?: { paths: string[]; stepsIfTrusted: PlannedStep[] };
+  doubtfulEdits?: { paths: string[]; ifTrusted: Plan };
+  /** Files with left-over edits that the user must keep or undo before a command starts. */
+  leftOver: string[];
   /** The run was already amended, so the predecessor is this one, its newest successor. */
   buildsOn?: string;
   /** The predecessor's script, to show a diff against. */

@@ -17,23 +17,14 @@ export function isRepeatable({ args: [, , options] }: WorldCall): boolean {
 /** What a step saw, so that a later run can tell whether it would see the same. Hashes are SHA-256. */
 export type Observation =
   | { kind: "file"; path: string; /** Of its bytes; null if it was missing. */ hash: string | null }
-  | { kind: "query"; call: WorldCall; /** Of the result's JSON. */ hash: string; git?: GitBasis }
-  | { kind: "workspace"; state: WorkspaceState };
-
-/** The whole workspace, as a command could see it. */
-export interface WorkspaceState {
-  /** Of HEAD, the branch and the index. Absent outside a git repository, where nothing can be vouched for. */
-  base?: string;
-  /** The files that differ from the index, with their hashes; null for a deleted one. */
-  changed: Record<string, string | null>;
-}
-
-/** All that a git query's answer depends on. */
-export interface GitBasis {
-  state: WorkspaceState;
-  /** The branch, and the commit that the query's base named. */
-  refs: string;
-}
+  | {
+      kind: "query";
+      call: WorldCall;
+      /** Of the result's JSON; null if the call failed. */
+      hash: string | null;
+      /** For a git read: HEAD, the index and the ref that it names. */
+      basis?: string;
+    };
 
 /** One write by a subagent's tool. Both contents are stored blobs; null means no file. */
 export interface FileChange {

@@ -1,83 +1,89 @@
-import type { Repeat, ReuseControls, ReusePort } from "../runtime/engine/ports";
-import type { Step } from "../runtime/engine/scriptReader";
-import type { EventBody, StepId, RunEvent } from "../protocol/events";
+import { Heap } from "../base/heap";
 import { Queue } from "../base/queue";
-import type { CommandChoices, Reason } from "../protocol/reuse";
-import { reasonWords } from "../wording/reuse";
+import type { AskResult } from "../protocol/ask";
+import type { EventBody, EventOf, Outcome, RunEvent, StepId } from "../protocol/events";
+import type { Reason, ReuseEvent } from "../protocol/reuse";
 import type { RunState } from "../protocol/state/runState";
-import { optionsDiffer, outcomeAs, unfitness } from "./fitness";
-import { changeIdsOf, commandOf, type EarlierWork, type EarlierStep } from "./earlierWork";
-import type { Matcher } from "./matcher";
-import { TickHeap } from "./tickHeap";
-import type { View } from "./view";
+import type { Observation } from "../protocol/world";
+import type { AskPerson, ReuseControls, ReusePort } from "../runtime/engine/ports";
+import type { Step } from "../runtime/engine/scriptReader";
+import type { World } from "../workspace/world";
+import type { CacheEntry } from "./cache/cacheFolder";
+import type { CachedAsks, Lookup } from "./cache/cachedAsks";
+import type { CarryOver } from "./carryOver/carryOver";
+import type { CommandGate, LiveCommand } from "./carryOver/commandGate";
+import type { EarlierStep } from "./history/history";
+import { type KeyedStep, Lanes } from "./lanes";
+import { kindOf } from "./stepNames";
+import { type Read, Today } from "./today";
+
+type Reuse = Omit<Extract<ReuseEvent, { type: "node-reused" }>, "type" | "nodeId">;
+type Candidate = NonNullable<ReturnType<CarryOver["find"]>>;
+
+/** A step on its way to being reused or run. */
+export interface Pending extends KeyedStep {
+  /** The earlier step that it matches, or whose place it has. */
+  earlier?: EarlierStep;
+  /** Why it is not carried over. */
+  reason?: Reason;
+}
 
 export interface ReuserSetup {
   state: RunState;
+  /** This run's earlier sessions. */
   history: readonly RunEvent[];
-  work: EarlierWork;
-  matcher: Matcher;
-  view: View;
-  choices: CommandChoices;
-  /** Records the event, and shows a copied transcript to the subagents. */
-  record: (event: EventBody) => void;
+  world: World;
+  read: Read;
+  record(event: EventBody): void;
+  cache: CachedAsks;
+  /** Take nothing from the cache. */
+  fresh?: boolean;
+  amend?: { carryOver: CarryOver; gate: CommandGate };
+  /** Absent in a dry run, which stores nothing. */
+  store?: { runFolder: string; keep(entry: CacheEntry): void };
+  /** For a dry run: each step as it is decided, with how it was reused if it was. */
+  onDecided?(pending: Pending, reuse?: Reuse): void;
+  onDrained?(): void;
 }
 
-/** A step that may be reused, and how many of the earlier step's moments have held so far. */
-interface Candidate {
-  step: Step;
-  earlier: EarlierStep;
-  ticks: number[];
-  /** The view's clock when the step began. */
-  began: number;
-}
-
-/** One subagent's asks. After one that runs live, they all do. */
-interface Lane {
-  after?: string;
-  live: boolean;
-  deciding: boolean;
-  behind: Queue<Step>;
-}
+const LOOKUPS_AT_ONCE = 64;
+/** How many new reads the first live step waits for. A script that polls would otherwise never start it. */
+const READS_BEFORE_LIVE = 256;
 
 /**
- * Decides, for an amended run, which steps stand for earlier ones. It goes through the candidates' moments
- * in their first order, so each is checked against the view that it met, and races keep their winners.
+ * Takes each step to carry-over, then to the cache, and only then lets it run. Up to the first live step its
+ * order depends on nothing but the script and the results, so a dry run and the real one go the same way.
  */
 export class Reuser implements ReusePort {
-  private readonly candidates = new TickHeap<Candidate>();
-  private readonly lanes = new Map<StepId, Lane>();
-  private readonly reusedAs = new Map<StepId, EarlierStep | undefined>();
-  private readonly recordedEntries = new Map<StepId, number>();
-  private readonly mismatches = new Map<StepId, Reason>();
-  private readonly liveSteps = new Set<StepId>();
-  private readonly reached = new Set<StepId>();
-  private readonly adopted = new Set<string>();
-  private anythingRan = false;
-  /** The run has waited for something other than reuse, and the disk may have changed meanwhile. */
-  private waited = false;
+  private readonly lanes: Lanes;
+  private readonly candidates = new Heap<Pending & Candidate>();
+  private readonly misses = new Queue<Pending>();
+  private readonly live = new Map<StepId, Pending>();
+  private readonly publishing = new Set<StepId>();
+  private readonly reused = new Map<StepId, EventOf<"node-reused">>();
+  private readsLeft = READS_BEFORE_LIVE;
+  /** No step has run live yet. */
+  private isOpening = true;
   private scriptIsIdle = false;
   private deciding = false;
-  private lastTick = { seq: 0, count: 0 };
 
   constructor(
     private readonly setup: ReuserSetup,
     private readonly engine: ReuseControls,
   ) {
-    const byId = new Map(setup.work.steps.map((step) => [step.stepId, step]));
+    this.lanes = new Lanes(setup.state, setup.history, (keyed) => this.consider(keyed));
     for (const event of setup.history) {
-      if (event.type === "node-reused") this.reusedAs.set(event.nodeId, byId.get(event.stepId));
-      else if (event.type === "node-dispatched") this.anythingRan = true;
-      else if (event.type === "changes-adopted") event.changeIds.forEach((id) => this.adopted.add(id));
-      else if (event.type === "node-progress") {
-        this.recordedEntries.set(event.nodeId, (this.recordedEntries.get(event.nodeId) ?? 0) + 1);
-      }
+      if (event.type === "node-reused") this.reused.set(event.nodeId, event);
+      setup.amend?.carryOver.observe(event);
     }
-    setup.view.accept([...this.adopted]);
-    setup.view.recall(setup.history, setup.state);
   }
 
   get drained(): boolean {
-    return this.scriptIsIdle && !this.deciding && this.candidates.size === 0;
+    return (
+      this.scriptIsIdle &&
+      !this.deciding &&
+      this.candidates.size + this.misses.size + this.publishing.size === 0
+    );
   }
 
   setScriptIdle(idle: boolean): void {
@@ -85,171 +91,177 @@ export class Reuser implements ReusePort {
     if (idle && !this.deciding) this.decide().catch((error: unknown) => this.engine.fail(error));
   }
 
+  /** Takes in the events of this session's live steps. */
+  observe(event: EventBody): void {
+    this.lanes.observe(event);
+    this.setup.amend?.carryOver.observe(event);
+  }
+
   replayed(step: Step): void {
-    // A code fill replays steps that this session has dealt with.
-    if (this.reached.has(step.nodeId)) return;
-    this.reached.add(step.nodeId);
-    const reused = this.reusedAs.get(step.nodeId);
-    // A crash may have come between its settlement and this.
-    this.takeOver(step, !reused?.outcome);
-    if (step.input.kind === "ask") this.advanceLane(this.laneOf(step.input.actorId), reused);
+    if (step.input.kind !== "artifact") this.lanes.add(step, true);
   }
 
   offer(step: Step): void {
-    this.reached.add(step.nodeId);
-    if (step.input.kind !== "ask") return this.consider(step, this.setup.matcher.callFor(step));
-    const lane = this.laneOf(step.input.actorId);
-    lane.behind.push(step);
-    this.considerNext(lane);
+    if (step.input.kind !== "artifact") return this.lanes.add(step, false);
+    if (this.isOpening) this.publishing.add(step.nodeId);
+    this.engine.runLive(step);
   }
 
-  stepEnded(step: Step): void {
-    if (!this.liveSteps.delete(step.nodeId)) return;
-    this.setup.view.refresh();
-    this.takeOver(step, true);
+  stepEnded(step: Step, outcome: Outcome): void {
+    const { nodeId } = step;
+    const { cache, store, amend, state } = this.setup;
+    const pending = this.live.get(nodeId);
+    this.live.delete(nodeId);
+    this.publishing.delete(nodeId);
+    if (pending) amend?.carryOver.refresh();
+    if (pending?.ask) amend?.carryOver.noteReplaced(pending.ask.place);
+    const whole = this.lanes.end(step);
+    if (!whole || !outcome.ok || !pending?.ask || !store) return;
+    const head = { value: outcome.value, usage: state.steps[nodeId]!.usage, digest: whole.digest };
+    cache.add(pending.key, pending.ask.persona, head, whole.entries, { runFolder: store.runFolder, nodeId });
   }
 
-  repeatOf(step: Step): Repeat | undefined {
-    const earlier = this.setup.matcher.callFor(step);
-    if (!earlier || !commandOf(earlier)) return undefined;
-    const { each = {}, all } = this.setup.choices;
-    const keep = () => {
-      this.setup.record({ type: "node-reused", nodeId: step.nodeId, stepId: earlier.stepId, ticks: [] });
-      return earlier.outcome!;
-    };
-    const reason = reasonWords(this.mismatches.get(step.nodeId) ?? { kind: "cutOff" });
-    return { reason, choice: each[earlier.stepId] ?? all, keep: earlier.outcome && keep };
+  async beforeCommand(step: Step, askPerson: AskPerson | undefined): Promise<AskResult | undefined> {
+    const pending = this.live.get(step.nodeId);
+    return pending && this.setup.amend?.gate.pass(liveCommand(pending), askPerson);
   }
 
-  /** A step that has ended stands for the writes of those whose place it took. */
-  private takeOver(step: Step, ranLive: boolean): void {
-    const { view, matcher, state } = this.setup;
-    const { nodeId, input } = step;
-    if (input.kind !== "ask") {
-      const earlier = matcher.callFor(step);
-      return earlier && this.adopt(nodeId, changeIdsOf(earlier));
+  private consider(keyed: KeyedStep): void {
+    const { step, key, ask } = keyed;
+    const { carryOver } = this.setup.amend ?? {};
+    // An ask that an earlier session began has its conversation already.
+    if (keyed.replayed || (ask && (ask.isBegun || this.reused.has(step.nodeId)))) return this.recall(keyed);
+    const candidate = ask?.followsLive ? undefined : carryOver?.find(key);
+    if (candidate) {
+      carryOver!.lookAhead(candidate);
+      return this.candidates.push(candidate.rank, { ...keyed, ...candidate });
     }
-    if (!ranLive) return;
-    const replaced = matcher.takeReplaced(state.subagents[input.actorId]!, input.instructions);
-    this.adopt(nodeId, replaced.flatMap(changeIdsOf).concat(view.takeOverwritten()));
+    const pending = { ...keyed, ...(ask && carryOver?.compare(ask.place, ask.parts)) };
+    this.miss(
+      ask?.followsLive ? { ...pending, reason: pending.reason ?? { kind: "followsRerun" } } : pending,
+    );
   }
 
-  private laneOf(actorId: StepId): Lane {
-    const lane = this.lanes.get(actorId) ?? { live: false, deciding: false, behind: new Queue() };
-    this.lanes.set(actorId, lane);
-    return lane;
+  /** Brings what this session knows up to what an earlier one decided. */
+  private recall(keyed: KeyedStep): void {
+    const { step, key, ask, replayed } = keyed;
+    const { carryOver, gate } = this.setup.amend ?? {};
+    const reused = this.reused.get(step.nodeId);
+    const earlier = carryOver?.find(reused?.stepId)?.earlier;
+    if (earlier) carryOver!.take(earlier);
+    else if (ask && replayed && !reused) carryOver?.noteReplaced(ask.place);
+    if (reused?.how !== "carried") carryOver?.noteStray();
+    if (step.input.kind === "world") gate?.account(step.input.call, earlier?.key ?? key);
+    if (!replayed) this.runLive(keyed);
   }
 
-  private advanceLane(lane: Lane, reused: EarlierStep | undefined): void {
-    lane.after = reused?.stepId;
-    lane.live ||= !reused?.outcome;
-    lane.deciding = false;
-  }
-
-  private considerNext(lane: Lane): void {
-    const { state, matcher } = this.setup;
-    while (!lane.deciding && lane.behind.size > 0) {
-      const step = lane.behind.shift()!;
-      if (step.input.kind !== "ask") continue;
-      const { actorId, instructions } = step.input;
-      const live = lane.live || this.recordedEntries.has(step.nodeId);
-      lane.deciding = true;
-      this.consider(
-        step,
-        live
-          ? undefined
-          : matcher.askFor(state.subagents[actorId]!, instructions, lane.after, this.schemaOf(step)),
-      );
-    }
-  }
-
-  private consider(step: Step, earlier: EarlierStep | undefined): void {
-    // A crash came between the decision to reuse it and the end of the copy.
-    const decided = this.reusedAs.get(step.nodeId);
-    if (decided) return this.copy(step, decided);
-    const unfit = earlier && unfitness(earlier, this.schemaOf(step));
-    if (!earlier || unfit) return this.runLive(step, unfit);
-    if (optionsDiffer(earlier, step.input)) return this.runLive(step, { kind: "optionsChanged" });
-    this.candidates.push(earlier.moments[0]!.tick, {
-      step,
-      earlier,
-      ticks: [],
-      began: this.setup.view.clock,
-    });
+  private miss(pending: Pending): void {
+    const { input } = pending.step;
+    this.setup.amend?.carryOver.noteStray();
+    const mayBeCached =
+      pending.ask && !pending.ask.followsLive && !this.setup.fresh && pending.reason?.kind !== "askedAgain";
+    if (mayBeCached || (kindOf(input) === "read" && this.isOpening)) this.misses.push(pending);
+    else this.runLive(pending);
   }
 
   private async decide(): Promise<void> {
     this.deciding = true;
-    if (this.waited) this.setup.view.refresh();
     // A result makes the script busy. What it asks for next may come before the other candidates.
-    while (this.scriptIsIdle && this.candidates.size > 0) {
-      const candidate = this.candidates.pop()!;
-      await this.passMoment(candidate);
-      if (candidate.step.input.kind === "ask") this.considerNext(this.laneOf(candidate.step.input.actorId));
+    while (this.scriptIsIdle && this.publishing.size === 0 && this.candidates.size + this.misses.size > 0) {
+      await (this.candidates.size > 0 ? this.carry(this.candidates.pop()!) : this.lookUp());
     }
     this.deciding = false;
-    this.waited = this.drained;
+    if (!this.drained) return;
+    this.isOpening = false;
+    // The run now waits for something else, and the workspace may change meanwhile.
+    this.setup.amend?.carryOver.refresh();
+    this.setup.onDrained?.();
     this.engine.dispatch();
   }
 
-  private async passMoment(candidate: Candidate): Promise<void> {
-    const { step, earlier, ticks, began } = candidate;
-    const { view, record } = this.setup;
-    // A person's answer was about the run as it then stood.
-    if (step.input.kind === "question" && this.anythingRan) return this.runLive(step);
-    const mismatch = await view.pass(earlier.moments[ticks.length]!, began);
-    if (mismatch || !this.engine.isOpen(step.nodeId)) return this.runLive(step, mismatch);
-    ticks.push(this.nextTick());
-    const next = earlier.moments[ticks.length];
-    if (next) return this.candidates.push(next.tick, candidate);
-    const saved = earlier.kind === "ask" ? earlier.usage : undefined;
-    record({
-      type: "node-reused",
-      nodeId: step.nodeId,
-      stepId: earlier.stepId,
-      ticks: ticks.slice(0, -1),
-      saved,
+  private async carry(candidate: Pending & Candidate): Promise<void> {
+    const { step, earlier } = candidate;
+    const { carryOver, gate } = this.setup.amend!;
+    const { input, nodeId } = step;
+    if (input.kind === "world" && earlier.kind === "read") {
+      const { outcome, saw, reason } = await carryOver.read(input.call, candidate);
+      if (reason) carryOver.noteStray();
+      if (reason && saw) return this.settle({ ...candidate, reason }, undefined, outcome, saw);
+      carryOver.take(earlier);
+      return this.settle(
+        { ...candidate, reason },
+        { how: reason ? "merged" : "carried", stepId: earlier.key },
+        outcome,
+        saw,
+      );
+    }
+    const reason = await carryOver.objection(candidate);
+    if (reason || !this.engine.isOpen(nodeId)) return this.miss({ ...candidate, reason });
+    const { key: stepId, changeIds, ask, digest, usage } = earlier;
+    carryOver.take(earlier);
+    if (input.kind === "world") gate.account(input.call, stepId);
+    if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });
+    const reuse: Reuse = {
+      how: "carried",
+      stepId,
+      ...(ask && { transcript: ask.transcript, digest, saved: usage }),
+    };
+    if (earlier.outcome) return this.settle(candidate, reuse, earlier.outcome);
+    carryOver.noteStray();
+    this.note(candidate, reuse);
+    this.runLive(candidate, true);
+  }
+
+  /** Looks at many at once, and gives their results in the order in which the script asked. */
+  private async lookUp(): Promise<void> {
+    const { cache, world, read, store } = this.setup;
+    const today = new Today(world, read);
+    const batch = Array.from({ length: Math.min(this.misses.size, LOOKUPS_AT_ONCE) }, () =>
+      this.misses.shift()!,
+    );
+    const results = batch.map((pending) => {
+      const { input } = pending.step;
+      if (pending.ask) return cache.find(pending.key, pending.ask.persona, today);
+      const mayWait = this.live.size === 0 || this.readsLeft-- > 0;
+      return input.kind === "world" && mayWait ? read(input.call) : Promise.resolve<Lookup>({});
     });
-    this.copy(step, earlier);
-  }
-
-  /** Rising numbers between the last event's and the next one's. */
-  private nextTick(): number {
-    const { seq } = this.setup.state;
-    if (this.lastTick.seq !== seq) this.lastTick = { seq, count: 0 };
-    return seq + 1 - 1 / (2 + this.lastTick.count++);
-  }
-
-  private copy(step: Step, earlier: EarlierStep): void {
-    const { nodeId, input } = step;
-    this.reusedAs.set(nodeId, earlier);
-    if (earlier.kind === "ask" && input.kind === "ask") {
-      for (const entry of earlier.transcript.slice(this.recordedEntries.get(nodeId) ?? 0)) {
-        this.setup.record({ type: "node-progress", nodeId, actorId: input.actorId, entry });
+    for (const [index, result] of (await Promise.all(results)).entries()) {
+      const pending = batch[index]!;
+      if ("outcome" in result) this.settle(pending, undefined, result.outcome, result.saw);
+      else if (!result.hit) this.runLive({ ...pending, reason: pending.reason ?? result.reason });
+      else {
+        const { hash: transcript, digest, usage: saved, value, saw } = result.hit;
+        store?.keep(result.hit);
+        this.settle(pending, { how: "cached", transcript, digest, saved }, { ok: true, value }, saw);
       }
     }
-    this.adopt(nodeId, changeIdsOf(earlier));
-    if (!earlier.outcome) return this.runLive(step);
-    if (input.kind === "ask") this.advanceLane(this.laneOf(input.actorId), earlier);
-    this.engine.settle(step, outcomeAs(earlier.outcome, this.schemaOf(step)));
   }
 
-  private runLive(step: Step, mismatch?: Reason): void {
-    if (mismatch) this.mismatches.set(step.nodeId, mismatch);
-    if (step.input.kind === "ask") this.advanceLane(this.laneOf(step.input.actorId), undefined);
-    const isRead = step.input.kind === "world" && step.input.call.op !== "run";
-    if (!isRead) this.liveSteps.add(step.nodeId);
-    this.anythingRan ||= !isRead;
-    this.engine.runLive(step);
+  private settle(pending: Pending, reuse: Reuse | undefined, outcome: Outcome, saw?: Observation[]): void {
+    if (!this.engine.isOpen(pending.step.nodeId)) return;
+    this.note(pending, reuse);
+    this.engine.settle(pending.step, outcome, saw);
   }
 
-  private adopt(nodeId: StepId, ids: string[]): void {
-    const changeIds = ids.filter((id) => !this.adopted.has(id) && this.adopted.add(id));
-    this.setup.view.accept(changeIds);
-    if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });
+  private note(pending: Pending, reuse: Reuse | undefined): void {
+    if (reuse) {
+      const event = { type: "node-reused", nodeId: pending.step.nodeId, ...reuse } as const;
+      this.lanes.observe(event);
+      this.setup.record(event);
+    }
+    this.setup.onDecided?.(pending, reuse);
   }
 
-  private schemaOf({ site }: Step) {
-    return this.setup.state.origin!.script.schemas[site.id];
+  private runLive(pending: Pending, isNoted = false): void {
+    const { nodeId, input } = pending.step;
+    if (!this.engine.isOpen(nodeId)) return;
+    if (kindOf(input) !== "read") this.live.set(nodeId, pending);
+    if (!isNoted) this.note(pending, undefined);
+    this.engine.runLive(pending.step);
   }
+}
+
+export function liveCommand({ step, key, reason }: Pending): LiveCommand {
+  const { call } = step.input as Extract<Step["input"], { kind: "world" }>;
+  return { nodeId: step.nodeId, siteId: step.site.id, key, call, reason };
 }

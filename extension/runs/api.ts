@@ -1,8 +1,8 @@
-import type { PermissionDecision } from "../protocol/agentEvents";
+import type { PermissionDecision, TranscriptEntry } from "../protocol/agentEvents";
 import type { StepId, RunEvent, StopReason } from "../protocol/events";
 import type { Json, JsonObject } from "../base/json";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
-import type { AmendPlan, CommandChoices } from "../protocol/reuse";
+import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/state/runState";
 import type { RunnableScript, SiteId } from "../protocol/script";
 import type { Limits, RunSettings } from "../protocol/settings";
@@ -31,6 +31,10 @@ export interface Launch {
   args: JsonObject;
   settings: RunSettings;
   rehearsal: boolean;
+  /** Take nothing from the cache. */
+  fresh?: boolean;
+  /** For an amend: the predecessor's asks to make anew, each by its id or its subagent's name. */
+  askAgain?: string[];
 }
 
 export interface ResumeOptions {
@@ -38,7 +42,9 @@ export interface ResumeOptions {
   /** The user agreed to repeat the commands that were cut off. */
   rerunCommands?: boolean;
   /** For an amended run: what to do with each finished command that cannot be reused. */
-  commands?: CommandChoices;
+  commands?: ReuseChoices;
+  /** Take nothing from the cache in this session. */
+  fresh?: boolean;
 }
 
 export type ResumeDecision = (state: RunState, summary: RunSummary) => Promise<ResumeOptions>;
@@ -84,14 +90,21 @@ export interface Runs {
   start(launch: Launch, listener?: RunListener): Promise<OwnedRun>;
   /** Options given as a function are decided with the run locked and read, so that it is read only once. */
   resume(runId: string, options?: ResumeOptions | ResumeDecision, listener?: RunListener): Promise<OwnedRun>;
-  /** What `amend` would reuse, from the records and the workspace. It runs nothing. */
-  planAmend(runId: string, launch: Launch): Promise<AmendPlan>;
+  /**
+   * What a run would take from the cache. That takes a dry run of the script, which is made only if the user has
+   * `requested` it, or has approved the same script for an earlier run.
+   */
+  plan(launch: Launch, requested: boolean): Promise<Plan>;
+  /** The same for an amend. */
+  planAmend(runId: string, launch: Launch, requested: boolean): Promise<AmendPlan>;
+  /** A reused ask's conversation, from the blob that its `node-reused` names. */
+  reusedTranscript(runId: string, blob: string): Promise<TranscriptEntry[]>;
   /** Starts a successor that reuses the run's work. A live run is stopped first, as superseded. */
   amend(
     runId: string,
     launch: Launch,
 
-    commands?: CommandChoices,
+    commands?: ReuseChoices,
     listener?: RunListener,
   ): Promise<OwnedRun>;
 

@@ -1,8 +1,8 @@
-import type { WorldPort } from "../runtime/engine/ports";
 import { errorData } from "../protocol/errors";
-import type { RunState } from "../protocol/state/runState";
 import { hasAsks } from "../protocol/script";
-import type { Observation } from "../protocol/world";
+import type { RunState } from "../protocol/state/runState";
+import type { WorldCall } from "../protocol/world";
+import type { WorldPort } from "../runtime/engine/ports";
 import { describeCall } from "../wording/words";
 import { type CommandJournal, watchCommand } from "../workspace/checkpoints/watchCommand";
 import { observationsOf } from "../workspace/failures";
@@ -12,34 +12,25 @@ const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]
 
 /** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
 export function observedWorld(world: World, state: RunState, journal: CommandJournal): WorldPort {
-  const asksSubagents = hasAsks(state.origin!.script);
+  const read = observedRead(world, state);
   return {
-    async perform(call, signal, nodeId) {
-      if (call.op === "run") {
-        const command = { nodeId, command: describeCall(call), signal };
-        return observedCommand(world, signal, () =>
-          watchCommand(world, journal, command, () => world.perform(call, signal)),
-        );
-      }
-      // Needed only to see past this run's own edits, so a run that can make none skips the cost.
-      const needsBasis = asksSubagents && DEPENDS_ON_FILES.has(call.op) && !state.settings.readOnly;
-      const basis = needsBasis ? Promise.all([world.snapshot(), world.refsOf(call)]) : undefined;
-      const { outcome, saw } = await outcomeOf(world.perform(call, signal));
-      if (basis && saw[0]?.kind === "query") {
-        const [workspace, refs] = await basis;
-        saw[0].git = { state: workspace, refs };
-      }
-      return { outcome, saw };
+    perform(call, signal, nodeId) {
+      if (call.op !== "run") return read(call, signal);
+      const command = { nodeId, command: describeCall(call), signal };
+      return outcomeOf(watchCommand(world, journal, command, () => world.perform(call, signal)));
     },
   };
 }
 
-/** The workspace at its end shows what it wrote. */
-async function observedCommand(world: World, signal: AbortSignal, run: () => ReturnType<World["perform"]>) {
-  const states = [await world.snapshot()];
-  const { outcome } = await outcomeOf(run());
-  if (!signal.aborted) states.push(await world.snapshot());
-  return { outcome, saw: states.map((state): Observation => ({ kind: "workspace", state })) };
+export function observedRead(world: World, state: RunState) {
+  // The basis serves only to see past the run's own edits, so a run that can make none skips its cost.
+  const mayEdit = hasAsks(state.origin!.script) && !state.settings.readOnly;
+  return async (call: WorldCall, signal: AbortSignal) => {
+    const basis = mayEdit && DEPENDS_ON_FILES.has(call.op) && world.basisOf(call);
+    const { outcome, saw } = await outcomeOf(world.perform(call, signal));
+    if (basis && saw[0]?.kind === "query") saw[0].basis = await basis;
+    return { outcome, saw };
+  };
 }
 
 export function outcomeOf(performing: ReturnType<World["perform"]>): ReturnType<WorldPort["perform"]> {

@@ -7,7 +7,7 @@ import { hasOwner, LockUnwritable } from "../runtime/journal/lock";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
-import type { AmendPlan, CommandChoices } from "../protocol/reuse";
+import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
 import { emptyRunState } from "../protocol/state/runState";
 import { withChanges } from "../protocol/settings";
 import { canResume, cutOffCommands } from "../protocol/state/selectors";
@@ -35,12 +35,14 @@ import { Session } from "./session/session";
 import { defaultHome, Store } from "./store/store";
 import { followList, followRun } from "./store/watching";
 import { worldOf } from "./workspaceWorld";
+import { hasAsks } from "../protocol/script";
+import { UNCHANGED_REFUSAL } from "../wording/reuse";
 
 export function openRuns(host: RunsHost): Runs {
   return new WorkspaceRuns(host);
 }
 
-type Opening = StoredRun & { opening: EventBody[]; commands?: CommandChoices };
+type Opening = StoredRun & { opening: EventBody[]; commands?: ReuseChoices; fresh?: boolean };
 
 interface Predecessor {
   runId: string;
@@ -60,29 +62,42 @@ class WorkspaceRuns implements Runs {
     return this.launch(launch, listener);
   }
 
-  async planAmend(runId: string, launch: Launch): Promise<AmendPlan> {
-    const { planAmend } = await import("./amending");
-    return planAmend(this.store, worldOf(this.host, launch.scriptPath), await this.store.load(runId), launch);
+  async plan(launch: Launch, requested: boolean): Promise<Plan> {
+    const { dryRun, SKIPPED } = await import("./reusing/amending");
+    const runsScript = requested || (await this.wasApproved(launch));
+    const { leftOver, ...plan } = runsScript ? await dryRun(this.host, worldOf(this.host), launch) : SKIPPED;
+    return plan;
   }
 
-  async amend(
-    namedId: string,
-    launch: Launch,
+  async planAmend(namedId: string, launch: Launch, requested: boolean): Promise<AmendPlan> {
+    const runId = await this.runToAmend(namedId, launch);
+    const predecessor = await this.predecessor(await this.store.load(runId), launch);
+    const plan = await predecessor.plan(requested || (await this.wasApproved(launch)));
+    return { ...plan, buildsOn: runId === namedId ? undefined : runId };
+  }
 
-    commands: CommandChoices = {},
-    listener?: RunListener,
-  ) {
-    const { inherit, newestSuccessor, refuseIfUnchanged } = await import("./amending");
+  async amend(namedId: string, launch: Launch, choices: ReuseChoices = {}, listener?: RunListener) {
+    const { newestSuccessor } = await import("./reusing/amending");
     if (launch.rehearsal) throw new Refusal("A rehearsal reuses nothing. Rehearse the script as a new run.");
-    const runId = await newestSuccessor(this.store, namedId);
-    await refuseIfUnchanged(this.store, worldOf(this.host, launch.scriptPath), runId, launch);
-
-    await controlOwner(this.store.existingFolder(runId), { kind: "stop", reason: "superseded" });
+    const runId = await this.runToAmend(namedId, launch);
+    const folder = this.store.existingFolder(runId);
+    const examine = async (run: StoredRun) => {
+      const predecessor = await this.predecessor(run, launch);
+      if (await predecessor.isUnchanged()) throw new Refusal(UNCHANGED_REFUSAL);
+      return predecessor;
+    };
+    // A refusal must leave a live run running.
+    if (await hasOwner(folder)) await examine(await this.store.load(runId));
+    await controlOwner(folder, { kind: "stop", reason: "superseded" });
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)
         throw new Refusal(`Run ${runId} was amended just now. Amend it again to build on that.`);
       const run = await this.store.read(runId);
-      const inheritance = (successor: string) => inherit(this.store, run, successor, commands);
+      // This process holds the lock, so a run that still reads as running has lost its owner.
+      const predecessor = await (run.state.status === "running"
+        ? this.predecessor(run, launch)
+        : examine(run));
+      const inheritance = (successor: string) => predecessor.handOn(successor, choices);
       const successor = await this.launch(launch, listener, { runId, inheritance });
       const recorder = new Recorder(ownership, run.state);
       recorder.record({ type: "run-amended", successor: successor.runId });
@@ -98,6 +113,27 @@ class WorkspaceRuns implements Runs {
     });
   }
 
+  private async runToAmend(namedId: string, { askAgain }: Launch): Promise<string> {
+    const runId = await (await import("./reusing/amending")).newestSuccessor(this.store, namedId);
+    if (runId === namedId || !askAgain?.length) return runId;
+    throw new Refusal(t("That run has been amended since. Ask again in its newest successor, {0}.", runId));
+  }
+
+  private async predecessor(run: StoredRun, launch: Launch) {
+    const { Predecessor } = await import("./reusing/amending");
+    return Predecessor.open({ host: this.host, store: this.store, world: worldOf(this.host), launch }, run);
+  }
+
+  /** No script code runs until the user asks. */
+  private async wasApproved({ script }: Launch): Promise<boolean> {
+    const hash = sha256(script.source);
+    return (await this.store.list()).some((run) => run.scriptHash === hash);
+  }
+
+  async reusedTranscript(runId: string, blob: string) {
+    return (await import("../reuse/transcripts")).transcriptOf(await this.blobsOf(runId).get(blob));
+  }
+
   async resume(
     runId: string,
     decision: ResumeOptions | ResumeDecision = {},
@@ -111,7 +147,7 @@ class WorkspaceRuns implements Runs {
       const lost = state.status === "running" && ({ status: "stopped", reason: "interrupted" } as const);
       const summary = { ...summarise(state), ...lost };
       if (!canResume(summary)) throw new Refusal(whyNoResume(summary));
-      const { settings, rerunCommands, commands } =
+      const { settings, rerunCommands, commands, fresh } =
         typeof decision === "function" ? await decision(state, summary) : decision;
       const cutOff = rerunCommands ? [] : cutOffCommands(state).map(describeCall);
       if (cutOff.length > 0)
@@ -121,7 +157,7 @@ class WorkspaceRuns implements Runs {
         runId,
         settings: withChanges(state.settings, settings),
       };
-      return { state, events, opening: [started], commands };
+      return { state, events, opening: [started], commands, fresh };
     });
   }
 
@@ -164,7 +200,11 @@ class WorkspaceRuns implements Runs {
   }
 
   async delete(runId: string): Promise<void> {
-    const remove = () => this.store.remove(runId);
+    const { removeListedEntries } = await import("../reuse/cache/entryList");
+    const remove = () => {
+      removeListedEntries(this.store.folderOf(runId));
+      return this.store.remove(runId);
+    };
     await whileOwning(this.store, runId, remove).catch(async (error: unknown) => {
       // A full disk has no room for a lock, and that is when deleting matters most.
       if (error instanceof LockUnwritable && !(await hasOwner(this.store.folderOf(runId)))) return remove();
@@ -184,12 +224,12 @@ class WorkspaceRuns implements Runs {
   }
 
   private async launch(launch: Launch, listener?: RunListener, predecessor?: Predecessor): Promise<OwnedRun> {
-    const { name, scriptPath, script, args, rehearsal, settings } = launch;
+    const { name, scriptPath, script, args, rehearsal, fresh, settings } = launch;
     const runId = `dwfrun-${randomUUID()}`;
     const origin = { name, workspace: this.host.workspace, scriptPath, scriptHash: sha256(script.source) };
     const opening: EventBody[] = [
       { type: "run-started", runId, settings },
-      { type: "run-launched", ...origin, script, args, rehearsal, resumedFrom: predecessor?.runId },
+      { type: "run-launched", ...origin, script, args, rehearsal, fresh, resumedFrom: predecessor?.runId },
     ];
     try {
       this.store.prepare();
@@ -210,19 +250,26 @@ class WorkspaceRuns implements Runs {
     let ownership: Ownership | undefined;
     try {
       ownership = await own(this.store, runId);
-      const { state, events: history, opening, commands } = await open();
+      const { state, events: history, opening, commands, fresh } = await open();
       const recorder = new Recorder(ownership, state, listener);
       recorder.onFailure = (message) => {
         throw new Refusal(message);
       };
       for (const event of opening) recorder.record(event);
       const { host, store } = this;
-      const world = worldOf(host, state.origin!.scriptPath);
-      const reuse =
-        state.inherited &&
-        (await (
-          await import("./amending")
-        ).prepareReuse(store, world, state, { history, opening }, commands));
+      const world = worldOf(host);
+      const { rehearsal, script } = state.origin!;
+      const mayReuse = !rehearsal && (state.inherited !== undefined || hasAsks(script));
+      const reuse = mayReuse
+        ? await (
+            await import("./reusing/sessionReuse")
+          ).openReuse(host, world, recorder, store.folderOf(runId), {
+            history,
+            opening,
+            choices: commands,
+            fresh,
+          })
+        : undefined;
       const session = new Session({
         host,
         store,
@@ -230,7 +277,7 @@ class WorkspaceRuns implements Runs {
         sandbox,
         reuse,
         history: reuse?.history ?? history,
-        world: reuse?.world ?? world,
+        world,
       });
       ownership.server.control = session.control;
       this.sessions.set(runId, session);

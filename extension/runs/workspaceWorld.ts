@@ -15,7 +15,7 @@ function ripgrepPath(distDir: string): string {
   return createRequire(carried).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${RIPGREP}`);
 }
 
-export function worldOf(host: RunsHost, scriptPath?: string): World {
+export function worldOf(host: RunsHost): World {
   const { workspace, distDir, buffers, home = defaultHome() } = host;
   const checkpoints = { home, folder: path.join(projectFolder(home, workspace), "checkpoints") };
   const world = createWorld({
@@ -23,7 +23,6 @@ export function worldOf(host: RunsHost, scriptPath?: string): World {
     ripgrepPath: ripgrepPath(distDir),
     buffers,
     checkpoints,
-    scriptPath,
   });
   const { conceal } = host.models;
   if (!conceal) return world;

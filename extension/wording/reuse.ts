@@ -1,54 +1,64 @@
 import { t } from "@vscode/l10n";
-import type { NewPermission, Reason } from "../protocol/reuse";
+import type { NewPermission, PlannedStep, Reason } from "../protocol/reuse";
+import type { RunState, StepState } from "../protocol/state/runState";
+import { formatUsage, plural } from "./words";
 
 export const UNCHANGED_REFUSAL =
-  "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, start a new run.";
+  "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, ask one ask again, or start a fresh run.";
+
+const REASONS: Record<Exclude<Reason["kind"], "fileChanged" | "resultChanged">, () => string> = {
+  new: () => t("it is new"),
+  fresh: () => t("the cache is not used"),
+  askedAgain: () => t("you asked for it again"),
+  unreadable: () => t("what it saw can no longer be read"),
+  workspaceUnknown: () => t("no checkpoint shows the workspace as it saw it"),
+  commitChanged: () => t("a commit, a ref or the index changed"),
+  cutOff: () => t("it was cut off"),
+  failed: () => t("it failed"),
+  commandFailed: () => t("a command failed, and no edit followed"),
+  resultKept: () => t("its last result was an old one that you kept"),
+  ranBefore: () => t("an earlier run ran it, or one like it"),
+  typeChanged: () => t("its result type changed"),
+  instructionsChanged: () => t("instructions changed"),
+  personaChanged: () => t("persona changed"),
+  permissionsChanged: () => t("permissions changed"),
+  projectInstructionsChanged: () => t("AGENTS.md changed"),
+  followsCommand: () => t("a command before it is new or runs again"),
+  followsRerun: () => t("an earlier ask of this subagent has changed or runs again"),
+  followsChange: () => t("something before it has changed"),
+};
 
 export function reasonWords(reason: Reason): string {
-  switch (reason.kind) {
-    case "fileChanged":
-      return t("{0} changed", reason.path);
-    case "resultChanged":
-      return t("the result of {0} changed", reason.call);
-    case "editMissing":
-      return t("its edit to {0} is no longer in place", reason.path);
-    case "editsUndone":
-      return t("its edits were undone");
-    case "unreadable":
-      return t("what it saw can no longer be read");
-    case "workspaceUnknown":
-      return t("the state of the workspace is not known, as it is outside git or a tool was cut off");
-    case "commitChanged":
-      return t("the commit or the index changed");
-    case "cutOff":
-      return t("it was cut off");
-    case "failed":
-      return t("it failed");
-    case "unnamed":
-      return t("unnamed subagent");
-    case "typeChanged":
-      return t("its result type changed");
-    case "optionsChanged":
-      return t("its options changed");
-    case "instructionsChanged":
-      return t("instructions changed");
-    case "nameChanged":
-      return t("its subagent's name changed");
-    case "personaChanged":
-      return t("persona changed");
-    case "permissionsChanged":
-      return t("permissions changed");
-    case "followsCommand":
-      return t("a command before it is new or runs again");
-    case "followsRerun":
-      return t("an earlier ask of this subagent runs again");
-    case "drawsOnRerun":
-      return t("it draws on a step that runs again");
-    case "sawEditsOfRerun":
-      return t("it saw the edits of a step that runs again");
-    case "argsChanged":
-      return t("the args changed");
-  }
+  if (reason.kind === "fileChanged") return t("{0} changed", reason.path);
+  if (reason.kind === "resultChanged") return t("the result of {0} changed", reason.call);
+  return REASONS[reason.kind]();
+}
+
+/** Such as "2 asks" and "1 command". */
+export function stepCounts(steps: PlannedStep[]): string[] {
+  return (["ask", "read", "command", "answer"] as const).flatMap((kind) => {
+    const count = steps.filter((step) => step.kind === kind).length;
+    return count > 0 ? plural(count, kind) : [];
+  });
+}
+
+/** Where a step's result came from, and what that saved. */
+export function reuseWords({ reused, saved }: StepState): string | undefined {
+  if (!reused) return undefined;
+  const source =
+    reused === "cached"
+      ? t("reused from the cache")
+      : reused === "kept"
+        ? t("old result kept")
+        : t("reused from the earlier run");
+  return saved?.requests ? t("{0}, saving {1}", source, formatUsage(saved)) : source;
+}
+
+/** Such as "39 asks, saving 78 requests, 310,000 tokens". */
+export function savingWords({ reused }: Pick<RunState, "reused">): string | undefined {
+  return reused.asks > 0
+    ? t("{0}, saving {1}", plural(reused.asks, "ask"), formatUsage(reused.saved))
+    : undefined;
 }
 
 export function permissionWords(permission: NewPermission): string {

@@ -15,7 +15,7 @@ const STOP_WORDS: Record<StopReason, () => string> = {
   budget: () => t("stopped at its budget"),
   interrupted: () => t("interrupted"),
   superseded: () => t("superseded"),
-  command: () => t("stopped before repeating a command"),
+  command: () => t("stopped before a command that needs your word"),
 };
 
 function stateWords({ status, reason, needsYou }: RunSummary): string {

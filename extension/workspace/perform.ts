@@ -10,18 +10,17 @@ import { DEFAULT_LOG_COMMITS } from "./limits";
 import { locateInside } from "./files/locate";
 import { glob, grep } from "./search/search";
 import { throwIfStopped } from "./stopping";
-import type { Overlay, Workspace } from "./workspace";
+import type { Workspace } from "./workspace";
 
 export async function perform(
   workspace: Workspace,
   call: WorldCall,
   signal: AbortSignal,
-  overlay?: Overlay,
 ): Promise<{ value: Json; saw: Observation[] }> {
   throwIfStopped(signal);
   if (!Array.isArray(call.args)) throw driverError(`The arguments of ${call.op} must be an array.`);
   const [first, second, third] = call.args;
-  const scope = { signal, overlay, forModel: call.forModel };
+  const scope = { signal, forModel: call.forModel };
   const query = async (answer: Promise<Json>) => {
     const value = await answer;
     return { value, saw: [{ kind: "query" as const, call, hash: sha256(JSON.stringify(value)) }] };
@@ -30,7 +29,7 @@ export async function perform(
   switch (call.op) {
     case "read": {
       const file = locateInside(workspace, text("files.read: path", first));
-      const read = await readText(workspace, file, overlay);
+      const read = await readText(workspace, file);
       workspace.scriptReads.set(file.path, read.hash);
       return { value: read.text, saw: read.saw };
     }

@@ -20,9 +20,6 @@ export interface Workspace {
   scriptReads: Map<string, string | null>;
 }
 
-/** Contents that stand in for files', by workspace-relative path; null means no file. */
-export type Overlay = ReadonlyMap<string, Uint8Array | null>;
-
 export function openWorkspace(options: Pick<Workspace, "root" | "ripgrepPath" | "buffers">): Workspace {
   return {
     ...options,

@@ -1,5 +1,5 @@
 import type { Json } from "../base/json";
-import type { FileChange, Observation, OpenBuffers, WorkspaceState, WorldCall } from "../protocol/world";
+import type { FileChange, Observation, OpenBuffers, WorldCall } from "../protocol/world";
 import { aliasFinder } from "./files/survey";
 import { isRunLater } from "./files/runLater";
 import { secretFilter } from "./secrets/filter";
@@ -7,13 +7,12 @@ import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
 import { currentContent, currentHash, readBytes, readText } from "./files/reading";
-import { cleanHashOf, refsOf } from "./git/basis";
+import { basisFinder } from "./git/basis";
 import { locate, type Location } from "./files/locate";
 import { removeQuietly } from "./files/replaceFile";
 import { temporaryFor } from "./files/temporaries";
 import { perform } from "./perform";
-import { createSnapshotter } from "./git/snapshot";
-import { openWorkspace, type Overlay } from "./workspace";
+import { openWorkspace } from "./workspace";
 
 export interface WorldOptions {
   root: string;
@@ -21,8 +20,6 @@ export interface WorldOptions {
   buffers?: OpenBuffers;
   /** Without it, no checkpoint is taken. */
   checkpoints?: CheckpointsPlace;
-  /** Left out of snapshots, since editing the script is how a run is amended. */
-  scriptPath?: string;
 }
 
 /**
@@ -33,17 +30,8 @@ export interface World {
   /** The workspace's real path. */
   readonly root: string;
   readonly checkpoints: Checkpoints;
-  /**
-   * Carries out a script's call, which may be malformed. `run` observes nothing: take a snapshot for it.
-   * With an overlay, `read`, `glob` and `grep` answer as if the files held those contents.
-   */
-  perform(
-    call: WorldCall,
-    signal: AbortSignal,
-    overlay?: Overlay,
-  ): Promise<{ value: Json; saw: Observation[] }>;
-  /** The workspace as it is at some moment after this call. */
-  snapshot(): Promise<WorkspaceState>;
+  /** Carries out a script's call, which may be malformed. `run` observes nothing: take checkpoints around it. */
+  perform(call: WorldCall, signal: AbortSignal): Promise<{ value: Json; saw: Observation[] }>;
   /** Where a path leads, whether or not a file is there. The methods that take a `Location` check no permission. */
   locate(path: string): Location;
   /** The file's other names, through the workspace's symbolic links. */
@@ -60,10 +48,8 @@ export interface World {
   contentOf(file: Location): Promise<Uint8Array | null>;
   /** The hash that reading this path would observe now: null if no file is there. */
   hashOf(path: string): Promise<string | null>;
-  /** The hash that the file would have if it were clean: null if git does not track it, undefined if ignored. */
-  cleanHashOf(path: string): Promise<string | null | undefined>;
-  /** The branch or commit that a git query names. */
-  refsOf(call: WorldCall): Promise<string>;
+  /** What a git read depends on beside the files: HEAD, the index and the ref that it names. */
+  basisOf(call: WorldCall): Promise<string | undefined>;
   /** The source of a file artifact, which must be in the workspace. */
   readBytes(path: string, maxBytes: number): Promise<Uint8Array>;
   /** Replaces the one occurrence of `oldText`, whatever its line ends. */
@@ -83,13 +69,12 @@ export interface World {
   runShell(line: string, signal: AbortSignal, options?: ShellOptions): Promise<CommandResult>;
 }
 
-export function createWorld({ scriptPath, checkpoints, ...options }: WorldOptions): World {
+export function createWorld({ checkpoints, ...options }: WorldOptions): World {
   const workspace = openWorkspace(options);
   return {
     root: workspace.root,
     checkpoints: new Checkpoints(workspace.root, checkpoints),
-    perform: (call, signal, overlay) => perform(workspace, call, signal, overlay),
-    snapshot: createSnapshotter(workspace, scriptPath),
+    perform: (call, signal) => perform(workspace, call, signal),
     locate: (path) => locate(workspace, path),
     aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
     isRunLater: async (file) => isRunLater(workspace, file, (await aliasFinder(workspace))(file.path)),
@@ -98,8 +83,7 @@ export function createWorld({ scriptPath, checkpoints, ...options }: WorldOption
     readText: (file) => readText(workspace, file),
     contentOf: async (file) => (await currentContent(workspace, file)).bytes,
     hashOf: async (path) => currentHash(workspace, locate(workspace, path)),
-    cleanHashOf: (path) => cleanHashOf(workspace, path),
-    refsOf: (call) => refsOf(workspace, call),
+    basisOf: basisFinder(workspace),
     readBytes: (path, maxBytes) => readBytes(workspace, path, maxBytes),
     editFile: (file, oldText, newText, recorder) => editFile(workspace, file, oldText, newText, recorder),
     writeFile: (file, content, recorder) => writeFile(workspace, file, content, recorder),

@@ -11,6 +11,7 @@ import { sha256 } from "../../extension/base/hash";
 import { createWorld } from "../../extension/workspace/world";
 import { modelServer, type ScriptedModel } from "../support/modelServer";
 import { stateOf } from "../support/stateOf";
+import { projectInstructions } from "../../extension/agent/conversation/projectInstructions";
 
 export const COUNT = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
 
@@ -65,11 +66,14 @@ export async function rig(
       self.state = stateOf("dwfrun-test", self.events);
       self.state.questions = [];
       self.state.permissionRequests = [];
+      const world = createWorld({ root, ripgrepPath: rgPath, buffers });
+      let instructions: Promise<string> | undefined;
       self.agents = createAgentPool({
         runId: "dwfrun-test",
         // Gates outlive a test, and a later server may be given the same port.
         models: { ...models, open: async (id) => ({ ...(await models.open(id)), provider: root }) },
-        world: createWorld({ root, ripgrepPath: rgPath, buffers }),
+        world,
+        projectInstructions: () => (instructions ??= projectInstructions(world)),
         blobs,
         settings: () => self.settings,
         history: [...self.events],

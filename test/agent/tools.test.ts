@@ -99,7 +99,7 @@ test("errors say what to do, and even failed calls record what they saw", async 
       [/Cannot change a\.txt/, "file"],
       [/\$\.path: expected string, got nothing/, undefined],
       [/^a\.txt$/, "query"],
-      [/Exit code 0/, "workspace"],
+      [/Exit code 0/, undefined],
     ].map(([text, kind]) => [expect.stringMatching(text), kind]),
   );
 });
@@ -138,7 +138,7 @@ test("another extension's tool is offered only if granted, under a safe name, wi
     required: ["q"],
   });
   expect(r.results()).toEqual(matching(/Bad arguments/, /^1\.find got x$/, /no tool other/));
-  expect(r.entries("toolResult")[1].saw[0].kind).toBe("workspace");
+  expect(r.eventsOf("command-started")).toMatchObject([{ command: "1.find" }]);
 });
 
 test("a listing or search past a script's caps gives its start and its size, secrets not counted", async () => {

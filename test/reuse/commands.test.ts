@@ -24,7 +24,7 @@ test("a command whose output is gone is not reused, and is again once it has bee
   const p = await lineage();
   const { runId } = await p.run(build);
   fs.rmSync(p.at("out.log"));
-  expect(Object.values(await p.plan(runId))).toEqual(["its edit to out.log is no longer in place"]);
+  expect(Object.values(await p.plan(runId))).toEqual(["out.log changed"]);
   const stopped = await p.amend(runId);
   expect(stopped.reason).toBe("command");
   const rerun = await p.amend(stopped.runId, undefined, { all: "run" });
@@ -35,9 +35,9 @@ test("a change to an existing file while a command ran may be a person's, in pla
   const script = `await agent("a").ask("<<read src/a.txt>>"); ${command("fs.writeFileSync('src/a.txt', 'new')")}`;
   const p = await lineage();
   const { runId } = await p.run(script);
-  expect(Object.values(await p.plan(runId))).toEqual(["src/a.txt changed", "src/a.txt changed"]);
+  expect(Object.values(await p.plan(runId))).toEqual(["src/a.txt changed", "unknown"]);
   p.write("src/a.txt", "bug in a");
-  expect(Object.values(await p.plan(runId))).toEqual(["reuse", "its edits were undone"]);
+  expect(Object.values(await p.plan(runId))).toEqual(["reuse", "src/a.txt changed"]);
 });
 
 test("a file that a person creates while a command runs voids it", async () => {
@@ -55,7 +55,7 @@ test("a file that a person creates while a command runs voids it", async () => {
 test("a file that one command made is in doubt when it changes during another", async () => {
   const p = await lineage();
   const { runId } = await p.run(build + command("fs.writeFileSync('out.log', 'by anyone')"));
-  expect(Object.values(await p.plan(runId))).toEqual(["out.log changed", "out.log changed"]);
+  expect(Object.values(await p.plan(runId))).toEqual(["out.log changed", "unknown"]);
 });
 
 describe("on the user's word, what changed while a command ran is its work", () => {
@@ -73,15 +73,15 @@ describe("on the user's word, what changed while a command ran is its work", () 
     const p = await lineage();
     const first = await p.run(script(""));
     const { steps, doubtfulEdits } = await p.planOf(first.runId, script("!"));
-    expect(fates(steps)).toEqual(["again", "again", "again", "again", "again"]);
-    expect(fates(doubtfulEdits?.stepsIfTrusted)).toEqual(["reuse", "reuse", "reuse", "reuse", "again"]);
+    expect(fates(steps)).toEqual(["again", "unknown", "unknown", "unknown", "unknown"]);
+    expect(fates(doubtfulEdits?.ifTrusted.steps)).toEqual(["reuse", "reuse", "reuse", "reuse", "again"]);
     expect(doubtfulEdits?.paths).toEqual(["src/a.txt", "src/b.txt", "src/c.txt"]);
     const second = await p.amend(first.runId, script("!"), { trustEdits: true });
     const third = await p.amend(second.runId, script("?"));
     expect([second.asked, third.asked]).toEqual([["read src/a.txt"], ["read src/a.txt"]]);
     expect([third.status, p.read("../calls"), p.read("src/a.txt")]).toEqual(["completed", "x", "fix in a;"]);
     p.write("src/b.txt", "mine");
-    expect(await p.plan(third.runId)).toMatchObject({ reader: "src/b.txt changed", fixer: "reuse" });
+    expect(await p.plan(third.runId)).toMatchObject({ reader: "src/b.txt changed", fixer: "unknown" });
   });
 
   test("which the command line asks for and takes", async () => {
@@ -105,8 +105,11 @@ describe("a command may see what git ignores", () => {
     const p = await lineage(files);
     const first = await p.run(make("debug") + show);
     const { steps } = await p.planOf(first.runId, make("release") + show);
-    expect(steps.at(-1)).toMatchObject({ fate: "unknown", reason: { kind: "followsCommand" } });
-    const second = await p.amend(first.runId, make("release") + show);
+    expect(steps.at(-1)).toMatchObject({ fate: "unknown", needsWord: { canKeep: true } });
+    const {
+      steps: [{ stepId }],
+    } = await p.planOf(first.runId, make("release") + show);
+    const second = await p.amend(first.runId, make("release") + show, { each: { [stepId]: "run" } });
     const resumed = await (await p.runs.resume(second.runId)).settled;
     const third = await p.amend(second.runId);
     expect([second.reason, resumed.reason, third.reason]).toEqual(["command", "command", "command"]);
@@ -127,7 +130,7 @@ describe("a command may see what git ignores", () => {
   test("but a new command after it leaves it alone", async () => {
     const p = await lineage(files);
     const { runId } = await p.run(make("debug"));
-    expect(Object.values(await p.plan(runId, make("debug") + show))).toEqual(["reuse"]);
+    expect(Object.values(await p.plan(runId, make("debug") + show))).toEqual(["reuse", "it is new"]);
     const second = await p.amend(runId, make("debug") + show);
     const third = await p.amend(second.runId, `${make("debug") + show}\n`);
     expect([third.value, p.read("../calls")]).toEqual(["debug", "x"]);
@@ -145,7 +148,7 @@ test("of two equal commands, the one that waited is remembered when the other wa
   const p = await lineage();
   const first = await p.run(script);
   p.write("src/a.txt", "edited");
-  const each = { [`${first.runId}/${first.stepIds[1]}`]: "keep" as const };
+  const each = { [(await p.planOf(first.runId)).steps[1].stepId]: "keep" as const };
   const second = await p.amend(first.runId, undefined, { each });
   expect(second.reason).toBe("command");
   const third = await p.amend(second.runId, undefined, { all: "keep" });

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { modelsFromEnv } from "../../extension/models/providers/catalog";
-import type { CommandChoices } from "../../extension/protocol/reuse";
+import type { ReuseChoices } from "../../extension/protocol/reuse";
 import { reasonWords } from "../../extension/wording/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
-import type { RunsHost } from "../../extension/runs/api";
+import type { Launch, RunsHost } from "../../extension/runs/api";
 import { openRuns } from "../../extension/runs/runs";
 import { finish, launchOf } from "../support/launch";
 import { call, never, say, type ScriptedModel } from "../support/modelServer";
@@ -31,6 +31,8 @@ export const worker: ScriptedModel = ({ tag = "", results }) => {
     test: call("run_command", { command: "git --version" }),
   }[verb];
   if (verb === "hang") return never();
+  // A write over a file that it has not read is refused, with the file's text.
+  if (verb === "put" && results.length === 1 && results[0].includes("Nothing was written")) return action!;
   return action && results.length === 0 ? action : say(results[0] ?? `did ${tag}`);
 };
 
@@ -60,18 +62,19 @@ export async function lineage(
   async function startAmend(
     runId: string,
     script?: string,
-    options: { settings?: Partial<RunSettings> } & CommandChoices = {},
+    options: { settings?: Partial<RunSettings> } & Pick<Launch, "askAgain" | "fresh"> & ReuseChoices = {},
   ) {
-    const { settings, ...choices } = options;
+    const { settings, askAgain, fresh, ...choices } = options;
     const launch = await successorOf(runId, script, settings);
     p.server.requests.length = 0;
-    return runs.amend(runId, launch, choices);
+    return runs.amend(runId, { ...launch, askAgain, fresh }, choices);
   }
 
   return {
     ...p,
     runs,
-    planOf: async (runId: string, script?: string) => runs.planAmend(runId, await successorOf(runId, script)),
+    planOf: async (runId: string, script?: string) =>
+      runs.planAmend(runId, await successorOf(runId, script), true),
     run: (script: string, settings?: Partial<RunSettings>) => finish(runs, script, settings),
     startAmend,
     async amend(...args: Parameters<typeof startAmend>) {
@@ -80,7 +83,7 @@ export async function lineage(
     },
     /** For each step, its fate or why it runs again. */
     async plan(runId: string, script?: string) {
-      const { steps } = await runs.planAmend(runId, await successorOf(runId, script));
+      const { steps } = await runs.planAmend(runId, await successorOf(runId, script), true);
       return Object.fromEntries(
         steps.map((step) => [step.label, step.fate === "again" ? reasonWords(step.reason!) : step.fate]),
       );

@@ -22,7 +22,8 @@ describe("reading workflows", () => {
     expect(next).toMatchObject({
       origin: { resumedFrom: runId },
       usage: { requests: 3 },
-      inherited: { reusedAsks: 2, saved: { requests: 4, tokens: 400 }, spent: { requests: 7 } },
+      inherited: { spent: { requests: 7 } },
+      reused: { asks: 2, saved: { requests: 4, tokens: 400 } },
     });
     expect((await p.runs.load(runId)).state.successor).toBe(next.runId);
   });
@@ -74,14 +75,17 @@ describe("reading workflows", () => {
   test("the plan sees a change of a persona, a name or a prompt kept in a constant", async () => {
     const script = (more: string) => `
       const prompt = "<<x>>${more}";
-      await agent("a", "Be kind${more}").ask("<<y>>");
-      await agent("b${more}").ask("<<y>>");
-      await agent("c").ask(prompt);
-      await agent("d").ask("<<y>>");`;
+      await Promise.all([
+        agent("a", "Be kind${more}").ask("<<y>>"),
+        agent("b${more}").ask("<<y>>"),
+        agent("c").ask(prompt),
+        agent("d").ask("<<y>>"),
+      ]);`;
     const p = await lineage();
     expect(await p.plan((await p.run(script(""))).runId, script("!"))).toEqual({
       a: "persona changed",
-      b: "its subagent's name changed",
+      b: "unknown",
+      "b!": "it is new",
       c: "instructions changed",
       d: "reuse",
     });
@@ -99,9 +103,7 @@ describe("reading workflows", () => {
     };
     const script = (version: number) =>
       `const kind = "Be kind", shared = { readOnly: ${version === 0} };` +
-      Object.entries(personas)
-        .map(([name, both]) => `await agent("${name}", ${both[version]}).ask("<<${name}>>");`)
-        .join("\n");
+      `await Promise.all([${Object.entries(personas).map(([name, both]) => `agent("${name}", ${both[version]}).ask("<<${name}>>")`)}]);`;
     const p = await lineage();
     const { runId } = await p.run(script(0));
     const changed = ["added", "readOnly", "rounds", "shared", "template"];
@@ -125,7 +127,8 @@ describe("reading workflows", () => {
     expect(await p.plan(runId, script(`await world.run("git", ["stash"]);`))).toEqual({
       early: "reuse",
       late: "unknown",
-      blind: "reuse",
+      "git stash": "it is new",
+      blind: "unknown",
     });
   });
 
@@ -179,14 +182,14 @@ describe("reading workflows", () => {
     expect((await p.amend(runId, script, { settings })).asked).toEqual(["x"]);
   });
 
-  test("unnamed subagents and rehearsals are never reused", async () => {
+  test("a rehearsal is never reused, and an unnamed subagent is", async () => {
     const p = await lineage({}, worker);
     const script = `await agent().ask("<<x>>"); await agent("named").ask("<<y>>");`;
     const launch = { ...launchOf(script), rehearsal: true };
     const rehearsal = await (await p.runs.start(launch)).settled;
     const real = await p.amend(rehearsal.runId);
     expect(real.asked).toEqual(["x", "y"]);
-    expect((await p.amend(real.runId, script + "\n")).asked).toEqual(["x"]);
+    expect((await p.amend(real.runId, script + "\n", { fresh: true })).asked).toEqual([]);
   });
 
   test("a race keeps its winner, and its loser costs nothing", async () => {

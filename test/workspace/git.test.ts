@@ -83,59 +83,40 @@ test("no repository and no git each say what to do", async () => {
   for (const op of ["git-status", "git-diff", "git-log", "git-changed-files"]) {
     await expect(call(op)).rejects.toThrow(/not a git repository.*git init/);
   }
-  expect(await world.snapshot()).toEqual({ changed: {} });
+  expect(await world.basisOf({ op: "git-status", args: [] })).toBeUndefined();
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv("PATH", at("."));
   await expect(call("git-status")).rejects.toThrow("Install git");
 });
 
-test("a snapshot follows HEAD, the index and changed files, but not the script", async () => {
-  const files = { a: "1", gone: "1", ".gitignore": "out\n", "w.dwf.ts": "1" };
-  const { world, commit, write, git, at } = sandbox(files, { scriptPath: "w.dwf.ts" });
+test("a git read's basis follows HEAD, the branch, the index and the ref that it names, but no file", async () => {
+  const { world, commit, write, git } = sandbox({ a: "1" });
   commit();
-  const clean = await world.snapshot();
-  expect(clean).toEqual({ base: expect.any(String), changed: {} });
-
-  write({ "w.dwf.ts": "2", out: "ignored" });
-  git("add", "w.dwf.ts");
-  expect(await world.snapshot()).toEqual(clean);
-
-  write({ a: "2", "new/文": "3" });
-  fs.rmSync(at("gone"));
-  const changed = { a: hash("2"), gone: null, "new/文": hash("3") };
-  expect(await world.snapshot()).toEqual({ base: clean.base, changed });
-
-  git("add", "a");
-  const staged = await world.snapshot();
-  commit();
-  expect(new Set([clean.base, staged.base, (await world.snapshot()).base]).size).toBe(3);
+  git("tag", "v1");
+  const basis = () => world.basisOf({ op: "git-diff", args: ["v1"] });
+  const seen = [await basis()];
+  write({ a: "2", new: "" });
+  expect(await basis()).toBe(seen[0]);
+  for (const change of [
+    ["add", "a"],
+    ["commit", "-qm", "Next"],
+    ["checkout", "-qb", "other"],
+    ["tag", "-f", "v1"],
+  ]) {
+    git(...change);
+    seen.push(await basis());
+  }
+  expect(new Set(seen).size).toBe(5);
 });
 
-test("snapshots are shared, never stale, and leave the index alone", async () => {
-  const { world, call, commit, write, at } = sandbox({ a: "1", touched: "1" });
+test("git reads leave the index alone", async () => {
+  const { world, call, commit, at } = sandbox({ touched: "1" });
   commit();
   fs.utimesSync(at("touched"), 1, 1);
   const index = fs.readFileSync(at(".git/index"));
-  const first = world.snapshot();
-  expect(world.snapshot()).toBe(first);
-  await new Promise((resolve) => setImmediate(resolve));
-  write({ a: "2" });
-  const second = world.snapshot();
-  expect(second).not.toBe(first);
-  expect((await second).changed).toEqual({ a: hash("2") });
+  await world.basisOf({ op: "git-status", args: [] });
   expect(await call("git-diff")).not.toContain("touched");
   expect(fs.readFileSync(at(".git/index"))).toEqual(index);
-});
-
-test("a snapshot sees into a nested repository, and vouches for no ignored workspace", async () => {
-  const { world, open, commit, write, git } = sandbox({ ".gitignore": "ignored\n", "ignored/a": "1" });
-  commit();
-  git("init", "nested");
-  write({ "nested/a": "1" });
-  const before = await world.snapshot();
-  write({ "nested/a": "2" });
-  expect((await world.snapshot()).changed.nested).not.toBe(before.changed.nested);
-  expect((await open("ignored").world.snapshot()).base).toBeUndefined();
 });
 
 test("ordinary files in the workspace cannot pass for its repository", async () => {
@@ -148,14 +129,6 @@ test("ordinary files in the workspace cannot pass for its repository", async () 
     "pkg/refs/keep": "",
   });
   await expect(open("pkg").call("git-status")).rejects.toThrow("cannot use bare repository");
-});
-
-test("a snapshot tells two branches at one commit apart", async () => {
-  const { world, git, commit } = sandbox({ a: "a" });
-  commit();
-  const before = await world.snapshot();
-  git("checkout", "-b", "other");
-  expect((await world.snapshot()).base).not.toBe(before.base);
 });
 
 test("a branch is compared with where it left its base, and a shallow clone says what it lacks", async () => {

@@ -90,18 +90,3 @@ test("a search sees unsaved text in place of the saved", async () => {
   unsaved.set(at("a"), "gone").set(at("b"), "one\nhit typed").set(at("c"), "hit");
   expect(await call("grep", "hit")).toEqual([{ path: "b", line: 2, text: "hit typed" }]);
 });
-
-test("an overlay stands in for the disk", async () => {
-  const { world, stop } = sandbox(filesOf(["edited", "created", "same"]));
-  const overlay = new Map([
-    ["edited", Buffer.from("old")],
-    ["created", null],
-    ["deleted", Buffer.from("hit")],
-  ]);
-  const ask = async (op, argument) =>
-    (await world.perform({ op, args: [argument] }, stop.signal, overlay)).value;
-  expect(await ask("glob", "*")).toEqual(["deleted", "edited", "same"]);
-  expect((await ask("grep", "hit")).map((match) => match.path)).toEqual(["deleted", "same"]);
-  expect(await ask("read", "edited")).toBe("old");
-  await expect(ask("read", "created")).rejects.toThrow("no such file");
-});

@@ -1,47 +1,9 @@
 import { t } from "@vscode/l10n";
-import type { AmendPlan, CommandChoice, PlannedStep } from "../../extension/protocol/reuse";
-import { permissionWords, reasonWords } from "../../extension/wording/reuse";
-import { addUsage, noUsage } from "../../extension/protocol/usage";
-import { formatUsage, plural } from "../../extension/wording/words";
+import type { AmendPlan, CommandChoice, LeftOverChoice, PlannedStep } from "../../extension/protocol/reuse";
+import { permissionWords } from "../../extension/wording/reuse";
 import { Icon, Section } from "../components/controls";
 import { usePage } from "../components/paging";
 import { ScriptDiff } from "./ScriptDiff";
-import { listed } from "../words";
-
-const FATES: Record<PlannedStep["fate"], { title: string; icon: string; tone: string }> = {
-  reuse: { title: t("Reused"), icon: "history", tone: "completed" },
-  continue: { title: t("Continued"), icon: "debug-continue", tone: "running" },
-  again: { title: t("Runs again"), icon: "refresh", tone: "running" },
-  unknown: { title: t("Not known yet"), icon: "question", tone: "queued" },
-};
-
-function Fate({ fate, steps }: { fate: PlannedStep["fate"]; steps: PlannedStep[] }) {
-  const { title, icon, tone } = FATES[fate];
-  const { shown, pager } = usePage(steps, 12);
-  const counts = (["ask", "read", "command"] as const).flatMap((kind) => {
-    const count = steps.filter((step) => step.kind === kind).length;
-    return count > 0 ? plural(count, kind) : [];
-  });
-  const usage = steps.map((step) => step.usage).reduce(addUsage, noUsage());
-  return (
-    <details class="fate" open={fate !== "reuse"}>
-      <summary>
-        <Icon name={icon} tone={tone} /> <strong>{t("{0}:", title)}</strong>{" "}
-        {fate === "reuse" && usage.requests > 0
-          ? t("{0}, saving {1}", listed(counts), formatUsage(usage))
-          : listed(counts)}
-      </summary>
-      <ul>
-        {shown.map(({ stepId, label, reason }) => (
-          <li key={stepId}>
-            {label} {reason && <span class="muted">({reasonWords(reason)})</span>}
-          </li>
-        ))}
-      </ul>
-      {pager}
-    </details>
-  );
-}
 
 type Decisions = Record<string, CommandChoice>;
 
@@ -52,6 +14,8 @@ interface AmendProps {
   onDecide: (decisions: Decisions) => void;
   trustEdits: boolean;
   onTrustEdits: (trust: boolean) => void;
+  leftOver?: LeftOverChoice;
+  onLeftOver: (choice?: LeftOverChoice) => void;
 }
 
 function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths: string[] }) {
@@ -78,7 +42,7 @@ function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths
 }
 
 function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & { steps: PlannedStep[] }) {
-  const commands = planned.filter(({ kind, fate }) => kind === "command" && fate !== "reuse");
+  const commands = planned.filter((step) => step.needsWord);
   const { shown, pager } = usePage(commands, 12);
   if (commands.length === 0) return null;
   const picker = (label: string, steps: PlannedStep[]) => {
@@ -99,7 +63,9 @@ function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & 
       >
         <option value="">{t("Ask me then")}</option>
         <option value="run">{t("Run it again")}</option>
-        <option value="keep">{t("Keep its result")}</option>
+        {steps.some((step) => step.needsWord?.canKeep) && (
+          <option value="keep">{t("Keep its result")}</option>
+        )}
         {chosen.size > 1 && (
           <option value="mixed" disabled>
             {t("As chosen below")}
@@ -127,21 +93,43 @@ function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & 
   );
 }
 
-/** What an amend keeps of the earlier run, and what is new in it. */
+function LeftOverEdits({ plan, leftOver, onLeftOver }: AmendProps) {
+  const { shown, pager } = usePage(plan.leftOver, 12);
+  return (
+    <Section title={t("Left-over edits")}>
+      <div class="row command">
+        <span class="grow muted">
+          {t("A command would start on these edits, which the reused steps never saw.")}
+        </span>
+        <select
+          aria-label={t("Left-over edits")}
+          value={leftOver ?? ""}
+          onInput={(event) =>
+            onLeftOver((event.currentTarget.value || undefined) as LeftOverChoice | undefined)
+          }
+        >
+          <option value="">{t("Ask me then")}</option>
+          <option value="undo">{t("Undo the edits")}</option>
+          <option value="keep">{t("Keep the edits")}</option>
+        </select>
+      </div>
+      {shown.map((path) => (
+        <div key={path} class="row command">
+          <code>{path}</code>
+        </div>
+      ))}
+      {pager}
+    </Section>
+  );
+}
+
+/** What is new in an amend, and what it needs the user's word on. */
 export function AmendSections(props: AmendProps) {
-  const { doubtfulEdits, buildsOn, newCommands, newPermissions, oldSource } = props.plan;
-  const steps = props.trustEdits && doubtfulEdits ? doubtfulEdits.stepsIfTrusted : props.plan.steps;
+  const { steps, doubtfulEdits, leftOver, buildsOn, newCommands, newPermissions, oldSource } = props.plan;
   const granted = [...newCommands.map((line) => <code>{line}</code>), ...newPermissions.map(permissionWords)];
   return (
     <>
-      <Section title={t("From the earlier run")}>
-        {buildsOn && <p>{t("That run was already amended. This builds on its newest successor.")}</p>}
-        {steps.length === 0 && <p class="muted">{t("It finished no step, so there is nothing to reuse.")}</p>}
-        {(Object.keys(FATES) as PlannedStep["fate"][]).map((fate) => {
-          const own = steps.filter((step) => step.fate === fate);
-          return own.length > 0 && <Fate key={fate} fate={fate} steps={own} />;
-        })}
-      </Section>
+      {buildsOn && <p>{t("That run was already amended. This builds on its newest successor.")}</p>}
       {granted.length > 0 && (
         <Section title={t("Not approved before")}>
           {granted.map((grant) => (
@@ -153,6 +141,7 @@ export function AmendSections(props: AmendProps) {
       )}
       {doubtfulEdits && <DoubtfulEdits {...props} paths={doubtfulEdits.paths} />}
       <RepeatedCommands {...props} steps={steps} />
+      {leftOver.length > 0 && <LeftOverEdits {...props} />}
       <ScriptDiff before={oldSource} after={props.source} />
     </>
   );

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ModelInfo } from "../../extension/protocol/model";
 import { choiceProblems, chosenModels } from "../../extension/protocol/panels/choices";
 import type { Choices, Offer, ShownScript } from "../../extension/protocol/panels/messages";
-import type { CommandChoice } from "../../extension/protocol/reuse";
+import type { CommandChoice, LeftOverChoice } from "../../extension/protocol/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { Button, Notice, Tag } from "../components/controls";
 import { Diagnostics } from "../components/Diagnostics";
@@ -16,9 +16,11 @@ import { ArgsForm } from "./ArgsForm";
 import { ForecastNotice } from "./ForecastNotice";
 import { ChangedNotice, UnchangedNotice } from "./notices";
 import { Commands, Deliverables, Phases, Terms } from "./Outline";
-import { useAmendPlan, useForecast, useProposal } from "./requests";
+import { useForecast, usePlan, useProposal } from "./requests";
 import { ModelForm, PermissionsForm } from "./SettingsForm";
 import { Source } from "./Source";
+import { hasAsks } from "../../extension/protocol/script";
+import { ReuseSection } from "./ReuseSection";
 
 interface ConfirmationProps {
   offer: Offer;
@@ -35,8 +37,10 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const [changed, setChanged] = useKept<Partial<RunSettings>>("settings", {});
   const [decisions, setDecisions] = useKept<Record<string, CommandChoice>>("commands", {});
   const [trustEdits, setTrustEdits] = useKept("trustEdits", false);
+  const [leftOver, setLeftOver] = useKept<LeftOverChoice | undefined>("leftOver", undefined);
+  const [fresh, setFresh] = useKept("fresh", offer.choices.fresh === true);
   const settings = { ...offer.choices.settings, ...changed };
-  const choices: Choices = { argTexts, settings };
+  const choices: Choices = { argTexts, settings, fresh };
   const form = {
     settings,
     onChange: (change: Partial<RunSettings>) => setChanged({ ...changed, ...change }),
@@ -46,7 +50,10 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const blocker = problems[0]?.message;
   const runnable = check.ok && choiceProblems(check, choices).length === 0;
   const { forecast, rehearsing, toggle } = useForecast({ revision, choices });
-  const amend = useAmendPlan({ revision, choices }, offer.amends && runnable);
+  const reuses = runnable && !offer.rehearsal && (offer.amends || hasAsks(check));
+  const reuse = usePlan({ revision, choices }, reuses && (offer.amends || models !== undefined));
+  const amend = reuse.plan && "oldSource" in reuse.plan ? reuse.plan : undefined;
+  const ifTrusted = trustEdits && amend?.doubtfulEdits?.ifTrusted;
   const isReady = runnable && !blocker && (offer.rehearsal || models !== undefined);
   const proposal = useProposal({ revision, choices }, isReady);
 
@@ -58,10 +65,10 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   useEffect(() => {
     if (!starting) setApproved(undefined);
     else if (proposal)
-      send({ type: "approve", proposalId: proposal.id, commands: { each: decisions, trustEdits } });
+      send({ type: "approve", proposalId: proposal.id, commands: { each: decisions, trustEdits, leftOver } });
   }, [starting, proposal]);
   const retunes = proposal?.retunes === true;
-  const planned = !offer.amends || retunes || (amend.isCurrent && !amend.plan?.unchanged);
+  const planned = !offer.amends || retunes || (reuse.isCurrent && !amend?.unchanged);
 
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
@@ -69,10 +76,18 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
   const plan = (
     <div class="plan" role="group" aria-label={t("Plan")} tabIndex={0}>
-      {offer.amends && runnable && !amend.plan && <p class="muted">{t("Working out what can be reused…")}</p>}
-      {amend.plan && (
+      {reuses && (
+        <ReuseSection
+          plan={ifTrusted || reuse.plan}
+          onRequest={reuse.request}
+          cache={hasAsks(check) ? { fresh, onFresh: setFresh } : undefined}
+        />
+      )}
+      {amend && (
         <AmendSections
-          plan={amend.plan}
+          plan={{ ...amend, ...ifTrusted }}
+          leftOver={leftOver}
+          onLeftOver={setLeftOver}
           source={script.source}
           decisions={decisions}
           onDecide={setDecisions}
@@ -156,10 +171,8 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         {retunes && (
           <Notice kind="info">{t("Only its limits change, so the run goes on and no other starts.")}</Notice>
         )}
-        {!retunes && runnable && amend.isCurrent && amend.plan?.unchanged && (
-          <UnchangedNotice live={amend.plan.live} />
-        )}
-        {!retunes && amend.plan?.live && !amend.plan.unchanged && (
+        {!retunes && runnable && reuse.isCurrent && amend?.unchanged && <UnchangedNotice live={amend.live} />}
+        {!retunes && amend?.live && !amend.unchanged && (
           <Notice kind="info">
             {t("The earlier run is still going. Approving stops it, and takes over its work.")}
           </Notice>

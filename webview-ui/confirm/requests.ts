@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Forecast, Shown, ShownProposal } from "../../extension/protocol/panels/messages";
-import type { AmendPlan } from "../../extension/protocol/reuse";
+import type { AmendPlan, Plan } from "../../extension/protocol/reuse";
 import { send, useMessage } from "../host";
 
 const TYPING_PAUSE_MS = 250;
@@ -40,20 +40,28 @@ export function useForecast(shown: Shown) {
 }
 
 /** Planned again after each change here, and whenever files may have changed. `isCurrent` is false meanwhile. */
-export function useAmendPlan(shown: Shown, wanted: boolean): { plan?: AmendPlan; isCurrent: boolean } {
-  const { readOnly, allowedCommands, externalTools } = shown.choices.settings;
+export function usePlan(shown: Shown, wanted: boolean) {
+  // The user asks for one text to be run dry, not for whatever the file becomes.
+  const [requestedFor, setRequestedFor] = useState<number>();
+  const requested = requestedFor === shown.revision;
+  const { argTexts, fresh, settings } = shown.choices;
+  const { readOnly, allowedCommands, externalTools, model, modelMap } = settings;
   const subject = JSON.stringify([
     shown.revision,
-    shown.choices.argTexts,
+    requested,
+    argTexts,
+    fresh,
     readOnly,
     allowedCommands,
     externalTools,
+    model,
+    modelMap,
   ]);
   const asked = useRef({ requestId: 0, subject });
-  const [answer, setAnswer] = useState<{ subject: string; plan: AmendPlan }>();
+  const [answer, setAnswer] = useState<{ subject: string; plan: Plan | AmendPlan }>();
   const [lookAgain, setLookAgain] = useState({});
   useMessage("fileSaved", setLookAgain);
-  useMessage("amendPlan", ({ requestId, plan }) => {
+  useMessage("plan", ({ requestId, plan }) => {
     if (requestId === asked.current.requestId) setAnswer({ subject: asked.current.subject, plan });
   });
   useEffect(() => {
@@ -64,10 +72,14 @@ export function useAmendPlan(shown: Shown, wanted: boolean): { plan?: AmendPlan;
     if (!wanted) return undefined;
     const ask = () => {
       asked.current = { requestId: asked.current.requestId + 1, subject };
-      send({ type: "planAmend", ...shown, requestId: asked.current.requestId });
+      send({ type: "plan", ...shown, requested, requestId: asked.current.requestId });
     };
     const timer = setTimeout(ask, answer ? TYPING_PAUSE_MS : 0);
     return () => clearTimeout(timer);
   }, [subject, wanted, lookAgain]);
-  return { plan: answer?.plan, isCurrent: answer?.subject === subject };
+  return {
+    plan: answer?.plan,
+    isCurrent: answer?.subject === subject,
+    request: () => setRequestedFor(shown.revision),
+  };
 }

@@ -13,6 +13,8 @@ import { stepTitle } from "../../extension/wording/runs";
 import { stepIcon, stepStatusWords, spansOf, timeSpent, tokenWords } from "./stepWords";
 import type { RunModel } from "./RunModel";
 import { Transcript, Violations } from "./Transcript";
+import { reuseWords } from "../../extension/wording/reuse";
+import { canAskAgain } from "../../extension/protocol/state/selectors";
 
 function useStepEvents(nodeId: StepId): RunEvent[] {
   const [events, setEvents] = useState<RunEvent[]>([]);
@@ -44,7 +46,7 @@ function costOf(step: StepState, run: RunModel): string[] {
       : [];
   return [
     step.status !== "queued" && step.status !== "running" && stepStatusWords(step),
-    step.reused && t("reused from an earlier run"),
+    reuseWords(step),
     phase,
     ...times,
     ...spend,
@@ -135,6 +137,15 @@ export function AskDetail({ step, run, onClose }: { step: StepState; run: RunMod
                 {t("Retry")}
               </Button>
             </>
+          )}
+          {canAskAgain(run.state, step) && (
+            <Button
+              icon="refresh"
+              title={t("Pay for a new answer, and redo what depends on it")}
+              onClick={() => send({ type: "askAgain", nodeId })}
+            >
+              {t("Ask again")}
+            </Button>
           )}
           <IconButton icon="close" label={t("Close ask")} onClick={onClose} />
         </div>

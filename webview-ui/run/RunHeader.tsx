@@ -20,6 +20,7 @@ import { send } from "../host";
 import { tokenCount, tokenWords } from "./stepWords";
 import { RunActions } from "./RunActions";
 import type { RunModel } from "./RunModel";
+import { savingWords } from "../../extension/wording/reuse";
 
 const RUN_LOOKS = {
   running: { name: "play-circle", tone: "running" },
@@ -85,28 +86,22 @@ function Spend({
   );
 }
 
-function Lineage({ state: { origin, inherited, successor } }: { state: RunState }) {
+function Lineage({ state }: { state: RunState }) {
+  const { origin, inherited, successor } = state;
+  const saving = savingWords(state);
   const link = (runId: string | undefined, words: string) =>
     runId && (
       <Button look="link" onClick={() => send({ type: "showRun", runId })}>
         {words}
       </Button>
     );
-  if (!inherited && !successor) return null;
+  if (!inherited && !successor && !saving) return null;
   return (
     <p class="lineage">
       {link(origin?.resumedFrom, t("Earlier run"))}
       {link(successor, t("Later run"))}
-      {inherited && (
-        <span class="muted">
-          {t(
-            "Reused {0}, saving {1}. Earlier runs spent {2}.",
-            plural(inherited.reusedAsks, "ask"),
-            formatUsage(inherited.saved),
-            formatUsage(inherited.spent),
-          )}
-        </span>
-      )}
+      {saving && <span class="muted">{t("Reused {0}.", saving)}</span>}
+      {inherited && <span class="muted">{t("Earlier runs spent {0}.", formatUsage(inherited.spent))}</span>}
     </p>
   );
 }

@@ -12,15 +12,10 @@ export function externalTool(source: ExternalTools, spec: ToolSpec, takenNames: 
       description: spec.description || spec.name,
       inputSchema: providerParameters(spec.inputSchema),
     },
-    async run(input, { world, stop, saw, watched }) {
+    async run(input, { stop, watched }) {
       const faults = faultsIn(input, spec.inputSchema);
       if (faults) throw new Error(`Bad arguments for ${spec.name}:\n${faults}`);
-      saw.push({ kind: "workspace", state: await world.snapshot() });
-      try {
-        return await watched(spec.name, () => source.invoke(spec.name, input, stop));
-      } finally {
-        saw.push({ kind: "workspace", state: await world.snapshot() });
-      }
+      return watched(spec.name, () => source.invoke(spec.name, input, stop));
     },
   };
 }

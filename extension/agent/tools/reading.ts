@@ -1,4 +1,3 @@
-import { WorkflowError } from "../../protocol/errors";
 import type { WorldCall } from "../../protocol/world";
 import { observationsOf } from "../../workspace/failures";
 import type { Match } from "../../workspace/search/ripgrep";
@@ -62,14 +61,14 @@ export const search = defineTool<{ pattern: string; glob?: string }, ReadingCont
   },
 });
 
-async function query<Item>(call: WorldCall, { world, stop, saw }: ReadingContext): Promise<Item[]> {
+async function query<Item>(asked: WorldCall, { world, stop, saw }: ReadingContext): Promise<Item[]> {
+  const call = { ...asked, forModel: true };
   try {
-    const answer = await world.perform({ ...call, forModel: true }, stop);
+    const answer = await world.perform(call, stop);
     saw.push(...answer.saw);
     return answer.value as Item[];
   } catch (error) {
-    const tooMany = error instanceof WorkflowError && error.code === "WorldReadCapExceeded";
-    if (tooMany) saw.push({ kind: "workspace", state: await world.snapshot() });
+    saw.push({ kind: "query", call, hash: null });
     throw error;
   }
 }

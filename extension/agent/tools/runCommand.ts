@@ -17,15 +17,12 @@ export const runCommand = defineTool<{ command: string }>({
     "Prefer one plain call of a program: a line with chaining, pipes, variables or redirection needs a permission of its own.",
   properties: { command: { type: "string", pattern: "\\S" } },
   required: ["command"],
-  async run(input, { deps, world, stop, permit, saw, watched, maxBytes }) {
+  async run(input, { deps, world, stop, permit, watched, maxBytes }) {
     const line = input.command.trim();
     if (!isAllowed(line, deps.settings().allowedCommands)) await permit(commandNeed(line));
-    saw.push({ kind: "workspace", state: await world.snapshot() });
     const ended = await watched(line, () =>
       world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 }),
     );
-    // How it left the workspace, so that an ask whose command's writes were undone is not reused.
-    saw.push({ kind: "workspace", state: await world.snapshot() });
     // Before clipping, which could leave half a secret that nothing would recognise.
     const filter = await textFilter(world, deps.models);
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>

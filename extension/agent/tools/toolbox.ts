@@ -24,7 +24,7 @@ const OURS: Tool[] = [...READING, ...WRITING_TOOLS, runCommand, escalate];
 const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
 const MAX_TOOLS = 128;
 
-export function onlyReads({ name }: ToolCall): boolean {
+export function onlyReads({ name }: Pick<ToolCall, "name">): boolean {
   return READING.some(({ spec }) => spec.name === name);
 }
 
@@ -34,7 +34,10 @@ export class Toolbox {
   readonly specs: ToolSpec[];
   readonly #tools: Tool[];
 
-  constructor({ settings, externalTools: source }: AgentDeps, persona: Persona) {
+  constructor(
+    { settings, externalTools: source }: Pick<AgentDeps, "settings" | "externalTools">,
+    persona: Persona,
+  ) {
     const { readOnly, externalTools: granted } = settings();
     const external =
       !source || granted.length === 0

@@ -29,6 +29,10 @@ const RUN_OPTIONS = {
   name: text("A short label for the run, in the user's language."),
   max_concurrency: count("Asks at once. Only if the user asks."),
   subagent_model: text("An id from dwf_listModels. Only if the user asks."),
+  fresh: {
+    type: "boolean",
+    description: "Take no answer from the cache. Only if the user asks.",
+  } satisfies JsonSchema,
 };
 
 const SETTING_OF = {
@@ -45,6 +49,7 @@ interface LaunchInput {
   name?: string;
   max_concurrency?: number;
   subagent_model?: string;
+  fresh?: boolean;
 }
 
 /** A field that is given as null goes back to the user's default. */
@@ -135,7 +140,11 @@ export const createWorkflow = defineTool<CreateInput>({
       return [`Nothing was started. The args do not fit ${shownPath}:`, ...messages].join("\n");
 
     const outcome = await host
-      .offerRun(project, { file, name: input.name || scriptName(file), args, settings }, signal)
+      .offerRun(
+        project,
+        { file, name: input.name || scriptName(file), args, settings, fresh: input.fresh },
+        signal,
+      )
       .then(
         (runId) =>
           `The user approved it. Run ${runId} is working in the background, and they will be told when it ends.`,
@@ -150,6 +159,7 @@ interface AmendInput extends LaunchInput {
   max_requests?: number;
   max_tokens?: number;
   max_cost?: number;
+  ask_again?: string[];
 }
 
 export const amendWorkflow = defineTool<AmendInput>({
@@ -166,10 +176,15 @@ export const amendWorkflow = defineTool<AmendInput>({
     max_requests: count("The run's request budget."),
     max_tokens: count("The run's token budget."),
     max_cost: { type: "number", description: "The run's budget in US dollars.", minimum: 0.01 },
+    ask_again: {
+      type: "array",
+      items: { type: "string" },
+      description: "Subagents' names, or asks' ids, whose answers the user wants made anew.",
+    },
   },
   required: ["run_id"],
   async run(input, { host, signal, nulls }) {
-    const { run_id: runId, script, path, name } = input;
+    const { run_id: runId, script, path, name, fresh, ask_again: askAgain } = input;
     if (script && path) requireOneOf({ script, path });
     const run = await findRun(await host.projects(), runId);
     run.requireTrust();
@@ -181,6 +196,7 @@ export const amendWorkflow = defineTool<AmendInput>({
         ...origin,
         name: name || origin.name,
         settings,
+        askAgain,
         amends: state,
       });
       try {
@@ -196,6 +212,7 @@ export const amendWorkflow = defineTool<AmendInput>({
 
     const given = path ? await scriptPathOf(host, path) : undefined;
     if (
+      !askAgain?.length &&
       Object.keys(settings).length === 0 &&
       (given ? host.files.read(given) : script) === origin.script.source
     ) {
@@ -208,7 +225,7 @@ export const amendWorkflow = defineTool<AmendInput>({
     if (checked?.errors) return checked.errors;
 
     const outcome = await host
-      .offerRun(run, { file, name: name || undefined, settings, amends: runId }, signal)
+      .offerRun(run, { file, name: name || undefined, settings, fresh, askAgain, amends: runId }, signal)
       .then(
         (approved) =>
           approved === runId

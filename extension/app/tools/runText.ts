@@ -6,10 +6,11 @@ import type { RunState } from "../../protocol/state/runState";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
-import { failedSteps, openHoles } from "../../protocol/state/selectors";
+import { failedSteps, leftOversToOffer, openHoles } from "../../protocol/state/selectors";
 import { inEnglish } from "../../wording/language";
 import { stepTitle } from "../../wording/runs";
 import { argsSignature } from "../scripts/scriptFacts";
+import { savingWords } from "../../wording/reuse";
 
 /** Agent mode swaps a tool result of 8 KiB or more for the path of a file. */
 export const RESULT_BYTES = 7800;
@@ -53,6 +54,7 @@ function overview(state: RunState): string {
   return [
     runLine(summary),
     ...row("Waiting", [summary.providerWait && waitWords(summary.providerWait, Date.now())]),
+    ...row("Reused", [savingWords(state)]),
     ...row("Script", [origin?.scriptPath]),
     ...row("Error", [
       error && `${error.code}${error.line ? ` at line ${error.line}` : ""}: ${error.message}`,
@@ -73,6 +75,7 @@ function overview(state: RunState): string {
       "Files edited",
       changes.map(({ path }) => path),
     ),
+    ...row("Left over from earlier runs", leftOversToOffer(state)),
     ...row(
       "Waiting for a permission that only the user can give",
       permissionRequests.map(({ subject }) => subject),

@@ -14,6 +14,8 @@ export interface RunOffer {
   settings: Partial<RunSettings>;
   /** A run's id. */
   amends?: string;
+  fresh?: boolean;
+  askAgain?: string[];
 }
 
 /** What a host gives to the agents' tools. */

@@ -7,7 +7,7 @@ import type { RunOrigin } from "../../protocol/events";
 import type { AmendPlan } from "../../protocol/reuse";
 import type { RunState } from "../../protocol/state/runState";
 import { UNCHANGED_REFUSAL } from "../../wording/reuse";
-import { amendPlanJson, describeAmendPlan } from "../amendPlan";
+import { amendPlanJson, describeAmendPlan } from "../reusePlan";
 import { argsFrom, type LaunchFlags } from "../launching";
 import { approveRun } from "../person";
 import { describePlan } from "../plan";
@@ -17,7 +17,7 @@ import { compileToRun } from "../scriptFile";
 import { commandChoices, type CommandFlags, settingsFrom } from "../settings";
 import { EXIT, print, printAside, printJson } from "../terminal";
 
-type AmendFlags = LaunchFlags & CommandFlags & { plan?: boolean; trustCommandEdits?: boolean };
+type AmendFlags = LaunchFlags & CommandFlags & { trustCommandEdits?: boolean; askAgain?: string[] };
 
 export async function amend(run: string, file: string | undefined, flags: AmendFlags): Promise<number> {
   const { runId, ...project } = await findRun(run, flags);
@@ -34,7 +34,9 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   }
 
   const needsPlan = flags.plan || !(flags.json && flags.yes);
-  const plan = needsPlan ? asChosen(await runs.planAmend(runId, launch), flags) : undefined;
+  const plan = needsPlan
+    ? asChosen(await runs.planAmend(runId, launch, flags.plan === true || flags.yes === true), flags)
+    : undefined;
   if (plan && flags.plan) {
     if (flags.json) printJson(amendPlanJson(plan));
     else print(await describeAmendPlan(plan, launch.script.source));
@@ -50,7 +52,7 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
 
 function asChosen(plan: AmendPlan, { trustCommandEdits }: AmendFlags): AmendPlan {
   const { doubtfulEdits, ...rest } = plan;
-  return trustCommandEdits && doubtfulEdits ? { ...rest, steps: doubtfulEdits.stepsIfTrusted } : plan;
+  return trustCommandEdits && doubtfulEdits ? { ...rest, ...doubtfulEdits.ifTrusted } : plan;
 }
 
 function requestOf(amends: RunState, file: string | undefined, flags: AmendFlags): RunRequest {
@@ -63,6 +65,8 @@ function requestOf(amends: RunState, file: string | undefined, flags: AmendFlags
     script,
     args: argsFrom(script, flags.arg, carriedArgs(amends, script.header)),
     settings: settingsFrom(flags, amends.settings.allowedCommands),
+    fresh: flags.fresh,
+    askAgain: flags.askAgain,
     amends,
   };
 }

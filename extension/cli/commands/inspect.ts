@@ -1,5 +1,5 @@
 import path from "node:path";
-import { pathsOf, type RunState } from "../../protocol/state/runState";
+import { leftOverPaths, pathsOf, replacedPaths, type RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
 import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
@@ -80,7 +80,12 @@ function asJson(state: RunState, folder: string) {
     rehearsal: origin?.rehearsal,
     resumedFrom: origin?.resumedFrom,
     successor: state.successor,
-    inherited: state.inherited,
+    inherited: state.inherited && {
+      ...state.inherited,
+      saved: state.reused.saved,
+      reusedAsks: state.reused.asks,
+    },
+    reused: state.reused,
     status,
     reason,
     value,
@@ -95,6 +100,8 @@ function asJson(state: RunState, folder: string) {
     questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
     holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
     changedFiles: pathsOf(state.changes),
+    leftOverFiles: leftOverPaths(state),
+    replacedFiles: replacedPaths(state),
   };
 }
 

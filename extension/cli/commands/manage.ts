@@ -21,7 +21,7 @@ export async function answer(questionId: string, text: string): Promise<number> 
 
 export async function undo(run: string, flags: { yes?: boolean; leftOver?: boolean }): Promise<number> {
   startSqlite();
-  const { runId, ...project } = await findRun(run, flags);
+  const { runId, ...project } = await findRun(run, { yes: flags.yes });
   const result = await undoRun(project, runId, flags);
   print(
     result

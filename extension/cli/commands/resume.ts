@@ -7,7 +7,11 @@ export async function resume(run: string, flags: RunFlags & CommandFlags): Promi
   const { runId, ...project } = await findRun(run, flags);
   // Reading a long run takes time, so it is read here only if a flag adds to its settings.
   const allowed = flags.allowCommand && (await project.runs.load(runId)).state.settings.allowedCommands;
-  const request = { settings: settingsFrom(flags, allowed), commands: commandChoices(flags) };
+  const request = {
+    settings: settingsFrom(flags, allowed),
+    commands: commandChoices(flags),
+    fresh: flags.fresh,
+  };
   const { settled } = await resumeRun(project, runId, request);
   return conclude(project.runs, await settled, flags.json);
 }

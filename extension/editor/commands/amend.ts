@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/state/runState";
-import { canAmend } from "../../protocol/state/selectors";
+import { canAmend, canAskAgain } from "../../protocol/state/selectors";
 import { LANGUAGE_ID } from "../../protocol/script";
 import type { RunSettings } from "../../protocol/settings";
 import type { RunDirectory } from "../runs/runDirectory";
@@ -11,12 +11,19 @@ import { scriptAsItRan, scriptFileOf } from "../runs/runScript";
 import type { LocatedRun } from "../services";
 import type { ConfirmRequest } from "./scripts";
 import { pickRun } from "./targets";
+import type { StepId } from "../../protocol/events";
+import { defaultHome } from "../../runs/store/store";
+import { stepTitle } from "../../wording/runs";
+import { formatBytes, plural } from "../../wording/words";
+import { oneLine } from "../../wording/text";
 
 /** What is left out carries over from the run. */
 export interface Amendment {
   uri?: vscode.Uri;
   name?: string;
   settings?: Partial<RunSettings>;
+  fresh?: boolean;
+  askAgain?: string[];
 }
 
 /** The latest run of the script that a menu named or that is being edited, or else the user's choice. */
@@ -43,6 +50,7 @@ export async function fromScratch(run: LocatedRun, state: RunState): Promise<Con
     name,
     args: state.origin?.args,
     rehearsal,
+    fresh: true,
   };
 }
 
@@ -50,7 +58,7 @@ export async function fromScratch(run: LocatedRun, state: RunState): Promise<Con
 export async function amendmentOf(
   run: LocatedRun,
   state: RunState,
-  { uri, name, settings }: Amendment = {},
+  { uri, name, settings, fresh, askAgain }: Amendment = {},
 ): Promise<ConfirmRequest> {
   const same = await fromScratch(run, state);
   return {
@@ -58,6 +66,39 @@ export async function amendmentOf(
     uri: uri ?? same.uri,
     name: name ?? same.name,
     settings,
+    fresh,
+    askAgain,
     amends: canAmend(run.summary) ? state.runId : undefined,
   };
+}
+
+/** From the palette, the user picks the ask. */
+export async function askAgain(
+  run: LocatedRun,
+  state: RunState,
+  nodeId?: StepId,
+): Promise<ConfirmRequest | undefined> {
+  const items = Object.values(state.steps)
+    .filter((step) => canAskAgain(state, step))
+    .map((step) => ({ label: oneLine(stepTitle(step, state)), description: step.nodeId }));
+  if (!nodeId && items.length === 0)
+    throw new Refusal(t("This run has no answer that could be asked for again."));
+  const chosen = nodeId ?? (await vscode.window.showQuickPick(items, { title: t("Ask Again") }))?.description;
+  return chosen === undefined ? undefined : amendmentOf(run, state, { askAgain: [chosen] });
+}
+
+export async function clearCache(): Promise<void> {
+  const cache = (await import("../../reuse/cache/cacheFolder")).cacheIn(defaultHome());
+  const { entries, bytes } = await cache.size();
+  const held = t("The cache holds {0}, in {1}.", plural(entries, "answer"), formatBytes(bytes));
+  if (entries === 0) return void vscode.window.showInformationMessage(t("The cache is empty."));
+  const detail = t("{0} Later runs will pay for them again. Stored runs are not affected.", held);
+  if (
+    await vscode.window.showWarningMessage(
+      t("Clear the cache of answers?"),
+      { modal: true, detail },
+      t("Clear Cache"),
+    )
+  )
+    await cache.shrinkTo(0);
 }

@@ -9,6 +9,7 @@ import { showFailure } from "../ui/notify";
 import type { Panels } from "../panels";
 import type { RunDirectory } from "../runs/runDirectory";
 import {
+  AMENDABLE,
   ANY,
   RESUMABLE,
   type RunFilter,
@@ -22,7 +23,7 @@ import { scriptFileOf } from "../runs/runScript";
 import type { RunStates } from "../runs/runStates";
 import type { EditorServices } from "../services";
 import type { Row } from "../tree/row";
-import { type Amendment, amendmentOf, fromScratch, runToAmend } from "./amend";
+import { type Amendment, amendmentOf, askAgain, clearCache, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { reviewChanges, undoChanges } from "./changes";
 import { answer, type ChosenRun, raiseBudget, resumeRun, retryAsk, stopAsk, stopRun } from "./control";
@@ -118,6 +119,12 @@ export function registerCommands({ services, directory, states, prompts, panels 
       confirmScript(services, panels, await requestOf(run, await states.of(run))),
     );
   }
+
+  onRun("askAgain", AMENDABLE, async (run, nodeId?: string) => {
+    const request = await askAgain(run, await states.of(run), nodeId);
+    if (request) await confirmScript(services, panels, request);
+  });
+  register("clearCache", clearCache);
 
   onRun("answer", WAITING, async (run, id?: string) => answer(prompts, run, await states.of(run), id));
   onRun("stopRun", RUNNING, stopRun);

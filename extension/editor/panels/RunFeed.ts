@@ -1,6 +1,8 @@
 import type { StepId, RunEvent } from "../../protocol/events";
 import { exitCodeOf, type StepHistory, type ToPanel } from "../../protocol/panels/messages";
 import { Queue } from "../../base/queue";
+import type { TranscriptEntry } from "../../protocol/agentEvents";
+import { messageOf } from "../../base/errors";
 
 const BATCH_EVENTS = 1000;
 const BATCH_CHARACTERS = 300_000;
@@ -63,7 +65,12 @@ export class RunFeed {
   #awaitingView = false;
   #stalled = false;
 
-  constructor(private readonly post: (message: ToPanel) => void) {}
+  readonly #expanded = new Set<RunEvent>();
+
+  constructor(
+    private readonly post: (message: ToPanel) => void,
+    private readonly readTranscript: (blob: string) => Promise<TranscriptEntry[]>,
+  ) {}
 
   add(events: RunEvent[]): void {
     for (const event of events) this.#waiting.push(event);
@@ -108,11 +115,33 @@ export class RunFeed {
     this.#byStep.get(event.nodeId)?.push(event);
   }
 
+  /** A reused ask's conversation is in a blob, which is read only when the ask is opened. */
+  async #expand(history: RunEvent[]): Promise<void> {
+    const reused = history.find((event) => event.type === "node-reused");
+    if (!reused?.transcript || this.#expanded.has(reused)) return;
+    this.#expanded.add(reused);
+    const { nodeId, seq, at } = reused;
+    const entries = await this.readTranscript(reused.transcript).catch(
+      (error: unknown): TranscriptEntry[] => [{ kind: "notice", text: messageOf(error) }],
+    );
+    const progress = entries.map((entry): RunEvent => ({
+      type: "node-progress",
+      nodeId,
+      actorId: "",
+      entry,
+      seq,
+      at,
+    }));
+    history.splice(history.indexOf(reused) + 1, 0, ...progress);
+    if (this.#open?.nodeId === nodeId) this.openNode(nodeId);
+  }
+
   #moreOfOpenStep(): StepHistory | undefined {
     const open = this.#open;
     const history = open && this.#byStep.get(open.nodeId);
     if (!history || open.sent === history.length) return undefined;
     const from = open.sent;
+    void this.#expand(history);
     const events = batchOf(
       () => history[open.sent] && history[open.sent++],
       (event) => event,

@@ -40,6 +40,7 @@ export class RunView {
       fillHole: ({ id }) => execute("fillHole", id),
       askAction: async ({ action, nodeId }) =>
         (await this.#located).runs.control(runId, { kind: action, nodeId }),
+      askAgain: ({ nodeId }) => execute("askAgain", nodeId),
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
       reviewChanges: ({ path }) => execute("reviewChanges", path),
       undo: ({ paths }) => execute("undoRun", paths),
@@ -58,7 +59,10 @@ export class RunView {
     const { runs } = await this.#located;
     this.#stopWatching?.();
     if (this.panel.closed) return;
-    const feed = (this.#feed = new RunFeed((message) => this.panel.post(message)));
+    const feed = (this.#feed = new RunFeed(
+      (message) => this.panel.post(message),
+      (blob) => runs.reusedTranscript(this.runId, blob),
+    ));
     if (this.#toSelect) this.select(this.#toSelect);
     this.#toSelect = undefined;
     this.#stopWatching = runs.watch(

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../base/json";
 import { Refusal } from "../../protocol/errors";
 import { argText, chosenArgs } from "../../protocol/panels/choices";
 import type { Shown } from "../../protocol/panels/messages";
-import type { CommandChoices } from "../../protocol/reuse";
+import type { ReuseChoices } from "../../protocol/reuse";
 import type { CompileResult } from "../../protocol/script";
 import { LIMITS, type RunSettings } from "../../protocol/settings";
 import type { EditorServices } from "../services";
@@ -21,6 +21,8 @@ export interface ConfirmSubject {
   /** Laid over the user's defaults, or over the settings of the run that is amended. */
   settings?: Partial<RunSettings>;
   rehearsal?: boolean;
+  fresh?: boolean;
+  askAgain?: string[];
   /** The run whose work this one reuses. Its args and settings carry over. */
   amends?: string;
   /** Called once, when the panel has closed: with the run's id if one was started. */
@@ -82,19 +84,24 @@ export class Confirmation {
       },
       addProvider: () => void vscode.commands.executeCommand("dwf.addProvider"),
       stopRehearsal: () => this.#rehearsal.abort(),
-      planAmend: async ({ requestId, ...shown }) => {
+      plan: async ({ requestId, requested, ...shown }) => {
         const [project, request] = await Promise.all([this.#project, this.#requestOf(shown)]);
         if (!request) return;
         const { id, launch } = await propose(project, request);
         withdraw(id);
-        panel.post({ type: "amendPlan", requestId, plan: await project.runs.planAmend(amends!, launch) });
+        project.requireTrust();
+        const { runs } = project;
+        const plan = await (amends
+          ? runs.planAmend(amends, launch, requested)
+          : runs.plan(launch, requested));
+        panel.post({ type: "plan", requestId, plan });
       },
       runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, amends),
     });
   }
 
   async #sendOffer(): Promise<void> {
-    const { name, rehearsal = false } = this.subject;
+    const { name, rehearsal = false, fresh } = this.subject;
     const [project, { check }, amends] = await Promise.all([
       this.#project,
       this.#script.current(),
@@ -106,7 +113,7 @@ export class Confirmation {
     );
     this.panel.post({
       type: "offer",
-      offer: { name, rehearsal, amends: amends !== undefined, choices: { settings, argTexts } },
+      offer: { name, rehearsal, amends: amends !== undefined, choices: { settings, argTexts, fresh } },
     });
   }
 
@@ -117,7 +124,7 @@ export class Confirmation {
 
   /** Built from the very text that the page shows. Undefined if that is out of date: the page then asks again. */
   async #requestOf({ revision, choices }: Shown): Promise<RunRequest | undefined> {
-    const { uri, name, rehearsal } = this.subject;
+    const { uri, name, rehearsal, askAgain } = this.subject;
     const [{ source, revision: latest }, amends] = await Promise.all([
       this.#script.current(),
       this.#predecessor,
@@ -131,7 +138,17 @@ export class Confirmation {
     const settings: Partial<RunSettings> = { ...choices.settings };
     for (const limit of LIMITS) if (settings[limit] === amends?.settings[limit]) delete settings[limit];
     const scriptPath = uri.scheme === "file" ? uri.fsPath : amends?.origin?.scriptPath;
-    return { name, scriptPath, script, args: chosenArgs(script, choices).args, settings, rehearsal, amends };
+    return {
+      name,
+      scriptPath,
+      script,
+      args: chosenArgs(script, choices).args,
+      settings,
+      rehearsal,
+      fresh: choices.fresh,
+      askAgain,
+      amends,
+    };
   }
 
   #replaceProposal(next: { revision?: number }) {
@@ -150,7 +167,7 @@ export class Confirmation {
   }
 
   /** A second click starts nothing, unless the first was refused. The run's view then takes the panel's place. */
-  async #approve(proposalId: string, commands: CommandChoices): Promise<void> {
+  async #approve(proposalId: string, commands: ReuseChoices): Promise<void> {
     if (this.#starting) return;
     const runId = await (this.#starting = this.#start(proposalId, commands)).catch((error: unknown) => {
       this.#starting = undefined;
@@ -160,7 +177,7 @@ export class Confirmation {
     this.panel.view.dispose();
   }
 
-  async #start(proposalId: string, commands: CommandChoices): Promise<string> {
+  async #start(proposalId: string, commands: ReuseChoices): Promise<string> {
     // The user would expect the file as it is now, which they have not been shown.
     const { fileName, revision } = await this.#script.current();
     if (revision !== this.#proposed.revision)

@@ -11,10 +11,10 @@ import { oneLine } from "../../wording/text";
 import { runTitle } from "../../wording/runs";
 import { artifactTitle, causeWords, elapsedWords } from "../ui/words";
 
-function completedWords({ inherited }: RunState, summary: RunSummary): string {
+function completedWords(state: RunState, summary: RunSummary): string {
   const { failed, total } = summary.asks;
   const [title, time, asks] = [runTitle(summary), elapsedWords(summary), plural(total, "ask")];
-  const reused = inherited?.reusedAsks && plural(inherited.reusedAsks, "ask");
+  const reused = state.reused.asks > 0 && plural(state.reused.asks, "ask");
   if (failed > 0) {
     return reused
       ? t("{0} completed in {1}, reusing {2}, but {3} of {4} failed.", title, time, reused, failed, asks)

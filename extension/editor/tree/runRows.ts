@@ -116,14 +116,14 @@ function changeRows(state: RunState, leftOver?: string[]): Row[] {
   ];
 }
 
-function reuseRows({ runId, inherited }: RunState): Row[] {
-  if (!inherited?.reusedAsks) return [];
+function reuseRows({ runId, reused }: RunState): Row[] {
+  if (reused.asks === 0) return [];
   return [
     {
       key: "reuse",
       runId,
-      label: t("{0} reused", plural(inherited.reusedAsks, "ask")),
-      description: t("saved {0}", formatUsage(inherited.saved)),
+      label: t("{0} reused", plural(reused.asks, "ask")),
+      description: t("saved {0}", formatUsage(reused.saved)),
       icon: icon("history", "descriptionForeground"),
     },
   ];

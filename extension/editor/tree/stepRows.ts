@@ -5,6 +5,8 @@ import { oneLine } from "../../wording/text";
 import { joined, progressWords } from "../ui/words";
 import { stepTitle } from "../../wording/runs";
 import { ICONS, paged, type Row } from "./row";
+import { reuseWords } from "../../wording/reuse";
+import { canAskAgain } from "../../protocol/state/selectors";
 
 const STATUS_WORDS = {
   queued: t("queued"),
@@ -38,12 +40,17 @@ function stepRow(state: RunState, step: StepState): Row {
       joined(label, nodeId, statusOf(step)),
       isAsk && oneLine(input.instructions, 500),
       error && oneLine(error, 500),
+      reuseWords(step),
       usage.requests > 0 && joined(formatUsage(usage), step.model),
     ]
       .filter(Boolean)
       .join("\n"),
     icon: status === "waiting" && step.waitingFor !== "provider" ? ICONS.needsYou : ICONS[status],
-    tags: [isAsk && isActive && "activeAsk", isAsk && (isActive || status === "queued") && "openAsk"],
+    tags: [
+      isAsk && isActive && "activeAsk",
+      isAsk && (isActive || status === "queued") && "openAsk",
+      canAskAgain(state, step) && "answeredAsk",
+    ],
     command: "dwf.showRun",
   };
 }

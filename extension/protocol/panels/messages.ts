@@ -1,7 +1,7 @@
 import type { StepId, Outcome, RunEvent } from "../events";
 import { isJsonObject } from "../../base/json";
 import type { ModelInfo } from "../model";
-import type { AmendPlan, CommandChoices } from "../reuse";
+import type { AmendPlan, Plan, ReuseChoices } from "../reuse";
 import type { ScriptCheck, SourceRange } from "../script";
 import type { RunSettings } from "../settings";
 
@@ -21,6 +21,8 @@ export interface Choices {
   /** Args as typed. One that is left out takes its default. */
   argTexts: Record<string, string>;
   settings: RunSettings;
+  /** Take nothing from the cache. */
+  fresh?: boolean;
 }
 
 /** What was on screen when the user acted. */
@@ -89,7 +91,7 @@ export type ToPanel =
   | { type: "models"; models: ModelInfo[]; externalTools: string[] }
   | { type: "forecast"; requestId: number; forecast: Forecast }
   | { type: "proposal"; requestId: number; proposal: ShownProposal }
-  | { type: "amendPlan"; requestId: number; plan: AmendPlan }
+  | { type: "plan"; requestId: number; plan: Plan | AmendPlan }
   | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
   | { type: "events"; events: RunEvent[]; open?: StepHistory }
@@ -100,8 +102,10 @@ export type FromPanel =
   | { type: "close" }
   | { type: "copy"; text: string }
   | { type: "reveal"; range: SourceRange }
-  | { type: "approve"; proposalId: string; commands: CommandChoices }
-  | ({ type: "propose" | "rehearse" | "planAmend"; requestId: number } & Shown)
+  | { type: "approve"; proposalId: string; commands: ReuseChoices }
+  | ({ type: "propose" | "rehearse"; requestId: number } & Shown)
+  /** `requested`: the user has asked for a dry run of this text. */
+  | ({ type: "plan"; requestId: number; requested: boolean } & Shown)
   | { type: "stopRehearsal" }
   | { type: "addProvider" }
   | { type: "applied" }
@@ -109,6 +113,7 @@ export type FromPanel =
   | { type: "runAction"; action: RunAction }
   | { type: "answer" | "fillHole"; id: string }
   | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: StepId }
+  | { type: "askAgain"; nodeId: StepId }
   | { type: "openArtifact"; artifactId: string; version: number }
   | { type: "reviewChanges"; path?: string }
   | { type: "undo"; paths?: string[] }

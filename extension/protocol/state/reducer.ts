@@ -116,13 +116,18 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.origin &&= { ...state.origin, script: event.script, scriptHash: event.scriptHash };
       return;
     case "run-inherited":
-      state.inherited = { spent: event.spent, saved: noUsage(), reusedAsks: 0 };
+      state.inherited = { spent: event.spent };
       state.changes = event.changes.map((change) => ({ ...change, leftOver: true }));
       return;
     case "node-reused":
       return reuse(state, event);
     case "changes-adopted":
       return adopt(state, event);
+    case "left-overs-undone": {
+      const undone = new Set(event.changeIds);
+      state.changes = state.changes.filter((change) => !undone.has(change.changeId));
+      return;
+    }
     case "run-amended":
       state.successor = event.successor;
       return;
@@ -195,12 +200,11 @@ function spend(state: RunState, event: EventOf<"usage-updated">): void {
   step.model = event.model;
 }
 
-function reuse(state: RunState, { nodeId, saved }: EventOf<"node-reused">): void {
+function reuse(state: RunState, { nodeId, how = "carried", saved }: EventOf<"node-reused">): void {
   const step = state.steps[nodeId];
-  if (!step || !state.inherited) return;
-  step.reused = true;
-  if (step.input.kind === "ask") state.inherited.reusedAsks++;
-  if (saved) state.inherited.saved = addUsage(state.inherited.saved, saved);
+  if (!step) return;
+  Object.assign(step, { reused: how, saved });
+  if (saved) state.reused = { asks: state.reused.asks + 1, saved: addUsage(state.reused.saved, saved) };
 }
 
 /** Only inherited changes are looked up, and a list holds them all from its start. */

@@ -17,6 +17,7 @@ import type { SiteId } from "../script";
 import { DEFAULT_SETTINGS, type RunSettings } from "../settings";
 import { noUsage, type Usage } from "../usage";
 import type { FileChange } from "../world";
+import type { ReuseKind } from "../reuse";
 
 export type RunStatus = "running" | Settlement["status"];
 
@@ -45,7 +46,9 @@ export interface StepState {
   model?: string;
   repairs: number;
   /** Its result, or the start of its conversation, came from an earlier run. */
-  reused?: boolean;
+  reused?: ReuseKind;
+  /** What that once cost. */
+  saved?: Usage;
 }
 
 export interface RunChange extends FileChange {
@@ -118,8 +121,10 @@ export interface RunState {
   openCommands: Record<string, OpenCommand>;
   /** Those that can be taken back, oldest first. */
   undos: UndoRecord[];
-  /** For an amended run: what its predecessors spent, and what reuse has saved. */
-  inherited?: { spent: Usage; saved: Usage; reusedAsks: number };
+  /** For an amended run: what its predecessors spent. */
+  inherited?: { spent: Usage };
+  /** The asks that came from the cache or from the predecessor, and what they once cost. */
+  reused: { asks: number; saved: Usage };
   /** The run that amends this one. */
   successor?: string;
   /** The open ones. */
@@ -142,10 +147,20 @@ export function pathsOf(changes: Pick<FileChange, "path">[]): string[] {
   return [...new Set(changes.map((change) => change.path))];
 }
 
-/** The files that only earlier runs changed, in steps that this run never reached. */
-export function leftOverPaths({ changes }: RunState): string[] {
-  const own = new Set(pathsOf(changes.filter((change) => !change.leftOver)));
-  return pathsOf(changes).filter((path) => !own.has(path));
+/** The edits of earlier runs' steps that this run has not carried over, and that none of its own has replaced. */
+export function leftOverChanges({ changes }: RunState): RunChange[] {
+  const lastOwn = new Map(changes.flatMap(({ path, leftOver }, index) => (leftOver ? [] : [[path, index]])));
+  return changes.filter(({ path, leftOver }, index) => leftOver && index > (lastOwn.get(path) ?? -1));
+}
+
+export function leftOverPaths(state: RunState): string[] {
+  return pathsOf(leftOverChanges(state));
+}
+
+/** The files in which an edit of this run was made on top of one that it did not carry over. */
+export function replacedPaths(state: RunState): string[] {
+  const leftOver = new Set(leftOverChanges(state));
+  return pathsOf(state.changes.filter((change) => change.leftOver && !leftOver.has(change)));
 }
 
 export function changeIdOf(runId: string, seq: number): string {
@@ -168,6 +183,7 @@ export function emptyRunState(runId: string): RunState {
     asks: noCounts(),
     sites: {},
     usage: noUsage(),
+    reused: { asks: 0, saved: noUsage() },
     logs: [],
     reports: [],
     artifacts: [],

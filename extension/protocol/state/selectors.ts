@@ -46,6 +46,11 @@ export function cutOffCommands({ steps }: RunState): WorldCall[] {
   );
 }
 
+/** An amend builds on a run's newest successor, which may no longer have the ask. */
+export function canAskAgain({ origin, successor }: RunState, { input, outcome }: StepState): boolean {
+  return input.kind === "ask" && outcome !== undefined && !origin?.rehearsal && !successor;
+}
+
 /** Whether or not the script caught the failure. */
 export function failedSteps({ steps }: RunState): (StepState & { message: string })[] {
   return Object.values(steps).flatMap((step) =>

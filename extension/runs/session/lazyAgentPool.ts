@@ -1,10 +1,10 @@
-import type { AgentPool } from "../../agent/agentPool";
+import type { AgentDeps, AgentPool } from "../../agent/agentPool";
 import type { AgentPoolPort, ScriptQuestion } from "../../runtime/engine/ports";
 import type { AgentEvent } from "../../protocol/agentEvents";
 import type { Ask, AskResult } from "../../protocol/ask";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
-import type { EventBody, StepId, RunEvent } from "../../protocol/events";
+import type { StepId, RunEvent } from "../../protocol/events";
 import { sha256 } from "../../base/hash";
 import type { World } from "../../workspace/world";
 import type { RunsHost } from "../api";
@@ -15,6 +15,7 @@ interface Setup {
   world: World;
   recorder: Recorder;
   history: readonly RunEvent[];
+  reusedEntries: AgentDeps["reusedEntries"];
   onWaitingForPerson(nodeId: StepId, waiting: boolean): void;
 }
 
@@ -22,7 +23,7 @@ interface Setup {
 export class LazyAgentPool implements AgentPoolPort {
   loaded: AgentPool | undefined;
   private loading: Promise<AgentPool> | undefined;
-  private readonly copied: EventBody[] = [];
+  private instructions: Promise<string> | undefined;
   /** For each open question that asks for a model, the ids to choose from. */
   private readonly modelChoices = new Map<StepId, string[]>();
 
@@ -56,10 +57,17 @@ export class LazyAgentPool implements AgentPoolPort {
     return this.loaded?.answerQuestion(questionId, answer) ?? false;
   }
 
-  /** A subagent's conversation includes its reused asks. */
-  recall(event: EventBody): void {
-    if (this.loaded) this.loaded.recall([event]);
-    else this.copied.push(event);
+  /** Read once, so that an edit in mid-run changes neither the prefix of conversations nor the keys of asks. */
+  readonly projectInstructions = (): Promise<string> => (this.instructions ??= this.readInstructions());
+
+  private async readInstructions(): Promise<string> {
+    const { world, recorder } = this.setup;
+    const text = await (
+      await import("../../agent/conversation/projectInstructions")
+    ).projectInstructions(world);
+    if (recorder.state.status === "running")
+      recorder.record({ type: "instructions-read", hash: sha256(text) });
+    return text;
   }
 
   /** The script stops its own run, and goes on from there when it is resumed. */
@@ -77,14 +85,10 @@ export class LazyAgentPool implements AgentPoolPort {
   }
 
   private async load(): Promise<AgentPool> {
-    const { host, world, recorder, history } = this.setup;
+    const { host, world, recorder, history, reusedEntries } = this.setup;
     const { state, writer, sync } = recorder;
     const { createAgentPool } = await import("../../agent/agentPool");
-    const instructions = await (
-      await import("../../agent/conversation/projectInstructions")
-    ).projectInstructions(world);
-    if (state.status === "running")
-      recorder.record({ type: "instructions-read", hash: sha256(instructions) });
+    await this.projectInstructions();
     this.loaded = createAgentPool({
       runId: state.runId,
       models: host.models,
@@ -92,13 +96,14 @@ export class LazyAgentPool implements AgentPoolPort {
       externalTools: host.externalTools,
       world,
       history,
+      reusedEntries,
+      projectInstructions: this.projectInstructions,
       sync,
       blobs: writer.blobs,
       settings: () => state.settings,
       usage: () => state.usage,
       record: (event) => this.record(event),
     });
-    this.loaded.recall(this.copied.splice(0));
     return this.loaded;
   }
 

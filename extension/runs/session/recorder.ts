@@ -14,6 +14,8 @@ const SUMMARY_DELAY_MS = 200;
 export class Recorder {
   /** Called once if the journal can no longer be written. */
   onFailure: (message: string) => void = () => {};
+  /** Called with each event, before `record` returns. */
+  onRecorded: (event: RunEvent) => void = () => {};
   readonly writer: JournalWriter;
   private failure: string | undefined;
   private unpublished: RunEvent[] = [];
@@ -70,6 +72,7 @@ export class Recorder {
 
   private apply(event: RunEvent): void {
     applyEvent(this.state, event);
+    this.onRecorded(event);
     this.unpublished.push(event);
     this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
     this.summaryTimer ??= setTimeout(() => this.updateSummary(), SUMMARY_DELAY_MS);

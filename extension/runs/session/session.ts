@@ -7,7 +7,7 @@ import type { RunState } from "../../protocol/state/runState";
 import { spawnSandbox } from "../../runtime/sandbox/sandbox";
 import { sha256 } from "../../base/hash";
 import type { World } from "../../workspace/world";
-import type { PreparedReuse } from "../amending";
+import type { SessionReuse } from "../reusing/sessionReuse";
 import type { ControlRequest, OwnedRun, RunsHost } from "../api";
 import { artifactStore } from "./artifactStore";
 import { LazyAgentPool } from "./lazyAgentPool";
@@ -25,7 +25,7 @@ export interface SessionSetup {
   history: readonly RunEvent[];
   sandbox: ScriptPort;
   world: World;
-  reuse?: PreparedReuse;
+  reuse?: SessionReuse;
 }
 
 type RequestOf<Kind> = Extract<ControlRequest, { kind: Kind }>;
@@ -51,13 +51,9 @@ export class Session implements OwnedRun {
       world,
       recorder,
       history,
+      reusedEntries: reuse?.entriesOf,
       onWaitingForPerson: (nodeId, waiting) => this.engine.setWaitingForPerson(nodeId, waiting),
     });
-    const recordReuse = (event: EventBody) => {
-      recorder.record(event);
-      this.agents.recall(event);
-    };
-    if (reuse) recorder.record({ type: "instructions-read", hash: reuse.instructionsHash });
     const journal = {
       runId: this.runId,
       record: (event: EventBody) => recorder.record(event),
@@ -67,7 +63,7 @@ export class Session implements OwnedRun {
       runId: this.runId,
       history,
       concurrency: () => state.settings.concurrency,
-      reuse: reuse && ((engine) => reuse.create(engine, recordReuse)),
+      reuse: reuse && ((engine) => reuse.create(engine, this.agents.projectInstructions)),
       ports: {
         journal,
         world: observedWorld(world, state, journal),
@@ -80,6 +76,7 @@ export class Session implements OwnedRun {
     this.engine.attach(sandbox, state.origin!, history);
     this.settled = this.engine.settled.then(async (settlement) => {
       this.agents.loaded?.dispose();
+      await reuse?.finish();
       recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
       await recorder.close();
       return state;

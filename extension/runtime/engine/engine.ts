@@ -25,7 +25,7 @@ export interface EngineSetup {
   ports: EnginePorts;
   history: readonly RunEvent[];
   concurrency: () => number;
-  /** For an amended run. */
+  /** For a run that may take results from the cache or from its predecessor. */
   reuse?: (engine: ReuseControls) => ReusePort;
 }
 
@@ -68,7 +68,7 @@ export class Engine {
     this.artifacts = new Artifacts(setup.history, setup.ports.artifacts, this.record);
     this.reuse = setup.reuse?.({
       runLive: (step) => this.runLive(step),
-      settle: (step, outcome) => this.settleStep(step, outcome),
+      settle: (step, outcome, saw) => this.settleStep(step, outcome, saw),
       isOpen: (nodeId) => !this.settlement && this.open.has(nodeId),
       dispatch: () => this.dispatch(),
       fail: (error) => this.interrupt(messageOf(error)),
@@ -210,8 +210,9 @@ export class Engine {
     if (origin.rehearsal && this.passesRehearsalCap(step)) return;
     this.open.set(nodeId, step);
     if (isAnnounced(step)) this.record({ type: "node-queued", nodeId, inputHash, phase, input });
-    if (input.kind === "hole" && !origin.rehearsal) return this.park(step, input);
-    if (this.reuse && input.kind !== "artifact") this.reuse.offer(step);
+    // A crash may have come between a code fill and the settlement of the passes that waited for it.
+    if (step.site.kind === "hole" && !step.site.open) this.settleStep(step, { ok: true });
+    else if (this.reuse) this.reuse.offer(step);
     else this.runLive(step);
   }
 
@@ -224,16 +225,14 @@ export class Engine {
     return true;
   }
 
-  private park(step: Step, { name, prompt }: { name: string; prompt?: string }): void {
-    // A crash may have come between a code fill and the settlement of the passes that waited for it.
-    if (step.site.kind === "hole" && !step.site.open) return this.settleStep(step, { ok: true });
-    this.record({ type: "hole-reached", nodeId: step.nodeId, holeId: step.site.id, name, prompt });
-  }
-
   private runLive(step: Step): void {
     const { nodeId, input } = step;
     // That of the child that made the call, which a code fill may replace before it runs.
     const { context } = this.child;
+    if (input.kind === "hole" && !context.origin.rehearsal) {
+      const { name, prompt } = input;
+      return this.record({ type: "hole-reached", nodeId, holeId: step.site.id, name, prompt });
+    }
     const lane = input.kind === "ask" ? input.actorId : nodeId;
     this.queues[queueOf(step)].add({ nodeId, lane, run: () => this.execute(step, context) });
   }
@@ -244,8 +243,8 @@ export class Engine {
     try {
       const result = await perform(step, context, (step.cancel ?? this.cancelReads).signal);
       if (result.kind === "settled") return this.settleStep(step, result.outcome, result.saw);
-      const { reason, message } = result;
-      this.windingDown ??= { status: "stopped", reason, error: { code: HALT_CODES[reason], message } };
+      const { reason, message, code = HALT_CODES[reason] } = result;
+      this.windingDown ??= { status: "stopped", reason, error: { code, message } };
     } catch (error) {
       this.settleStep(step, { ok: false, error: errorData(error) });
     }
@@ -263,9 +262,9 @@ export class Engine {
         : { type, nodeId, outcome, inputHash, phase, input, saw },
     );
     if (this.settlement) return;
-    this.reuse?.stepEnded(step);
-    this.child.delivered++;
     this.reuse?.setScriptIdle(false);
+    this.reuse?.stepEnded(step, outcome);
+    this.child.delivered++;
     this.child.port.deliver({ nodeId, outcome });
   }
 

@@ -1,6 +1,5 @@
 import type { AgentPort, AskResult } from "../../protocol/ask";
 import type { ArtifactVersion, EngineEvent, StepId, Outcome } from "../../protocol/events";
-import type { CommandChoice } from "../../protocol/reuse";
 import type { Delivery, ScriptMessage, ScriptStart } from "../../protocol/wire";
 import type { Observation, WorldCall } from "../../protocol/world";
 import type { Step } from "./scriptReader";
@@ -49,6 +48,8 @@ export interface ScriptQuestion {
   suggestions?: string[];
   /** `model`: the answer must be an available model's id. `stop`: the answer is a resume. */
   pick?: "model" | "stop";
+  /** Tells apart several questions about one step. */
+  ordinal?: number;
 }
 
 export interface AgentPoolPort extends AgentPort {
@@ -67,18 +68,14 @@ export interface EnginePorts {
 /** What the engine lets reuse do with the steps that it offers. */
 export interface ReuseControls {
   runLive(step: Step): void;
-  settle(step: Step, outcome: Outcome): void;
+  settle(step: Step, outcome: Outcome, saw?: Observation[]): void;
   isOpen(nodeId: StepId): boolean;
   dispatch(): void;
   fail(error: unknown): void;
 }
 
-/** A command that an earlier run started. `keep` takes its old result, if it has one. */
-export interface Repeat {
-  reason: string;
-  choice?: CommandChoice;
-  keep?: () => Outcome;
-}
+/** Resolves to the answer, or to a halt. */
+export type AskPerson = (question: Omit<ScriptQuestion, "nodeId">) => Promise<string | AskResult>;
 
 export interface ReusePort {
   /** No more can be reused until a live step has settled. */
@@ -88,6 +85,7 @@ export interface ReusePort {
   replayed(step: Step): void;
   /** Any other step, to be settled or run live. */
   offer(step: Step): void;
-  stepEnded(step: Step): void;
-  repeatOf(step: Step): Repeat | undefined;
+  stepEnded(step: Step, outcome: Outcome): void;
+  /** Undefined if the command may start. `askPerson` is absent if nobody is there. */
+  beforeCommand(step: Step, askPerson: AskPerson | undefined): Promise<AskResult | undefined>;
 }

@@ -4,8 +4,7 @@ import { siteOf } from "../../protocol/events";
 import type { Site, SiteId } from "../../protocol/script";
 import type { Observation } from "../../protocol/world";
 import type { Artifacts } from "./artifacts";
-import type { EnginePorts, ReusePort } from "./ports";
-import { insteadOfRepeating } from "./repeatedCommand";
+import type { AskPerson, EnginePorts, ReusePort } from "./ports";
 import { sampleOf } from "../rehearsal/samples";
 import type { Step } from "./scriptReader";
 
@@ -39,10 +38,15 @@ const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: 
 export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
   const { nodeId, site, input } = step;
   const { ports, origin, subagents, sites, artifacts, record } = context;
-  const repeat = input.kind === "world" && context.reuse?.repeatOf(step);
-  const instead =
-    repeat && (await insteadOfRepeating({ nodeId, call: input.call, ...repeat }, ports, signal));
-  if (instead) return instead;
+  if (context.reuse && queueOf(step) === "commands") {
+    const askPerson: AskPerson = async (question) => {
+      const reply = await ports.agents.askUser({ nodeId, ...question }, signal);
+      if (reply.kind === "halted") return reply;
+      return reply.outcome.ok && typeof reply.outcome.value === "string" ? reply.outcome.value : "";
+    };
+    const instead = await context.reuse.beforeCommand(step, ports.canPrompt ? askPerson : undefined);
+    if (instead) return instead;
+  }
   if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
   signal.throwIfAborted();
   const schema = origin.script.schemas[site.id];

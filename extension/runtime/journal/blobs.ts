@@ -47,13 +47,30 @@ export class Blobs implements BlobStore {
     await syncFolder(this.folder);
   }
 
+  /** Shares a file whose bytes have this hash, such as an entry of the cache. False if it cannot be linked. */
+  link(file: string, hash: string): boolean {
+    try {
+      fs.mkdirSync(this.folder, OWNER_ONLY_FOLDER);
+      fs.linkSync(file, this.fileOf(hash));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  read(hash: string): Buffer {
+    const bytes = fs.existsSync(this.fileOf(hash)) && fs.readFileSync(this.fileOf(hash));
+    if (!bytes || sha256(bytes) !== hash) throw damaged(hash);
+    return bytes;
+  }
+
   async get(hash: string): Promise<Buffer> {
     const bytes = await fs.promises.readFile(this.fileOf(hash)).catch(() => undefined);
     if (!bytes || sha256(bytes) !== hash) throw damaged(hash);
     return bytes;
   }
 
-  private fileOf(hash: string): string {
+  fileOf(hash: string): string {
     return path.join(this.folder, path.basename(hash));
   }
 }

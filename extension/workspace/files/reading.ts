@@ -11,7 +11,7 @@ import { contentHash, hashFile } from "./hash";
 import { CAPS, fileSlots } from "../limits";
 import { decode, type Decoded, encodeLike, UTF8 } from "./encodings";
 import { locate, locateInside, type Location } from "./locate";
-import type { Overlay, Workspace } from "../workspace";
+import type { Workspace } from "../workspace";
 
 /** Up to here, reading in place is quicker than one trip to the thread pool. */
 const SMALL_FILE_BYTES = 64 * 1024;
@@ -31,9 +31,8 @@ interface UnsavedDocument {
   replace(text: string): Promise<void>;
 }
 
-export async function readText(workspace: Workspace, file: Location, overlay?: Overlay) {
-  const standIn = overlay?.get(file.path);
-  const content = standIn === undefined ? await currentContent(workspace, file) : { bytes: standIn };
+export async function readText(workspace: Workspace, file: Location) {
+  const content = await currentContent(workspace, file);
   const hash = contentHash(content.bytes);
   const saw = observe(file, hash);
   if (!content.bytes) throw driverError(`Cannot read ${file.namedPath}: there is no such file.`, saw);

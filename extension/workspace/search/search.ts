@@ -12,7 +12,7 @@ import { findMatches, listFiles, listOtherEncodings, type Match, type OnMatch } 
 import { isSecret } from "../secrets/secretFiles";
 import { holdsSecret } from "../secrets/secretText";
 import { isTemporary } from "../files/temporaries";
-import type { Overlay, Workspace } from "../workspace";
+import type { Workspace } from "../workspace";
 
 const EXCERPT_BYTES = 400;
 const LEAD_BYTES = 100;
@@ -21,7 +21,6 @@ const MAY_MATCH_BEYOND_ASCII = /[^\0-\x7f]|(?<!\\)(\\\\)*\.|\[\^|\\[wWSDpPxuU]/;
 
 interface Scope {
   signal: AbortSignal;
-  overlay?: Overlay;
   forModel?: boolean;
 }
 
@@ -29,16 +28,16 @@ interface Scope {
 interface Haystack {
   workspace: Workspace;
   filter: FileFilter;
-  /** Searched in place of what is on disk. */
-  standIns: Overlay;
+  /** Unsaved text, which is searched in place of what is on disk. */
+  standIns: ReadonlyMap<string, Uint8Array>;
   signal: AbortSignal;
 }
 
-export async function glob(workspace: Workspace, pattern: string, { signal, overlay, forModel }: Scope) {
+export async function glob(workspace: Workspace, pattern: string, { signal, forModel }: Scope) {
   const caps = forModel ? MODEL_CAPS : CAPS;
   const filter = await fileFilter(workspace, pattern, { folders: forModel });
   const found: string[] = [];
-  await eachFile(workspace, filter, signal, overlay, (file) => {
+  await eachFile(workspace, filter, signal, [], (file) => {
     if (found.push(file) <= caps.globFiles) return;
     throw capExceeded(
       `The glob ${JSON.stringify(pattern)} matches more than ${caps.globFiles} files. ` +
@@ -52,14 +51,14 @@ export async function grep(
   workspace: Workspace,
   pattern: string,
   fileGlob: string | undefined,
-  { signal, overlay, forModel }: Scope,
+  { signal, forModel }: Scope,
 ): Promise<Match[]> {
   const caps = forModel ? MODEL_CAPS : CAPS;
   const filter =
     fileGlob === undefined
       ? EVERY_FILE
       : await fileFilter(workspace, fileGlob, { folders: true, anyDepth: true });
-  const standIns = new Map([...unsavedContents(workspace), ...(overlay ?? [])]);
+  const standIns = new Map(unsavedContents(workspace));
   const haystack = { workspace, filter, standIns, signal };
   const isHidden = forModel ? await secretFinder(haystack) : undefined;
   const matches: Match[] = [];
@@ -138,7 +137,7 @@ async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) 
     [...otherEncodings].map((file) => [file, undefined]),
   );
   if ([...standIns.keys()].some((file) => filter.matches(file))) {
-    await eachFile(workspace, filter, signal, standIns, (file) => {
+    await eachFile(workspace, filter, signal, standIns.keys(), (file) => {
       if (standIns.get(file)) copies.set(file, standIns.get(file)!);
     });
   }
@@ -157,15 +156,15 @@ async function eachFile(
   workspace: Workspace,
   filter: FileFilter,
   signal: AbortSignal,
-  overlay: Overlay | undefined,
+  unsaved: Iterable<string>,
   onFile: (file: string) => void,
 ): Promise<void> {
   await listFiles(workspace, { folder: workspace.root, flags: filter.flags, signal }, (file) => {
-    if (filter.matches(file) && overlay?.get(file) !== null && !isTemporary(file)) onFile(file);
+    if (filter.matches(file) && !isTemporary(file)) onFile(file);
   });
-  for (const [file, content] of overlay ?? []) {
+  for (const file of unsaved) {
     // One that is on disk and was not listed is ignored.
-    if (!content || path.isAbsolute(file) || fs.existsSync(path.join(workspace.root, file))) continue;
+    if (path.isAbsolute(file) || fs.existsSync(path.join(workspace.root, file))) continue;
     if (filter.matches(file)) onFile(file);
   }
 }

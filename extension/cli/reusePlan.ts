@@ -1,37 +1,57 @@
-import type { AmendPlan, PlannedStep } from "../protocol/reuse";
-import { permissionWords, reasonWords } from "../wording/reuse";
+import type { AmendPlan, Plan, PlannedStep } from "../protocol/reuse";
+import { permissionWords, reasonWords, stepCounts } from "../wording/reuse";
 import { addUsage, noUsage } from "../protocol/usage";
-import { formatUsage, plural } from "../wording/words";
+import { formatUsage } from "../wording/words";
 import { labelled, plainLine } from "./terminal";
 
 const LISTED = 30;
 const DIFF_TIMEOUT_MS = 1000;
 const DOUBT =
   "These changed while a command ran. If that was its work and not yours, pass --trust-command-edits.";
+const LEFT_OVER =
+  "A command would start on these edits, which the reused steps never saw. Pass --left-over keep or undo.";
 
-/** What an amend will reuse, and why the rest runs again. */
-export async function describeAmendPlan(plan: AmendPlan, source: string): Promise<string> {
-  const withFate = (...fates: PlannedStep["fate"][]) =>
-    plan.steps.filter((step) => fates.includes(step.fate));
-  const isCommand = (step: PlannedStep) => step.kind === "command";
-  const others = (fate: PlannedStep["fate"]) =>
-    capped(
-      withFate(fate)
-        .filter((step) => !isCommand(step))
-        .map(withReason),
-    );
-  const commands = withFate("again", "unknown").filter(isCommand).map(withReason);
+type Row = [string, string[]];
+
+/** What a run will reuse, and why the rest runs. */
+export function describeReuse(plan: Plan): string {
+  return `${labelled(reuseRows(plan, "Runs live"))}\n`;
+}
+
+function reuseRows({ steps, isWhole, isSkipped }: Plan, liveLabel: string): Row[] {
+  if (isSkipped)
+    return [
+      [
+        "Reused",
+        ["not worked out, since that runs this new script's code. --plan does so, with no ask or command"],
+      ],
+    ];
+  const listed = (fate: PlannedStep["fate"]) =>
+    capped(steps.filter((step) => step.fate === fate && !step.needsWord).map(withReason));
+  const unknown = listed("unknown");
+  const commands = capped(steps.filter((step) => step.needsWord).map(withReason));
   const advice = "Each needs your word: --rerun-commands, --keep-commands, or an answer when it is reached.";
+  return [
+    ["Reused", [countOf(steps.filter((step) => step.fate === "reuse"))]],
+    ["Continued", listed("continue")],
+    [liveLabel, listed("again")],
+    ["Not known yet", unknown.length > 0 || isWhole ? unknown : ["whatever comes after those"]],
+    ["May repeat", commands.length > 0 ? [...commands, advice] : []],
+  ];
+}
+
+/** The same for an amend, with what is new in it. */
+export async function describeAmendPlan(plan: AmendPlan, source: string): Promise<string> {
   const rows = labelled([
     ["Builds on", plan.buildsOn ? [`${plan.buildsOn}, since that run was already amended`] : []],
     ["Script", await scriptDiff(plan.oldSource, source)],
     ["New commands", plan.newCommands],
     ["Now allowed", plan.newPermissions.map(permissionWords)],
-    ["Reused", [countOf(withFate("reuse"))]],
-    ["Continued", others("continue")],
-    ["Runs again", others("again")],
-    ["Not known yet", others("unknown")],
-    ["May repeat", commands.length > 0 ? [...commands, advice] : []],
+    ...reuseRows(plan, "Runs again"),
+    [
+      "Left over",
+      plan.leftOver.length > 0 ? [...capped(plan.leftOver.map((path) => plainLine(path))), LEFT_OVER] : [],
+    ],
     [
       "In doubt",
       plan.doubtfulEdits ? [...capped(plan.doubtfulEdits.paths.map((path) => plainLine(path))), DOUBT] : [],
@@ -46,18 +66,24 @@ export async function describeAmendPlan(plan: AmendPlan, source: string): Promis
 }
 
 /** Each reason is there as data, in `cause`, and in words. */
-export function amendPlanJson({ steps, doubtfulEdits, newPermissions, ...rest }: AmendPlan) {
-  const worded = (step: PlannedStep) => ({
-    ...step,
-    cause: step.reason,
-    reason: step.reason && reasonWords(step.reason),
-  });
+export function planJson({ steps, ...rest }: Plan) {
   return {
     ...rest,
-    steps: steps.map(worded),
+    steps: steps.map((step) => ({
+      ...step,
+      cause: step.reason,
+      reason: step.reason && reasonWords(step.reason),
+    })),
+  };
+}
+
+export function amendPlanJson(plan: AmendPlan) {
+  const { doubtfulEdits, newPermissions } = plan;
+  return {
+    ...planJson(plan),
     doubtfulEdits: doubtfulEdits && {
-      ...doubtfulEdits,
-      stepsIfTrusted: doubtfulEdits.stepsIfTrusted.map(worded),
+      paths: doubtfulEdits.paths,
+      stepsIfTrusted: planJson(doubtfulEdits.ifTrusted).steps,
     },
     newPermissions: newPermissions.map(permissionWords),
   };
@@ -72,10 +98,7 @@ function capped(lines: string[], limit = LISTED): string[] {
 }
 
 function countOf(steps: PlannedStep[]): string {
-  const counts = (["ask", "read", "command"] as const).flatMap((kind) => {
-    const count = steps.filter((step) => step.kind === kind).length;
-    return count > 0 ? [plural(count, kind)] : [];
-  });
+  const counts = stepCounts(steps);
   const saved = steps.map((step) => step.usage).reduce(addUsage, noUsage());
   return (counts.join(", ") || "nothing") + (saved.requests > 0 ? `, which saves ${formatUsage(saved)}` : "");
 }

@@ -1,17 +1,17 @@
-/** Gives back its items by lowest tick. */
-export class TickHeap<Item> {
-  private readonly entries: { tick: number; item: Item }[] = [];
+/** Gives back its items by lowest rank. */
+export class Heap<Item> {
+  private readonly entries: { rank: number; item: Item }[] = [];
 
   get size(): number {
     return this.entries.length;
   }
 
-  push(tick: number, item: Item): void {
+  push(rank: number, item: Item): void {
     const { entries } = this;
     let at = entries.length;
-    for (; at > 0 && entries[(at - 1) >> 1]!.tick > tick; at = (at - 1) >> 1)
+    for (; at > 0 && entries[(at - 1) >> 1]!.rank > rank; at = (at - 1) >> 1)
       entries[at] = entries[(at - 1) >> 1]!;
-    entries[at] = { tick, item };
+    entries[at] = { rank, item };
   }
 
   pop(): Item | undefined {
@@ -20,8 +20,8 @@ export class TickHeap<Item> {
     if (!last || entries.length === 0) return first?.item;
     let at = 0;
     for (let child = 1; child < entries.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < entries.length && entries[child + 1]!.tick < entries[child]!.tick) child++;
-      if (entries[child]!.tick >= last.tick) break;
+      if (child + 1 < entries.length && entries[child + 1]!.rank < entries[child]!.rank) child++;
+      if (entries[child]!.rank >= last.rank) break;
       entries[at] = entries[child]!;
     }
     entries[at] = last;

@@ -1,0 +1,145 @@
+import type { EventBody } from "../../protocol/events";
+import type { Reason } from "../../protocol/reuse";
+import type { WorldCall } from "../../protocol/world";
+import type { World } from "../../workspace/world";
+import { MARKS } from "../history/chain";
+import type { AskContext, EarlierStep } from "../history/history";
+import type { Inheritance } from "../history/inheritance";
+import type { AskParts } from "../keys";
+import { type Read, Today } from "../today";
+import { WriteWatch } from "../writeWatch";
+import { Checks, type ReadResult } from "./checks";
+import { type Candidate, Dirt } from "./dirt";
+
+export interface CarryOverSetup {
+  inheritance: Inheritance;
+  world: World;
+  read: Read;
+  scriptPath?: string;
+  context(): Promise<AskContext>;
+}
+
+/** Decides which of the predecessor's steps an amended run takes as they are. */
+export class CarryOver {
+  /** Those that this run has carried over, or has kept on the user's word. */
+  readonly taken = new Set<EarlierStep>();
+  private readonly steps: EarlierStep[];
+  private readonly ranks = new Map<string | undefined, number>();
+  private readonly byPlace = new Map<string, EarlierStep>();
+  private readonly dirt: Dirt;
+  private readonly writes = new WriteWatch();
+  private readonly scriptPaths: Set<string>;
+  private checks: Checks | undefined;
+  /** How many steps, from the first, have all been carried over. */
+  private unbroken = 0;
+  private hasStrayed = false;
+
+  constructor(private readonly setup: CarryOverSetup) {
+    const { steps, chain, scriptPaths } = setup.inheritance.history;
+    this.steps = steps;
+    this.dirt = new Dirt(chain);
+    this.scriptPaths = new Set(
+      scriptPaths.concat(setup.scriptPath ?? []).map((path) => setup.world.locate(path).path),
+    );
+    for (const [rank, step] of steps.entries()) {
+      this.ranks.set(step.key, rank).set(step.formerId ?? step.key, rank);
+      if (step.ask && !this.byPlace.has(step.ask.place)) this.byPlace.set(step.ask.place, step);
+    }
+  }
+
+  get history() {
+    return this.setup.inheritance.history;
+  }
+
+  /** With its rank in the order in which the steps ended. */
+  find(key: string | undefined): (Candidate & { rank: number }) | undefined {
+    const rank = this.ranks.get(key);
+    return rank === undefined ? undefined : { earlier: this.steps[rank]!, rank, reachedAt: this.dirt.clock };
+  }
+
+  /** Starts the searches that checking it will need, so that they run side by side. */
+  lookAhead({ earlier }: Candidate): void {
+    for (const { seen } of earlier.saw) if (seen.kind === "query") void this.checksNow().today.change(seen);
+  }
+
+  /** Call when the workspace may have changed. */
+  refresh(): void {
+    this.checks = undefined;
+  }
+
+  /** Takes in what this run's live steps do. */
+  observe(event: EventBody): void {
+    const written = this.writes.read(event).map(({ path }) => path);
+    if (event.type === "file-changed") written.push(event.path);
+    if (event.type === "command-started") written.push(MARKS.unseen);
+    if (event.type === "left-overs-undone") written.push(...event.restored.map(({ path }) => path));
+    for (const path of written) this.dirt.noteLiveWrite(path);
+    if (written.length > 0) this.refresh();
+  }
+
+  /** Why an ask, a command or a person's answer cannot be carried over. */
+  async objection(candidate: Candidate & { rank: number }): Promise<Reason | undefined> {
+    const { unfit, kind, ask } = candidate.earlier;
+    if (unfit) return unfit;
+    // The person answered about the run as it then stood.
+    if (kind === "answer")
+      return this.hasStrayed || this.unbroken < candidate.rank ? { kind: "followsChange" } : undefined;
+    if (ask) {
+      const [then, now] = [ask.context, await this.setup.context()];
+      if (then.instructions !== now.instructions) return { kind: "projectInstructionsChanged" };
+      if (then.tools !== now.tools || (then.commands ?? now.commands) !== now.commands)
+        return { kind: "permissionsChanged" };
+    }
+    try {
+      // A later ask of the subagent would need it.
+      if (ask?.transcript) this.setup.inheritance.blobs.read(ask.transcript);
+      return await this.checksNow().ofStep(candidate);
+    } catch {
+      return { kind: "unreadable" };
+    }
+  }
+
+  read(call: WorldCall, candidate: Candidate): Promise<ReadResult> {
+    return this.checksNow().ofRead(call, candidate);
+  }
+
+  take(earlier: EarlierStep): void {
+    this.taken.add(earlier);
+    this.dirt.pass(earlier);
+    while (this.taken.has(this.steps[this.unbroken]!)) this.unbroken++;
+  }
+
+  /** A step of this run is not, or not wholly, one that was carried over. */
+  noteStray(): void {
+    this.hasStrayed = true;
+  }
+
+  /** A live ask has done the job of the one that was in its place, on top of that one's edits. */
+  noteReplaced(place: string): void {
+    const earlier = this.byPlace.get(place);
+    if (earlier?.ask?.name !== undefined) this.dirt.pass(earlier);
+  }
+
+  /** For an ask that matches none: the one that was in its place, and how it differs. */
+  compare(place: string, parts: AskParts): { earlier: EarlierStep; reason: Reason } | undefined {
+    const earlier = this.byPlace.get(place);
+    const differs = (part: keyof AskParts) => earlier?.ask?.[part] !== parts[part];
+    const kind =
+      (differs("persona") && "personaChanged") ||
+      (differs("instructions") && "instructionsChanged") ||
+      (differs("schema") && "typeChanged") ||
+      "followsRerun";
+    return earlier && { earlier, reason: { kind } };
+  }
+
+  private checksNow(): Checks {
+    const { inheritance, world, read } = this.setup;
+    return (this.checks ??= new Checks(
+      inheritance,
+      this.dirt,
+      this.scriptPaths,
+      world,
+      new Today(world, read),
+    ));
+  }
+}

@@ -1,0 +1,134 @@
+import type { TranscriptEntry } from "../../protocol/agentEvents";
+import type { Outcome, StepId } from "../../protocol/events";
+import type { PlannedStep, Reason } from "../../protocol/reuse";
+import type { RunnableScript, SiteId } from "../../protocol/script";
+import type { Permissions } from "../../protocol/settings";
+import type { Usage } from "../../protocol/usage";
+import type { Observation } from "../../protocol/world";
+import { type AskParts, fingerprint } from "../keys";
+import type { Chain } from "./chain";
+
+/**
+ * A point in a chain of amends: a run's `seq`, plus the time at which the run began. So the times of
+ * different runs can be compared, and a step that is carried over keeps the times at which it really ran.
+ */
+export type Time = number;
+
+/** A step looked at the workspace, somewhere between these two times. */
+export interface Sighting {
+  from: Time;
+  at: Time;
+  /** A command saw everything. Remote-tracking refs matter only to some. */
+  seen: Observation | { kind: "command"; remotes: boolean };
+}
+
+/** What a run tells or grants all its subagents, as fingerprints. */
+export interface AskContext {
+  instructions?: string;
+  tools: string;
+  /** Left out for an ask that tried no command. */
+  commands?: string;
+}
+
+export interface EarlierStep {
+  key: string;
+  /** How a journal in format 1 refers to it. */
+  formerId?: string;
+  /** Absent for a step that the predecessor handed on. */
+  nodeId?: StepId;
+  kind: PlannedStep["kind"];
+  label: string;
+  saw: Sighting[];
+  /** The times of its writes in the chain. */
+  wrote: Time[];
+  /** Its edits, with the left-over ones that the user kept for it. */
+  changeIds: string[];
+  /** When it was last carried over. What others changed before then has been allowed for. */
+  checkedAt?: Time;
+  /** The start of the first run that ended without reaching it. That run's writes are not part of its past. */
+  unreachedSince?: Time;
+  /** When a command of its last failed. */
+  failedAt?: Time;
+  /** Why it cannot be carried over, whatever the workspace holds. */
+  unfit?: Reason;
+  /** False if it was interrupted. */
+  ended: boolean;
+  /** Left out for a read that the workspace can still answer. */
+  outcome?: Outcome;
+  /** Of an ask's transcript, or of a read's outcome. */
+  digest?: string;
+  usage: Usage;
+  ask?: AskParts & {
+    /** Its subagent's name, and how many asks that had before. */
+    place: string;
+    context: AskContext;
+    /** The blob that holds its transcript. */
+    transcript?: string;
+  };
+}
+
+/** A command that the script started in some run of the chain, and did not mark as repeatable. */
+export interface StartedCommand {
+  key: string;
+  program: string;
+  /** As it ran, and as the script wrote it. */
+  line: string;
+  written: string;
+}
+
+/** All that a successor needs of earlier runs, so that they can be deleted. */
+export interface History {
+  /** In the order in which they ended. */
+  steps: EarlierStep[];
+  chain: Chain;
+  commands: StartedCommand[];
+  /** A command did not see these, since editing the script is how a run is amended. */
+  scriptPaths: string[];
+  runIds: string[];
+}
+
+export function contextOf(settings: Permissions, instructions: string | undefined): AskContext {
+  return {
+    instructions,
+    tools: fingerprint([settings.readOnly, settings.externalTools.toSorted()]),
+    commands: fingerprint(settings.allowedCommands.toSorted()),
+  };
+}
+
+/** An unnamed subagent is known only by where the script made it. */
+export const placeOf = (name: string | undefined, actorId: StepId, turn: number) =>
+  JSON.stringify([name ?? [actorId], turn]);
+
+/** A failure's line may move without the failure changing. */
+export function outcomeDigest(outcome: Outcome): string {
+  return fingerprint(outcome.ok ? [outcome.value] : outcome.error.message);
+}
+
+/** Of a command of the script. */
+export function hasFailed(outcome: Outcome): boolean {
+  return !outcome.ok || (outcome.value as { exitCode?: number } | undefined)?.exitCode !== 0;
+}
+
+/** Of a subagent's command. */
+export function showsFailure(entry: TranscriptEntry): boolean {
+  return entry.kind === "toolResult" && /^(Exit code (?!0\b)|Stopped after)/.test(entry.text);
+}
+
+/** Each command site's arguments, as the script wrote them. */
+export function writtenCommands({ commands }: RunnableScript): Map<SiteId, string> {
+  return new Map(commands.map(({ siteId, program, args }) => [siteId, fingerprint([program, args])]));
+}
+
+/** A line for each step and file, since together they may be longer than a string can be. */
+export function historyBytes({ steps, chain, ...rest }: History): Buffer {
+  const head = { ...rest, chain: { ...chain, files: undefined }, steps: steps.length };
+  return Buffer.concat(
+    [head, ...steps, ...chain.files].map((part) => Buffer.from(`${JSON.stringify(part)}\n`)),
+  );
+}
+
+export function historyFrom([first, ...parts]: unknown[]): History {
+  const { steps, chain, ...rest } = first as Omit<History, "steps"> & { steps: number };
+  const files = new Map(parts.slice(steps) as Iterable<never>) as Chain["files"];
+  return { ...rest, steps: parts.slice(0, steps) as EarlierStep[], chain: { ...chain, files } };
+}
