@@ -63,7 +63,7 @@ scenario("with no model, the way to one is a click away, and a key that fails is
   await editor.command("Workflows: Run Workflow");
   await editor.webview().getByText("No language model is available").first().waitFor();
   await editor.screenshot("provider-none");
-  await editor.webview().getByRole("button", { name: "Add Model Provider" }).click();
+  await editor.webview().getByRole("button", { name: "Add Model Provider" }).first().click();
   await editor.option("Another server").waitFor();
   await editor.screenshot("provider-list");
   await editor.choose("Anthropic");

@@ -87,7 +87,7 @@ describe.each(PROVIDER_CASES)("$name", (provider) => {
     const r = await providerRig(provider, inTurn({ refusal: "throttle" }, say("done")));
     expect([await r.value("go"), r.state.usage.requests]).toEqual(["done", 1]);
     const [wait] = r.eventsOf("node-waiting");
-    expect(wait.detail).toMatch(/said: [^{]+$/);
+    expect(wait.detail).toMatch(/^[^{]+ \(from http:\S+\)$/);
     expect(wait.retryAt).toBeGreaterThan(wait.at);
   });
 

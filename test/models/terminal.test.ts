@@ -132,7 +132,7 @@ test("a pipe is told why the run waits and when it tries again, once for many as
   await until(() => run.stdout.includes("Next try"));
   const [{ runId }] = (await p.dwf("runs", "--json")).json;
   expect((await p.dwf("show", runId)).stdout).toMatch(/Waiting +Next try in \d\ds: .*slow down/);
-  expect(run.stdout.match(/Next try in .*/g)).toEqual([expect.stringMatching(/in 4\ds: .*said: slow down/)]);
+  expect(run.stdout.match(/Next try in .*/g)).toEqual([expect.stringMatching(/in 4\ds: slow down/)]);
 });
 
 test.each([1, 8])(

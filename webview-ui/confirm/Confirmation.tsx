@@ -157,7 +157,19 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       <div class="notices">
         <ChangedNotice script={script} />
         <Diagnostics script={script} consequence={t("Nothing can run until that is put right.")} />
-        {check.ok && blocker && <Notice kind="warning">{blocker}</Notice>}
+        {check.ok && blocker && (
+          <Notice
+            kind="warning"
+            actions={
+              !offer.rehearsal &&
+              models?.length === 0 && (
+                <Button onClick={() => send({ type: "addProvider" })}>{t("Add Model Provider")}</Button>
+              )
+            }
+          >
+            {blocker}
+          </Notice>
+        )}
         {offer.rehearsal && (
           <Notice kind="info">
             {t(

@@ -18,7 +18,8 @@ export class ProviderRefusal extends ModelFault {
     headers?: Headers,
   ) {
     const said = (wordsIn(parseJson(body)) ?? body).trim().replace(/\s+/g, " ") || `HTTP ${status}`;
-    super(kindOf(body, status), t("{0} said: {1}", origin, said), retryAfterMs(body, headers));
+    // Its words come first, since a card has room for only the start.
+    super(kindOf(body, status), t("{0} (from {1})", said, origin), retryAfterMs(body, headers));
   }
 }
 
