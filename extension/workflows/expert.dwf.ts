@@ -52,9 +52,15 @@ args:
     default: 2
 */
 
-// The team, the limits and the eight phases come first, and hold most of what you may want to change.
-// Each phase then has a section of its own, with the type of its subagent's answer and its prompt.
-// A JSDoc comment in such a type is part of the prompt.
+// To adapt this workflow, start with its first four sections: the team, the limits, the state and the phases.
+// The phases call the sections that follow them, one for each phase, in order. Each of those holds its
+// subagent's prompt and the type of its answer. A JSDoc comment in such a type is part of the prompt.
+// The last three sections are helpers that ask no model: the task graph, text for prompts, and Markdown.
+//
+// Words used throughout:
+//   task        one change, made by a fresh worker once the tasks that it depends on are done
+//   collection  a group of tasks that is not known in advance: its planner adds more as results come in
+//   briefing    what the first four phases found, which opens every later prompt
 
 // ---- The team
 
@@ -62,21 +68,21 @@ type Role = "clarifier" | "analyst" | "architect" | "engineer" | "writer" | "wor
 
 // Give any of them a `model` of its own.
 const team: Record<Role, AgentPersona> = {
-  clarifier: reader("You are the clarifier."),
-  analyst: reader("You are the analyst."),
-  architect: reader("You are the architect."),
+  clarifier: readOnly("You are the clarifier."),
+  analyst: readOnly("You are the analyst."),
+  architect: readOnly("You are the architect."),
   engineer: { system: "You are the environment engineer. Leave the task itself to others." },
-  writer: reader("You are the instruction writer."),
+  writer: readOnly("You are the instruction writer."),
   worker: {
     system:
       "You are a worker. Make the change that your task describes, check it, and leave other tasks alone.",
-    maxRounds: countArg("maxToolRounds", 1),
+    maxRounds: wholeNumberArg("maxToolRounds", 1),
   },
-  planner: reader("You are a planner, who finds the next tasks towards one goal."),
-  critic: reader("You are the critic. Judge by the code and by checks, not by claims."),
+  planner: readOnly("You are a planner, who finds the next tasks towards one goal."),
+  critic: readOnly("You are the critic. Judge by the code and by checks, not by claims."),
 };
 
-function reader(role: string): AgentPersona {
+function readOnly(role: string): AgentPersona {
   return { system: `${role} Read the project as needed, but change nothing.`, readOnly: true };
 }
 
@@ -89,16 +95,16 @@ const confidenceThreshold = Number(args.confidenceThreshold);
 if (confidenceThreshold < 0 || confidenceThreshold > 1) {
   throw new Error(`confidenceThreshold must be from 0 to 1, not ${confidenceThreshold}.`);
 }
-const maxClarifyRounds = countArg("maxClarifyRounds", 1);
-const minClarifyRounds = countArg("minClarifyRounds", 1, maxClarifyRounds);
-const maxConcurrentTasks = countArg("maxConcurrentTasks", 1);
-const maxAttempts = countArg("maxAttempts", 1);
-const maxConsecutiveErrors = countArg("maxConsecutiveErrors", 1);
-const frontierTarget = countArg("frontierTarget", 1);
-const maxPlannerRuns = countArg("maxPlannerRuns", 0);
+const maxClarifyRounds = wholeNumberArg("maxClarifyRounds", 1);
+const minClarifyRounds = wholeNumberArg("minClarifyRounds", 1, maxClarifyRounds);
+const maxConcurrentTasks = wholeNumberArg("maxConcurrentTasks", 1);
+const maxAttempts = wholeNumberArg("maxAttempts", 1);
+const maxConsecutiveErrors = wholeNumberArg("maxConsecutiveErrors", 1);
+const frontierTarget = wholeNumberArg("frontierTarget", 1);
+const maxPlannerRuns = wholeNumberArg("maxPlannerRuns", 0);
 // Each round publishes a version of two artifacts, and an artifact may have 16.
-const maxCriticRounds = countArg("maxCriticRounds", 1, 16);
-const maxReopens = countArg("maxReopens", 0);
+const maxCriticRounds = wholeNumberArg("maxCriticRounds", 1, 16);
+const maxReopens = wholeNumberArg("maxReopens", 0);
 
 // These keep a prompt the same size however large the graph is.
 const TASKS_PER_WRITER = 20;
@@ -108,7 +114,7 @@ const NOTES_PER_WORKER = 8;
 const SUMMARY_LENGTH = 1000;
 const DOCUMENT_LENGTH = 24_000;
 
-function countArg(name: string, least: number, most = Infinity): number {
+function wholeNumberArg(name: string, least: number, most = Infinity): number {
   const value = Number(args[name]);
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   const range = most === Infinity ? `${least} or more` : `from ${least} to ${most}`;
@@ -122,12 +128,12 @@ let briefing = `# The user's request\n\n${request}\n\n`;
 
 const tasks = new Map<string, Task>();
 const collections = new Map<string, Collection>();
-/** By the id of a task or collection. */
+/** For the id of a task or collection: the tasks that wait for it. */
 const dependants = new Map<string, Task[]>();
 /** Tasks outside any collection that can start. */
 const ready = new Set<Task>();
 /** Tasks whose last attempt failed. */
-const troubled = new Set<Task>();
+const failing = new Set<Task>();
 let failuresInARow = 0;
 
 artifact.graph("tasks", {
@@ -148,7 +154,7 @@ phase("Task analysis");
 await analyse();
 
 phase("Architecture");
-await decompose();
+await designAndSplit();
 
 phase("Environment");
 await setUpEnvironment();
@@ -170,7 +176,7 @@ for (let round = 1; round <= maxCriticRounds; round++) {
 }
 
 phase("Report");
-return await conclude();
+return await writeReport();
 
 // ---- Clarify
 
@@ -205,13 +211,13 @@ async function clarify(): Promise<Clarification> {
       await recordGoal(reading, answers);
       return reading;
     }
-    const replies = await putQuestions(reading);
+    const replies = await askUserToClarify(reading);
     answers.push(...replies);
     prompt = `The user replied:\n${bullets(replies)}\n\nRevise your reading of the task.`;
   }
 }
 
-function putQuestions({ goal, questions }: Clarification): Promise<string[]> {
+function askUserToClarify({ goal, questions }: Clarification): Promise<string[]> {
   const confirmation = { question: "Is this what you want? If not, say what differs.", suggestions: ["Yes"] };
   return Promise.all(
     (questions.length > 0 ? questions : [confirmation]).map(async ({ question, suggestions }) => {
@@ -223,17 +229,17 @@ function putQuestions({ goal, questions }: Clarification): Promise<string[]> {
 
 async function recordGoal(reading: Clarification, answers: string[]): Promise<void> {
   const { goal, acceptanceCriteria, assumptions, confidence } = reading;
-  brief(
+  addToBriefing(
     "Goal",
     paragraphs([goal, titled("Acceptance criteria", acceptanceCriteria), titled("Assumptions", assumptions)]),
   );
-  if (answers.length > 0) brief("The user's answers", bullets(answers));
-  const document = page("Clarification", [
-    ["Request", prose(request)],
-    ["Goal", text(goal)],
-    ["Acceptance criteria", list(acceptanceCriteria)],
-    ["Assumptions", list(assumptions)],
-    ["Your answers", list(answers)],
+  if (answers.length > 0) addToBriefing("The user's answers", bullets(answers));
+  const document = markdownPage("Clarification", [
+    ["Request", escapeParagraphs(request)],
+    ["Goal", escapeLine(goal)],
+    ["Acceptance criteria", markdownList(acceptanceCriteria)],
+    ["Assumptions", markdownList(assumptions)],
+    ["Your answers", markdownList(answers)],
     ["Confidence", `${confidence}, against a threshold of ${confidenceThreshold}.`],
   ]);
   await artifact.markdown("01-clarify", document, { title: "Clarification" });
@@ -246,8 +252,8 @@ async function analyse(): Promise<void> {
     `${briefing}Find the code that this affects, the risks, and the tests or commands that can check it. ` +
       `Answer in one page of Markdown, with exact paths.`,
   );
-  brief("Task analysis", findings);
-  const document = page("Task analysis", [["Findings", findings]]);
+  addToBriefing("Task analysis", findings);
+  const document = markdownPage("Task analysis", [["Findings", findings]]);
   await artifact.markdown("02-task-analysis", document, { title: "Task analysis" });
 }
 
@@ -290,9 +296,9 @@ interface Architecture {
   collections: CollectionSpec[];
 }
 
-async function decompose(): Promise<void> {
+async function designAndSplit(): Promise<void> {
   const architecture = await askForSoundGraph();
-  brief("Design", architecture.design);
+  addToBriefing("Design", architecture.design);
   for (const spec of architecture.collections) addCollection(spec);
   addTasks(architecture.tasks);
 
@@ -303,10 +309,10 @@ async function decompose(): Promise<void> {
     task.dependsOn.join(", "),
     task.collection ?? "",
   ]);
-  const document = page(title, [
-    ["Design", prose(architecture.design)],
-    ["Collections", list(architecture.collections.map(({ id, goal }) => `${id}: ${goal}`))],
-    ["Tasks", table(["Task", "Title", "After", "Collection"], rows)],
+  const document = markdownPage(title, [
+    ["Design", escapeParagraphs(architecture.design)],
+    ["Collections", markdownList(architecture.collections.map(({ id, goal }) => `${id}: ${goal}`))],
+    ["Tasks", markdownTable(["Task", "Title", "After", "Collection"], rows)],
   ]);
   await artifact.markdown("03-architecture-decompose", document, { title });
 }
@@ -339,8 +345,8 @@ async function setUpEnvironment(): Promise<void> {
       `Answer in half a page of Markdown: the exact commands that build and test, what already fails, ` +
       `and what you could not run or set up.`,
   );
-  brief("Environment", findings);
-  const document = page("Environment", [["Findings", findings]]);
+  addToBriefing("Environment", findings);
+  const document = markdownPage("Environment", [["Findings", findings]]);
   await artifact.markdown("04-env-setup", document, { title: "Environment" });
 }
 
@@ -354,10 +360,10 @@ async function writeInstructions(): Promise<void> {
   const all = [...tasks.values()];
   await Promise.all(batches(all, TASKS_PER_WRITER).map(instructBatch));
   const sections = all.map((task): Section => [
-    text(`${task.id}: ${task.title}`),
-    prose(task.instructions || task.description),
+    escapeLine(`${task.id}: ${task.title}`),
+    escapeParagraphs(task.instructions || task.description),
   ]);
-  await artifact.markdown("05-meta-prompt", page("Instructions", sections), {
+  await artifact.markdown("05-meta-prompt", markdownPage("Instructions", sections), {
     title: "Instructions for each task",
   });
 }
@@ -392,43 +398,47 @@ interface WorkResult {
 
 /** Ends when every task is done or skipped and every collection is exhausted. */
 async function execute(): Promise<void> {
-  // Both are by id, and each promise gives its id. Planners take no slot from the tasks.
-  const working = new Map<string, Promise<string>>();
-  const planning = new Map<string, Promise<string>>();
-  const turns = [...collections.values()];
+  // What is in flight, by id. Each promise gives its own id, so that a race says which one ended.
+  const workers = new Map<string, Promise<string>>();
+  const planners = new Map<string, Promise<string>>();
+  const rotation = [...collections.values()];
   for (;;) {
-    const idle = [...collections.values()].filter(({ id }) => !planning.has(id));
-    for (const collection of idle) windDown(collection);
-    while (!isPaused() && working.size < maxConcurrentTasks) {
-      const task = takeReadyTask(turns);
+    const idle = [...collections.values()].filter(({ id }) => !planners.has(id));
+    for (const collection of idle) closeIfDone(collection);
+
+    // Start all that can start. Planners do not count against maxConcurrentTasks.
+    while (!isPaused() && workers.size < maxConcurrentTasks) {
+      const task = takeReadyTask(rotation);
       if (!task) break;
-      working.set(task.id, work(task));
+      workers.set(task.id, attemptTask(task));
     }
     for (const collection of idle) {
-      if (!isPaused() && needsPlanner(collection)) planning.set(collection.id, plan(collection));
+      if (!isPaused() && needsPlanner(collection)) planners.set(collection.id, planMoreTasks(collection));
     }
 
-    if (working.size + planning.size > 0) {
-      const id = await Promise.race([...working.values(), ...planning.values()]);
-      working.delete(id);
-      planning.delete(id);
-    } else if (troubled.size > 0) await recover();
+    // Wait for one to end. With nothing in flight, either failures block the rest or all is done.
+    if (workers.size + planners.size > 0) {
+      const id = await Promise.race([...workers.values(), ...planners.values()]);
+      workers.delete(id);
+      planners.delete(id);
+    } else if (failing.size > 0) await askAboutFailures();
     else break;
   }
-  await artifact.markdown("06-exec", page("Execution", progress()), { title: "Execution" });
+  await artifact.markdown("06-exec", markdownPage("Execution", progressTables()), { title: "Execution" });
 }
 
+/** After too many failures in a row nothing new starts, until the user has said what to do. */
 function isPaused(): boolean {
   return failuresInARow >= maxConsecutiveErrors;
 }
 
 /** Tasks outside collections go first. Then the collections take turns. */
-function takeReadyTask(turns: Collection[]): Task | undefined {
+function takeReadyTask(rotation: Collection[]): Task | undefined {
   if (ready.size > 0) return takeFirst(ready);
-  const next = turns.find((collection) => collection.ready.size > 0);
+  const next = rotation.find((collection) => collection.ready.size > 0);
   if (!next) return undefined;
-  turns.splice(turns.indexOf(next), 1);
-  turns.push(next);
+  rotation.splice(rotation.indexOf(next), 1);
+  rotation.push(next);
   return takeFirst(next.ready);
 }
 
@@ -438,35 +448,41 @@ function takeFirst(queue: Set<Task>): Task {
   return task;
 }
 
-async function work(task: Task): Promise<string> {
+async function attemptTask(task: Task): Promise<string> {
   setStatus(task, "running");
   task.attempts++;
   task.attemptsLeft--;
   const result = await askWorker(task);
   task.summary = shorten(result.summary, SUMMARY_LENGTH);
-  if (result.outcome === "done") {
-    if (!isPaused()) failuresInARow = 0;
-    troubled.delete(task);
-    setStatus(task, "done");
-    release(task.id);
-  } else {
-    log(`${task.id} failed: ${task.summary}`);
-    failuresInARow++;
-    troubled.add(task);
-    task.notes.push(`An attempt failed: ${task.summary}`);
-    setStatus(task, task.attemptsLeft > 0 ? "pending" : "failed");
-    if (task.attemptsLeft > 0) queueOf(task).add(task);
-  }
+  if (result.outcome === "done") markDone(task);
+  else markFailed(task);
   return task.id;
+}
+
+function markDone(task: Task): void {
+  // A success that was already in flight does not lift a pause.
+  if (!isPaused()) failuresInARow = 0;
+  failing.delete(task);
+  setStatus(task, "done");
+  unblockDependants(task.id);
+}
+
+function markFailed(task: Task): void {
+  log(`${task.id} failed: ${task.summary}`);
+  failuresInARow++;
+  failing.add(task);
+  task.notes.push(`An attempt failed: ${task.summary}`);
+  setStatus(task, task.attemptsLeft > 0 ? "pending" : "failed");
+  if (task.attemptsLeft > 0) readyQueueOf(task).add(task);
 }
 
 /** Each attempt has a fresh subagent, so that it does not inherit a wrong turn. */
 async function askWorker(task: Task): Promise<WorkResult> {
-  const builtOn = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
+  const prerequisites = task.dependsOn.flatMap((id) => collections.get(id)?.taskIds ?? [id]);
   const prompt = paragraphs([
     `${briefing}# Your task, ${task.id}: ${task.title}\n\n${task.description}`,
     task.instructions,
-    titled("It builds on", firstFew(builtOn.map(outcomeOf))),
+    titled("It builds on", firstFew(prerequisites.map(outcomeOf))),
     titled("Earlier edits for this task may still be in place", task.notes.slice(-NOTES_PER_WORKER)),
   ]);
   const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
@@ -482,8 +498,8 @@ async function askWorker(task: Task): Promise<WorkResult> {
 }
 
 /** Asks what to do about the tasks that failed. After a stop, a resumed run asks again. */
-async function recover(): Promise<void> {
-  const stuck = [...troubled];
+async function askAboutFailures(): Promise<void> {
+  const stuck = [...failing];
   const cause = isPaused() ? `${failuresInARow} attempts failed in a row` : "Nothing else can go on";
   const suggestions = ["Retry", "Retry on another model", "Skip", "Stop"];
   const question = `${cause}. What should happen to ${firstFew(stuck.map(({ id }) => id)).join(", ")}?`;
@@ -496,7 +512,7 @@ async function recover(): Promise<void> {
   if (choice === "Stop") return stopRun("You stopped the run after a failure. Resume it to choose again.");
 
   failuresInARow = 0;
-  if (choice === "Skip") return skip(stuck);
+  if (choice === "Skip") return skipWithDependants(stuck);
   const model = choice === "Retry on another model" ? await askModel("Retry on which model?") : undefined;
   for (const task of stuck) {
     task.model = model ?? task.model;
@@ -514,46 +530,48 @@ interface Expansion {
   exhausted: boolean;
 }
 
-function needsPlanner({ closedBecause, rejection, frontier, unseen }: Collection): boolean {
+function needsPlanner({ closedBecause, rejection, unfinished, newlyEnded }: Collection): boolean {
   if (closedBecause) return false;
   // With nothing new to look at, it would only repeat itself.
   return (
-    rejection !== undefined || frontier.size === 0 || (frontier.size < frontierTarget && unseen.length > 0)
+    rejection !== undefined ||
+    unfinished.size === 0 ||
+    (unfinished.size < frontierTarget && newlyEnded.length > 0)
   );
 }
 
-async function plan(collection: Collection): Promise<string> {
+async function planMoreTasks(collection: Collection): Promise<string> {
   const { id } = collection;
   try {
     const { tasks: proposed, exhausted } = await askPlanner(collection);
     const specs = proposed.map((spec) => ({ ...spec, collection: id }));
     const problems = graphProblems(specs, []);
-    if (problems === "") expand(collection, specs, exhausted);
-    else turnDown(collection, problems);
+    if (problems === "") acceptPlan(collection, specs, exhausted);
+    else rejectPlan(collection, problems);
   } catch (error) {
-    turnDown(collection, messageOf(error));
+    rejectPlan(collection, messageOf(error));
   }
   return id;
 }
 
 /** A collection keeps its planner, so each prompt after the first holds only what is new. */
 async function askPlanner(collection: Collection): Promise<Expansion> {
-  const { id, goal, frontier, rejection } = collection;
-  const ended = collection.unseen.splice(0).map((task) => outcomeOf(task.id));
-  const open = [...frontier].map((task) => `${task.id}: ${task.title}`);
+  const { id, goal, unfinished, rejection } = collection;
+  const ended = collection.newlyEnded.splice(0).map((task) => outcomeOf(task.id));
+  const open = [...unfinished].map((task) => `${task.id}: ${task.title}`);
   const prompt = paragraphs([
     collection.plannerRuns === 0 && `${briefing}# Your collection, ${id}\n\n${goal}`,
     rejection && `Your last answer was turned down, and none of it was added:\n${rejection}`,
     titled("Newly ended", firstFew(ended)),
     titled("Still to finish", firstFew(open)),
-    `Add up to ${Math.max(1, frontierTarget - frontier.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
+    `Add up to ${Math.max(1, frontierTarget - unfinished.size)} more, if the goal needs them, with new ids that start with "${id}-".`,
   ]);
   collection.plannerRuns++;
   collection.planner ??= agent(`planner ${id}`, team.planner);
   return await collection.planner.ask<Expansion>(prompt);
 }
 
-function expand(collection: Collection, specs: PlacedTaskSpec[], exhausted: boolean): void {
+function acceptPlan(collection: Collection, specs: PlacedTaskSpec[], exhausted: boolean): void {
   collection.rejection = undefined;
   collection.failedPlansInARow = 0;
   collection.emptyPlansInARow = specs.length > 0 ? 0 : collection.emptyPlansInARow + 1;
@@ -562,25 +580,25 @@ function expand(collection: Collection, specs: PlacedTaskSpec[], exhausted: bool
   setCollectionStatus(collection, specs.length > 0 && !exhausted ? "active" : "draining");
 }
 
-function turnDown(collection: Collection, why: string): void {
+function rejectPlan(collection: Collection, why: string): void {
   log(`The planner of ${collection.id} failed: ${why}`);
   collection.rejection = why;
   collection.failedPlansInARow++;
 }
 
 /** A collection that will grow no more is draining, and exhausted once its last task ends. */
-function windDown(collection: Collection): void {
-  const { frontier, unseen } = collection;
+function closeIfDone(collection: Collection): void {
+  const { unfinished, newlyEnded } = collection;
   if (collection.failedPlansInARow >= maxConsecutiveErrors) {
     collection.closedBecause ??= "its planner kept failing, so work may be missing";
-  } else if (collection.emptyPlansInARow >= 2 && frontier.size + unseen.length === 0) {
+  } else if (collection.emptyPlansInARow >= 2 && unfinished.size + newlyEnded.length === 0) {
     collection.closedBecause ??= "its planner twice added nothing";
   } else if (collection.plannerRuns >= maxPlannerRuns) {
     collection.closedBecause ??= "it reached maxPlannerRuns, so work may be missing";
   }
   if (!collection.closedBecause || collection.status === "exhausted") return;
   setCollectionStatus(collection, "draining");
-  if (frontier.size === 0) setCollectionStatus(collection, "exhausted");
+  if (unfinished.size === 0) setCollectionStatus(collection, "exhausted");
 }
 
 // ---- Final critic
@@ -593,15 +611,15 @@ interface Review {
   reopen: { id: string; reason: string }[];
 }
 
-/** From a critic, or in place of one that gave no verdict. */
-type Finding = Review & { unjudged?: true };
+/** A critic's review. `unjudged` marks the failing one that stands in for a critic who gave none. */
+type Verdict = Review & { unjudged?: true };
 
-function isFailure({ verdict }: Finding): boolean {
+function isFailure({ verdict }: Verdict): boolean {
   return verdict === "fail";
 }
 
 /** Each critic takes a batch of tasks. A batch that passed and has not changed is not paid for again. */
-async function review(round: number): Promise<Finding[]> {
+async function review(round: number): Promise<Verdict[]> {
   const parts = batches([...tasks.values()], TASKS_PER_CRITIC);
   const due = parts
     .map((batch, index) => ({ batch, number: index + 1, judgesWhole: index === parts.length - 1 }))
@@ -611,7 +629,7 @@ async function review(round: number): Promise<Finding[]> {
   );
 }
 
-async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Promise<Finding> {
+async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Promise<Verdict> {
   const items = batch.map(
     ({ id, description }) => `${outcomeOf(id)}\n  It was to: ${shorten(description, SUMMARY_LENGTH)}`,
   );
@@ -641,7 +659,7 @@ async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Pro
 }
 
 /** Reopens what the critics ask for, within the limits, and says whether another round is called for. */
-async function actOnReviews(reviews: Finding[], round: number): Promise<boolean> {
+async function actOnReviews(reviews: Verdict[], round: number): Promise<boolean> {
   const failures = reviews.filter(isFailure);
   const reasons = new Map(failures.flatMap(({ reopen }) => reopen).map(({ id, reason }) => [id, reason]));
   const reopened: Task[] = [];
@@ -658,11 +676,13 @@ async function actOnReviews(reviews: Finding[], round: number): Promise<boolean>
     reopened.push(task);
   }
   for (const decision of decisions) log(decision);
-  redo(reopened);
+  redoWithDependants(reopened);
 
   const heading = `Review ${round}: ${failures.length === 0 ? "passed" : "did not pass"}`;
-  reviewRounds.push([heading, list([...reviews.map(({ summary }) => summary), ...decisions])]);
-  await artifact.markdown("07-final-critic", page("Final critic", reviewRounds), { title: "Final critic" });
+  reviewRounds.push([heading, markdownList([...reviews.map(({ summary }) => summary), ...decisions])]);
+  await artifact.markdown("07-final-critic", markdownPage("Final critic", reviewRounds), {
+    title: "Final critic",
+  });
   return reopened.length > 0 || failures.some(({ unjudged }) => unjudged);
 }
 
@@ -674,27 +694,27 @@ function whyNotReopened(task: Task | undefined, round: number): string | undefin
 
 // ---- Report
 
-async function conclude(): Promise<string> {
+async function writeReport(): Promise<string> {
   const changedFiles = await git.changedFiles().catch(() => []);
   const done = [...tasks.values()].filter((task) => task.status === "done").length;
   const verdict = objections.length === 0 ? "The review passed" : "The review did not pass";
   const tally = `Tasks done: ${done} of ${tasks.size}.${done < tasks.size ? " The rest were skipped." : ""}`;
-  const document = page(verdict, [
+  const document = markdownPage(verdict, [
     ["Outcome", tally],
-    ["Still wrong", list(objections)],
-    ["Goal", text(clarification.goal)],
-    ["Acceptance criteria", list(clarification.acceptanceCriteria)],
+    ["Still wrong", markdownList(objections)],
+    ["Goal", escapeLine(clarification.goal)],
+    ["Acceptance criteria", markdownList(clarification.acceptanceCriteria)],
     ...reviewRounds,
-    ["Uncommitted files", list(changedFiles)],
-    ...progress(),
+    ["Uncommitted files", markdownList(changedFiles)],
+    ...progressTables(),
   ]);
   await artifact.markdown("report", document, { title: `Report: ${verdict.toLowerCase()}`, primary: true });
-  // A run that returns counts as a success, on its card and in its exit code.
+  // A run that returns counts as a success, in the sidebar and in its exit code.
   if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
   return `${verdict}. ${tally}`;
 }
 
-function progress(): Section[] {
+function progressTables(): Section[] {
   // A document may be cut short, so what is unfinished comes first.
   const sorted = [...tasks.values()].sort(
     (a, b) => Number(a.status === "done") - Number(b.status === "done"),
@@ -713,8 +733,8 @@ function progress(): Section[] {
     collection.closedBecause ?? "",
   ]);
   return [
-    ["Collections", table(["Collection", "Tasks", "Planner runs", "Ended because"], collectionRows)],
-    ["Tasks", table(["Task", "Status", "Attempts", "Reopened", "Result"], taskRows)],
+    ["Collections", markdownTable(["Collection", "Tasks", "Planner runs", "Ended because"], collectionRows)],
+    ["Tasks", markdownTable(["Task", "Status", "Attempts", "Reopened", "Result"], taskRows)],
   ];
 }
 
@@ -741,9 +761,9 @@ interface Collection extends CollectionSpec {
   taskIds: string[];
   ready: Set<Task>;
   /** Its tasks that are neither done nor skipped. */
-  frontier: Set<Task>;
+  unfinished: Set<Task>;
   /** Those that have ended since the planner last looked. */
-  unseen: Task[];
+  newlyEnded: Task[];
   planner?: Agent;
   plannerRuns: number;
   failedPlansInARow: number;
@@ -762,7 +782,7 @@ function graphProblems(newTasks: PlacedTaskSpec[], newCollections: CollectionSpe
     if (edges.has(id)) problems.push(`The id "${id}" is used twice.`);
     else edges.set(id, [...dependsOn]);
   }
-  // A collection ends after its tasks do, so it can be part of a cycle too.
+  // A collection counts as depending on its tasks, so a task that waits for its own collection is a cycle.
   for (const { id, taskIds } of collections.values()) addNode(id, taskIds);
   for (const { id } of newCollections) addNode(id, []);
   const collectionIds = new Set(edges.keys());
@@ -809,8 +829,8 @@ function addCollection(spec: CollectionSpec): void {
     status: "active",
     taskIds: [],
     ready: new Set(),
-    frontier: new Set(),
-    unseen: [],
+    unfinished: new Set(),
+    newlyEnded: [],
     plannerRuns: 0,
     failedPlansInARow: 0,
     emptyPlansInARow: 0,
@@ -844,7 +864,7 @@ function addTasks(specs: PlacedTaskSpec[]): void {
   for (const collection of collections.values()) showCollection(collection);
 }
 
-/** Gives tasks a fresh start. Each becomes ready once all that it depends on is finished. */
+/** Makes tasks pending, with all their attempts left. Each becomes ready once all that it depends on is finished. */
 function schedule(batch: Task[]): void {
   for (const task of batch) {
     task.attemptsLeft = maxAttempts;
@@ -855,32 +875,35 @@ function schedule(batch: Task[]): void {
     const isFinished = (id: string) =>
       tasks.get(id)?.status === "done" || collections.get(id)?.status === "exhausted";
     task.waitsFor = new Set(task.dependsOn.filter((id) => !isFinished(id)));
-    if (task.waitsFor.size === 0) queueOf(task).add(task);
+    if (task.waitsFor.size === 0) readyQueueOf(task).add(task);
   }
-  skip(batch.filter((task) => task.dependsOn.some((id) => tasks.get(id)?.status === "skipped")));
+  skipWithDependants(
+    batch.filter((task) => task.dependsOn.some((id) => tasks.get(id)?.status === "skipped")),
+  );
 }
 
-function release(finishedId: string): void {
+function unblockDependants(finishedId: string): void {
   for (const task of dependants.get(finishedId) ?? []) {
     task.waitsFor.delete(finishedId);
-    if (task.waitsFor.size === 0 && task.status === "pending") queueOf(task).add(task);
+    if (task.waitsFor.size === 0 && task.status === "pending") readyQueueOf(task).add(task);
   }
 }
 
 /** Skips the tasks and all that depend on them, since those would build on work that is missing. */
-function skip(roots: Task[]): void {
+function skipWithDependants(roots: Task[]): void {
+  // The loop also visits what it adds, so it reaches dependants at any depth.
   const skipped = new Set(roots);
   for (const task of skipped) {
     if (task.status === "skipped") continue;
-    if (!troubled.delete(task)) task.summary = "It depends on a task that was skipped.";
-    queueOf(task).delete(task);
+    if (!failing.delete(task)) task.summary = "It depends on a task that was skipped.";
+    readyQueueOf(task).delete(task);
     setStatus(task, "skipped");
     for (const dependant of dependants.get(task.id) ?? []) skipped.add(dependant);
   }
 }
 
 /** Schedules finished tasks again, with all that was built on them. */
-function redo(roots: Task[]): void {
+function redoWithDependants(roots: Task[]): void {
   const stale = new Set(roots);
   for (const task of stale) {
     const affected = [...(dependants.get(task.id) ?? [])];
@@ -901,7 +924,7 @@ function redo(roots: Task[]): void {
   schedule([...stale]);
 }
 
-function queueOf(task: Task): Set<Task> {
+function readyQueueOf(task: Task): Set<Task> {
   return task.collection?.ready ?? ready;
 }
 
@@ -911,16 +934,16 @@ function setStatus(task: Task, status: Task["status"]): void {
   report({ id, title, dependsOn, status, collection: collection?.id ?? null }, "tasks");
   if (!collection) return;
   if (status === "done" || status === "skipped") {
-    collection.frontier.delete(task);
-    collection.unseen.push(task);
-  } else collection.frontier.add(task);
+    collection.unfinished.delete(task);
+    collection.newlyEnded.push(task);
+  } else collection.unfinished.add(task);
 }
 
 function setCollectionStatus(collection: Collection, status: Collection["status"]): void {
   if (collection.status === status) return;
   collection.status = status;
   showCollection(collection);
-  if (status === "exhausted") release(collection.id);
+  if (status === "exhausted") unblockDependants(collection.id);
 }
 
 function showCollection({ id, taskIds, status }: Collection): void {
@@ -930,7 +953,7 @@ function showCollection({ id, taskIds, status }: Collection): void {
 // ---- Text for prompts
 
 /** Adds to what every later subagent is told. */
-function brief(heading: string, body: string): void {
+function addToBriefing(heading: string, body: string): void {
   briefing += `# ${heading}\n\n${shorten(body, DOCUMENT_LENGTH)}\n\n`;
 }
 
@@ -975,11 +998,12 @@ function messageOf(error: unknown): string {
 type Section = [heading: string, markdown: string];
 
 /** A Markdown document without its empty sections, cut to fit an artifact's 256 KiB. */
-function page(title: string, sections: Section[]): string {
+function markdownPage(title: string, sections: Section[]): string {
   const parts = sections
     .filter(([, body]) => body !== "")
     .map(([heading, body]) => `## ${heading}\n\n${body}\n`);
   const whole = [`# ${title}\n`, ...parts].join("\n");
+  // A script has no TextEncoder, so this counts UTF-8 bytes itself, and never too few.
   let bytes = 0;
   for (let at = 0; at < whole.length; at++) {
     const unit = whole.charCodeAt(at);
@@ -989,24 +1013,24 @@ function page(title: string, sections: Section[]): string {
   return whole;
 }
 
-function table(headings: string[], rows: string[][]): string {
+function markdownTable(headings: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
-  const cells = [headings, headings.map(() => "---"), ...rows.map((row) => row.map(text))];
+  const cells = [headings, headings.map(() => "---"), ...rows.map((row) => row.map(escapeLine))];
   return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
-function list(items: string[]): string {
-  return bullets(items.map(text));
+function markdownList(items: string[]): string {
+  return bullets(items.map(escapeLine));
 }
 
 /** One line that Markdown shows as it is. */
-function text(raw: string): string {
+function escapeLine(raw: string): string {
   return raw
     .trim()
     .replace(/\s+/g, " ")
     .replace(/[\\`*_[\]<>|#&~]|^[-+]|(?<=^\d+)[.)]/g, "\\$&");
 }
 
-function prose(raw: string): string {
-  return paragraphs(raw.split("\n").map(text));
+function escapeParagraphs(raw: string): string {
+  return paragraphs(raw.split("\n").map(escapeLine));
 }
