@@ -15,7 +15,7 @@ export class Questions {
     }
   }
 
-  /** `ordinal` tells a node's questions apart, so that each has the same id after a resume. */
+  /** `ordinal` tells a step's questions apart, so that each has the same id after a resume. */
   async ask(
     active: ActiveAsk,
     ordinal: number,

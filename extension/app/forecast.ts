@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { StepFinder } from "../protocol/panels/counts";
+import { GraphStepFinder } from "../protocol/panels/counts";
 import type { Forecast } from "../protocol/panels/messages";
 import { totalOf } from "../protocol/state/runState";
 import type { Project } from "./project";
@@ -22,7 +22,7 @@ export async function forecast(
   signal.removeEventListener("abort", stop);
   await runs.delete(runId);
 
-  const counts = request.script.graphs ? new StepFinder(request.script.graphs).counts(state) : {};
+  const counts = request.script.graphs ? new GraphStepFinder(request.script.graphs).counts(state) : {};
   return {
     asks: totalOf(state.asks),
     byStep: Object.fromEntries(Object.entries(counts).map(([step, each]) => [step, totalOf(each)])),

@@ -30,7 +30,10 @@ function colorOf(counted: StatusCounts[]): string {
     : "testing.iconPassed";
 }
 
-/** One for each line, since the editor puts those at the same place in no fixed order. */
+/**
+ * Groups sites by line. Each line gets one mark, since the editor shows several at one place in no fixed
+ * order.
+ */
 function byLine(document: vscode.TextDocument, sites: Site[]): [vscode.TextLine, Site[]][] {
   const lines = groupBy(
     sites.toSorted((a, b) => a.column - b.column),
@@ -50,7 +53,7 @@ function idMarks(document: vscode.TextDocument, sites: Site[]): vscode.Decoratio
   }));
 }
 
-/** Before the code, where no line is too long to show them. */
+/** Counts go before the code, so that a long line cannot push them out of sight. */
 function countMarks(
   document: vscode.TextDocument,
   sites: Site[],

@@ -78,7 +78,7 @@ export type AgentEvent =
   | { type: "node-executing"; nodeId: string }
   | { type: "node-repairing"; nodeId: string; violations: Violation[] }
   | { type: "node-nudged"; nodeId: string }
-  /** Intent, with an estimate of its input. The node's next `usage-updated` or `request-refused` closes it. */
+  /** Intent, with an estimate of its input. The step's next `usage-updated` or `request-refused` closes it. */
   | { type: "request-sent"; nodeId: string; model: string; tokens: number; costUsd?: number }
   | { type: "request-refused"; nodeId: string }
   /** One paid request. `tokens` is the sum of the three kinds. */

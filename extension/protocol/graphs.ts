@@ -18,7 +18,7 @@ export interface Phase {
   name: string;
 }
 
-/** An actor's site id, `workspace`, `main` or `unknown`. */
+/** The site id of an `agent()` call, `workspace`, `main` or `unknown`. */
 export interface Lane {
   id: string;
   label: string;
@@ -51,7 +51,8 @@ export interface Region {
   range?: SourceRange;
 }
 
-export interface Step {
+/** A site as it is drawn: once for each subagent and phase that it runs in. It stands for any number of a run's steps. */
+export interface GraphStep {
   /** The site id, or `site~lane` and `site~phase` for copies. */
   id: string;
   siteId: SiteId;
@@ -72,7 +73,7 @@ export interface CausalGraph {
   phases: Phase[];
   lanes: Lane[];
   regions: Region[];
-  steps: Step[];
+  steps: GraphStep[];
   edges: { from: string; to: string; kind: CausalEdgeKind; certainty: Certainty; exact?: boolean }[];
   phaseEdges: { from: string; to: string; kind: CausalEdgeKind }[];
   /** The steps whose results reach the returned value. */
@@ -112,7 +113,7 @@ export interface HandoffGraph {
     phase: string;
     lane: string;
     label: string;
-    /** One card for a fan-out that is large or of unknown size. */
+    /** It stands for all of a fan-out that is large or of unknown size. */
     many: boolean;
     steps: string[];
   }[];

@@ -20,7 +20,7 @@ export interface Delivery {
   outcome: Outcome;
 }
 
-/** A call at a site. Both ends count each site's calls, so both know its node id. */
+/** A call at a site. Both ends count each site's calls, so both know the step's id. */
 export interface SiteCall {
   type: "call";
   siteId: SiteId;

@@ -134,7 +134,7 @@ describe("handoff graph", () => {
     const { handoff } = analysed(
       `await Promise.all(${collection}.map(async (x) => /*@b*/agent("b" + x).ask(await agent("a" + x).ask(""))));`,
     ).graphs;
-    expect(handoff.participants.filter(({ lane }) => lane === "actor#1").map((card) => card.many)).toEqual(
+    expect(handoff.participants.filter(({ lane }) => lane === "actor#1").map((each) => each.many)).toEqual(
       many,
     );
     expect(handoff.handoffs.filter(({ from }) => from.includes("actor"))).toHaveLength(handoffs);

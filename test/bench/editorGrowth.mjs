@@ -17,7 +17,7 @@ async function timed(work) {
 const tool = async (name, input = {}) =>
   (await vscode.lm.invokeTool(`dwf_${name}`, { input })).content[0].value;
 
-/** One refresh of a card whose first row is open at each level. */
+/** One refresh of a run whose first row is open at each level. */
 function refresh(rows) {
   rows.forEach(treeItemOf);
   if (rows[0].children) refresh(rows[0].children());
@@ -38,7 +38,9 @@ async function timingsAt(scale) {
   const run = { run_id: state.runId };
   const usually = (work) => medianOf(3, () => timed(work));
   return {
-    "Refreshing the card of a 10,000-ask run": await usually(() => refresh(runRows(state, summarise(state)))),
+    "Refreshing the sidebar rows of a 10,000-ask run": await usually(() =>
+      refresh(runRows(state, summarise(state))),
+    ),
     "dwf_getWorkflowRun, 10,000 asks": await usually(() => tool("getWorkflowRun", run)),
     "dwf_waitForWorkflowRun, 10,000 asks": await usually(() => tool("waitForWorkflowRun", run)),
     "Listing 100 saved workflows": await timed(listSaved),

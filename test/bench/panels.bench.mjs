@@ -61,12 +61,12 @@ const row = (workload, ms, limit) => ({
   met: ms < limit,
 });
 
-/** From the script reaching a newly opened page to the first frame with its cards. */
+/** From the script reaching a newly opened page to the first frame with its tiles. */
 async function paintMs(editor, steps) {
   await editor.tidy();
   const panel = await openPanel(editor, `steps${steps}.dwf.ts`, "Workflows: Preview Graph");
   await panel.drawn();
-  await panel.card("Stage 0").press("End");
+  await panel.tile("Stage 0").press("End");
   await panel.focused(`Worker ${steps / STEPS_A_PHASE - 1}.3`).waitFor();
   assert.ok((await panel.frame.locator(".links .arrow").count()) > 0, "The graph must have its arrows.");
   return until(() => panel.body.evaluate(() => performance.getEntriesByName("graph")[0]?.duration));
@@ -118,7 +118,7 @@ async function longestTasks(editor, probe, count) {
   watching.open("ok");
   await until(() => editor.model.requests.length >= count, RUN_PATIENCE_MS);
   await panel
-    .card(/ done$/)
+    .tile(/ done$/)
     .filter({ hasText: `${count}/${count}` })
     .waitFor({ timeout: RUN_PATIENCE_MS });
   const gaps = fs

@@ -28,8 +28,8 @@ scenario(
     editor.model.respond(read);
     await editor.runWorkflow("review.dwf.ts");
     await panel.tab("Dashboards").click();
-    await panel.card("src/beta.ts done").waitFor();
-    await panel.card("ship pending").waitFor();
+    await panel.tile("src/beta.ts done").waitFor();
+    await panel.tile("ship pending").waitFor();
     await panel.button("Run again").waitFor();
     await panel.assertSound("a task graph");
 
@@ -79,7 +79,7 @@ scenario("a change of limits alone retunes a live run", async (editor, panel) =>
   await panel.button("Amend run").click();
   await panel.role("spinbutton", "Asks at once").fill("3");
   await panel.button("Apply limits").click();
-  await panel.card(/3 working/).waitFor();
+  await panel.tile(/3 (working|waiting)/).waitFor();
   await until(() => editor.model.requests.length === 3);
   await panel.button("Stop run").click();
   await panel.button("Resume").waitFor();

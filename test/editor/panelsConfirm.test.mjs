@@ -61,8 +61,8 @@ scenario(
 
 scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard", async (editor, panel) => {
   await openPanel(editor, "audit.dwf.ts");
-  await panel.card(/^Editor.*may not run/).waitFor();
-  await panel.card(/^Reviewer.*depends on data/).waitFor();
+  await panel.tile(/^Editor.*may not run/).waitFor();
+  await panel.tile(/^Reviewer.*depends on data/).waitFor();
   assert.match(
     await panel.role("list", "Legend").innerText(),
     /passes its result[^]*many at once[^]*may not run/,
@@ -74,14 +74,14 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
     "Editor",
   ]);
 
-  await panel.card("Review each file").press("Enter");
-  await panel.card(/^Review each file 1 step/).waitFor();
-  assert.equal(await panel.card(/^Reviewer/).count(), 0);
+  await panel.tile("Review each file").press("Enter");
+  await panel.tile(/^Review each file 1 step/).waitFor();
+  assert.equal(await panel.tile(/^Reviewer/).count(), 0);
   await panel.focused(/^Review each file/).press("Enter");
-  await panel.card(/^Reviewer/).waitFor();
+  await panel.tile(/^Reviewer/).waitFor();
   await panel.drawn();
 
-  const width = async () => (await panel.card(/^Reviewer/).boundingBox()).width;
+  const width = async () => (await panel.tile(/^Reviewer/).boundingBox()).width;
   const fitted = await width();
   await panel.button("Zoom in").click();
   await until(async () => (await width()) > fitted);
@@ -89,10 +89,10 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
   await until(async () => (await width()) <= fitted);
 
   await panel.tab("Causal").press("ArrowRight");
-  await panel.card("Finish").waitFor();
+  await panel.tile("Finish").waitFor();
   await panel.focused("Control").press("ArrowRight");
-  await panel.card("Finish").waitFor({ state: "detached" });
-  await panel.card(/^Editor/).waitFor();
+  await panel.tile("Finish").waitFor({ state: "detached" });
+  await panel.tile(/^Editor/).waitFor();
   await panel.button("Copy as Mermaid").click();
   await until(async () =>
     /^flowchart[^]*Editor/.test(await editor.page.evaluate(() => navigator.clipboard.readText())),
@@ -101,7 +101,7 @@ scenario("graphs can be switched, folded, zoomed, copied and walked by keyboard"
   await panel.text("const findings = found.flat();").waitFor();
 
   await panel.tab("Causal").click();
-  await panel.card("Review each file").press("ArrowDown");
+  await panel.tile("Review each file").press("ArrowDown");
   await panel.focused(/^Reviewer/).press("Enter");
   assert.match(
     await panel.role("region", "Selected step").innerText(),
@@ -115,22 +115,22 @@ scenario(
   async (editor, panel) => {
     await openPanel(editor, "long.dwf.ts");
     await panel.drawn();
-    assert.ok((await panel.frame.locator(".card").count()) < 150);
-    await panel.card("Stage 0").press("End");
+    assert.ok((await panel.frame.locator(".tile").count()) < 150);
+    await panel.tile("Stage 0").press("End");
     await panel.focused(/^Worker 14\.3.*Turn 4/).waitFor();
-    await panel.card("Stage 14").waitFor();
+    await panel.tile("Stage 14").waitFor();
   },
 );
 
 scenario("an edit updates the panel, and what runs is what it then shows", async (editor, panel) => {
   editor.model.respond(() => "Done.");
   await openPanel(editor, "edited.dwf.ts");
-  await panel.card(/Say hello/).waitFor();
+  await panel.tile(/Say hello/).waitFor();
   editor.write({ "edited.dwf.ts": "const count: number = 'three';\n" });
   await panel.button("edited.dwf.ts:1:7").waitFor();
   assert.equal(await panel.button("Approve and run").isDisabled(), true);
   editor.write({ "edited.dwf.ts": `\uFEFF${simple("Say goodbye")}`.replaceAll("\n", "\r\n") });
-  await panel.card(/Say goodbye/).waitFor();
+  await panel.tile(/Say goodbye/).waitFor();
   await panel.text("edited.dwf.ts changed.").waitFor();
   assert.equal(editor.model.requests.length, 0);
   await panel.button("Approve and run").click();
@@ -163,11 +163,11 @@ scenario(
   "the preview follows typing and the cursor, and outlasts a broken line and a reload",
   async (editor, panel) => {
     await openPanel(editor, "typed.dwf.ts", "Workflows: Preview Graph");
-    await panel.card(/^Greeter/).waitFor();
+    await panel.tile(/^Greeter/).waitFor();
     await editor.code.click();
     await editor.page.keyboard.press("Control+Home");
     await editor.page.keyboard.insertText('await agent("Scout").ask("Look around");\n');
-    await panel.card(/^Scout/).waitFor();
+    await panel.tile(/^Scout/).waitFor();
     await editor.page.keyboard.press("ArrowDown");
     await panel.role("region", "Selected step").getByText("Say hello").waitFor();
     await editor.page.keyboard.press("Control+S");
@@ -175,10 +175,10 @@ scenario(
 
     await editor.page.keyboard.insertText("const = ;\n");
     await panel.text(/The script has \d+ error/).waitFor();
-    await panel.card(/^Scout/).waitFor();
+    await panel.tile(/^Scout/).waitFor();
     await editor.command("File: Revert File");
     await panel.reloadWindow();
-    await panel.card(/^Scout/).waitFor();
+    await panel.tile(/^Scout/).waitFor();
   },
 );
 

@@ -97,7 +97,7 @@ export class PanelPage {
   button = (name) => this.role("button", name);
   tab = (name) => this.role("tab", name);
   text = (text) => this.frame.getByText(text).first();
-  card = (name) => this.frame.locator(".canvas").getByRole("button", { name });
+  tile = (name) => this.frame.locator(".canvas").getByRole("button", { name });
   ask = (name) => this.role("listbox", "Asks").getByRole("option", { name });
   section = (title) => this.frame.locator(".section", { has: this.role("heading", title) });
   /** Waits for the focus to get there, where the bare keyboard would send a key to wherever it still was. */
@@ -123,7 +123,7 @@ export class PanelPage {
   }
 
   drawn() {
-    return this.frame.locator('.canvas[aria-busy="false"] .card').first().waitFor();
+    return this.frame.locator('.canvas[aria-busy="false"] .tile').first().waitFor();
   }
 
   async useTheme(name) {

@@ -32,8 +32,8 @@ scenario("a run shows live counts, transcripts and dashboards, then its report",
     ][results.length];
   });
   await editor.runWorkflow("audit.dwf.ts");
-  await panel.card(/^Reviewer.*2 working, 1 done/).waitFor();
-  await panel.card(/^Editor.*not reached/).waitFor();
+  await panel.tile(/^Reviewer.*2 working, 1 done/).waitFor();
+  await panel.tile(/^Editor.*not reached/).waitFor();
   assert.equal(await panel.role("meter", "Requests against the budget").getAttribute("aria-valuenow"), "3");
 
   await panel.ask(/alpha/).click();
@@ -132,7 +132,7 @@ scenario(
   async (editor, panel) => {
     editor.model.respond(() => gate());
     await editor.runWorkflow("many.dwf.ts");
-    await panel.card(/8 working, 142 queued/).waitFor();
+    await panel.tile(/8 working, 142 queued/).waitFor();
     assert.ok((await panel.ask(/Counter/).count()) < 50);
     await panel.role("listbox", "Asks").press("End");
     await panel.ask(/Counter 149.*queued/).waitFor();
@@ -142,9 +142,9 @@ scenario(
     await until(async () => (await panel.ask(/Counter/).count()) === 1);
 
     await panel.button("Stop run").click();
-    await panel.card(/150 unfinished/).waitFor();
+    await panel.tile(/150 unfinished/).waitFor();
     editor.model.respond(({ prompt }) => (/Say [0-2]\b/.test(prompt) ? "ok" : gate()));
     await panel.button("Resume").click();
-    await panel.card(/8 working, 139 queued, 3 done/).waitFor();
+    await panel.tile(/8 working, 139 queued, 3 done/).waitFor();
   },
 );

@@ -55,10 +55,10 @@ test("a task graph keeps each task's latest state, and links only tasks that exi
       { at: "done" },
     ],
   );
-  expect(diagram.cards.map(({ title, text, id }) => [title, text, counts[id]?.completed])).toEqual([
+  expect(diagram.tiles.map(({ title, text, id }) => [title, text, counts[id]?.completed])).toEqual([
     ["a", "Done", 1],
     ["Build", "thinking", undefined],
   ]);
-  expect(diagram.links).toMatchObject([{ from: diagram.cards[0]!.id, to: diagram.cards[1]!.id }]);
+  expect(diagram.links).toMatchObject([{ from: diagram.tiles[0]!.id, to: diagram.tiles[1]!.id }]);
   expect(diagram.groups).toMatchObject([{ title: "core" }]);
 });

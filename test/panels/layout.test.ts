@@ -39,16 +39,16 @@ async function faultsOf(diagram: Diagram, paneWidth: number): Promise<string[]> 
   const { boxes, routes } = await layOut(diagram, paneWidth);
   const box = (id: string) => boxes.get(id)!;
   const faults = [];
-  for (const { id, parent, lane } of diagram.cards)
+  for (const { id, parent, lane } of diagram.tiles)
     for (const outer of [parent, lane])
       if (outer && !holds(box(outer), box(id))) faults.push(`${id} is outside ${outer}`);
-  const unframed = diagram.cards.filter(({ parent }) => !parent);
-  for (const parts of [diagram.cards, [...diagram.groups, ...unframed], diagram.lanes ?? []])
+  const unframed = diagram.tiles.filter(({ parent }) => !parent);
+  for (const parts of [diagram.tiles, [...diagram.groups, ...unframed], diagram.lanes ?? []])
     for (const { id } of parts)
       for (const other of parts)
         if (other.id < id && overlap(box(id), box(other.id))) faults.push(`${id} overlaps ${other.id}`);
   // A folded phase lies across all lanes, and arrows pass behind it.
-  const obstacles = diagram.cards.filter(({ lane }) => lane || !diagram.lanes);
+  const obstacles = diagram.tiles.filter(({ lane }) => lane || !diagram.lanes);
   diagram.links.forEach(({ from, to }, at) => {
     const dots = routes[at]!.points.map(({ x, y }) => ({ x, y, width: 0, height: 0 }));
     if (!dots[0] || !overlap(dots[0], box(from), -1) || !overlap(dots.at(-1)!, box(to), -1))
@@ -78,7 +78,7 @@ test.each(scripts)("%s is drawn with nothing lost or overlapping", async (file) 
     for (const diagram of [whole, fold(whole, everyOtherPhase)]) {
       for (const paneWidth of diagram.lanes ? [320, 1200] : [0])
         expect(await faultsOf(diagram, paneWidth), name).toEqual([]);
-      const drawn = new Set(diagram.cards.flatMap(({ sites }) => sites));
+      const drawn = new Set(diagram.tiles.flatMap(({ sites }) => sites));
       expect(
         [...index.steps.values()].filter(({ siteId }) => !drawn.has(siteId)),
         name,
@@ -100,7 +100,7 @@ return await planner.ask(more);`;
   expect(diagram.lanes!.map(({ title }) => title)).toEqual(["Planner", "Critic", "Tester"]);
   const columnsAt = async (paneWidth: number) => {
     const { boxes } = await layOut(diagram, paneWidth);
-    const lefts = diagram.cards.map(({ id }) => boxes.get(id)!.x);
+    const lefts = diagram.tiles.map(({ id }) => boxes.get(id)!.x);
     return lefts.map((left) => [...new Set(lefts)].indexOf(left));
   };
   expect(await columnsAt(800)).toEqual([0, 1, 2, 0]);
@@ -115,11 +115,11 @@ return await Promise.all([1, 2, 3].map((n) => agent(\`Judge \${n}\`).ask(notes))
   const diagram = VIEWS.handoff(indexOf((await compile({ source })).check, source)!);
   const { boxes } = await layOut(diagram, 0);
   const place = (id: string) => boxes.get(id)!.y * 10_000 + boxes.get(id)!.x;
-  const judges = diagram.cards.slice(1).sort((a, b) => place(a.id) - place(b.id));
+  const judges = diagram.tiles.slice(1).sort((a, b) => place(a.id) - place(b.id));
   expect(judges.map(({ title }) => title)).toEqual(["Judge 1", "Judge 2", "Judge 3"]);
 });
 
-test("however steps are linked, no arrow crosses a card and every card is in its lane", async () => {
+test("however steps are linked, no arrow crosses a tile and every tile is in its lane", async () => {
   const places = fc.array(fc.tuple(fc.nat(3), fc.nat(5)), { minLength: 1, maxLength: 14, size: "max" });
   const ends = fc.array(fc.tuple(fc.nat(13), fc.nat(13)), { maxLength: 30, size: "max" });
   const named = (prefix, count) =>
@@ -128,7 +128,7 @@ test("however steps are linked, no arrow crosses a card and every card is in its
     const diagram = tidy({
       groups: named("phase", 4),
       lanes: named("lane", 6),
-      cards: places.map(([phase, lane], at) => ({
+      tiles: places.map(([phase, lane], at) => ({
         id: `${at}`,
         shape: at % 3 ? "step" : "read",
         parent: phase ? `phase${phase}` : undefined,

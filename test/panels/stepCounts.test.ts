@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import type { RunEvent } from "../../extension/protocol/events";
-import { StepFinder } from "../../extension/protocol/panels/counts";
+import { GraphStepFinder } from "../../extension/protocol/panels/counts";
 import type { ScriptCheck } from "../../extension/protocol/script";
 import { countsAt } from "../../webview-ui/graph/progress";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";
@@ -30,7 +30,7 @@ test("an ask that two subagents make in two phases is counted where it happened"
         input: { kind: "ask", actorId },
       }) as RunEvent,
   );
-  const counts = new StepFinder(graphs).counts(stateOf("run", events));
+  const counts = new GraphStepFinder(graphs).counts(stateOf("run", events));
   const shown = graphs.causal.steps.map(({ id, lane, phase }) => `${phase} ${lane}: ${counts[id]!.queued}`);
   expect(shown.sort()).toEqual([
     "phase#1 actor#1: 1",
@@ -52,10 +52,10 @@ test("each member of a small fan-out counts its own asks in the handoff graph", 
     ...queued,
     { type: "node-settled", nodeId: "ask#1@2", outcome: { ok: false } },
   ] as RunEvent[];
-  const counts = new StepFinder(index.graphs).counts(stateOf("run", events));
+  const counts = new GraphStepFinder(index.graphs).counts(stateOf("run", events));
   const shownIn = (view: "causal" | "handoff") =>
     VIEWS[view](index)
-      .cards.map(({ steps }) => countsAt(steps, counts))
+      .tiles.map(({ steps }) => countsAt(steps, counts))
       .map(({ queued, failed }) => [queued, failed]);
   expect(shownIn("causal")).toEqual([[2, 1]]);
   expect(shownIn("handoff")).toEqual([

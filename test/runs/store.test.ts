@@ -6,7 +6,7 @@ import { contentsOf, rewrite } from "../runtime/journal/rig";
 import { DIST, project } from "../support/project";
 
 const onWindows = process.platform === "win32";
-const cardOf = (folder: string) => path.join(folder, "../../cards", `${path.basename(folder)}.json`);
+const summaryFileOf = (folder: string) => path.join(folder, "../../cards", `${path.basename(folder)}.json`);
 
 test("runs are listed newest first with no database opened, show their size, and can be deleted", async () => {
   const { finish, runs, home, git } = await rig();
@@ -34,7 +34,7 @@ test("a damaged run is reported and kept, while the others open", async () => {
   const database = path.join(runs.folderOf(damaged.runId), "journal.sqlite");
   rewrite(database, (text) => text.replace("return 2", "return 3"));
   const before = fs.readFileSync(database);
-  for (const { runId } of [sound, damaged]) fs.rmSync(cardOf(runs.folderOf(runId)));
+  for (const { runId } of [sound, damaged]) fs.rmSync(summaryFileOf(runs.folderOf(runId)));
   const list = await runs.list();
   expect(list.find(({ runId }) => runId === damaged.runId)?.damage).toContain("checksum");
   expect(list.find(({ runId }) => runId === sound.runId)?.status).toBe("completed");
@@ -50,7 +50,7 @@ test("a run in a newer format is refused untouched", async () => {
   const { begin, runs, home } = await rig();
   const { runId, stop } = await begin(`await askUser("?");`);
   await stop();
-  rewrite(cardOf(runs.folderOf(runId)), (text) => text.replace('"format":1', '"format":2'));
+  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"format":1', '"format":2'));
   const before = contentsOf(home);
   for (const action of ["load", "resume", "undo", "delete"] as const) {
     await expect(runs[action](runId)).rejects.toThrow("Update Dynamic Workflows");
@@ -115,10 +115,10 @@ test.skipIf(onWindows)(
   },
 );
 
-test("a card that a kill left behind its journal is put right by a resume", async () => {
+test("a summary that a kill left behind its journal is put right by a resume", async () => {
   const { finish, runs } = await rig();
   const { runId } = await finish("return 1;");
-  rewrite(cardOf(runs.folderOf(runId)), (text) => text.replace('"completed"', '"running"'));
+  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"completed"', '"running"'));
   await expect(runs.resume(runId)).rejects.toThrow("has completed");
   expect(await runs.list()).toMatchObject([{ status: "completed" }]);
 });

@@ -8,7 +8,10 @@ import { Disclosure, LongText, usePage } from "./paging";
 
 const DEEPEST = 4;
 const PAGE = 25;
-/** Pages within pages would multiply, so a part of a list's item starts closed if it has more parts than this. */
+/**
+ * Inside a list's item, a value with more parts than this starts closed. Nested pages would otherwise
+ * multiply what is drawn.
+ */
 const MOST_OPEN_PARTS = 40;
 const NESTED_TEXT_PAGE = 2000;
 

@@ -1,27 +1,27 @@
 import { t } from "@vscode/l10n";
 import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import { groupBy } from "../../extension/base/groupBy";
-import type { Step } from "../../extension/protocol/graphs";
+import type { GraphStep } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels/messages";
 import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { budgetWords, commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
-import { hueClass, traitsOf } from "../graph/CardView";
-import type { Card } from "../graph/diagram";
+import { hueClass, traitsOf } from "../graph/TileView";
+import type { Tile } from "../graph/diagram";
 import type { ScriptIndex } from "../graph/ScriptIndex";
 import { send } from "../host";
 import { listed } from "../words";
 
-function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
-  const first = cards[0]!;
+function Worker({ tiles, forecast }: { tiles: Tile[]; forecast?: Forecast }) {
+  const first = tiles[0]!;
   if (first.shape === "read")
     return (
       <li class="worker">
         <Icon name="search" /> {t("reads the workspace")}
       </li>
     );
-  const stacked = cards.find((card) => card.stack);
+  const stacked = tiles.find((tile) => tile.stack);
   const size = stacked?.stack?.size;
   const rehearsed = stacked && forecast && (forecast.byStep[stacked.steps[0]!] ?? 0);
   return (
@@ -32,8 +32,8 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
       {stacked && size === undefined && (
         <Tag tone="warning">{rehearsed === undefined ? t("number depends on data") : `≈ ${rehearsed}`}</Tag>
       )}
-      {cards.some((card) => card.loops) && <Tag>{t("repeats")}</Tag>}
-      {cards.every((card) => card.maybe) && !stacked && <Tag>{t("if needed")}</Tag>}
+      {tiles.some((tile) => tile.loops) && <Tag>{t("repeats")}</Tag>}
+      {tiles.every((tile) => tile.maybe) && !stacked && <Tag>{t("if needed")}</Tag>}
     </li>
   );
 }
@@ -41,7 +41,7 @@ function Worker({ cards, forecast }: { cards: Card[]; forecast?: Forecast }) {
 export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: Forecast }) {
   const { phases, steps } = index.graphs.causal;
   const byPhase = groupBy(steps, ({ phase }) => phase);
-  const workerOf = ({ siteId, lane }: Step) => (index.commands.has(siteId) ? siteId : lane);
+  const workerOf = ({ siteId, lane }: GraphStep) => (index.commands.has(siteId) ? siteId : lane);
   const shown = phases.filter(({ id }) => id !== "unphased" || byPhase.has(id));
   if (shown.length === 0) return null;
   return (
@@ -58,7 +58,7 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
             </strong>
             <ul class="workers">
               {[...groupBy(byPhase.get(id) ?? [], workerOf)].map(([key, own]) => (
-                <Worker key={key} cards={own.map((step) => index.cardOf(step))} forecast={forecast} />
+                <Worker key={key} tiles={own.map((step) => index.tileOf(step))} forecast={forecast} />
               ))}
             </ul>
           </li>

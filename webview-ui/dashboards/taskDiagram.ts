@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/base/json";
 import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/state/runState";
-import { type Card, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
+import { type Tile, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
 import { cellText, latestByKey, reader } from "./data";
 
 export interface GraphSpec {
@@ -27,7 +27,7 @@ const STATUS_WORDS: [RegExp, StepStatus][] = [
 interface TaskDiagram {
   diagram: Diagram;
   counts: Record<string, StatusCounts>;
-  /** By card, including those past `MOST_TASKS`, which are not drawn. */
+  /** By tile, including those past `MOST_TASKS`, which are not drawn. */
   tasks: Map<string, Json>;
 }
 
@@ -38,7 +38,7 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
   const keyed = latestByKey(items, spec.key).filter((task) => at(spec.key, task) !== undefined);
   const tasks = new Map(keyed.map((task) => [idOf(at(spec.key, task)), task]));
   const groups = new Map<string, Group>();
-  const cards: Card[] = [];
+  const tiles: Tile[] = [];
   const links: Link[] = [];
   const counts: TaskDiagram["counts"] = {};
   for (const [id, task] of [...tasks].slice(0, MOST_TASKS)) {
@@ -46,7 +46,7 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
     const parent = group === undefined ? undefined : phaseGroupId(cellText(group));
     if (parent) groups.set(parent, { id: parent, title: cellText(group) });
     const text = cellText(at(spec.status, task));
-    cards.push({
+    tiles.push({
       id,
       shape: "task",
       parent,
@@ -60,5 +60,5 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
     for (const key of [at(spec.dependsOn, task) ?? []].flat())
       links.push({ from: idOf(key), to: id, style: "data", meaning: t("is needed by") });
   }
-  return { diagram: tidy({ groups: [...groups.values()], cards, links }), counts, tasks };
+  return { diagram: tidy({ groups: [...groups.values()], tiles, links }), counts, tasks };
 }

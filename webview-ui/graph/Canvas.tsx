@@ -4,8 +4,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, Empty, Icon, IconButton } from "../components/controls";
 import { indexAfterKey } from "../components/keys";
 import { useSize } from "../components/useSize";
-import { CardView, hueClass, placed } from "./CardView";
-import { type Card, type Diagram, type Group, type Lane, readingOrder } from "./diagram";
+import { TileView, hueClass, placed } from "./TileView";
+import { type Tile, type Diagram, type Group, type Lane, readingOrder } from "./diagram";
 import type { Box } from "./layout/layout";
 import { Legend } from "./Legend";
 import { Links } from "./Links";
@@ -14,8 +14,8 @@ import { type Drawing, useLayout } from "./layout/useLayout";
 import { useViewport } from "./useViewport";
 
 const HEADING_HEIGHT = 26;
-/** Past this many cards, only those near the view are in the page. */
-const MOST_CARDS_DRAWN = 250;
+/** Past this many tiles, only those near the view are in the page. */
+const MOST_TILES_DRAWN = 250;
 /** What counts as near moves in steps of this height, so that most pans redraw nothing. */
 const NEAR = 600;
 const DISTANT_SCALE = 0.2;
@@ -26,7 +26,7 @@ interface CanvasProps {
   selected?: string;
   /** More buttons, for beside the zoom. */
   tools?: ComponentChildren;
-  onChoose: (card: Card) => void;
+  onChoose: (tile: Tile) => void;
   onFold: (groupId: string) => void;
 }
 
@@ -55,7 +55,7 @@ function PhaseHeading(props: { group: Group; box: Box; tabStop: boolean; onFold:
       style={placed({ ...props.box, height: HEADING_HEIGHT })}
       title={t("Fold “{0}”", title)}
       aria-expanded
-      data-card={id}
+      data-tile={id}
       tabIndex={props.tabStop ? 0 : -1}
       onClick={() => props.onFold(id)}
     >
@@ -72,8 +72,8 @@ function partOf({ diagram, layout }: Drawing, top: number, bottom: number, tabSt
     const { y, height } = layout.boxes.get(id)!;
     return (y < bottom && y + height > top) || id === tabStop;
   };
-  const { groups, lanes = [], cards } = diagram;
-  return { groups: groups.filter(isNear), lanes: lanes.filter(isNear), cards: cards.filter(isNear) };
+  const { groups, lanes = [], tiles } = diagram;
+  return { groups: groups.filter(isNear), lanes: lanes.filter(isNear), tiles: tiles.filter(isNear) };
 }
 
 export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: CanvasProps) {
@@ -81,7 +81,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
   const frame = useSize(element);
   const { drawing, problem, busy } = useLayout(diagram, frame.width);
   const [focused, setFocused] = useState<string>();
-  // Cards and phase headings share one tab stop, and the arrow keys move along them.
+  // Tiles and phase headings share one tab stop, and the arrow keys move along them.
   const stops = useMemo(() => (drawing ? readingOrder(drawing.diagram) : []), [drawing]);
   const tabStop = focused !== undefined && stops.includes(focused) ? focused : stops[0];
   const boxOf = (id: string) => drawing!.layout.boxes.get(id)!;
@@ -94,7 +94,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
   );
 
   const viewTop = -view.y / view.scale;
-  const isLarge = diagram.cards.length > MOST_CARDS_DRAWN;
+  const isLarge = diagram.tiles.length > MOST_TILES_DRAWN;
   const isDistant = isLarge && view.scale < DISTANT_SCALE;
   const top = isLarge ? (Math.floor(viewTop / NEAR) - 1) * NEAR : -Infinity;
   const bottom = isLarge ? top + frame.height / view.scale + 3 * NEAR : Infinity;
@@ -106,18 +106,18 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
     () => drawing && <Links drawing={drawing} selected={selected} top={top} bottom={bottom} />,
     [drawing, selected, top, bottom],
   );
-  const cards = useMemo(
+  const tiles = useMemo(
     () =>
-      part?.cards.map((card) => (
-        <CardView
-          key={card.id}
-          card={card}
-          box={boxOf(card.id)}
-          distant={isDistant && card.id !== tabStop}
+      part?.tiles.map((tile) => (
+        <TileView
+          key={tile.id}
+          tile={tile}
+          box={boxOf(tile.id)}
+          distant={isDistant && tile.id !== tabStop}
           overlay={overlay}
-          selected={card.id === selected}
-          tabStop={card.id === tabStop}
-          onChoose={card.shape === "folded" ? () => onFold(card.id) : onChoose}
+          selected={tile.id === selected}
+          tabStop={tile.id === tabStop}
+          onChoose={tile.shape === "folded" ? () => onFold(tile.id) : onChoose}
         />
       )),
     [part, isDistant, overlay, selected, onChoose, onFold],
@@ -137,7 +137,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
       activeElement === body || element.current!.querySelector(".drawing")?.contains(activeElement);
     if (focused && document.hasFocus() && isOurs)
       element
-        .current!.querySelector<HTMLElement>(`[data-card="${CSS.escape(focused)}"]`)
+        .current!.querySelector<HTMLElement>(`[data-tile="${CSS.escape(focused)}"]`)
         ?.focus({ preventScroll: true });
   }, [focused, drawing]);
 
@@ -168,7 +168,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
               transform: `translate(${Math.round(view.x)}px, ${Math.round(view.y)}px) scale(${view.scale})`,
             }}
             onKeyDown={onKeyDown}
-            onFocusIn={({ target }) => target instanceof HTMLElement && setFocused(target.dataset.card)}
+            onFocusIn={({ target }) => target instanceof HTMLElement && setFocused(target.dataset.tile)}
           >
             {part.lanes.map(({ id, hue }) => (
               <div key={id} class={classes("lane", hueClass(hue))} style={placed(boxOf(id))} />
@@ -176,7 +176,7 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
             {part.groups.map(({ id }) => (
               <div key={id} class="frame" style={placed(boxOf(id))} />
             ))}
-            {cards}
+            {tiles}
             {links}
             {part.groups.map((group) => (
               <PhaseHeading

@@ -7,7 +7,7 @@ import { type Tab, Tabs } from "../components/Tabs";
 import { send, useKept, useMessage } from "../host";
 import { toggled } from "../toggled";
 import { Canvas } from "./Canvas";
-import { type Card, fold } from "./diagram";
+import { type Tile, fold } from "./diagram";
 import type { Overlay } from "./progress";
 import type { ScriptIndex } from "./ScriptIndex";
 import { StepDetail } from "./StepDetail";
@@ -27,54 +27,54 @@ interface GraphPaneProps {
   /** The contents of tabs before and after the graphs. */
   plan?: ComponentChildren;
   script?: ComponentChildren;
-  onSelect?: (card: Card | undefined) => void;
+  onSelect?: (tile: Tile | undefined) => void;
 }
 
 /** The step that starts nearest before the cursor on its line, or whose instructions the cursor is in. */
-function cardAt(cards: Card[], index: ScriptIndex, line: number, column: number): Card | undefined {
-  const candidates = cards.flatMap((card) =>
-    card.sites.flatMap((id) => {
+function tileAt(tiles: Tile[], index: ScriptIndex, line: number, column: number): Tile | undefined {
+  const candidates = tiles.flatMap((tile) =>
+    tile.sites.flatMap((id) => {
       const site = index.sites.get(id);
       if (!site) return [];
       const extraLines =
         site.kind === "ask" && site.instructions.includes("\n") ? site.instructions.split("\n").length : 0;
       const slack = site.kind === "ask" ? 1 : 0;
-      return line >= site.line && line <= site.endLine + Math.max(extraLines, slack) ? [{ card, site }] : [];
+      return line >= site.line && line <= site.endLine + Math.max(extraLines, slack) ? [{ tile, site }] : [];
     }),
   );
   candidates.sort((a, b) => b.site.line - a.site.line || b.site.column - a.site.column);
   const onLine = candidates.filter(({ site }) => site.line === line);
-  return (onLine.find(({ site }) => site.column <= column) ?? onLine.at(-1) ?? candidates[0])?.card;
+  return (onLine.find(({ site }) => site.column <= column) ?? onLine.at(-1) ?? candidates[0])?.tile;
 }
 
 export function GraphPane({ index, overlay = {}, plan, script, onSelect }: GraphPaneProps) {
   const [lastTab, setTab] = useKept<TabId>("graphTab", "plan");
   const tab = lastTab === "plan" && !plan ? "causal" : lastTab;
   const [folded, setFolded] = useKept<string[]>("folded", []);
-  const [chosen, setChosen] = useState<Card>();
+  const [chosen, setChosen] = useState<Tile>();
   const view = tab === "plan" || tab === "script" ? "causal" : tab;
   const whole = useMemo(() => VIEWS[view](index), [index, view]);
   const diagram = useMemo(() => fold(whole, folded), [whole, folded]);
-  // The choice follows its site into another view, and through edits.
+  // The selection is kept by site, so that it survives a change of view or an edit.
   const selected =
     chosen &&
-    (whole.cards.find(({ id }) => id === chosen.id) ??
-      whole.cards.find(({ sites }) => sites.includes(chosen.sites[0]!)));
+    (whole.tiles.find(({ id }) => id === chosen.id) ??
+      whole.tiles.find(({ sites }) => sites.includes(chosen.sites[0]!)));
 
-  const select = (card: Card | undefined) => {
-    setChosen(card);
-    onSelect?.(card);
+  const select = (tile: Tile | undefined) => {
+    setChosen(tile);
+    onSelect?.(tile);
   };
-  const choose = (card: Card) => {
-    if (card === selected) return select(undefined);
+  const choose = (tile: Tile) => {
+    if (tile === selected) return select(undefined);
     // Revealing the source narrows the panel, which must not swap the graph for the plan.
     setTab(view);
-    select(card.sites.length > 0 ? card : undefined);
-    if (card.range && !onSelect) send({ type: "reveal", range: card.range });
+    select(tile.sites.length > 0 ? tile : undefined);
+    if (tile.range && !onSelect) send({ type: "reveal", range: tile.range });
   };
   useMessage("cursor", ({ line, column }) => {
-    const card = cardAt(whole.cards, index, line, column);
-    if (!card || card.sites[0] !== selected?.sites[0]) select(card);
+    const tile = tileAt(whole.tiles, index, line, column);
+    if (!tile || tile.sites[0] !== selected?.sites[0]) select(tile);
   });
 
   const phases = whole.groups.map(({ id }) => id);
@@ -107,7 +107,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
       <Tabs label={t("Graphs")} tabs={tabs} active={tab} onChange={setTab}>
         {tab !== view ? (
           { plan, script }[tab as "plan" | "script"]
-        ) : diagram.cards.length === 0 ? (
+        ) : diagram.tiles.length === 0 ? (
           <Empty>{t("This script asks no subagent and reads nothing, so there is nothing to draw.")}</Empty>
         ) : (
           <>
@@ -125,7 +125,7 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
               onChoose={choose}
               onFold={(id) => setFolded(toggled(folded, id))}
             />
-            {selected && <StepDetail card={selected} index={index} onClose={() => select(undefined)} />}
+            {selected && <StepDetail tile={selected} index={index} onClose={() => select(undefined)} />}
           </>
         )}
       </Tabs>

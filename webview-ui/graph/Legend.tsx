@@ -9,7 +9,7 @@ const SAMPLE = [
 ];
 
 /** Explains only what the diagram uses. */
-export function Legend({ diagram: { cards, links } }: { diagram: Diagram }) {
+export function Legend({ diagram: { tiles, links } }: { diagram: Diagram }) {
   const styles = new Map(links.map(({ meaning, style }) => [meaning, style]));
   return (
     <ul class="legend" aria-label={t("Legend")}>
@@ -21,17 +21,17 @@ export function Legend({ diagram: { cards, links } }: { diagram: Diagram }) {
           {meaning}
         </li>
       ))}
-      {cards.some((card) => card.stack) && (
+      {tiles.some((tile) => tile.stack) && (
         <li>
           <span class="swatch stack" /> {t("many at once")}
         </li>
       )}
-      {cards.some((card) => card.maybe) && (
+      {tiles.some((tile) => tile.maybe) && (
         <li>
           <span class="swatch maybe" /> {t("may not run")}
         </li>
       )}
-      {cards.some((card) => card.loops) && (
+      {tiles.some((tile) => tile.loops) && (
         <li>
           <Icon name="sync" /> {t("repeats")}
         </li>

@@ -1,19 +1,19 @@
 import { t } from "@vscode/l10n";
-import type { Region, Step, WorkflowGraphs } from "../../extension/protocol/graphs";
+import type { Region, GraphStep, WorkflowGraphs } from "../../extension/protocol/graphs";
 import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/wording/words";
 import { oneLine } from "../../extension/wording/text";
-import { type Card, type Group, type Lane, phaseGroupId } from "./diagram";
+import { type Tile, type Group, type Lane, phaseGroupId } from "./diagram";
 import { instructionsText } from "./instructionsText";
 
 type Worker = Omit<Lane, "id">;
 
 const HUES = 5;
 
-/** A checked script, looked up by id and put into the words that cards and the outline share. */
+/** A checked script, looked up by id and put into the words that tiles and the outline share. */
 export class ScriptIndex {
   readonly sites: Map<SiteId, Site>;
-  readonly steps: Map<string, Step>;
+  readonly steps: Map<string, GraphStep>;
   readonly commands: Map<SiteId, CommandCall>;
   private readonly lines: string[];
   private readonly regions: Map<string, Region>;
@@ -58,7 +58,7 @@ export class ScriptIndex {
     return phase === undefined || phase === "unphased" ? undefined : phaseGroupId(phase);
   }
 
-  cardOf(step: Step): Card {
+  tileOf(step: GraphStep): Tile {
     const around = this.regionsAround(step);
     return {
       id: step.id,
@@ -74,7 +74,7 @@ export class ScriptIndex {
     };
   }
 
-  private describe(step: Step): Worker & { text: string } {
+  private describe(step: GraphStep): Worker & { text: string } {
     const site = this.sites.get(step.siteId);
     const command = this.commands.get(step.siteId);
     if (command)
@@ -95,7 +95,7 @@ export class ScriptIndex {
     return { ...this.worker(step.lane), text };
   }
 
-  /** The call as written, from its name to its closing bracket, or as much as a card can show. */
+  /** The call as written, from its name to its closing bracket, or as much as a tile can show. */
   private callAt({ line, column }: Site): string {
     const text = this.lines
       .slice(line - 1, line + 3)
@@ -108,14 +108,14 @@ export class ScriptIndex {
     return oneLine(end < 0 ? text : text.slice(0, end + 1));
   }
 
-  private regionsAround(step: Step): Region[] {
+  private regionsAround(step: GraphStep): Region[] {
     const around = [];
     for (let at = this.regions.get(step.region); at; at = this.regions.get(at.parent ?? "")) around.push(at);
     return around;
   }
 }
 
-function stackOf(around: Region[]): Card["stack"] {
+function stackOf(around: Region[]): Tile["stack"] {
   const repeats = around.filter(({ kind }) => kind === "fanout" || kind === "loop");
   const known = repeats.length > 0 && repeats.every(({ size }) => size !== undefined);
   return {

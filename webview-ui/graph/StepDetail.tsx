@@ -4,8 +4,8 @@ import type { Site } from "../../extension/protocol/script";
 import { commandLine } from "../../extension/wording/words";
 import { Button, Icon, IconButton } from "../components/controls";
 import { send } from "../host";
-import { traitsOf } from "./CardView";
-import type { Card } from "./diagram";
+import { traitsOf } from "./TileView";
+import type { Tile } from "./diagram";
 import { instructionsText } from "./instructionsText";
 import type { ScriptIndex } from "./ScriptIndex";
 
@@ -34,26 +34,26 @@ function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex;
 }
 
 export function StepDetail({
-  card,
+  tile,
   index,
   onClose,
 }: {
-  card: Card;
+  tile: Tile;
   index: ScriptIndex;
   onClose: () => void;
 }) {
-  const traits = traitsOf(card).join(" · ");
+  const traits = traitsOf(tile).join(" · ");
   return (
     <section class="step-detail" aria-label={t("Selected step")} tabIndex={0}>
       <div class="row">
-        {card.icon && <Icon name={card.icon} />}
-        <strong class="grow">{card.title}</strong>
+        {tile.icon && <Icon name={tile.icon} />}
+        <strong class="grow">{tile.title}</strong>
         <IconButton icon="close" label={t("Close step")} onClick={onClose} />
       </div>
       {traits && <p class="muted">{traits}</p>}
-      {card.sites.map((id) => {
+      {tile.sites.map((id) => {
         const site = index.sites.get(id);
-        return site && <SiteDetail key={id} site={site} index={index} fallback={card.text} />;
+        return site && <SiteDetail key={id} site={site} index={index} fallback={tile.text} />;
       })}
     </section>
   );

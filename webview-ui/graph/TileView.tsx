@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { type StatusCounts, totalOf } from "../../extension/protocol/state/runState";
 import { plural } from "../../extension/wording/words";
 import { classes, Icon } from "../components/controls";
-import type { Card } from "./diagram";
+import type { Tile } from "./diagram";
 import type { Box } from "./layout/layout";
 import { countsAt, countsInWords, leadingStatus, type Overlay, STATUS_LOOKS } from "./progress";
 
@@ -16,7 +16,7 @@ export function hueClass(hue: number | undefined): string | undefined {
   return hue === undefined ? undefined : `hue-${hue}`;
 }
 
-export function traitsOf({ stack, loops, maybe }: Card): string[] {
+export function traitsOf({ stack, loops, maybe }: Tile): string[] {
   const size = stack?.size === undefined ? t("how many depends on data") : t("{0} at once", stack.size);
   const each = stack?.over ? t("one for each of {0}", stack.over) : t("many at once");
   const traits = [stack && t("{0}: {1}", each, size), loops && t("repeats"), maybe && t("may not run")];
@@ -45,11 +45,11 @@ function Progress({ counts }: { counts: StatusCounts }) {
   );
 }
 
-function Multiplicity({ card, forecast }: { card: Card; forecast: Overlay["forecast"] }) {
-  if (!card.stack && !card.loops) return null;
-  if (forecast) return <span class="tag">≈ {forecast[card.steps[0]!] ?? 0}</span>;
-  if (!card.stack) return null;
-  const { size } = card.stack;
+function Multiplicity({ tile, forecast }: { tile: Tile; forecast: Overlay["forecast"] }) {
+  if (!tile.stack && !tile.loops) return null;
+  if (forecast) return <span class="tag">≈ {forecast[tile.steps[0]!] ?? 0}</span>;
+  if (!tile.stack) return null;
+  const { size } = tile.stack;
   return <span class={classes("tag", size === undefined && "warning")}>× {size ?? "?"}</span>;
 }
 
@@ -58,38 +58,38 @@ function breakable(call = "") {
   return call.split(/(?<=\()/).flatMap((part) => [part, <wbr />]);
 }
 
-interface CardViewProps {
-  card: Card;
+interface TileViewProps {
+  tile: Tile;
   box: Box;
   /** Too small to read or to click, so only its shape and colour are drawn. */
   distant: boolean;
   overlay: Overlay;
   selected: boolean;
   tabStop: boolean;
-  onChoose: (card: Card) => void;
+  onChoose: (tile: Tile) => void;
 }
 
-export function CardView({ card, box, distant, overlay, selected, tabStop, onChoose }: CardViewProps) {
-  const counts = overlay.counts && countsAt(card.steps, overlay.counts);
+export function TileView({ tile, box, distant, overlay, selected, tabStop, onChoose }: TileViewProps) {
+  const counts = overlay.counts && countsAt(tile.steps, overlay.counts);
   const status = counts && leadingStatus(counts);
   const look = classes(
-    "card",
-    card.shape,
-    card.lane && "in-lane",
-    card.stack && "stack",
-    card.maybe && !status && "maybe",
+    "tile",
+    tile.shape,
+    tile.lane && "in-lane",
+    tile.stack && "stack",
+    tile.maybe && !status && "maybe",
     selected && "selected",
-    counts ? `state-${status ?? "unreached"}` : hueClass(card.hue),
+    counts ? `state-${status ?? "unreached"}` : hueClass(tile.hue),
   );
   if (distant) return <div class={look} style={placed(box)} />;
-  const text = card.shape === "folded" ? plural(card.steps.length, "step") : card.text;
+  const text = tile.shape === "folded" ? plural(tile.steps.length, "step") : tile.text;
   const progress =
-    counts && card.steps.length > 0 && card.shape !== "task" && (countsInWords(counts) || t("not reached"));
-  const facts = [...traitsOf(card), progress].filter(Boolean);
+    counts && tile.steps.length > 0 && tile.shape !== "task" && (countsInWords(counts) || t("not reached"));
+  const facts = [...traitsOf(tile), progress].filter(Boolean);
   const marks = (
-    <span class="card-marks" aria-hidden="true">
-      {card.loops && <Icon name="sync" />}
-      {status ? <Progress counts={counts} /> : <Multiplicity card={card} forecast={overlay.forecast} />}
+    <span class="tile-marks" aria-hidden="true">
+      {tile.loops && <Icon name="sync" />}
+      {status ? <Progress counts={counts} /> : <Multiplicity tile={tile} forecast={overlay.forecast} />}
     </span>
   );
   return (
@@ -97,31 +97,31 @@ export function CardView({ card, box, distant, overlay, selected, tabStop, onCho
       type="button"
       class={look}
       style={placed(box)}
-      data-card={card.id}
-      title={[card.title, text, ...facts].filter(Boolean).join("\n")}
-      aria-pressed={card.shape === "folded" ? undefined : selected}
-      aria-expanded={card.shape === "folded" ? false : undefined}
+      data-tile={tile.id}
+      title={[tile.title, text, ...facts].filter(Boolean).join("\n")}
+      aria-pressed={tile.shape === "folded" ? undefined : selected}
+      aria-expanded={tile.shape === "folded" ? false : undefined}
       tabIndex={tabStop ? 0 : -1}
-      onClick={() => onChoose(card)}
+      onClick={() => onChoose(tile)}
     >
-      {card.lane ? (
+      {tile.lane ? (
         <>
-          <span class="unseen">{card.title}</span>
-          <span class="card-text whole">
+          <span class="unseen">{tile.title}</span>
+          <span class="tile-text whole">
             {marks}
             {/* The lane's heading says who works. An icon tells the kinds of the script's own steps apart. */}
-            {card.icon && card.hue === undefined && <Icon name={card.icon} />}
-            {card.shape === "read" ? breakable(text) : text}
+            {tile.icon && tile.hue === undefined && <Icon name={tile.icon} />}
+            {tile.shape === "read" ? breakable(text) : text}
           </span>
         </>
       ) : (
         <>
-          <span class="card-title">
-            {card.icon && <Icon name={card.icon} />}
-            <span class="ellipsis">{card.shape === "read" ? text : card.title}</span>
+          <span class="tile-title">
+            {tile.icon && <Icon name={tile.icon} />}
+            <span class="ellipsis">{tile.shape === "read" ? text : tile.title}</span>
           </span>
           {marks}
-          {text && card.shape !== "read" && <span class="card-text">{text}</span>}
+          {text && tile.shape !== "read" && <span class="tile-text">{text}</span>}
         </>
       )}
       <span class="unseen">{facts.join(", ")}</span>

@@ -4,9 +4,9 @@ import type { SiteId, SourceRange } from "../../extension/protocol/script";
 /** What the three graphs have in common once they are made ready to draw. */
 export interface Diagram {
   groups: Group[];
-  /** If there are any, each card that is not a folded phase is in one. */
+  /** If there are any, each tile that is not a folded phase is in one. */
   lanes?: Lane[];
-  cards: Card[];
+  tiles: Tile[];
   links: Link[];
 }
 
@@ -23,7 +23,7 @@ export interface Lane {
   hue?: number;
 }
 
-export interface Card {
+export interface Tile {
   id: string;
   /** A `terminal` is a start, an end or a phase marker; `folded` stands for a whole phase. */
   shape: "step" | "read" | "task" | "terminal" | "folded";
@@ -46,7 +46,7 @@ export interface Card {
 
 export type LinkStyle = "data" | "control" | "order" | "queue" | "back" | "parallel" | "failure";
 
-/** Joins two cards, or two phases. */
+/** Joins two tiles, or two phases. */
 export interface Link {
   from: string;
   to: string;
@@ -61,9 +61,9 @@ export function phaseGroupId(phaseId: string): string {
 }
 
 /** Drops the groups and lanes that hold nothing, and the links that lead nowhere or repeat another. */
-export function tidy({ groups, lanes, cards, links }: Diagram): Diagram {
-  const parents = new Set(cards.flatMap(({ parent, lane }) => [parent, lane]));
-  const ids = new Set([...parents, ...cards.map((card) => card.id)]);
+export function tidy({ groups, lanes, tiles, links }: Diagram): Diagram {
+  const parents = new Set(tiles.flatMap(({ parent, lane }) => [parent, lane]));
+  const ids = new Set([...parents, ...tiles.map((tile) => tile.id)]);
   const drawn = new Map<string, Link>();
   for (const link of links) {
     const key = JSON.stringify([link.from, link.to]);
@@ -71,15 +71,15 @@ export function tidy({ groups, lanes, cards, links }: Diagram): Diagram {
       drawn.set(key, link);
   }
   const isUsed = ({ id }: Group) => parents.has(id);
-  return { groups: groups.filter(isUsed), lanes: lanes?.filter(isUsed), cards, links: [...drawn.values()] };
+  return { groups: groups.filter(isUsed), lanes: lanes?.filter(isUsed), tiles, links: [...drawn.values()] };
 }
 
-/** Replaces each folded phase with one card, which takes over its links. */
+/** Replaces each folded phase with one tile, which takes over its links. */
 export function fold(diagram: Diagram, folded: readonly string[]): Diagram {
   const titles = new Map(diagram.groups.map(({ id, title }) => [id, title]));
   const hidden = new Set(folded);
-  const shownAs = ({ id, parent }: Card) => (parent !== undefined && hidden.has(parent) ? parent : id);
-  const cards = [...groupBy(diagram.cards, shownAs)].map(([id, members]): Card => {
+  const shownAs = ({ id, parent }: Tile) => (parent !== undefined && hidden.has(parent) ? parent : id);
+  const tiles = [...groupBy(diagram.tiles, shownAs)].map(([id, members]): Tile => {
     if (members[0]!.id === id) return members[0]!;
     return {
       id,
@@ -90,13 +90,13 @@ export function fold(diagram: Diagram, folded: readonly string[]): Diagram {
       steps: [...new Set(members.flatMap(({ steps }) => steps))],
     };
   });
-  const standIns = new Map(diagram.cards.map((card) => [card.id, shownAs(card)]));
+  const standIns = new Map(diagram.tiles.map((tile) => [tile.id, shownAs(tile)]));
   const end = (id: string) => standIns.get(id) ?? id;
   const links = diagram.links.map((link) => ({ ...link, from: end(link.from), to: end(link.to) }));
-  return tidy({ ...diagram, cards, links });
+  return tidy({ ...diagram, tiles, links });
 }
 
-/** The ids of the cards, with each phase just before its first card. */
-export function readingOrder({ cards }: Diagram): string[] {
-  return [...new Set(cards.flatMap(({ id, parent }) => [parent ?? id, id]))];
+/** The ids of the tiles, with each phase just before its first tile. */
+export function readingOrder({ tiles }: Diagram): string[] {
+  return [...new Set(tiles.flatMap(({ id, parent }) => [parent ?? id, id]))];
 }

@@ -3,7 +3,7 @@ import type { CausalEdgeKind, ControlEdgeKind, ControlGraph } from "../../extens
 import { groupBy } from "../../extension/base/groupBy";
 import { memberKey, membersByStep } from "../../extension/protocol/panels/counts";
 import { oneLine } from "../../extension/wording/text";
-import { type Card, type Diagram, type Link, phaseGroupId, tidy } from "./diagram";
+import { type Tile, type Diagram, type Link, phaseGroupId, tidy } from "./diagram";
 import type { ScriptIndex } from "./ScriptIndex";
 
 type LinkLook = Pick<Link, "style" | "meaning">;
@@ -28,11 +28,14 @@ const CONTROL_LINKS: Record<ControlEdgeKind, LinkLook> = {
   "may-throw": { style: "failure", meaning: t("on an error") },
 };
 
-/** An analysis that gave up leaves no arrows, and its cards would fill one endless row. */
-function orListed(index: ScriptIndex, cards: Card[], links: Link[]): Link[] {
+/**
+ * When the analysis gave up there are no arrows, and the tiles would otherwise be laid out in one very long
+ * row.
+ */
+function orListed(index: ScriptIndex, tiles: Tile[], links: Link[]): Link[] {
   if (!index.graphs.coarse || links.length > 0) return links;
-  return cards.slice(1).map(({ id }, at) => ({
-    from: cards[at]!.id,
+  return tiles.slice(1).map(({ id }, at) => ({
+    from: tiles[at]!.id,
     to: id,
     style: "order",
     meaning: t("next in the script's text"),
@@ -46,9 +49,9 @@ function causal(index: ScriptIndex): Diagram {
     id: laneId(lane),
     ...index.worker(lane),
   }));
-  const cards = steps.map((step) => ({ ...index.cardOf(step), lane: laneId(step.lane) }));
+  const tiles = steps.map((step) => ({ ...index.tileOf(step), lane: laneId(step.lane) }));
   const links = edges.map(({ from, to, kind }) => ({ from, to, ...CAUSAL_LINKS[kind] }));
-  return tidy({ groups: index.phaseGroups(), lanes, cards, links });
+  return tidy({ groups: index.phaseGroups(), lanes, tiles, links });
 }
 
 const TERMINALS = {
@@ -78,7 +81,7 @@ function withoutPlainMarks({ nodes, edges }: ControlGraph) {
 function control(index: ScriptIndex): Diagram {
   const { nodes, edges } = withoutPlainMarks(index.graphs.control);
   const bySite = groupBy(index.graphs.causal.steps, ({ siteId }) => siteId);
-  const cards = nodes.map(({ id, kind, label, siteId, phase, range }): Card => {
+  const tiles = nodes.map(({ id, kind, label, siteId, phase, range }): Tile => {
     const parent = kind === "issue" || kind === "mark" ? index.groupOf(phase) : undefined;
     if (kind !== "issue")
       return { id, shape: "terminal", parent, sites: [], steps: [], range, ...TERMINALS[kind] };
@@ -86,8 +89,8 @@ function control(index: ScriptIndex): Diagram {
     const here = copies.some((step) => step.phase === phase)
       ? copies.filter((step) => step.phase === phase)
       : copies;
-    const title = here.map((step) => index.cardOf(step).title).join(", ");
-    if (here[0]) return { ...index.cardOf(here[0]), id, parent, title, steps: here.map((step) => step.id) };
+    const title = here.map((step) => index.tileOf(step).title).join(", ");
+    if (here[0]) return { ...index.tileOf(here[0]), id, parent, title, steps: here.map((step) => step.id) };
     return {
       id,
       shape: "step",
@@ -100,7 +103,7 @@ function control(index: ScriptIndex): Diagram {
     };
   });
   const links = edges.map(({ from, to, kind }) => ({ from, to, ...CONTROL_LINKS[kind] }));
-  return tidy({ groups: index.phaseGroups(), cards, links });
+  return tidy({ groups: index.phaseGroups(), tiles, links });
 }
 
 function handoff(index: ScriptIndex): Diagram {
@@ -110,8 +113,8 @@ function handoff(index: ScriptIndex): Diagram {
     const sharing = members.get(step)!;
     return sharing.length > 1 ? memberKey(step, sharing.indexOf(id)) : step;
   };
-  const cards = participants.map(({ id, phase, lane, many, steps }): Card => {
-    const own = steps.flatMap((step) => index.steps.get(step) ?? []).map((step) => index.cardOf(step));
+  const tiles = participants.map(({ id, phase, lane, many, steps }): Tile => {
+    const own = steps.flatMap((step) => index.steps.get(step) ?? []).map((step) => index.tileOf(step));
     const worker = index.worker(lane);
     const sharing = members.get(steps[0] ?? "") ?? [];
     const member = sharing.length > 1 && sharing.indexOf(id) + 1;
@@ -121,13 +124,13 @@ function handoff(index: ScriptIndex): Diagram {
       parent: index.groupOf(phase),
       ...worker,
       title: member ? `${worker.title} ${member}` : worker.title,
-      text: oneLine(own.map((card) => card.text).join(" · ")),
-      sites: [...new Set(own.flatMap((card) => card.sites))],
+      text: oneLine(own.map((tile) => tile.text).join(" · ")),
+      sites: [...new Set(own.flatMap((tile) => tile.sites))],
       steps: steps.map((step) => countedBy(step, id)),
       range: own[0]?.range,
-      maybe: own.every((card) => card.maybe),
-      loops: own.some((card) => card.loops),
-      stack: many ? (own.find((card) => card.stack)?.stack ?? {}) : undefined,
+      maybe: own.every((tile) => tile.maybe),
+      loops: own.some((tile) => tile.loops),
+      stack: many ? (own.find((tile) => tile.stack)?.stack ?? {}) : undefined,
     };
   });
   const links = handoffs.map(({ from, to, types, back }): Link => {
@@ -144,8 +147,8 @@ function handoff(index: ScriptIndex): Diagram {
   }));
   return tidy({
     groups: index.phaseGroups(),
-    cards,
-    links: orListed(index, cards, [...links, ...phaseLinks]),
+    tiles,
+    links: orListed(index, tiles, [...links, ...phaseLinks]),
   });
 }
 

@@ -5,7 +5,7 @@ import type { StepState, StepStatus } from "../../extension/protocol/state/runSt
 import { formatDuration } from "../../extension/wording/words";
 import { Button, Empty, Icon, Tag } from "../components/controls";
 import { VirtualList } from "../components/VirtualList";
-import type { Card } from "../graph/diagram";
+import type { Tile } from "../graph/diagram";
 import { STATUS_LOOKS, STATUSES } from "../graph/progress";
 import { oneLine } from "../../extension/wording/text";
 import { AskDetail } from "./AskDetail";
@@ -47,23 +47,23 @@ function AskRow({ step, run }: { step: StepState; run: RunModel }) {
 
 interface AsksProps {
   run: RunModel;
-  /** The step chosen in the graph, whose asks alone are listed. */
-  step?: Card;
-  onClearStep: () => void;
+  /** The tile chosen in the graph, whose asks alone are listed. */
+  tile?: Tile;
+  onClearTile: () => void;
   open?: StepId;
   onOpen: (nodeId: StepId | undefined) => void;
 }
 
-export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
+export function Asks({ run, tile, onClearTile, open, onOpen }: AsksProps) {
   const { state } = run;
   const [status, setStatus] = useState("");
   const [search, setSearch] = useState("");
   const stepIds = useMemo(() => {
-    if (!step && !status && !search) return state.stepIds;
+    if (!tile && !status && !search) return state.stepIds;
     const words = search.toLowerCase();
     return state.stepIds.filter((nodeId) => {
       const listed = state.steps[nodeId]!;
-      if ((status && listed.status !== status) || (step && !run.isAt(step, nodeId))) return false;
+      if ((status && listed.status !== status) || (tile && !run.isAt(tile, nodeId))) return false;
       return (
         !words ||
         `${stepTitle(listed, state)} ${listed.input.kind === "ask" ? listed.input.instructions : ""}`
@@ -71,7 +71,7 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
           .includes(words)
       );
     });
-  }, [state.seq, state.status, step, status, search]);
+  }, [state.seq, state.status, tile, status, search]);
   const opened = open === undefined ? undefined : state.steps[open];
   if (state.stepIds.length === 0)
     return (
@@ -104,10 +104,10 @@ export function Asks({ run, step, onClearStep, open, onOpen }: AsksProps) {
           ))}
         </ul>
       </div>
-      {step && (
+      {tile && (
         <p class="row filters">
-          <span class="ellipsis">{t("Only {0}", step.title)}</span>
-          <Button look="link" onClick={onClearStep}>
+          <span class="ellipsis">{t("Only {0}", tile.title)}</span>
+          <Button look="link" onClick={onClearTile}>
             {t("Show all")}
           </Button>
         </p>

@@ -14,7 +14,7 @@ import {
   statusWords,
 } from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";
-import { StatusBar } from "../graph/CardView";
+import { StatusBar } from "../graph/TileView";
 import { countsInWords } from "../graph/progress";
 import { send } from "../host";
 import { tokenCount, tokenWords } from "./stepWords";

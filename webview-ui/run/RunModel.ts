@@ -1,14 +1,14 @@
 import type { StepId, RunEvent } from "../../extension/protocol/events";
 import type { Json } from "../../extension/base/json";
-import { StepFinder } from "../../extension/protocol/panels/counts";
+import { GraphStepFinder } from "../../extension/protocol/panels/counts";
 import { applyEvent } from "../../extension/protocol/state/reducer";
 import { emptyRunState } from "../../extension/protocol/state/runState";
-import type { Card } from "../graph/diagram";
+import type { Tile } from "../graph/diagram";
 
 /** The reducer's state, with what only the view needs beside it. Updated in place. */
 export class RunModel {
   readonly state = emptyRunState("");
-  steps?: StepFinder;
+  steps?: GraphStepFinder;
   readonly #itemsByDashboard = new Map<string, Json[]>();
   readonly #pauses: { from: number; to: number }[] = [];
 
@@ -17,12 +17,12 @@ export class RunModel {
       this.#pauses.push({ from: this.state.updatedAt, to: event.at });
     if (event.type === "report" && event.artifactId !== undefined)
       this.itemsOf(event.artifactId).push(event.item);
-    if ("script" in event) this.steps = event.script.graphs && new StepFinder(event.script.graphs);
+    if ("script" in event) this.steps = event.script.graphs && new GraphStepFinder(event.script.graphs);
     applyEvent(this.state, event);
   }
 
-  isAt(card: Card, nodeId: StepId): boolean {
-    return this.steps?.keysOf(this.state.steps[nodeId]!).some((key) => card.steps.includes(key)) ?? false;
+  isAt(tile: Tile, nodeId: StepId): boolean {
+    return this.steps?.keysOf(this.state.steps[nodeId]!).some((key) => tile.steps.includes(key)) ?? false;
   }
 
   itemsOf(artifactId: string): Json[] {

@@ -10,7 +10,7 @@ import { type Tab, Tabs } from "../components/Tabs";
 import { useWide } from "../components/useSize";
 import { Value } from "../components/Value";
 import { Dashboard } from "../dashboards/Dashboard";
-import type { Card } from "../graph/diagram";
+import type { Tile } from "../graph/diagram";
 import { GraphPane } from "../graph/GraphPane";
 import { indexOf } from "../graph/ScriptIndex";
 import { useKept, useMessage } from "../host";
@@ -53,7 +53,7 @@ export function RunPage() {
   const wide = useWide();
   const [chosenTab, setTab] = useKept<string | undefined>("tab", undefined);
   const [openAsk, setOpenAsk] = useKept<StepId | undefined>("ask", undefined);
-  const [step, setStep] = useState<Card>();
+  const [tile, setTile] = useState<Tile>();
   const index = useMemo(
     () => state.origin && indexOf(state.origin.script, state.origin.script.source),
     [state.origin],
@@ -65,17 +65,17 @@ export function RunPage() {
     setTab("asks");
   };
   useMessage("selectNode", ({ nodeId }) => {
-    setStep(undefined);
+    setTile(undefined);
     open(nodeId);
   });
-  const selectStep = (card: Card | undefined) => {
-    const asks = card ? state.stepIds.filter((nodeId) => run.isAt(card, nodeId)) : [];
-    setStep(asks.length > 0 ? card : undefined);
+  const selectTile = (tile: Tile | undefined) => {
+    const asks = tile ? state.stepIds.filter((nodeId) => run.isAt(tile, nodeId)) : [];
+    setTile(asks.length > 0 ? tile : undefined);
     if (asks.length > 0) open(asks.length === 1 ? asks[0] : undefined);
   };
 
   const graph = index && (
-    <GraphPane index={index} overlay={{ counts: run.steps?.counts(state) }} onSelect={selectStep} />
+    <GraphPane index={index} overlay={{ counts: run.steps?.counts(state) }} onSelect={selectTile} />
   );
   const documents = state.artifacts.filter(({ spec }) => !spec);
   const dashboards = [
@@ -89,7 +89,7 @@ export function RunPage() {
       id: "asks",
       label: t("Asks"),
       draw: () => (
-        <Asks run={run} step={step} onClearStep={() => setStep(undefined)} open={openAsk} onOpen={open} />
+        <Asks run={run} tile={tile} onClearTile={() => setTile(undefined)} open={openAsk} onOpen={open} />
       ),
     },
     (completed || documents.length > 0) && {

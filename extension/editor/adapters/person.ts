@@ -3,7 +3,10 @@ import { approveCode } from "../ui/codeReview";
 import { confirm } from "../ui/notify";
 import { someOf } from "../ui/words";
 
-/** A command can accept a quick-pick or a notification, but not a dialog, so a model cannot answer for the user. */
+/**
+ * Confirms in modal dialogs. An editor command can accept a quick-pick or a notification, so a model could
+ * too.
+ */
 export const editorPerson: Person = {
   async confirm({ question, items, detail, action }) {
     if (!(await confirm(question, items ? `${someOf(items, "\n")}\n\n${detail}` : detail, action)))

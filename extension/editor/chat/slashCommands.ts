@@ -95,7 +95,7 @@ const VERBS = {
   },
 };
 
-/** Never a guess: where the run meant is in doubt, each candidate gets a button. */
+/** If it is not clear which run is meant, this shows a button for each candidate and gives undefined. */
 async function onlyRun(turn: Turn, verb: keyof typeof VERBS, fits: (run: RunSummary) => boolean) {
   const { runs, rest, isGuess } = await turn.runsMeant(fits);
   const [first] = runs;
@@ -149,7 +149,8 @@ export async function save(turn: Turn): Promise<void> {
   const name = words.slice(0, scope && -1).join(" ") || undefined;
   const label = draft?.name ?? own!.summary.name;
   const place = await askWhereToSave(label, { name, scope });
-  // Any extension can send a chat request, so one that leaves nothing to ask is confirmed.
+  // Any extension can send a chat request. If this one gave both name and scope, the user has not been asked
+  // yet.
   const unasked = Boolean(name && scope);
   const saved =
     place && (await unlessDeclined(saveAndList(await turn.project(), { ...place, source, label, unasked })));

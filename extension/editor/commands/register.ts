@@ -60,7 +60,10 @@ export function registerCommands({ services, directory, states, prompts, panels 
       if (uri) await action(uri);
     });
 
-  /** Takes a run's id and what follows it, or the target of a row or a button, or from the palette nothing. */
+  /**
+   * Registers a command about a run. It is called with a run id and further arguments, or with the object of
+   * a row or button, or from the palette with nothing, in which case the user picks the run.
+   */
   const onRun = <Rest extends unknown[]>(
     name: string,
     filter: RunFilter,

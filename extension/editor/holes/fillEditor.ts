@@ -42,7 +42,8 @@ export async function openFillEditor(run: LocatedRun, { holeId, name }: OpenHole
 
   const uri = vscode.Uri.file(createDraft(run.folder.uri.fsPath, `fill ${name}`, text));
   const document = await vscode.workspace.openTextDocument(uri);
-  // With no arguments: the editor drops those whenever an edit renews the lens, and a click then fails.
+  // The command takes no arguments. The editor drops them whenever an edit renews the lens, and a click would
+  // then fail.
   const action = { title: t("$(check) Fill the hole with this code"), command: "dwf.applyFill" };
   const lens = vscode.languages.registerCodeLensProvider(
     { scheme: "file", pattern: "**/workflow-drafts/*.dwf.ts" },

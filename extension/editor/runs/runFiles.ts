@@ -22,8 +22,9 @@ export function runFileUri(runId: string, name: string, content: RunContent): vs
 }
 
 /**
- * The editor's preview obeys HTML and fetches remote images, which would let a model send out what it read.
- * It is handed one line of HTML instead, rendered here with neither, in which no Markdown is left to read.
+ * The editor's Markdown preview renders HTML and fetches remote images, through which a model could send out
+ * what it read. So the Markdown is rendered here, with neither, and the preview gets the result as a single
+ * line of HTML.
  */
 async function inertMarkdown(markdown: string): Promise<string> {
   const { default: markdownIt } = await import("markdown-it");

@@ -21,7 +21,7 @@ export class RunStates {
   readonly #held = new Map<string, Held>();
   readonly #changed = new vscode.EventEmitter<{ runId: string; state?: RunState }>();
   readonly #subscription: vscode.Disposable;
-  /** Has no state when a run's was dropped as out of date. */
+  /** `state` is absent when the held one was dropped as out of date. */
   readonly onDidChange = this.#changed.event;
 
   constructor(
@@ -81,7 +81,7 @@ export class RunStates {
       };
       stop = runs.watch(summary.runId, changed, failed);
     });
-    // Whoever waits for the history gets it before the watch ends.
+    // The watch ends only after its first state, since a caller may still be waiting for that.
     const held: Held = {
       version: versionOf(summary),
       state: first,

@@ -19,14 +19,17 @@ const CLOCK_MS = 5000;
 /** Each entry is sent to the window again whenever a run starts, so ended runs come this many at a time. */
 const PAGE = 50;
 const SHOW_OLDER = "dwf.showOlderRuns";
-/** The editor also finds a row by its id, so ids that could be guessed would let a caller pass for a click. */
+/**
+ * The editor lets a command name a row by its id. Ids are random, so that another extension cannot fake a
+ * click.
+ */
 const ID_PREFIX = randomUUID();
 
 /** The editor tells elements apart by identity, so a run keeps one entry while its summary changes. */
 interface RunEntry {
   runId: string;
   run: LocatedRun;
-  /** From its start until another run starts after its end. */
+  /** A run is unfolded while it runs, and afterwards until another run starts. */
   unfolded: boolean;
   /** Part of the item's id, since only a new id makes the editor take a new fold state. */
   folds: number;
@@ -148,7 +151,7 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
     else if (this.#stale.size > 0) this.#changed.fire([...this.#stale]);
     this.#listIsStale = false;
     this.#stale.clear();
-    // Until now the welcome view would have claimed that there are no runs.
+    // The welcome view says that there are no runs, so it is held back until they have been listed.
     if (!this.#listed) void vscode.commands.executeCommand("setContext", "dwf.runsListed", true);
     this.#listed = true;
   }

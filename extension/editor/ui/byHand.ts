@@ -2,7 +2,10 @@
 // What it cannot give is one of the objects that our own rows and buttons hold.
 const held = new WeakSet<object>();
 
-/** Marks the target of a row or a button, whose click is the user's word. */
+/**
+ * Marks the object that a row or a button passes to its command. Getting it back proves that the user
+ * clicked.
+ */
 export function byHand<Target extends object>(target: Target): Target {
   held.add(target);
   return target;

@@ -4,7 +4,10 @@ import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { withoutLinks } from "./plainText";
 
-/** Buttons, by label. An editor command presses the first, so that one must never approve or spend. */
+/**
+ * Buttons, by label. Any extension can press the first through an editor command, so it must never approve or
+ * spend.
+ */
 export type Actions = Record<string, () => unknown>;
 
 export const command =

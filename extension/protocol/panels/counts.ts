@@ -1,25 +1,25 @@
 import { siteOf } from "../events";
-import type { HandoffGraph, Step, WorkflowGraphs } from "../graphs";
+import type { HandoffGraph, GraphStep, WorkflowGraphs } from "../graphs";
 import { groupBy } from "../../base/groupBy";
 import { noCounts, type StepState, type RunState, type StatusCounts } from "../state/runState";
 import type { SiteId } from "../script";
 
-/** What one member of a small fan-out is counted by. */
-export function memberKey(step: string, member: number): string {
-  return `${step}[${member}]`;
+/** The key under which one member of a small fan-out is counted. */
+export function memberKey(drawn: string, member: number): string {
+  return `${drawn}[${member}]`;
 }
 
-/** The handoff cards that share each step. Past one, each is a member of a fan-out. */
+/** The handoff participants that share each graph step. If there are several, they are the members of a fan-out. */
 export function membersByStep({ participants }: HandoffGraph): Map<string, string[]> {
   const members = new Map<string, string[]>();
   for (const { id, steps } of participants)
-    for (const step of steps) members.set(step, [...(members.get(step) ?? []), id]);
+    for (const drawn of steps) members.set(drawn, [...(members.get(drawn) ?? []), id]);
   return members;
 }
 
-/** Places a run's nodes on the graph. A site that several subagents or phases share is drawn once for each. */
-export class StepFinder {
-  readonly #copies: Map<SiteId, Step[]>;
+/** Places a run's steps on the graph. A site that several subagents or phases share is drawn once for each. */
+export class GraphStepFinder {
+  readonly #copies: Map<SiteId, GraphStep[]>;
   readonly #phaseNames: Map<string, string>;
   readonly #members: Map<string, string[]>;
   /** The sites whose own counts are too coarse. */
@@ -35,33 +35,33 @@ export class StepFinder {
     }
   }
 
-  /** The node's step, and its member if the step has several. Kept, since every redraw asks for every node. */
-  keysOf(node: StepState): string[] {
-    let keys = this.#keys.get(node);
+  /** A step's graph step, and its member if that has several. Cached, since every redraw asks about every step. */
+  keysOf(step: StepState): string[] {
+    let keys = this.#keys.get(step);
     if (keys) return keys;
-    const step = this.#stepOf(node);
-    keys = step === undefined ? [] : [step];
-    if (step !== undefined && this.#memberCount(step) > 1) {
+    const drawn = this.#graphStepOf(step);
+    keys = drawn === undefined ? [] : [drawn];
+    if (drawn !== undefined && this.#memberCount(drawn) > 1) {
       // Members are made in turn, and again in each round of a loop.
-      const id = node.input.kind === "ask" ? node.input.actorId : node.nodeId;
+      const id = step.input.kind === "ask" ? step.input.actorId : step.nodeId;
       const ordinal = Number(id.slice(id.lastIndexOf("@") + 1));
-      keys.push(memberKey(step, (ordinal - 1) % this.#memberCount(step)));
+      keys.push(memberKey(drawn, (ordinal - 1) % this.#memberCount(drawn)));
     }
-    this.#keys.set(node, keys);
+    this.#keys.set(step, keys);
     return keys;
   }
 
-  #memberCount(step: string): number {
-    return this.#members.get(step)?.length ?? 1;
+  #memberCount(drawn: string): number {
+    return this.#members.get(drawn)?.length ?? 1;
   }
 
-  #stepOf({ nodeId, input, phase }: StepState): string | undefined {
+  #graphStepOf({ nodeId, input, phase }: StepState): string | undefined {
     const copies = this.#copies.get(siteOf(nodeId)) ?? [];
     const lane = input.kind === "ask" ? siteOf(input.actorId) : undefined;
-    const inLane = copies.some((step) => step.lane === lane)
-      ? copies.filter((step) => step.lane === lane)
+    const inLane = copies.some((drawn) => drawn.lane === lane)
+      ? copies.filter((drawn) => drawn.lane === lane)
       : copies;
-    return (inLane.find((step) => this.#phaseNames.get(step.phase) === phase) ?? inLane[0])?.id;
+    return (inLane.find((drawn) => this.#phaseNames.get(drawn.phase) === phase) ?? inLane[0])?.id;
   }
 
   /** Reads are counted only by site, so each copy of a read shows them all. */
@@ -70,8 +70,8 @@ export class StepFinder {
     const divided = new Set<SiteId>();
     for (const nodeId of this.#split.size > 0 ? state.stepIds : []) {
       if (!this.#split.has(siteOf(nodeId))) continue;
-      const node = state.steps[nodeId]!;
-      for (const key of this.keysOf(node)) (counts[key] ??= noCounts())[node.status]++;
+      const step = state.steps[nodeId]!;
+      for (const key of this.keysOf(step)) (counts[key] ??= noCounts())[step.status]++;
       divided.add(siteOf(nodeId));
     }
     for (const [site, copies] of this.#copies) {

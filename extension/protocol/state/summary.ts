@@ -2,7 +2,7 @@ import type { StopReason } from "../events";
 import type { Usage } from "../usage";
 import { type ProviderWait, type RunState, type RunStatus, totalOf } from "./runState";
 
-/** A run's card. It is stored beside the journal, so that listing runs opens no database. */
+/** What a list shows of a run. It is stored beside the journal, so that listing runs opens no database. */
 export interface RunSummary {
   runId: string;
   name: string;

@@ -87,7 +87,7 @@ export class Recorder {
     try {
       this.listener?.(events, this.state);
     } catch (error) {
-      // A fault in a view is not the run's, but it must not go unseen.
+      // A view that throws must not stop the run, but its error should be seen.
       console.error(error);
     }
   }

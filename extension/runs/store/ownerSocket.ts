@@ -63,7 +63,7 @@ export class OwnerServer {
         this.watchers.add(socket);
         socket.write("{}\n");
       } else {
-        // It ends with its reply, which for a stop comes after `close`.
+        // `close` must not end this socket: the reply to a stop is sent after the server has closed.
         this.listening.delete(socket);
         socket.ref().end(JSON.stringify(await this.reply(request)) + "\n", () => socket.unref());
       }

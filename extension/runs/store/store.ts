@@ -39,7 +39,7 @@ export function interruption({ runId, seq, updatedAt }: RunState, message?: stri
   return { type: "run-settled", seq, at: updatedAt, runId, status: "stopped", reason: "interrupted", error };
 }
 
-/** One workspace's part of the store: a folder and a card for each run. */
+/** One workspace's part of the store: a folder and a summary for each run. */
 export class Store {
   readonly databases: Databases;
   readonly summariesFolder: string;
@@ -52,6 +52,7 @@ export class Store {
   ) {
     const project = projectFolder(home, workspace);
     this.runsFolder = path.join(project, "runs");
+    // Stored runs have this name for it.
     this.summariesFolder = path.join(project, "cards");
     this.databases = databasesIn(distDir);
   }
@@ -102,7 +103,7 @@ export class Store {
 
   async load(runId: string): Promise<StoredRun> {
     const folder = this.existingFolder(runId);
-    // Asked on both sides of the read, since an owner may leave or arrive during it.
+    // Checked before and after the read, since an owner may leave or arrive during it.
     const wasOwned = await hasOwner(folder);
     const { state, events } = await this.read(runId);
     if (state.status === "running" && !wasOwned && !(await hasOwner(folder))) {
@@ -117,7 +118,7 @@ export class Store {
     try {
       replaceFileSync(this.summaryPath(state.runId), JSON.stringify(stored));
     } catch {
-      // A card only repeats the journal, which reports a full disk itself.
+      // A summary only repeats the journal, which reports a full disk itself.
     }
   }
 
@@ -146,7 +147,7 @@ export class Store {
     return newestFirst(await Promise.all(this.runIds().map((runId) => this.summaryOf(runId))));
   }
 
-  /** The folder goes out of sight first, so that no reader meets half a run. */
+  /** Renames the folder first, so that no reader finds a half-deleted run. */
   async remove(runId: string): Promise<void> {
     const hidden = path.join(this.runsFolder, `.deleting-${runId}`);
     await fs.promises.rename(this.folderOf(runId), hidden);

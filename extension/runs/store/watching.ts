@@ -14,7 +14,7 @@ import { interruption, newestFirst, type Store } from "./store";
 const SUMMARY_FILE = /^(dwfrun-.+)\.json$/;
 const LIST_DELAY_MS = 30;
 
-/** Calls back with the run whose card changed, or with none if the system does not say which. */
+/** Calls back with the run whose summary changed, or with none if the system does not say which. */
 function watchSummaries(store: Store, signal: AbortSignal, onChange: (runId?: string) => void): void {
   store.prepare();
   fs.watch(store.summariesFolder, { signal }, (_type, name) => {
@@ -59,7 +59,7 @@ export async function followRun(store: Store, runId: string, listener: RunListen
   }
 }
 
-/** Keeps a list of the runs up to date, reading only the cards that change. */
+/** Keeps a list of the runs up to date, reading only the summaries that change. */
 export function followList(store: Store, listener: (runs: RunSummary[]) => void, signal: AbortSignal): void {
   const summaries = new Map<string, RunSummary | undefined>();
   const owners = new Map<string, net.Socket>();
@@ -71,7 +71,7 @@ export function followList(store: Store, listener: (runs: RunSummary[]) => void,
     timer ??= setTimeout(() => void refresh(), LIST_DELAY_MS);
   }
 
-  // A killed owner writes no card, but its socket closes.
+  // A killed owner writes no summary, but its socket closes.
   async function watchOwner(runId: string): Promise<void> {
     const owner = await connectToOwner(store.folderOf(runId));
     if (!owner || signal.aborted) return void (owner ? owner.socket.destroy() : markStale(runId));

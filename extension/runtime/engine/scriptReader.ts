@@ -66,7 +66,7 @@ export class ScriptReader {
     const [first, second] = args;
     switch (site.kind) {
       case "actor":
-        return void this.createActor({
+        return void this.createSubagent({
           actorId: nodeId,
           name: text(first) || undefined,
           persona: persona(second),
@@ -110,7 +110,7 @@ export class ScriptReader {
     }
   }
 
-  private createActor(subagent: Subagent): void {
+  private createSubagent(subagent: Subagent): void {
     const { name, persona } = subagent;
     if (this.subagents.size >= LIMITS.subagents) {
       throw new WorkflowError(

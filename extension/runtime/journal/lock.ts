@@ -56,7 +56,7 @@ async function connect(lock: LockFile | undefined): Promise<OwnerConnection | un
   try {
     await once(socket, "connect");
   } catch (error) {
-    // A full backlog, or no descriptor left on our side, is no proof of death.
+    // A busy socket, or running out of file descriptors here, does not prove that the owner is dead.
     if (NOBODY_LISTENS.includes(systemCode(error) ?? "")) return undefined;
   }
   return { pid: lock.pid, token: lock.token, socket: socket.on("error", () => {}) };

@@ -26,7 +26,10 @@ function numberFrom(database: Database, query: string): number {
   return Number(database.exec(query)[0]?.values[0]?.[0]);
 }
 
-/** The file's bytes, then zeros, which SQLite ignores. Without room, sql.js copies it all as it grows. */
+/**
+ * The file's bytes, followed by `room` zeros, which SQLite ignores. Without them, sql.js would copy the whole
+ * database each time it grew.
+ */
 function readWithRoom(file: string, blankFile: Uint8Array, room: number): Buffer {
   if (!fs.existsSync(file)) return Buffer.concat([blankFile], blankFile.length + room);
   const descriptor = fs.openSync(file, "r");

@@ -12,7 +12,8 @@ export function sampleNumber(schema: JsonSchema, place: Place): number {
 
   const start = clamp(1) === high ? Math.max(low, high - 99) : clamp(1);
   const ordinary = start + ((serialOf(place) - 1) % (high - start + 1));
-  // Items may be ids, and so differ. A lone number is a score or a count, and a loop waits for its best or none.
+  // Numbers in a list may be ids, so they differ. A lone number is usually a score or a count that a loop
+  // waits on, so it also takes the values that would end such a loop: the maximum, and zero.
   const largest = high < Infinity ? high : start + 99 + serialOf(place);
   const whole = place.indexes.length > 0 ? ordinary : choose([ordinary, largest, clamp(0)], place);
 

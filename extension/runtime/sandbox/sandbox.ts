@@ -78,7 +78,10 @@ function spawnChild(distDir: string): ScriptPort {
     told?.crashed(crash);
   }
 
-  /** Leaves the rest of a flood for later turns, or it would starve the editor and any stop request. */
+  /**
+   * Takes about 8 KiB, and puts the rest back for a later turn of the event loop. Otherwise a script that
+   * floods the pipe would freeze the editor and block any stop request.
+   */
   function oneTurnOf(chunk: Buffer): Buffer {
     if (chunk.length <= BYTES_PER_TURN) return chunk;
     const end = chunk.indexOf("\n", BYTES_PER_TURN) + 1 || chunk.length;

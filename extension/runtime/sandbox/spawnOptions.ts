@@ -27,7 +27,8 @@ export function childInvocation(
         : []),
       path.join(distDir, "child.js"),
     ],
-    // Without the first, the desktop's executable opens an editor. Windows cannot start Node without the second.
+    // Without ELECTRON_RUN_AS_NODE, the desktop's executable opens an editor. Windows cannot start Node
+    // without SystemRoot.
     env: { ELECTRON_RUN_AS_NODE: "1", ...(SystemRoot && { SystemRoot }) },
   };
 }

@@ -55,7 +55,7 @@ export class Dependencies {
     const data = [op.input, ...fanOuts.map((repeat) => repeat.op!.test)];
     const control = [...scope.guards, ...before.gates];
     const finished = labelsOf([...data, ...control]) & before.settled;
-    // The graph would drop the edges of the others, for the paths through these.
+    // Only the nearest need an edge. The graph would drop the others, since paths through these imply them.
     const nearest = latest(finished, (index) => this.informedBy[index]!);
     this.informedBy[to] = nearest.reduce((mask, index) => mask | this.informedBy[index]!, finished);
     const implied = nearest.reduce((mask, index) => mask ^ bit(index), finished);
@@ -67,7 +67,8 @@ export class Dependencies {
       const exact = kind === "data" ? (op.input?.exact ?? 0n) : undefined;
       if (sources !== 0n) this.depend(sources, to, kind, labelsOf(values, "early"), exact);
     }
-    // A reader may be written above its senders, so the walk could not wait for them.
+    // A loop that reads a channel may come before its senders in the source, so the walk had not met them
+    // yet.
     for (const stream of fanOuts.flatMap((repeat) => repeat.op!.collection!.objects)) {
       const sent = (this.timeline.fedAfter.get(stream) ?? 0n) & ~bit(to);
       for (const from of latest(sent, (index) => issues[index]!.before.settled))
@@ -78,7 +79,10 @@ export class Dependencies {
     for (const from of waited) this.links.push({ from, to, kind: "seq", sure: has(before.sure, from) });
   }
 
-  /** Values know no order, so a flow that time rules out is dropped, or put off to the next round. */
+  /**
+   * The value analysis ignores time. So a flow from a step that can only run later is dropped, or in a loop
+   * becomes an edge to the next round.
+   */
   private depend(
     sources: Mask,
     to: number,
@@ -98,7 +102,8 @@ export class Dependencies {
     link(members(sources & before.settled), kind);
     const unfinished = sources & ~before.settled;
     if (unfinished === 0n) return;
-    // Of a crowd, the last to finish speak for those before them.
+    // If there are very many sources, keep only those that finish last. The others reach this step through
+    // them.
     const fewOf = (mask: Mask) =>
       exceeds(mask, MAX_SOURCES)
         ? latest(mask, (index) => timeline.issues[index]!.before.settled)

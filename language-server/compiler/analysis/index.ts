@@ -23,10 +23,16 @@ export interface Analysis {
 const BASE_WORK = 400_000;
 const WORK_PER_CHARACTER = 60;
 const MAX_WORK = 10_000_000;
-/** For the edges. A coarser pass would find no fewer, so they do not share the budget that decides on one. */
+/**
+ * Extra work allowed for finding edges. A coarser pass would find as many, so running out there should not
+ * cause one.
+ */
 const EDGE_WORK = 3_000_000;
 
-/** Tries a copy of each function for every call, then one copy of each, then a bare outline. */
+/**
+ * Tries three levels of precision in turn, until one fits its budget. README.md explains the passes and their
+ * words.
+ */
 export function analyse(script: TypedScript, table: SiteTable): Analysis {
   return (
     analyseWithinBudget(script, table, false) ??
@@ -52,7 +58,8 @@ export function analyseWithinBudget(
     return {
       graphs: project(mintCore(script, table, interpretation, timeline, relations)),
       actorsOfAsk: actorsOfAsks(timeline),
-      // With calls run together, a warning could be about a run that cannot happen.
+      // A coarse pass mixes up the calls of a function, so its warnings could be about a run that cannot
+      // happen.
       warnings: coarse ? [] : flowWarnings(script, timeline, relations),
     };
   } catch (error) {

@@ -16,7 +16,7 @@ const MAX_LANES = 4;
 /** The nearest earlier calls of a helper are enough to tell how its step repeats. */
 const MAX_TWINS = 16;
 
-/** Digests everything that refers to syntax or cells into plain data. */
+/** Turns the results of the passes into plain data, with no reference to syntax or cells. */
 export function mintCore(
   script: TypedScript,
   table: SiteTable,
@@ -75,7 +75,8 @@ function occurrencesOf(
     const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
     const repeats = relations.runsAgain(index);
 
-    // Rounds of a plain loop come one after another, so only a fan-out makes a team.
+    // Subagents made in a plain loop exist one after another, so only those made in a fan-out count as a
+    // team.
     const hiring = actors.flatMap(({ scope }) =>
       repeatsAround(scope).filter((repeat) => repeat.op?.collection),
     );

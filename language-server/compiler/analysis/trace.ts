@@ -48,7 +48,10 @@ export interface Call {
   callee: Cell;
   /** Filled in as the fixpoint finds what the callee may be. */
   targets: Routine[];
-  /** It takes a task off a shared queue: not always a target, and none twice. This is the call that queued them. */
+  /**
+   * Set if the call runs a task from a shared queue, as a limiter does. It may then run no target, and none
+   * twice. The value is the routine that queued the tasks.
+   */
   dequeues?: Routine;
 }
 

@@ -15,7 +15,7 @@ export function turnsOf(interpretation: Interpretation, timeline: Timeline, rela
     const [a, b] = [issues[from]!.op.site.id, issues[into]!.op.site.id];
     if (a !== b) flows.push({ from: a, to: b, kind: "context", exact });
   };
-  /** `ring` has the asks that all lead to one another already. */
+  /** For each subagent: its asks so far, and those of them that context edges already join in a cycle. */
   const asksOf = new Map<HeapObject, { earlier: Mask; ring: Mask }>();
   issues.forEach(({ op, before }, to) => {
     for (const actor of timeline.actorsOf(op)) {

@@ -60,7 +60,7 @@ function* queuedFanOuts(timeline: Timeline, relations: Relations): Iterable<Find
   for (const [index, { op }] of timeline.issues.entries()) {
     const [actor, ...others] = timeline.actorsOf(op);
     if (!actor || others.length > 0) continue;
-    // One made in any other loop may be a pool of them.
+    // A subagent made in any other loop may be one of a pool, so it is not surely shared.
     const [hiredIn, overlaps] = [repeatsAround(actor.scope), relations.overlapsOf(index)];
     if (!hiredIn.every((repeat) => relations.repeatsOf(index).includes(repeat))) continue;
     if (overlaps.every((repeat) => hiredIn.includes(repeat))) continue;

@@ -37,8 +37,9 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
 }
 
 /**
- * Reduced before folding too: a helper called twice is not a cycle until its calls become one step. A queue
- * that holds for only some of the possible subagents can stand in for no other link, so it is set aside.
+ * Links are reduced before folding as well as after, since folding two calls of a helper into one step can
+ * make a cycle. A `fifo` link that holds for only some of the possible subagents implies no other link, so it
+ * is kept out of that.
  */
 function linksToFold({ occurrences, links }: Core): Link[] {
   const isPartial = ({ kind, from, to }: Link) =>

@@ -6,7 +6,7 @@ export function controlGraph({ control: { nodes, edges } }: Core): ControlGraph 
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const phaseOf = (id: string) => byId.get(id)!.phase ?? id;
   const crossing = edges
-    // A loop inside a phase is that phase's own affair, unless it goes round the marker.
+    // A loop inside one phase makes no edge between phases, unless it goes back past the phase marker.
     .filter(
       ({ from, to, kind }) =>
         phaseOf(from) !== phaseOf(to) || (kind === "loop" && byId.get(to)!.kind === "mark"),

@@ -4,7 +4,7 @@ import type {
   Lane,
   Phase,
   Region,
-  Step,
+  GraphStep,
 } from "../../../extension/protocol/graphs";
 import type { SiteId, SourceRange } from "../../../extension/protocol/script";
 
@@ -31,7 +31,7 @@ export interface Core {
 
 export interface CoreSite {
   id: SiteId;
-  kind: Step["kind"];
+  kind: GraphStep["kind"];
   /** Absent for an ask, which goes by its subagent's name. */
   label?: string;
   range: SourceRange;
@@ -54,11 +54,14 @@ export interface Occurrence {
   phase: string;
   region: string;
   certain: boolean;
-  repeat?: Step["repeat"];
+  repeat?: GraphStep["repeat"];
   /** How many subagents a fan-out makes for it. Absent when it makes none. */
   members?: number | "many";
-  /** How it stands to the earlier occurrences of its site, by index, where both can run. */
-  twins: { index: number; repeat: NonNullable<Step["repeat"]> }[];
+  /**
+   * Earlier occurrences of the same site that can run in the same run, and whether this one overlaps or
+   * follows each.
+   */
+  twins: { index: number; repeat: NonNullable<GraphStep["repeat"]> }[];
 }
 
 export interface Link {
@@ -95,7 +98,7 @@ export function summarise(names: Name[]): Name {
   return { text: distinct.slice(0, MAX_NAMES).filter(Boolean).join(", ") + more, whole: true };
 }
 
-export function stepLabel(site: CoreSite, names: Name[]): Pick<Step, "label" | "labelHead"> {
+export function stepLabel(site: CoreSite, names: Name[]): Pick<GraphStep, "label" | "labelHead"> {
   if (site.label !== undefined) return { label: site.label };
   const { text, whole } = summarise(names);
   return whole || !text ? { label: text || "ask" } : { label: "ask", labelHead: text };

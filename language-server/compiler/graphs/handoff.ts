@@ -15,13 +15,13 @@ export function handoffGraph(core: Core, causal: CausalGraph, { steps, occurrenc
     enclosing(regions, region).find((id) => regions.get(id)!.kind === "fanout");
   const seats = groupBy(steps.keys(), (index) => `${steps[index]!.phase}/${steps[index]!.lane}`);
 
-  const seatOf = new Map<string, { cards: Participant[]; region?: string; type: string }>();
+  const seatOf = new Map<string, { members: Participant[]; region?: string; type: string }>();
   const participants = [...seats].flatMap(([id, indices]) => {
     const { phase, lane } = steps[indices[0]!]!;
     const { label, partial } = lanes.get(lane)!;
     const sizes = indices.flatMap((index) => occurrences[index]!.map(({ members }) => members ?? 1));
     const size = Math.max(...sizes.map((count) => (count === "many" ? Infinity : count)));
-    const card = {
+    const participant = {
       id,
       phase,
       lane,
@@ -29,29 +29,33 @@ export function handoffGraph(core: Core, causal: CausalGraph, { steps, occurrenc
       many: size > MAX_MEMBERS,
       steps: indices.map((index) => steps[index]!.id),
     };
-    const cards =
-      card.many || size < 2
-        ? [card]
+    const members =
+      participant.many || size < 2
+        ? [participant]
         : Array.from({ length: size }, (_, at) => ({
-            ...card,
+            ...participant,
             id: `${id}/${at + 1}`,
             label: `${label.trimEnd()} ${at + 1}`,
           }));
     for (const index of indices) {
       const step = steps[index]!;
-      seatOf.set(step.id, { cards, region: fanOutAround(step.region), type: resultTypes.get(step.siteId)! });
+      seatOf.set(step.id, {
+        members,
+        region: fanOutAround(step.region),
+        type: resultTypes.get(step.siteId)!,
+      });
     }
-    return cards;
+    return members;
   });
 
   const passes = causal.edges.flatMap((edge) => {
     const [from, to] = [seatOf.get(edge.from)!, seatOf.get(edge.to)!];
-    if (from.cards === to.cards || from.cards[0]!.phase !== to.cards[0]!.phase) return [];
+    if (from.members === to.members || from.members[0]!.phase !== to.members[0]!.phase) return [];
     // Within one fan-out, each member hands over to its own counterpart.
-    const isPaired = from.region === to.region && from.cards.length === to.cards.length;
+    const isPaired = from.region === to.region && from.members.length === to.members.length;
     const type = edge.exact !== undefined || edge.kind === "control" ? from.type : undefined;
-    return from.cards.flatMap((giver, at) =>
-      (isPaired ? [to.cards[at]!] : to.cards).map((taker) => ({
+    return from.members.flatMap((giver, at) =>
+      (isPaired ? [to.members[at]!] : to.members).map((taker) => ({
         from: giver.id,
         to: taker.id,
         type,

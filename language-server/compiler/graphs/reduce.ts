@@ -6,7 +6,7 @@ import { bit, either, has, type Mask } from "./masks";
 /** Strongest first. */
 const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
 
-/** An edge may give way to a path whose edges all have its tier or a lower one. */
+/** An edge is dropped only if a path implies it whose edges are all of its tier or a lower one. */
 const TIER = { control: 0, data: 0, fifo: 1, seq: 2 };
 
 /** One link per pair: the strongest. */
@@ -42,7 +42,10 @@ export function reduce(count: number, links: Link[]): Link[] {
   );
 }
 
-/** A carry that brings an answer itself always stays. Any other gives way to one that spans it. */
+/**
+ * A carry that passes an answer on unchanged is always kept. Any other is dropped if a longer carry implies
+ * it.
+ */
 function neededCarries(
   carried: Link[],
   ancestors: Mask[],

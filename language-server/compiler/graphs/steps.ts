@@ -1,10 +1,10 @@
-import type { Region, Step } from "../../../extension/protocol/graphs";
+import type { Region, GraphStep } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
 import { ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
 
 /** Occurrences folded into steps: one for each site, lane and phase. */
 export interface Folding {
-  steps: Step[];
+  steps: GraphStep[];
   /** By step. */
   occurrences: Occurrence[][];
   /** By occurrence: its steps, by index. */
@@ -31,7 +31,7 @@ export function foldSteps(core: Core): Folding {
   );
 
   const stepsOf = core.occurrences.map((): number[] => []);
-  const steps = [...groups].map(([id, group], stepIndex): Step => {
+  const steps = [...groups].map(([id, group], stepIndex): GraphStep => {
     const { siteId, lane, phase } = group[0]!;
     const site = sites.get(siteId)!;
     const indices = new Set(group.map((copy) => copy.index));

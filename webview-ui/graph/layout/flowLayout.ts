@@ -1,6 +1,6 @@
 import type { ElkExtendedEdge, ElkNode } from "elkjs/lib/elk-api";
 import type { Size } from "../../components/useSize";
-import { type Card, type Diagram, type Link, readingOrder } from "../diagram";
+import { type Tile, type Diagram, type Link, readingOrder } from "../diagram";
 import type { Box, Layout, LayoutJob } from "./layout";
 
 const SPACING = {
@@ -13,7 +13,7 @@ const SPACING = {
 };
 
 const CROWDED_LINKS = 100;
-/** For a frame with no arrows to follow. Its cards keep their order and wrap, rather than fill one long row. */
+/** For a frame with no arrows to follow. Its tiles keep their order and wrap, rather than fill one long row. */
 const PACKED = {
   "elk.algorithm": "box",
   "elk.hierarchyHandling": "SEPARATE_CHILDREN",
@@ -26,11 +26,11 @@ const CROWDED = {
   "elk.layered.nodePlacement.strategy": "SIMPLE",
 };
 
-function sizeOf(card: Card): Size {
-  if (card.shape === "terminal") return { width: card.title.length > 6 ? 116 : 84, height: 26 };
-  if (card.shape === "task") return { width: 190, height: 46 };
-  if (card.shape === "read") return { width: 220, height: 28 };
-  return { width: 248, height: card.shape === "folded" ? 46 : 64 };
+function sizeOf(tile: Tile): Size {
+  if (tile.shape === "terminal") return { width: tile.title.length > 6 ? 116 : 84, height: 26 };
+  if (tile.shape === "task") return { width: 190, height: 46 };
+  if (tile.shape === "read") return { width: 220, height: 28 };
+  return { width: 248, height: tile.shape === "folded" ? 46 : 64 };
 }
 
 /** Laid out as if it pointed forwards, so that a loop never turns the reading order upside down. */
@@ -54,7 +54,7 @@ function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
     },
   };
   const ends = new Set(diagram.links.flatMap(({ from, to }) => [from, to]));
-  const linked = new Set(diagram.cards.filter(({ id }) => ends.has(id)).map(({ parent }) => parent));
+  const linked = new Set(diagram.tiles.filter(({ id }) => ends.has(id)).map(({ parent }) => parent));
   const frames = new Map<string | undefined, ElkNode>();
   for (const { id } of diagram.groups) {
     const layoutOptions = {
@@ -65,8 +65,8 @@ function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
     frames.set(id, { id, children: [], layoutOptions });
     root.children!.push(frames.get(id)!);
   }
-  for (const card of diagram.cards)
-    (frames.get(card.parent) ?? root).children!.push({ id: card.id, ...sizeOf(card) });
+  for (const tile of diagram.tiles)
+    (frames.get(tile.parent) ?? root).children!.push({ id: tile.id, ...sizeOf(tile) });
   root.edges = diagram.links.map((link, at): ElkExtendedEdge => {
     const [from, to] = isReversed(link, order) ? [link.to, link.from] : [link.from, link.to];
     const labels = link.label ? [{ text: link.label, width: link.label.length * 7 + 10, height: 16 }] : [];
@@ -98,7 +98,7 @@ function readLayout(diagram: Diagram, order: Map<string, number>, root: ElkNode)
   return { ...boxOf(root), boxes, routes };
 }
 
-/** Cards flow downwards along their links, within the frames of their phases. */
+/** Tiles flow downwards along their links, within the frames of their phases. */
 export function flowLayout(diagram: Diagram): LayoutJob {
   const order = new Map(readingOrder(diagram).map((id, at) => [id, at]));
   return { request: requestOf(diagram, order), read: (answer) => readLayout(diagram, order, answer) };

@@ -1,5 +1,5 @@
 import { groupBy } from "../../../extension/base/groupBy";
-import type { Card, Diagram } from "../diagram";
+import type { Tile, Diagram } from "../diagram";
 
 /** The first and last row that something takes up. */
 export interface Span {
@@ -8,7 +8,7 @@ export interface Span {
 }
 
 export interface LaneGrid {
-  rows: Card[][];
+  rows: Tile[][];
   columns: number;
   cells: Map<string, { row: number; column: number }>;
   /** A lane that has its column to itself above or below runs on to that edge of the drawing. */
@@ -31,26 +31,26 @@ export function tracksOf<Item extends Span>(spans: Item[], room: number): Map<It
   return tracks;
 }
 
-/** Rows go down phase by phase. A card lies below all that it is linked to earlier, and alone in its lane. */
-function rowsOf({ cards, links }: Diagram): Card[][] {
+/** Rows go down phase by phase. A tile lies below all that it is linked to earlier, and alone in its lane. */
+function rowsOf({ tiles, links }: Diagram): Tile[][] {
   const ends = links.flatMap(({ from, to }) => [
     { own: from, other: to },
     { own: to, other: from },
   ]);
   const neighbours = groupBy(ends, ({ own }) => own);
   const rowOf = new Map<string, number>();
-  const rows: Card[][] = [];
-  for (const band of groupBy(cards, ({ id, parent, lane }) => parent ?? (lane ? "" : id)).values()) {
+  const rows: Tile[][] = [];
+  for (const band of groupBy(tiles, ({ id, parent, lane }) => parent ?? (lane ? "" : id)).values()) {
     const top = rows.length;
     const nextInLane = new Map<string | undefined, number>();
-    for (const card of band) {
-      const row = (neighbours.get(card.id) ?? []).reduce(
+    for (const tile of band) {
+      const row = (neighbours.get(tile.id) ?? []).reduce(
         (least, { other }) => Math.max(least, (rowOf.get(other) ?? -1) + 1),
-        nextInLane.get(card.lane) ?? top,
+        nextInLane.get(tile.lane) ?? top,
       );
-      rowOf.set(card.id, row);
-      nextInLane.set(card.lane, row + 1);
-      (rows[row] ??= []).push(card);
+      rowOf.set(tile.id, row);
+      nextInLane.set(tile.lane, row + 1);
+      (rows[row] ??= []).push(tile);
     }
   }
   return rows;
@@ -59,9 +59,9 @@ function rowsOf({ cards, links }: Diagram): Card[][] {
 /** Each lane has a column to itself if there is `room`. If not, it starts below one that has finished. */
 export function laneGrid(diagram: Diagram, room: number): LaneGrid {
   const rows = rowsOf(diagram);
-  const placed = rows.flatMap((cards, row) => cards.map(({ id, lane }) => ({ id, lane, row })));
-  const spans = [...groupBy(placed, ({ lane }) => lane)].flatMap(([id, cards]) =>
-    id === undefined ? [] : [{ id, first: cards[0]!.row, last: cards.at(-1)!.row }],
+  const placed = rows.flatMap((tiles, row) => tiles.map(({ id, lane }) => ({ id, lane, row })));
+  const spans = [...groupBy(placed, ({ lane }) => lane)].flatMap(([id, tiles]) =>
+    id === undefined ? [] : [{ id, first: tiles[0]!.row, last: tiles.at(-1)!.row }],
   );
   const columns = groupBy(tracksOf(spans, room), ([, column]) => column);
   const lanes: LaneGrid["lanes"] = new Map();

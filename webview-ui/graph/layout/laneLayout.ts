@@ -1,6 +1,6 @@
 import type { ElkExtendedEdge, ElkNode, ElkPoint } from "elkjs/lib/elk-api";
 import { groupBy } from "../../../extension/base/groupBy";
-import type { Card, Diagram } from "../diagram";
+import type { Tile, Diagram } from "../diagram";
 import { type LaneGrid, laneGrid } from "./laneGrid";
 import { LANE_PADDING, lanePaths } from "./lanePaths";
 import type { Box, Layout, LayoutJob } from "./layout";
@@ -28,21 +28,21 @@ const ROUTING = {
   "elk.padding": "[top=0,left=0,bottom=0,right=0]",
 };
 
-function heightOf({ shape }: Card): number {
+function heightOf({ shape }: Tile): number {
   return shape === "read" ? 40 : shape === "folded" ? 46 : 62;
 }
 
 /** A row's height, and how much of it goes to the headings of a phase and of lanes that begin there. */
 function measureRows({ rows, lanes }: LaneGrid) {
   const lateStarts = new Set([...lanes.values()].filter(({ fromTop }) => !fromTop).map(({ first }) => first));
-  return rows.map((cards, row) => {
-    const phase = cards[0]!.parent;
+  return rows.map((tiles, row) => {
+    const phase = tiles[0]!.parent;
     const opensPhase = phase !== undefined && phase !== rows[row - 1]?.[0]!.parent;
     const headings = (opensPhase ? PHASE_HEADING : 0) + (lateStarts.has(row) ? LANE_HEADING + 4 : 0);
     // An arrow needs a straight stretch for its head, at either end.
     const headroom = Math.max(headings, 6);
     const footroom = phase !== undefined && phase !== rows[row + 1]?.[0]!.parent ? PHASE_FOOT : 8;
-    return { phase, headroom, height: headroom + Math.max(...cards.map(heightOf)) + footroom };
+    return { phase, headroom, height: headroom + Math.max(...tiles.map(heightOf)) + footroom };
   });
 }
 
@@ -94,7 +94,7 @@ export function laneLayout(diagram: Diagram, paneWidth: number): LayoutJob {
     const top = grid.lanes.size > 0 ? LANE_HEADING + 4 : 0;
     const moved = ({ x, y }: ElkPoint) => ({ x: x + PHASE_PADDING, y: y + top });
     const rowTop = (row: number) => root.children![row]!.y! + top;
-    const cardTop = (row: number) => rowTop(row) + rows[row]!.headroom;
+    const tileTop = (row: number) => rowTop(row) + rows[row]!.headroom;
     const rowBottom = (row: number) => rowTop(row) + rows[row]!.height;
     const height = rowBottom(rows.length - 1) + PHASE_PADDING;
     const between = (x: number, width: number, y: number, bottom: number) => ({
@@ -108,22 +108,22 @@ export function laneLayout(diagram: Diagram, paneWidth: number): LayoutJob {
     for (const [phase, band] of groupBy([...rows.keys()], (row) => rows[row]!.phase))
       if (phase) boxes.set(phase, between(0, width, rowTop(band[0]!), rowBottom(band.at(-1)!)));
     for (const [id, { column, first, last, fromTop, toBottom }] of grid.lanes) {
-      const y = fromTop ? 0 : cardTop(first) - LANE_HEADING - 8;
+      const y = fromTop ? 0 : tileTop(first) - LANE_HEADING - 8;
       boxes.set(
         id,
         between(lefts[column]! + PHASE_PADDING, laneWidth, y, toBottom ? height : rowBottom(last)),
       );
     }
-    for (const card of diagram.cards) {
-      const { row, column } = grid.cells.get(card.id)!;
+    for (const tile of diagram.tiles) {
+      const { row, column } = grid.cells.get(tile.id)!;
       const inLane = {
         x: lefts[column]! + PHASE_PADDING + LANE_PADDING,
         width: laneWidth - 2 * LANE_PADDING,
       };
-      boxes.set(card.id, {
-        ...(card.lane ? inLane : { x: 0, width }),
-        y: cardTop(row),
-        height: heightOf(card),
+      boxes.set(tile.id, {
+        ...(tile.lane ? inLane : { x: 0, width }),
+        y: tileTop(row),
+        height: heightOf(tile),
       });
     }
 

@@ -8,7 +8,7 @@ const TRACK_GAP = 7;
 const WIDEST_GUTTER = 64;
 const PORT_GAP = 20;
 
-/** A link, taken downwards: it leaves `upper` at x `leaves`, runs down at `runs`, and `enters` the card below. */
+/** A link, taken downwards: it leaves `upper` at x `leaves`, runs down at `runs`, and `enters` the tile below. */
 export interface LanePath {
   upper: string;
   lower: string;
@@ -17,7 +17,7 @@ export interface LanePath {
   enters: number;
 }
 
-/** Whether a column has no card between two rows. */
+/** Whether a column has no tile between two rows. */
 function clearanceOf({ cells }: LaneGrid) {
   const nextBelow = new Map<string, number>();
   const nextAbove = new Map<string, number>();
@@ -33,12 +33,12 @@ function clearanceOf({ cells }: LaneGrid) {
   };
 }
 
-/** How far from its card's middle each port is. One that leads straight on is at the middle. */
-function portOffsets(ports: { key: string; card: string; side: number }[], cardWidth: number, shift: number) {
+/** How far from its tile's middle each port is. One that leads straight on is at the middle. */
+function portOffsets(ports: { key: string; tile: string; side: number }[], tileWidth: number, shift: number) {
   const offsets = new Map<string, number>();
-  for (const alike of groupBy(ports, ({ card, side }) => `${side} ${card}`).values()) {
+  for (const alike of groupBy(ports, ({ tile, side }) => `${side} ${tile}`).values()) {
     const keys = [...new Set(alike.map(({ key }) => key))];
-    const gap = Math.min(PORT_GAP, (cardWidth / 2 - 8) / (keys.length + shift));
+    const gap = Math.min(PORT_GAP, (tileWidth / 2 - 8) / (keys.length + shift));
     keys.forEach((key, at) => offsets.set(key, Math.round(alike[0]!.side * gap * (at + 1 + shift))));
   }
   return offsets;
@@ -46,7 +46,7 @@ function portOffsets(ports: { key: string; card: string; side: number }[], cardW
 
 /**
  * Where columns and links lie across the page. A link runs down an empty stretch of its own lanes if it can,
- * or else down a gutter. Links of one kind that reach a card from the same side join before they enter.
+ * or else down a gutter. Links of one kind that reach a tile from the same side join before they enter.
  */
 export function lanePaths(grid: LaneGrid, links: Link[], laneWidth: number) {
   const clear = clearanceOf(grid);
@@ -56,11 +56,11 @@ export function lanePaths(grid: LaneGrid, links: Link[], laneWidth: number) {
     const [top, bottom] = [grid.cells.get(upper)!, grid.cells.get(lower)!];
     const via = clear.above(lower, top.row) ? "lower" : clear.below(upper, bottom.row) ? "upper" : "gutter";
     const across = Math.sign(bottom.column - top.column);
-    // Two links between the same two cards would lie on each other, so the one that points up steps aside.
+    // Two links between the same two tiles would lie on each other, so the one that points up steps aside.
     const aside = via === "gutter" || !isDown ? 1 : 0;
-    const exit = { key: `${at}`, card: upper, side: across || aside };
+    const exit = { key: `${at}`, tile: upper, side: across || aside };
     const side = -across || aside;
-    const entry = { key: `${side} ${style} ${isDown} ${lower}`, card: lower, side };
+    const entry = { key: `${side} ${style} ${isDown} ${lower}`, tile: lower, side };
     return { top, bottom, via, exit, entry, gutter: bottom.column - (side < 0 ? 1 : 0) };
   });
 
@@ -84,22 +84,22 @@ export function lanePaths(grid: LaneGrid, links: Link[], laneWidth: number) {
     lefts.push(right + Math.max(LANE_GAP, gap * (count + 1)));
   }
 
-  const cardWidth = laneWidth - 2 * LANE_PADDING;
+  const tileWidth = laneWidth - 2 * LANE_PADDING;
   const exits = portOffsets(
     ways.map(({ exit }) => exit),
-    cardWidth,
+    tileWidth,
     0.5,
   );
   const entries = portOffsets(
     ways.map(({ entry }) => entry),
-    cardWidth,
+    tileWidth,
     0,
   );
   const paths = ways.map(({ top, bottom, via, exit, entry }): LanePath => {
     const leaves = lefts[top.column]! + laneWidth / 2 + exits.get(exit.key)!;
     const enters = lefts[bottom.column]! + laneWidth / 2 + entries.get(entry.key)!;
     const runs = via === "gutter" ? gutterRuns.get(entry.key)! : via === "upper" ? leaves : enters;
-    return { upper: exit.card, lower: entry.card, leaves, runs, enters };
+    return { upper: exit.tile, lower: entry.tile, leaves, runs, enters };
   });
   return { lefts, paths };
 }

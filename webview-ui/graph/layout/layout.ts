@@ -4,7 +4,7 @@ import type { Size } from "../../components/useSize";
 export interface Box extends Size, ElkPoint {}
 
 export interface Layout extends Size {
-  /** Of cards, phases and lanes. */
+  /** Of tiles, phases and lanes. */
   boxes: Map<string, Box>;
   /** In the order of the diagram's links. */
   routes: { points: ElkPoint[]; label?: Box }[];

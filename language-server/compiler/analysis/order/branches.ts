@@ -52,7 +52,7 @@ export function walkTry(walker: Walker, op: Attempt, entry: Path): void {
     if (!finished) return undefined;
     walker.mayThrow(passedAtThrow | finished.passed);
 
-    // Each way in goes on to where it was headed.
+    // After the `finally`, each path that entered it continues to its own destination.
     const resumed = (path: Path) => {
       const isSilent = walker.timeline.nodes.length === nodeCount;
       const fresh = finished.started & ~start!.started;

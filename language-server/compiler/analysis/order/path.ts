@@ -3,7 +3,7 @@ import { both, either, EVERYTHING, type Mask } from "../../graphs/masks";
 import type { Cell } from "../values/solver";
 import type { Strand } from "./timeline";
 
-/** A control-flow edge that has its start and waits for its end. */
+/** A control-flow edge whose start is known. It ends at the next node that the walk meets. */
 export interface Exit {
   /** A node; or, below zero, the top of a loop, which collects the first nodes of a round. */
   from: number;
@@ -27,9 +27,15 @@ export interface Path {
   sure: Mask;
   /** The subagents that may have been made, by their own numbering. */
   hired: Mask;
-  /** The milestones, steps issued and strands begun, that every way to this point has passed. */
+  /**
+   * The milestones that every way to this point has passed. A milestone is a step being issued, or a strand
+   * starting.
+   */
   passed: Mask;
-  /** The conditions of the early exits just passed. */
+  /**
+   * The conditions of the early exits just passed, such as `if (bad) return`. They decide whether what
+   * follows runs.
+   */
   gates: Cell[];
   /** The strands not joined yet. */
   open: Strand[];
@@ -96,7 +102,7 @@ export function after(path: Path, other: Path, surely: boolean): Path {
   });
 }
 
-/** A failure stays a failure on its way out, whatever it passes through. */
+/** Gives the exits another kind of edge. Those of a throw keep theirs, whatever they pass through. */
 export function retag(cursor: Exit[], kind: ControlEdgeKind, via?: string): Exit[] {
   return cursor.map((exit) =>
     exit.kind === "throw" || exit.kind === "may-throw"

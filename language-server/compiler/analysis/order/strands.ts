@@ -138,7 +138,8 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
   for (const { outcome } of waits.filter(({ fails }) => fails)) {
     walker.mayThrow(entry.passed | (outcome.strand?.passedAtThrow ?? 0n));
     for (const { path: failed, destination } of outcome.failures) {
-      // A promise from another branch cannot fail here, and one that was waited for has had its chance.
+      // Skip a failure that cannot surface here: the step is on another branch, or an earlier `await` would
+      // have thrown it.
       const atStake = failed.settled & entry.started & ~entry.sure;
       if (destination === "may-throw" && atStake === 0n) continue;
       const thrown = { cursor: failed.cursor, passed: entry.passed | failed.passed };

@@ -26,7 +26,7 @@ export interface Landing {
 export interface Outcome {
   done?: Path;
   failures: Landing["arrivals"];
-  /** It holds only if some other code did its part. */
+  /** It is not certain: other code has to resolve the promise, and may never do so. */
   doubtful?: boolean;
   strand?: { strand: Strand; fork: Path; endsAt: number; milestone: number; passedAtThrow: Mask };
 }
@@ -46,7 +46,7 @@ export class Walker {
   readonly walked = new Map<Routine, Scope>();
   /** For the top of each loop, from -1 down: the first nodes of a round, and the ways back to them. */
   readonly loops: { heads: number[]; back: Exit[] }[] = [];
-  /** What the entrants of a race over a changing pool had reached. */
+  /** In a loop that races a changing pool of promises: the path at the end of each of those promises. */
   raced: Path[] = [];
   /** Told where a strand first yields to its caller. */
   onSuspend?: (path: Path) => void;

@@ -117,7 +117,7 @@ export class Frame implements Routine {
     return this.heap.mayDrop(result);
   }
 
-  /** `value` as it is written here, where the conditions around have a say in it. */
+  /** `value`, also marked as depending on the conditions around this point. */
   guarded(value: Value): Value {
     return this.heap.chosenBy(value, this.tests);
   }

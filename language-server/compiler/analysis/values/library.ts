@@ -27,7 +27,7 @@ export function libraryObject(heap: Heap): HeapObject {
   return {
     kind: "opaque",
     call(site, self, { values, rest }) {
-      // One of the ways that the call may go, though it has no steps.
+      // An empty target, so that the walk knows that the call may run no step.
       site.op.targets.push({ body: [] });
       const handed = anyOf(heap, [...values, rest]);
       heap.flow(handed, site.result);
@@ -86,7 +86,7 @@ const MODELS = new Map([
 /** The interface or namespace of the library or facade that declares a signature. */
 interface Owner {
   name: string;
-  /** Its functions work on their arguments, so `Reflect.get` is no kin of a map's `get`. */
+  /** Its functions work on their arguments, so `Reflect.get` must not be modelled like the `get` of a map. */
   isStatic: boolean;
 }
 

@@ -77,7 +77,7 @@ export function bind(frame: Frame, target: ts.Node, value: Value, constant = fal
   } else if (ts.isExpression(target) && bare(target) !== target) bind(frame, bare(target), value);
 }
 
-/** A variable knows no order, so the walk is told when this value enters it. */
+/** A cell does not record when it was written, so this adds a `write` op that tells the walk. */
 function written(frame: Frame, value: Value): Value {
   if (!value) return undefined;
   const cell = new Cell();

@@ -10,7 +10,7 @@ export class Cell {
   /** The labels that may reach it, and those that do so without any guess. */
   may: Mask = 0n;
   exact: Mask = 0n;
-  /** Those that may come while their step's neighbours still run, which none does past a barrier. */
+  /** The labels that may arrive while steps are still in flight. None passes a barrier. */
   early: Mask = 0n;
   /** It is written only when no step is in flight. */
   barrier = false;
@@ -47,7 +47,7 @@ export interface CallSite {
 
 /** Everything made at one place in one copy of a function. */
 export interface HeapObject {
-  /** An opaque object has no known shape, so it stands for its own parts too. */
+  /** An opaque object has no known shape, so reading any field of it gives the object itself. */
   kind: "plain" | "list" | "map" | "opaque" | "promise" | "stream" | "function" | "actor";
   fields?: Map<string, Cell>;
   fieldWatchers?: ((name: string, field: Cell) => void)[];
@@ -59,7 +59,7 @@ export interface HeapObject {
   handMade?: boolean;
   /** A condition may drop it on its way, so a wait for it may not happen. */
   optional?: boolean;
-  /** One of the objects that it is no longer told from. */
+  /** An object that it was merged with, because a cell held too many to tell apart. */
   mingledWith?: HeapObject;
   call?: (site: CallSite, self: Value, args: Arguments) => void;
 }
