@@ -78,6 +78,8 @@ scenario("a change of limits alone retunes a live run", async (editor, panel) =>
   await until(() => editor.model.requests.length === 1);
   await panel.button("Amend run").click();
   await panel.role("spinbutton", "Asks at once").fill("3");
+  await panel.button("Apply limits").waitFor();
+  await editor.screenshot("apply-limits");
   await panel.button("Apply limits").click();
   await panel.tile(/3 (working|waiting)/).waitFor();
   await until(() => editor.model.requests.length === 3);

@@ -155,6 +155,7 @@ class Editor extends Workbench {
  * `files` fill a new git repository, which the window opens unless `open` is false. The models are
  * scripted/large (the default), /small, /gated (asks for consent) and /auto; see `editor.model.respond`.
  * With `chat` false there are none, and the extension finds no `vscode.lm` or `vscode.chat`.
+ * With `aids` false, notifications and request ids are left as a user has them.
  */
 export async function openEditor({
   files = {},
@@ -162,6 +163,7 @@ export async function openEditor({
   askTrust = false,
   open = true,
   chat = true,
+  aids = true,
 } = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-editor-")));
   const cleanups = [() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })];
@@ -183,6 +185,7 @@ export async function openEditor({
       extraEnv: {
         DWF_HOME: dwfHome,
         SCRIPTED_MODEL_URL: provider.url,
+        ...(!aids && { SCRIPTED_UNAIDED: "1" }),
         SCRIPTED_SETTINGS: path.join(home, "settings"),
       },
     });
@@ -197,7 +200,7 @@ export async function openEditor({
       permissions: ["clipboard-read", "clipboard-write"],
     });
     context.setDefaultTimeout(PATIENCE_MS);
-    for (const script of [keepNotifications, spreadRandom]) await context.addInitScript(script);
+    for (const script of aids ? [keepNotifications, spreadRandom] : []) await context.addInitScript(script);
     const editor = Object.assign(new Editor(await context.newPage()), {
       home,
       dwfHome,

@@ -22,10 +22,14 @@ test("undo covers inherited edits, and the list of changes shows only the run's 
     { path: "new", before: "a", after: "b" },
     { path: "back", before: "a", after: "b" },
     { path: "back", before: "b", after: "a" },
+    { path: "gone", before: "a", after: null },
   ];
   const state = { ...emptyRunState("run"), changes };
-  expect(netChanges(state)).toMatchObject([{ path: "new", how: "added", before: null, after: "b" }]);
-  expect(pathsToUndo(state)).toEqual(["left", "new", "back"]);
+  expect(netChanges(state)).toMatchObject([
+    { path: "gone", how: "removed" },
+    { path: "new", how: "added", before: null, after: "b" },
+  ]);
+  expect(pathsToUndo(state)).toEqual(["left", "new", "back", "gone"]);
   expect(pathsToUndo(state, { leftOver: true })).toEqual(["left"]);
   expect(pathsToUndo(state, { paths: ["new", "other"] })).toEqual(["new"]);
 });

@@ -91,7 +91,7 @@ async function respond(info, messages, options, progress) {
 }
 
 exports.activate = (context) => {
-  spreadRandom();
+  if (!process.env.SCRIPTED_UNAIDED) spreadRandom();
   if (process.env.SCRIPTED_SETTINGS) applySettingsFrom(process.env.SCRIPTED_SETTINGS);
   const changed = new vscode.EventEmitter();
   context.subscriptions.push(
