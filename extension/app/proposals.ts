@@ -6,10 +6,11 @@ import { resolveArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import { chooseModel } from "../protocol/modelIds";
 import type { ReuseChoices } from "../protocol/reuse";
-import type { RunnableScript, ScriptHeader } from "../protocol/script";
+import { hasAsks, type RunnableScript, type ScriptHeader } from "../protocol/script";
 import { LIMITS, limitsOf, type RunSettings, type SettingProblem, withChanges } from "../protocol/settings";
 import type { RunState } from "../protocol/state/runState";
 import type { Launch, OwnedRun } from "../runs/api";
+import { noCheckpointsWords } from "../wording/changes";
 import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
 
@@ -38,6 +39,8 @@ export interface Proposal {
   readonly effect: "start" | "amend" | "retune";
   /** While there are any, it cannot be started. */
   readonly problems: SettingProblem[];
+  /** What the user should know before approving. */
+  readonly warnings: string[];
 }
 
 /** `settled` is absent after a retune, since another process may own the run. */
@@ -85,6 +88,7 @@ export async function propose(project: Project, request: RunRequest): Promise<Pr
   const proposal: Proposal = deepFreeze({
     id: randomUUID(),
     launch,
+    warnings: await warningsOf(project, launch),
     effect: !amends ? "start" : (await onlyRetunes(project, request, launch)) ? "retune" : "amend",
     problems: [...argProblems.map(({ name, message }) => ({ field: `arg:${name}`, message })), ...problems],
   });
@@ -121,6 +125,13 @@ export async function start(id: string, commands?: ReuseChoices): Promise<Starte
     pending.set(id, entry);
     throw error;
   }
+}
+
+async function warningsOf({ runs, canPrompt }: Project, { script, settings, rehearsal }: Launch) {
+  const subagentsMayRun = hasAsks(script) && (canPrompt || settings.allowedCommands.length > 0);
+  const mayRunCommands = !rehearsal && (script.commands.length > 0 || subagentsMayRun);
+  const obstacle = mayRunCommands && (await runs.checkpointObstacle());
+  return obstacle ? [noCheckpointsWords(obstacle)] : [];
 }
 
 /** The request sets a limit of a run that is running, and changes nothing else about it. */

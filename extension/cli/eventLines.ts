@@ -5,6 +5,8 @@ import { askerOf, stepTitle } from "../wording/runs";
 import { shortId } from "../protocol/state/selectors";
 import { hasKeyboard, plainLine, paint, plain } from "./terminal";
 import { reuseWords } from "../wording/reuse";
+import { vanishedDuring } from "../protocol/state/commandChanges";
+import { vanishedWords } from "../wording/changes";
 
 /** The line that an event leaves in the scrollback, if it deserves one. */
 export function lineFor(event: RunEvent, state: RunState): string | undefined {
@@ -38,6 +40,10 @@ export function lineFor(event: RunEvent, state: RunState): string | undefined {
         `  ${paint("yellow", "?")} The hole "${plainLine(event.name)}" is open. ${plainLine(event.prompt ?? "", 400)}\n` +
         `    Fill it with: dwf fill ${shortId(state.runId)} "${event.holeId}" FILE`
       );
+    case "command-ended": {
+      const vanished = vanishedDuring(event, state);
+      return vanished.length > 0 ? paint("yellow", `  ! ${plain(vanishedWords(vanished))}`) : undefined;
+    }
     case "run-stalled":
       return paint("yellow", `  Nothing has progressed for ${formatDuration(event.silentMs)}.`);
     default:

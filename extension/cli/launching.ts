@@ -37,7 +37,7 @@ export async function launchScript(
   flags: LaunchFlags,
 ) {
   const project = openProject(flags);
-  const { id, launch, problems } = await propose(project, {
+  const { id, launch, problems, warnings } = await propose(project, {
     ...named,
     args: argsFrom(named.script, flags.arg),
     settings: settingsFrom(flags),
@@ -54,6 +54,10 @@ export async function launchScript(
   // With `--yes` nobody reads it before the run, whose summary says the same.
   const isWorthPlanning = !flags.yes && !launch.rehearsal && !launch.fresh && hasAsks(launch.script);
   const reuse = isWorthPlanning ? describeReuse(await project.runs.plan(launch, false)) : "";
-  await approveRun(describePlan(launch) + reuse, launch.rehearsal ? "Rehearse it?" : "Run it?", flags);
+  await approveRun(
+    describePlan(launch, warnings) + reuse,
+    launch.rehearsal ? "Rehearse it?" : "Run it?",
+    flags,
+  );
   return conclude(project.runs, await (await start(id)).settled!, flags.json);
 }

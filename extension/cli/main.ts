@@ -100,11 +100,19 @@ dwf
   .action(handledBy(async () => (await import("./commands/manage")).answer));
 
 dwf
-  .command("undo <run>")
+  .command("undo <run> [paths...]")
   .description("take back the file edits of a run's subagents")
+  .option("--commands", "also restore the files that changed while its commands ran")
+  .option("--force", "also replace what was edited afterwards")
   .option("-y, --yes", "do not ask first")
   .option("--left-over", "only the edits of earlier runs that this one never reached")
-  .action(handledBy(async () => (await import("./commands/manage")).undo));
+  .action(handledBy(async () => (await import("./commands/undo")).undo));
+
+dwf
+  .command("redo <run>")
+  .description("take back a run's latest undo")
+  .option("-y, --yes", "do not ask first")
+  .action(handledBy(async () => (await import("./commands/undo")).redo));
 
 dwf
   .command("delete <run>")

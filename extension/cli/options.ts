@@ -47,8 +47,8 @@ export function withRunFlags(command: Command): Command {
     .option("--fresh", "take no answer from the cache")
     .option("--read-only", "subagents may change nothing")
     .option(
-      "--allow-command <program>",
-      "subagents may call this program plainly; repeatable",
+      "--allow-command <words>",
+      "subagents may make plain calls that start so, as in 'git status'; repeatable",
       (program: string, programs: string[] = []) => [...programs, program],
     );
 }

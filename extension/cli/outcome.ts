@@ -6,7 +6,10 @@ import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../
 import { labelled, plainLine, paint, plain } from "./terminal";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
 import { savingWords } from "../wording/reuse";
+import { netCommandChanges } from "../protocol/state/commandChanges";
+import { uncheckpointedWords, vanishedWords } from "../wording/changes";
 
+const FILES_LISTED = 20;
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
 
 /** How a run stands, and what can be done about it. */
@@ -28,12 +31,17 @@ export function describeOutcome(
     file ? [`${plainLine(title ?? artifactId)}: ${path.join(folder, file)}`] : [],
   );
   const leftOver = leftOversToOffer(state);
+  const duringCommands = netCommandChanges(state);
+  const vanished = duringCommands.filter((file) => file.vanished);
   const rows = labelled([
     ...moreRows,
     ["Waiting", summary.providerWait ? [waitWords(summary.providerWait, Date.now())] : []],
     [status === "errored" ? "Error" : "Cause", describeError(state)],
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
+    ["By commands", listedBriefly(pathsOf(duringCommands))],
+    ["Warning", state.uncheckpointed ? [uncheckpointedWords()] : []],
+    ["Vanished", vanished.length > 0 ? [vanishedWords(vanished)] : []],
     [
       "Left over",
       leftOver.map((path) => `${path} (edited by an earlier run, in a step that this one did not reuse)`),
@@ -47,6 +55,9 @@ export function describeOutcome(
       "Next",
       [
         ...nextSteps(state),
+        ...(duringCommands.length > 0 && status !== "running"
+          ? [`dwf undo ${shortId(state.runId)} --commands restores what changed while its commands ran`]
+          : []),
         ...(leftOver.length > 0
           ? [`dwf undo ${shortId(state.runId)} --left-over takes back only what is left over`]
           : []),
@@ -59,6 +70,12 @@ export function describeOutcome(
       ? ""
       : `\n${plain(typeof value === "string" ? value : JSON.stringify(value, undefined, 2))}`;
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
+}
+
+/** A build or a checkout can change thousands. */
+function listedBriefly(paths: string[]): string[] {
+  const more = paths.length - FILES_LISTED;
+  return more > 1 ? [...paths.slice(0, FILES_LISTED), `(and ${plural(more, "file")} more)`] : paths;
 }
 
 function lineage(state: RunState): [string, string[]][] {

@@ -6,7 +6,10 @@ import type { Launch } from "../runs/api";
 import { hasKeyboard, labelled, plainLine, paint } from "./terminal";
 
 /** What a run will do, for the person who approves it. */
-export function describePlan({ name, script, args, settings, rehearsal }: Launch): string {
+export function describePlan(
+  { name, script, args, settings, rehearsal }: Launch,
+  warnings: string[] = [],
+): string {
   const paid = !rehearsal && hasAsks(script);
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
   const { model, concurrency } = settings;
@@ -25,6 +28,7 @@ export function describePlan({ name, script, args, settings, rehearsal }: Launch
     ["Subagents", ifPaid(...describePermissions(settings))],
     ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],
     ["Delivers", script.artifacts.map(({ id, kind, title }) => `${plainLine(title ?? id)} (${kind})`)],
+    ["Warning", warnings],
   ]);
   return `${title.filter(Boolean).join(": ")}\n${rows}\n`;
 }
@@ -34,6 +38,6 @@ function describePermissions({ readOnly, allowedCommands }: RunSettings): string
   return [
     readOnly ? "may read this folder, and change nothing" : "may read and edit files in this folder",
     ...(allowedCommands.length > 0 ? [`may run ${allowedCommands.join(", ")}`] : []),
-    `${allowedCommands.length > 0 ? "other " : ""}commands, secrets and paths outside it ${otherwise}`,
+    `${allowedCommands.length > 0 ? "other " : ""}commands, secrets, protected files and paths outside it ${otherwise}`,
   ];
 }

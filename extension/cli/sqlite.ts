@@ -8,5 +8,7 @@ import { databasesIn } from "../runtime/journal/database";
  */
 export function startSqlite(): void {
   v8.setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+  // Left alone, V8 lets the garbage of a long run grow to several times what is in use.
+  v8.setFlagsFromString("--heap-growing-percent=50");
   databasesIn(__dirname).warmUp();
 }

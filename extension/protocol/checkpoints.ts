@@ -1,6 +1,9 @@
 /** Names the files, HEAD, index and refs at one moment. Two ids are equal only if all of those are. */
 export type CheckpointId = string;
 
+/** Why none can be taken. Commands then run all the same. */
+export type CheckpointObstacle = "noGit" | "tooManyFiles";
+
 /** A version is opaque, and equal to another only if content and mode are. Null means absent. */
 export interface Difference {
   path: string;
@@ -31,6 +34,8 @@ export interface CommandRef {
 /** Around each command and each call of an outside tool. A checkpoint is absent where none can be taken. */
 export type CommandEvent =
   | ({ type: "command-started"; command: string; before?: CheckpointId } & CommandRef)
+  /** The checkpoint before a script's command could not be stored, so the command did not run. */
+  | { type: "command-withheld"; nodeId: string }
   | ({
       type: "command-ended";
       /** Absent if the command was cut off, and this was recorded later. */

@@ -8,6 +8,7 @@ import type { RunnableScript, SiteId } from "../protocol/script";
 import type { Limits, RunSettings } from "../protocol/settings";
 import type { RunSummary } from "../protocol/state/summary";
 import type { BlobStore, OpenBuffers } from "../protocol/world";
+import type { CheckpointObstacle } from "../protocol/checkpoints";
 
 /** What a front end supplies to `openRuns`. */
 export interface RunsHost {
@@ -75,6 +76,15 @@ export interface StoredRun {
   events: RunEvent[];
 }
 
+export interface UndoOptions {
+  /** Only these files. */
+  paths?: string[];
+  /** Also what changed while commands ran. */
+  commands?: boolean;
+  /** Also over what someone else has changed since. */
+  force?: boolean;
+}
+
 export interface UndoResult {
   restored: string[];
   /** Files that were edited again afterwards, and so were left alone. */
@@ -123,8 +133,14 @@ export interface Runs {
   folderOf(runId: string): string;
   blobsOf(runId: string): BlobStore;
   sizeOf(runId: string): Promise<number>;
-  /** With `paths`, only the edits to those files. */
-  undo(runId: string, paths?: string[]): Promise<UndoResult>;
+  undo(runId: string, options?: UndoOptions): Promise<UndoResult>;
+  /** Takes back the run's latest undo. */
+  redo(runId: string): Promise<UndoResult>;
+  /** Records what changed during the commands that were under way when the run's owner was killed. */
+  recordCutOffCommands(runId: string): Promise<void>;
+  /** A file's version in a checkpoint. Undefined if it was too large to store. */
+  contentAt(version: string): Promise<Uint8Array | undefined>;
+  checkpointObstacle(): Promise<CheckpointObstacle | undefined>;
   delete(runId: string): Promise<void>;
   /** Stops the runs that this process owns, as `interrupted`, and ends all watching. */
   close(): Promise<void>;

@@ -5,19 +5,33 @@ import type { WorldCall } from "../protocol/world";
 import type { WorldPort } from "../runtime/engine/ports";
 import { describeCall } from "../wording/words";
 import { type CommandJournal, watchCommand } from "../workspace/checkpoints/watchCommand";
-import { observationsOf } from "../workspace/failures";
+import { observationsOf, StorageFailure } from "../workspace/failures";
 import type { World } from "../workspace/world";
 
 const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]);
 
 /** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
-export function observedWorld(world: World, state: RunState, journal: CommandJournal): WorldPort {
+export function observedWorld(
+  world: World,
+  state: RunState,
+  journal: CommandJournal,
+  interrupt: (message: string) => void,
+): WorldPort {
   const read = observedRead(world, state);
   return {
     perform(call, signal, nodeId) {
       if (call.op !== "run") return read(call, signal);
       const command = { nodeId, command: describeCall(call), signal };
-      return outcomeOf(watchCommand(world, journal, command, () => world.perform(call, signal)));
+      const running = watchCommand(world, journal, command, () => world.perform(call, signal));
+      return outcomeOf(
+        running.catch((error: unknown) => {
+          if (error instanceof StorageFailure && !signal.aborted) {
+            journal.record({ type: "command-withheld", nodeId });
+            interrupt(error.message);
+          }
+          throw error;
+        }),
+      );
     },
   };
 }

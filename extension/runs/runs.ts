@@ -26,10 +26,12 @@ import type {
   Runs,
   RunsHost,
   StoredRun,
+  UndoOptions,
   UndoResult,
 } from "./api";
 import { disown, own, type Ownership, whileOwning } from "./store/ownership";
 import { controlOwner } from "./store/ownerSocket";
+import { endCutOffCommands } from "./session/cutOffCommands";
 import { Recorder } from "./session/recorder";
 import { Session } from "./session/session";
 import { defaultHome, Store } from "./store/store";
@@ -52,6 +54,7 @@ interface Predecessor {
 class WorkspaceRuns implements Runs {
   private readonly store: Store;
   private readonly sessions = new Map<string, Session>();
+  private obstacle: ReturnType<Runs["checkpointObstacle"]> | undefined;
   private readonly watches = new Set<AbortController>();
 
   constructor(private readonly host: RunsHost) {
@@ -186,18 +189,20 @@ class WorkspaceRuns implements Runs {
       });
     });
 
-  async undo(runId: string, paths?: string[]): Promise<UndoResult> {
-    const { undoChanges } = await import("../workspace/undo/undo");
-    return whileOwning(this.store, runId, async (ownership) => {
-      const { state } = await this.store.read(runId);
-      const changes = state.changes.filter((change) => paths?.includes(change.path) ?? true);
-      const result = await undoChanges(worldOf(this.host), changes, this.blobsOf(runId));
-      const recorder = new Recorder(ownership, state);
-      if (result.restored.length > 0) recorder.record({ type: "files-undone", paths: result.restored });
-      await recorder.close();
-      return result;
-    });
+  async undo(runId: string, options: UndoOptions = {}): Promise<UndoResult> {
+    return (await import("./undoing")).undoRun(this.store, worldOf(this.host), runId, options);
   }
+
+  async redo(runId: string): Promise<UndoResult> {
+    return (await import("./undoing")).takeBackUndo(this.store, worldOf(this.host), runId);
+  }
+
+  async recordCutOffCommands(runId: string): Promise<void> {
+    return (await import("./undoing")).recordCutOffCommands(this.store, worldOf(this.host), runId);
+  }
+
+  contentAt = (version: string) => worldOf(this.host).checkpoints.contentOf(version);
+  checkpointObstacle = () => (this.obstacle ??= worldOf(this.host).checkpointObstacle());
 
   async delete(runId: string): Promise<void> {
     const { removeListedEntries } = await import("../reuse/cache/entryList");
@@ -258,6 +263,8 @@ class WorkspaceRuns implements Runs {
       for (const event of opening) recorder.record(event);
       const { host, store } = this;
       const world = worldOf(host);
+      // If this fails, the end of the session tries again.
+      await endCutOffCommands(world, recorder).catch(() => {});
       const { rehearsal, script } = state.origin!;
       const mayReuse = !rehearsal && (state.inherited !== undefined || hasAsks(script));
       const reuse = mayReuse

@@ -4,6 +4,7 @@ import { aliasFinder } from "./files/survey";
 import { isRunLater } from "./files/runLater";
 import { secretFilter } from "./secrets/filter";
 import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
+import { checkpointObstacle } from "./checkpoints/obstacle";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
 import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } from "./files/edits";
 import { currentContent, currentHash, readBytes, readText } from "./files/reading";
@@ -30,6 +31,7 @@ export interface World {
   /** The workspace's real path. */
   readonly root: string;
   readonly checkpoints: Checkpoints;
+  checkpointObstacle(): ReturnType<typeof checkpointObstacle>;
   /** Carries out a script's call, which may be malformed. `run` observes nothing: take checkpoints around it. */
   perform(call: WorldCall, signal: AbortSignal): Promise<{ value: Json; saw: Observation[] }>;
   /** Where a path leads, whether or not a file is there. The methods that take a `Location` check no permission. */
@@ -74,6 +76,7 @@ export function createWorld({ checkpoints, ...options }: WorldOptions): World {
   return {
     root: workspace.root,
     checkpoints: new Checkpoints(workspace.root, checkpoints),
+    checkpointObstacle: () => checkpointObstacle(workspace),
     perform: (call, signal) => perform(workspace, call, signal),
     locate: (path) => locate(workspace, path),
     aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),

@@ -57,10 +57,10 @@ scenario("edits are undone from the Changes tab", async (editor, panel) => {
   await panel.button("Run again").waitFor();
   assert.equal(editor.read("notes.txt"), "new\n");
   await panel.tab(/^Changes/).click();
-  await panel.button("Undo all").click();
+  await panel.button("Undo edits").click();
   await editor.dialogAction("Undo Changes");
   await until(() => editor.read("notes.txt") === "old\n");
-  await panel.tab(/^Changes/).waitFor({ state: "detached" });
+  await panel.text("An undo put back 1 file").waitFor();
 });
 
 scenario("a command that fails shows its exit code and output", async (editor, panel) => {

@@ -187,7 +187,8 @@ scenario("changes open in the diff editor, and undo spares a later edit", async 
   const writes = ["a.txt", "b.txt", "new/c.txt"].map((file) =>
     call("write_file", { path: file, content: "new\n" }),
   );
-  model.respond(({ results }) => writes[results.length] ?? "done");
+  const steps = [...["a.txt", "b.txt"].map((file) => call("read_file", { path: file })), ...writes];
+  model.respond(({ results }) => steps[results.length] ?? "done");
   await editor.runWorkflow("edit.dwf.ts");
   await editor.notificationAction("edit completed", "Review Changes");
   await page.locator(".multiDiffEditor").getByText("old b").first().waitFor();
@@ -201,7 +202,7 @@ scenario("changes open in the diff editor, and undo spares a later edit", async 
 
   editor.write({ "b.txt": "mine\n" });
   await editor.rowAction(/^3 changed files/, "Undo Changes");
-  await editor.dialog.getByText("effects of commands are not undone").waitFor();
+  await editor.dialog.getByText("You can take the undo back").waitFor();
   await editor.dialogAction("Undo Changes");
   await editor.notification(/Restored 2 files.*b\.txt/).waitFor();
   await editor.row(/^1 changed file/).waitFor();

@@ -156,6 +156,11 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       </header>
       <div class="notices">
         <ChangedNotice script={script} />
+        {proposal?.warnings.map((warning) => (
+          <Notice key={warning} kind="warning">
+            {warning}
+          </Notice>
+        ))}
         <Diagnostics script={script} consequence={t("Nothing can run until that is put right.")} />
         {check.ok && blocker && (
           <Notice

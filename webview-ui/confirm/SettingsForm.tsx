@@ -130,7 +130,9 @@ export function PermissionsForm({
       {!settings.readOnly && (
         <Field
           label={t("Run without asking")}
-          hint={t("Programs, separated by commas. Any other command asks you first.")}
+          hint={t(
+            "Programs or their first words, such as git status, separated by commas. Any other command asks you first.",
+          )}
         >
           {(control) => (
             <input

@@ -1,12 +1,15 @@
 import { t } from "@vscode/l10n";
 import { leftOversToOffer, openHoles } from "../../extension/protocol/state/selectors";
 import { askerOf } from "../../extension/wording/runs";
-import type { RunState } from "../../extension/protocol/state/runState";
+import { vanishedWork } from "../../extension/protocol/state/commandChanges";
+import { uncheckpointedWords, vanishedWords } from "../../extension/wording/changes";
+import { pathsOf, type RunState } from "../../extension/protocol/state/runState";
 import { providerWaitOf } from "../../extension/protocol/state/summary";
 import { plural, waitWords, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
 import { send } from "../host";
 import { listed, withElements } from "../words";
+import { WhenStopped } from "./Changes";
 
 const PROMPTS_SHOWN = 3;
 
@@ -40,6 +43,7 @@ export function RunNotices({ state }: { state: RunState }) {
   ];
 
   const leftOver = leftOversToOffer(state);
+  const vanished = vanishedWork(state);
   const wait = providerWaitOf(state);
   const { error } = state;
   const line = error?.line;
@@ -73,6 +77,22 @@ export function RunNotices({ state }: { state: RunState }) {
           {t("Nothing has come from the model for a long time. The run is still trying.")}
         </Notice>
       )}
+      {vanished.length > 0 && (
+        <Notice
+          kind="warning"
+          actions={
+            <WhenStopped
+              running={state.status === "running"}
+              onClick={() => send({ type: "undo", paths: pathsOf(vanished), commands: true })}
+            >
+              {t("Restore")}
+            </WhenStopped>
+          }
+        >
+          <div class="clamp">{withControlsShown(vanishedWords(vanished))}</div>
+        </Notice>
+      )}
+      {state.uncheckpointed && <Notice kind="warning">{uncheckpointedWords()}</Notice>}
       {leftOver.length > 0 && (
         <Notice
           kind="warning"

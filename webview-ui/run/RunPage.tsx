@@ -17,6 +17,8 @@ import { useKept, useMessage } from "../host";
 import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
 import { netChanges } from "../../extension/protocol/state/selectors";
+import { netCommandChanges } from "../../extension/protocol/state/commandChanges";
+import { pathsOf } from "../../extension/protocol/state/runState";
 import { Changes } from "./Changes";
 import { isWorkflowReport, Report } from "./Report";
 import { RunHeader } from "./RunHeader";
@@ -58,7 +60,11 @@ export function RunPage() {
     () => state.origin && indexOf(state.origin.script, state.origin.script.source),
     [state.origin],
   );
-  const files = useMemo(() => netChanges(state), [state.seq]);
+  const [edits, duringCommands] = useMemo(
+    () => [netChanges(state), netCommandChanges(state)] as const,
+    [state.seq],
+  );
+  const changed = pathsOf([...edits, ...duringCommands]).length;
 
   const open = (nodeId: StepId | undefined) => {
     setOpenAsk(nodeId);
@@ -126,11 +132,11 @@ export function RunPage() {
         />
       ),
     },
-    files.length > 0 && {
+    (changed > 0 || state.undos.length > 0) && {
       id: "changes",
       label: t("Changes"),
-      count: files.length,
-      draw: () => <Changes files={files} running={state.status === "running"} />,
+      count: changed || undefined,
+      draw: () => <Changes state={state} edits={edits} duringCommands={duringCommands} />,
     },
     logs.length > 0 && {
       id: "log",

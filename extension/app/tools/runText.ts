@@ -2,7 +2,8 @@
 import { clip } from "../../models/tokens";
 import { Refusal } from "../../protocol/errors";
 import type { Json } from "../../base/json";
-import type { RunState } from "../../protocol/state/runState";
+import { netCommandChanges, vanishedWork } from "../../protocol/state/commandChanges";
+import { pathsOf, type RunState } from "../../protocol/state/runState";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
@@ -76,6 +77,11 @@ function overview(state: RunState): string {
       changes.map(({ path }) => path),
     ),
     ...row("Left over from earlier runs", leftOversToOffer(state)),
+    ...row("Changed while commands ran", pathsOf(netCommandChanges(state))),
+    ...row(
+      `Tell the user that uncommitted work vanished, and that the run's Changes tab or "dwf undo --commands" restores it`,
+      vanishedWork(state).map(({ path, command }) => `${path} (${command})`),
+    ),
     ...row(
       "Waiting for a permission that only the user can give",
       permissionRequests.map(({ subject }) => subject),

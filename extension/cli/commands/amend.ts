@@ -23,7 +23,7 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   const { runId, ...project } = await findRun(run, flags);
   const { runs } = project;
   const { state } = await runs.load(runId);
-  const { id, launch, effect, problems } = await propose(project, requestOf(state, file, flags));
+  const { id, launch, effect, problems, warnings } = await propose(project, requestOf(state, file, flags));
   if (!flags.plan) refuseProblems(problems);
 
   if (effect === "retune" && !flags.plan) {
@@ -45,7 +45,7 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   if (plan?.unchanged) throw new Refusal(UNCHANGED_REFUSAL);
 
   const reuse = plan ? await describeAmendPlan(plan, launch.script.source) : "";
-  await approveRun(describePlan(launch) + reuse, "Amend it?", flags);
+  await approveRun(describePlan(launch, warnings) + reuse, "Amend it?", flags);
   const { settled } = await start(id, { ...commandChoices(flags), trustEdits: flags.trustCommandEdits });
   return conclude(runs, await settled!, flags.json);
 }

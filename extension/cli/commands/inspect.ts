@@ -8,6 +8,8 @@ import { describeOutcome } from "../outcome";
 import { EXIT, plainLine, print, printJson, table } from "../terminal";
 import { startSqlite } from "../sqlite";
 import { findRun, openProject } from "../project";
+import { withCutOffCommands } from "../../app/undo";
+import { netCommandChanges, vanishedWork } from "../../protocol/state/commandChanges";
 
 const LISTED = 20;
 
@@ -44,7 +46,7 @@ function formatAge(ms: number): string {
 export async function show(run: string, { json }: { json?: boolean }): Promise<number> {
   startSqlite();
   const { runs, runId } = await findRun(run);
-  const { state } = await runs.load(runId);
+  const state = await withCutOffCommands({ runs }, runId);
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];
   if (json) printJson({ ...asJson(state, folder), bytes });
   else
@@ -100,6 +102,8 @@ function asJson(state: RunState, folder: string) {
     questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
     holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
     changedFiles: pathsOf(state.changes),
+    changedDuringCommands: pathsOf(netCommandChanges(state)),
+    vanished: pathsOf(vanishedWork(state)),
     leftOverFiles: leftOverPaths(state),
     replacedFiles: replacedPaths(state),
   };

@@ -2,61 +2,112 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { Refusal } from "../../protocol/errors";
-import type { RunState } from "../../protocol/state/runState";
-import type { FileChange } from "../../protocol/world";
-import { plural } from "../../wording/words";
+import { redo, undo } from "../../app/undo";
 import { sha256 } from "../../base/hash";
-import { command, notify } from "../ui/notify";
-import { runFileUri } from "../runs/runFiles";
-import type { LocatedRun } from "../services";
+import { Refusal } from "../../protocol/errors";
+import { netCommandChanges } from "../../protocol/state/commandChanges";
+import type { RunState } from "../../protocol/state/runState";
+import { netChanges, type UndoScope } from "../../protocol/state/selectors";
 import { runTitle } from "../../wording/runs";
+import { plural } from "../../wording/words";
+import { type RunContent, runFileUri } from "../runs/runFiles";
+import type { LocatedRun } from "../services";
+import { command, notify } from "../ui/notify";
 import { someOf } from "../ui/words";
-import { undo } from "../../app/undo";
-import { netChanges } from "../../protocol/state/selectors";
 import { resultColumn } from "./column";
 
-const NO_CHANGES = t("This run's subagents have left no edits. What commands did is not recorded.");
+interface Comparison {
+  path: string;
+  before?: RunContent;
+  after?: RunContent;
+  afterHash: string | null;
+}
+
+function editsOf(state: RunState, only?: string[]): Comparison[] {
+  const stored = (hash: string | null) => (hash ? ({ kind: "blob", hash } as const) : undefined);
+  return netChanges(state, only).map(({ path, before, after }) => ({
+    path,
+    before: stored(before),
+    after: stored(after),
+    afterHash: after,
+  }));
+}
+
+function commandChangesOf(state: RunState, only?: string[]): Comparison[] {
+  const stored = (version: string | null) =>
+    version ? ({ kind: "checkpoint", version } as const) : undefined;
+  const named = only && new Set(only);
+  return netCommandChanges(state)
+    .filter(({ path }) => named?.has(path) ?? true)
+    .map(({ path, before, after, afterHash }) => ({
+      path,
+      before: stored(before),
+      after: stored(after),
+      afterHash,
+    }));
+}
 
 /** The right side is the real file, and so editable, for as long as it is what the run left. */
 async function sidesOf(
   { folder, summary }: LocatedRun,
-  change: FileChange,
-): Promise<[vscode.Uri, vscode.Uri | undefined, vscode.Uri | undefined]> {
-  const file = vscode.Uri.file(path.resolve(folder.uri.fsPath, change.path));
-  const stored = (hash: string | null) =>
-    hash ? runFileUri(summary.runId, file.path, { kind: "blob", hash }) : undefined;
+  { path: name, before, after, afterHash }: Comparison,
+) {
+  const file = vscode.Uri.file(path.resolve(folder.uri.fsPath, name));
+  const uriOf = (content?: RunContent) => content && runFileUri(summary.runId, file.path, content);
   const onDisk = await fs.readFile(file.fsPath).then(sha256, () => undefined);
-  return [file, stored(change.before), onDisk === change.after ? file : stored(change.after)];
+  return [file, uriOf(before), onDisk === afterHash ? file : uriOf(after)] as const;
 }
 
-export async function reviewChanges(run: LocatedRun, state: RunState, only?: string[]): Promise<void> {
-  const changes = netChanges(state, only);
+/** The subagents' edits; or, if asked for or if there are none, what changed while commands ran. */
+export async function reviewChanges(run: LocatedRun, state: RunState, { paths, commands }: UndoScope = {}) {
+  const edits = commands ? [] : editsOf(state, paths);
   const sides = [];
-  for (const change of changes) sides.push(await sidesOf(run, change));
-  if (!sides[0]) throw new Refusal(NO_CHANGES);
-  const title = runTitle(run.summary);
-  if (sides.length > 1)
-    return vscode.commands.executeCommand("vscode.changes", t("Changes by {0}", title), sides);
+  for (const change of edits.length > 0 ? edits : commandChangesOf(state, paths))
+    sides.push(await sidesOf(run, change));
+  if (!sides[0]) throw new Refusal(t("This run has left no changes."));
+  const title =
+    edits.length > 0
+      ? t("Changes by {0}", runTitle(run.summary))
+      : t("Changes during the commands of {0}", runTitle(run.summary));
+  if (sides.length > 1) return void (await vscode.commands.executeCommand("vscode.changes", title, sides));
   const [file, before, after] = sides[0];
   const nothing = runFileUri(state.runId, file.path, { kind: "nothing" });
+  const name = path.basename(file.fsPath);
   await vscode.commands.executeCommand(
     "vscode.diff",
     before ?? nothing,
     after ?? nothing,
-    t("{0} (changes by {1})", path.basename(file.fsPath), title),
+    edits.length > 0
+      ? t("{0} (changes by {1})", name, runTitle(run.summary))
+      : t("{0} (changes during commands)", name),
     resultColumn(),
   );
 }
 
-export async function undoChanges(run: LocatedRun, paths?: string[]): Promise<void> {
-  const { summary } = run;
-  const result = await undo(run, summary.runId, { paths });
-  if (!result) throw new Refusal(NO_CHANGES);
+export async function undoChanges(run: LocatedRun, scope: UndoScope & { force?: boolean }): Promise<void> {
+  const { runId } = run.summary;
+  const result = await undo(run, runId, scope);
+  // With no edits, what the commands changed is all that there is to undo.
+  if (!result && !scope.commands && !scope.paths) return undoChanges(run, { commands: true });
+  if (!result) throw new Refusal(t("This run has left no changes."));
   const { restored, kept } = result;
   const done = t("Restored {0}.", plural(restored.length, "file"));
-  if (kept.length === 0) return notify("Information", done);
+  const takeBack = restored.length > 0 && { [t("Take Back Undo")]: command("dwf.redoRun", runId) };
+  if (kept.length === 0) return notify("Information", done, { ...takeBack });
+  const review = scope.commands ? "dwf.reviewCommandChanges" : "dwf.reviewChanges";
   notify("Warning", t("{0} Left alone, because of later edits: {1}.", done, someOf(kept, ", ")), {
-    [t("Review Changes")]: command("dwf.reviewChanges", summary.runId, kept),
+    [t("Review Changes")]: command(review, runId, kept),
+    ...(!scope.force && {
+      [t("Restore Anyway…")]: () => undoChanges(run, { ...scope, paths: kept, force: true }),
+    }),
+    ...takeBack,
   });
+}
+
+export async function redoChanges(run: LocatedRun): Promise<void> {
+  const result = await redo(run, run.summary.runId);
+  if (!result) throw new Refusal(t("This run has no undo to take back."));
+  const done = t("Took back the undo of {0}.", plural(result.restored.length, "file"));
+  if (result.kept.length === 0) return notify("Information", done);
+  notify("Warning", t("{0} Left alone, because of later edits: {1}.", done, someOf(result.kept, ", ")));
 }

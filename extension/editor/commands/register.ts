@@ -25,7 +25,8 @@ import type { EditorServices } from "../services";
 import type { Row } from "../tree/row";
 import { type Amendment, amendmentOf, askAgain, clearCache, fromScratch, runToAmend } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
-import { reviewChanges, undoChanges } from "./changes";
+import { withCutOffCommands } from "../../app/undo";
+import { redoChanges, reviewChanges, undoChanges } from "./changes";
 import { answer, type ChosenRun, raiseBudget, resumeRun, retryAsk, stopAsk, stopRun } from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
@@ -140,13 +141,22 @@ export function registerCommands({ services, directory, states, prompts, panels 
     if (settings) await resumeOrGuide(run, run.summary.runId, { settings, agreed: run.byHand });
   });
 
-  onRun("reviewChanges", ANY, async (run, paths?: string | string[]) =>
-    reviewChanges(run, await states.of(run), paths ? [paths].flat() : undefined),
-  );
-  onRun("undoRun", SETTLED, async (run, paths?: string[]) => {
-    await undoChanges(run, paths ?? undefined);
-    states.forget(run.summary.runId);
+  type Paths = string | string[] | null;
+  const scopeOf = (paths: Paths | undefined, commands: boolean) => ({
+    paths: paths ? [paths].flat() : undefined,
+    commands,
   });
+  const onFiles = (name: string, change: (run: ChosenRun, paths?: Paths) => Promise<void>) =>
+    onRun(name, SETTLED, (run, paths?: Paths) =>
+      change(run, paths).finally(() => states.forget(run.summary.runId)),
+    );
+  const review = (commands: boolean) => async (run: ChosenRun, paths?: Paths) =>
+    reviewChanges(run, await withCutOffCommands(run, run.summary.runId), scopeOf(paths, commands));
+  onRun("reviewChanges", ANY, review(false));
+  onRun("reviewCommandChanges", ANY, review(true));
+  onFiles("undoRun", (run, paths) => undoChanges(run, scopeOf(paths, false)));
+  onFiles("undoCommands", (run, paths) => undoChanges(run, scopeOf(paths, true)));
+  onFiles("redoRun", redoChanges);
 
   return { register, onRun };
 }

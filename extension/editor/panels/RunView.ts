@@ -12,6 +12,7 @@ import type { EditorServices, LocatedRun } from "../services";
 import type { Panel } from "./Panel";
 import { RunFeed } from "./RunFeed";
 import { editorRange } from "./ScriptFollower";
+import { withCutOffCommands } from "../../app/undo";
 
 export class RunView {
   readonly #located: Promise<LocatedRun>;
@@ -27,7 +28,9 @@ export class RunView {
     located?: LocatedRun,
   ) {
     this.#located = located ? Promise.resolve(located) : services.findRun(runId);
-    this.#located.catch(panel.showProblem);
+    this.#located
+      .then((run) => (run.summary.reason === "interrupted" ? withCutOffCommands(run, runId) : undefined))
+      .catch(panel.showProblem);
     const execute = (command: string, ...args: unknown[]) =>
       vscode.commands.executeCommand(`dwf.${command}`, runId, ...args);
     panel.own({ dispose: () => this.#stopWatching?.() });
@@ -42,8 +45,10 @@ export class RunView {
         (await this.#located).runs.control(runId, { kind: action, nodeId }),
       askAgain: ({ nodeId }) => execute("askAgain", nodeId),
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
-      reviewChanges: ({ path }) => execute("reviewChanges", path),
-      undo: ({ paths }) => execute("undoRun", paths),
+      reviewChanges: ({ path, commands }) =>
+        execute(commands ? "reviewCommandChanges" : "reviewChanges", path),
+      undo: ({ paths, commands }) => execute(commands ? "undoCommands" : "undoRun", paths),
+      redo: () => execute("redoRun"),
       showRun: (other) => vscode.commands.executeCommand("dwf.showRun", other.runId),
       openFile: (reference) => this.#openFile(reference),
       reveal: ({ range }) => this.#reveal(range),

@@ -160,10 +160,14 @@ export class Confirmation {
     const slot = this.#replaceProposal({ revision: shown.revision });
     const request = await this.#requestOf(shown);
     if (!request) return;
-    const { id, effect } = await propose(await this.#project, request);
+    const { id, effect, warnings } = await propose(await this.#project, request);
     if (this.#proposed !== slot) return withdraw(id);
     this.#proposed.id = id;
-    this.panel.post({ type: "proposal", requestId, proposal: { id, retunes: effect === "retune" } });
+    this.panel.post({
+      type: "proposal",
+      requestId,
+      proposal: { id, retunes: effect === "retune", warnings },
+    });
   }
 
   /** A second click starts nothing, unless the first was refused. The run's view then takes the panel's place. */

@@ -10,6 +10,8 @@ import { type Actions, command, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
 import { runTitle } from "../../wording/runs";
 import { artifactTitle, causeWords, elapsedWords } from "../ui/words";
+import type { NetCommandChange } from "../../protocol/state/commandChanges";
+import { vanishedWords } from "../../wording/changes";
 
 function completedWords(state: RunState, summary: RunSummary): string {
   const { failed, total } = summary.asks;
@@ -81,6 +83,15 @@ export function announceSettled(state: RunState, resume: (budget?: Budget) => un
       [t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
     });
   }
+}
+
+export function announceVanished(state: RunState, files: NetCommandChange[]): void {
+  if (files.length === 0) return;
+  const paths = files.map(({ path }) => path);
+  notify("Warning", t("{0}: {1}", runTitle(summarise(state)), vanishedWords(files)), {
+    [t("Review Changes")]: command("dwf.reviewCommandChanges", state.runId, paths),
+    [t("Restore…")]: command("dwf.undoCommands", state.runId, paths),
+  });
 }
 
 export function announceStall(state: RunState, silentMs: number): void {

@@ -3,10 +3,11 @@ import type * as vscode from "vscode";
 import { SettingProblems } from "../../app/checkSettings";
 import type { Project } from "../../app/project";
 import { resume, type ResumeRequest } from "../../app/resume";
+import { vanishedDuring } from "../../protocol/state/commandChanges";
 import type { OwnedRun, RunListener } from "../../runs/api";
 import type { Prompts } from "../needsYou/prompts";
 import { command, GuidedRefusal, showFailure } from "../ui/notify";
-import { announceSettled, announceStall } from "./announce";
+import { announceSettled, announceStall, announceVanished } from "./announce";
 
 /** A resume that is refused for want of a model offers the choice of another. */
 export async function resumeOrGuide(project: Project, runId: string, request: ResumeRequest): Promise<void> {
@@ -29,6 +30,7 @@ export async function follow(
   const owned = await begin((events, state) => {
     for (const event of events) {
       if (event.type === "run-stalled" && event.at >= openedAt) announceStall(state, event.silentMs);
+      if (event.type === "command-ended") announceVanished(state, vanishedDuring(event, state));
     }
     prompts.update(project.runs, state);
   });

@@ -9,6 +9,7 @@ const SCHEME = "dwf-run";
 
 export type RunContent =
   | { kind: "blob"; hash: string }
+  | { kind: "checkpoint"; version: string }
   | { kind: "artifact" | "preview"; file: string }
   | { kind: "question" | "permission"; id: string }
   /** Filling a hole changes the script, and the hash keeps the editor from showing the old one. */
@@ -42,6 +43,11 @@ async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Arra
   switch (content.kind) {
     case "blob":
       return runs.blobsOf(runId).get(content.hash);
+    case "checkpoint":
+      return (
+        (await runs.contentAt(content.version)) ??
+        Buffer.from(t("It was too large for a checkpoint to store."))
+      );
     case "artifact":
       return fs.readFile(path.join(runs.folderOf(runId), content.file));
     case "preview":

@@ -1,15 +1,6 @@
-import path from "node:path";
 import { t } from "@vscode/l10n";
 import { ARTIFACT_ICONS } from "../../wording/artifactIcons";
-import {
-  leftOversToOffer,
-  type NetChange,
-  netChanges,
-  openHoles,
-  latestArtifacts,
-  idOf,
-  needsOf,
-} from "../../protocol/state/selectors";
+import { leftOversToOffer, openHoles, latestArtifacts, idOf, needsOf } from "../../protocol/state/selectors";
 import type { RunState } from "../../protocol/state/runState";
 import type { RunSummary } from "../../protocol/state/summary";
 import {
@@ -23,14 +14,9 @@ import {
 } from "../../wording/words";
 import { oneLine } from "../../wording/text";
 import { artifactTitle, causeWords, elapsedWords, joined, needWords } from "../ui/words";
-import { icon, ICONS, paged, type Row } from "./row";
+import { icon, ICONS, type Row } from "./row";
 import { phaseRows } from "./stepRows";
-
-const CHANGE_WORDS = {
-  added: t("added"),
-  removed: t("removed"),
-  modified: t("modified"),
-};
+import { changeRows, commandChangeRows } from "./changeRows";
 
 export function problemRow(runId: string, message: string): Row {
   return {
@@ -87,35 +73,6 @@ function artifactRows(state: RunState): Row[] {
   }));
 }
 
-function changeRows(state: RunState, leftOver?: string[]): Row[] {
-  const changes = netChanges(state, leftOver);
-  if (changes.length === 0) return [];
-  const row = { key: leftOver ? "leftOver" : "changes", runId: state.runId, subject: leftOver };
-  const rowOf = ({ path: file, how }: NetChange): Row => {
-    const folder = path.dirname(file);
-    return {
-      key: `change:${file}`,
-      runId: state.runId,
-      subject: file,
-      label: path.basename(file),
-      description: joined(folder !== "." && folder, CHANGE_WORDS[how]),
-      icon: icon(`diff-${how}`),
-      command: "dwf.reviewChanges",
-    };
-  };
-  const children = () => paged(row, changes, { rowOf });
-  return [
-    {
-      ...row,
-      label: plural(changes.length, "changed file"),
-      description: leftOver && t("left by an earlier run"),
-      icon: icon("diff"),
-      tags: ["changes", state.status !== "running" && "undoable"],
-      children,
-    },
-  ];
-}
-
 function reuseRows({ runId, reused }: RunState): Row[] {
   if (reused.asks === 0) return [];
   return [
@@ -167,6 +124,7 @@ export function runRows(state: RunState, summary: RunSummary, bytes?: number): R
     ...artifactRows(state),
     ...changeRows(state),
     ...changeRows(state, leftOversToOffer(state)),
+    ...commandChangeRows(state),
     ...reuseRows(state),
     spendRow(state, summary, bytes),
   ];

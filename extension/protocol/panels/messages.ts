@@ -36,6 +36,7 @@ export interface ShownProposal {
   id: string;
   /** Approving changes only the limits of the running run. */
   retunes: boolean;
+  warnings: string[];
 }
 
 export interface Offer {
@@ -115,7 +116,8 @@ export type FromPanel =
   | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: StepId }
   | { type: "askAgain"; nodeId: StepId }
   | { type: "openArtifact"; artifactId: string; version: number }
-  | { type: "reviewChanges"; path?: string }
-  | { type: "undo"; paths?: string[] }
+  | { type: "reviewChanges"; path?: string; commands?: boolean }
+  | { type: "undo"; paths?: string[]; commands?: boolean }
+  | { type: "redo" }
   | { type: "showRun"; runId: string }
   | ({ type: "openFile" } & FileReference);

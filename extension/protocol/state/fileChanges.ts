@@ -1,7 +1,7 @@
 // The reducer's part for what a run did to files: edits, commands, undos and their taking back.
 import { groupBy } from "../../base/groupBy";
 import type { CommandChange, CommandRef } from "../checkpoints";
-import type { EventOf } from "../events";
+import type { EventOf, RunEvent } from "../events";
 import { changeIdOf, type RunChange, type RunState } from "./runState";
 
 type FileEvent = EventOf<
@@ -17,6 +17,7 @@ export function applyFileEvent(state: RunState, event: FileEvent): void {
     case "command-started": {
       const { nodeId, callId, command, before, seq, at } = event;
       if (before) state.openCommands[keyOf(event)] = { nodeId, callId, command, before, seq, startedAt: at };
+      else state.uncheckpointed = true;
       return;
     }
     case "command-ended":
@@ -29,6 +30,11 @@ export function applyFileEvent(state: RunState, event: FileEvent): void {
     case "undo-taken-back":
       return takeBack(state, new Set(event.paths));
   }
+}
+
+export function isAfterTheFact(event: RunEvent): boolean {
+  if (event.type === "command-ended") return event.after === undefined;
+  return event.type === "undo-started" || event.type === "files-undone" || event.type === "undo-taken-back";
 }
 
 function edit(state: RunState, { type, seq, at, withdrawn, ...change }: EventOf<"file-changed">): void {

@@ -2,7 +2,7 @@ import { type EventOf, type StepId, type StepInput, type RunEvent, siteOf } from
 import { noCounts, type StepState, type StepStatus, type RunChange, type RunState } from "./runState";
 import { DEFAULT_SETTINGS } from "../settings";
 import { addUsage, noUsage, type Usage } from "../usage";
-import { applyFileEvent } from "./fileChanges";
+import { applyFileEvent, isAfterTheFact } from "./fileChanges";
 import { activeMsAt } from "./summary";
 
 /** Updates in place: copying the state for each event would make a long run quadratic. */
@@ -10,7 +10,8 @@ export function applyEvent(state: RunState, event: RunEvent): void {
   state.seq = event.seq;
   state.startedAt ||= event.at;
   applyBody(state, event);
-  state.updatedAt = event.at;
+  // A killed session lasted until its last event, not until somebody undid it.
+  if (state.status !== "running" || !isAfterTheFact(event)) state.updatedAt = event.at;
 }
 
 function applyBody(state: RunState, event: RunEvent): void {
@@ -89,6 +90,12 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "files-undone":
     case "undo-taken-back":
       return applyFileEvent(state, event);
+    case "command-withheld": {
+      // So that a resume does not take it for a command that was cut off.
+      const timeline = state.steps[event.nodeId]?.timeline;
+      if (timeline?.at(-1)?.status === "running") timeline.pop();
+      return moveStep(state, event.nodeId, "queued", event.at);
+    }
     case "escalation-raised": {
       const { type, seq, at, ...question } = event;
       state.questions.push(question);

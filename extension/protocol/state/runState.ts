@@ -119,6 +119,8 @@ export interface RunState {
   commandChanges: RunCommandChange[];
   /** Commands with a checkpoint before them and none yet after. */
   openCommands: Record<string, OpenCommand>;
+  /** Some command ran with no checkpoint before it. */
+  uncheckpointed?: true;
   /** Those that can be taken back, oldest first. */
   undos: UndoRecord[];
   /** For an amended run: what its predecessors spent. */

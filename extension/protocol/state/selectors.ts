@@ -107,11 +107,15 @@ export interface UndoScope {
   paths?: string[];
   /** Only the files that earlier runs edited in steps that this one never reached. */
   leftOver?: boolean;
+  /** Also what changed while commands ran. */
+  commands?: boolean;
 }
 
 /** By default an undo covers every edit that the run holds, those that it inherited included. */
-export function pathsToUndo(state: RunState, { paths, leftOver }: UndoScope = {}): string[] {
-  const covered = leftOver ? leftOverPaths(state) : pathsOf(state.changes);
+export function pathsToUndo(state: RunState, { paths, leftOver, commands }: UndoScope = {}): string[] {
+  const covered = leftOver
+    ? leftOverPaths(state)
+    : pathsOf([...state.changes, ...(commands ? state.commandChanges : [])]);
   const named = paths && new Set(paths);
   return covered.filter((path) => named?.has(path) ?? true);
 }

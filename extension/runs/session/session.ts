@@ -10,6 +10,7 @@ import type { World } from "../../workspace/world";
 import type { SessionReuse } from "../reusing/sessionReuse";
 import type { ControlRequest, OwnedRun, RunsHost } from "../api";
 import { artifactStore } from "./artifactStore";
+import { endCutOffCommands } from "./cutOffCommands";
 import { LazyAgentPool } from "./lazyAgentPool";
 import { observedWorld } from "../observedWorld";
 import { hasAsks } from "../../protocol/script";
@@ -66,7 +67,7 @@ export class Session implements OwnedRun {
       reuse: reuse && ((engine) => reuse.create(engine, this.agents.projectInstructions)),
       ports: {
         journal,
-        world: observedWorld(world, state, journal),
+        world: observedWorld(world, state, journal, (message) => this.interrupt(message)),
         artifacts: artifactStore(store.folderOf(this.runId), world),
         agents: this.agents,
         canPrompt: host.canPrompt,
@@ -76,6 +77,8 @@ export class Session implements OwnedRun {
     this.engine.attach(sandbox, state.origin!, history);
     this.settled = this.engine.settled.then(async (settlement) => {
       this.agents.loaded?.dispose();
+      // If this fails, as on a full disk, the next to own the run tries again.
+      await endCutOffCommands(world, recorder).catch(() => {});
       await reuse?.finish();
       recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
       await recorder.close();

@@ -95,9 +95,8 @@ export class Checkpoints {
   }
 
   /** Waits a moment for work that was stopped to end. Gives a time by which the run's commands had all ended. */
-  async endOfWork(runId: string, lastEventAt: number): Promise<number> {
-    if (this.working.size === 0)
-      return Math.max(lastEventAt, lastAlive(this.store, runId)) + 2 * HEARTBEAT_MS;
+  async endOfWork(runId: string, lastStart: number): Promise<number> {
+    if (this.working.size === 0) return Math.max(lastStart, lastAlive(this.store, runId)) + 2 * HEARTBEAT_MS;
     await Promise.race([
       Promise.allSettled(this.working),
       sleep(STOP_PATIENCE_MS, undefined, { ref: false }),
@@ -151,6 +150,7 @@ export class Checkpoints {
       const options = { home: this.place!.home, isFirst: this.isFirst };
       return await takeCheckpoint(this.store, await this.findSource(), options);
     } catch (error) {
+      this.store.removeLeftovers();
       if (number === ATTEMPTS || error instanceof GitMissing || error instanceof TooMuchToStore) throw error;
       // A power cut may have damaged the index, or a command the repository.
       if (number === ATTEMPTS - 1) forgetLatest(this.store);

@@ -57,7 +57,7 @@ function parseEntry(
 export async function versionsAt(store: ObjectStore, folder: string, id: CheckpointId, paths: string[]) {
   const names = paths.map((file) => `files/${path.posix.join(folder, file)}`);
   // A long list would not fit on the command line.
-  const wanted = names.length > 50 || paths.some(path.isAbsolute) ? ["files"] : names;
+  const wanted = names.length > 50 || paths.some((file) => path.isAbsolute(file)) ? ["files"] : names;
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", id, "--", ...wanted.filter(isInside)];
   const versions = new Map<string, string>();
   for (const entry of nulSeparated((await store.bytes(args)).toString())) {

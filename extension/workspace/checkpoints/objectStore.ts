@@ -8,7 +8,13 @@ export const POINTER_MODE = "160000";
 
 const SETTINGS = [
   ...["core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false", "core.ignoreStat=false"],
-  ...["core.trustctime=true", "core.checkStat=default", "core.compression=1", "index.skipHash=true"],
+  ...[
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.compression=1",
+    "index.skipHash=true",
+    "index.version=4",
+  ],
   ...["core.fsync=objects", "core.fsyncMethod=batch", "core.longpaths=true", "core.autocrlf=false"],
 ].flatMap((setting) => ["-c", setting]);
 
@@ -44,6 +50,15 @@ export class ObjectStore {
     // Last, since it is the sign that the store is whole.
     fs.writeFileSync(this.fileOf("info", "attributes.new"), ATTRIBUTES);
     fs.renameSync(this.fileOf("info", "attributes.new"), this.fileOf("info", "attributes"));
+  }
+
+  /** What a git that failed or was killed had begun to write. On a full disk it holds the last of the room. */
+  removeLeftovers(): void {
+    fs.rmSync(this.fileOf("index.lock"), { force: true });
+    for (const folder of [this.fileOf("objects"), this.fileOf("objects", "pack")]) {
+      for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+        if (name.startsWith("tmp_")) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+    }
   }
 
   async git(args: string[], call: StoreCall = {}): Promise<string> {

@@ -34,8 +34,7 @@ export async function takeCheckpoint(
   { home, isFirst }: { home: string; isFirst: boolean },
 ): Promise<CheckpointId> {
   if (!store.exists()) await store.create();
-  // Left by a git that was killed.
-  fs.rmSync(store.fileOf("index.lock"), { force: true });
+  store.removeLeftovers();
   const last = readLatest(store, source.top);
   const files = new FileTree(store, source, home);
   const [scan, refList, { index, forced }] = await allSettledOrThrow([

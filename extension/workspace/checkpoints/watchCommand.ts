@@ -54,10 +54,10 @@ export async function endCutOff(
   world: Place,
   journal: Omit<CommandJournal, "sync">,
   commands: (CommandRef & Started)[],
-  lastEventAt: number,
 ): Promise<void> {
   if (commands.length === 0) return;
-  const endedBy = await world.checkpoints.endOfWork(journal.runId, lastEventAt);
+  const lastStart = Math.max(...commands.map(({ startedAt }) => startedAt));
+  const endedBy = await world.checkpoints.endOfWork(journal.runId, lastStart);
   for (const { nodeId, callId, ...started } of commands) {
     const { files, lost } = await endingOf(world, journal.runId, started);
     const isLost = new Set(lost);

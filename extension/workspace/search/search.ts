@@ -138,7 +138,7 @@ async function eachMatch(haystack: Haystack, pattern: string, onMatch: OnMatch) 
   );
   if ([...standIns.keys()].some((file) => filter.matches(file))) {
     await eachFile(workspace, filter, signal, standIns.keys(), (file) => {
-      if (standIns.get(file)) copies.set(file, standIns.get(file)!);
+      if (standIns.get(file)) copies.set(file, standIns.get(file));
     });
   }
   if (copies.size > 0) await searchCopies(haystack, [...copies], pattern, report);
