@@ -1,10 +1,12 @@
 import type { AmendPlan, Plan, PlannedStep } from "../protocol/reuse";
 import { permissionWords, reasonWords, stepCounts } from "../wording/reuse";
 import { addUsage, noUsage } from "../protocol/usage";
+import { firstOf } from "../wording/text";
 import { formatUsage } from "../wording/words";
 import { labelled, plainLine } from "./terminal";
 
 const LISTED = 30;
+const someOf = (lines: string[]) => firstOf(lines, LISTED);
 const DIFF_TIMEOUT_MS = 1000;
 const DOUBT =
   "These changed while a command ran. If that was its work and not yours, pass --trust-command-edits.";
@@ -27,10 +29,11 @@ function reuseRows({ steps, isWhole, isSkipped }: Plan, liveLabel: string): Row[
       ],
     ];
   const listed = (fate: PlannedStep["fate"]) =>
-    capped(steps.filter((step) => step.fate === fate && !step.needsWord).map(withReason));
+    someOf(steps.filter((step) => step.fate === fate && !step.needsWord).map(withReason));
   const unknown = listed("unknown");
-  const commands = capped(steps.filter((step) => step.needsWord).map(withReason));
-  const advice = "Each needs your word: --rerun-commands, --keep-commands, or an answer when it is reached.";
+  const commands = someOf(steps.filter((step) => step.needsWord).map(withReason));
+  const advice =
+    "Each needs your decision: --rerun-commands, --keep-commands, or an answer when it is reached.";
   return [
     ["Reused", [countOf(steps.filter((step) => step.fate === "reuse"))]],
     ["Continued", listed("continue")],
@@ -50,11 +53,11 @@ export async function describeAmendPlan(plan: AmendPlan, source: string): Promis
     ...reuseRows(plan, "Runs again"),
     [
       "Left over",
-      plan.leftOver.length > 0 ? [...capped(plan.leftOver.map((path) => plainLine(path))), LEFT_OVER] : [],
+      plan.leftOver.length > 0 ? [...someOf(plan.leftOver.map((path) => plainLine(path))), LEFT_OVER] : [],
     ],
     [
       "In doubt",
-      plan.doubtfulEdits ? [...capped(plan.doubtfulEdits.paths.map((path) => plainLine(path))), DOUBT] : [],
+      plan.doubtfulEdits ? [...someOf(plan.doubtfulEdits.paths.map((path) => plainLine(path))), DOUBT] : [],
     ],
     [
       "Stops",
@@ -93,10 +96,6 @@ function withReason({ label, reason }: PlannedStep): string {
   return reason ? `${plainLine(label)}: ${plainLine(reasonWords(reason))}` : plainLine(label);
 }
 
-function capped(lines: string[], limit = LISTED): string[] {
-  return lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
-}
-
 function countOf(steps: PlannedStep[]): string {
   const counts = stepCounts(steps);
   const saved = steps.map((step) => step.usage).reduce(addUsage, noUsage());
@@ -112,5 +111,5 @@ async function scriptDiff(before: string, after: string): Promise<string[]> {
     `line ${hunk.newStart}:`,
     ...hunk.lines.filter((line) => !line.startsWith("\\")),
   ]);
-  return capped(lines ?? ["rewritten"], 4 * LISTED);
+  return firstOf(lines ?? ["rewritten"], 4 * LISTED);
 }

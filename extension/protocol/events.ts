@@ -32,7 +32,7 @@ export interface Subagent {
 /** `value` is absent for `undefined`. */
 export type Outcome = { ok: true; value?: Json } | { ok: false; error: ErrorData };
 
-/** `command`: an amended run needs the user's word before it starts a command. */
+/** `command`: an amended run needs the user's decision before it starts a command. */
 export type StopReason = "user" | "model" | "provider" | "budget" | "interrupted" | "superseded" | "command";
 
 export type Settlement =

@@ -15,10 +15,11 @@ const STOP_WORDS: Record<StopReason, () => string> = {
   budget: () => t("stopped at its budget"),
   interrupted: () => t("interrupted"),
   superseded: () => t("superseded"),
-  command: () => t("stopped before a command that needs your word"),
+  command: () => t("stopped before a command that needs your decision"),
 };
 
-function stateWords({ status, reason, needsYou }: RunSummary): string {
+function stateWords({ status, reason, needsYou, successor }: RunSummary): string {
+  if (reason === "superseded" && !successor) return t("stopped for an amend");
   if (status === "stopped") return STOP_WORDS[reason ?? "user"]();
   if (needsYou > 0) return t("needs you");
   return { running: t("running"), completed: t("completed"), errored: t("errored") }[status];

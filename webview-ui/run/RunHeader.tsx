@@ -10,7 +10,6 @@ import {
   formatDuration,
   formatMoney,
   formatUsage,
-  plural,
   statusWords,
 } from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";

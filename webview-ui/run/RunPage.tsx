@@ -16,7 +16,7 @@ import { indexOf } from "../graph/ScriptIndex";
 import { useKept, useMessage } from "../host";
 import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
-import { netChanges } from "../../extension/protocol/state/selectors";
+import { latestArtifacts, netChanges } from "../../extension/protocol/state/selectors";
 import { netCommandChanges } from "../../extension/protocol/state/commandChanges";
 import { pathsOf } from "../../extension/protocol/state/runState";
 import { Changes } from "./Changes";
@@ -84,9 +84,7 @@ export function RunPage() {
     <GraphPane index={index} overlay={{ counts: run.steps?.counts(state) }} onSelect={selectTile} />
   );
   const documents = state.artifacts.filter(({ spec }) => !spec);
-  const dashboards = [
-    ...new Map(state.artifacts.filter(({ spec }) => spec).map((each) => [each.artifactId, each])).values(),
-  ];
+  const dashboards = latestArtifacts(state).filter(({ spec }) => spec);
   const completed = state.status === "completed";
   const { reports, logs } = state;
   const offered: (Page | false | undefined)[] = [

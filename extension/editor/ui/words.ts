@@ -3,7 +3,7 @@ import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
-import { budgetWords, formatDuration, plural, statusWords } from "../../wording/words";
+import { budgetWords, formatDuration, statusWords } from "../../wording/words";
 import { askerOf } from "../../wording/runs";
 import { firstOf, oneLine } from "../../wording/text";
 

@@ -12,7 +12,7 @@ export interface Connection {
   key: string;
   /** The environment variables that it came from, for messages. Absent if it was added in the editor. */
   variables?: { key: string; url: string };
-  /** The user's word on the models' context size. */
+  /** The models' context size, if the user has set it. */
   contextTokens?: number;
 }
 

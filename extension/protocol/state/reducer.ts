@@ -57,7 +57,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "node-dispatched":
       return moveStep(state, event.nodeId, "running", event.at);
     case "node-executing": {
-      // A command that has had the user's word has not started, and must not be taken for one cut off.
+      // The user has just allowed this command. It has not started yet, so a resume must not count it as cut
+      // off.
       const isCommand = state.steps[event.nodeId]?.input.kind === "world";
       return moveStep(state, event.nodeId, isCommand ? "queued" : "running", event.at);
     }

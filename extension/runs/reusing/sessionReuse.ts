@@ -162,7 +162,10 @@ function actorOf({ steps }: RunState, nodeId: StepId): StepId {
   return input?.kind === "ask" ? input.actorId : "";
 }
 
-/** A word on a command holds for one session. Otherwise "Stop the run" would stop every resume too. */
+/**
+ * Drops the answers to "run this command again?", so that each session asks anew. Otherwise an answer of
+ * "Stop the run" would stop every resume too.
+ */
 function withoutWordsOnCommands(history: readonly RunEvent[], { steps }: RunState): RunEvent[] {
   const aboutCommands = new Set(
     history.flatMap((event) =>
