@@ -16,7 +16,7 @@ test("runs are listed newest first with no database opened, show their size, and
   ];
   expect((await runs.sizeOf(older.runId)) - (await runs.sizeOf(newer.runId))).toBeGreaterThanOrEqual(200_000);
   for (const { runId } of [older, newer])
-    await expect(runs.resume(runId)).rejects.toThrow("cannot be resumed");
+    await expect(runs.resume(runId)).rejects.toThrow("nothing to resume");
   rewrite(path.join(runs.folderOf(older.runId), "journal.sqlite"), () => "not a database");
   expect(await runs.list()).toMatchObject([
     { runId: newer.runId, status: "errored" },
@@ -50,12 +50,12 @@ test("a run in a newer format is refused untouched", async () => {
   const { begin, runs, home } = await rig();
   const { runId, stop } = await begin(`await askUser("?");`);
   await stop();
-  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"format":1', '"format":2'));
+  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"format":2', '"format":3'));
   const before = contentsOf(home);
   for (const action of ["load", "resume", "undo", "delete"] as const) {
     await expect(runs[action](runId)).rejects.toThrow("Update Dynamic Workflows");
   }
-  expect((await runs.list())[0].damage).toContain("format 2");
+  expect((await runs.list())[0].damage).toContain("format 3");
   expect(contentsOf(home)).toEqual(before);
 });
 
@@ -119,6 +119,6 @@ test("a summary that a kill left behind its journal is put right by a resume", a
   const { finish, runs } = await rig();
   const { runId } = await finish("return 1;");
   rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"completed"', '"running"'));
-  await expect(runs.resume(runId)).rejects.toThrow("has completed");
+  await expect(runs.resume(runId)).rejects.toThrow("flow: completed");
   expect(await runs.list()).toMatchObject([{ status: "completed" }]);
 });

@@ -125,11 +125,11 @@ export class Store {
   /** Undefined for a run that is just being created or deleted. */
   async summaryOf(runId: string): Promise<RunSummary | undefined> {
     const stored = this.readSummary(runId);
-    if (stored?.format === FORMAT_VERSION && stored.status !== "running") return stored;
+    if (stored && stored.format <= FORMAT_VERSION && stored.status !== "running") return stored;
     if (await hasOwner(this.folderOf(runId))) return stored;
     // Read again: the owner may have settled the run and left in between.
     const last = this.readSummary(runId);
-    if (last?.format !== FORMAT_VERSION) return this.summaryFromJournal(runId);
+    if (!last || !(last.format <= FORMAT_VERSION)) return this.summaryFromJournal(runId);
     if (last.status !== "running") return last;
     const activeMs = activeMsAt(last.updatedAt, last);
     return {

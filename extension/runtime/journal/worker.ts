@@ -6,7 +6,7 @@ import initSqlJs, { type Database } from "sql.js";
 import { messageOf } from "../../base/errors";
 import type { DatabaseJob, DatabaseReply } from "./database";
 import { replaceFileSync } from "../../base/files";
-import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, recordsAfter } from "./format";
+import { checkFormat, CHECKSUM_LENGTH, DATABASE_FILE, FORMAT_VERSION, recordsAfter } from "./format";
 import { PAGE_BYTES, SCHEMA } from "./schema";
 import { readSegments } from "./tail";
 
@@ -82,6 +82,8 @@ async function fold(folder: string, segments: string[]): Promise<void> {
       database.exec("BEGIN");
       for (const record of recordsAfter(seq, tail)) insert.run([++seq, record]);
       if (seq === lastFolded) return;
+      // It may have been begun in an older format, and now holds events that an older release would misread.
+      database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
       database.run("UPDATE dwf_fold SET last_seq = ?", [seq]).exec("COMMIT");
       const size = numberFrom(database, "PRAGMA page_count") * numberFrom(database, "PRAGMA page_size");
       replaceFileSync(path.join(folder, DATABASE_FILE), database.export().subarray(0, size), { flush: true });
