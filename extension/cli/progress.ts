@@ -5,7 +5,7 @@ import type { RunState } from "../protocol/state/runState";
 import { idOf, needsOf } from "../protocol/state/selectors";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, waitWords } from "../wording/words";
-import { askerOf } from "../wording/runs";
+import { askerOf, wantWords } from "../wording/runs";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor } from "./eventLines";
 import { describeOutcome } from "./outcome";
@@ -16,12 +16,6 @@ const STATUS_REFRESH_MS = 250;
 /** Many asks wait for one cause, and retry often at first. */
 const REPEAT_WAIT_MS = 5000;
 const CLEAR_LINE = "\r\x1b[2K";
-const ACTIONS: Record<PermissionRequest["action"], string> = {
-  command: "run",
-  outsideWorkspace: "use a path outside the workspace",
-  secret: "use a file that may hold secrets",
-  protectedWrite: "change a protected file",
-};
 
 /** Shows a run's progress from its start. Ctrl-C stops it. */
 export async function followInTerminal(
@@ -120,9 +114,9 @@ async function askPermission(
   state: RunState,
   signal: AbortSignal,
 ): Promise<ControlRequest> {
-  const { requestId, nodeId, action, subject, scope } = open;
+  const { requestId, nodeId, subject, scope } = open;
   printAside(
-    `  ${paint("yellow", "?")} ${plain(askerOf(state, nodeId))} wants to ${ACTIONS[action]}: ${plain(subject)}`,
+    `  ${paint("yellow", "?")} ${plain(askerOf(state, nodeId))} ${wantWords(open)}: ${plain(subject)}`,
   );
   const answer = await prompt(`    [y] once, [a] ${plain(scope)}, for this run, [N] no: `, signal);
   const decisions: Record<string, PermissionDecision> = { y: "once", yes: "once", a: "run" };

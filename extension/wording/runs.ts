@@ -1,5 +1,6 @@
 // What a run and its steps are called.
 import { t } from "@vscode/l10n";
+import type { PermissionRequest } from "../protocol/agentEvents";
 import type { StepId } from "../protocol/events";
 import type { RunState, StepState } from "../protocol/state/runState";
 import type { RunSummary } from "../protocol/state/summary";
@@ -39,4 +40,18 @@ export function whyNoResume(run: RunSummary): string {
   const facts = t("There is nothing to resume. {0}: {1}.", oneLine(run.name, 80), statusWords(run));
   const hasEnded = run.status === "completed" || run.status === "errored";
   return hasEnded && !run.rehearsal ? t("{0} Amend it to reuse its work.", facts) : facts;
+}
+
+/** Follows the name of whoever asks. */
+export function wantWords({ action }: PermissionRequest): string {
+  return {
+    command: t("wants to run a command"),
+    outsideWorkspace: t("wants a path outside the workspace"),
+    secret: t("wants a file that may hold secrets"),
+    protectedWrite: t("wants to write a protected file"),
+  }[action];
+}
+
+export function changeWord(how: "added" | "removed" | "modified"): string {
+  return { added: t("added"), removed: t("removed"), modified: t("modified") }[how];
 }

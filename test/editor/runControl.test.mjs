@@ -155,7 +155,7 @@ scenario("one permission covers every waiting subagent, and a denial reaches the
   await editor.row(/^git log.*wants to run/).waitFor();
   await editor.screenshot("permission");
   await editor.notificationAction("wants to run", "Review…");
-  await editor.dialog.getByText("run git with any arguments").waitFor();
+  await editor.dialog.getByText("run git log with any arguments").waitFor();
   await editor.screenshot("permission-dialog");
   await editor.dialogAction("Allow for This Run");
   await editor.notificationAction(".env", "Deny");

@@ -44,7 +44,7 @@ test("a run is approved, answered, read and undone", (t) =>
       .webview()
       .getByRole("tab", { name: /^Changes/ })
       .click();
-    await button("Undo all").click();
+    await button("Undo edits").click();
     await editor.dialogAction("Undo Changes");
     await until(() => editor.read("sum.js") === files["sum.js"]);
   }));

@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { changeWord } from "../../extension/wording/runs";
 import type { ComponentChildren } from "preact";
 import type { NetCommandChange } from "../../extension/protocol/state/commandChanges";
 import type { RunState } from "../../extension/protocol/state/runState";
@@ -8,8 +9,6 @@ import { plural } from "../../extension/wording/words";
 import { Button, Icon, Notice, Section, Tag } from "../components/controls";
 import { usePage } from "../components/paging";
 import { send } from "../host";
-
-const CHANGE_WORDS = { added: t("added"), removed: t("removed"), modified: t("modified") };
 
 interface Props {
   state: RunState;
@@ -77,7 +76,7 @@ function Files({ files, running, undo, commands }: FilesProps) {
                 {file.path}
               </Button>{" "}
               <span class="muted">
-                {CHANGE_WORDS[file.how]}
+                {changeWord(file.how)}
                 {"command" in file && ` · ${oneLine(file.command, 60)}`}
               </span>{" "}
               {"vanished" in file && file.vanished && (

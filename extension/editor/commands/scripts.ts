@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
 import { GuidedRefusal } from "../ui/notify";
+import { editorRange } from "../panels/ScriptFollower";
 import type { Panels } from "../panels";
 import { oneLine } from "../../wording/text";
 import { scriptAsItRan } from "../runs/runScript";
@@ -18,12 +19,7 @@ async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promi
     checked?.version === document.version ? checked : await services.compile({ source: document.getText() });
   const [first, ...others] = check.diagnostics.filter(({ severity }) => severity === "error");
   if (!first) return;
-  const selection = new vscode.Range(
-    first.line - 1,
-    first.column - 1,
-    first.endLine - 1,
-    first.endColumn - 1,
-  );
+  const selection = editorRange(first);
   const place = `${vscode.workspace.asRelativePath(uri)}:${first.line}:${first.column}`;
   const cause = oneLine(first.message, 400);
   const message =

@@ -9,8 +9,7 @@ import { command, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
 import { revealed, withoutLinks } from "../ui/plainText";
 import { runFileUri } from "../runs/runFiles";
-import { runTitle, askerOf } from "../../wording/runs";
-import { WANTS } from "../ui/words";
+import { runTitle, askerOf, wantWords } from "../../wording/runs";
 
 const DECISIONS: Record<string, PermissionDecision> = {
   [t("Allow Once")]: "once",
@@ -29,7 +28,7 @@ function scopeWords({ action, subject, verb, covers }: PermissionRequest): strin
 
 /** A notification, not a dialog: one that took the focus could be accepted by a stray Enter. */
 export function announcePermission(runs: Runs, state: RunState, request: PermissionRequest): void {
-  const { requestId, subject, action, nodeId } = request;
+  const { requestId, subject, nodeId } = request;
   const permit = (decision: PermissionDecision) => () => {
     // The notification stays after the request has been answered elsewhere.
     if (!state.permissionRequests.some((open) => open.requestId === requestId))
@@ -37,20 +36,24 @@ export function announcePermission(runs: Runs, state: RunState, request: Permiss
     return runs.control(state.runId, { kind: "permit", requestId, decision });
   };
   const shown = oneLine(revealed(subject));
-  notify("Warning", `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}: ${shown}`, {
-    [t("Review…")]: command("dwf.answer", state.runId, requestId),
-    // Only what is shown whole may be allowed from here.
-    ...(shown === subject && { [t("Allow Once")]: permit("once") }),
-    [t("Deny")]: permit("deny"),
-  });
+  notify(
+    "Warning",
+    `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${wantWords(request)}: ${shown}`,
+    {
+      [t("Review…")]: command("dwf.answer", state.runId, requestId),
+      // Only what is shown whole may be allowed from here.
+      ...(shown === subject && { [t("Allow Once")]: permit("once") }),
+      [t("Deny")]: permit("deny"),
+    },
+  );
 }
 
 export async function askPermission(
   state: RunState,
   request: PermissionRequest,
 ): Promise<PermissionDecision | undefined> {
-  const { requestId, nodeId, action, subject } = request;
-  const title = `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${WANTS[action]}.`;
+  const { requestId, nodeId, subject } = request;
+  const title = `${askerOf(state, nodeId)} (${runTitle(summarise(state))}) ${wantWords(request)}.`;
   const covers = t('"Allow for This Run" gives every subagent permission to {0}.', scopeWords(request));
   const choices = Object.keys(DECISIONS);
   const fitsDialog = subject.length <= 600 && subject.split("\n").length <= 10;

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { t } from "@vscode/l10n";
+import { changeWord } from "../../wording/runs";
 import { type NetCommandChange, netCommandChanges } from "../../protocol/state/commandChanges";
 import { pathsOf, type RunState } from "../../protocol/state/runState";
 import { type NetChange, netChanges } from "../../protocol/state/selectors";
@@ -8,16 +9,10 @@ import { plural } from "../../wording/words";
 import { joined } from "../ui/words";
 import { icon, ICONS, paged, type Row } from "./row";
 
-const CHANGE_WORDS = {
-  added: t("added"),
-  removed: t("removed"),
-  modified: t("modified"),
-};
-
 function fileRow(
   { runId }: RunState,
   { path: file, how }: Pick<NetChange, "path" | "how">,
-  note = CHANGE_WORDS[how],
+  note = changeWord(how),
 ) {
   const folder = path.dirname(file);
   const description = joined(folder !== "." && folder, note);

@@ -4,7 +4,7 @@ import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
 import { budgetWords, formatDuration, statusWords } from "../../wording/words";
-import { askerOf } from "../../wording/runs";
+import { askerOf, wantWords } from "../../wording/runs";
 import { firstOf, oneLine } from "../../wording/text";
 
 export const joined = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
@@ -35,16 +35,9 @@ export function causeWords({ error, reason, origin, settings }: RunState): strin
     : t("It reached its budget of {0}.", budgetWords(settings));
 }
 
-export const WANTS: Record<PermissionRequest["action"], string> = {
-  command: t("wants to run a command"),
-  outsideWorkspace: t("wants a path outside the workspace"),
-  secret: t("wants a file that may hold secrets"),
-  protectedWrite: t("wants to write a protected file"),
-};
-
 export function needWords(state: RunState, need: Question | PermissionRequest): string {
   const who = askerOf(state, need.nodeId);
-  return "question" in need ? t("{who} asks", { who }) : `${who} ${WANTS[need.action]}`;
+  return "question" in need ? t("{who} asks", { who }) : `${who} ${wantWords(need)}`;
 }
 
 export const artifactTitle = ({ title, artifactId }: ArtifactVersion) => oneLine(title || artifactId, 80);
