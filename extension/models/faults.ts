@@ -21,12 +21,17 @@ const BY_WORDS: Signs = [
   ],
   [
     "contextLimit",
-    /context[_ ](length|window|size)|(prompt|input) (is )?too long|request too large|input token count/i,
+    /context[_ ](length|window|size)|(prompt|input) (is )?too long|request too large/i,
     /maximum (model|prompt) length|exceeded model token limit|range of input length/i,
+    /input token count [(\d) ]*exceeds/i,
     zaiCode("1261"),
   ],
   ["missingModel", /(not|n.t) support tool|support tool use|enable-auto-tool-choice|requires --jinja/i],
-  ["filtered", /content[_ ](filter|policy)|data_inspection_failed/i, zaiCode("1301")],
+  [
+    "filtered",
+    /content[_ ](filter|policy)|data_inspection_failed|(input|prompt) was flagged/i,
+    zaiCode("1301"),
+  ],
   ["brokenToolJson", /tool_use_failed|(parse|parsing) tool call/i],
   ["throttled", /rate_limit/i],
 ];

@@ -120,10 +120,10 @@ export interface ModelInfo {
 
 export interface ModelPort extends ModelInfo {
   /**
-   * Makes one request, with no retry. Calls `onActivity` whenever some of the reply arrives. Rejects with a
-   * `ModelFault`, or at once with the signal's reason, even if the provider ignores cancellation.
+   * Makes one request, with no retry. Calls `onActivity` whenever some of the reply arrives, with that piece.
+   * Rejects with a `ModelFault`, or at once with the signal's reason, even if the provider ignores cancellation.
    */
-  send(request: ModelRequest, signal: AbortSignal, onActivity: () => void): Promise<ModelReply>;
+  send(request: ModelRequest, signal: AbortSignal, onActivity: (piece?: string) => void): Promise<ModelReply>;
 }
 
 export interface ModelCatalog {

@@ -68,6 +68,12 @@ test.each([
   [json(200, { status: "ok" }), { kind: "missingModel" }],
   [{ raw: (response) => response.writeHead(502).end("<h1>Bad Gateway</h1>") }, { kind: "overloaded" }],
   [stream(chunk({ content: "half" }, "insufficient_system_resource"), DONE), { kind: "network" }],
+  [refuse(429, "Quota exceeded: input token count limit per model per minute"), { kind: "throttled" }],
+  [refuse(400, "The input token count (9000) exceeds the maximum"), { kind: "contextLimit" }],
+  [
+    refuse(403, 'This model requires moderation. Your input was flagged for "violence"'),
+    { kind: "filtered" },
+  ],
   [refuse(529, "busy"), { kind: "overloaded" }],
   [refuse(422, "odd"), { kind: "badRequest" }],
   [stream(`data: {"error":{"message":"slow down","code":429}}\n\n`), { kind: "throttled" }],
@@ -89,6 +95,14 @@ test.each([
   [{ OPENAI_API_KEY: "sk-x", DWF_CONTEXT_TOKENS: "lots" }, /DWF_CONTEXT_TOKENS/],
 ])("the environment %j is refused before any request", async (env, message) => {
   await expect(modelsFromEnv(env).open("any")).rejects.toThrow(message);
+});
+
+test.each([
+  ["k3y-abc123", "[API key]"],
+  ["not-needed", "not-needed"],
+  ["12345678", "12345678"],
+])("the short key %s is shown as %s", (key, shown) => {
+  expect(modelsFromEnv({ ZAI_API_KEY: key }).conceal(`Wrong key: ${key}.`)).toBe(`Wrong key: ${shown}.`);
 });
 
 const whole = (path, more = {}) => ({
@@ -147,6 +161,11 @@ test.each([
     "thinking in the text",
     stream(chunk({ content: "<think>Hm.</th" }), chunk({ content: "ink>\n\nhi" }, "stop")),
     hi,
+  ],
+  [
+    "thinking in the text that was cut",
+    stream(chunk({ content: "<think>Hm" }, "length")),
+    { text: "", truncated: true },
   ],
   [
     "arguments as an object",

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { withDefaultFirst } from "../../extension/models/defaultModel";
 import { modelsFromEnv } from "../../extension/models/providers/catalog";
+import { PromptWatch } from "../../extension/models/providers/shortenedPrompt";
 import { rig, until } from "../agent/rig";
 import { call, chunk, modelServer, refuse, say, steps } from "../support/modelServer";
 import { ollama } from "../support/providers/chat.mjs";
@@ -79,6 +80,34 @@ test.each(["network_error", "abort", "something_new"])(
     expect([await r.value("go"), r.state.usage.requests]).toEqual(["whole", 2]);
   },
 );
+
+test("what came of a reply that broke off is counted", async () => {
+  const half = { raw: (response) => streaming(response).end(chunk({ content: "x".repeat(35_000) })) };
+  const r = await rig(inTurn(half, say("whole")));
+  await r.value("go");
+  expect(r.state.usage).toMatchObject({ outputTokens: 10_010, estimated: true });
+});
+
+test("the output limit leaves room for the prompt", async () => {
+  const r = await rig(() => say("ok"), {
+    env: { DWF_CONTEXT_TOKENS: "32768" },
+    settings: { model: "deepseek-v4-pro" },
+  });
+  await r.value(prose(5000));
+  const { max_tokens, messages } = r.server.requests[0].body;
+  expect(max_tokens).toBeGreaterThan(16_000);
+  expect(max_tokens + JSON.stringify(messages).length / 4).toBeLessThan(32_768);
+});
+
+test("Ollama's dropped task is noticed though the text seemed to fit", () => {
+  const watch = new PromptWatch();
+  const messages = [{ role: "user", text: "12345 ".repeat(500) }];
+  const isShortened = (inputTokens) =>
+    watch.wasShortened({ messages, tools: [] }, { inputTokens, cachedTokens: 0, outputTokens: 9 }, 4096);
+  expect(isShortened(3000)).toBe(false);
+  messages.push({ role: "user", text: "67890 ".repeat(400) });
+  expect(isShortened(2400)).toBe(true);
+});
 
 test("a reply that breaks before its first chunk still counts as a request", async () => {
   const r = await rig(
@@ -167,6 +196,12 @@ test.each([
     (body) => body.max_tokens <= 9000,
   ],
   ["Use 'max_completion_tokens' instead.", "gpt-5.1", (body) => !body.max_tokens],
+  ["The valid range of max_tokens is [1, 8192]", "deepseek-v4-pro", (body) => !body.max_tokens],
+  [
+    "The maximum context length is 32768 tokens. You requested 1000 in the messages, 32000 in the completion",
+    "deepseek-v4-pro",
+    (body) => !body.max_tokens,
+  ],
 ])("the refusal %j is learnt from, once", async (message, model, isTaken) => {
   const r = await rig(
     ({ body }) => (isTaken(body) ? say("ok") : refuse(message.includes("credits") ? 402 : 400, message)),

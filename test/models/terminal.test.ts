@@ -2,7 +2,6 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
-import net from "node:net";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { KEY_VARIABLES } from "../../extension/protocol/providers";
@@ -81,27 +80,43 @@ test("`models` lists what the keys reach, or else the variables to set", async (
 
 test("requests go through a proxy, unless NO_PROXY names the server", async () => {
   const p = await project();
-  const tunnelled = [];
-  const { port, host } = new URL(p.server.url);
-  const proxy = http.createServer().on("connect", (request, socket) => {
-    tunnelled.push(request.url);
-    const server = net.connect(Number(port), "127.0.0.1", () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
-    for (const [from, to] of [
-      [socket, server],
-      [server, socket],
-    ])
-      from.on("error", () => to.destroy()).pipe(to);
+  const forwarded = [];
+  const proxy = http.createServer((request, response) => {
+    const { url, method, headers } = request;
+    forwarded.push(url);
+    request.pipe(
+      http.request(url, { method, headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ),
+    );
+  });
+  proxy.on("connect", (request, socket) => {
+    forwarded.push(request.url);
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void proxy.close());
   for (const name of ["http_proxy", "no_proxy", "NO_PROXY"]) delete p.env[name];
-  p.env.HTTP_PROXY = `http://127.0.0.1:${proxy.address().port}`;
-  expect([(await p.run(ASK)).settlement.value, tunnelled]).toEqual(["ok", [host]]);
+  p.env.HTTP_PROXY = `127.0.0.1:${proxy.address().port}`;
+  const expected = [`${p.server.url}/chat/completions`];
+  expect([(await p.run(ASK)).settlement.value, forwarded]).toEqual(["ok", expected]);
   p.env.NO_PROXY = "127.0.0.1";
-  expect([(await p.run(`${ASK.replace("go", "again")}`)).settlement.value, tunnelled]).toEqual([
+  expect([(await p.run(`${ASK.replace("go", "again")}`)).settlement.value, forwarded]).toEqual([
     "ok",
-    [host],
+    expected,
   ]);
+
+  const secure = new URL(p.server.url.replace("http:", "https:"));
+  Object.assign(p.env, {
+    NO_PROXY: "",
+    https_proxy: "",
+    HTTPS_PROXY: p.env.HTTP_PROXY,
+    OPENAI_BASE_URL: secure.href,
+  });
+  await p.dwf("models");
+  expect(forwarded.at(-1)).toBe(secure.host);
+  p.env.HTTPS_PROXY = "not a proxy";
+  expect((await p.dwf("models")).stderr).toMatch(/HTTPS_PROXY: It must be an address/);
 });
 
 test("no provider's key reaches a command, the output or the store, even from a file", async () => {

@@ -41,13 +41,14 @@ export async function attempt(
       active.waiting("provider", cause, { retryAt: Date.now() + silenceMs - QUIET_MS });
     }, QUIET_MS),
   ];
-  const onActivity = () => {
+  const metered = meter.open(active.nodeId, model, request);
+  const onActivity = (piece = "") => {
     if (signal.aborted) return;
+    metered.received(piece);
     for (const timer of timers) timer.refresh();
     active.executing();
     onProgress();
   };
-  const metered = meter.open(active.nodeId, model, request);
   // In the tick of the stop, because the run's journal may close right after it.
   const billGivenUp = () => metered.bill();
   signal.addEventListener("abort", billGivenUp);

@@ -1,5 +1,5 @@
 import { priced } from "../../models/prices";
-import { tokensIn } from "../../models/tokens";
+import { BYTES_PER_TOKEN, tokensIn } from "../../models/tokens";
 import type { AgentEvent } from "../../protocol/agentEvents";
 import type { ModelInfo, ModelReply, ModelRequest } from "../../protocol/model";
 import type { RequestUsage } from "../../protocol/usage";
@@ -7,8 +7,10 @@ import type { AgentDeps } from "../ports";
 
 type Sent = Extract<AgentEvent, { type: "request-sent" }>;
 
-/** One request's place in the run's usage. Only the first call of either method counts. */
+/** One request's place in the run's usage. Only the first call of `bill` or `waive` counts. */
 export interface OpenRequest {
+  /** What has come is paid for, even if the reply never ends. */
+  received(piece: string): void;
   bill(reply?: ModelReply): void;
   waive(): void;
 }
@@ -44,7 +46,11 @@ export class Meter {
 
   open(nodeId: string, { id: model, price }: ModelInfo, { messages, tools }: ModelRequest): OpenRequest {
     const tokens = tokensIn([...messages, ...tools]);
-    const estimate = (reply?: ModelReply) => priced(counted(tokens, tokensIn(reply ? [reply] : [])), price);
+    let receivedBytes = 0;
+    const estimate = (reply?: ModelReply) => {
+      const output = Math.max(tokensIn(reply ? [reply] : []), Math.ceil(receivedBytes / BYTES_PER_TOKEN));
+      return priced(counted(tokens, output), price);
+    };
     this.deps.record({ type: "request-sent", nodeId, model, tokens, costUsd: estimate().costUsd });
     let isOpen = true;
     const close = (event: AgentEvent) => {
@@ -52,6 +58,7 @@ export class Meter {
       isOpen = false;
     };
     return {
+      received: (piece) => void (receivedBytes += Buffer.byteLength(piece)),
       bill: (reply) => close(usageEvent({ nodeId, model }, reply?.usage ?? estimate(reply), !reply?.usage)),
       waive: () => close({ type: "request-refused", nodeId }),
     };

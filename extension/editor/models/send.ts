@@ -42,7 +42,7 @@ export async function sendRequest(
   { id, price }: ModelInfo,
   request: ModelRequest,
   token: vscode.CancellationToken,
-  onActivity: () => void,
+  onActivity: (piece?: string) => void,
 ): Promise<ModelReply> {
   const { Auto, Required } = vscode.LanguageModelChatToolMode;
   const messages = chatMessages(request.messages, id);
@@ -68,7 +68,7 @@ export async function sendRequest(
       hasHeard = true;
       open.heard();
       if (part instanceof vscode.LanguageModelTextPart && part.value === "") continue;
-      onActivity();
+      onActivity(part instanceof vscode.LanguageModelTextPart ? part.value : undefined);
       if (part instanceof vscode.LanguageModelTextPart) reply.text += part.value;
       else if (part instanceof vscode.LanguageModelToolCallPart)
         reply.toolCalls.push({ id: part.callId, name: part.name, json: JSON.stringify(part.input) });

@@ -99,7 +99,7 @@ function withoutKey(text: string, key: string): string {
   const blot = "[API key]";
   if (key.length >= 16) return text.replaceAll(key, blot);
   // Local servers take a placeholder such as "ollama", which is no secret and may be in the code too.
-  if (!key.startsWith("sk-")) return text;
+  if (!key.startsWith("sk-") && !(key.length >= 8 && /\d/.test(key) && /\D/.test(key))) return text;
   // A short key can be part of a word: "sk-test" is in "task-test".
   return text.replaceAll(key, (_, at: number) =>
     /\w/.test(text.charAt(at - 1) + text.charAt(at + key.length)) ? key : blot,

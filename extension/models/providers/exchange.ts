@@ -2,7 +2,7 @@
 import type { AssistantMessage, ProviderStreams, Usage } from "@earendil-works/pi-ai";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../../base/errors";
-import { ModelFault, type ModelReply, type ModelRequest } from "../../protocol/model";
+import { ModelFault, type ModelPort, type ModelReply } from "../../protocol/model";
 import type { RequestUsage } from "../../protocol/usage";
 import { formatBytes } from "../../wording/words";
 import { amountIn } from "../chatUsage";
@@ -11,6 +11,7 @@ import type { Connection } from "./connection";
 import { CHAT_COMPLETIONS, infoOf, type LibraryModel } from "./knownModels";
 import { calculateCost } from "./providerLibrary";
 import { contextOf, turnOf } from "./messages";
+import { NativeStream } from "./nativeStream";
 import { mendChatBody, type Quirks, withQuirks } from "./quirks";
 import { faultOfEnding, ProviderRefusal } from "./refusals";
 import { prepare } from "./requestOptions";
@@ -32,6 +33,7 @@ const PROTOCOLS: Record<string, () => Promise<unknown>> = {
 export class Exchange {
   /** Present if the protocol is chat completions. */
   readonly chat?: ChatStream;
+  readonly #native = new NativeStream();
   readonly #model: LibraryModel;
   readonly #origin: string;
   readonly #hangUp = new AbortController();
@@ -49,7 +51,7 @@ export class Exchange {
     if (this.#model.api === CHAT_COMPLETIONS) this.chat = new ChatStream(this.#origin);
   }
 
-  async run(request: ModelRequest, signal: AbortSignal, onActivity: () => void): Promise<ModelReply> {
+  async run(...[request, signal, onActivity]: Parameters<ModelPort["send"]>): Promise<ModelReply> {
     const { model, options, setsEffort } = prepare(this.#model, request);
     const protocol = (await PROTOCOLS[model.api]!()) as ProviderStreams;
     const events = protocol[setsEffort ? "streamSimple" : "stream"](model, contextOf(request, model), {
@@ -57,6 +59,7 @@ export class Exchange {
       apiKey: this.connection.key || "none",
       signal: AbortSignal.any([signal, this.#hangUp.signal]),
       fetch: (url, init = {}) => this.#fetch(url as string | URL, init).catch(this.#fail),
+      onProviderStreamEvent: this.chat ? undefined : this.#native.onEvent,
       onPayload: (body) => this.chat && mendChatBody(body, request, this.quirks),
     });
     const rawArguments = new Map<number, string>();
@@ -68,12 +71,12 @@ export class Exchange {
       if (event.type === "toolcall_delta") rawArguments.set(index, (rawArguments.get(index) ?? "") + delta);
       this.#idleBytes = 0;
       if ((length += delta.length) > MAX_REPLY_LENGTH) this.#giveUp(MAX_REPLY_LENGTH);
-      onActivity();
+      onActivity(delta);
     }
     signal.throwIfAborted();
     const message = await events.result();
     const usage = this.#usageOf(message.usage);
-    if (this.#hangUp.signal.aborted || message.stopReason === "error") {
+    if (this.#hangUp.signal.aborted || message.stopReason === "error" || this.#native.hasRefused) {
       const fault = this.#failure ?? this.#faultOf(message);
       throw Object.assign(fault, {
         billed: this.#isBilled(fault, length),
@@ -86,7 +89,8 @@ export class Exchange {
       ...this.chat?.calls[index],
       json: call.json,
     }));
-    return { ...turn, toolCalls, usage, truncated: message.stopReason === "length" || undefined };
+    const isCut = message.stopReason === "length" || message.rawStopReason === "pause_turn";
+    return { ...turn, toolCalls, usage, truncated: isCut || undefined };
   }
 
   async #fetch(url: string | URL, init: RequestInit): Promise<Response> {
@@ -98,7 +102,7 @@ export class Exchange {
     }
     this.#wasAccepted = true;
     const bytes = this.#limited(bytesOf(response));
-    const body = this.#watched(this.chat?.tidy(bytes, contentType) ?? bytes);
+    const body = this.#watched(this.chat?.tidy(bytes, contentType) ?? this.#native.watch(bytes), init.signal);
     return new Response(body, { headers: { "content-type": "text/event-stream" } });
   }
 
@@ -109,10 +113,15 @@ export class Exchange {
     }
   }
 
-  async *#watched(bytes: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async *#watched(
+    bytes: AsyncGenerator<Uint8Array>,
+    signal: RequestInit["signal"],
+  ): AsyncGenerator<Uint8Array> {
     try {
       yield* bytes;
     } catch (error) {
+      // The library hangs up when the stream holds an error, and that error is the cause.
+      if (signal?.aborted) throw error;
       this.#fail(error);
     }
   }
@@ -137,6 +146,8 @@ export class Exchange {
   #faultOf({ rawStopReason = "", errorMessage = "" }: AssistantMessage): ModelFault {
     // Nothing was sent, so the library itself refused the request.
     if (!this.#wasAccepted) return new ModelFault("badRequest", errorMessage);
+    if (this.#native.hasRefused) return faultOfEnding(this.#origin, "refusal");
+    if (this.#native.error) return new ProviderRefusal(this.#origin, this.#native.error);
     if (/ended (without|before)|could not parse|unfinished tool call|incomplete json/i.test(errorMessage))
       return this.#brokeOff(errorMessage);
     // Gemini blocks a prompt with no finish reason at all.

@@ -9,6 +9,7 @@ type Block = AssistantMessage["content"][number];
 
 /** A server with no parser for its model's thinking leaves it in the text. */
 const THINKING_IN_TEXT = /^\s*<think>[^]*?<\/think>\s*/;
+const CUT_THINKING_IN_TEXT = /^\s*<think>[^]*?(<\/think>\s*|$)/;
 const NO_USAGE = {
   ...{ input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 },
   cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
@@ -102,8 +103,9 @@ export function turnOf(
     return { id: block.id, name: block.name, json };
   });
   const text = message.content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  const thought = message.stopReason === "length" ? CUT_THINKING_IN_TEXT : THINKING_IN_TEXT;
   return {
-    text: model.api === CHAT_COMPLETIONS ? text.replace(THINKING_IN_TEXT, "") : text,
+    text: model.api === CHAT_COMPLETIONS ? text.replace(thought, "") : text,
     toolCalls,
     thinking: thinkingOf(message, model),
   };

@@ -51,7 +51,7 @@ export class ProviderModel implements ModelPort {
       } catch (error) {
         if (!(error instanceof ModelFault) || signal.aborted) throw signal.aborted ? signal.reason : error;
         const mayAdjust = exchange.chat && !error.billed && adjustments < MAX_ADJUSTMENTS;
-        const found = mayAdjust && error instanceof ProviderRefusal ? quirksIn(error.body) : {};
+        const found = mayAdjust && error instanceof ProviderRefusal ? quirksIn(error, this.model) : {};
         const isNew = Object.entries(found).some(([name, value]) => tried[name as keyof Quirks] !== value);
         if (!isNew) throw explained(error, this.connection, this.conceal);
         this.#quirks = { ...this.#quirks, ...found };

@@ -10,4 +10,4 @@ export { ZAI_MODELS } from "@earendil-works/pi-ai/providers/zai.models";
 export { getOverflowPatterns } from "@earendil-works/pi-ai/utils/overflow";
 export { SseDecoder } from "@earendil-works/pi-ai/utils/sse";
 export { normalizeContext } from "@earendil-works/pi-ai/utils/transcript";
-export { EnvHttpProxyAgent } from "undici";
+export { EnvHttpProxyAgent, Pool } from "undici";

@@ -2,6 +2,7 @@
 import type { SimpleStreamOptions, ThinkingLevel } from "@earendil-works/pi-ai";
 import { sha256 } from "../../base/hash";
 import type { ModelRequest } from "../../protocol/model";
+import { tokensIn } from "../tokens";
 import { CHAT_COMPLETIONS, type LibraryModel } from "./knownModels";
 
 const LEVELS = ["minimal", "low", "medium", "high", "xhigh", "max"];
@@ -9,6 +10,9 @@ const NO_THINKING = ["none", "off"];
 /** Providers hold credit and rate limit against the limit asked for. A longer reply is continued. */
 const OUTPUT_TOKENS = 32_000;
 const OUTPUT_TOKENS_WITH_EFFORT = 64_000;
+const LEAST_OUTPUT_TOKENS = 1024;
+/** A provider may count a prompt this much higher than we estimate. */
+const COUNTING_MARGIN = 1.15;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Prepared {
@@ -18,12 +22,21 @@ export interface Prepared {
   setsEffort: boolean;
 }
 
-export function prepare(model: LibraryModel, { effort, toolRequired, messages }: ModelRequest): Prepared {
+export function prepare(
+  model: LibraryModel,
+  { effort, toolRequired, messages, tools }: ModelRequest,
+): Prepared {
   const isAnthropic = model.api === "anthropic-messages";
   // A server that we know nothing about gets the effort as it was written.
   const isBare = model.api === CHAT_COMPLETIONS && ["server", "ollama"].includes(model.provider);
   const setsEffort = !isBare && [...LEVELS, ...NO_THINKING].includes(effort ?? "");
-  const limit = Math.min(model.maxTokens, effort ? OUTPUT_TOKENS_WITH_EFFORT : OUTPUT_TOKENS);
+  // Many providers refuse a request whose prompt and output limit together pass the context.
+  const room = Math.floor(model.contextWindow - tokensIn([...messages, ...tools]) * COUNTING_MARGIN);
+  const limit = Math.min(
+    model.maxTokens,
+    effort ? OUTPUT_TOKENS_WITH_EFFORT : OUTPUT_TOKENS,
+    Math.max(room, LEAST_OUTPUT_TOKENS),
+  );
   const forced = model.api.startsWith("openai") ? "required" : "any";
   const options: SimpleStreamOptions = {
     reasoning: LEVELS.find((level) => level === effort) as ThinkingLevel | undefined,

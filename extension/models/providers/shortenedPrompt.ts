@@ -34,12 +34,13 @@ export class PromptWatch {
     const { messages, tools } = request;
     const read = usage.inputTokens + usage.cachedTokens;
     const sent = tokensIn([...messages, ...tools]);
-    if (context) return sent > context || read + usage.outputTokens >= context;
+    if (context && (sent > context || read + usage.outputTokens >= context)) return true;
     if (read <= LEAST_KEPT_TOKENS) return false;
     // A prompt that was cut to fit ends at the context size, or at half of it, which is a power of two.
     const wasCut = Math.abs(read - 2 ** Math.round(Math.log2(read))) <= 4 && read < sent * 0.75;
-    if (wasCut || (read < sent / 2 && read < leastTokensIn(messages)) || this.#grewTooLittle(request, read))
-      return true;
+    if (!context && (wasCut || (read < sent / 2 && read < leastTokensIn(messages)))) return true;
+    // Dense text, such as figures, can pass the context while our estimate says that it fits.
+    if (this.#grewTooLittle(request, read)) return true;
     this.#earlier.set(messages.at(-1)!, { sent, read });
     return false;
   }

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors";
 import { type Json, parseJson } from "../../base/json";
 import { ModelFault } from "../../protocol/model";
 import type { Connection } from "./connection";
-import { EnvHttpProxyAgent } from "./providerLibrary";
+import { EnvHttpProxyAgent, Pool } from "./providerLibrary";
 import { ProviderRefusal } from "./refusals";
 
 const MAX_ERROR_BYTES = 64 * 1024;
@@ -26,8 +26,14 @@ export async function fetchFrom(connection: Connection, address: string | URL, i
   else if (searchParams.has("api-version")) headers.set("api-key", connection.key);
   // On a redirect to another server, fetch drops an Authorization header, but a key under any other name goes along.
   const redirect = [...headers.keys()].some((name) => name.endsWith("api-key")) ? "manual" : "follow";
-  // With no time limits of its own: a model may think for longer, and the requester watches for silence.
-  dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
+  dispatcher ??= new EnvHttpProxyAgent({
+    httpProxy: proxyIn("HTTP_PROXY"),
+    httpsProxy: proxyIn("HTTPS_PROXY"),
+    // Proxies commonly open a tunnel only for HTTPS.
+    proxyTunnel: false,
+    // With no time limits of its own: a model may think for longer, and the requester watches for silence.
+    factory: (server, options) => new Pool(server, { ...options, headersTimeout: 0, bodyTimeout: 0 }),
+  });
   const response = await fetch(url, { ...init, headers, redirect, dispatcher } as RequestInit).catch(
     (error: unknown) => {
       throw new ModelFault("network", t("No answer from {0}: {1}", origin, messageOf(rootCause(error))));
@@ -41,6 +47,16 @@ export async function fetchFrom(connection: Connection, address: string | URL, i
       response.headers,
     );
   return response;
+}
+
+/** Empty if there is none. As for other programs, it may be a bare host and port. */
+function proxyIn(variable: string): string {
+  const given = process.env[variable.toLowerCase()]?.trim() || process.env[variable]?.trim();
+  if (!given) return "";
+  const address = given.includes("://") ? given : `http://${given}`;
+  if (URL.canParse(address)) return address;
+  const problem = t("It must be an address such as http://proxy:3128.");
+  throw new ModelFault("missingModel", `${variable}: ${problem}`);
 }
 
 export async function getJson(connection: Connection, url: string): Promise<Json | undefined> {
