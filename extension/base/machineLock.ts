@@ -10,6 +10,8 @@ import { systemCode } from "./systemErrors";
 type Release = () => void;
 
 const LONGEST_PAUSE_MS = 16;
+/** Node 20 pads an address to this and Node 22 does not, so unpadded, `dwf` and the editor would not meet. */
+const ADDRESS_BYTES = 108;
 /** Of macOS and the BSDs: `open` also takes an exclusive `flock`. */
 const O_EXLOCK = 0x20;
 
@@ -50,7 +52,7 @@ async function acquire(name: string, patienceMs: number): Promise<Release> {
 }
 
 function tryLock(id: string): Promise<Release> | Release {
-  if (process.platform === "linux") return listenOn(`\0${id}`);
+  if (process.platform === "linux") return listenOn(`\0${id}`.padEnd(ADDRESS_BYTES, "\0"));
   if (process.platform === "win32") return listenOn(`\\\\.\\pipe\\${id}`);
   const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
   const flags = O_CREAT | O_RDWR | O_NONBLOCK | O_EXLOCK;

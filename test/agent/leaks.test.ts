@@ -47,6 +47,8 @@ const SECRET_FILES = {
   "credentials.json": JSON.stringify({ type: "service_account", client_secret: "owl.Feather-88" }),
   ".netrc": "machine example.com login me password Fern!Gully\n",
   ".secrets/token": "just-one-value\n",
+  "prod.tfvars": 'ami = "ami-0c55b159cbfafe1f0"\ndb_password = "Moss&Stone42"\n',
+  ".env": "STORAGE_KEY=user_preferences\nPROJECT_ID=shop-a1b2c3-d4e5f6\n",
   ".env.example": "DB_PASS=only-a-sample-1\n",
 };
 
@@ -59,6 +61,7 @@ test("the values in the workspace's secret files go, however they arrive", async
     "k9-Lantern",
     "owl.Feather-88",
     "Fern!Gully",
+    "Moss&Stone42",
     "just-one-value",
   ];
   for (const value of values) {
@@ -75,6 +78,7 @@ test("ordinary code, ports and flags come through unchanged", async () => {
     listen(8080); if (env.DEBUG === true && NODE_ENV !== "production") connect("postgres", 86400000);
     fetch("https://api.example.com/v1"); read("./keys/a.json"); service_account smtp.example.com only-a-sample-1
     const password = form.password1; const secret = deriveSecret256(key); token = tokens[index2];
+    load("user_preferences", "shop-a1b2c3-d4e5f6", "ami-0c55b159cbfafe1f0");
     password: string; submitPassword: SIGN_IN_V2_SUBMIT, apiKey: process.env.API_KEY_V2, secretKey: base64UrlKey,
     postgres://user:password@localhost:5432 postgres://u:\${PASSWORD}@db http://localhost:3000/@me git@host:a/b.git
     http://host:8080?mail=a@b.c ssh://git@host:22/x "sha512-${noise(90).slice(4)}==" cacheKey: "${noise(30).slice(3)}"

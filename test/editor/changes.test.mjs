@@ -1,9 +1,21 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as esbuild from "esbuild";
 import { scenariosIn } from "./panelsScenarios.mjs";
 import { call, gate, until } from "./rig.mjs";
 
+const lockModule = await esbuild.build({
+  entryPoints: ["extension/base/machineLock.ts"],
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  write: false,
+});
+const { whileLocked } = await import(
+  `data:text/javascript,${encodeURIComponent(lockModule.outputFiles[0].text)}`
+);
 const MINE = "a day of work\n";
 // "// 计算总和" in GBK.
 const inGbk = (code) => Buffer.concat([Buffer.from("2f2f20bcc6cbe3d7dcbacd0a", "hex"), Buffer.from(code)]);
@@ -71,9 +83,16 @@ scenario("what is typed after a read is kept, and a GBK file keeps its bytes", a
   await editor.runWorkflow("writer.dwf.ts");
   await until(() => editor.model.requests.length === 2);
   await editor.openFile("typed.txt");
-  await editor.type("mine ");
+  await editor.page.keyboard.type("mine ");
   await editor.code.getByText("mine old").waitFor();
-  typing.open(call("write_file", { path: "typed.txt", content: "new\n" }));
+  const open = () => typing.open(call("write_file", { path: "typed.txt", content: "new\n" }));
+  // Held from here, where Node may be another version than the editor's.
+  await whileLocked(fs.realpathSync(path.join(editor.workspace, "sum.c")).toLowerCase(), 1000, async () => {
+    open();
+    await until(() => editor.model.requests.length === 4);
+    await sleep(1000);
+    assert.equal(editor.model.requests.length, 4);
+  });
   await editor.notification("writer completed").waitFor();
   const { results } = editor.model.requests.at(-1);
   assert.match(results[1], /someone else has changed it[^]*mine old/);

@@ -10,6 +10,7 @@ import { findSaved, savedNames } from "../saved/library";
 import { replaceOnce } from "../../workspace/files/replaceText";
 import type { AuthorTool } from "./authorLoop";
 import { authorTool, type AuthorContext } from "./authorTools";
+import { refuseNewBlots } from "../scripts/blots";
 import { createDraft, isDraft } from "../scripts/drafts";
 import { diagnosticsText } from "../scripts/scriptFacts";
 
@@ -53,6 +54,7 @@ export class Drafter {
       },
       required: ["name", "script"],
       run: ({ name, script }) => {
+        refuseNewBlots(script);
         // A first try that failed is replaced too, whatever the second is called.
         const isRetry = this.startedAfresh && this.check?.ok === false;
         if (this.draft && (isRetry || this.draft.name === name))
@@ -82,6 +84,7 @@ export class Drafter {
         this.ready = false;
         const edited = edits.reduce((source, { oldText, newText }, index) => {
           try {
+            refuseNewBlots(newText, oldText);
             return replaceOnce(source, oldText, newText);
           } catch (cause) {
             throw new Error(`Nothing was changed. Edit ${index + 1}: ${messageOf(cause)}`, { cause });

@@ -1,5 +1,6 @@
 // How a model gives a script: as text, or as the path of a file.
 import { worldOf } from "../../runs/workspaceWorld";
+import { refuseNewBlots } from "../scripts/blots";
 import { scriptPathIn } from "../scripts/scriptPath";
 import { requireOneOf, text, type ToolHost } from "./tool";
 
@@ -18,7 +19,10 @@ export async function scriptPathOf(host: ToolHost, given: string): Promise<strin
 export async function scriptOf(host: ToolHost, fields: Record<string, string | undefined>) {
   requireOneOf(fields);
   const [inline, given] = Object.values(fields);
-  if (inline) return { source: inline };
+  if (inline) {
+    refuseNewBlots(inline);
+    return { source: inline };
+  }
   const file = await scriptPathOf(host, given!);
   return { source: host.files.read(file), file };
 }

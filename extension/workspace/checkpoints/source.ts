@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { sha256 } from "../../base/hash";
 import { git, gitBytes } from "../git/process";
@@ -17,14 +18,15 @@ export async function findSource(root: string): Promise<Source> {
   const files = ["index", "HEAD", "info/exclude"].flatMap((name) => ["--git-path", name]);
   // Git refuses a repository that is damaged or someone else's. Its files are still worth keeping.
   const found = await git(top, ["rev-parse", ...files]).catch(() => undefined);
-  if (found === undefined || (top !== root && (await isIgnoredFolder(root)))) return { top: root };
+  // A repository in the home folder is for its settings, and taking it whole would copy all that the user has.
+  if (found === undefined || (top !== root && (top === os.homedir() || (await isIgnoredFolder(root)))))
+    return { top: root };
   const [indexFile = "", headFile = "", excludeFile = ""] = found
     .split("\n")
     .map((file) => path.resolve(top, file));
   return { top, repository: { indexFile, headFile, excludeFile } };
 }
 
-/** Such as a project under a home folder whose repository ignores everything but a few settings. */
 function isIgnoredFolder(folder: string): Promise<boolean> {
   return gitBytes({ args: ["check-ignore", "."], cwd: folder }).then(
     () => true,

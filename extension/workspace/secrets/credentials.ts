@@ -13,9 +13,10 @@ const PLACEHOLDER =
 const URL_PASSWORD = /(?<=[a-z\d]:\\?\/\\?\/[^\s:/?#@"'`<>\\]{0,100}:)[^\s/"'`<>\\]{4,200}(?=@[\w[.-])/gi;
 const ASSIGNMENT =
   /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key)\\{0,3}["']?[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,3}\\{0,3}(["'`]?)([^\s"'`\\,;&<>(){}[\]]{8,500})(.?)/gi;
-const AUTHORIZATION = /\b(?:Bearer|Basic) ([\w+/=.~-]{20,2000})/g;
+const AUTHORIZATION = /\b(?:Bearer|Basic) ([\w+/=.~-]{20,2000})/gi;
 
 export const isSecretName = (name: string) => SECRET_NAME.test(name);
+export const isCredentialName = (name: string) => CREDENTIAL_NAME.test(name);
 export const isPlaceholder = (value: string) => PLACEHOLDER.test(value);
 
 /** Words, paths and version numbers seldom go from digits to letters and back. */

@@ -7,13 +7,20 @@ import { survey } from "../files/survey";
 import { findRepository } from "../git/repository";
 import { recently } from "../recently";
 import type { Workspace } from "../workspace";
-import { isPlaceholder, isSecretName, looksRandom, urlPasswords } from "./credentials";
+import { isCredentialName, isPlaceholder, isSecretName, looksRandom, urlPasswords } from "./credentials";
 import { isSecret } from "./secretFiles";
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const SETTING =
   /([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]*)'|([^\s"'{[][^\n]*))/g;
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)-----[^-]*-----END [^\n]*/g;
+/** A flag, a reference to a variable, or a path. */
+const NO_SECRET_VALUE = /^(true|false|null|none|yes|no|on|off|[|>]-?)?$|^\$[{(A-Z_]|^[~.]{0,2}\/\w+[/.]/i;
+const PLAIN = /^([A-Z]?[a-z_]+|[A-Z_]+)$/;
+const PUBLIC_NAME =
+  /(sha|hash|commit|version|url|host|path|dir|name|model|region|bucket|arn|image|tag|branch|[_.-]id|public.*)$/i;
+/** Git's settings and Terraform's files are full of random-looking names that the code has too. */
+const MOSTLY_IDS = /^config$|\.tf(state|vars)/i;
 /** Short values, paths and plain words would be found in ordinary text. */
 const SECRET_VARIABLE_VALUE = /^(?![/~.]|\w:\\)(?=.*\d[a-z])\S{16,}$/i;
 
@@ -115,20 +122,10 @@ function valuesIn(fileName: string, text: string): FoundValues {
     values: distinctive(urlPasswords(text).map(([value]) => value)),
     settings: [],
   };
-  const isAllSecret = /^\.?secrets?\./i.test(fileName);
   const consider = (name: string, value: string, isNamedSecret = isSecretName(name)) => {
-    if (/^(true|false|null|none|yes|no|on|off|[|>]-?)?$|^\$[{(A-Z_]|^[~.]{0,2}\/\w+[/.]/i.test(value)) return;
-    if (
-      looksRandom(value) &&
-      !/(sha|hash|commit|version|url|host|path|dir|name|model|region|public.*)$/i.test(name)
-    )
-      found.values.push(value);
-    else if (
-      (isNamedSecret || (isAllSecret && /\d/.test(value) && !/[./]/.test(value))) &&
-      isDistinctive(value)
-    )
-      found.values.push(value);
-    else if (isNamedSecret && name) found.settings.push([name, value]);
+    const reach = reachOf(fileName, name, value, isNamedSecret);
+    if (reach === "anywhere") found.values.push(value);
+    else if (reach === "besideName" && name) found.settings.push([name, value]);
   };
 
   const body = text.replaceAll("\r\n", "\n").replace(PUBLIC_BLOCK, "");
@@ -148,11 +145,24 @@ function valuesIn(fileName: string, text: string): FoundValues {
   return found;
 }
 
+/** Where a setting's value is to be blotted, if at all. */
+function reachOf(fileName: string, name: string, value: string, isNamedSecret: boolean) {
+  if (NO_SECRET_VALUE.test(value)) return undefined;
+  if (isNamedSecret) {
+    // `STORAGE_KEY=user_preferences` is a word that the code uses too.
+    const isWord = PLAIN.test(value) && /key$/i.test(name) && !isCredentialName(name);
+    return looksRandom(value) || (isDistinctive(value) && !isWord) ? "anywhere" : "besideName";
+  }
+  if (PUBLIC_NAME.test(name) || MOSTLY_IDS.test(fileName)) return undefined;
+  const isListedSecret =
+    /^\.?secrets?\./i.test(fileName) && /^[^./]*\d[^./]*$/.test(value) && isDistinctive(value);
+  return looksRandom(value) || isListedSecret ? "anywhere" : undefined;
+}
+
 const distinctive = (values: string[]) => values.filter(isDistinctive);
 
 /** Unlikely to be in ordinary text by chance, as a word or a small number would be. */
 function isDistinctive(value: string): boolean {
   if (isPlaceholder(value) && !/\d.*\d/.test(value.replace(/\d{0,4}$/, ""))) return false;
-  const isPlain = /^([A-Z]?[a-z_]+|[A-Z_]+)$/.test(value);
-  return value.length >= (isPlain ? 12 : /^\d+$/.test(value) ? 8 : 7);
+  return value.length >= (PLAIN.test(value) ? 12 : /^\d+$/.test(value) ? 8 : 7);
 }

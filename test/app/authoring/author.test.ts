@@ -72,6 +72,17 @@ test("errors are mended by edits, in one git-ignored draft, with no request afte
   expect(createDraft(p.root, "打招呼 x", "")).toMatch(/打招呼-x-2\.dwf\.ts$/);
 });
 
+test("a secret's blot is not written into a draft", async () => {
+  const { results, drafter } = await author([
+    [call("write_draft", { name: "a", script: `log("[secret left out]");` })],
+    "I cannot.",
+  ]);
+  expect([results, drafter.draft]).toEqual([
+    [expect.stringContaining("only stands for a secret")],
+    undefined,
+  ]);
+});
+
 test("warnings are put to the model once", async () => {
   const script = `phase("Empty");\nreturn 1;`;
   const { ending, requests, results } = await author([[call("write_draft", { name: "w", script })]]);
