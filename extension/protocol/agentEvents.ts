@@ -31,6 +31,8 @@ export type TranscriptEntry =
       cleared?: true;
       /** It needed a permission, whether or not it got it. */
       guarded?: true;
+      /** Where a long `text` was left out: the blob that holds it. */
+      textBlob?: string;
     }
   /** Words of ours to the model, such as a nudge. */
   | { kind: "notice"; text: string; nudge?: boolean }

@@ -1,4 +1,4 @@
-import type { StepId } from "./events";
+import type { StepId, StepInput } from "./events";
 import type { RunChange } from "./state/runState";
 import type { Usage } from "./usage";
 import type { FileChange } from "./world";
@@ -82,6 +82,11 @@ export interface PlannedStep {
   needsWord?: { canKeep: boolean };
   /** What it cost before. */
   usage: Usage;
+}
+
+export function kindOf(input: StepInput): PlannedStep["kind"] {
+  if (input.kind === "world") return input.call.op === "run" ? "command" : "read";
+  return input.kind === "ask" ? "ask" : input.kind === "artifact" ? "read" : "answer";
 }
 
 /** What a dry run of the script found. */

@@ -1,17 +1,10 @@
 import { sha256 } from "../base/hash";
 import { canonicalJson, isJsonObject } from "../base/json";
 import type { JsonSchema } from "../base/schema";
-import type { StepInput, Subagent } from "../protocol/events";
+import type { StepId, StepInput, Subagent } from "../protocol/events";
 import type { WorldCall } from "../protocol/world";
 
 export const fingerprint = (value: unknown) => sha256(canonicalJson(value ?? null)).slice(0, 32);
-
-/** An ask, as the next ask of its subagent knows it. */
-export interface PreviousAsk {
-  key: string;
-  /** Of its transcript. */
-  digest: string;
-}
 
 /** The parts of an ask's key, kept apart so that a plan can say which one changed. */
 export interface AskParts {
@@ -19,20 +12,8 @@ export interface AskParts {
   persona: string;
   instructions: string;
   schema: string;
-}
-
-/** The model is no part of it. The cache adds that, and an amend keeps answers when another takes over. */
-export function askParts(
-  { name, persona }: Omit<Subagent, "actorId">,
-  instructions: string,
-  schema?: JsonSchema,
-): AskParts {
-  return {
-    name,
-    persona: fingerprint({ ...persona, model: undefined }),
-    instructions: fingerprint(instructions),
-    schema: fingerprint(schema),
-  };
+  /** No part of the key: its subagent, and how many asks that had before. */
+  place: string;
 }
 
 /**
@@ -41,9 +22,26 @@ export function askParts(
  */
 export class Keys {
   private readonly counts = new Map<string, number>();
+  /** Each subagent's latest ask, with the digest of its transcript once it has ended. */
+  private readonly latest = new Map<StepId, { key: string; turn: number; digest?: string }>();
 
-  ofAsk(parts: AskParts, previous: PreviousAsk | undefined): string {
-    return this.numbered([parts, previous?.key, previous?.digest]);
+  /** The model is no part of it. The cache adds that, and an amend keeps answers when another takes over. */
+  ofAsk({ actorId, name, persona }: Subagent, task: string, schema?: JsonSchema) {
+    const { key: after, digest, turn = 0 } = this.latest.get(actorId) ?? {};
+    const [who, instructions, type] = [{ ...persona, model: undefined }, task, schema].map(fingerprint) as [
+      string,
+      string,
+      string,
+    ];
+    const key = this.numbered([name, who, instructions, type, after, digest]);
+    this.latest.set(actorId, { key, turn: turn + 1 });
+    const place = JSON.stringify([name ?? [actorId], turn]);
+    return { key, parts: { name, persona: who, instructions, schema: type, place } satisfies AskParts };
+  }
+
+  /** Must come before the subagent's next ask, whose key covers the conversation so far. */
+  endAsk(actorId: StepId, digest: string): void {
+    this.latest.get(actorId)!.digest = digest;
   }
 
   /** A read, a command, a question or a hole. */

@@ -3,35 +3,25 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { EventBody, Persona, StepId } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
 import type { Step } from "../runtime/engine/scriptReader";
-import { placeOf } from "./history/history";
-import { askParts, type AskParts, Keys, type PreviousAsk } from "./keys";
-import { digestOf, neededPermission } from "./transcripts";
+import { type AskParts, Keys } from "./keys";
+import { digestOf } from "./transcripts";
 
 export interface KeyedStep {
   step: Step;
   key: string;
   /** Its result is in this run's own journal. */
   replayed: boolean;
-  ask?: {
-    parts: AskParts;
-    persona: Persona;
-    place: string;
-    /** An earlier session recorded some of its conversation. */
-    isBegun: boolean;
-    /** After one ask that ran live, all of that subagent's do. */
-    followsLive: boolean;
-  };
+  /** It `isBegun` if an earlier session has some of its conversation. After one live ask, all of a subagent's are. */
+  ask?: { parts: AskParts; persona: Persona; isBegun: boolean; followsLive: boolean };
 }
 
 /** One subagent's asks. */
 interface Lane {
-  current?: { nodeId: StepId; key: string; isBegun: boolean };
+  current?: { nodeId: StepId; isBegun: boolean };
   behind: Queue<{ step: Step; replayed: boolean }>;
-  previous?: PreviousAsk;
-  turn: number;
-  wentLive: boolean;
+  wentLive?: boolean;
   /** Its conversation holds something that took a permission to see. */
-  isGuarded: boolean;
+  isGuarded?: boolean;
 }
 
 /** Gives each step its key. An ask's covers the conversation so far, so it waits for the ask before it. */
@@ -66,12 +56,7 @@ export class Lanes {
     const { input } = step;
     if (input.kind !== "ask")
       return this.onKeyed({ step, key: this.keys.of(input, this.schemaOf(step)), replayed });
-    const lane = this.lanes.get(input.actorId) ?? {
-      behind: new Queue(),
-      turn: 0,
-      wentLive: false,
-      isGuarded: false,
-    };
+    const lane = this.lanes.get(input.actorId) ?? { behind: new Queue() };
     this.lanes.set(input.actorId, lane);
     lane.behind.push({ step, replayed });
     this.advance(lane);
@@ -79,13 +64,13 @@ export class Lanes {
 
   /** Gives the transcript if this session made all of it, and the cache may hold it. */
   end({ nodeId, input }: Step): { entries: TranscriptEntry[]; digest: string } | undefined {
-    const lane = input.kind === "ask" ? this.lanes.get(input.actorId) : undefined;
+    const lane = input.kind === "ask" && this.lanes.get(input.actorId);
     if (!lane) return undefined;
     // It was stopped while it waited for its turn.
     if (lane.current?.nodeId !== nodeId) return void this.ended.add(nodeId);
     const { isBegun } = lane.current;
-    const { entries, start } = this.close(lane);
-    const whole = isBegun || start || lane.isGuarded ? undefined : { entries, digest: lane.previous!.digest };
+    const closed = this.close(lane, input.actorId);
+    const whole = isBegun || lane.isGuarded ? undefined : closed;
     this.advance(lane);
     return whole;
   }
@@ -96,33 +81,27 @@ export class Lanes {
       const { nodeId } = step;
       const { actorId, instructions } = step.input as Extract<Step["input"], { kind: "ask" }>;
       const subagent = this.state.subagents[actorId]!;
-      const parts = askParts(subagent, instructions, this.schemaOf(step));
-      const key = this.keys.ofAsk(parts, lane.previous);
+      const { key, parts } = this.keys.ofAsk(subagent, instructions, this.schemaOf(step));
       const isBegun = this.transcripts.has(nodeId);
-      const ask = {
-        parts,
-        persona: subagent.persona,
-        place: placeOf(subagent.name, actorId, lane.turn++),
-        isBegun,
-        followsLive: lane.wentLive,
-      };
-      lane.current = { nodeId, key, isBegun };
+      const ask = { parts, persona: subagent.persona, isBegun, followsLive: lane.wentLive === true };
+      lane.current = { nodeId, isBegun };
       const isOver = replayed || this.ended.delete(nodeId);
       this.onKeyed({ step, key, replayed: isOver, ask });
-      if (isOver) this.close(lane);
+      if (isOver) this.close(lane, actorId);
     }
   }
 
-  private close(lane: Lane) {
-    const { nodeId, key } = lane.current!;
+  private close(lane: Lane, actorId: StepId) {
+    const { nodeId } = lane.current!;
     const { start, entries } = this.transcripts.get(nodeId) ?? { entries: [] };
     this.transcripts.delete(nodeId);
-    lane.previous = { key, digest: digestOf(entries, start) };
+    const digest = digestOf(entries, start);
+    this.keys.endAsk(actorId, digest);
     // Format 1 copied a reused ask's entries.
     lane.wentLive ||= start ? entries.length > 0 : !this.state.steps[nodeId]?.reused;
-    lane.isGuarded ||= neededPermission(entries);
+    lane.isGuarded ||= entries.some((entry) => entry.kind === "toolResult" && entry.guarded);
     lane.current = undefined;
-    return { start, entries };
+    return start ? undefined : { entries, digest };
   }
 
   private schemaOf({ site }: Step) {

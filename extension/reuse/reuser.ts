@@ -2,20 +2,18 @@ import { Heap } from "../base/heap";
 import { Queue } from "../base/queue";
 import type { AskResult } from "../protocol/ask";
 import type { EventBody, EventOf, Outcome, RunEvent, StepId } from "../protocol/events";
-import type { Reason, ReuseEvent } from "../protocol/reuse";
+import { kindOf, type Reason, type ReuseEvent } from "../protocol/reuse";
 import type { RunState } from "../protocol/state/runState";
 import type { Observation } from "../protocol/world";
 import type { AskPerson, ReuseControls, ReusePort } from "../runtime/engine/ports";
 import type { Step } from "../runtime/engine/scriptReader";
-import type { World } from "../workspace/world";
 import type { CacheEntry } from "./cache/cacheFolder";
 import type { CachedAsks, Lookup } from "./cache/cachedAsks";
 import type { CarryOver } from "./carryOver/carryOver";
-import type { CommandGate, LiveCommand } from "./carryOver/commandGate";
+import type { CommandGate } from "./carryOver/commandGate";
 import type { EarlierStep } from "./history/history";
 import { type KeyedStep, Lanes } from "./lanes";
-import { kindOf } from "./stepNames";
-import { type Read, Today } from "./today";
+import type { Today } from "./today";
 
 type Reuse = Omit<Extract<ReuseEvent, { type: "node-reused" }>, "type" | "nodeId">;
 type Candidate = NonNullable<ReturnType<CarryOver["find"]>>;
@@ -32,15 +30,18 @@ export interface ReuserSetup {
   state: RunState;
   /** This run's earlier sessions. */
   history: readonly RunEvent[];
-  world: World;
-  read: Read;
+  today(): Today;
   record(event: EventBody): void;
   cache: CachedAsks;
   /** Take nothing from the cache. */
   fresh?: boolean;
   amend?: { carryOver: CarryOver; gate: CommandGate };
-  /** Absent in a dry run, which stores nothing. */
-  store?: { runFolder: string; keep(entry: CacheEntry): void };
+  /** Absent in a dry run, which stores and starts nothing. */
+  session?: {
+    keep(entry: CacheEntry): void;
+    onCaching(nodeId: StepId, file: Promise<string | undefined>): void;
+    clear?(command: Pending, askPerson: AskPerson | undefined): Promise<AskResult | undefined>;
+  };
   /** For a dry run: each step as it is decided, with how it was reused if it was. */
   onDecided?(pending: Pending, reuse?: Reuse): void;
   onDrained?(): void;
@@ -109,21 +110,21 @@ export class Reuser implements ReusePort {
 
   stepEnded(step: Step, outcome: Outcome): void {
     const { nodeId } = step;
-    const { cache, store, amend, state } = this.setup;
+    const { cache, session, amend, state } = this.setup;
     const pending = this.live.get(nodeId);
     this.live.delete(nodeId);
     this.publishing.delete(nodeId);
     if (pending) amend?.carryOver.refresh();
-    if (pending?.ask) amend?.carryOver.noteReplaced(pending.ask.place);
+    if (pending?.ask) amend?.carryOver.noteReplaced(pending.ask.parts.place);
     const whole = this.lanes.end(step);
-    if (!whole || !outcome.ok || !pending?.ask || !store) return;
+    if (!whole || !outcome.ok || !pending?.ask || !session) return;
     const head = { value: outcome.value, usage: state.steps[nodeId]!.usage, digest: whole.digest };
-    cache.add(pending.key, pending.ask.persona, head, whole.entries, { runFolder: store.runFolder, nodeId });
+    session.onCaching(nodeId, cache.add(pending.key, pending.ask.persona, head, whole.entries));
   }
 
   async beforeCommand(step: Step, askPerson: AskPerson | undefined): Promise<AskResult | undefined> {
     const pending = this.live.get(step.nodeId);
-    return pending && this.setup.amend?.gate.pass(liveCommand(pending), askPerson);
+    return pending && this.setup.session?.clear?.(pending, askPerson);
   }
 
   private consider(keyed: KeyedStep): void {
@@ -136,7 +137,7 @@ export class Reuser implements ReusePort {
       carryOver!.lookAhead(candidate);
       return this.candidates.push(candidate.rank, { ...keyed, ...candidate });
     }
-    const pending = { ...keyed, ...(ask && carryOver?.compare(ask.place, ask.parts)) };
+    const pending = { ...keyed, ...(ask && carryOver?.compare(ask.parts)) };
     this.miss(
       ask?.followsLive ? { ...pending, reason: pending.reason ?? { kind: "followsRerun" } } : pending,
     );
@@ -149,7 +150,7 @@ export class Reuser implements ReusePort {
     const reused = this.reused.get(step.nodeId);
     const earlier = carryOver?.find(reused?.stepId)?.earlier;
     if (earlier) carryOver!.take(earlier);
-    else if (ask && replayed && !reused) carryOver?.noteReplaced(ask.place);
+    else if (ask && replayed && !reused) carryOver?.noteReplaced(ask.parts.place);
     if (reused?.how !== "carried") carryOver?.noteStray();
     if (step.input.kind === "world") gate?.account(step.input.call, earlier?.key ?? key);
     if (!replayed) this.runLive(keyed);
@@ -214,8 +215,8 @@ export class Reuser implements ReusePort {
 
   /** Looks at many at once, and gives their results in the order in which the script asked. */
   private async lookUp(): Promise<void> {
-    const { cache, world, read, store } = this.setup;
-    const today = new Today(world, read);
+    const { cache, session } = this.setup;
+    const today = this.setup.today();
     const batch = Array.from({ length: Math.min(this.misses.size, LOOKUPS_AT_ONCE) }, () =>
       this.misses.shift()!,
     );
@@ -223,7 +224,7 @@ export class Reuser implements ReusePort {
       const { input } = pending.step;
       if (pending.ask) return cache.find(pending.key, pending.ask.persona, today);
       const mayWait = this.live.size === 0 || this.readsLeft-- > 0;
-      return input.kind === "world" && mayWait ? read(input.call) : Promise.resolve<Lookup>({});
+      return input.kind === "world" && mayWait ? today.read(input.call) : Promise.resolve<Lookup>({});
     });
     for (const [index, result] of (await Promise.all(results)).entries()) {
       const pending = batch[index]!;
@@ -231,7 +232,7 @@ export class Reuser implements ReusePort {
       else if (!result.hit) this.runLive({ ...pending, reason: pending.reason ?? result.reason });
       else {
         const { hash: transcript, digest, usage: saved, value, saw } = result.hit;
-        store?.keep(result.hit);
+        session?.keep(result.hit);
         this.settle(pending, { how: "cached", transcript, digest, saved }, { ok: true, value }, saw);
       }
     }
@@ -259,9 +260,4 @@ export class Reuser implements ReusePort {
     if (!isNoted) this.note(pending, undefined);
     this.engine.runLive(pending.step);
   }
-}
-
-export function liveCommand({ step, key, reason }: Pending): LiveCommand {
-  const { call } = step.input as Extract<Step["input"], { kind: "world" }>;
-  return { nodeId: step.nodeId, siteId: step.site.id, key, call, reason };
 }

@@ -3,9 +3,10 @@ import type { Outcome } from "../protocol/events";
 import type { Reason } from "../protocol/reuse";
 import type { Observation, WorldCall } from "../protocol/world";
 import { describeCall } from "../wording/words";
-import type { World } from "../workspace/world";
+import { MARKS } from "./history/chain";
+import type { Lookout } from "./history/succession";
 
-export type Read = (call: WorldCall) => Promise<{ outcome: Outcome; saw: Observation[] }>;
+type Read = (call: WorldCall) => Promise<{ outcome: Outcome; saw: Observation[] }>;
 
 type Recheck<Seen> = {
   hashNow(today: Today, seen: Seen): Promise<string | null>;
@@ -30,15 +31,16 @@ const READS_AT_ONCE = 16;
 export class Today {
   private readonly hashes = new Map<string, Promise<string | null>>();
   private readonly answers = new Map<string, ReturnType<Read>>();
+  private changes: Promise<string[]> | undefined;
   private readonly slots = pLimit(READS_AT_ONCE);
 
   constructor(
-    private readonly world: Pick<World, "hashOf">,
-    private readonly read: Read,
+    private readonly lookout: Lookout,
+    readonly read: Read,
   ) {}
 
   hashOf(path: string): Promise<string | null> {
-    return remembered(this.hashes, path, () => this.world.hashOf(path).catch(() => "unreadable"));
+    return remembered(this.hashes, path, () => this.lookout.hashOf(path));
   }
 
   answer(call: WorldCall): ReturnType<Read> {
@@ -46,6 +48,12 @@ export class Today {
     if (call.op === "run") return Promise.reject(new Error("A command cannot be checked by running it."));
     if (call.op === "read") return this.read(call);
     return remembered(this.answers, JSON.stringify(call), () => this.slots(() => this.read(call)));
+  }
+
+  /** The files and marks that differ from a checkpoint, which must be the same in each call. */
+  changesSince(state: string | undefined): Promise<string[]> {
+    const compare = async () => this.lookout.compare(state, await this.lookout.stateNow(state));
+    return (this.changes ??= compare().then((found) => found?.map(({ path }) => path) ?? [MARKS.unknown]));
   }
 
   /** Undefined if looking again shows the same. */

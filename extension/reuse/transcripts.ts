@@ -6,6 +6,7 @@ import { canonicalJson, type Json } from "../base/json";
 import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Usage } from "../protocol/usage";
 import type { Observation } from "../protocol/world";
+import { isLongResult } from "../runtime/journal/format";
 
 /** The first line of a packed ask, which is all that a lookup needs. */
 export interface PackedHead {
@@ -19,11 +20,12 @@ export const observationsIn = (entry: TranscriptEntry) => ("saw" in entry && ent
 
 /** `start` is the digest of the part that was reused, if there is one. */
 export function digestOf(entries: TranscriptEntry[], start = ""): string {
-  return start && entries.length === 0 ? start : sha256(start + canonicalJson(entries));
-}
-
-export function neededPermission(entries: TranscriptEntry[]): boolean {
-  return entries.some((entry) => entry.kind === "toolResult" && entry.guarded);
+  if (start && entries.length === 0) return start;
+  // The same whether or not a long text was left in its blob.
+  const short = entries.map((entry) =>
+    isLongResult(entry) ? { ...entry, text: "", textBlob: sha256(JSON.stringify(entry.text)) } : entry,
+  );
+  return sha256(start + canonicalJson(short));
 }
 
 /** Whether the ask only looked, and all that it was shown can be checked again. */

@@ -126,7 +126,8 @@ export interface Runs {
   summaryOf(runId: string): Promise<RunSummary | undefined>;
   /** Calls back at once and after each change, in any process. Returns the way to stop. */
   watchList(listener: (runs: RunSummary[]) => void): () => void;
-  load(runId: string): Promise<StoredRun>;
+  /** `brief` leaves what subagents read in its blobs, as `textBlob`. */
+  load(runId: string, detail?: "brief"): Promise<StoredRun>;
   /** Calls back with the history, then with batches of new events, across resumes. */
   watch(runId: string, listener: RunListener, onError: (error: unknown) => void): () => void;
   /** The folder that `ArtifactVersion.file` is relative to. */

@@ -68,13 +68,13 @@ class WorkspaceRuns implements Runs {
   async plan(launch: Launch, requested: boolean): Promise<Plan> {
     const { dryRun, SKIPPED } = await import("./reusing/amending");
     const runsScript = requested || (await this.wasApproved(launch));
-    const { leftOver, ...plan } = runsScript ? await dryRun(this.host, worldOf(this.host), launch) : SKIPPED;
+    const { leftOver, ...plan } = runsScript ? await dryRun(this.dryRunContext(launch)) : SKIPPED;
     return plan;
   }
 
   async planAmend(namedId: string, launch: Launch, requested: boolean): Promise<AmendPlan> {
     const runId = await this.runToAmend(namedId, launch);
-    const predecessor = await this.predecessor(await this.store.load(runId), launch);
+    const predecessor = await this.predecessor(await this.store.load(runId, "brief"), launch);
     const plan = await predecessor.plan(requested || (await this.wasApproved(launch)));
     return { ...plan, buildsOn: runId === namedId ? undefined : runId };
   }
@@ -90,12 +90,12 @@ class WorkspaceRuns implements Runs {
       return predecessor;
     };
     // A refusal must leave a live run running.
-    if (await hasOwner(folder)) await examine(await this.store.load(runId));
+    if (await hasOwner(folder)) await examine(await this.store.load(runId, "brief"));
     await controlOwner(folder, { kind: "stop", reason: "superseded" });
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)
         throw new Refusal(`Run ${runId} was amended just now. Amend it again to build on that.`);
-      const run = await this.store.read(runId);
+      const run = await this.store.read(runId, "brief");
       // This process holds the lock, so a run that still reads as running has lost its owner.
       const predecessor = await (run.state.status === "running"
         ? this.predecessor(run, launch)
@@ -124,7 +124,12 @@ class WorkspaceRuns implements Runs {
 
   private async predecessor(run: StoredRun, launch: Launch) {
     const { Predecessor } = await import("./reusing/amending");
-    return Predecessor.open({ host: this.host, store: this.store, world: worldOf(this.host), launch }, run);
+    return Predecessor.open({ ...this.dryRunContext(launch), store: this.store }, run);
+  }
+
+  private dryRunContext(launch: Launch) {
+    const { host } = this;
+    return { host, launch, world: worldOf(host), sandbox: () => spawnSandbox(host.distDir) };
   }
 
   /** No script code runs until the user asks. */
@@ -134,7 +139,7 @@ class WorkspaceRuns implements Runs {
   }
 
   async reusedTranscript(runId: string, blob: string) {
-    return (await import("../reuse/transcripts")).transcriptOf(await this.blobsOf(runId).get(blob));
+    return (await import("./reusing/inheritance")).storedTranscript(this.blobsOf(runId), blob);
   }
 
   async resume(
@@ -173,7 +178,7 @@ class WorkspaceRuns implements Runs {
 
   list = () => this.store.list();
   summaryOf = async (runId: string) => (this.store.has(runId) ? this.store.summaryOf(runId) : undefined);
-  load = (runId: string) => this.store.load(runId);
+  load = (runId: string, detail?: "brief") => this.store.load(runId, detail);
   folderOf = (runId: string) => this.store.folderOf(runId);
   blobsOf = (runId: string) => new Blobs(this.store.folderOf(runId));
   sizeOf = (runId: string) => this.store.sizeOf(runId);
@@ -205,7 +210,7 @@ class WorkspaceRuns implements Runs {
   checkpointObstacle = () => (this.obstacle ??= worldOf(this.host).checkpointObstacle());
 
   async delete(runId: string): Promise<void> {
-    const { removeListedEntries } = await import("../reuse/cache/entryList");
+    const { removeListedEntries } = await import("./store/cachedEntries");
     const remove = () => {
       removeListedEntries(this.store.folderOf(runId));
       return this.store.remove(runId);

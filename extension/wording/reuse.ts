@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
+import type { StepInput } from "../protocol/events";
 import type { NewPermission, PlannedStep, Reason } from "../protocol/reuse";
 import type { RunState, StepState } from "../protocol/state/runState";
-import { formatUsage, plural } from "./words";
+import { describeCall, formatUsage, plural } from "./words";
 
 export const UNCHANGED_REFUSAL =
   "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, ask one ask again, or start a fresh run.";
@@ -32,6 +33,24 @@ export function reasonWords(reason: Reason): string {
   if (reason.kind === "fileChanged") return t("{0} changed", reason.path);
   if (reason.kind === "resultChanged") return t("the result of {0} changed", reason.call);
   return REASONS[reason.kind]();
+}
+
+const LABEL_LENGTH = 200;
+
+/** What a plan calls a step. */
+export function labelOf(input: StepInput, subagents: RunState["subagents"] = {}): string {
+  switch (input.kind) {
+    case "ask":
+      return subagents[input.actorId]?.name ?? (input.instructions.slice(0, LABEL_LENGTH) || t("Subagent"));
+    case "world":
+      return describeCall(input.call);
+    case "question":
+      return input.question.slice(0, LABEL_LENGTH);
+    case "hole":
+      return input.name;
+    case "artifact":
+      return input.artifactId;
+  }
 }
 
 /** Such as "2 asks" and "1 command". */

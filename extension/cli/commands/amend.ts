@@ -22,7 +22,7 @@ type AmendFlags = LaunchFlags & CommandFlags & { trustCommandEdits?: boolean; as
 export async function amend(run: string, file: string | undefined, flags: AmendFlags): Promise<number> {
   const { runId, ...project } = await findRun(run, flags);
   const { runs } = project;
-  const { state } = await runs.load(runId);
+  const { state } = await runs.load(runId, "brief");
   const { id, launch, effect, problems, warnings } = await propose(project, requestOf(state, file, flags));
   if (!flags.plan) refuseProblems(problems);
 

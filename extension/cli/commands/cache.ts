@@ -1,13 +1,12 @@
 import { Refusal } from "../../protocol/errors";
-import { cacheIn } from "../../reuse/cache/cacheFolder";
-import { defaultHome } from "../../runs/store/store";
+import { cacheIn } from "../../runs/store/cachedEntries";
 import { formatBytes, plural } from "../../wording/words";
 import { EXIT, labelled, print, printJson } from "../terminal";
 
 export async function cache(action: string | undefined, { json }: { json?: boolean }): Promise<number> {
   if (action !== undefined && action !== "clear")
     throw new Refusal(`There is no "dwf cache ${action}". Use "dwf cache" or "dwf cache clear".`);
-  const answers = cacheIn(defaultHome());
+  const answers = cacheIn();
   const before = await answers.size();
   if (action) await answers.shrinkTo(0);
   const { folder, limitBytes } = answers;

@@ -12,7 +12,6 @@ import type { LocatedRun } from "../services";
 import type { ConfirmRequest } from "./scripts";
 import { pickRun } from "./targets";
 import type { StepId } from "../../protocol/events";
-import { defaultHome } from "../../runs/store/store";
 import { stepTitle } from "../../wording/runs";
 import { formatBytes, plural } from "../../wording/words";
 import { oneLine } from "../../wording/text";
@@ -88,7 +87,7 @@ export async function askAgain(
 }
 
 export async function clearCache(): Promise<void> {
-  const cache = (await import("../../reuse/cache/cacheFolder")).cacheIn(defaultHome());
+  const cache = (await import("../../runs/store/cachedEntries")).cacheIn();
   const { entries, bytes } = await cache.size();
   const held = t("The cache holds {0}, in {1}.", plural(entries, "answer"), formatBytes(bytes));
   if (entries === 0) return void vscode.window.showInformationMessage(t("The cache is empty."));

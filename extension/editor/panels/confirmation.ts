@@ -50,7 +50,7 @@ export class Confirmation {
     this.#script = new ScriptFollower(services, panel, uri);
     this.#project = services.projectOf(folder);
     this.#predecessor = this.#project.then(async ({ runs }) =>
-      amends ? (await runs.load(amends)).state : undefined,
+      amends ? (await runs.load(amends, "brief")).state : undefined,
     );
     this.#predecessor.catch(panel.showProblem);
 

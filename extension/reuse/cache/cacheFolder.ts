@@ -9,7 +9,6 @@ const SHARD_NAME = /^[0-9a-f]{3}$/;
 /** A key has an entry for each version of the files that its ask read. */
 const ENTRIES_PER_KEY = 32;
 const BLOCK_BYTES = 4096;
-const DEFAULT_LIMIT_MB = 1024;
 /** The folder is measured each time this share of its limit has been added. */
 const SWEEP_SHARE = 0.1;
 /** It has a byte for each block added since the last sweep, so that processes can share it with no lock. */
@@ -22,12 +21,6 @@ export interface CacheEntry {
 }
 
 const blocksFor = (bytes: number) => Math.ceil(bytes / BLOCK_BYTES);
-
-export function cacheIn(home: string): CacheFolder {
-  const { DWF_CACHE, DWF_CACHE_MB } = process.env;
-  const limitMb = Number(DWF_CACHE_MB) > 0 ? Number(DWF_CACHE_MB) : DEFAULT_LIMIT_MB;
-  return new CacheFolder(path.resolve(DWF_CACHE || path.join(home, "answers")), limitMb * 2 ** 20);
-}
 
 export const hashOfEntry = (file: string) => file.slice(-64);
 

@@ -1,7 +1,7 @@
 import { systemPrompt } from "../../agent/conversation/prompts";
 import { Toolbox } from "../../agent/tools/toolbox";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
-import type { Persona, StepId } from "../../protocol/events";
+import type { Persona } from "../../protocol/events";
 import type { ExternalTools } from "../../protocol/model";
 import { chooseModel } from "../../protocol/modelIds";
 import type { Reason } from "../../protocol/reuse";
@@ -10,7 +10,6 @@ import { fingerprint } from "../keys";
 import type { Today } from "../today";
 import { headOf, onlyLooked, pack, type PackedHead } from "../transcripts";
 import type { CacheEntry, CacheFolder } from "./cacheFolder";
-import { listEntry } from "./entryList";
 
 /** Raise it when entries change their form, so that versions that share a folder miss each other's. */
 const ENTRY_FORMAT = 1;
@@ -27,9 +26,8 @@ export type Lookup = { hit: PackedHead & CacheEntry } | { hit?: undefined; reaso
 /** The cache as one session uses it. It holds asks that succeeded and only looked. */
 export class CachedAsks {
   private readonly scopes = new Map<string, Promise<string>>();
-  private adding: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly setup: CacheSetup) {}
+  constructor(readonly setup: CacheSetup) {}
 
   /** The newest entry whose every observation gives the same now, or else why the newest does not. */
   async find(askKey: string, persona: Persona, today: Today): Promise<Lookup> {
@@ -44,27 +42,11 @@ export class CachedAsks {
     return { reason };
   }
 
-  add(
-    askKey: string,
-    persona: Persona,
-    head: Omit<PackedHead, "saw">,
-    entries: TranscriptEntry[],
-    owner: { runFolder: string; nodeId: StepId },
-  ): void {
-    if (!onlyLooked(entries)) return;
-    this.adding = Promise.allSettled([
-      this.adding,
-      this.keyOf(askKey, persona).then((key) => {
-        const file = this.setup.cache.add(key, pack(head, entries));
-        if (file) listEntry(owner.runFolder, owner.nodeId, file);
-      }),
-    ]).then(() => {});
-  }
-
-  /** Resolves when all that was added is in the folder, and the folder within its limit. */
-  async finish(): Promise<void> {
-    await this.adding;
-    await this.setup.cache.swept();
+  /** Resolves to the entry's file, if one was written. */
+  async add(askKey: string, persona: Persona, head: Omit<PackedHead, "saw">, entries: TranscriptEntry[]) {
+    if (onlyLooked(entries))
+      return this.setup.cache.add(await this.keyOf(askKey, persona), pack(head, entries));
+    return undefined;
   }
 
   /** Adds to an ask's key the model, and all else that the model is given. */

@@ -1,60 +1,54 @@
+import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { EventBody } from "../../protocol/events";
 import type { Reason } from "../../protocol/reuse";
 import type { WorldCall } from "../../protocol/world";
-import type { World } from "../../workspace/world";
 import { MARKS } from "../history/chain";
-import type { AskContext, EarlierStep } from "../history/history";
-import type { Inheritance } from "../history/inheritance";
+import type { AskContext, EarlierStep, History } from "../history/history";
 import type { AskParts } from "../keys";
-import { type Read, Today } from "../today";
+import type { Today } from "../today";
 import { WriteWatch } from "../writeWatch";
 import { Checks, type ReadResult } from "./checks";
 import { type Candidate, Dirt } from "./dirt";
 
 export interface CarryOverSetup {
-  inheritance: Inheritance;
-  world: World;
-  read: Read;
-  scriptPath?: string;
+  history: History;
+  today(): Today;
+  scriptPaths: Set<string>;
   context(): Promise<AskContext>;
+  transcriptOf(step: EarlierStep): TranscriptEntry[];
+  /** Throws if it is lost, since a later ask of the subagent would need it. */
+  requireTranscript(step: EarlierStep): void;
 }
 
 /** Decides which of the predecessor's steps an amended run takes as they are. */
 export class CarryOver {
   /** Those that this run has carried over, or has kept on the user's word. */
   readonly taken = new Set<EarlierStep>();
-  private readonly steps: EarlierStep[];
+  readonly history: History;
   private readonly ranks = new Map<string | undefined, number>();
   private readonly byPlace = new Map<string, EarlierStep>();
   private readonly dirt: Dirt;
   private readonly writes = new WriteWatch();
-  private readonly scriptPaths: Set<string>;
   private checks: Checks | undefined;
   /** How many steps, from the first, have all been carried over. */
   private unbroken = 0;
   private hasStrayed = false;
 
   constructor(private readonly setup: CarryOverSetup) {
-    const { steps, chain, scriptPaths } = setup.inheritance.history;
-    this.steps = steps;
-    this.dirt = new Dirt(chain);
-    this.scriptPaths = new Set(
-      scriptPaths.concat(setup.scriptPath ?? []).map((path) => setup.world.locate(path).path),
-    );
-    for (const [rank, step] of steps.entries()) {
-      this.ranks.set(step.key, rank).set(step.formerId ?? step.key, rank);
+    this.history = setup.history;
+    this.dirt = new Dirt(setup.history.chain);
+    for (const [rank, step] of setup.history.steps.entries()) {
+      this.ranks.set(step.key, rank);
       if (step.ask && !this.byPlace.has(step.ask.place)) this.byPlace.set(step.ask.place, step);
     }
-  }
-
-  get history() {
-    return this.setup.inheritance.history;
   }
 
   /** With its rank in the order in which the steps ended. */
   find(key: string | undefined): (Candidate & { rank: number }) | undefined {
     const rank = this.ranks.get(key);
-    return rank === undefined ? undefined : { earlier: this.steps[rank]!, rank, reachedAt: this.dirt.clock };
+    return rank === undefined
+      ? undefined
+      : { earlier: this.history.steps[rank]!, rank, reachedAt: this.dirt.clock };
   }
 
   /** Starts the searches that checking it will need, so that they run side by side. */
@@ -82,8 +76,9 @@ export class CarryOver {
     const { unfit, kind, ask } = candidate.earlier;
     if (unfit) return unfit;
     // The person answered about the run as it then stood.
-    if (kind === "answer")
-      return this.hasStrayed || this.unbroken < candidate.rank ? { kind: "followsChange" } : undefined;
+    const isSameSoFar =
+      !this.hasStrayed && this.unbroken === candidate.rank && this.taken.size === candidate.rank;
+    if (kind === "answer") return isSameSoFar ? undefined : { kind: "followsChange" };
     if (ask) {
       const [then, now] = [ask.context, await this.setup.context()];
       if (then.instructions !== now.instructions) return { kind: "projectInstructionsChanged" };
@@ -91,8 +86,7 @@ export class CarryOver {
         return { kind: "permissionsChanged" };
     }
     try {
-      // A later ask of the subagent would need it.
-      if (ask?.transcript) this.setup.inheritance.blobs.read(ask.transcript);
+      this.setup.requireTranscript(candidate.earlier);
       return await this.checksNow().ofStep(candidate);
     } catch {
       return { kind: "unreadable" };
@@ -106,7 +100,7 @@ export class CarryOver {
   take(earlier: EarlierStep): void {
     this.taken.add(earlier);
     this.dirt.pass(earlier);
-    while (this.taken.has(this.steps[this.unbroken]!)) this.unbroken++;
+    while (this.taken.has(this.history.steps[this.unbroken]!)) this.unbroken++;
   }
 
   /** A step of this run is not, or not wholly, one that was carried over. */
@@ -121,8 +115,8 @@ export class CarryOver {
   }
 
   /** For an ask that matches none: the one that was in its place, and how it differs. */
-  compare(place: string, parts: AskParts): { earlier: EarlierStep; reason: Reason } | undefined {
-    const earlier = this.byPlace.get(place);
+  compare(parts: AskParts): { earlier: EarlierStep; reason: Reason } | undefined {
+    const earlier = this.byPlace.get(parts.place);
     const differs = (part: keyof AskParts) => earlier?.ask?.[part] !== parts[part];
     const kind =
       (differs("persona") && "personaChanged") ||
@@ -133,13 +127,6 @@ export class CarryOver {
   }
 
   private checksNow(): Checks {
-    const { inheritance, world, read } = this.setup;
-    return (this.checks ??= new Checks(
-      inheritance,
-      this.dirt,
-      this.scriptPaths,
-      world,
-      new Today(world, read),
-    ));
+    return (this.checks ??= new Checks(this.setup, this.dirt, this.setup.today()));
   }
 }

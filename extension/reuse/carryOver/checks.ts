@@ -1,14 +1,13 @@
 import { sha256 } from "../../base/hash";
 import type { Json } from "../../base/json";
+import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { Outcome } from "../../protocol/events";
 import type { Reason } from "../../protocol/reuse";
 import type { Observation, WorldCall } from "../../protocol/world";
 import { describeCall } from "../../wording/words";
-import type { World } from "../../workspace/world";
 import { MARKS } from "../history/chain";
-import { outcomeDigest, type Sighting } from "../history/history";
-import { entriesOf, type Inheritance } from "../history/inheritance";
-import { differences } from "../history/states";
+import type { EarlierStep, Sighting } from "../history/history";
+import { outcomeDigest } from "../history/outcomes";
 import type { Today } from "../today";
 import { type Candidate, type Dirt, reasonFor } from "./dirt";
 import { differOnlyIn, itemsIn, merge } from "./queries";
@@ -27,13 +26,9 @@ const isSearch = ({ op }: WorldCall) => op === "glob" || op === "grep";
 
 /** Checks what earlier steps saw against the workspace as it is now. Each check gives a reason, or undefined. */
 export class Checks {
-  private changedSinceStart: Promise<string[]> | undefined;
-
   constructor(
-    private readonly inheritance: Inheritance,
+    private readonly setup: { scriptPaths: Set<string>; transcriptOf(step: EarlierStep): TranscriptEntry[] },
     private readonly dirt: Dirt,
-    private readonly scriptPaths: Set<string>,
-    private readonly world: World,
     readonly today: Today,
   ) {}
 
@@ -51,11 +46,8 @@ export class Checks {
   }
 
   async ofRead(call: WorldCall, candidate: Candidate): Promise<ReadResult> {
-    const {
-      outcome: old,
-      digest,
-      saw: [sighting],
-    } = candidate.earlier;
+    const { outcome: old, digest, saw } = candidate.earlier;
+    const [sighting] = saw;
     const now = await this.today.answer(call);
     if (outcomeDigest(now.outcome) === digest) return now;
     const seen = sighting?.seen;
@@ -71,11 +63,10 @@ export class Checks {
       return { outcome, reason: outcomeDigest(outcome) === digest ? undefined : reason };
     }
     const isSameBasis = seen.basis !== undefined && seen.basis === (now.saw[0] as Query).basis;
-    const isPassedOver = (path: string) => isOwn(path) || this.scriptPaths.has(path);
-    const holds =
-      isSameBasis &&
-      !differOnlyIn(call.op, before, after, (path) => this.scriptPaths.has(path)) &&
-      differOnlyIn(call.op, before, after, isPassedOver);
+    // The script is edited for every amend, but that alone is a change like any other.
+    const isScript = (path: string) => this.setup.scriptPaths.has(path);
+    const differOnly = (isPassedOver: typeof isOwn) => differOnlyIn(call.op, before, after, isPassedOver);
+    const holds = isSameBasis && !differOnly(isScript) && differOnly((path) => isOwn(path) || isScript(path));
     return holds ? { outcome: old } : { ...now, reason };
   }
 
@@ -95,12 +86,14 @@ export class Checks {
     const { outcome } = await this.today.answer(seen.call);
     if (!outcome.ok) return reason;
     const isOwn = await this.ownChanges(sighting, candidate);
-    const holds = entriesOf(this.inheritance, candidate.earlier).some(
-      (entry) =>
-        entry.kind === "toolResult" &&
-        sha256(JSON.stringify(merge(itemsIn(entry.text, seen.call.op), outcome.value as never, isOwn))) ===
-          seen.hash,
-    );
+    const holds = this.setup
+      .transcriptOf(candidate.earlier)
+      .some(
+        (entry) =>
+          entry.kind === "toolResult" &&
+          sha256(JSON.stringify(merge(itemsIn(entry.text, seen.call.op), outcome.value as never, isOwn))) ===
+            seen.hash,
+      );
     return holds ? undefined : reason;
   }
 
@@ -118,7 +111,7 @@ export class Checks {
 
   private async ofCommand(remotes: boolean, sighting: Sighting, candidate: Candidate) {
     const matters = (path: string) =>
-      !this.scriptPaths.has(path) && (remotes || !path.startsWith(`${MARKS.ref}refs/remotes/`));
+      !this.setup.scriptPaths.has(path) && (remotes || !path.startsWith(`${MARKS.ref}refs/remotes/`));
     let dirty: string | undefined;
     for (const path of this.dirt.suspects()) {
       if (!matters(path) || !this.dirt.isDirty(path, sighting, candidate)) continue;
@@ -126,13 +119,7 @@ export class Checks {
       if (!path.startsWith("\0")) return reasonFor(path);
       dirty ??= path;
     }
-    dirty ??= (await (this.changedSinceStart ??= this.compareWithStart())).find(matters);
+    dirty ??= (await this.today.changesSince(this.dirt.chain.last?.state)).find(matters);
     return dirty === undefined ? undefined : reasonFor(dirty);
-  }
-
-  private async compareWithStart(): Promise<string[]> {
-    const now = await this.world.checkpoints.take().catch(() => undefined);
-    const found = await differences(this.world, this.dirt.chain.checkpoint, now);
-    return found?.map(({ path }) => path) ?? [MARKS.unknown];
   }
 }

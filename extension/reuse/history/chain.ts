@@ -1,4 +1,5 @@
-import type { CheckpointId } from "../../protocol/checkpoints";
+import pLimit from "p-limit";
+import type { CheckpointId, Difference } from "../../protocol/checkpoints";
 import type { Sighting, Time } from "./history";
 
 /** What is chained like a file without being one. No path starts with a NUL. */
@@ -41,25 +42,21 @@ export interface Chain {
   files: Map<string, FileHistory>;
   /** How far it goes, and the workspace at that time. */
   now: Time;
-  checkpoint?: CheckpointId;
+  last?: WholeState;
   /** Up to here, the user has said that what changed during commands was their work. */
   trustedUntil: Time;
 }
 
-export interface RunningCommand {
-  line: string;
-  /** Its step's `wrote`. */
-  wrote: Time[];
-}
+/** The whole workspace, somewhere between two times. `state` is absent where no checkpoint could be taken. */
+export type WholeState = { from: Time; at: Time; state?: CheckpointId };
+/** With SHA-256 for files, and marks for the rest. Undefined if the two cannot be compared. */
+export type Compare = (from?: CheckpointId, to?: CheckpointId) => Promise<Difference[] | undefined>;
+/** `wrote` is its step's. One that was cut off never `ended`, so nothing is put down to it. */
+export type CommandSpan = { line: string; wrote: Time[]; began: Time; ended?: Time };
 
+/** A checkpoint's fact has the commands that were running since the one before. */
 export type Fact = { path: string; hash: Hash; at: Time } & (
-  | {
-      kind: "seen";
-      from: Time;
-      sighting?: Sighting;
-      /** For a checkpoint: the commands that have been running since the one before. */
-      during?: RunningCommand[];
-    }
+  | { kind: "seen"; from: Time; sighting?: Sighting; during?: CommandSpan[] }
   | { kind: "written"; write: Write }
 );
 
@@ -67,6 +64,24 @@ export const emptyChain = (): Chain => ({ files: new Map(), now: 0, trustedUntil
 
 export const isInDoubt = (write: Write, chain: Chain) =>
   write.doubtful === true && write.at > chain.trustedUntil;
+
+/** Whatever differs between two states in a row was seen at both. `states` are in order of time. */
+export async function factsOfStates(states: WholeState[], commands: CommandSpan[], compare: Compare) {
+  const facts = await pLimit(4).map(states.slice(1), async ({ state, ...next }, index) => {
+    const { state: older, ...last } = states[index]!;
+    const found = await compare(older, state);
+    const during = found?.length
+      ? commands.filter(({ began, ended = 0 }) => began < next.at && ended >= next.at)
+      : [];
+    return (found ?? [{ path: MARKS.unknown, before: null, after: `${next.at}` }]).flatMap(
+      ({ path, before, after }): Fact[] => [
+        { kind: "seen", path, hash: before, ...last },
+        { kind: "seen", path, hash: after, ...next, during },
+      ],
+    );
+  });
+  return facts.flat();
+}
 
 export function extendChain({ files }: Chain, facts: Fact[]): void {
   for (const fact of facts.sort((a, b) => a.at - b.at)) {
@@ -92,7 +107,7 @@ export function extendChain({ files }: Chain, facts: Fact[]): void {
 }
 
 /** A person may have been editing meanwhile, so it is the command's only if it made a file that it names. */
-function writeDuring(commands: RunningCommand[], path: string, file: FileHistory, at: Time): Write {
+function writeDuring(commands: CommandSpan[], path: string, file: FileHistory, at: Time): Write {
   const madeBefore = file.writes.at(-1)?.madeBy;
   const maker = commands.find(({ line }) => (file.hash === null ? names(line, path) : line === madeBefore));
   for (const { wrote } of maker ? [maker] : commands) if (wrote.at(-1) !== at) wrote.push(at);

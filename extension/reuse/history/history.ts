@@ -1,9 +1,8 @@
-import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { Outcome, StepId } from "../../protocol/events";
 import type { PlannedStep, Reason } from "../../protocol/reuse";
 import type { RunnableScript, SiteId } from "../../protocol/script";
 import type { Permissions } from "../../protocol/settings";
-import type { Usage } from "../../protocol/usage";
+import { noUsage, type Usage } from "../../protocol/usage";
 import type { Observation } from "../../protocol/world";
 import { type AskParts, fingerprint } from "../keys";
 import type { Chain } from "./chain";
@@ -32,8 +31,6 @@ export interface AskContext {
 
 export interface EarlierStep {
   key: string;
-  /** How a journal in format 1 refers to it. */
-  formerId?: string;
   /** Absent for a step that the predecessor handed on. */
   nodeId?: StepId;
   kind: PlannedStep["kind"];
@@ -59,11 +56,10 @@ export interface EarlierStep {
   digest?: string;
   usage: Usage;
   ask?: AskParts & {
-    /** Its subagent's name, and how many asks that had before. */
-    place: string;
     context: AskContext;
-    /** The blob that holds its transcript. */
+    /** The blob that holds its transcript, and those that this refers to. */
     transcript?: string;
+    longTexts?: string[];
   };
 }
 
@@ -73,7 +69,7 @@ export interface StartedCommand {
   program: string;
   /** As it ran, and as the script wrote it. */
   line: string;
-  written: string;
+  written?: string;
 }
 
 /** All that a successor needs of earlier runs, so that they can be deleted. */
@@ -95,40 +91,11 @@ export function contextOf(settings: Permissions, instructions: string | undefine
   };
 }
 
-/** An unnamed subagent is known only by where the script made it. */
-export const placeOf = (name: string | undefined, actorId: StepId, turn: number) =>
-  JSON.stringify([name ?? [actorId], turn]);
-
-/** A failure's line may move without the failure changing. */
-export function outcomeDigest(outcome: Outcome): string {
-  return fingerprint(outcome.ok ? [outcome.value] : outcome.error.message);
-}
-
-/** Of a command of the script. */
-export function hasFailed(outcome: Outcome): boolean {
-  return !outcome.ok || (outcome.value as { exitCode?: number } | undefined)?.exitCode !== 0;
-}
-
-/** Of a subagent's command. */
-export function showsFailure(entry: TranscriptEntry): boolean {
-  return entry.kind === "toolResult" && /^(Exit code (?!0\b)|Stopped after)/.test(entry.text);
+export function blankStep(kind: EarlierStep["kind"]): EarlierStep {
+  return { key: "", kind, label: "", saw: [], wrote: [], changeIds: [], ended: false, usage: noUsage() };
 }
 
 /** Each command site's arguments, as the script wrote them. */
 export function writtenCommands({ commands }: RunnableScript): Map<SiteId, string> {
   return new Map(commands.map(({ siteId, program, args }) => [siteId, fingerprint([program, args])]));
-}
-
-/** A line for each step and file, since together they may be longer than a string can be. */
-export function historyBytes({ steps, chain, ...rest }: History): Buffer {
-  const head = { ...rest, chain: { ...chain, files: undefined }, steps: steps.length };
-  return Buffer.concat(
-    [head, ...steps, ...chain.files].map((part) => Buffer.from(`${JSON.stringify(part)}\n`)),
-  );
-}
-
-export function historyFrom([first, ...parts]: unknown[]): History {
-  const { steps, chain, ...rest } = first as Omit<History, "steps"> & { steps: number };
-  const files = new Map(parts.slice(steps) as Iterable<never>) as Chain["files"];
-  return { ...rest, steps: parts.slice(0, steps) as EarlierStep[], chain: { ...chain, files } };
 }

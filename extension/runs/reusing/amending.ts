@@ -11,16 +11,15 @@ import type { RunState } from "../../protocol/state/runState";
 import { noUsage } from "../../protocol/usage";
 import { isInDoubt } from "../../reuse/history/chain";
 import { contextOf } from "../../reuse/history/history";
-import { type Inheritance, inheritanceFrom } from "../../reuse/history/inheritance";
 import { LIMITS } from "../../runtime/engine/limits";
 import { Blobs } from "../../runtime/journal/blobs";
 import { commandsOf } from "../../wording/words";
-import type { World } from "../../workspace/world";
-import type { Launch, RunsHost, StoredRun } from "../api";
+import type { StoredRun } from "../api";
 import type { Store } from "../store/store";
-import { dryRun, SKIPPED } from "./dryRun";
+import { dryRun, type DryRunContext, SKIPPED } from "./dryRun";
 import { handOn } from "./lineage";
 import type { EventBody } from "../../protocol/events";
+import { type Inheritance, inheritanceFrom } from "./inheritance";
 
 export { dryRun, SKIPPED };
 export { newestSuccessor } from "./lineage";
@@ -28,7 +27,7 @@ export { newestSuccessor } from "./lineage";
 /** A run that is about to be amended, and what it would hand on. */
 export class Predecessor {
   private constructor(
-    private readonly context: { host: RunsHost; store: Store; world: World; launch: Launch },
+    private readonly context: DryRunContext & { store: Store },
     private readonly run: StoredRun,
     readonly inheritance: Inheritance,
   ) {}
@@ -80,8 +79,7 @@ export class Predecessor {
   }
 
   private dryRun(inheritance = this.inheritance) {
-    const { host, world, launch } = this.context;
-    return dryRun(host, world, launch, { state: this.run.state, inheritance });
+    return dryRun(this.context, { state: this.run.state, inheritance });
   }
 
   private changesNothing({ steps, isWhole }: Plan): boolean {

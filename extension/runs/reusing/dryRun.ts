@@ -2,26 +2,33 @@ import { randomUUID } from "node:crypto";
 import { projectInstructions } from "../../agent/conversation/projectInstructions";
 import { sha256 } from "../../base/hash";
 import type { EventBody, StepId } from "../../protocol/events";
-import type { Plan, PlannedStep } from "../../protocol/reuse";
+import { kindOf, type Plan, type PlannedStep } from "../../protocol/reuse";
 import { applyEvent } from "../../protocol/state/reducer";
 import { emptyRunState, pathsOf, type RunState } from "../../protocol/state/runState";
 import { noUsage } from "../../protocol/usage";
-import { isRepeatable } from "../../protocol/world";
+import { isRepeatable, type WorldCall } from "../../protocol/world";
 import type { EarlierStep } from "../../reuse/history/history";
-import type { Inheritance } from "../../reuse/history/inheritance";
-import { liveCommand, type Pending, Reuser, type ReuserSetup } from "../../reuse/reuser";
-import { kindOf, labelOf } from "../../reuse/stepNames";
+import { type Pending, Reuser, type ReuserSetup } from "../../reuse/reuser";
 import { Engine } from "../../runtime/engine/engine";
 import { LIMITS } from "../../runtime/engine/limits";
-import type { ArtifactPort, ReuseControls } from "../../runtime/engine/ports";
+import type { ArtifactPort, ReuseControls, ScriptPort } from "../../runtime/engine/ports";
 import type { World } from "../../workspace/world";
 import type { Launch, RunsHost } from "../api";
 import { inheritanceEvent } from "./lineage";
-import { reuserSetup } from "./sessionReuse";
-import { spawnSandbox } from "../../runtime/sandbox/sandbox";
+import { reuserSetup } from "./reuserSetup";
+import { labelOf } from "../../wording/reuse";
+import { leftOversOnDisk } from "./commandQuestions";
+import type { Inheritance } from "./inheritance";
 
 /** A script may loop for ever. What was found until then still holds. */
 const TIME_LIMIT_MS = 30_000;
+
+export interface DryRunContext {
+  host: RunsHost;
+  world: World;
+  launch: Launch;
+  sandbox: () => ScriptPort;
+}
 
 export interface DryRun extends Plan {
   /** The files with left-over edits that a command which it reached would wait on. */
@@ -37,9 +44,7 @@ const absent = () => Promise.reject(new Error("A dry run starts no live step."))
  * live is noted and never settles, which ends its branch. Nothing is stored, asked or started.
  */
 export async function dryRun(
-  host: RunsHost,
-  world: World,
-  launch: Launch,
+  { host, world, launch, sandbox }: DryRunContext,
   amends?: { state: RunState; inheritance: Inheritance },
 ): Promise<DryRun> {
   const { settings, askAgain, ...rest } = launch;
@@ -58,16 +63,7 @@ export async function dryRun(
   const reads = new AbortController();
   let instructions: Promise<string> | undefined;
   const setup = reuserSetup({
-    ...{
-      host,
-      world,
-      state,
-      record,
-      inheritance: amends?.inheritance,
-      choices: {},
-      undo: absent,
-      signal: reads.signal,
-    },
+    ...{ host, world, state, record, inheritance: amends?.inheritance, signal: reads.signal },
     projectInstructions: () => (instructions ??= projectInstructions(world)),
   });
   const planned = new PlannedSteps(setup);
@@ -91,12 +87,12 @@ export async function dryRun(
       );
     },
   });
-  engine.attach(spawnSandbox(host.distDir), state.origin!, []);
+  engine.attach(sandbox(), state.origin!, []);
   const timer = setTimeout(stop, TIME_LIMIT_MS);
   const { status } = await engine.settled;
   clearTimeout(timer);
   reads.abort();
-  return planned.finish(status !== "stopped");
+  return planned.finish(status !== "stopped", world);
 }
 
 /** It fails where publishing would, since the script may catch that. */
@@ -111,7 +107,7 @@ function unstoredArtifacts(world: World): ArtifactPort {
 
 class PlannedSteps {
   private readonly steps = new Map<StepId, PlannedStep>();
-  private readonly commands: Pending[] = [];
+  private readonly commands: [Pending, WorldCall][] = [];
   private readonly met = new Set<EarlierStep | undefined>();
 
   constructor(private readonly setup: Pick<ReuserSetup, "state" | "amend" | "fresh">) {}
@@ -124,7 +120,8 @@ class PlannedSteps {
     const isReused = reuse && reuse.how !== "merged";
     const reason = pending.reason ?? { kind: kind === "ask" && this.setup.fresh ? "fresh" : "new" };
     this.met.add(earlier);
-    if (kind === "command" && !isReused) this.commands.push(pending);
+    if (kind === "command" && step.input.kind === "world" && !isReused)
+      this.commands.push([pending, step.input.call]);
     this.steps.set(step.nodeId, {
       stepId,
       kind,
@@ -137,14 +134,19 @@ class PlannedSteps {
     });
   };
 
-  async finish(isWhole: boolean): Promise<DryRun> {
+  async finish(isWhole: boolean, world: World): Promise<DryRun> {
     const { carryOver, gate } = this.setup.amend ?? {};
-    for (const pending of this.commands) {
-      const [command, step] = [liveCommand(pending), this.steps.get(pending.step.nodeId)!];
-      const repeated = gate?.repeated(command);
+    for (const [
+      {
+        key,
+        step: { nodeId, site },
+      },
+      call,
+    ] of this.commands) {
+      const [step, repeated] = [this.steps.get(nodeId)!, gate?.repeated(call, key, site.id)];
       if (!repeated) continue;
       this.met.add(carryOver!.find(repeated.key)?.earlier);
-      step.needsWord = { canKeep: gate!.keepable(command) !== undefined };
+      step.needsWord = { canKeep: repeated.keepable !== undefined };
       if (step.reason?.kind === "new") step.reason = { kind: "ranBefore" };
     }
     const started = new Set(carryOver?.history.commands.map(({ key }) => key));
@@ -154,8 +156,8 @@ class PlannedSteps {
         ...{ stepId: key, kind, label, usage, fate: "unknown" },
         needsWord: started.has(key) ? { canKeep: outcome !== undefined } : undefined,
       }));
-    const waits = this.commands.some((pending) => !isRepeatable(liveCommand(pending).call));
-    const leftOver = waits && gate ? pathsOf(await gate.unseenLeftOvers()) : [];
+    const waits = this.commands.some(([, call]) => !isRepeatable(call));
+    const leftOver = waits && gate ? pathsOf(await leftOversOnDisk(gate, world)) : [];
     return { steps: [...this.steps.values(), ...unknown], isWhole, leftOver };
   }
 }

@@ -1,17 +1,12 @@
-import fs from "node:fs";
-import { sha256 } from "../../base/hash";
-import type { EventBody, StepId } from "../../protocol/events";
+import type { EventBody } from "../../protocol/events";
 import type { ReuseChoices } from "../../protocol/reuse";
 import type { RunState } from "../../protocol/state/runState";
 import { addUsage, noUsage } from "../../protocol/usage";
-import { hashOfEntry } from "../../reuse/cache/cacheFolder";
-import { listedEntries } from "../../reuse/cache/entryList";
-import { historyBytes } from "../../reuse/history/history";
-import { entriesOf, type Inheritance, inheritedEvent, partsOf } from "../../reuse/history/inheritance";
-import { pack } from "../../reuse/transcripts";
+import { listedEntries } from "../store/cachedEntries";
 import { Blobs } from "../../runtime/journal/blobs";
 import type { World } from "../../workspace/world";
 import type { Store } from "../store/store";
+import { historyBytes, type Inheritance, inheritedEvent, partsOf, storeTranscripts } from "./inheritance";
 
 /** An amend builds on this run, since it holds the latest answers and made the latest edits. */
 export async function newestSuccessor(store: Store, runId: string): Promise<string> {
@@ -58,30 +53,6 @@ export async function handOn(
   const contents = new Set(state.changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   await to.takeFrom(from, [...contents]);
   storeTranscripts(inheritance, to, listedEntries(store.folderOf(state.runId)));
-  await world.checkpoints.keep(successor, [history.chain.checkpoint ?? []].flat());
+  await world.checkpoints.keep(successor, [history.chain.last?.state ?? []].flat());
   return { ...inheritanceEvent(state, choices), history: await to.put(historyBytes(history)) };
-}
-
-/** Puts each transcript that may be needed in `to`. One that is lost only costs its ask. */
-export function storeTranscripts(
-  inheritance: Inheritance,
-  to: Blobs,
-  cached = new Map<StepId, string>(),
-): void {
-  const { history, blobs: from, transcripts } = inheritance;
-  for (const step of history.steps) {
-    const { ask, digest = "", usage, nodeId = "" } = step;
-    if (!ask || step.unfit) continue;
-    const entry = cached.get(nodeId);
-    if (!transcripts.has(step)) {
-      if (from !== to) to.link(from.fileOf(ask.transcript!), ask.transcript!);
-    } else if (entry && isIntact(entry) && to.link(entry, hashOfEntry(entry)))
-      ask.transcript = hashOfEntry(entry);
-    else ask.transcript = to.write(pack({ usage, digest }, entriesOf(inheritance, step)));
-    transcripts.delete(step);
-  }
-}
-
-function isIntact(entry: string): boolean {
-  return fs.existsSync(entry) && sha256(fs.readFileSync(entry)) === hashOfEntry(entry);
 }

@@ -1,72 +1,19 @@
 import { groupBy } from "../../base/groupBy";
-import { sha256 } from "../../base/hash";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { EventBody, RunEvent, StepId } from "../../protocol/events";
 import type { ReuseChoices } from "../../protocol/reuse";
 import type { RunState } from "../../protocol/state/runState";
-import { CachedAsks } from "../../reuse/cache/cachedAsks";
-import { cacheIn } from "../../reuse/cache/cacheFolder";
-import { CarryOver } from "../../reuse/carryOver/carryOver";
-import { CommandGate, type GateSetup } from "../../reuse/carryOver/commandGate";
-import { contextOf } from "../../reuse/history/history";
-import { type Inheritance, inheritedEvent, readInheritance } from "../../reuse/history/inheritance";
+import type { CacheFolder } from "../../reuse/cache/cacheFolder";
 import { Reuser, type ReuserSetup } from "../../reuse/reuser";
-import { transcriptOf } from "../../reuse/transcripts";
 import type { ReuseControls, ReusePort } from "../../runtime/engine/ports";
 import type { World } from "../../workspace/world";
 import type { RunsHost } from "../api";
-import { observedRead } from "../observedWorld";
 import type { Recorder } from "../session/recorder";
-import { defaultHome } from "../store/store";
-import { storeTranscripts } from "./lineage";
-import { undoLeftOvers } from "./leftOvers";
-import type { Read } from "../../reuse/today";
-
-export interface ReuseBasis {
-  host: RunsHost;
-  world: World;
-  state: RunState;
-  inheritance?: Inheritance;
-  choices: ReuseChoices;
-  record(event: EventBody): void;
-  projectInstructions(): Promise<string>;
-  undo: GateSetup["undo"];
-  /** Ends the reads in flight. */
-  signal: AbortSignal;
-}
-
-/** The parts that a session and a dry run share, so that the two cannot decide differently. */
-export function reuserSetup(basis: ReuseBasis): Omit<ReuserSetup, "history"> {
-  const { host, world, state, inheritance, choices, record, projectInstructions, undo } = basis;
-  const { settings, origin } = state;
-  const observed = observedRead(world, state);
-  const read: Read = (call) => observed(call, basis.signal);
-  const context = async () => contextOf(settings, sha256(await projectInstructions()));
-  let known: ReturnType<typeof context> | undefined;
-  const carryOver =
-    inheritance &&
-    new CarryOver({
-      inheritance,
-      world,
-      read,
-      scriptPath: origin!.scriptPath,
-      context: () => (known ??= context()),
-    });
-  const hashOf = (path: string) => world.hashOf(path).catch(() => "unreadable");
-  const cache = cacheIn(host.home ?? defaultHome());
-  return {
-    state,
-    world,
-    read,
-    record,
-    fresh: origin!.fresh,
-    cache: new CachedAsks({ cache, settings, externalTools: host.externalTools, projectInstructions }),
-    amend: carryOver && {
-      carryOver,
-      gate: new CommandGate({ carryOver, state, choices, record, hashOf, undo }),
-    },
-  };
-}
+import { listEntry } from "../store/cachedEntries";
+import { CommandQuestions } from "./commandQuestions";
+import { upgraded } from "./formatOne/workspaceStates";
+import { inheritedEvent, readInheritance, storedTranscript, storeTranscripts } from "./inheritance";
+import { reuserSetup } from "./reuserSetup";
 
 export interface SessionReuse {
   /** For the session to use in place of the journal's. */
@@ -99,45 +46,52 @@ export async function openReuse(
   const { history, opening } = session;
   const inherited = inheritedEvent(opening) ?? inheritedEvent(history);
   const inheritance = inherited && (await readInheritance([inherited], blobs, world));
-  if (inheritance) storeTranscripts(inheritance, blobs);
+  if (inheritance?.formerIds) storeTranscripts(inheritance, blobs);
   const [before, now] = [inherited?.commands ?? {}, session.choices ?? {}];
   const choices = {
     all: now.all ?? before.all,
     each: { ...before.each, ...now.each },
     leftOver: now.leftOver ?? before.leftOver,
   };
-  const cache = cacheIn(host.home ?? defaultHome());
   const reusedAsks = groupBy(
     history.filter((event) => event.type === "node-reused"),
     ({ nodeId }) => actorOf(state, nodeId),
   );
   const reads = new AbortController();
-  let setup: ReturnType<typeof reuserSetup> | undefined;
+  let cache: CacheFolder | undefined;
+  let caching: Promise<unknown> = Promise.resolve();
 
   return {
     history: withoutWordsOnCommands(history, state),
     create(engine, projectInstructions) {
       const record = (event: EventBody) => recorder.record(event);
-      const undo: GateSetup["undo"] = (nodeId, changes) => undoLeftOvers(world, recorder, nodeId, changes);
-      setup = reuserSetup({
+      const setup = reuserSetup({
         host,
         world,
         state,
         inheritance,
-        choices,
         record,
         projectInstructions,
-        undo,
         signal: reads.signal,
       });
-      const store: ReuserSetup["store"] = {
-        runFolder,
+      const questions = setup.amend && new CommandQuestions(setup.amend, choices, world, recorder);
+      cache = setup.cache.setup.cache;
+      const live: ReuserSetup["session"] = {
+        clear: questions?.clear.bind(questions),
         keep({ file, hash, bytes }) {
           if (!blobs.link(file, hash)) blobs.write(bytes);
-          cache.markUsed(file);
+          cache?.markUsed(file);
+        },
+        onCaching(nodeId, adding) {
+          const listed = adding.then((file) => file && listEntry(runFolder, nodeId, file));
+          caching = Promise.allSettled([caching, listed]).then(() => {});
         },
       };
-      const reuser = new Reuser({ ...setup, history, store, fresh: setup.fresh || session.fresh }, engine);
+      const earlier = inheritance?.formerIds ? [...upgraded(history, state, inheritance.formerIds)] : history;
+      const reuser = new Reuser(
+        { ...setup, history: earlier, session: live, fresh: setup.fresh || session.fresh },
+        engine,
+      );
       recorder.onRecorded = (event) => {
         reuser.observe(event);
         if (event.type !== "node-reused" || !event.transcript) return;
@@ -148,11 +102,12 @@ export async function openReuse(
     },
     entriesOf: (actorId) =>
       (reusedAsks.get(actorId) ?? []).flatMap(({ nodeId, transcript }) =>
-        transcript ? transcriptOf(blobs.read(transcript)).map((entry) => ({ nodeId, entry })) : [],
+        transcript ? storedTranscript(blobs, transcript).map((entry) => ({ nodeId, entry })) : [],
       ),
     async finish() {
       reads.abort();
-      await setup?.cache.finish();
+      await caching;
+      await cache?.swept();
     },
   };
 }

@@ -88,24 +88,24 @@ export class Store {
       : [];
   }
 
-  async events(runId: string, after = 0): Promise<RunEvent[]> {
-    return readJournal(this.existingFolder(runId), this.databases, after);
+  async events(runId: string, after = 0, detail?: "brief"): Promise<RunEvent[]> {
+    return readJournal(this.existingFolder(runId), this.databases, after, detail);
   }
 
   /** The run as its journal has it, whether or not its owner lives. */
-  async read(runId: string): Promise<StoredRun> {
-    const events = await this.events(runId);
+  async read(runId: string, detail?: "brief"): Promise<StoredRun> {
+    const events = await this.events(runId, 0, detail);
     const state = emptyRunState(runId);
     await inTurns(events, (event) => applyEvent(state, event));
     if (state.origin) return { state, events };
     throw unreadable(this.folderOf(runId), new Error("its journal holds no script"));
   }
 
-  async load(runId: string): Promise<StoredRun> {
+  async load(runId: string, detail?: "brief"): Promise<StoredRun> {
     const folder = this.existingFolder(runId);
     // Checked before and after the read, since an owner may leave or arrive during it.
     const wasOwned = await hasOwner(folder);
-    const { state, events } = await this.read(runId);
+    const { state, events } = await this.read(runId, detail);
     if (state.status === "running" && !wasOwned && !(await hasOwner(folder))) {
       events.push(interruption(state));
       applyEvent(state, events.at(-1)!);

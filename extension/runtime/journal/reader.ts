@@ -6,13 +6,18 @@ import { JournalDamage, jsonOf, recordsAfter, RESULT_TEXT } from "./format";
 import { inTurns } from "../../base/inTurns";
 import { listSegments, readSegments } from "./tail";
 
-/** A run's events after `after`. Safe while its owner appends and folds. */
-export async function readJournal(folder: string, databases: Databases, after = 0): Promise<RunEvent[]> {
+/** A run's events after `after`. Safe while its owner appends and folds. `brief` leaves long reads in their blobs. */
+export async function readJournal(
+  folder: string,
+  databases: Databases,
+  after = 0,
+  detail?: "brief",
+): Promise<RunEvent[]> {
   try {
     // The tail first. A segment is removed only once the database has it, so this order misses nothing.
     const tail = await readSegments(folder, listSegments(folder));
     const folded = recordsAfter(after, await databases.read(folder, after));
-    return await decode(folded.concat(recordsAfter(after + folded.length, tail)), new Blobs(folder));
+    return await decode(folded.concat(recordsAfter(after + folded.length, tail)), new Blobs(folder), detail);
   } catch (error) {
     throw error instanceof JournalDamage ? unreadable(folder, error) : error;
   }
@@ -26,13 +31,17 @@ export function unreadable(folder: string, { message }: Error): JournalDamage {
 
 type StoredEvent = RunEvent & { blobs?: Record<string, string> };
 
-async function decode(records: Buffer[], blobs: Blobs): Promise<RunEvent[]> {
+async function decode(records: Buffer[], blobs: Blobs, detail?: "brief"): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
   // A large file that was read many times is held once.
   const values = new Map<string, unknown>();
 
   async function restoreBlobs(event: StoredEvent, hashes: Record<string, string>): Promise<void> {
     for (const [field, hash] of Object.entries(hashes)) {
+      if (detail === "brief" && field === RESULT_TEXT && "entry" in event && "saw" in event.entry) {
+        Object.assign(event.entry, { text: "", textBlob: hash });
+        continue;
+      }
       if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
       if (field === RESULT_TEXT && "entry" in event) Object.assign(event.entry, { text: values.get(hash) });
       else Object.assign(event, { [field]: values.get(hash) });

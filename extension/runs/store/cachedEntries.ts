@@ -1,11 +1,19 @@
-// A run's list of the entries that it added to the cache. It is beside the journal, not in it, so that
-// deleting a run whose journal is damaged still removes them.
 import fs from "node:fs";
 import path from "node:path";
 import { parseJson } from "../../base/json";
 import type { StepId } from "../../protocol/events";
-import { removeEntry } from "./cacheFolder";
+import { CacheFolder, removeEntry } from "../../reuse/cache/cacheFolder";
+import { defaultHome } from "./store";
 
+const DEFAULT_LIMIT_MB = 1024;
+
+export function cacheIn(home = defaultHome()): CacheFolder {
+  const { DWF_CACHE, DWF_CACHE_MB } = process.env;
+  const limitMb = Number(DWF_CACHE_MB) > 0 ? Number(DWF_CACHE_MB) : DEFAULT_LIMIT_MB;
+  return new CacheFolder(path.resolve(DWF_CACHE || path.join(home, "answers")), limitMb * 2 ** 20);
+}
+
+/** A run's list of the entries that it added. It is not in the journal, so a damaged run's can be removed too. */
 const listIn = (runFolder: string) => path.join(runFolder, "cached");
 
 export function listEntry(runFolder: string, nodeId: StepId, file: string): void {

@@ -1,26 +1,26 @@
 // What an amended run in journal format 1 inherited, read as a history.
-import type { JsonSchema } from "../../base/schema";
-import type { TranscriptEntry } from "../../protocol/agentEvents";
-import type { Outcome, Persona, StepInput } from "../../protocol/events";
-import type { RunChange } from "../../protocol/state/runState";
-import type { Usage } from "../../protocol/usage";
-import type { Observation } from "../../protocol/world";
-import type { World } from "../../workspace/world";
-import { askParts, Keys } from "../keys";
-import { kindOf, labelOf } from "../stepNames";
-import { digestOf } from "../transcripts";
-import { emptyChain, extendChain, type Fact, MARKS } from "./chain";
-import { sortObservations } from "./formatOne";
+import type { JsonSchema } from "../../../base/schema";
+import type { TranscriptEntry } from "../../../protocol/agentEvents";
+import type { Outcome, Persona, StepInput } from "../../../protocol/events";
+import { kindOf } from "../../../protocol/reuse";
+import type { RunChange } from "../../../protocol/state/runState";
+import type { Usage } from "../../../protocol/usage";
+import type { Observation } from "../../../protocol/world";
 import {
-  contextOf,
-  type EarlierStep,
-  hasFailed,
-  type History,
-  outcomeDigest,
-  placeOf,
-  showsFailure,
-} from "./history";
-import { factsOfStates, type WholeState } from "./states";
+  emptyChain,
+  extendChain,
+  type Fact,
+  factsOfStates,
+  MARKS,
+  type WholeState,
+} from "../../../reuse/history/chain";
+import { blankStep, contextOf, type EarlierStep, type History } from "../../../reuse/history/history";
+import { hasFailed, outcomeDigest, showsFailure } from "../../../reuse/history/outcomes";
+import type { Lookout } from "../../../reuse/history/succession";
+import { Keys } from "../../../reuse/keys";
+import { digestOf } from "../../../reuse/transcripts";
+import { labelOf } from "../../../wording/reuse";
+import { sortObservations } from "./workspaceStates";
 
 type StoredStep = {
   stepId: string;
@@ -43,35 +43,27 @@ type StoredStep = {
 
 const RUN_SPAN = 1e9;
 
-export async function historyOfFormatOne([first, ...rest]: unknown[], changes: RunChange[], world: World) {
+export async function historyOfFormatOne(
+  [first, ...rest]: unknown[],
+  changes: RunChange[],
+  { compare }: Lookout,
+) {
   const { scriptPaths, runIds } = first as Pick<History, "scriptPaths" | "runIds">;
   const history: History = { steps: [], chain: emptyChain(), commands: [], scriptPaths, runIds };
   const transcripts = new Map<EarlierStep, TranscriptEntry[]>();
   const [facts, states, keys] = [[] as Fact[], [] as WholeState[], new Keys()];
   const changesById = new Map(changes.map((change) => [change.changeId, change]));
-  const asks = new Map<string | undefined, { key: string; digest: string; turn: number }>();
+  const formerIds = new Map<string, string>();
+  /** By its latest ask, a stand-in for each subagent's id. */
+  const actors = new Map<string | undefined, string>();
   const ranks = new Map<EarlierStep, number>();
 
   for (const stored of rest as StoredStep[]) {
     const { stepId, moments, outcome, usage } = stored;
-    const step: EarlierStep = {
-      key: "",
-      formerId: stepId,
-      kind: "ask",
-      label: "",
-      saw: [],
-      wrote: [],
-      changeIds: [...stored.builtOn],
-      ended: !!outcome,
-      outcome,
-      usage,
-    };
+    const step = { ...blankStep("ask"), changeIds: [...stored.builtOn], ended: !!outcome, outcome, usage };
     for (const { run, tick, saw = [], changeId } of moments) {
       const at = run * RUN_SPAN + tick;
-      const {
-        observations,
-        states: [state],
-      } = sortObservations(saw);
+      const { saw: observations, statuses } = sortObservations(saw);
       const change = changesById.get(changeId ?? "");
       // A write's moment also has what it saw just before.
       const span = { from: at - 1e-4, at: at - 1e-4 };
@@ -79,11 +71,11 @@ export async function historyOfFormatOne([first, ...rest]: unknown[], changes: R
         step.saw.push({ ...span, seen });
         if (seen.kind === "file") facts.push({ ...seen, ...span, kind: "seen" });
       }
-      if (state) {
+      if (statuses.length > 0) {
         step.saw.push({ ...span, seen: { kind: "command", remotes: true } });
-        states.push({ ...span, state });
+        states.push({ ...span, state: statuses[0] });
       }
-      const write = change ?? (state && { path: MARKS.unseen, before: null, after: null });
+      const write = change ?? (statuses.length > 0 && { path: MARKS.unseen, before: null, after: null });
       if (write) {
         facts.push({
           kind: "written",
@@ -100,27 +92,25 @@ export async function historyOfFormatOne([first, ...rest]: unknown[], changes: R
     if (stored.unreached) step.unreachedSince = ((moments.at(-1)?.run ?? 0) + 1) * RUN_SPAN;
     if (stored.kind === "ask") {
       const { name, system, limits = "{}", after, transcript } = stored;
-      const parts = askParts(
-        { name, persona: { system, ...(JSON.parse(limits) as Persona) } },
-        stored.instructions,
-        stored.schema,
-      );
+      const actorId = actors.get(after) ?? stepId;
+      const persona = { system, ...(JSON.parse(limits) as Persona) };
+      const { key, parts } = keys.ofAsk({ actorId, name, persona }, stored.instructions, stored.schema);
       const [readOnly = false, allowedCommands = ["mixed"], externalTools = ["mixed"]] =
         stored.permissions === "mixed"
           ? []
           : (JSON.parse(stored.permissions) as [boolean, string[], string[]]);
       const context = contextOf({ readOnly, allowedCommands, externalTools }, stored.projectInstructions);
-      const previous = asks.get(after);
-      const turn = previous?.turn ?? 0;
       Object.assign(step, {
-        key: keys.ofAsk(parts, previous),
+        key,
         label: name ?? "",
         digest: digestOf(transcript),
+        ask: { ...parts, context },
       });
-      step.ask = { ...parts, place: placeOf(name, stepId, turn), context };
-      asks.set(stepId, { key: step.key, digest: step.digest!, turn: turn + 1 });
+      keys.endAsk(actorId, step.digest!);
       transcripts.set(step, transcript);
-      if (after !== undefined && !previous) step.unfit = { kind: "followsRerun" };
+      // Another ask went on from the same one, so this one's conversation is not the one in its key.
+      if (after !== undefined && !actors.delete(after)) step.unfit = { kind: "followsRerun" };
+      actors.set(stepId, actorId);
     } else {
       const { input } = stored;
       Object.assign(step, {
@@ -130,12 +120,7 @@ export async function historyOfFormatOne([first, ...rest]: unknown[], changes: R
         digest: outcome && outcomeDigest(outcome),
       });
       if (input.kind === "world" && step.kind === "command")
-        history.commands.push({
-          key: step.key,
-          program: JSON.stringify(input.call.args[0]),
-          line: step.label,
-          written: "",
-        });
+        history.commands.push({ key: step.key, program: input.call.args[0] as string, line: step.label });
       if (!outcome || (stored.unreached && step.kind === "answer")) step.unfit = { kind: "cutOff" };
     }
     if (outcome?.ok === false && step.kind !== "read") step.unfit = { kind: "failed" };
@@ -144,12 +129,14 @@ export async function historyOfFormatOne([first, ...rest]: unknown[], changes: R
         ? stored.transcript.some(showsFailure)
         : step.kind === "command" && outcome && hasFailed(outcome);
     if (failed) step.failedAt = step.saw.findLast(({ seen }) => seen.kind === "command")?.at;
+    formerIds.set(stepId, step.key);
     ranks.set(step, (stored.unreached ? RUN_SPAN : 0) + (moments.at(-1)?.tick ?? 0));
   }
 
   history.steps = [...ranks.keys()].sort((a, b) => ranks.get(a)! - ranks.get(b)!);
   states.sort((a, b) => a.at - b.at);
-  extendChain(history.chain, facts.concat(await factsOfStates(world, states, [])));
+  extendChain(history.chain, facts.concat(await factsOfStates(states, [], compare)));
   history.chain.now = runIds.length * RUN_SPAN;
-  return { history, transcripts, lastState: states.at(-1) };
+  history.chain.last = states.at(-1);
+  return { history, transcripts, formerIds };
 }

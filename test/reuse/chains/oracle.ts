@@ -1,0 +1,215 @@
+// Judges runs from their events alone. It keeps each file's every content, which the product never has.
+import assert from "node:assert/strict";
+import { sha256 } from "../../../extension/base/hash";
+import type { EventOf, RunEvent, StepInput } from "../../../extension/protocol/events";
+import type { Plan, ReuseChoices } from "../../../extension/protocol/reuse";
+import { leftOverPaths, type RunState } from "../../../extension/protocol/state/runState";
+import type { Answer } from "./model";
+import { FILES } from "./programs";
+
+/** What `check` prints: the files, an ignored build output, and HEAD. */
+export const CHECKED = [...FILES, "out", "HEAD"];
+const CONTENTS = new Map(
+  ["red", "blue", "green", "mine", "red mine", "tidy", "last"].map((text) => [sha256(text), text]),
+);
+
+interface Version {
+  text: string;
+  /** The run whose step wrote it. Absent if someone else did. */
+  by?: string;
+}
+
+/** A result's claim about a file. */
+type Claim = [file: string, holds: (text: string) => boolean];
+
+const is = (expected: string) => (text: string) => text === expected;
+const checkClaims = (output: string) => output.split("|").map((text, at): Claim => [CHECKED[at], is(text)]);
+const searchClaims = (paths: string) =>
+  FILES.map((file): Claim => [file, (text) => text.includes("red") === paths.includes(file)]);
+
+export class Oracle {
+  readonly seen: Record<string, number> = {};
+  private readonly versions = new Map<string, Version[]>(CHECKED.map((file) => [file, []]));
+  private readonly published = new Set<string>();
+  /** For each answer of the person: the results that had come before it. */
+  private readonly answered = new Map<string, string[]>();
+  private committed: Record<string, string> = {};
+  private keptLeftOvers = false;
+  private hasEdits = false;
+
+  /** Whatever differs from the last known content is someone else's change. */
+  look(contents: Record<string, string>, committed: Record<string, string>): void {
+    for (const [file, versions] of this.versions)
+      if (versions.at(-1)?.text !== contents[file]) versions.push({ text: contents[file] });
+    this.committed = committed;
+  }
+
+  judge(
+    state: RunState,
+    events: RunEvent[],
+    terms: { plan?: Plan; choices: ReuseChoices; instructions: string },
+  ): void {
+    const { runId } = state;
+    const { choices } = terms;
+    const latest = (file: string) => this.versions.get(file)!.length - 1;
+    const write = (file: string, text: string, by?: string) => this.versions.get(file)!.push({ text, by });
+    const atStart = Object.fromEntries(CHECKED.map((file) => [file, latest(file)]));
+    /** No step that is asked for from now on may have seen an older version than this. */
+    let floor = Object.fromEntries(CHECKED.map((file) => [file, 0]));
+    const floors = new Map<string, typeof floor>();
+    const reuses = new Map<string, EventOf<"node-reused">>();
+    const lanes = new Map<string, number[]>();
+    const [results, serials, publishes] = [[] as string[], new Set<number>(), new Set<string>()];
+    const [edits, reusedChecks] = [new Map<string, Set<string>>(), [] as string[]];
+    const earlierPublishes = [...this.published];
+    const argsOf = (input?: StepInput) =>
+      input?.kind === "world" && input.call.op === "run" ? (input.call.args[1] as string[]) : [];
+    this.keptLeftOvers ||= choices.leftOver === "keep";
+
+    /** The first version that bears a claim out, and that only the runs' own steps have changed since. */
+    const versionFor = (nodeId: string, [file, holds]: Claim, least = 0) => {
+      const versions = this.versions.get(file)!;
+      const lastForeign = versions.findLastIndex(({ by }) => !by);
+      const found = versions.findIndex(({ text }, at) => at >= Math.max(lastForeign, least) && holds(text));
+      assert(found >= 0, `${nodeId} was reused, but ${file} has changed: ${JSON.stringify(versions)}`);
+      return found;
+    };
+
+    for (const event of events) {
+      if (event.type === "node-queued" && !floors.has(event.nodeId)) floors.set(event.nodeId, floor);
+      if (event.type === "node-reused") reuses.set(event.nodeId, event);
+      if (event.type === "file-changed") {
+        write(event.path, CONTENTS.get(event.after!)!, runId);
+        this.hasEdits = true;
+      }
+      if (event.type === "left-overs-undone") {
+        this.count("undone");
+        for (const { path, after } of event.restored) write(path, CONTENTS.get(after!)!, runId);
+      }
+      if (event.type === "command-started") {
+        const args = argsOf(state.steps[event.nodeId].input);
+        if (args[1] === "build") write("out", args[2], runId);
+        if (args[1] === "format" && this.versions.get("c.txt")!.at(-1)!.text !== "tidy")
+          write("c.txt", "tidy");
+        if (args[2] !== "publish") continue;
+        const repeated = earlierPublishes.filter((what) => !publishes.has(what));
+        assert(
+          choices.all === "run" || (choices.all === "keep" && publishes.size > 0) || repeated.length === 0,
+          `A publish ran unasked, after ${repeated}`,
+        );
+        this.published.add(args[3]);
+        for (const [file, holds] of this.keptLeftOvers ? [] : reusedChecks.flatMap(checkClaims)) {
+          const { text, by } = this.versions.get(file)!.at(-1)!;
+          const isLeftOver = FILES.includes(file) && by && by !== runId && !edits.get(file)?.has(text);
+          assert(holds(text) || !isLeftOver, `A reused check let the left-over edit to ${file} be published`);
+        }
+      }
+      if (event.type !== "node-settled" || !event.outcome.ok) continue;
+
+      const { nodeId } = event;
+      const input = event.input ?? state.steps[nodeId].input;
+      const value = event.outcome.value as any;
+      const how = reuses.get(nodeId)?.how;
+      const isReused =
+        how !== undefined &&
+        how !== "kept" &&
+        !events.some((each) => each.type === "node-dispatched" && each.nodeId === nodeId);
+      const least = floors.get(nodeId) ?? floor;
+      let claims: Claim[] = [];
+      let written: [string, string] | undefined;
+      if (how) this.count(`${how} ${input.kind === "world" ? input.call.op : input.kind}`);
+
+      if (input.kind === "ask") {
+        const answer = JSON.parse(value.text ?? value) as Answer;
+        const [verb, file] = /<<(.*?)>>/.exec(answer.task)![1].split(" ");
+        const lane = lanes.get(input.actorId) ?? [];
+        const expected = [
+          input.instructions.trim(),
+          lane,
+          terms.instructions,
+          value.text !== undefined,
+          false,
+        ];
+        assert.deepEqual(
+          [answer.task.trim(), answer.after, answer.instructions, answer.typed, serials.has(answer.serial)],
+          expected,
+        );
+        assert.equal(answer.typed, state.origin!.script.schemas[nodeId.split("@")[0]] !== undefined);
+        assert(
+          how !== "cached" || (answer.model === state.settings.model && verb !== "write" && verb !== "test"),
+          `${nodeId} is not for the cache`,
+        );
+        serials.add(answer.serial);
+        lanes.set(input.actorId, [...lane, answer.serial]);
+        if (verb === "read" || verb === "write") claims = [[file, is(answer.saw)]];
+        if (verb === "write") written = [file, answer.saw];
+        if (verb === "search") claims = searchClaims(answer.saw);
+        if (verb === "test") claims = checkClaims(answer.saw);
+        if (verb === "test" && isReused) reusedChecks.push(answer.saw);
+      } else if (input.kind === "question") {
+        if (isReused)
+          assert.deepEqual(
+            results.toSorted(),
+            this.answered.get(value),
+            "An old answer was taken for new content",
+          );
+        this.answered.set(value, results.toSorted());
+      } else if (input.kind === "world") {
+        const { op, args } = input.call;
+        const [, tool, what, subject] = argsOf(input);
+        if (op === "read") claims = [[args[0] as string, is(value)]];
+        if (op === "grep") claims = searchClaims(value.map((match: any) => match.path).join());
+        if (op === "git-changed-files")
+          claims = FILES.map((file) => [
+            file,
+            (text) => (text !== this.committed[file]) === value.includes(file),
+          ]);
+        if (tool === "check") claims = checkClaims(value.stdout);
+        if (tool === "check" && isReused) reusedChecks.push(value.stdout);
+        if (tool === "build") [claims, written] = [[["out", is(what)]], ["out", what]];
+        if (tool === "flaky" && isReused)
+          assert(value.exitCode === 0 || this.hasEdits, "A failure was reused");
+        if (what === "publish") publishes.add(subject);
+      }
+
+      for (const claim of claims) {
+        const [file] = claim;
+        const at = isReused
+          ? versionFor(nodeId, claim, Math.max(least[file], how === "cached" ? atStart[file] : 0))
+          : this.versions.get(file)!.findLastIndex(({ text }) => claim[1](text));
+        if (written && how !== "kept") floor = { ...floor, [file]: Math.max(floor[file], at) };
+      }
+      if (written) edits.set(written[0], new Set(edits.get(written[0])).add(written[1]));
+      results.push(JSON.stringify([input.kind === "ask" ? input.instructions : input, value]));
+    }
+
+    const leftOver = leftOverPaths(state);
+    for (const [file, texts] of state.status === "completed" ? edits : []) {
+      const { text, by } = this.versions.get(file)!.at(-1)!;
+      const isAccountedFor =
+        texts.has(text) ||
+        leftOver.includes(file) ||
+        !by ||
+        by === runId ||
+        this.keptLeftOvers ||
+        file === "out";
+      assert(isAccountedFor, `The run reports ${[...texts]} in ${file}, which holds ${text}`);
+    }
+    const promised = terms.plan?.steps.filter(({ fate }) => fate === "reuse") ?? [];
+    const carried = new Set(
+      [...reuses.values()].flatMap(({ how, stepId }) => (how === "carried" ? stepId : [])),
+    );
+    for (const { stepId, label, cached } of promised)
+      assert(cached || carried.has(stepId), `The plan promised ${label}`);
+    assert(
+      promised.filter(({ cached }) => cached).length <=
+        [...reuses.values()].filter(({ how }) => how === "cached").length,
+      "The plan promised more of the cache",
+    );
+    this.count(state.error?.code ?? state.status);
+  }
+
+  private count(what: string): void {
+    this.seen[what] = (this.seen[what] ?? 0) + 1;
+  }
+}

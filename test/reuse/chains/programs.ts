@@ -1,0 +1,178 @@
+// A generated workflow is a list of steps, which one script carries out. So thousands need one compilation.
+import fc from "fast-check";
+
+export const FILES = ["a.txt", "b.txt", "c.txt"];
+
+export type Step =
+  /** `task` is `read F`, `search red`, `write F COLOUR`, `test` or `vote`. A `who` of "" is unnamed. */
+  | { do: "ask"; who: string; task: string; quoting: boolean; typed: boolean }
+  | { do: "read"; file: string }
+  | { do: "grep" | "changed" | "check" | "recheck" | "format" | "flaky" | "question" | "throw" }
+  | { do: "build" | "publish"; what: string }
+  /** A writer for each file that a search finds. */
+  | { do: "migrate" }
+  | { do: "together"; branches: Step[][] };
+
+export const SCRIPT_BODY = `
+const team = new Map<string, Agent>();
+const subagent = (who: string) => (who ? (team.get(who) ?? team.set(who, agent(who)).get(who)!) : agent());
+const results: string[] = [];
+let migrations = 0;
+async function ask(who: string, task: string, typed: boolean): Promise<string> {
+  const asked = subagent(who);
+  const answer = typed ? (await asked.ask<{ text: string }>(task)).text : await asked.ask(task);
+  return JSON.parse(answer).saw;
+}
+async function carryOut(step: any, last: string): Promise<string> {
+  switch (step.do) {
+    case "ask": return ask(step.who, "<<" + step.task + ">>" + (step.quoting ? last : ""), step.typed);
+    case "read": return files.read(step.file);
+    case "grep": return (await files.grep("red", "*.txt")).map((match) => match.path).join();
+    case "changed": return (await git.changedFiles()).filter((path) => path.endsWith(".txt")).join();
+    case "check": return (await world.run("sh", ["tools.sh", "check"])).stdout.split("@")[0];
+    case "recheck": return (await world.run("sh", ["tools.sh", "check", "again"], { repeatable: true })).stdout.split("@")[0];
+    case "format": return (await world.run("sh", ["tools.sh", "format"], { repeatable: true })).stdout;
+    case "flaky": return "" + (await world.run("sh", ["tools.sh", "flaky"], { repeatable: true })).exitCode;
+    case "build": return (await world.run("sh", ["tools.sh", "build", step.what], { repeatable: true })).stdout;
+    case "publish": return (await world.run("env", ["sh", "tools.sh", "publish", step.what || last])).stdout;
+    case "question": return (await askUser("Go on?")).split("@")[0];
+    case "migrate": {
+      const [found, round] = [await files.grep("red", "*.txt"), migrations++];
+      return (await Promise.all(found.map(({ path }) => ask(round + path, "<<write " + path + " green>>", false)))).join();
+    }
+    case "together": {
+      const outcomes: string[] = [];
+      if (!args.inTurn) return (await Promise.all(step.branches.map((branch: any[]) => all(branch, last)))).join();
+      for (const branch of step.branches) outcomes.push(await all(branch, last));
+      return outcomes.join();
+    }
+    default: throw new Error("The script ends early.");
+  }
+}
+async function all(steps: any[], last: string): Promise<string> {
+  for (const step of steps) results.push((last = await carryOut(step, last)));
+  return last;
+}
+await all((args.steps ?? written) as any[], "");
+return results;`;
+
+/** The steps are either in the script's text or in its args. */
+export const scriptOf = (written: Step[]) => `/* zcode-workflow
+description: Generated steps
+args:
+  steps: { type: json }
+  inTurn: { type: boolean }
+*/
+const written: any[] = ${JSON.stringify(written)};${SCRIPT_BODY}`;
+
+const file = fc.constantFrom(...FILES);
+const colour = fc.constantFrom("red", "blue");
+const rarely = fc.constantFrom(false, false, false, true);
+const task = fc.oneof(
+  { weight: 3, arbitrary: file.map((name) => `read ${name}`) },
+  { weight: 4, arbitrary: fc.tuple(file, colour).map(([name, to]) => `write ${name} ${to}`) },
+  { weight: 3, arbitrary: fc.constantFrom("search red", "test", "vote") },
+);
+const plain = (...kinds: string[]) => fc.constantFrom(...kinds).map((kind) => ({ do: kind }) as Step);
+const ask = fc.record({
+  do: fc.constant("ask" as const),
+  who: fc.constantFrom("", "", "x", "y"),
+  task,
+  quoting: rarely,
+  typed: rarely,
+});
+const branchStep: fc.Arbitrary<Step> = fc.oneof(
+  { weight: 6, arbitrary: ask },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant("read" as const), file }) },
+  { weight: 2, arbitrary: plain("grep", "changed", "check", "recheck") },
+);
+const step: fc.Arbitrary<Step> = fc.oneof(
+  { weight: 10, arbitrary: branchStep },
+  { weight: 3, arbitrary: plain("format", "flaky", "question", "question", "migrate", "check") },
+  { weight: 1, arbitrary: fc.record({ do: fc.constant("build" as const), what: colour }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ do: fc.constant("publish" as const), what: fc.constantFrom("", "", "v1") }),
+  },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      do: fc.constant("together" as const),
+      branches: fc.array(fc.array(branchStep, { minLength: 1, maxLength: 2 }), {
+        minLength: 2,
+        maxLength: 3,
+      }),
+    }),
+  },
+);
+
+const index = fc.nat(5);
+const scriptChange = fc.oneof(
+  { weight: 3, arbitrary: fc.record({ insert: step, at: index }) },
+  { weight: 2, arbitrary: fc.record({ remove: index }) },
+  { weight: 2, arbitrary: fc.record({ swap: index }) },
+  { weight: 2, arbitrary: fc.record({ reword: index, task }) },
+  { weight: 3, arbitrary: fc.record({ goBack: fc.nat(2) }) },
+);
+const seldom = <Value>(arbitrary: fc.Arbitrary<Value>, times = 6) =>
+  fc.tuple(fc.nat(times - 1), arbitrary).map(([roll, value]) => (roll === 1 ? value : undefined));
+
+const round = fc.record({
+  changes: fc.array(scriptChange, { maxLength: 2 }),
+  edit: seldom(fc.tuple(file, fc.constantFrom("red", "mine", "red mine")), 3),
+  commit: seldom(fc.constant(true), 10),
+  install: seldom(fc.constant(true)),
+  instructions: seldom(colour, 20),
+  model: seldom(fc.constant("other"), 10),
+  /** The run throws before this step, or is stopped at this request and perhaps resumed. */
+  throwAt: seldom(index, 8),
+  stopAt: seldom(fc.nat(3), 6),
+  resume: fc.boolean(),
+  commands: fc.constantFrom(undefined, "run" as const, "run" as const, "keep" as const),
+  leftOver: fc.constantFrom(undefined, undefined, "undo" as const, "keep" as const),
+  deletesOlder: rarely,
+});
+
+/** Checks, edits and publishes, as a release does. By chance these would seldom meet. */
+const release = fc
+  .tuple(
+    fc.subarray<Step>([{ do: "build", what: "red" }, { do: "check" }]),
+    ask,
+    step,
+    fc.constant<Step>({ do: "publish", what: "" }),
+  )
+  .map(([start, ...rest]) => [...start, ...rest]);
+
+export const chain = fc.record({
+  steps: fc.oneof(
+    { weight: 3, arbitrary: fc.array(step, { minLength: 2, maxLength: 5 }) },
+    { weight: 1, arbitrary: release },
+  ),
+  rounds: fc.array(round, { minLength: 3, maxLength: 3 }),
+  /** A person's edit between the last amend and a plain run. */
+  lastEdit: seldom(file, 2),
+});
+
+export type Chain = typeof chain extends fc.Arbitrary<infer Value> ? Value : never;
+export type Round = Chain["rounds"][number];
+
+export function changed(versions: Step[][], changes: Round["changes"]): Step[] {
+  let steps = [...versions.at(-1)!];
+  for (const change of changes) {
+    const at = (place: number) => place % Math.max(1, steps.length);
+    if ("insert" in change) steps.splice(change.at % (steps.length + 1), 0, change.insert);
+    else if ("remove" in change) steps.splice(at(change.remove), 1);
+    else if ("swap" in change) steps.unshift(...steps.splice(at(change.swap), 1));
+    else if ("goBack" in change) steps = [...versions[change.goBack % versions.length]];
+    else {
+      const old = steps[at(change.reword)];
+      if (old?.do === "ask")
+        steps[at(change.reword)] = {
+          ...old,
+          task: change.task,
+          typed: old.typed !== (old.task === change.task),
+        };
+    }
+  }
+  return steps;
+}
