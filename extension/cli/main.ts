@@ -1,20 +1,14 @@
-import { Command, CommanderError, Option } from "commander";
+import { Command, Option } from "commander";
 import { version } from "../../package.json";
-import { SettingProblems } from "../app/checkSettings";
-import { ScriptErrors } from "../app/scripts/compile";
-import { Refusal } from "../protocol/errors";
 import {
   handledBy,
   keepCommands,
   leftOver,
   seconds,
   withArgs,
-  withFlagAdvice,
   withLaunchFlags,
   withRunFlags,
 } from "./options";
-import { describeDiagnostics } from "./scriptFile";
-import { EXIT, plain, printAside } from "./terminal";
 
 const dwf = new Command("dwf")
   .description("Check, draw and run workflows of AI subagents. The workspace is the current folder.")
@@ -154,21 +148,9 @@ dwf
   .option("--json", "print a JSON array")
   .action(handledBy(async () => (await import("./commands/saved")).saved));
 
-function exitCodeFor(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;
-  if (error instanceof ScriptErrors) {
-    printAside(describeDiagnostics(error.file, error.source, error.diagnostics));
-    return EXIT.errored;
-  }
-  // The system's errors name their cause and path. Any other is a fault of ours, and keeps its stack.
-  if (!(error instanceof Error && (error instanceof Refusal || "syscall" in error))) throw error;
-  const message =
-    error instanceof SettingProblems ? error.problems.map(withFlagAdvice).join("\n") : error.message;
-  printAside(`dwf: ${plain(message)}`);
-  return EXIT.refused;
-}
-
 // A reader that has gone, such as `head`, must not end a run that is being paid for.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-void dwf.parseAsync().catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
+void dwf
+  .parseAsync()
+  .catch(async (error: unknown) => (process.exitCode = (await import("./failure")).exitCodeFor(error)));

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { SettingProblem } from "../protocol/settings";
 
 type Handler = (...args: never[]) => number | Promise<number>;
 
@@ -34,8 +33,13 @@ function addPair(text: string, pairs: Record<string, string> = {}): Record<strin
   return { ...pairs, [text.slice(0, at)]: text.slice(at + 1) };
 }
 
+/** For a command that runs a workflow. SQLite's start is the longest wait of a short run, so it begins first. */
 export function withRunFlags(command: Command): Command {
   return command
+    .hook(
+      "preAction",
+      async () => void (await import("../runtime/journal/database")).databasesIn(__dirname).warmUp(),
+    )
     .option("-y, --yes", "approve without asking; required when there is no terminal")
     .option("--json", "print one event per line")
     .option("--model <id>", 'the subagents\' model, as in "dwf models" (default: $DWF_MODEL)')
@@ -79,12 +83,4 @@ export function leftOver(): Option {
     "--left-over <choice>",
     "what to do with an earlier run's edits that a command would start on",
   ).choices(["keep", "undo"]);
-}
-
-/** Says which flag mends a problem with a model. */
-export function withFlagAdvice({ field, message, options }: SettingProblem): string {
-  if (field === "model")
-    return `${message}\n  Pass --model ID or set DWF_MODEL, or try it free with --rehearse.`;
-  if (!options) return message;
-  return `${message}\n  Pass --map-model NAMED=ID. Available: ${options.slice(0, 20).join(", ") || "none"}.`;
 }
