@@ -18,7 +18,7 @@ fs.symlinkSync(at("other/far.ts"), at("web/out.ts"));
 const roots = ["web", "后端 api"].map((name) => ({
   name,
   path: at(name),
-  world: worldOf({ workspace: at(name), distDir: path.resolve("dist") } as never),
+  world: worldOf({ workspace: at(name), distDir: path.resolve("dist"), models: {} } as never),
 }));
 
 test.each([

@@ -16,7 +16,7 @@ const call = (name: string, input: object) => ({ name, json: JSON.stringify(inpu
 async function author(replies, { files = {}, maxInputTokens = 100_000, draft = undefined } = {}) {
   const p = await project(files);
   const { signal } = new AbortController();
-  const world = worldOf({ workspace: p.root, distDir: DIST });
+  const world = worldOf({ workspace: p.root, distDir: DIST, models: {} });
   const context = {
     world,
     compile: async (request) => compile(request),
