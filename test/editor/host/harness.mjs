@@ -34,9 +34,16 @@ export async function start(source, settings = {}) {
   const services = extension.exports;
   const { check, runnable } = await services.compile({ source, lower: true });
   if (!runnable) throw new Error(JSON.stringify(check.diagnostics));
-  const request = { name: "case", script: runnable, settings: { model: "scripted/large", ...settings } };
+  const request = {
+    name: "case",
+    script: runnable,
+    fresh: true,
+    settings: { model: "scripted/large", ...settings },
+  };
   return startProposal((await propose(await services.projectOf(folder), request)).id);
 }
+
+export const runsHere = async () => (await extension.exports.projectOf(folder)).runs;
 
 export const finish = async (source, settings) => (await start(source, settings)).settled;
 

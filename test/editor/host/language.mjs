@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as vscode from "vscode";
 import { until } from "../workspace.mjs";
-import { extension, finish, folder, model, open, replies, start, test } from "./harness.mjs";
+import { extension, finish, folder, model, open, replies, runsHere, start, test } from "./harness.mjs";
 
 const problemsOf = ({ uri }) =>
   vscode.languages
@@ -67,7 +67,7 @@ test("Run Workflow opens the confirmation and starts nothing", async () => {
   const { document } = await open("ask.dwf.ts", 'return await agent().ask("Hello");\n');
   await vscode.commands.executeCommand("dwf.run", document.uri.toString());
   await until(() => vscode.window.tabGroups.activeTabGroup.activeTab.input.viewType.endsWith("dwf.confirm"));
-  assert.deepEqual(await (await extension.exports.runsOf(folder)).list(), []);
+  assert.deepEqual(await (await runsHere()).list(), []);
   assert.deepEqual(model.requests, []);
 });
 

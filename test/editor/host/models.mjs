@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { call, gate, submit } from "../scriptedModel.mjs";
 import { until, writeFiles } from "../workspace.mjs";
-import { extension, finish, folder, model, replies, start, test } from "./harness.mjs";
+import { finish, folder, model, replies, runsHere, start, test } from "./harness.mjs";
 
 const ASK = `try { return await agent("a", "You are terse.").ask("Say it."); }
   catch (error) { return "caught " + (error as { code: string }).code; }`;
@@ -54,7 +54,7 @@ test("when the editor crosses two requests, neither ask acts on the other's repl
     return results.length > 0 ? name : call("write_file", { path: `${name}.txt`, content: name });
   });
   const firstName = () => /I am (\w+)/.exec(model.requests[0].prompt)[1];
-  const runs = await extension.exports.runsOf(folder);
+  const runs = await runsHere();
   const { random } = Math;
   Math.random = () => 0.5;
   const { runId, settled } = await start(
@@ -176,13 +176,13 @@ for (const [error, advice] of [
     );
     assert.deepEqual([stopped.reason, model.requests.length, stopped.usage.requests], ["provider", 1, 0]);
     assert.match(stopped.error.message, advice);
-    const resumed = await (await extension.exports.runsOf(folder)).resume(stopped.runId);
+    const resumed = await (await runsHere()).resume(stopped.runId);
     assert.equal((await resumed.settled).status, "completed");
   });
 }
 
 test("an unknown default model starts nothing", async () => {
-  await assert.rejects(start(ASK, { model: "scripted/gone" }), /scripted\/gone is not available/);
+  await assert.rejects(start(ASK, { model: "scripted/gone" }), /scripted\/gone" is not available/);
 });
 
 test("a long conversation is compacted before the provider would prune it", async () => {
@@ -199,7 +199,7 @@ test("a long conversation is compacted before the provider would prune it", asyn
   );
   const { runId, value } = await finish(ASK, { model: "scripted/small" });
   assert.equal(value, "done");
-  const { events } = await (await extension.exports.runsOf(folder)).load(runId);
+  const { events } = await (await runsHere()).load(runId);
   assert.ok(events.some(({ entry }) => entry?.kind === "compaction"));
   assert.match(JSON.stringify(model.requests.at(-1).messages), /You are terse.*Say it/);
 });
@@ -212,7 +212,7 @@ for (const [kind, value] of [
     replies(gate(), "done");
     const { runId, settled } = await start(ASK);
     await until(() => model.requests.length === 1);
-    await (await extension.exports.runsOf(folder)).control(runId, { kind, nodeId: "ask#1@1" });
+    await (await runsHere()).control(runId, { kind, nodeId: "ask#1@1" });
     assert.equal((await settled).value, value);
   });
 }
