@@ -14,11 +14,13 @@ export interface OpenRequest {
 /**
  * The editor keys each open request by a random number below a million, and does not check for a clash. The later
  * of two that clash can get the earlier one's reply, and the earlier one then never ends. So a reply is genuine
- * once every request that was open when it started has ended.
+ * once every request that was open when it started has ended. One that was both sent later and started later is
+ * left out: it drew its number second.
  */
 export class OpenRequests {
   /** Each resolves to whether that request ended. */
   readonly #endings = new Set<Promise<boolean>>();
+  readonly #started = new WeakSet<Promise<boolean>>();
 
   constructor(private readonly silenceMs = SILENCE_MS) {}
 
@@ -31,9 +33,14 @@ export class OpenRequests {
       settle(hasEnded);
     };
     const silence = setTimeout(close, this.silenceMs, false).unref();
+    const earlier = new Set(this.#endings);
     this.#endings.add(ending);
     return {
-      started: () => allEnd([...this.#endings].filter((other) => other !== ending)),
+      started: () => {
+        const suspects = [...this.#endings].filter((other) => earlier.has(other) || this.#started.has(other));
+        this.#started.add(ending);
+        return allEnd(suspects);
+      },
       heard: () => void (this.#endings.has(ending) && silence.refresh()),
       ended: () => close(true),
       abandoned: () => close(false),

@@ -88,9 +88,12 @@ scenario("a script with errors starts nothing and names file, line and column", 
 });
 
 scenario("an approved run is a live card, asks its question, and delivers its artifact", async () => {
-  const slowReview = gate();
+  const [slowReview, quickReviewSent] = [gate(), gate()];
   model.respond(({ prompt, results }) => {
-    if (prompt.includes("src/max.js")) return slowReview;
+    // A reply counts only when earlier requests have ended, so the slow request is sent last.
+    if (prompt.includes("src/max.js")) return results.length === 0 ? quickReviewSent : slowReview;
+    if (prompt.includes("src/sum.js") && results.length === 2)
+      quickReviewSent.open(call("list_files", { pattern: "*" }));
     if (prompt.includes("src/sum.js"))
       return [call("read_file", { path: "src/sum.js" }), submit({ defects: "one" }), submit({ defects: 1 })][
         results.length

@@ -19,10 +19,14 @@ const scenario = scenariosIn({ files });
 
 scenario("a run shows live counts, transcripts and dashboards, then its report", async (editor, panel) => {
   const openAsk = panel.role("region", "Open ask");
-  const retried = gate();
+  const [retried, alphaSent] = [gate(), gate()];
   let betaRequests = 0;
   editor.model.respond(({ prompt, results }) => {
     if (prompt.includes("Sum up")) return "One **real** defect, at src/alpha.ts:3.";
+    // A reply counts only when earlier requests have ended, so the slow requests are sent last.
+    if (/beta|gamma/.test(prompt) && results.length === 0) return alphaSent;
+    if (prompt.includes("alpha") && results.length === 2)
+      alphaSent.open(call("list_files", { pattern: "*" }));
     if (prompt.includes("beta")) return ++betaRequests === 1 ? gate() : retried;
     if (prompt.includes("gamma")) return gate();
     return [
@@ -34,7 +38,8 @@ scenario("a run shows live counts, transcripts and dashboards, then its report",
   await editor.runWorkflow("audit.dwf.ts");
   await panel.tile(/^Reviewer.*2 working, 1 done/).waitFor();
   await panel.tile(/^Editor.*not reached/).waitFor();
-  assert.equal(await panel.role("meter", "Requests against the budget").getAttribute("aria-valuenow"), "3");
+  const requests = panel.role("meter", "Requests against the budget");
+  await until(async () => (await requests.getAttribute("aria-valuenow")) === "5");
 
   await panel.ask(/alpha/).click();
   await panel.section("Result").getByText(FINDING.issue).waitFor();

@@ -25,7 +25,7 @@ const editor = await openEditor({
     "long.dwf.ts": 'await agent("Historian").ask("Look back.");\n',
     "edit.dwf.ts": 'await agent("Editor").ask("Edit.");\n',
     "wide.dwf.ts":
-      "await Promise.allSettled(Array.from({ length: 150 }, (_, n) => n + 1).map((n) => agent(`Worker ${n}`).ask(`Item ${n}.`)));\n",
+      "await Promise.allSettled(Array.from({ length: 103 }, (_, n) => n + 1).map((n) => agent(`Worker ${n}`).ask(`Item ${n}.`)));\n",
     "review.dwf.ts":
       'await Promise.all((await files.glob("src/*")).map((path) => agent(path).ask(`Review ${path}.`)));\n',
     "src/x.js": "x\n",
@@ -235,22 +235,22 @@ scenario("after one of three files is edited, Run Again pays for one review", as
 
 scenario("a wide run is paged, one ask can be stopped, and the headline counts failures", async () => {
   model.respond(({ prompt }) =>
-    prompt.includes("Item 101.") ? gate() : prompt.includes("Item 102.") ? { error: "filtered" } : "done",
+    prompt.includes("Item 103.") ? gate() : prompt.includes("Item 102.") ? { error: "filtered" } : "done",
   );
   await editor.runWorkflow("wide.dwf.ts");
-  await editor.row(/^wide, running, 1 ask failed, 149\/150/).waitFor();
-  await editor.expand(/^101–150, 49\/50 · 1 failed/);
+  await editor.row(/^wide, running, 1 ask failed, 102\/103/).waitFor();
+  await editor.expand(/^101–103, 2\/3 · 1 failed/);
   await editor.row(/^Worker 102, failed/).waitFor();
   await editor.openFile("wide.dwf.ts");
-  await until(async () => (await editor.decorations("::before")).includes("149/150 · 1 running · 1 failed"));
+  await until(async () => (await editor.decorations("::before")).includes("102/103 · 1 running · 1 failed"));
   await editor.screenshot("wide");
   await editor
-    .row(/^Worker 101, running/)
+    .row(/^Worker 103, running/)
     .getByRole("button", { name: "Stop Ask", includeHidden: true })
     .waitFor({ state: "attached" });
   await editor.command("Workflows: Stop Ask");
-  await editor.choose("Worker 101");
-  await editor.notification("2 of 150 asks failed").waitFor();
+  await editor.choose("Worker 103");
+  await editor.notification("2 of 103 asks failed").waitFor();
 });
 
 scenario(

@@ -77,7 +77,14 @@ test("a stopped ask leaves no doubtful reply for its subagent's next ask", async
 test("two requests that wait on each other both count once they have ended", async () => {
   const requests = new OpenRequests();
   const both = [requests.open(), requests.open()];
-  const checks = both.map((open) => open.started());
+  // They start in the other order, so either may have drawn its number first.
+  const checks = both.toReversed().map((open) => open.started());
   for (const open of both) open.ended();
   expect([await Promise.all(checks), requests.open().started()]).toEqual([[true, true], undefined]);
+});
+
+test("the first of a fan-out does not wait for those sent after it", () => {
+  const requests = new OpenRequests();
+  const [first, second] = [requests.open(), requests.open()];
+  expect([first.started(), second.started()]).toEqual([undefined, expect.any(Promise)]);
 });
