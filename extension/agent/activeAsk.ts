@@ -1,5 +1,6 @@
 import type { AgentEvent, WaitingFor } from "../protocol/agentEvents";
 import type { AskResult } from "../protocol/ask";
+import { AskClock } from "./askClock";
 
 /** Why a session can go no further. Every ask that meets it is left for a resume. */
 export class Halt extends Error {
@@ -24,6 +25,7 @@ export class ActiveAsk {
     readonly stop: AbortSignal,
     halt: AbortSignal,
     private readonly sink: (event: AgentEvent) => void,
+    readonly clock = new AskClock(),
   ) {
     this.stopWaiting = AbortSignal.any([stop, halt]);
   }
@@ -41,12 +43,15 @@ export class ActiveAsk {
     const status = `${waitingFor} ${detail} ${more.retryAt}`;
     if (this.#status === status) return;
     this.#status = status;
+    // A provider that has the request and is silent uses up the ask's time.
+    this.clock.setPaused(waitingFor !== "provider");
     this.record({ type: "node-waiting", nodeId: this.nodeId, waitingFor, detail, ...more });
   }
 
   executing(): void {
     if (!this.isWaiting) return;
     this.#status = "";
+    this.clock.setPaused(false);
     this.record({ type: "node-executing", nodeId: this.nodeId });
   }
 }

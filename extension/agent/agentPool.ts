@@ -1,12 +1,15 @@
 import type { AgentEvent } from "../protocol/agentEvents";
 import type { Ask, AskResult } from "../protocol/ask";
-import { errorData } from "../protocol/errors";
+import { errorData, WorkflowError } from "../protocol/errors";
 import type { EventBody, Outcome } from "../protocol/events";
 import type { ModelPort } from "../protocol/model";
 import { IdleTranscripts } from "./conversation/idleTranscripts";
+import { ProviderCache } from "./conversation/providerCache";
 import { ReplyDiscarded, Transcript } from "./conversation/transcript";
 import { abortable } from "../base/signals";
 import { ActiveAsk } from "./activeAsk";
+import { formatDuration } from "../wording/words";
+import { AskClock } from "./askClock";
 import { type Services, workOn } from "./loop";
 import { PermissionPrompts } from "./permissions/permissionPrompts";
 import type { AgentPool, AgentDeps } from "./ports";
@@ -34,7 +37,7 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
     requester: new Requester(deps, halt, () => stallWatch.progress()),
     permissions: new PermissionPrompts(deps),
     questions: new Questions(deps),
-    projectInstructions: deps.projectInstructions,
+    providerCache: new ProviderCache(() => activeAsks.size),
     openModel(id) {
       const model = models.get(id) ?? catalog.open(id);
       models.set(id, model);
@@ -76,18 +79,26 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   }
 
   async function attend(
-    nodeId: string,
+    { nodeId, timeoutMs }: Pick<Ask, "nodeId" | "timeoutMs">,
     signal: AbortSignal,
     work: (active: ActiveAsk) => Promise<Outcome>,
   ): Promise<AskResult> {
     const stopper = new AbortController();
-    const active = new ActiveAsk(nodeId, AbortSignal.any([signal, stopper.signal]), halt.signal, record);
+    const clock = new AskClock(timeoutMs, () => stopper.abort(timedOut(timeoutMs!)));
+    const active = new ActiveAsk(
+      nodeId,
+      AbortSignal.any([signal, stopper.signal]),
+      halt.signal,
+      record,
+      clock,
+    );
     activeAsks.set(nodeId, { active, stopper });
     stallWatch.start();
     try {
       return { kind: "settled", outcome: await abortable(active.stop, () => work(active)) };
     } catch (error) {
-      active.stop.throwIfAborted();
+      const hasTimedOut = !signal.aborted && stopper.signal.reason instanceof WorkflowError;
+      if (!hasTimedOut) active.stop.throwIfAborted();
       const cause = haltFor(error);
       if (!cause) return { kind: "settled", outcome: { ok: false, error: errorData(error) } };
       halt.abort(cause);
@@ -103,11 +114,11 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   recall(deps.history);
   return {
     answer: (ask, signal) =>
-      attend(ask.nodeId, signal, (active) =>
+      attend(ask, signal, (active) =>
         idle.whileInUse(transcriptOf(ask.subagent.actorId), () => workUntilGenuine(ask, active)),
       ),
     askUser: ({ nodeId, ordinal = 0, ...wording }, signal) =>
-      attend(nodeId, signal, async (active) => ({
+      attend({ nodeId }, signal, async (active) => ({
         ok: true,
         value: await services.questions.ask(active, ordinal, wording),
       })),
@@ -123,4 +134,8 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
       stallWatch.stop();
     },
   };
+}
+
+function timedOut(timeoutMs: number): WorkflowError {
+  return new WorkflowError("Timeout", `The ask passed its time limit of ${formatDuration(timeoutMs)}.`);
 }

@@ -1,3 +1,4 @@
+import type { AgentEvent } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { Outcome } from "../protocol/events";
 import type { ToolCall } from "../protocol/model";
@@ -7,14 +8,25 @@ import type { AskTranscript } from "./conversation/transcript";
 import { Dialogue, type DialogueServices } from "./conversation/dialogue";
 import type { ActiveAsk } from "./activeAsk";
 import type { PermissionPrompts } from "./permissions/permissionPrompts";
-import { NOT_RUN, UNKNOWN_OUTCOME } from "./conversation/prompts";
+import { attachmentsOf } from "./attachments";
+import { folderInstructions } from "./conversation/projectInstructions";
+import type { ResultNotes } from "./tools/tool";
+import {
+  ACCEPTED_SO_FAR,
+  BESIDE_FAILURE,
+  BESIDE_INSTRUCTIONS,
+  NOT_RUN,
+  UNKNOWN_OUTCOME,
+} from "./conversation/prompts";
 import type { Questions } from "./questions";
 import { textFilter } from "./secretFilter";
 import { judge, rejection, resultForm } from "./submission";
-import { onlyReads, Toolbox, type ToolResult } from "./tools/toolbox";
+import { type CallContext, onlyReads, Toolbox, type ToolResult } from "./tools/toolbox";
 import { fateOfCutOffWrite, isWrite } from "./tools/writing";
 import { SUBMIT, type Turn } from "./conversation/turn";
 import { MAX_REPAIRS, verdictOn } from "./verdict";
+
+type Capacity = Pick<CallContext, "maxBytes" | "seesImages">;
 
 export interface Services extends DialogueServices {
   permissions: PermissionPrompts;
@@ -36,22 +48,72 @@ export async function workOn(
     throw driverError(`A persona's maxRounds must be a whole number, 1 or more, not ${maxRounds}.`);
   const toolbox = new Toolbox(deps, ask.subagent.persona);
   const { tool: submitTool, format } = resultForm(ask);
+  const filtered = async (text: string) => (await textFilter(deps.world, deps.models))(text);
 
   if (conversation.turn?.nodeId !== nodeId)
     add({
       kind: "instructions",
-      text: (await textFilter(deps.world, deps.models))(ask.instructions),
-      format,
+      text: await filtered(ask.instructions),
+      format: format && (await filtered(format)),
     });
   const turn = conversation.turn as Turn;
   const tools = submitTool ? [...toolbox.specs, submitTool] : toolbox.specs;
-  const dialogue = new Dialogue({ ask, active, conversation, turn, tools, add }, services);
+  const { sharedTools } = toolbox;
+  const dialogue = new Dialogue({ ask, active, conversation, turn, tools, sharedTools, add }, services);
 
-  function receive(call: ToolCall): ToolResult {
+  function contextFor(capacity: Capacity, callId = ""): CallContext {
+    const announce = async () => {
+      add({ kind: "toolStarted", callId });
+      await deps.sync();
+      active.stop.throwIfAborted();
+    };
+    const notes: ResultNotes = {};
+    const record = (event: AgentEvent) => {
+      if (event.type === "command-ended" && event.files.length > 0) notes.changed = true;
+      active.record(event);
+    };
+    const journal = { runId: deps.runId, record, sync: announce };
+    return {
+      ...capacity,
+      deps,
+      active,
+      conversation,
+      turn,
+      questions,
+      announce,
+      notes,
+      watched: (command, work) =>
+        watchCommand(deps.world, journal, { nodeId, callId, command, signal: active.stop }, work),
+      world: deps.world,
+      stop: active.stop,
+      saw: [],
+      permit: (need) => transcript.confirm().then(() => permissions.require(active, need)),
+    };
+  }
+
+  async function attachFiles(): Promise<void> {
+    const capacity = await dialogue.capacity();
+    for await (const entry of attachmentsOf(ask, capacity.attachedBytes, () => contextFor(capacity)))
+      add(entry);
+  }
+
+  /** True if a folder that the subagent has come to has instructions. */
+  async function instructInNewFolders(): Promise<boolean> {
+    const folders = conversation.folders.uninstructed;
+    if (folders.length === 0) return false;
+    const entry = await folderInstructions(deps.world, folders, (await dialogue.capacity()).maxBytes);
+    add({ ...entry, text: await filtered(entry.text) });
+    return entry.paths.length > 0;
+  }
+
+  async function receive(call: ToolCall): Promise<ToolResult> {
     if (turn.accepted) return { text: "Ignored: a result has already been accepted." };
+    if (turn.hasFailedCall) return { text: BESIDE_FAILURE, failed: true };
+    if (turn.last?.kind === "toolResult" && (await instructInNewFolders()))
+      return { text: BESIDE_INSTRUCTIONS, failed: true };
     const judged = judge(call, ask.schema);
     const { violations } = judged;
-    if (violations.length === 0) return { text: "Accepted." };
+    if (violations.length === 0) return { text: turn.pending.length > 1 ? ACCEPTED_SO_FAR : "Accepted." };
     if (turn.rejected.length < MAX_REPAIRS) active.record({ type: "node-repairing", nodeId, violations });
     return { text: rejection(judged, ask), failed: true };
   }
@@ -65,36 +127,20 @@ export async function workOn(
     }
     if (!onlyReads(call)) await transcript.confirm();
     active.stopWaiting.throwIfAborted();
-    const announce = async () => {
-      add({ kind: "toolStarted", callId: call.id });
-      await deps.sync();
-      active.stop.throwIfAborted();
-    };
-    const journal = { runId: deps.runId, record: active.record.bind(active), sync: announce };
-    return toolbox.run(call, {
-      deps,
-      active,
-      conversation,
-      turn,
-      questions,
-      announce,
-      watched: (command, work) =>
-        watchCommand(deps.world, journal, { nodeId, callId: call.id, command, signal: active.stop }, work),
-      world: deps.world,
-      stop: active.stop,
-      maxBytes: await dialogue.maxResultBytes(),
-      saw: [],
-      permit: (need) => transcript.confirm().then(() => permissions.require(active, need)),
-    });
+    const context = contextFor(await dialogue.capacity(), call.id);
+    return active.clock.count(() => toolbox.run(call, context));
   }
 
+  if (!turn.hasReply && (ask.files ?? ask.mentions)) await attachFiles();
   for (;;) {
     for (const call of [...turn.pending])
       add({ kind: "toolResult", callId: call.id, ...(await carryOut(call)) });
     transcript.throwIfDiscarded();
     const verdict = verdictOn(turn, ask);
-    if (!verdict) await dialogue.advance();
-    else if ("ok" in verdict) return verdict;
+    if (!verdict) {
+      await instructInNewFolders();
+      await dialogue.advance();
+    } else if ("ok" in verdict) return verdict;
     else {
       add(verdict);
       if (verdict.nudge) active.record({ type: "node-nudged", nodeId });

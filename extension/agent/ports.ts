@@ -7,6 +7,7 @@ import type { Usage } from "../protocol/usage";
 import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
 import type { World } from "../workspace/world";
+import type { ProjectInstructions } from "./conversation/projectInstructions";
 import type { OutageLimits } from "./requests/providerHealth";
 
 export interface AgentDeps {
@@ -20,7 +21,7 @@ export interface AgentDeps {
   /** The conversation of a subagent's reused asks, which all come before its first live one. */
   reusedEntries?: (actorId: string) => { nodeId: string; entry: TranscriptEntry }[];
   /** The same throughout a session. */
-  projectInstructions: () => Promise<string>;
+  projectInstructions: () => Promise<ProjectInstructions>;
   /** The run's total, which `record` updates at once. */
   usage: () => Usage;
   record: (event: AgentEvent) => void;

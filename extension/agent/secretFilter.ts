@@ -47,7 +47,7 @@ function requestFilter(): (request: ModelRequest, filter: Filter) => ModelReques
   }
 
   function filterMessage(message: ModelMessage, filter: Filter): ModelMessage {
-    if (message.role === "tool" && message.cleared) return message;
+    if ("cleared" in message && message.cleared) return message;
     if (message.role !== "system") return once(message, () => ({ ...message, text: filter(message.text) }));
     const text = systemTexts.get(message.text) ?? filter(message.text);
     systemTexts.delete(message.text);

@@ -2,7 +2,7 @@ import type { TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
 import type { ErrorData } from "../protocol/errors";
 import type { Outcome } from "../protocol/events";
-import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT, OUT_OF_ROUNDS } from "./conversation/prompts";
+import { CUT_OFF, NUDGE_TO_ANSWER, NUDGE_TO_SUBMIT, OUT_OF_ROUNDS, REPEATING } from "./conversation/prompts";
 import { judge } from "./submission";
 import { SUBMIT, type Turn } from "./conversation/turn";
 import { describeViolations } from "../base/validate";
@@ -10,6 +10,8 @@ import { describeViolations } from "../base/validate";
 export const MAX_REPAIRS = 3;
 const MAX_NUDGES = 1;
 const MAX_MISHAPS = 3;
+/** Rounds in a row that bring nothing new: the subagent is warned after the first number, and fails at the second. */
+const REPEATS = { warned: 2, failed: 5 };
 
 export type Notice = Extract<TranscriptEntry, { kind: "notice" }>;
 
@@ -41,6 +43,15 @@ export function verdictOn(turn: Turn, { schema, subagent }: Ask): Outcome | Noti
   }
   if (turn.rounds === maxRounds && turn.last?.kind === "toolResult")
     return { kind: "notice", text: OUT_OF_ROUNDS, nudge: true };
+
+  const repeats = turn.last?.kind === "toolResult" ? turn.repetition.rounds : 0;
+  if (repeats >= REPEATS.failed) {
+    const message = `The subagent repeated its calls ${repeats} times in a row, with the same results, even when told to stop.`;
+    return fail({ code: "NoProgress", message });
+  }
+  // A result that keeps being rejected has a limit, and a message, of its own.
+  if (repeats === REPEATS.warned && turn.rejected.length < repeats)
+    return { kind: "notice", text: REPEATING, repeats: true };
 
   if (turn.last?.kind !== "reply") return undefined;
   if (turn.last.truncated) return { kind: "notice", text: CUT_OFF };

@@ -1,5 +1,5 @@
 import { validate } from "@cfworker/json-schema";
-import { isJsonObject, type Json, type JsonObject } from "./json";
+import { isJsonObject, type Json, type JsonObject, parseJson } from "./json";
 import type { JsonSchema, Violation } from "./schema";
 
 export interface Conformed {
@@ -10,18 +10,19 @@ export interface Conformed {
 
 interface Rules {
   root: JsonSchema;
-  nullMeansAbsent: boolean;
+  /** Null may stand for a member that is left out, and a JSON string for a list or an object. */
+  isLenient: boolean;
   /** By path. Without it, each member of a recursive union would check the whole subtree again. */
   unions: Map<JsonSchema[], Map<string, Conformed>>;
 }
 
 export function violationsOf(schema: JsonSchema, value: Json): Violation[] {
-  return check(schema, value, "$", { root: schema, nullMeansAbsent: false, unions: new Map() }).violations;
+  return check(schema, value, "$", { root: schema, isLenient: false, unions: new Map() }).violations;
 }
 
-/** Checks what a model wrote. Many write null for "left out", which is not worth a request to repair. */
+/** Checks what a model wrote. What it plainly meant is not worth a request to repair. */
 export function conform(schema: JsonSchema, value: Json): Conformed {
-  return check(schema, value, "$", { root: schema, nullMeansAbsent: true, unions: new Map() });
+  return check(schema, value, "$", { root: schema, isLenient: true, unions: new Map() });
 }
 
 export function describeViolations(violations: Violation[]): string {
@@ -42,6 +43,8 @@ function check(declared: JsonSchema, value: Json, path: string, rules: Rules): C
   // JSON can spell a number too large to hold, which would reach the script as null.
   const overflows = value === Infinity || value === -Infinity;
   const wrongKind = overflows || failed.some((keyword) => ["type", "enum", "const"].includes(keyword));
+  const unquoted = wrongKind && /array|object/.test(`${schema.type}`) ? unquote(value, rules) : undefined;
+  if (unquoted) return check(schema, unquoted, path, rules);
   if (wrongKind) return { value, violations: [mismatch(schema, value, path, rules)] };
 
   const inner = anyOf
@@ -59,6 +62,11 @@ function check(declared: JsonSchema, value: Json, path: string, rules: Rules): C
   return { value: inner.value, violations: bounds.concat(inner.violations) };
 }
 
+/** The list or object that a string spells. */
+function unquote(value: Json, { isLenient }: Rules): Json | undefined {
+  return isLenient && typeof value === "string" && /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
+}
+
 function checkUnionOnce(schema: JsonSchema, anyOf: JsonSchema[], value: Json, path: string, rules: Rules) {
   const known = rules.unions.get(anyOf) ?? new Map<string, Conformed>();
   const checked = known.get(path) ?? checkUnion(schema, value, path, rules);
@@ -67,6 +75,12 @@ function checkUnionOnce(schema: JsonSchema, anyOf: JsonSchema[], value: Json, pa
 }
 
 function checkUnion(schema: JsonSchema, value: Json, path: string, rules: Rules): Conformed {
+  const unquoted = unquote(value, rules);
+  if (unquoted) {
+    // Where a string is allowed, it stays one.
+    const asText = checkUnion(schema, value, path, { ...rules, isLenient: false, unions: new Map() });
+    return asText.violations.length === 0 ? asText : checkUnion(schema, unquoted, path, rules);
+  }
   const members = (schema.anyOf ?? []).map((member) => resolveRef(member, rules.root));
   const tagged = members.filter((member) => !contradictsTag(member, value));
   let closest: Conformed | undefined;
@@ -109,7 +123,7 @@ function checkMembers(schema: JsonSchema, object: JsonObject, path: string, rule
       pathTo(path, key),
       rules,
     );
-    const leftOut = rules.nullMeansAbsent && value === null && !required.has(key);
+    const leftOut = rules.isLenient && value === null && !required.has(key);
     if (!leftOut || checked.violations.length === 0) members.set(key, checked);
   }
   for (const [key, member] of declared) {

@@ -1,5 +1,5 @@
 import type { CommandEvent } from "./checkpoints";
-import type { AssistantTurn } from "./model";
+import type { AssistantTurn, ImageFile } from "./model";
 import type { Violation } from "../base/schema";
 import type { RequestUsage } from "./usage";
 import type { FileChange, Observation } from "./world";
@@ -14,28 +14,41 @@ export interface ShownContent {
   basedOn?: string;
 }
 
+/** What a tool's result or an attachment puts before a subagent. */
+export interface Shown {
+  text: string;
+  failed?: boolean;
+  saw?: Observation[];
+  shown?: ShownContent;
+  image?: ImageFile;
+  /** The user allowed this secret file to be sent as it is. */
+  cleared?: true;
+  /** It needed a permission, whether or not it got it. */
+  guarded?: true;
+  /** Where a long `text` was left out: the blob that holds it. */
+  textBlob?: string;
+}
+
 /** One addition to a subagent's conversation. */
 export type TranscriptEntry =
   | { kind: "instructions"; text: string; /** Our words on the form of the result. */ format?: string }
   | ({ kind: "reply"; truncated?: boolean } & AssistantTurn)
   /** Intent: a command, write or external tool is about to start. */
   | { kind: "toolStarted"; callId: string }
-  | {
+  | ({
       kind: "toolResult";
       callId: string;
-      text: string;
-      failed?: boolean;
-      saw?: Observation[];
-      shown?: ShownContent;
-      /** The user allowed this secret file to be sent as it is. */
-      cleared?: true;
-      /** It needed a permission, whether or not it got it. */
-      guarded?: true;
-      /** Where a long `text` was left out: the blob that holds it. */
-      textBlob?: string;
-    }
-  /** Words of ours to the model, such as a nudge. */
-  | { kind: "notice"; text: string; nudge?: boolean }
+      /** It changed a file. */
+      changed?: true;
+      /** The blob that holds all of a command's output, if the text has only its start and end. */
+      output?: string;
+    } & Shown)
+  /** A file that comes with the task. `path` is as the script gave it. With no text, it was only looked for. */
+  | ({ kind: "attachment"; path: string } & Shown)
+  /** The instruction files of folders that the subagent has come to work in. Most folders have none. */
+  | { kind: "folderInstructions"; folders: string[]; paths: string[]; text: string; saw: Observation[] }
+  /** Words of ours to the model: a nudge to answer, a warning that it repeats itself, or news of a mishap. */
+  | { kind: "notice"; text: string; nudge?: boolean; repeats?: boolean }
   /** Stands in for the earlier conversation in later requests. */
   | { kind: "compaction"; text: string; /** How many of the newest messages stay. */ kept?: number };
 
@@ -61,6 +74,9 @@ export interface PermissionRequest {
   /** The program, or the folder, that "for this run" would allow. Absent if it allows only the subject. */
   covers?: string;
 }
+
+/** What a subagent was not allowed to do. */
+export type RefusedAction = Omit<PermissionRequest, "requestId">;
 
 export type PermissionDecision = "once" | "run" | "deny";
 export type WaitingFor = "provider" | "answer" | "permission";
@@ -97,5 +113,7 @@ export type AgentEvent =
   | { type: "escalation-resolved"; questionId: string; answer: string }
   | ({ type: "permission-requested" } & PermissionRequest)
   | { type: "permission-resolved"; requestId: string; decision: PermissionDecision }
+  /** The user said no, or nobody was there to ask. */
+  | ({ type: "permission-refused" } & RefusedAction)
   | { type: "concurrency-changed"; provider: string; limit: number }
   | { type: "run-stalled"; silentMs: number };

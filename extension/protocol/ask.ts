@@ -1,12 +1,14 @@
 import type { ErrorCode } from "./errors";
-import type { Subagent, StepId, Outcome } from "./events";
+import type { AskOptions, Subagent, StepId, Outcome } from "./events";
 import type { JsonSchema } from "../base/schema";
 import type { SubmitProfile } from "./script";
 
-export interface Ask {
+export interface Ask extends AskOptions {
   nodeId: StepId;
   subagent: Subagent;
   instructions: string;
+  /** The values of `${…}` in the instructions. Without `files`, those that are paths are attached. */
+  mentions?: string[];
   /** Absent when the result is the subagent's final text. */
   schema?: JsonSchema;
   submit: SubmitProfile;

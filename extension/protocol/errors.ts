@@ -5,6 +5,8 @@ export type ErrorCode =
   | "ValidationFailed"
   | "ResultNotSubmitted"
   | "ContextLimit"
+  | "NoProgress"
+  | "Timeout"
   | "Cancelled"
   | "DriverError"
   | "WorldReadCapExceeded"

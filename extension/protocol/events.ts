@@ -55,8 +55,13 @@ export interface RunOrigin {
   resumedFrom?: string;
 }
 
+export interface AskOptions {
+  files?: string[];
+  timeoutMs?: number;
+}
+
 export type StepInput =
-  | { kind: "ask"; actorId: StepId; instructions: string }
+  | ({ kind: "ask"; actorId: StepId; instructions: string } & AskOptions)
   | { kind: "world"; call: WorldCall }
   | { kind: "artifact"; artifactId: string }
   | { kind: "question"; question: string; context?: string; suggestions?: string[]; pick?: "model" | "stop" }

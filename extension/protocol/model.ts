@@ -28,15 +28,35 @@ export interface AssistantTurn {
   reasoning?: string;
 }
 
+/** An image that a subagent read. Its bytes are the blob `hash`. */
+export interface ImageFile {
+  path: string;
+  hash: string;
+  mimeType: string;
+}
+
+export interface MessageImage extends ImageFile {
+  /** Adapters send only the images that have it. */
+  base64?: string;
+}
+
+interface Material {
+  text: string;
+  images?: MessageImage[];
+  /** It holds a secret that the user allowed to be sent, and the rest of it has been filtered. */
+  cleared?: true;
+}
+
 export type ModelMessage =
-  | { role: "system" | "user"; text: string }
+  /** These come first, the most widely shared one before the others. A provider may cache up to the end of each. */
+  | { role: "system"; text: string }
+  | ({ role: "user" } & Material)
   | ({ role: "assistant" } & AssistantTurn)
-  | {
-      role: "tool";
-      callId: string;
-      text: string;
-      /** The user allowed its secrets to be sent. */ cleared?: true;
-    };
+  | ({ role: "tool"; callId: string } & Material);
+
+export function imagesOf(message: ModelMessage): MessageImage[] {
+  return ("images" in message && message.images) || [];
+}
 
 export interface ToolSpec {
   name: string;
@@ -47,6 +67,10 @@ export interface ToolSpec {
 export interface ModelRequest {
   messages: ModelMessage[];
   tools: ToolSpec[];
+  /** How many of the first tools every subagent of the run has. */
+  sharedTools?: number;
+  /** No later request is likely to build on this one, so storing all of it is not worth a surcharge. */
+  isOneOff?: boolean;
   /** The model must call the one tool on offer. */
   toolRequired?: boolean;
   /** The `$level` of the model id: how hard to think. An adapter may ignore it. */
@@ -116,6 +140,7 @@ export interface ModelInfo {
   maxInputTokens: number;
   /** Absent if it is not known. */
   price?: Price;
+  seesImages?: boolean;
 }
 
 export interface ModelPort extends ModelInfo {

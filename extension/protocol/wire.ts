@@ -20,8 +20,16 @@ export interface Delivery {
   outcome: Outcome;
 }
 
+/** What the sandbox notes about an ask. It is no part of the call, so a replay does not compare it. */
+export interface AskHints {
+  /** The values of `${…}` in its instructions that may be paths. */
+  mentions?: string[];
+  /** How many asks, one after another, led to it. */
+  depth?: number;
+}
+
 /** A call at a site. Both ends count each site's calls, so both know the step's id. */
-export interface SiteCall {
+export interface SiteCall extends AskHints {
   type: "call";
   siteId: SiteId;
   args: Json[];

@@ -34,6 +34,8 @@ export interface FileChange {
   after: string | null;
   /** The folders that were made for it, in the form of `path`. */
   newFolders?: string[];
+  /** For a file that is removed: it was executable. */
+  wasExecutable?: true;
 }
 
 /** Content-addressed files beside a run's journal. */

@@ -79,9 +79,9 @@ export class Lanes {
     while (!lane.current && lane.behind.size > 0) {
       const { step, replayed } = lane.behind.shift()!;
       const { nodeId } = step;
-      const { actorId, instructions } = step.input as Extract<Step["input"], { kind: "ask" }>;
-      const subagent = this.state.subagents[actorId]!;
-      const { key, parts } = this.keys.ofAsk(subagent, instructions, this.schemaOf(step));
+      const input = step.input as Extract<Step["input"], { kind: "ask" }>;
+      const subagent = this.state.subagents[input.actorId]!;
+      const { key, parts } = this.keys.ofAsk(subagent, input, this.schemaOf(step));
       const isBegun = this.transcripts.has(nodeId);
       const ask = { parts, persona: subagent.persona, isBegun, followsLive: lane.wentLive === true };
       lane.current = { nodeId, isBegun };

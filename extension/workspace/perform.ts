@@ -47,8 +47,10 @@ export async function perform(
     }
     case "git-status":
       return query(gitStatus(workspace, signal));
-    case "git-log":
-      return query(gitLog(workspace, wholeNumber("git.log: count", first ?? DEFAULT_LOG_COMMITS), signal));
+    case "git-log": {
+      const count = wholeNumber("git.log: count", first ?? DEFAULT_LOG_COMMITS);
+      return query(gitLog(workspace, count, optionalText("git.log: path", second), signal));
+    }
     case "run": {
       const program = text("world.run: cmd", first);
       const value = await runProgram(

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import type { Json } from "../base/json";
 import type { FileChange, Observation, OpenBuffers, WorldCall } from "../protocol/world";
 import { aliasFinder } from "./files/survey";
@@ -10,6 +11,7 @@ import { editFile, restoreFile, writeFile, type ChangeRecorder, type Written } f
 import { currentContent, currentHash, readBytes, readText } from "./files/reading";
 import { basisFinder } from "./git/basis";
 import { locate, type Location } from "./files/locate";
+import { deleteFile, moveFile, type RemovalRecorder } from "./files/moving";
 import { removeQuietly } from "./files/replaceFile";
 import { temporaryFor } from "./files/temporaries";
 import { perform } from "./perform";
@@ -36,6 +38,7 @@ export interface World {
   perform(call: WorldCall, signal: AbortSignal): Promise<{ value: Json; saw: Observation[] }>;
   /** Where a path leads, whether or not a file is there. The methods that take a `Location` check no permission. */
   locate(path: string): Location;
+  isFile(file: Location): boolean;
   /** The file's other names, through the workspace's symbolic links. */
   aliasesOf(file: Location): Promise<string[]>;
   /** Whether git, CI, an editor, another agent or an installed package would run what is written there. */
@@ -58,6 +61,9 @@ export interface World {
   editFile(file: Location, oldText: string, newText: string, recorder: ChangeRecorder): Promise<Written>;
   /** Creates the file and its folders, or replaces its text. */
   writeFile(file: Location, content: string, recorder: ChangeRecorder): Promise<Written>;
+  deleteFile(file: Location, recorder: RemovalRecorder): Promise<Written>;
+  /** Keeps the bytes and the mode, and replaces nothing. The `change` is the removal of `file`. */
+  moveFile(file: Location, target: Location, recorder: RemovalRecorder): Promise<Written>;
   /** Puts back exact bytes (null: no file), and says false if the content's hash is no longer `expected`. */
   restoreFile(
     file: Location,
@@ -79,6 +85,7 @@ export function createWorld({ checkpoints, ...options }: WorldOptions): World {
     checkpointObstacle: () => checkpointObstacle(workspace),
     perform: (call, signal) => perform(workspace, call, signal),
     locate: (path) => locate(workspace, path),
+    isFile: ({ realPath }) => fs.existsSync(realPath) && fs.statSync(realPath).isFile(),
     aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
     isRunLater: async (file) => isRunLater(workspace, file, (await aliasFinder(workspace))(file.path)),
     secretFilter: () => secretFilter(workspace),
@@ -90,6 +97,8 @@ export function createWorld({ checkpoints, ...options }: WorldOptions): World {
     readBytes: (path, maxBytes) => readBytes(workspace, path, maxBytes),
     editFile: (file, oldText, newText, recorder) => editFile(workspace, file, oldText, newText, recorder),
     writeFile: (file, content, recorder) => writeFile(workspace, file, content, recorder),
+    deleteFile: (...args) => deleteFile(workspace, ...args),
+    moveFile: (...args) => moveFile(workspace, ...args),
     restoreFile: (...args) => restoreFile(workspace, ...args),
     tidyAfter: ({ path, after }) =>
       removeQuietly(temporaryFor(locate(workspace, path).realPath, after ?? "")),

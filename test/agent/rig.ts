@@ -67,7 +67,7 @@ export async function rig(
       self.state.questions = [];
       self.state.permissionRequests = [];
       const world = createWorld({ root, ripgrepPath: rgPath, buffers });
-      let instructions: Promise<string> | undefined;
+      let instructions: ReturnType<typeof projectInstructions> | undefined;
       self.agents = createAgentPool({
         runId: "dwfrun-test",
         // Gates outlive a test, and a later server may be given the same port.
@@ -88,11 +88,15 @@ export async function rig(
       });
     },
 
-    ask(instructions, { id = ++ordinal, subagent = id, persona = {}, schema, submit, signal } = {}) {
+    ask(
+      instructions,
+      { id = ++ordinal, subagent = id, persona = {}, schema, submit, signal, ...options } = {},
+    ) {
       const ask = {
         nodeId: `ask#1@${id}`,
         subagent: { actorId: `actor#1@${subagent}`, persona },
         instructions,
+        ...options,
         schema,
         submit: submit ?? (schema ? { kind: "mono", schema } : { kind: "untyped" }),
       };

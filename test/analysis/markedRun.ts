@@ -56,6 +56,8 @@ export async function observe(code: string, seed: number) {
     channel,
     future: async (body: () => unknown) => body(),
     createActor: (site: string) => ({ site }),
+    templateValue: (value: unknown) => value,
+    template: (text: string) => text,
     askUser: step,
     worldRead: (site: string, op: string, input: unknown) =>
       step(site, input, (mark) => (op === "run" ? { stdout: mark } : mark)),

@@ -23,10 +23,9 @@ export function planCompaction(
 ): CompactionPlan | undefined {
   // The newest round stays as it is if it can: the model has not read those results yet.
   const newest = messages.findLastIndex((message) => message.role !== "tool");
-  const from =
-    messages[newest]?.role === "user" || tokensIn(messages.slice(newest)) <= window * KEPT
-      ? newest
-      : messages.length;
+  // The task is never condensed, but the files that came with it may be.
+  const fixed = messages[newest]?.role === "user" ? tokensIn([{ role: "user", text: task }]) : 0;
+  const from = tokensIn(messages.slice(newest)) - fixed <= window * KEPT ? newest : messages.length;
   const older = messages.slice(0, from);
   const taskTokens = older.some(({ text }) => text.includes(task))
     ? tokensIn([{ role: "user", text: task }])

@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
-import type { TranscriptEntry } from "../../protocol/agentEvents";
+import type { Shown, TranscriptEntry } from "../../protocol/agentEvents";
 import { isJsonObject, parseJson } from "../../base/json";
-import type { ModelMessage, ToolCall } from "../../protocol/model";
+import { imagesOf, type ModelMessage, type ToolCall } from "../../protocol/model";
 import { NOT_RUN, summaryPreface, UNKNOWN_OUTCOME } from "./prompts";
 import { tokensIn } from "../../models/tokens";
 import { KnownFiles } from "./knownFiles";
 import { Turn } from "./turn";
+import { WorkedFolders } from "./workedFolders";
+
+type Material = Omit<Extract<ModelMessage, { role: "user" }>, "role">;
 
 /** One subagent's transcript, kept in the strictest form of message order that any provider demands. */
 export class Conversation {
@@ -13,6 +16,11 @@ export class Conversation {
   /** An estimate for `messages`. */
   tokens = 0;
   readonly knownFiles = new KnownFiles();
+  readonly folders = new WorkedFolders();
+  /** The blobs that hold its commands' whole outputs. */
+  readonly outputs: string[] = [];
+  /** The site of its first request, until a second one is known to follow. */
+  openedAt?: string;
   /** Of the latest ask. */
   turn?: Turn;
   /** How many tokens the provider counts for each one that we estimate. Never taken to be below 1. */
@@ -37,7 +45,12 @@ export class Conversation {
         break;
       }
       case "toolResult":
-        this.#push({ role: "tool", callId: entry.callId, text: entry.text, cleared: entry.cleared });
+        this.#push({ role: "tool", callId: entry.callId, ...materialOf(entry) });
+        if (entry.output) this.outputs.push(entry.output);
+        break;
+      case "attachment":
+      case "folderInstructions":
+        if (entry.text) this.#append(materialOf(entry));
         break;
       case "notice":
         this.#say(entry.text);
@@ -50,6 +63,7 @@ export class Conversation {
     }
     this.turn?.apply(entry);
     this.knownFiles.apply(entry);
+    this.folders.apply(entry);
   }
 
   /** Some servers send no ids, or the same ones in every reply, and others refuse to be sent those. */
@@ -89,7 +103,7 @@ export class Conversation {
     this.#say(summaryPreface(summary));
     if (!taskIsKept && this.turn) this.#say(`Your current task, unchanged:\n\n${this.turn.task}`);
     for (const message of tail) {
-      if (message.role === "user") this.#say(message.text);
+      if (message.role === "user") this.#append(message);
       else this.#push(message);
     }
   }
@@ -97,10 +111,22 @@ export class Conversation {
   #say(text: string): void {
     const last = this.messages.at(-1);
     if (last?.role === "tool") this.#push({ role: "assistant", text: "Noted.", toolCalls: [] });
-    if (last?.role !== "user") return this.#push({ role: "user", text });
+    this.#append({ text });
+  }
+
+  /** Adds to the newest message, which the model has not answered, or else starts one of the user's. */
+  #append(more: Material): void {
+    const last = this.messages.at(-1);
+    if (last?.role !== "user" && last?.role !== "tool") return this.#push({ ...more, role: "user" });
     this.messages.pop();
     this.tokens -= tokensIn([last]);
-    this.#push({ role: "user", text: `${last.text}\n\n${text}` });
+    const images = [...imagesOf(last), ...(more.images ?? [])];
+    this.#push({
+      ...last,
+      text: `${last.text}\n\n${more.text}`,
+      ...(more.cleared && { cleared: true }),
+      ...(images.length > 0 && { images }),
+    });
   }
 
   #push(message: ModelMessage): void {
@@ -108,6 +134,11 @@ export class Conversation {
     this.messages.push({ ...message, text: message.text.toWellFormed() });
     this.tokens += tokensIn([message]);
   }
+}
+
+/** The image is a copy, since it will be given its bytes and the entry must stay without them. */
+function materialOf({ text, cleared, image }: Shown): Material {
+  return { text, ...(cleared && { cleared }), ...(image && { images: [{ ...image }] }) };
 }
 
 /** Nine letters and digits, which is all that Mistral takes. */

@@ -1,6 +1,7 @@
 import type { Ask } from "../../protocol/ask";
 import { WorkflowError } from "../../protocol/errors";
 import {
+  imagesOf,
   ModelFault,
   type ModelMessage,
   type ModelPort,
@@ -13,7 +14,10 @@ import type { Conversation } from "./conversation";
 import { type ActiveAsk, Halt } from "../activeAsk";
 import { chooseModel } from "../../protocol/modelIds";
 import type { AgentDeps } from "../ports";
-import { BROKEN_CALL, EMPTY, systemPrompt, TOO_LONG } from "./prompts";
+import { BROKEN_CALL, EMPTY, rolePrompt, sharedPrompt, TOO_LONG } from "./prompts";
+import { withImageData } from "./images";
+import type { ProviderCache } from "./providerCache";
+import { siteOf } from "../../protocol/events";
 import type { Requester } from "../requests/requester";
 import { BYTES_PER_TOKEN, tokensIn } from "../../models/tokens";
 import type { AskTranscript } from "./transcript";
@@ -23,6 +27,8 @@ const MAX_RESULT_BYTES = 64_000;
 const MIN_RESULT_BYTES = 2000;
 /** The share of the context window that one tool result may take. */
 const RESULT_SHARE = 0.15;
+/** The share that all of a task's files may take. It is the most that a compaction keeps. */
+const ATTACHED_SHARE = 0.28;
 const MAX_OVERFLOWS = 6;
 const NOTICES: Record<string, string> = {
   brokenToolJson: BROKEN_CALL,
@@ -34,7 +40,7 @@ export interface DialogueServices {
   deps: AgentDeps;
   requester: Requester;
   openModel: (id: string) => Promise<ModelPort>;
-  projectInstructions: () => Promise<string>;
+  providerCache: ProviderCache;
 }
 
 interface Subject {
@@ -43,6 +49,8 @@ interface Subject {
   conversation: Conversation;
   turn: Turn;
   tools: ToolSpec[];
+  /** How many of the first tools every subagent has. */
+  sharedTools: number;
   add: AskTranscript["add"];
 }
 
@@ -54,6 +62,7 @@ export class Dialogue {
   /** Each goes off once the provider has refused a request that used it. */
   #mayForceTool = true;
   #maySetEffort = true;
+  #mayShowImages = true;
   #lastOverflow = "";
 
   constructor(
@@ -61,19 +70,26 @@ export class Dialogue {
     private readonly services: DialogueServices,
   ) {}
 
-  async maxResultBytes(): Promise<number> {
-    const bytes = this.#window((await this.#model()).model) * RESULT_SHARE * BYTES_PER_TOKEN;
-    return Math.floor(Math.max(MIN_RESULT_BYTES, Math.min(MAX_RESULT_BYTES, bytes)));
+  /** What the model can take in: the bytes of one result and of all attachments, and whether images. */
+  async capacity() {
+    const { model } = await this.#model();
+    const bytes = this.#window(model) * BYTES_PER_TOKEN;
+    const maxBytes = Math.floor(Math.max(MIN_RESULT_BYTES, Math.min(MAX_RESULT_BYTES, bytes * RESULT_SHARE)));
+    const attachedBytes = Math.floor(Math.max(maxBytes, bytes * ATTACHED_SHARE));
+    return { maxBytes, attachedBytes, seesImages: this.#showsImages(model) };
   }
 
   /** Makes one request, for the next reply or for the summary that must come first. */
   async advance(): Promise<void> {
-    const { ask, active, conversation, turn, tools, add } = this.subject;
+    const { ask, active, conversation, turn, tools, sharedTools, add } = this.subject;
+    const { deps, providerCache } = this.services;
     active.stopWaiting.throwIfAborted();
     const { model, effort } = await this.#model();
-    const text = systemPrompt(await this.services.projectInstructions(), ask.subagent.persona);
-    const system: ModelMessage = { role: "system", text };
-    const fixed = tokensIn([system, ...tools]);
+    const shared = sharedPrompt(await deps.projectInstructions(), deps.settings().allowedCommands);
+    const system = [shared, rolePrompt(ask.subagent.persona)].flatMap((text): ModelMessage[] =>
+      text ? [{ role: "system", text }] : [],
+    );
+    const fixed = tokensIn([...system, ...tools]);
     const window = this.#window(model);
     if (this.#mayCompact && fixed + conversation.tokens > window * FULL) {
       const plan = planCompaction(conversation.messages, turn.task, window - fixed);
@@ -81,18 +97,39 @@ export class Dialogue {
       if (this.#overflows > 0) throw this.#tooLong(model);
     }
 
-    const request: ModelRequest = { messages: [system, ...conversation.messages], tools };
+    const messages = await withImageData(conversation.messages, this.#showsImages(model) ? deps : undefined);
+    const request: ModelRequest = { messages: [...system, ...messages], tools, sharedTools };
+    const site = siteOf(ask.nodeId);
+    const isOpening = messages.length === 1;
+    if (isOpening) request.isOneOff = providerCache.isOneOff(site);
+    else this.#noteFollowed();
     if (this.#maySetEffort) request.effort = effort;
     if (this.#mayForceTool && ask.schema && turn.last?.kind === "notice" && turn.last.nudge) {
       request.tools = tools.filter(({ name }) => name === SUBMIT);
       request.toolRequired = true;
     }
-    await this.#send(model, request, ({ usage, toolCalls, isGenuine, ...reply }) => {
+    const warming = await providerCache.admit(model, request, active.stopWaiting);
+    const onReply = (whole: ModelReply) => {
+      const { usage, toolCalls, isGenuine, ...reply } = whole;
+      warming?.ended(whole);
+      if (isOpening) providerCache.count((conversation.openedAt = site), "answered");
+      if (toolCalls.some(({ name }) => name !== SUBMIT)) this.#noteFollowed();
       const counted = usage ? usage.inputTokens + usage.cachedTokens : 0;
       conversation.density = Math.max(1, counted / (fixed + conversation.tokens));
       [this.#overflows, this.#mayCompact] = [0, true];
       add({ kind: "reply", ...reply, toolCalls: conversation.withUniqueIds(toolCalls) }, isGenuine);
-    });
+    };
+    await this.#send(model, request, onReply, warming?.heard).finally(() => warming?.ended());
+  }
+
+  #noteFollowed(): void {
+    const { conversation } = this.subject;
+    if (conversation.openedAt) this.services.providerCache.count(conversation.openedAt, "followed");
+    conversation.openedAt = undefined;
+  }
+
+  #showsImages({ seesImages = false }: ModelPort): boolean {
+    return seesImages && this.#mayShowImages;
   }
 
   #compact(model: ModelPort, { request, kept, summaryFrom }: CompactionPlan): Promise<void> {
@@ -102,16 +139,22 @@ export class Dialogue {
     });
   }
 
-  async #send(model: ModelPort, request: ModelRequest, onReply: (reply: ModelReply) => void) {
+  async #send(
+    model: ModelPort,
+    request: ModelRequest,
+    onReply: (reply: ModelReply) => void,
+    onHeard?: () => void,
+  ) {
     const { active, add } = this.subject;
     try {
-      await this.services.requester.send({ active, model, request, onReply });
+      await this.services.requester.send({ active, model, request, onHeard, onReply });
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       const notice = NOTICES[error.kind];
       if (notice) add({ kind: "notice", text: notice });
       else if (error.kind === "contextLimit") this.#shrinkWindow(model, request, error);
       else if (error.kind !== "badRequest") throw error;
+      else if (request.messages.flatMap(imagesOf).length > 0) this.#mayShowImages = false;
       else if (request.toolRequired) this.#mayForceTool = false;
       else if (request.effort) this.#maySetEffort = false;
       else {

@@ -6,17 +6,28 @@ interface Known {
   pages?: { from: number; to: number }[];
 }
 
+const pageKey = (kind: string, { path, hash, lines }: ShownContent) =>
+  `${kind} ${hash} ${lines?.from} ${lines?.to} ${path}`;
+
 /** The content of each file that a subagent has seen whole, read off its transcript so that a resume has it too. */
 export class KnownFiles {
   readonly #files = new Map<string, Known>();
   /** Results that the model has not yet been sent. The calls of one reply were all written before any of them. */
   #unsent: ShownContent[] = [];
+  readonly #inContext = new Set<string>();
 
   apply(entry: TranscriptEntry): void {
     if (entry.kind === "reply") for (const shown of this.#unsent.splice(0)) this.#learn(shown);
-    if (entry.kind !== "toolResult" || !entry.shown) return;
+    if (entry.kind === "compaction") this.#inContext.clear();
+    if ((entry.kind !== "toolResult" && entry.kind !== "attachment") || !entry.shown) return;
+    if (entry.shown.lines && !entry.failed) this.#inContext.add(pageKey(entry.kind, entry.shown));
     this.#unsent.push(entry.shown);
     if (!entry.shown.lines) this.#learn(entry.shown);
+  }
+
+  /** Whether an entry of that kind has shown this very page, and no compaction has dropped it since. */
+  isInContext(kind: "toolResult" | "attachment", page: ShownContent): boolean {
+    return this.#inContext.has(pageKey(kind, page));
   }
 
   standingOf(path: string, hash: string): "seen" | "partly" | "outdated" | "unseen" {

@@ -1,9 +1,17 @@
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { ToolCall } from "../../protocol/model";
-import { BROKEN_CALL } from "./prompts";
+import { BESIDE_FAILURE, BESIDE_INSTRUCTIONS, BROKEN_CALL } from "./prompts";
+import { Repetition } from "./repetition";
 
 export const SUBMIT = "submit_result";
 export const ESCALATE = "escalate";
+
+export type ToolResultEntry = Extract<TranscriptEntry, { kind: "toolResult" }>;
+
+/** A call that failed, or a command that ran and did. */
+export function showsFailure(entry: TranscriptEntry): boolean {
+  return entry.kind === "toolResult" && (entry.failed ?? /^(Exit code (?!0\b)|Stopped after)/.test(entry.text));
+}
 
 /**
  * How far one ask has got. It is read off the transcript alone, live and after a resume alike, so that
@@ -22,6 +30,12 @@ export class Turn {
   /** Replies that called a tool other than `submit_result`. */
   rounds = 0;
   nudges = 0;
+  hasReply = false;
+  /** The paths that have been attached, or looked for. */
+  readonly attached = new Set<string>();
+  /** A call of the last reply has failed, so the model wrote any result beside it without knowing that. */
+  hasFailedCall = false;
+  readonly repetition = new Repetition();
   questionsAsked = 0;
   /** Replies in a row that were cut off or unusable. */
   mishaps = 0;
@@ -34,7 +48,7 @@ export class Turn {
   ) {}
 
   apply(entry: TranscriptEntry): void {
-    if (entry.kind !== "compaction") this.last = entry;
+    if (!["compaction", "attachment", "folderInstructions"].includes(entry.kind)) this.last = entry;
     switch (entry.kind) {
       case "reply": {
         const said = this.#unfinished + entry.text;
@@ -43,6 +57,7 @@ export class Turn {
         if (!entry.truncated && entry.toolCalls.length === 0) this.mishaps = 0;
         if (entry.toolCalls.some(({ name }) => name !== SUBMIT)) this.rounds++;
         this.pending = [...entry.toolCalls];
+        [this.hasReply, this.hasFailedCall] = [true, false];
         return;
       }
       case "toolStarted":
@@ -52,18 +67,30 @@ export class Turn {
         const call = this.pending.shift();
         this.mishaps = entry.text === BROKEN_CALL ? this.mishaps + (this.pending.length === 0 ? 1 : 0) : 0;
         if (call?.name === ESCALATE && !entry.failed) this.questionsAsked++;
-        if (call?.name !== SUBMIT) return;
-        if (entry.failed) this.rejected.push(call);
-        else this.accepted ??= call;
+        if (call) this.#take(call, entry);
+        if (this.pending.length === 0) this.repetition.endRound();
         return;
       }
       case "notice":
         if (entry.nudge) this.nudges++;
-        else this.mishaps++;
+        else if (!entry.repeats) this.mishaps++;
         return;
-      case "instructions":
+      case "attachment":
+        this.attached.add(entry.path);
+        return;
       case "compaction":
+        return this.repetition.forget();
+      case "instructions":
+      case "folderInstructions":
         return;
     }
+  }
+
+  #take(call: ToolCall, entry: ToolResultEntry): void {
+    this.repetition.note(call, entry);
+    if (call.name !== SUBMIT) {
+      if (showsFailure(entry)) [this.hasFailedCall, this.accepted] = [true, undefined];
+    } else if (!entry.failed) this.accepted ??= call;
+    else if (![BESIDE_FAILURE, BESIDE_INSTRUCTIONS].includes(entry.text)) this.rejected.push(call);
   }
 }

@@ -14,3 +14,30 @@ export function plainProgram(line: string, platform = process.platform): string 
   const program = programPattern.exec(line)?.[0];
   return program && argumentsPattern.test(line.slice(program.length)) ? program : undefined;
 }
+
+const MERGED_STREAMS = /[ \t]+2>&1[ \t]*$/;
+const STAGE = /(?:[^|\\'"]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/g;
+/** One word that the shell cannot turn into several, or into the names of files. */
+const WORD = String.raw`(?:[\p{L}\d_.,:=/@%+-]|'[^']*'|"(?:[^"$\x60\\]|\\[^\p{Cc}])*")+`;
+const COUNT = String.raw`-\d+|-[nc] *[+-]?\d+|--(?:lines|bytes)=[+-]?\d+`;
+const GREP_OPTION = String.raw`-[EFGPivwxocnqa]+|-[ABCm] *\d+|--(?:color=never|line-buffered|ignore-case|invert-match)`;
+/** These have no operand that names a file, so they read only the pipe. A pattern that starts with `-` would be an option. */
+const FILTERS = [
+  `(?:head|tail)(?: +(?:${COUNT}))?`,
+  `grep(?: +(?:${GREP_OPTION}))*(?: +(?!['"]*-)${WORD}|(?: +-e +${WORD})+)(?: +(?:${GREP_OPTION}))*`,
+].map((filter) => new RegExp(`^${filter}$`, "u"));
+
+/**
+ * The call that needs permission: the line without a `2>&1`, and without a pipe into filters that read no file.
+ * cmd.exe has no such filters, and would run a file of that name from the workspace.
+ */
+export function callOf(line: string, platform = process.platform): { call: string; isPiped: boolean } {
+  const stages = platform === "win32" ? [line] : (line.match(STAGE) ?? []);
+  const [first = "", ...filters] = stages;
+  const isFilter = (stage: string) => {
+    const call = stage.replace(/^ +| +$/g, "");
+    return plainProgram(call, platform) !== undefined && FILTERS.some((filter) => filter.test(call));
+  };
+  if (stages.join("|") !== line || !filters.every(isFilter)) return { call: line, isPiped: false };
+  return { call: first.replace(MERGED_STREAMS, "").replace(/ +$/, ""), isPiped: filters.length > 0 };
+}

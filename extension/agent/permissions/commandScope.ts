@@ -1,4 +1,4 @@
-import { plainProgram } from "./commandLine";
+import { callOf, plainProgram } from "./commandLine";
 import type { Need } from "./permissionPrompts";
 
 const named = (names: string) => new Set(names.split(/\s+/));
@@ -29,13 +29,15 @@ const wordsOf = (line: string) => line.trim().split(/[ \t]+/);
 
 /** Whether the line is a plain call that starts with the words of one of these. */
 export function isAllowed(line: string, allowed: string[]): boolean {
-  const words = wordsOf(line);
+  const { call } = callOf(line);
+  const words = wordsOf(call);
   const startsLine = (start: string) => wordsOf(start).every((word, index) => word === words[index]);
-  return plainProgram(line) !== undefined && allowed.some(startsLine);
+  return plainProgram(call) !== undefined && allowed.some(startsLine);
 }
 
 export function commandNeed(line: string): Need {
-  const covers = plainProgram(line) && coveredWords(wordsOf(line));
+  const { call } = callOf(line);
+  const covers = plainProgram(call) && coveredWords(wordsOf(call));
   const scope = covers ? `run ${covers} with any arguments` : `run exactly this line: ${line}`;
   return { action: "command", subject: line, covers, scope };
 }

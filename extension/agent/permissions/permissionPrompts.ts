@@ -6,6 +6,8 @@ import type { AgentDeps } from "../ports";
 
 export type Need = Omit<PermissionRequest, "requestId" | "nodeId">;
 
+export class PermissionRefused extends Error {}
+
 interface Waiter {
   active: ActiveAsk;
   need: Need;
@@ -33,7 +35,7 @@ export class PermissionPrompts {
   /** Throws, in words for the model, unless the user agrees. */
   async require(active: ActiveAsk, need: Need): Promise<void> {
     if (this.#granted.has(need.scope)) return;
-    if (!this.deps.canPrompt) throw refused(need, "nobody is there to give it");
+    if (!this.deps.canPrompt) throw refused(active, need, "nobody is there to give it");
 
     const queue = this.#queues.get(need.scope) ?? new Set();
     this.#queues.set(need.scope, queue);
@@ -49,7 +51,7 @@ export class PermissionPrompts {
       };
     });
     active.executing();
-    if (decision === "deny") throw refused(need, "the user said no");
+    if (decision === "deny") throw refused(active, need, "the user said no");
   }
 
   permit(requestId: string, decision: PermissionDecision): boolean {
@@ -82,8 +84,9 @@ export class PermissionPrompts {
   }
 }
 
-function refused({ scope }: Need, why: string): Error {
-  return new Error(
-    `Refused: this needs permission to ${scope}, and ${why}. Nothing was done. Go on without it, and say in your answer what you could not do.`,
+function refused(active: ActiveAsk, need: Need, why: string): Error {
+  active.record({ type: "permission-refused", nodeId: active.nodeId, ...need });
+  return new PermissionRefused(
+    `Refused: this needs permission to ${need.scope}, and ${why}. Nothing was done. Go on without it, and say in your answer what you could not do.`,
   );
 }

@@ -18,13 +18,15 @@ export interface Request {
   active: ActiveAsk;
   model: ModelPort;
   request: ModelRequest;
+  /** Called whenever some of the reply arrives. */
+  onHeard?: () => void;
   /** Called in the same tick as the usage is recorded, so that the two reach the disk together. */
   onReply: (reply: ModelReply) => void;
 }
 
 /** Sends a request once, meters it, and gives it up if it stays silent for `silenceMs`. */
 export async function attempt(
-  { active, model, request, onReply }: Request,
+  { active, model, request, onHeard, onReply }: Request,
   meter: Meter,
   silenceMs: number,
   onProgress: () => void,
@@ -48,12 +50,15 @@ export async function attempt(
     for (const timer of timers) timer.refresh();
     active.executing();
     onProgress();
+    onHeard?.();
   };
   // In the tick of the stop, because the run's journal may close right after it.
   const billGivenUp = () => metered.bill();
   signal.addEventListener("abort", billGivenUp);
   try {
-    const reply = await abortable(signal, () => model.send(request, signal, onActivity));
+    const reply = await active.clock.count(() =>
+      abortable(signal, () => model.send(request, signal, onActivity)),
+    );
     onActivity();
     onReply(reply);
     metered.bill(reply);

@@ -1,12 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
+import { commandRules } from "../conversation/prompts";
+import { callOf } from "../permissions/commandLine";
+import { PermissionRefused } from "../permissions/permissionPrompts";
 import { commandNeed, isAllowed } from "../permissions/commandScope";
 import { textFilter } from "../secretFilter";
-import { clip } from "../../models/tokens";
+import { showOutput } from "./commandOutput";
 import { defineTool } from "./tool";
 
 const TIMEOUT_MINUTES = 10;
-/** Room for the exit code, the labels and the notes on what is left out. */
-const FRAME_BYTES = 250;
 const SHELL = process.platform === "win32" ? "cmd.exe" : "sh";
 
 export const runCommand = defineTool<{ command: string }>({
@@ -14,12 +15,18 @@ export const runCommand = defineTool<{ command: string }>({
   description:
     `Runs a line of ${SHELL} in the workspace's root, with no input, for up to ${TIMEOUT_MINUTES} minutes. ` +
     "It may need the user's permission, so use the file tools to read, search and edit. " +
-    "Prefer one plain call of a program: a line with chaining, pipes, variables or redirection needs a permission of its own.",
+    "Prefer one plain call of a program. You get its exit code and the start and end of its output, and can page through the rest.",
   properties: { command: { type: "string", pattern: "\\S" } },
   required: ["command"],
-  async run(input, { deps, world, stop, permit, watched, maxBytes }) {
+  async run(input, context) {
+    const { deps, world, stop, permit, watched } = context;
     const line = input.command.trim();
-    if (!isAllowed(line, deps.settings().allowedCommands)) await permit(commandNeed(line));
+    const { allowedCommands } = deps.settings();
+    if (!isAllowed(line, allowedCommands))
+      await permit(commandNeed(line)).catch((error: unknown) => {
+        if (error instanceof PermissionRefused) error.message += ` ${commandRules(allowedCommands)}`;
+        throw error;
+      });
     const ended = await watched(line, () =>
       world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 }),
     );
@@ -28,14 +35,13 @@ export const runCommand = defineTool<{ command: string }>({
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>
       filter(stripVTControlCharacters(text)),
     );
-    // Each is clipped alone, since either may end with the verdict.
-    const room = maxBytes - FRAME_BYTES;
-    const beside = (other: string) => Math.max(room / 2, room - Buffer.byteLength(other));
+    const hasFailed = ended.timedOut === true || ended.exitCode !== 0;
+    // A pipe's exit code is its last program's, so tests that fail into `tail` would seem to pass.
+    const whose = callOf(line).isPiped ? " It is that of the pipe's last program." : "";
     return [
-      ended.timedOut ? `Stopped after ${TIMEOUT_MINUTES} minutes.` : `Exit code ${ended.exitCode}.`,
+      ended.timedOut ? `Stopped after ${TIMEOUT_MINUTES} minutes.` : `Exit code ${ended.exitCode}.${whose}`,
       ended.clipped && "[The start of the output is left out.]",
-      stdout && `stdout:\n${clip(stdout, beside(stderr))}`,
-      stderr && `stderr:\n${clip(stderr, beside(stdout))}`,
+      await showOutput({ stdout, stderr }, hasFailed, context),
     ]
       .filter(Boolean)
       .join("\n");

@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../base/json";
-import type { ShownContent } from "../../protocol/agentEvents";
 import type { ToolSpec } from "../../protocol/model";
 import type { JsonSchema } from "../../base/schema";
 import type { Observation } from "../../protocol/world";
@@ -10,14 +9,13 @@ import type { AgentDeps } from "../ports";
 import { providerParameters } from "../../models/providerSchema";
 import type { Questions } from "../questions";
 import type { Conversation } from "../conversation/conversation";
-import type { Turn } from "../conversation/turn";
+import type { ToolResultEntry, Turn } from "../conversation/turn";
 import { conform, describeViolations } from "../../base/validate";
 
-export interface ResultNotes {
-  shown?: ShownContent;
-  cleared?: true;
-  guarded?: true;
-}
+export type ResultNotes = Pick<
+  ToolResultEntry,
+  "shown" | "image" | "output" | "changed" | "cleared" | "guarded"
+>;
 
 /** All that the tools which only look need. */
 export interface ReadingContext {
@@ -40,6 +38,7 @@ export interface ToolContext extends ReadingContext {
   turn: Turn;
   annotate: (notes: ResultNotes) => void;
   questions: Questions;
+  seesImages: boolean;
   /** Puts on disk that a side effect is about to start. */
   announce: () => Promise<void>;
   /** Announces a command, and runs it between two checkpoints. */

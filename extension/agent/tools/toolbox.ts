@@ -1,4 +1,3 @@
-import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { messageOf } from "../../base/errors";
 import type { Persona } from "../../protocol/events";
 import type { ToolCall, ToolSpec } from "../../protocol/model";
@@ -9,19 +8,22 @@ import { BROKEN_CALL, READ_ONLY } from "../conversation/prompts";
 import { clip } from "../../models/tokens";
 import { textFilter } from "../secretFilter";
 import { inputOf } from "../toolInput";
-import { SUBMIT } from "../conversation/turn";
+import { SUBMIT, type ToolResultEntry } from "../conversation/turn";
 import { escalate } from "./escalate";
 import { externalTool } from "./external";
-import { listFiles, readFile, search } from "./reading";
+import { gitDiff, gitLog } from "./git";
+import { listFiles, search, subagentsReadFile } from "./reading";
 import { runCommand } from "./runCommand";
 import type { ResultNotes, Tool, ToolContext } from "./tool";
 import { isWrite, WRITING_TOOLS } from "./writing";
 
-export type ToolResult = Omit<Extract<TranscriptEntry, { kind: "toolResult" }>, "kind" | "callId">;
+export type ToolResult = Omit<ToolResultEntry, "kind" | "callId">;
+/** `notes` gathers what is to be recorded with the result. */
+export type CallContext = Omit<ToolContext, "annotate"> & { notes: ResultNotes };
 
-const READING: Tool[] = [readFile, listFiles, search];
-const OURS: Tool[] = [...READING, ...WRITING_TOOLS, runCommand, escalate];
-const OUR_NAMES = [...OURS.map(({ spec }) => spec.name), SUBMIT];
+const READING: Tool[] = [subagentsReadFile, listFiles, search, gitDiff, gitLog];
+const FOR_ALL: Tool[] = [...READING, runCommand, escalate];
+const OUR_NAMES = [...[...FOR_ALL, ...WRITING_TOOLS].map(({ spec }) => spec.name), SUBMIT];
 const MAX_TOOLS = 128;
 
 export function onlyReads({ name }: Pick<ToolCall, "name">): boolean {
@@ -32,6 +34,8 @@ export function onlyReads({ name }: Pick<ToolCall, "name">): boolean {
 export class Toolbox {
   /** What the model is offered. */
   readonly specs: ToolSpec[];
+  /** How many of the first ones every subagent of the run has. */
+  readonly sharedTools: number;
   readonly #tools: Tool[];
 
   constructor(
@@ -48,44 +52,54 @@ export class Toolbox {
             .sort((a, b) => (a.name < b.name ? -1 : 1))
             .slice(0, MAX_TOOLS - OUR_NAMES.length)
             .map((spec) => externalTool(source, spec, OUR_NAMES));
-    const ours = readOnly || persona.readOnly ? OURS.filter((tool) => !WRITING_TOOLS.includes(tool)) : OURS;
-    this.#tools = [...ours, ...external];
+    // Tools open a request, so those that only some subagents have come last, where they spoil less of a cached prefix.
+    const shared = [...FOR_ALL, ...external];
+    this.#tools = readOnly || persona.readOnly ? shared : [...shared, ...WRITING_TOOLS];
+    this.sharedTools = shared.length;
     this.specs = this.#tools.map(({ spec }) => spec);
   }
 
-  async run(call: ToolCall, given: Omit<ToolContext, "annotate">): Promise<ToolResult> {
-    const notes: ResultNotes = {};
-    const annotate = (more: ResultNotes) => void Object.assign(notes, more);
-    const permit: ToolContext["permit"] = (need) => (annotate({ guarded: true }), given.permit(need));
-    const context = { ...given, annotate, permit };
-    // Filtered here as well as in the request, so that no secret is clipped in half, journalled or cached.
-    const result = async (text: string, failed?: true): Promise<ToolResult> => {
-      const { world, models } = context.deps;
-      const safe = notes.cleared ? (models.conceal?.(text) ?? text) : (await textFilter(world, models))(text);
-      return {
-        text: clip(safe, context.maxBytes).trimEnd() || "(No output.)",
-        failed,
-        ...notes,
-        saw: context.saw.length > 0 ? context.saw : undefined,
-      };
+  run(call: ToolCall, given: CallContext): Promise<ToolResult> {
+    return outcomeOf(given, (context) => {
+      const tool = this.#tools.find(({ spec }) => spec.name === call.name);
+      if (!tool && isWrite(call)) throw new Error(READ_ONLY);
+      if (!tool)
+        throw new Error(
+          `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,
+        );
+      const input = inputOf(call, "required" in tool.spec.inputSchema);
+      if (!input) throw new Error(BROKEN_CALL);
+      return tool.run(input, context);
+    });
+  }
+}
+
+/** What a tool's work gives the model, whether it succeeds or throws. */
+export async function outcomeOf(
+  { notes, ...given }: CallContext,
+  work: (context: ToolContext) => Promise<string>,
+): Promise<ToolResult> {
+  const annotate = (more: ResultNotes) => void Object.assign(notes, more);
+  const permit: ToolContext["permit"] = (need) => (annotate({ guarded: true }), given.permit(need));
+  const { world, deps, saw, maxBytes } = given;
+  // Filtered here as well as in the request, so that no secret is clipped in half, journalled or cached.
+  const result = async (text: string, failed?: true): Promise<ToolResult> => {
+    const safe = notes.cleared
+      ? (deps.models.conceal?.(text) ?? text)
+      : (await textFilter(world, deps.models))(text);
+    return {
+      text: clip(safe, maxBytes).trimEnd() || "(No output.)",
+      failed,
+      ...notes,
+      saw: saw.length > 0 ? saw : undefined,
     };
-    const tool = this.#tools.find(({ spec }) => spec.name === call.name);
-    if (!tool) {
-      if (isWrite(call)) return result(READ_ONLY, true);
-      return result(
-        `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,
-        true,
-      );
-    }
-    const input = inputOf(call, "required" in tool.spec.inputSchema);
-    if (!input) return result(BROKEN_CALL, true);
-    try {
-      return result(await tool.run(input, context));
-    } catch (error) {
-      if (error instanceof Halt) throw error;
-      if (error instanceof StorageFailure) throw new Halt("interrupted", error.message);
-      context.saw.push(...observationsOf(error));
-      return result(messageOf(error), true);
-    }
+  };
+  try {
+    return result(await work({ ...given, annotate, permit }));
+  } catch (error) {
+    if (error instanceof Halt) throw error;
+    if (error instanceof StorageFailure) throw new Halt("interrupted", error.message);
+    saw.push(...observationsOf(error));
+    return result(messageOf(error), true);
   }
 }

@@ -40,6 +40,12 @@ export async function refuseUnseen(
   );
 }
 
+/** For a change that loses no text, or a file that has none: it need not have been read, but must be as it was then. */
+export function refuseOutdated(file: Location, hash: string, { conversation }: ToolContext): void {
+  if (conversation.knownFiles.standingOf(file.path, hash) === "outdated")
+    throw new Error(`${REASONS.outdated}. Nothing was done. Read it again first.`);
+}
+
 /** A subagent that was shown a blot in place of a secret would otherwise write the blot over the secret. */
 export async function refuseBlots(oldText: string, newText: string, { conversation, deps }: ToolContext) {
   const countIn = (text: string, blot: string) => text.split(blot).length;

@@ -6,11 +6,13 @@ import type { Location } from "../../workspace/files/locate";
 import type { ActiveAsk } from "../activeAsk";
 import type { AgentDeps } from "../ports";
 import { accessFile } from "./fileAccess";
-import { defineTool, type ToolContext } from "./tool";
-import { explainMissedBlot, refuseBlots, refuseUnseen } from "./writeGuards";
+import { defineTool, type Tool, type ToolContext } from "./tool";
+import { explainMissedBlot, refuseBlots, refuseOutdated, refuseUnseen } from "./writeGuards";
 
 const EDIT = "edit_file";
 const WRITE = "write_file";
+const MOVE = "move_file";
+const DELETE = "delete_file";
 
 export const editFile = defineTool<{ path: string; oldText: string; newText: string }>({
   name: EDIT,
@@ -48,7 +50,47 @@ export const writeFile = defineTool<{ path: string; content: string }>({
   },
 });
 
-export const WRITING_TOOLS = [editFile, writeFile];
+const moveFile = defineTool<{ path: string; newPath: string }>({
+  name: MOVE,
+  description: "Moves or renames one file, making folders as needed. It replaces nothing.",
+  properties: { path: { type: "string", minLength: 1 }, newPath: { type: "string", minLength: 1 } },
+  required: ["path", "newPath"],
+  async run({ path, newPath }, context) {
+    const file = await accessFile(path, "write", context);
+    // At its new place it may need no permission to be read.
+    if (!file.inside) await accessFile(path, "read", context);
+    const target = await accessFile(newPath, "write", context);
+    const { change, saw } = await context.world.moveFile(file, target, {
+      ...recorderFor(context),
+      vet: async ({ hash }) => refuseOutdated(file, hash, context),
+    });
+    context.saw.push(...saw);
+    const hash = change!.before!;
+    const isKnown = context.conversation.knownFiles.standingOf(file.path, hash) === "seen";
+    context.annotate({ changed: true, shown: isKnown ? { path: target.path, hash } : undefined });
+    return `Moved ${path} to ${newPath}.`;
+  },
+});
+
+const deleteFile = defineTool<{ path: string }>({
+  name: DELETE,
+  description: "Deletes one file. If it is text, you must have read it.",
+  properties: { path: { type: "string", minLength: 1 } },
+  required: ["path"],
+  async run({ path }, context) {
+    const file = await accessFile(path, "write", context);
+    const written = await context.world.deleteFile(file, {
+      ...recorderFor(context),
+      vet: async ({ text, hash }) =>
+        text === undefined
+          ? refuseOutdated(file, hash, context)
+          : refuseUnseen(file, { text, hash }, context),
+    });
+    return report(path, DELETE, written, context);
+  },
+});
+
+export const WRITING_TOOLS: Tool[] = [editFile, writeFile, moveFile, deleteFile];
 
 export function isWrite({ name }: ToolCall): boolean {
   return WRITING_TOOLS.some(({ spec }) => spec.name === name);
@@ -79,14 +121,16 @@ function withdraw(active: ActiveAsk, { path, before, after }: FileChange): void 
 function report(path: string, tool: string, { change, saw, unsaved }: Written, context: ToolContext): string {
   context.saw.push(...saw);
   if (!change) return `${path} already holds that text.`;
-  const { text, shown } = landed(path, tool, change);
-  context.annotate({ shown });
+  const { text, ...notes } = landed(path, tool, change);
+  context.annotate(notes);
   return unsaved ? `${text} It is open in the editor and unsaved, so commands do not see this yet.` : text;
 }
 
 function landed(named: string, tool: string, { path, before, after }: FileChange) {
-  const shown: ShownContent = { path, hash: after!, ...(tool === EDIT && { basedOn: before! }) };
-  return { text: `${before === null ? "Created" : "Changed"} ${named}.`, shown };
+  const changed = true as const;
+  if (after === null) return { text: `${tool === MOVE ? "Moved" : "Deleted"} ${named}.`, changed };
+  const shown: ShownContent = { path, hash: after, ...(tool === EDIT && { basedOn: before! }) };
+  return { text: `${before === null ? "Created" : "Changed"} ${named}.`, shown, changed };
 }
 
 /** What became of a write that an earlier session had announced: its result, "undone", or undefined if unknown. */
@@ -97,6 +141,8 @@ export async function fateOfCutOffWrite(call: ToolCall, active: ActiveAsk, { his
   world.tidyAfter(change);
   const { path, before, after } = change;
   const hash = await world.hashOf(path).catch(() => undefined);
+  // A move that got only as far as its copy is finished by making it again.
+  if (hash === after && call.name === MOVE && after !== null) return "undone";
   if (hash === after)
     return { ...landed(path, call.name, change), saw: [{ kind: "file" as const, path, hash: before }] };
   if (hash !== before) return undefined;

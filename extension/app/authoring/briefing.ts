@@ -55,7 +55,7 @@ export async function repositoryBriefing(
     ...section("files", files, share),
     ...section("uncommitted", changed ? changed.join("\n") : "This is not a git repository.", share / 4),
     ...section("npm-scripts", scripts, share / 2),
-    ...section("AGENTS.md", instructions, share),
+    ...section("project-instructions", instructions.text, share),
   ];
 }
 

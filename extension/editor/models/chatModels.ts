@@ -2,7 +2,7 @@ import type * as vscode from "vscode";
 import { amountIn } from "../../models/chatUsage";
 import type { ModelInfo, ModelPort, Price } from "../../protocol/model";
 import { cancellable } from "../adapters/cancellation";
-import { lm } from "./editorApi";
+import { LanguageModelDataPart, lm } from "./editorApi";
 import { sendRequest, USD_PER_CREDIT } from "./send";
 
 export const idOf = (model: vscode.LanguageModelChat) => `${model.vendor}/${model.id}`;
@@ -22,7 +22,9 @@ function priceOf(model: object): Price | undefined {
 
 function infoOf(model: vscode.LanguageModelChat): ModelInfo {
   const { name, vendor: provider, maxInputTokens } = model;
-  return { id: idOf(model), name, provider, maxInputTokens, price: priceOf(model) };
+  const { capabilities } = model as { capabilities?: { supportsImageToText?: boolean } };
+  const seesImages = (LanguageModelDataPart && capabilities?.supportsImageToText) || undefined;
+  return { id: idOf(model), name, provider, maxInputTokens, price: priceOf(model), seesImages };
 }
 
 /** The models of `vscode.lm`, as `vendor/id`. There are none in an editor that lacks it. */

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { isJsonObject, parseJson } from "../../base/json";
-import type { ModelMessage, ToolCall } from "../../protocol/model";
+import { imagesOf, type ModelMessage, type ModelRequest, type ToolCall } from "../../protocol/model";
 import { LanguageModelDataPart, LanguageModelThinkingPart, type ThinkingPart } from "./editorApi";
 
 type Part = vscode.LanguageModelChatMessage["content"][number];
@@ -18,8 +18,12 @@ function thinkingPart(stored: object): object[] {
 
 function partsOf(message: ModelMessage, modelId: string): Part[] {
   const text = new vscode.LanguageModelTextPart(message.text || "(empty)");
-  if (message.role === "tool") return [new vscode.LanguageModelToolResultPart(message.callId, [text])];
-  if (message.role !== "assistant") return [text];
+  const images = imagesOf(message).flatMap(({ base64, mimeType }) =>
+    base64 && LanguageModelDataPart ? new LanguageModelDataPart(Buffer.from(base64, "base64"), mimeType) : [],
+  ) as object[] as Part[];
+  if (message.role === "tool")
+    return [new vscode.LanguageModelToolResultPart(message.callId, [text, ...images])];
+  if (message.role !== "assistant") return [text, ...images];
   const { thinking, toolCalls } = message;
   return [
     ...((thinking?.model === modelId ? thinking.parts.flatMap(thinkingPart) : []) as Part[]),
@@ -29,7 +33,10 @@ function partsOf(message: ModelMessage, modelId: string): Part[] {
 }
 
 /** The system role is not stable API, so it goes as the user's. One reply's tool results share a message. */
-export function chatMessages(messages: ModelMessage[], modelId: string): vscode.LanguageModelChatMessage[] {
+export function chatMessages(
+  { messages, isOneOff }: ModelRequest,
+  modelId: string,
+): vscode.LanguageModelChatMessage[] {
   const { User, Assistant } = vscode.LanguageModelChatMessageRole;
   const turns: { role: ModelMessage["role"]; parts: Part[] }[] = [];
   for (const message of messages) {
@@ -43,7 +50,8 @@ export function chatMessages(messages: ModelMessage[], modelId: string): vscode.
       new TextEncoder().encode("ephemeral"),
       "cache_control",
     ) as object as Part;
-    for (const turn of new Set([turns[0], turns.at(-1)])) turn?.parts.push(mark);
+    for (const turn of turns)
+      if (turn.role === "system" || (turn === turns.at(-1) && !isOneOff)) turn.parts.push(mark);
   }
   return turns.map(
     ({ role, parts }) => new vscode.LanguageModelChatMessage(role === "assistant" ? Assistant : User, parts),

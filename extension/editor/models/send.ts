@@ -45,7 +45,7 @@ export async function sendRequest(
   onActivity: (piece?: string) => void,
 ): Promise<ModelReply> {
   const { Auto, Required } = vscode.LanguageModelChatToolMode;
-  const messages = chatMessages(request.messages, id);
+  const messages = chatMessages(request, id);
   // Copilot's `auto` picks a model by the last message's text, and may refuse one that has only tool results.
   if (model.id === "auto" && request.messages.at(-1)?.role === "tool")
     messages.push(vscode.LanguageModelChatMessage.User("Continue."));

@@ -6,6 +6,7 @@ import { ModelFault, type ModelPort, type ModelReply } from "../../protocol/mode
 import type { RequestUsage } from "../../protocol/usage";
 import { formatBytes } from "../../wording/words";
 import { amountIn } from "../chatUsage";
+import { placeCacheMarks } from "./cacheMarks";
 import { ChatStream } from "./chatStream";
 import type { Connection } from "./connection";
 import { CHAT_COMPLETIONS, infoOf, type LibraryModel } from "./knownModels";
@@ -60,7 +61,10 @@ export class Exchange {
       signal: AbortSignal.any([signal, this.#hangUp.signal]),
       fetch: (url, init = {}) => this.#fetch(url as string | URL, init).catch(this.#fail),
       onProviderStreamEvent: this.chat ? undefined : this.#native.onEvent,
-      onPayload: (body) => this.chat && mendChatBody(body, request, this.quirks),
+      onPayload: (body) => {
+        placeCacheMarks(body, request);
+        if (this.chat) mendChatBody(body, request, this.quirks);
+      },
     });
     const rawArguments = new Map<number, string>();
     let length = 0;

@@ -91,7 +91,7 @@ export async function describeModel(
   return { ...model, compat: { ...compat, ...model.compat } };
 }
 
-export function infoOf(id: string, { name, baseUrl, contextWindow, cost }: LibraryModel): ModelInfo {
+export function infoOf(id: string, { name, baseUrl, contextWindow, cost, input }: LibraryModel): ModelInfo {
   // The library gives zero, or less, for a price that it does not know.
   const isPriced = cost.input > 0 || cost.output > 0;
   return {
@@ -99,6 +99,7 @@ export function infoOf(id: string, { name, baseUrl, contextWindow, cost }: Libra
     name,
     provider: new URL(baseUrl).origin,
     maxInputTokens: contextWindow,
+    ...(input.includes("image") && { seesImages: true }),
     price: isPriced ? { input: cost.input, cached: cost.cacheRead, output: cost.output } : undefined,
   };
 }

@@ -1,7 +1,13 @@
 // Our conversation in the library's form, and its replies in ours.
 import type { AssistantMessage, Message, TranscriptContext } from "@earendil-works/pi-ai";
 import { isJsonObject, type JsonObject, parseJson } from "../../base/json";
-import type { AssistantTurn, ModelRequest, Thinking, ToolCall } from "../../protocol/model";
+import {
+  type AssistantTurn,
+  imagesOf,
+  type ModelRequest,
+  type Thinking,
+  type ToolCall,
+} from "../../protocol/model";
 import { CHAT_COMPLETIONS, type LibraryModel } from "./knownModels";
 import { normalizeContext } from "./providerLibrary";
 
@@ -20,20 +26,25 @@ const authorOf = ({ api, id }: LibraryModel) => `${api} ${id}`;
 export function contextOf({ messages, tools }: ModelRequest, model: LibraryModel): TranscriptContext {
   const toolNames = new Map<string, string>();
   const converted = messages.flatMap((message): Message | [] => {
+    const images = imagesOf(message).flatMap(({ base64: data, mimeType }) =>
+      data ? { type: "image" as const, data, mimeType } : [],
+    );
+    const content = [{ type: "text" as const, text: message.text }, ...images];
     if (message.role === "tool") {
-      const { callId: toolCallId, text } = message;
+      const { callId: toolCallId } = message;
       const toolName = toolNames.get(toolCallId) ?? "";
       return {
         role: "toolResult",
         toolCallId,
         toolName,
-        content: [{ type: "text", text }],
+        content,
         isError: false,
         timestamp: 0,
       };
     }
-    if (message.role !== "assistant")
-      return message.role === "user" ? { role: "user", content: message.text, timestamp: 0 } : [];
+    if (message.role === "user")
+      return { role: "user", content: images.length > 0 ? content : message.text, timestamp: 0 };
+    if (message.role !== "assistant") return [];
     for (const { id, name } of message.toolCalls) toolNames.set(id, name);
     return assistantMessage(message, model);
   });

@@ -21,6 +21,7 @@ export class ProviderModel implements ModelPort {
   readonly name: string;
   readonly provider: string;
   readonly price?: Price;
+  readonly seesImages?: boolean;
   maxInputTokens: number;
   #quirks: Quirks = {};
   readonly #prompts = new PromptWatch();
@@ -35,6 +36,7 @@ export class ProviderModel implements ModelPort {
       name: this.name,
       provider: this.provider,
       price: this.price,
+      seesImages: this.seesImages,
       maxInputTokens: this.maxInputTokens,
     } = infoOf(id, model));
   }

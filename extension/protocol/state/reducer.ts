@@ -5,6 +5,8 @@ import { addUsage, noUsage, type Usage } from "../usage";
 import { applyFileEvent, isAfterTheFact } from "./fileChanges";
 import { activeMsAt } from "./summary";
 
+const MAX_REFUSALS = 50;
+
 /** Updates in place: copying the state for each event would make a long run quadratic. */
 export function applyEvent(state: RunState, event: RunEvent): void {
   state.seq = event.seq;
@@ -115,6 +117,12 @@ function applyBody(state: RunState, event: RunEvent): void {
         (open) => open.requestId !== event.requestId,
       );
       return;
+    case "permission-refused": {
+      const { type, seq, at, ...refused } = event;
+      const isNew = !state.refused.some(({ scope }) => scope === refused.scope);
+      if (isNew && state.refused.length < MAX_REFUSALS) state.refused.push(refused);
+      return;
+    }
     case "hole-reached": {
       const { type, seq, at, ...hole } = event;
       state.holes.push(hole);

@@ -1,4 +1,4 @@
-import type { PermissionRequest, Question, WaitingFor } from "../agentEvents";
+import type { PermissionRequest, Question, RefusedAction, WaitingFor } from "../agentEvents";
 import type { CheckpointId, CommandChange, CommandRef, Restoration } from "../checkpoints";
 import type { ErrorData } from "../errors";
 import type {
@@ -132,6 +132,8 @@ export interface RunState {
   /** The open ones. */
   questions: Question[];
   permissionRequests: PermissionRequest[];
+  /** The first of each kind of action that subagents were not allowed. */
+  refused: RefusedAction[];
   holes: OpenHole[];
   providerWaits: Record<StepId, ProviderWait>;
   stalled: boolean;
@@ -195,6 +197,7 @@ export function emptyRunState(runId: string): RunState {
     undos: [],
     questions: [],
     permissionRequests: [],
+    refused: [],
     holes: [],
     providerWaits: {},
     stalled: false,

@@ -1,4 +1,5 @@
-import { systemPrompt } from "../../agent/conversation/prompts";
+import type { ProjectInstructions } from "../../agent/conversation/projectInstructions";
+import { sharedPrompt } from "../../agent/conversation/prompts";
 import { Toolbox } from "../../agent/tools/toolbox";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { Persona } from "../../protocol/events";
@@ -18,7 +19,7 @@ export interface CacheSetup {
   cache: CacheFolder;
   settings: RunSettings;
   externalTools?: ExternalTools;
-  projectInstructions(): Promise<string>;
+  projectInstructions(): Promise<ProjectInstructions>;
 }
 
 export type Lookup = { hit: PackedHead & CacheEntry } | { hit?: undefined; reason?: Reason };
@@ -60,7 +61,7 @@ export class CachedAsks {
   private async scopeOf(persona: Persona): Promise<string> {
     const { settings, externalTools } = this.setup;
     const { specs } = new Toolbox({ settings: () => settings, externalTools }, persona);
-    const prompt = systemPrompt(await this.setup.projectInstructions(), {});
+    const prompt = sharedPrompt(await this.setup.projectInstructions(), settings.allowedCommands);
     return fingerprint([ENTRY_FORMAT, chooseModel(persona.model, settings), prompt, specs]);
   }
 }

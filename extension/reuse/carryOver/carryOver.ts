@@ -3,7 +3,7 @@ import type { EventBody } from "../../protocol/events";
 import type { Reason } from "../../protocol/reuse";
 import type { WorldCall } from "../../protocol/world";
 import { MARKS } from "../history/chain";
-import type { AskContext, EarlierStep, History } from "../history/history";
+import { areSameInstructions, type AskContext, type EarlierStep, type History } from "../history/history";
 import type { AskParts } from "../keys";
 import type { Today } from "../today";
 import { WriteWatch } from "../writeWatch";
@@ -81,7 +81,7 @@ export class CarryOver {
     if (kind === "answer") return isSameSoFar ? undefined : { kind: "followsChange" };
     if (ask) {
       const [then, now] = [ask.context, await this.setup.context()];
-      if (then.instructions !== now.instructions) return { kind: "projectInstructionsChanged" };
+      if (!areSameInstructions(then.instructions, now.instructions)) return { kind: "projectInstructionsChanged" };
       if (then.tools !== now.tools || (then.commands ?? now.commands) !== now.commands)
         return { kind: "permissionsChanged" };
     }

@@ -1,4 +1,5 @@
 import { UNKNOWN_OUTCOME } from "../../agent/conversation/prompts";
+import { showsFailure } from "../../agent/conversation/turn";
 import { groupBy } from "../../base/groupBy";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { type EventOf, type RunEvent, siteOf, type StepId, type StepInput } from "../../protocol/events";
@@ -11,8 +12,8 @@ import { Keys } from "../keys";
 import { digestOf, observationsIn } from "../transcripts";
 import { WriteWatch } from "../writeWatch";
 import { type CommandSpan, type Fact, MARKS, type WholeState, type Write } from "./chain";
-import { type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
-import { hasFailed, outcomeDigest, showsFailure } from "./outcomes";
+import { areSameInstructions, type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
+import { hasFailed, outcomeDigest } from "./outcomes";
 
 interface Draft {
   step: EarlierStep;
@@ -111,7 +112,7 @@ export class Collector {
         step.digest = step.kind === "read" ? outcomeDigest(step.outcome!) : undefined;
         continue;
       }
-      const { key, parts } = keys.ofAsk(subagents[input.actorId]!, input.instructions, schema);
+      const { key, parts } = keys.ofAsk(subagents[input.actorId]!, input, schema);
       [step.key, step.digest] = [key, digestOf(entries, reuse?.digest)];
       keys.endAsk(input.actorId, step.digest);
       const context = sharedContext(draft, earlier);

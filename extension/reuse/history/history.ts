@@ -91,6 +91,11 @@ export function contextOf(settings: Permissions, instructions: string | undefine
   };
 }
 
+/** A run in journal format 1 read only AGENTS.md, so its hash is just the first part of one of today's. */
+export function areSameInstructions(one: string | undefined, other: string | undefined): boolean {
+  return one === other || (!!one && !!other && (one.startsWith(other) || other.startsWith(one)));
+}
+
 export function blankStep(kind: EarlierStep["kind"]): EarlierStep {
   return { key: "", kind, label: "", saw: [], wrote: [], changeIds: [], ended: false, usage: noUsage() };
 }

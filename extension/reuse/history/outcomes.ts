@@ -1,4 +1,3 @@
-import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { Outcome } from "../../protocol/events";
 import { fingerprint } from "../keys";
 
@@ -9,7 +8,3 @@ export const outcomeDigest = (outcome: Outcome) =>
 /** Of a command of the script. */
 export const hasFailed = (outcome: Outcome) =>
   !outcome.ok || (outcome.value as { exitCode: number }).exitCode !== 0;
-
-/** Of a subagent's command. */
-export const showsFailure = (entry: TranscriptEntry) =>
-  entry.kind === "toolResult" && (entry.failed ?? /^(Exit code (?!0\b)|Stopped after)/.test(entry.text));

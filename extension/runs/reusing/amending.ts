@@ -105,7 +105,7 @@ export class Predecessor {
       )
     )
       return false;
-    const instructions = sha256(await projectInstructions(world));
+    const instructions = (await projectInstructions(world)).hash;
     const before = events.findLast((event) => event.type === "instructions-read")?.hash ?? instructions;
     return (
       canonicalJson([launch.args, contextOf(launch.settings, instructions)]) ===

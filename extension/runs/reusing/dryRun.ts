@@ -61,7 +61,7 @@ export async function dryRun(
   if (amends) record(inheritanceEvent(amends.state, {}));
 
   const reads = new AbortController();
-  let instructions: Promise<string> | undefined;
+  let instructions: ReturnType<typeof projectInstructions> | undefined;
   const setup = reuserSetup({
     ...{ host, world, state, record, inheritance: amends?.inheritance, signal: reads.signal },
     projectInstructions: () => (instructions ??= projectInstructions(world)),

@@ -83,7 +83,7 @@ export async function inheritanceFrom(
 /** A long result stays in the blob in which the journal first stored it. */
 export function withLongTexts(entries: TranscriptEntry[], blobs: Blobs): TranscriptEntry[] {
   return entries.map((entry) => {
-    if (entry.kind !== "toolResult" || !entry.textBlob) return entry;
+    if (!("textBlob" in entry) || !entry.textBlob) return entry;
     const { textBlob, ...rest } = entry;
     return { ...rest, text: JSON.parse(blobs.read(textBlob).toString()) as string };
   });
@@ -114,7 +114,7 @@ export function storeTranscripts(
     else {
       const entries = entriesOf(inheritance, step);
       ask.transcript = to.write(pack({ usage, digest }, entries));
-      ask.longTexts = entries.flatMap((each) => (each.kind === "toolResult" && each.textBlob) || []);
+      ask.longTexts = entries.flatMap((each) => ("textBlob" in each && each.textBlob) || []);
     }
     for (const hash of ask.longTexts ?? []) to.link(from.fileOf(hash), hash);
     transcripts.delete(step);

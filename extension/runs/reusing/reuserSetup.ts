@@ -1,4 +1,4 @@
-import { sha256 } from "../../base/hash";
+import type { ProjectInstructions } from "../../agent/conversation/projectInstructions";
 import type { EventBody } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { CachedAsks } from "../../reuse/cache/cachedAsks";
@@ -20,7 +20,7 @@ interface Basis {
   state: RunState;
   inheritance?: Inheritance;
   record: (event: EventBody) => void;
-  projectInstructions: () => Promise<string>;
+  projectInstructions: () => Promise<ProjectInstructions>;
   /** Ends the reads in flight. */
   signal: AbortSignal;
 }
@@ -48,7 +48,7 @@ export function reuserSetup(basis: Basis): Omit<ReuserSetup, "history"> {
     scriptPaths: new Set(
       history.scriptPaths.concat(origin!.scriptPath ?? []).map((path) => world.locate(path).path),
     ),
-    context: () => (context ??= projectInstructions().then((text) => contextOf(settings, sha256(text)))),
+    context: () => (context ??= projectInstructions().then(({ hash }) => contextOf(settings, hash))),
     transcriptOf: (step) => withLongTexts(entriesOf(inheritance, step), blobs),
     requireTranscript: ({ ask }) => void (ask?.transcript && blobs.read(ask.transcript)),
   };

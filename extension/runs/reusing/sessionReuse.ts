@@ -1,3 +1,4 @@
+import type { ProjectInstructions } from "../../agent/conversation/projectInstructions";
 import { groupBy } from "../../base/groupBy";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { EventBody, RunEvent, StepId } from "../../protocol/events";
@@ -18,7 +19,7 @@ import { reuserSetup } from "./reuserSetup";
 export interface SessionReuse {
   /** For the session to use in place of the journal's. */
   history: readonly RunEvent[];
-  create(engine: ReuseControls, projectInstructions: () => Promise<string>): ReusePort;
+  create(engine: ReuseControls, projectInstructions: () => Promise<ProjectInstructions>): ReusePort;
   entriesOf: (actorId: StepId) => { nodeId: StepId; entry: TranscriptEntry }[];
   finish(): Promise<void>;
 }

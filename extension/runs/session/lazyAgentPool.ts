@@ -1,11 +1,11 @@
 import type { AgentDeps, AgentPool } from "../../agent/agentPool";
+import type { ProjectInstructions } from "../../agent/conversation/projectInstructions";
 import type { AgentPoolPort, ScriptQuestion } from "../../runtime/engine/ports";
 import type { AgentEvent } from "../../protocol/agentEvents";
 import type { Ask, AskResult } from "../../protocol/ask";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { StepId, RunEvent } from "../../protocol/events";
-import { sha256 } from "../../base/hash";
 import type { World } from "../../workspace/world";
 import type { RunsHost } from "../api";
 import type { Recorder } from "./recorder";
@@ -23,7 +23,7 @@ interface Setup {
 export class LazyAgentPool implements AgentPoolPort {
   loaded: AgentPool | undefined;
   private loading: Promise<AgentPool> | undefined;
-  private instructions: Promise<string> | undefined;
+  private instructions: Promise<ProjectInstructions> | undefined;
   /** For each open question that asks for a model, the ids to choose from. */
   private readonly modelChoices = new Map<StepId, string[]>();
 
@@ -58,16 +58,16 @@ export class LazyAgentPool implements AgentPoolPort {
   }
 
   /** Read once, so that an edit in mid-run changes neither the prefix of conversations nor the keys of asks. */
-  readonly projectInstructions = (): Promise<string> => (this.instructions ??= this.readInstructions());
+  readonly projectInstructions = () => (this.instructions ??= this.readInstructions());
 
-  private async readInstructions(): Promise<string> {
+  private async readInstructions(): Promise<ProjectInstructions> {
     const { world, recorder } = this.setup;
-    const text = await (
+    const instructions = await (
       await import("../../agent/conversation/projectInstructions")
     ).projectInstructions(world);
     if (recorder.state.status === "running")
-      recorder.record({ type: "instructions-read", hash: sha256(text) });
-    return text;
+      recorder.record({ type: "instructions-read", hash: instructions.hash });
+    return instructions;
   }
 
   /** The script stops its own run, and goes on from there when it is resumed. */

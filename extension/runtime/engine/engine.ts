@@ -234,7 +234,12 @@ export class Engine {
       return this.record({ type: "hole-reached", nodeId, holeId: step.site.id, name, prompt });
     }
     const lane = input.kind === "ask" ? input.actorId : nodeId;
-    this.queues[queueOf(step)].add({ nodeId, lane, run: () => this.execute(step, context) });
+    this.queues[queueOf(step)].add({
+      nodeId,
+      lane,
+      depth: step.depth ?? 0,
+      run: () => this.execute(step, context),
+    });
   }
 
   private async execute(step: OpenStep, context: StepContext): Promise<void> {

@@ -1,15 +1,15 @@
 import { WorkflowError } from "../../protocol/errors";
-import type { Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
+import type { AskOptions, Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
 import { isJsonObject, type Json } from "../../base/json";
 import type { ScriptManifest, Site, SiteId } from "../../protocol/script";
-import type { SiteCall } from "../../protocol/wire";
+import type { AskHints, SiteCall } from "../../protocol/wire";
 import { formatBytes, formatCount } from "../../wording/words";
 import type { Artifacts } from "./artifacts";
 import { byteLength, LIMITS } from "./limits";
 import { hashInput, type Replay } from "./replay";
 
 /** A call that the script awaits. */
-export interface Step {
+export interface Step extends AskHints {
   nodeId: StepId;
   site: Site;
   args: Json[];
@@ -52,14 +52,15 @@ export class ScriptReader {
     this.recordProgress({ type: "phase-entered", name }, name.length);
   }
 
-  call({ siteId, args }: SiteCall): Step | undefined {
+  call({ siteId, args, mentions, depth }: SiteCall): Step | undefined {
     const site = this.sites.get(siteId);
     if (!site) throw new WorkflowError("MissingAskSpec", `The approved script has no site "${siteId}".`);
     const ordinal = (this.ordinals.get(siteId) ?? 0) + 1;
     this.ordinals.set(siteId, ordinal);
     const nodeId = `${siteId}@${ordinal}`;
     const input = this.read(nodeId, site, args);
-    return input && { nodeId, site, args, input, inputHash: hashInput(args), phase: this.phase };
+    const hints = { mentions: isTextList(mentions) ? mentions : undefined, depth: Number(depth) || 0 };
+    return input && { nodeId, site, args, input, inputHash: hashInput(args), phase: this.phase, ...hints };
   }
 
   private read(nodeId: StepId, site: Site, args: Json[]): StepInput | undefined {
@@ -85,7 +86,7 @@ export class ScriptReader {
             "ask was called on a value that did not come from agent().",
           );
         }
-        return { kind: "ask", actorId: first, instructions: text(second) ?? "" };
+        return { kind: "ask", actorId: first, instructions: text(second) ?? "", ...askOptions(args[2]) };
       case "world-read":
         if (site.op === "run" && first !== site.command) {
           throw new WorkflowError("DriverError", `Only "${site.command}" was approved at ${site.id}.`);
@@ -167,6 +168,20 @@ export class ScriptReader {
 
 function text(value: Json | undefined): string | undefined {
   return typeof value === "string" ? value : undefined;
+}
+
+function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((each) => typeof each === "string");
+}
+
+function askOptions(given: Json | undefined): AskOptions {
+  const { files, timeoutMs } = isJsonObject(given) ? given : {};
+  const refuse = (rule: string, value: Json) =>
+    new WorkflowError("DriverError", `An ask's ${rule}, not ${JSON.stringify(value).slice(0, 200)}.`);
+  if (files !== undefined && !isTextList(files)) throw refuse("files must be a list of paths", files);
+  if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs > 0))
+    throw refuse("timeoutMs must be a number above 0", timeoutMs);
+  return { ...(files && { files }), ...(timeoutMs && { timeoutMs }) };
 }
 
 function persona(given: Json | undefined): Persona {

@@ -63,8 +63,9 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
       const subagentSite = sites.get(siteOf(input.actorId));
       const submit = subagentSite?.kind === "actor" ? subagentSite.submit : ({ kind: "generic" } as const);
       const subagent = subagents.get(input.actorId)!;
+      const { instructions, files, timeoutMs } = input;
       return ports.agents.answer(
-        { nodeId, subagent, instructions: input.instructions, schema, submit },
+        { nodeId, subagent, instructions, files, timeoutMs, mentions: step.mentions, schema, submit },
         signal,
       );
     }

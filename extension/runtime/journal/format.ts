@@ -27,8 +27,10 @@ export function checkFormat(version: number): void {
 
 export function isLongResult(
   entry: TranscriptEntry,
-): entry is Extract<TranscriptEntry, { kind: "toolResult" }> {
-  return entry.kind === "toolResult" && entry.text.length >= LONG_RESULT_LENGTH;
+): entry is Extract<TranscriptEntry, { kind: "toolResult" | "attachment" }> {
+  return (
+    (entry.kind === "toolResult" || entry.kind === "attachment") && entry.text.length >= LONG_RESULT_LENGTH
+  );
 }
 
 function checksum(json: string | Uint8Array): string {

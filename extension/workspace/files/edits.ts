@@ -88,28 +88,43 @@ async function rewrite(workspace: Workspace, file: Location, recorder: ChangeRec
     throw capExceeded(`${file.namedPath} would be over the limit of ${formatBytes(CAPS.fileBytes)}.`);
   }
 
-  await Promise.all([content.bytes && recorder.blobs.put(content.bytes), recorder.blobs.put(after)]).catch(
+  return { ...result, change: await land(workspace, file, content, after, recorder) };
+}
+
+/** Stores both contents, announces the change and makes it. Null removes the file. Call it in the file's turn. */
+export async function land(
+  workspace: Workspace,
+  file: Location,
+  content: Content,
+  after: Buffer | null,
+  recorder: Omit<ChangeRecorder, "vet">,
+  mode?: () => number,
+): Promise<FileChange> {
+  await Promise.all([content.bytes, after].map(async (bytes) => bytes && recorder.blobs.put(bytes))).catch(
     (error: unknown) => {
       throw new StorageFailure(`The edit of ${file.namedPath} could not be stored`, error);
     },
   );
-  const change = {
+  const before = contentHash(content.bytes);
+  const oldMode = after ? 0 : (fs.statSync(file.realPath, { throwIfNoEntry: false })?.mode ?? 0);
+  const change: FileChange = {
     path: file.path,
     before,
-    after: sha256(after),
+    after: contentHash(after),
     ...(!before && foldersToMake(workspace, file)),
+    ...(oldMode & fs.constants.S_IXUSR && { wasExecutable: true }),
   };
   await recorder.onChange(change);
   let landed = false;
   try {
-    landed = await swap(workspace, file, content, after);
+    landed = await swap(workspace, file, content, after, mode);
   } finally {
     if (!landed) recorder.onWithdrawn?.(change);
   }
-  if (landed) return { ...result, change };
+  if (landed) return change;
   throw driverError(
     `${file.namedPath} was changed by someone else just now. Read it and try again.`,
-    result.saw,
+    observe(file, before),
   );
 }
 
@@ -171,6 +186,6 @@ async function swap(
 }
 
 /** One writer at a time, among all runs on this machine. Letter case may not tell two names apart. */
-function inTurn<Result>({ realPath }: Location, work: () => Promise<Result>): Promise<Result> {
+export function inTurn<Result>({ realPath }: Location, work: () => Promise<Result>): Promise<Result> {
   return whileLocked(realPath.toLowerCase(), LOCK_PATIENCE_MS, work);
 }

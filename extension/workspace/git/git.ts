@@ -51,13 +51,19 @@ export async function gitDiff(
   return git(workspace.root, args, signal, output);
 }
 
-export async function gitLog(workspace: Workspace, count: number, signal: AbortSignal) {
+export async function gitLog(
+  workspace: Workspace,
+  count: number,
+  path: string | undefined,
+  signal: AbortSignal,
+) {
   if (count > CAPS.logCommits) {
     throw capExceeded(`git.log gives at most ${CAPS.logCommits} commits, and ${count} were asked for.`);
   }
   const format = ["-z", "--format=%H%n%aI%n%an%n%s", "--no-show-signature", "--encoding=UTF-8"];
+  const paths = path === undefined ? [] : [locateInside(workspace, path).namedPath];
   // A new repository's HEAD is missing.
-  const args = ["log", ...format, `--max-count=${count}`, "--ignore-missing", "HEAD", "--"];
+  const args = ["log", ...format, `--max-count=${count}`, "--ignore-missing", "HEAD", "--", ...paths];
   const commits = (await git(workspace.root, args, signal)).split("\0").filter(Boolean);
   return commits.map((commit) => {
     const [hash = "", date = "", author = "", subject = ""] = commit.split("\n");

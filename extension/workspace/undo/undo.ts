@@ -101,9 +101,18 @@ export function withoutFailures({ failures, ...result }: Undone) {
 
 function stepsOf(world: World, blobs: BlobStore, { edits, duringCommands = [] }: UndoRequest): Step[] {
   return [
-    ...edits.map(({ path, before, after, at }, index): Step => {
+    ...edits.map(({ path, before, after, at, wasExecutable }, index): Step => {
       const moment = at ?? index;
-      return { path, before, after, from: moment, to: moment, contentBefore: () => blobs.get(before!) };
+      const kindBefore = wasExecutable && "executable";
+      return {
+        path,
+        before,
+        after,
+        kindBefore,
+        from: moment,
+        to: moment,
+        contentBefore: () => blobs.get(before!),
+      };
     }),
     ...duringCommands.map(({ path, before, beforeHash, afterHash, from, to }): Step => ({
       ...{ path, from, to, before: beforeHash, after: afterHash },
@@ -120,7 +129,9 @@ async function planFile(world: World, blobs: BlobStore, history: Step[], force =
   if (!now) return { isWhole: false };
   const from = now.state;
   const step = force ? first : earliestReachable(history, from?.hash ?? null);
-  const kind = step?.kindBefore ?? (from?.kind === "executable" ? "executable" : "file");
+  // An edit leaves a file's kind as it is, so one that was edited and then removed had the kind that it lost.
+  const lastKind = from ? from.kind : history.findLast(({ after }) => after === null)?.kindBefore;
+  const kind = step?.kindBefore ?? (lastKind === "executable" ? "executable" : "file");
   const to = step ? (step.before === null ? null : ({ hash: step.before, kind } as const)) : from;
   const isWhole = (to?.hash ?? null) === first.before;
   if (!step || isSame(from, to)) return { isWhole };

@@ -72,7 +72,8 @@ function hostValue(value: FacadeValue): ts.Expression {
 }
 
 /** Rewrites the very nodes that the site table holds, so that no name is resolved a second time. */
-export function hostCalls({ byCall, values }: SiteTable, isNamespace: (node: ts.Node) => boolean) {
+export function hostCalls({ byCall, values, sites }: SiteTable, isNamespace: (node: ts.Node) => boolean) {
+  const hasAsks = sites.some(({ kind }) => kind === "ask");
   return (context: ts.TransformationContext) => {
     const lowered = (node: ts.Expression) => visit(node) as ts.Expression;
 
@@ -102,7 +103,21 @@ export function hostCalls({ byCall, values }: SiteTable, isNamespace: (node: ts.
       return factory.createParenthesizedExpression(factory.createCommaListExpression(parts));
     }
 
+    /** The host sees each value and the whole text, and changes neither. An ask attaches the files that they name. */
+    function lowerTemplate(node: ts.TemplateExpression): ts.Expression {
+      const spans = node.templateSpans.map((span) =>
+        factory.updateTemplateSpan(
+          span,
+          call(host("templateValue"), [lowered(span.expression)]),
+          span.literal,
+        ),
+      );
+      return call(host("template"), [factory.updateTemplateExpression(node, node.head, spans)]);
+    }
+
     function visit(node: ts.Node): ts.Node {
+      if (hasAsks && ts.isTemplateExpression(node) && !ts.isTaggedTemplateExpression(node.parent))
+        return ts.setSourceMapRange(lowerTemplate(node), node);
       const terms = termsOf(node);
       if (terms && terms.length > TERMS_AT_ONCE) return lowerLongSum(terms);
       const found = byCall.get(node);

@@ -94,7 +94,7 @@ export async function historyOfFormatOne(
       const { name, system, limits = "{}", after, transcript } = stored;
       const actorId = actors.get(after) ?? stepId;
       const persona = { system, ...(JSON.parse(limits) as Persona) };
-      const { key, parts } = keys.ofAsk({ actorId, name, persona }, stored.instructions, stored.schema);
+      const { key, parts } = keys.ofAsk({ actorId, name, persona }, stored, stored.schema);
       const [readOnly = false, allowedCommands = ["mixed"], externalTools = ["mixed"]] =
         stored.permissions === "mixed"
           ? []

@@ -2,11 +2,13 @@ import type { StepId } from "../../../protocol/events";
 import type { ArtifactKind, SiteId } from "../../../protocol/script";
 import type { ScriptStart } from "../../../protocol/wire";
 import { Channel } from "./channel";
+import { Mentions } from "./mentions";
 
 export interface EngineLink {
   /** A call that has no reply. */
   tell(siteId: SiteId, args: unknown[]): StepId;
   request(siteId: SiteId, args: unknown[]): Promise<unknown>;
+  ask(siteId: SiteId, args: unknown[], mentions: string[]): Promise<unknown>;
   nextStepId(siteId: SiteId): StepId;
   announce(message: { type: "log"; message: string } | { type: "phase"; name: string }): void;
 }
@@ -17,6 +19,7 @@ type Body = () => Promise<unknown>;
 export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptStart) {
   const actorIds = new WeakMap<object, StepId>();
   const parked = new Set(parkedHoles);
+  const mentions = new Mentions();
   const future = async (body: Body) => await body();
 
   return {
@@ -32,8 +35,12 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
       actorIds.set(handle, link.tell(siteId, [name, persona]));
       return handle;
     },
-    ask: (siteId: SiteId, subagent: object, instructions: unknown) =>
-      link.request(siteId, [actorIds.get(subagent), String(instructions)]),
+    templateValue: mentions.value,
+    template: mentions.template,
+    ask(siteId: SiteId, subagent: object, instructions: unknown, options?: unknown) {
+      const text = String(instructions);
+      return link.ask(siteId, [actorIds.get(subagent), text, options], mentions.in(text));
+    },
     askUser: (siteId: SiteId, question: unknown, options?: unknown) =>
       link.request(siteId, [String(question), options]),
     worldRead: (siteId: SiteId, _op: string, callArgs: unknown[]) => link.request(siteId, callArgs),

@@ -4,7 +4,7 @@ import type { ErrorData } from "../../../protocol/errors";
 import type { StepId, Outcome } from "../../../protocol/events";
 import type { Json } from "../../../base/json";
 import type { SiteId } from "../../../protocol/script";
-import type { Delivery, ScriptMessage, ScriptStart } from "../../../protocol/wire";
+import type { AskHints, Delivery, ScriptMessage, ScriptStart } from "../../../protocol/wire";
 import { meterBuffers } from "./buffers";
 import { waitingChannels } from "./channel";
 import { banNondeterminism } from "./determinism";
@@ -30,6 +30,8 @@ export function startScript(
   const ordinals = new Map<SiteId, number>();
   const pending = new Map<StepId, (outcome: Outcome) => void>();
   let delivered = 0;
+  /** How many asks, one after another, led to the code that is running now. */
+  let depth = 0;
   let ending: ScriptMessage | undefined;
 
   const failure = (error: ErrorData): ScriptMessage => ({ type: "failed", error });
@@ -38,21 +40,30 @@ export function startScript(
   const link: EngineLink = {
     nextStepId: (siteId) => `${siteId}@${(ordinals.get(siteId) ?? 0) + 1}`,
     announce: (message) => writeLine(stringify(message), true),
-    tell(siteId, args) {
-      const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
-      // Before counting: arguments that are not JSON throw, and the engine never hears of the call.
-      writeLine(stringify({ type: "call", siteId, args: given }), false);
-      const nodeId = link.nextStepId(siteId);
-      ordinals.set(siteId, (ordinals.get(siteId) ?? 0) + 1);
-      return nodeId;
-    },
-    request: (siteId, args) =>
-      new Promise((resolve, reject) => {
-        pending.set(link.tell(siteId, args), (outcome) =>
-          outcome.ok ? resolve(outcome.value) : reject(scriptError(outcome.error)),
-        );
-      }),
+    tell,
+    request: (siteId, args) => request(siteId, args, depth),
+    ask: (siteId, args, mentions) =>
+      request(siteId, args, depth + 1, { depth, mentions: mentions.length > 0 ? mentions : undefined }),
   };
+
+  function tell(siteId: SiteId, args: unknown[], hints?: AskHints): StepId {
+    const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+    // Before counting: arguments that are not JSON throw, and the engine never hears of the call.
+    writeLine(stringify({ type: "call", siteId, args: given, ...hints }), false);
+    const nodeId = link.nextStepId(siteId);
+    ordinals.set(siteId, (ordinals.get(siteId) ?? 0) + 1);
+    return nodeId;
+  }
+
+  function request(siteId: SiteId, args: unknown[], depthAfter: number, hints?: AskHints) {
+    return new Promise((resolve, reject) => {
+      pending.set(tell(siteId, args, hints), (outcome) => {
+        depth = depthAfter;
+        if (outcome.ok) resolve(outcome.value);
+        else reject(scriptError(outcome.error));
+      });
+    });
+  }
 
   function conclusion(unhandledRejections: Iterable<unknown>): ScriptMessage | undefined {
     if (ending?.type === "failed") return ending;
