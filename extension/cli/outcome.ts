@@ -5,6 +5,7 @@ import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
 import { labelled, plainLine, paint, plain } from "./terminal";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
+import { refusedWords } from "../wording/refusals";
 import { savingWords } from "../wording/reuse";
 import { netCommandChanges } from "../protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../wording/changes";
@@ -37,6 +38,7 @@ export function describeOutcome(
     ...moreRows,
     ["Waiting", summary.providerWait ? [waitWords(summary.providerWait, Date.now())] : []],
     [status === "errored" ? "Error" : "Cause", describeError(state)],
+    ["Refused", state.refused.map(describeRefusal)],
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     ["By commands", listedBriefly(pathsOf(duringCommands))],
@@ -76,6 +78,12 @@ export function describeOutcome(
 function listedBriefly(paths: string[]): string[] {
   const more = paths.length - FILES_LISTED;
   return more > 1 ? [...paths.slice(0, FILES_LISTED), `(and ${plural(more, "file")} more)`] : paths;
+}
+
+function describeRefusal(refused: RunState["refused"][number]): string {
+  const { action, covers } = refused;
+  const advice = action === "command" && covers ? ` (--allow-command "${covers}" allows it)` : "";
+  return plainLine(refusedWords(refused) + advice, 400);
 }
 
 function lineage(state: RunState): [string, string[]][] {

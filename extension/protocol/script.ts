@@ -71,6 +71,8 @@ export interface ArgSpec {
   description?: string;
   required?: boolean;
   default?: Json;
+  /** A form folds it away. */
+  advanced?: boolean;
 }
 
 export interface ScriptHeader {

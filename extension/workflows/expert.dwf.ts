@@ -1,6 +1,6 @@
 /* zcode-workflow
-description: Take a large coding task from one sentence to a reviewed change.
-whenToUse: For work that needs a plan and several separate changes. A small fix is cheaper in chat.
+description: Take a coding task from one sentence to a reviewed change.
+whenToUse: For work that should be planned and reviewed. A change that is one task skips the planning.
 args:
   task:
     type: string
@@ -10,46 +10,57 @@ args:
     type: number
     description: You are asked questions while the clarifier is less sure than this, from 0 to 1.
     default: 0.8
+    advanced: true
   minClarifyRounds:
     type: number
     description: The fewest readings of the task. You are asked between readings, so 2 always asks.
     default: 1
+    advanced: true
   maxClarifyRounds:
     type: number
     description: The most readings of the task. 1 never asks.
     default: 3
+    advanced: true
   maxConcurrentTasks:
     type: number
     description: How many tasks are worked on at once.
     default: 2
+    advanced: true
   maxToolRounds:
     type: number
     description: Rounds of tool calls in one try at a task. The worker must then say how far it got.
     default: 30
+    advanced: true
   maxAttempts:
     type: number
     description: Tries at a task before you are asked what to do, and tries at a sound task graph.
     default: 3
+    advanced: true
   maxConsecutiveErrors:
     type: number
     description: Failures in a row that pause the work, or that end a collection's planning.
     default: 3
+    advanced: true
   frontierTarget:
     type: number
     description: How many unfinished tasks a planner keeps in its collection.
     default: 3
+    advanced: true
   maxPlannerRuns:
     type: number
     description: How often each collection's planner may be asked.
     default: 10
+    advanced: true
   maxCriticRounds:
     type: number
     description: The most reviews. Work is redone between them.
     default: 3
+    advanced: true
   maxReopens:
     type: number
     description: How often the critic may reopen one task.
     default: 2
+    advanced: true
 */
 
 // To adapt this workflow, start with its first four sections: the team, the limits, the state and the phases.
@@ -111,7 +122,10 @@ const TASKS_PER_WRITER = 20;
 const TASKS_PER_CRITIC = 40;
 const LISTED_ITEMS = 40;
 const NOTES_PER_WORKER = 8;
+const ATTACHED_FILES = 8;
+const TITLE_LENGTH = 80;
 const SUMMARY_LENGTH = 1000;
+const DIFF_LENGTH = 40_000;
 const DOCUMENT_LENGTH = 24_000;
 
 function wholeNumberArg(name: string, least: number, most = Infinity): number {
@@ -135,6 +149,8 @@ const ready = new Set<Task>();
 /** Tasks whose last attempt failed. */
 const failing = new Set<Task>();
 let failuresInARow = 0;
+/** Sent with each worker's task, which spares the request that would read them. */
+let filesForWorkers: string[] = [];
 
 artifact.graph("tasks", {
   title: "Task graph",
@@ -150,18 +166,24 @@ artifact.graph("tasks", {
 phase("Clarify");
 const clarification = await clarify();
 
-phase("Task analysis");
-await analyse();
+if (clarification.size === "several tasks") {
+  phase("Task analysis");
+  await analyse();
 
-phase("Architecture");
-await designAndSplit();
+  phase("Architecture");
+  await designAndSplit();
 
-phase("Environment");
-await setUpEnvironment();
+  phase("Environment");
+  await setUpEnvironment();
 
-phase("Instructions");
-await writeInstructions();
+  phase("Instructions");
+  await writeInstructions();
+} else addOnlyTask(clarification);
 
+const untrackedAtStart = await git.status().then(
+  ({ untracked }) => untracked,
+  (): string[] => [],
+);
 const reviewRounds: Section[] = [];
 let objections: string[] = [];
 for (let round = 1; round <= maxCriticRounds; round++) {
@@ -198,18 +220,39 @@ interface Clarification {
    * @maxItems 4
    */
   questions: { question: string; suggestions: string[] }[];
+  /**
+   * "one task" if one worker can make and check the change in one go, with no design to settle first.
+   * @default "several tasks"
+   */
+  size: "several tasks" | "one task";
+  /**
+   * For one task: the few existing files that its worker must see first. They will be sent with the task.
+   * @default []
+   */
+  files: string[];
+}
+
+/** A change that is one task needs no plan: the goal is its description. */
+function addOnlyTask({ goal, files }: Clarification): void {
+  log("This is one task, so it goes straight to a worker.");
+  const description = "Make the whole change that is described above, with its tests.";
+  addTasks([{ id: "change", title: shorten(goal, TITLE_LENGTH), description, dependsOn: [] }]);
+  filesForWorkers = files.slice(0, ATTACHED_FILES);
 }
 
 async function clarify(): Promise<Clarification> {
   const clarifier = agent("clarifier", team.clarifier);
   const answers: string[] = [];
-  let prompt = `${briefing}Work out what the user wants, and how to tell when it is done.`;
+  let prompt = `${briefing}Work out what the user wants, and how to tell when it is done. Read only as much as that takes.`;
+  let size: Clarification["size"] = "one task";
   for (let round = 1; ; round++) {
     const reading = await clarifier.ask<Clarification>(prompt);
+    // If any reading took it for several tasks, it is planned. A rehearsal's first sample does.
+    if (reading.size === "several tasks") size = reading.size;
     const isSure = reading.confidence >= confidenceThreshold && round >= minClarifyRounds;
     if (isSure || round === maxClarifyRounds) {
       await recordGoal(reading, answers);
-      return reading;
+      return { ...reading, size };
     }
     const replies = await askUserToClarify(reading);
     answers.push(...replies);
@@ -489,7 +532,7 @@ async function askWorker(task: Task): Promise<WorkResult> {
   const persona = task.model ? { ...team.worker, model: task.model } : team.worker;
   const worker = agent(`worker ${task.id}${again}`, persona);
   try {
-    return await worker.ask<WorkResult>(prompt);
+    return await worker.ask<WorkResult>(prompt, { files: filesForWorkers });
   } catch (error) {
     // The user stopped this ask, and would not want it to start again by itself.
     if ((error as { code?: string }).code === "Cancelled") task.attemptsLeft = 0;
@@ -624,19 +667,50 @@ async function review(round: number): Promise<Verdict[]> {
   const due = parts
     .map((batch, index) => ({ batch, number: index + 1, judgesWhole: index === parts.length - 1 }))
     .filter(({ batch, judgesWhole }) => judgesWhole || batch.some((task) => !task.passedReview));
+  const change = await changeSoFar();
   return Promise.all(
-    due.map(({ batch, number, judgesWhole }) => askCritic(`critic ${round}.${number}`, batch, judgesWhole)),
+    due.map(({ batch, number, judgesWhole }) =>
+      askCritic(`critic ${round}.${number}`, batch, judgesWhole, change),
+    ),
   );
 }
 
-async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Promise<Verdict> {
+interface Change {
+  /** For a prompt. Empty outside a git repository. */
+  diff: string;
+  newFiles: string[];
+}
+
+/** What a critic would otherwise spend its first requests on. */
+async function changeSoFar(): Promise<Change> {
+  try {
+    const [whole, { untracked }] = await Promise.all([git.diff(), git.status()]);
+    const rest =
+      whole.length > DIFF_LENGTH ? "\n\nIt is cut short here. git_diff gives the rest, by path." : "";
+    const diff = paragraphs([
+      "# The uncommitted changes\n\nThe user's own may be among them.",
+      (shorten(whole, DIFF_LENGTH) || "No tracked file has changed.") + rest,
+      titled("Untracked files", firstFew(untracked)),
+    ]);
+    return { diff: `${diff}\n\n`, newFiles: untracked.filter((path) => !untrackedAtStart.includes(path)) };
+  } catch {
+    return { diff: "", newFiles: [] };
+  }
+}
+
+async function askCritic(
+  name: string,
+  batch: Task[],
+  judgesWhole: boolean,
+  change: Change,
+): Promise<Verdict> {
   const items = batch.map(
     ({ id, description }) => `${outcomeOf(id)}\n  It was to: ${shorten(description, SUMMARY_LENGTH)}`,
   );
   const history = batch.flatMap(({ id, notes }) => notes.slice(-1).map((note) => `${id}: ${note}`));
   const endings = [...collections.values()].map(({ id, closedBecause }) => `${id}: ${closedBecause}`);
   const prompt = paragraphs([
-    `${briefing}# Tasks to review\n\n${bullets(items)}`,
+    `${briefing}${change.diff}# Tasks to review\n\n${bullets(items)}`,
     titled("Why some were tried again", history),
     judgesWhole && titled("Why each collection of tasks ended", endings),
     judgesWhole
@@ -644,7 +718,8 @@ async function askCritic(name: string, batch: Task[], judgesWhole: boolean): Pro
       : "Review only these tasks. Other critics have the rest.",
   ]);
   try {
-    const result = await agent(name, team.critic).ask<Review>(prompt);
+    const files = change.newFiles.length <= ATTACHED_FILES ? change.newFiles : [];
+    const result = await agent(name, team.critic).ask<Review>(prompt, { files });
     for (const task of batch) task.passedReview = result.verdict === "pass";
     return result;
   } catch (error) {

@@ -9,7 +9,7 @@ import type { Findings } from "./findings";
 import type { ScriptText } from "./text";
 
 const HEADER_KEYS = ["description", "whenToUse", "args"];
-const ARG_KEYS = ["type", "description", "required", "default"];
+const ARG_KEYS = ["type", "description", "required", "default", "advanced"];
 const ARG_TYPES = ["string", "number", "boolean", "json"] as const;
 const OPENING = "/* zcode-workflow";
 
@@ -100,7 +100,7 @@ function toHeader(value: Json, complain: Complain): ScriptHeader | undefined {
 function toArg(value: Json, path: string[], complain: Complain): ArgSpec | undefined {
   const fields = fieldsOf(value, path, ARG_KEYS, complain, "type: string");
   if (!fields) return undefined;
-  const { type, required, default: fallback } = fields.values;
+  const { type, required, advanced, default: fallback } = fields.values;
   const refuse = (key: string, message: string) => {
     complain(Code.headerValue, key in fields.values ? [...path, key] : path, `"${path[1]}": ${message}`);
     return undefined;
@@ -111,6 +111,9 @@ function toArg(value: Json, path: string[], complain: Complain): ArgSpec | undef
   if (required !== undefined && typeof required !== "boolean") {
     return refuse("required", t("required must be true or false."));
   }
+  // The key was once ignored, so a wrong value must not stop a script.
+  if (advanced !== undefined && typeof advanced !== "boolean")
+    complain(Code.headerAdvice, [...path, "advanced"], t("advanced must be true or false."));
   if (fallback !== undefined && !fitsArgType(fallback, type)) {
     const written = JSON.stringify(fallback);
     return refuse(
@@ -126,6 +129,7 @@ function toArg(value: Json, path: string[], complain: Complain): ArgSpec | undef
     ...(description && { description }),
     ...(required !== undefined && { required }),
     ...(fallback !== undefined && { default: fallback }),
+    ...(advanced === true && { advanced }),
   };
 }
 

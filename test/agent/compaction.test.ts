@@ -5,16 +5,18 @@ import { rig } from "./rig";
 const WINDOW = 12_000;
 const tokensOf = ({ body }) => Math.ceil(Buffer.byteLength(JSON.stringify([body.messages, body.tools])) / 4);
 const overflow = refuse(400, "context_length_exceeded");
-const files = { "a.txt": "Some words on a line of a file.\n".repeat(150) };
+const files = Object.fromEntries(
+  Array.from({ length: 25 }, (_, n) => [`${n}.txt`, "Some words on a line of a file.\n".repeat(150)]),
+);
 const persona = { system: "You are the archivist." };
 
-/** Reads the file in `rounds` replies, and refuses whatever does not fit its window. */
+/** Reads a file in each of `rounds` replies, and refuses whatever does not fit its window. */
 function reader(rounds: number, tokens = tokensOf) {
   const model = (request) => {
     if (tokens(request) > WINDOW) return (model.refused++, overflow);
     const usage = { prompt_tokens: tokens(request), completion_tokens: 10 };
     if (request.tools.length === 0) return { text: "I have read a.txt.", usage };
-    return { ...(rounds-- > 0 ? call("read_file", { path: "a.txt" }) : say("done")), usage };
+    return { ...(rounds-- > 0 ? call("read_file", { path: `${rounds}.txt` }) : say("done")), usage };
   };
   model.refused = 0;
   return model;

@@ -110,21 +110,26 @@ test.each([
   expect(r.events.slice(recorded).filter(({ nodeId }) => nodeId === "ask#1@1")).toEqual([]);
 });
 
-test("a recalled transcript is part of the conversation", async () => {
-  const r = await rig(({ tag }) => say(`answer to ${tag}`));
+test("a reused ask's transcript is part of the conversation", async () => {
+  let reused = [];
+  const r = await rig(({ tag }) => say(`answer to ${tag}`), { reusedEntries: () => reused });
   await r.value("<<one>>", { subagent: 1 });
-  const reused = r.events;
+  reused = r.eventsOf("node-progress");
   r.resume([]);
-  r.agents.recall(reused);
   await r.value("<<two>>", { subagent: 1 });
   expect(r.server.requests[0].text).toMatch(/answer to one[^]*<<two>>/);
 });
 
 test("the journal grows with new content only", async () => {
   const sizeAfter = async (rounds) => {
-    const r = await rig(steps(...Array(rounds).fill(call("read_file", { path: "a.txt" }))), {
-      files: { "a.txt": "a" },
-    });
+    const r = await rig(
+      steps(
+        ...Array.from({ length: rounds }, (_, n) => call("read_file", { path: "a.txt", endLine: 100 + n })),
+      ),
+      {
+        files: { "a.txt": "a" },
+      },
+    );
     await r.value("read");
     return JSON.stringify(r.events).length;
   };

@@ -8,15 +8,12 @@ async function resultsOf(options, ...calls) {
   return r;
 }
 
-test("a typed ask is offered the eight tools", async () => {
+test("a typed ask is offered its tools, with those that every subagent has first", async () => {
   const r = await rig(() => submit({ n: 1 }));
   await r.value("go", { schema: COUNT });
-  expect(
-    r.server.requests[0].tools
-      .map(({ name }) => name)
-      .sort()
-      .join(" "),
-  ).toBe("edit_file escalate list_files read_file run_command search submit_result write_file");
+  expect(r.server.requests[0].tools.map(({ name }) => name).join(" ")).toBe(
+    "read_file list_files search git_diff git_log run_command escalate edit_file write_file move_file delete_file submit_result",
+  );
 });
 
 test("a file reads the same however it was saved", async () => {
@@ -52,8 +49,10 @@ test("following the page notes reads every line once", async () => {
 test("long output is clipped in the middle, and says so", async () => {
   const command = `node -e "console.log('start' + 'x'.repeat(500000) + 'end'); process.exitCode = 3"`;
   const r = await resultsOf({ settings: { allowedCommands: ["node"] } }, call("run_command", { command }));
-  expect(r.results()[0]).toMatch(/^Exit code 3\.\nstdout:\nstartx+\n\[… \d+ bytes left out here …\]\nx+end$/);
-  expect(r.results()[0].length).toBeLessThan(65_000);
+  expect(r.results()[0]).toMatch(
+    /^Exit code 3\.\nstdout:\nstart[x\n]+\[Lines 6-\d+ are left out.*\][x\n]+end$/,
+  );
+  expect(r.results()[0].length).toBeLessThan(12_000);
 });
 
 test("an edit keeps BOM and line ends, and both contents are on record", async () => {
@@ -124,15 +123,15 @@ test("another extension's tool is offered only if granted, under a safe name, wi
   };
   const r = await rig(
     (request) => {
-      const { name } = request.tools.at(-2);
+      const { name } = request.tools.at(-6);
       return steps(call(name, { q: 1 }), call(name, { q: "x" }), call("other", { q: "x" }))(request);
     },
     { externalTools, settings: { externalTools: ["1.find", "search"] } },
   );
   await r.value("go");
   const { tools } = r.server.requests[0];
-  expect(new Set(tools.map(({ name }) => /^[a-z][\w-]{0,63}$/.exec(name)[0])).size).toBe(9);
-  expect(tools.at(-1).parameters).toEqual({
+  expect(new Set(tools.map(({ name }) => /^[a-z][\w-]{0,63}$/.exec(name)[0])).size).toBe(13);
+  expect(tools.at(-5).parameters).toEqual({
     type: "object",
     properties: { q: { type: "string" } },
     required: ["q"],
@@ -164,5 +163,5 @@ test("a listing or search past a script's caps gives its start and its size, sec
 test("the end of each long stream is kept", async () => {
   const command = `node -e "console.log('o'.repeat(99999), '3 failed'); console.error('e'.repeat(99999), 'bye')"`;
   const r = await resultsOf({ settings: { allowedCommands: ["node"] } }, call("run_command", { command }));
-  expect(r.results()[0]).toMatch(/o 3 failed\s+stderr:\ne[^]*e bye$/);
+  expect(r.results()[0]).toMatch(/o\s3 failed\s+stderr:\n[^]*e\s+bye$/);
 });

@@ -74,7 +74,7 @@ async function journalGrowth(folder, server, { say, call }) {
   async function bytesAfter(rounds) {
     server.model = () => {
       server.requests.length = 0;
-      return rounds-- > 0 ? call("read_file", { path: "a.txt" }) : say("done");
+      return rounds-- > 0 ? call("read_file", { path: "a.txt", endLine: 1000 + rounds }) : say("done");
     };
     const { value, bytes } = await run(folder, server, `return await agent("reader").ask("Read on.");`);
     assert.deepEqual([value, rounds], ["done", -1]);

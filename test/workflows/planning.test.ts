@@ -1,8 +1,8 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { say } from "../support/modelServer";
+import { call, say, submit, together } from "../support/modelServer";
 import { DIST } from "../support/project";
-import { expertProject, graph, reading, task } from "./team";
+import { done, expertProject, graph, reading, task } from "./team";
 
 test("the script has no diagnostics, and a rehearsal passes through all its phases", async () => {
   const p = await expertProject();
@@ -37,6 +37,27 @@ test("a task that starts with a command word is a task, and later phases read th
     "report",
   ]);
   expect(await p.artifact(run, "01-clarify")).toContain(String.raw`stop the \| \<b\>leak\</b\> 漏`);
+});
+
+test("a change that is one task goes straight to a worker with its files, and the critic gets the diff", async () => {
+  const understood = JSON.parse(reading(0.9).calls![0].json).result;
+  const edits = together(
+    call("edit_file", { path: "page.ts", oldText: "old", newText: "uptime" }),
+    call("write_file", { path: "page.test.ts", content: "a new test" }),
+  );
+  const p = await expertProject(
+    {
+      clarifier: () => submit({ ...understood, size: "one task", files: ["page.ts"] }),
+      worker: ({ nth }) => (nth === 1 ? edits : done()),
+    },
+    { "page.ts": "const old = 1;\n" },
+  );
+  p.write("notes.txt", "the user's own notes");
+  expect((await p.finish()).settlement.value).toBe("The review passed. Tasks done: 1 of 1.");
+  expect(p.turns.map(({ role }) => role)).toEqual(["clarifier", "worker", "worker", "critic"]);
+  expect(p.of("worker")[0].prompt).toContain("const old = 1;");
+  expect(p.of("critic")[0].prompt).toMatch(/\+const uptime = 1;[^]*a new test/);
+  expect(p.of("critic")[0].prompt).not.toContain("own notes");
 });
 
 test("the user is asked until the clarifier reaches confidenceThreshold", async () => {

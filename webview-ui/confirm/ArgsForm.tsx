@@ -1,4 +1,6 @@
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { ArgSpec } from "../../extension/protocol/script";
 import type { SettingProblem } from "../../extension/protocol/settings";
 import { argText } from "../../extension/protocol/panels/choices";
@@ -14,6 +16,9 @@ interface ArgsFormProps {
 
 export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
   if (Object.keys(specs).length === 0) return null;
+  const isChanged = ([name, spec]: [string, ArgSpec]) =>
+    Object.hasOwn(texts, name) &&
+    (spec.default === undefined || texts[name] !== argText(spec.default, spec.type));
   const field = ([name, spec]: [string, ArgSpec]) => {
     const fallback = spec.default === undefined ? undefined : argText(spec.default, spec.type);
     const value = Object.hasOwn(texts, name) ? texts[name] : "";
@@ -59,5 +64,27 @@ export function ArgsForm({ specs, texts, problems, onChange }: ArgsFormProps) {
       </Field>
     );
   };
-  return <Section title={t("Arguments")}>{Object.entries(specs).map(field)}</Section>;
+  const isFolded = ([, spec]: [string, ArgSpec]) =>
+    spec.advanced && !(spec.required && spec.default === undefined);
+  const folded = Object.entries(specs).filter(isFolded);
+  return (
+    <Section title={t("Arguments")}>
+      {Object.entries(specs)
+        .filter((arg) => !isFolded(arg))
+        .map(field)}
+      {folded.length > 0 && <Advanced isSet={folded.some(isChanged)}>{folded.map(field)}</Advanced>}
+    </Section>
+  );
+}
+
+/** It opens by itself when a value is set, since the user approves that too. */
+function Advanced({ isSet, children }: { isSet: boolean; children: ComponentChildren }) {
+  const [isOpen, setOpen] = useState(isSet);
+  useEffect(() => void (isSet && setOpen(true)), [isSet]);
+  return (
+    <details class="advanced" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{t("Advanced")}</summary>
+      {children}
+    </details>
+  );
 }

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { leftOversToOffer, openHoles } from "../../extension/protocol/state/selectors";
+import { refusedWords } from "../../extension/wording/refusals";
 import { askerOf } from "../../extension/wording/runs";
 import { vanishedWork } from "../../extension/protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../../extension/wording/changes";
@@ -93,6 +94,16 @@ export function RunNotices({ state }: { state: RunState }) {
         </Notice>
       )}
       {state.uncheckpointed && <Notice kind="warning">{uncheckpointedWords()}</Notice>}
+      {state.refused.length > 0 && (
+        <Notice kind="warning">
+          <div class="clamp">
+            {t(
+              "Subagents were not allowed to: {0}",
+              withControlsShown(listed(state.refused.map(refusedWords))),
+            )}
+          </div>
+        </Notice>
+      )}
       {leftOver.length > 0 && (
         <Notice
           kind="warning"

@@ -8,6 +8,7 @@ import { Icon, Section } from "../components/controls";
 import { FileLink } from "../components/FileLink";
 import { Markdown, Preformatted } from "../components/Markdown";
 import { Disclosure, usePage } from "../components/paging";
+import { refusedWords } from "../../extension/wording/refusals";
 import { oneLine } from "../../extension/wording/text";
 import { withElements } from "../words";
 
@@ -46,6 +47,15 @@ function toolLine({ name, json }: ToolCall, result?: ToolResult): Line {
   return { icon: "tools", tone: result?.failed ? "failed" : undefined, content };
 }
 
+function fileLine(sentence: string, path: string, text: string): Line {
+  const content = (
+    <Disclosure summary={<span>{withElements(sentence, <code>{path}</code>)}</span>}>
+      <Preformatted text={text} />
+    </Disclosure>
+  );
+  return { icon: "file", content };
+}
+
 function otherLine(event: RunEvent): Line | undefined {
   switch (event.type) {
     case "node-repairing":
@@ -80,6 +90,8 @@ function otherLine(event: RunEvent): Line | undefined {
         tone: "waiting",
         content: withElements(t("Asked permission for {0}"), <code>{event.subject}</code>),
       };
+    case "permission-refused":
+      return { icon: "shield", tone: "warning", content: t("Not allowed to {0}", refusedWords(event)) };
     default:
       return undefined;
   }
@@ -102,7 +114,13 @@ function linesOf(events: RunEvent[]): Line[] {
     } else if (entry.kind === "toolResult") {
       const made = calls.get(entry.callId);
       if (made) lines[made.at] = toolLine(made.call, entry);
-    } else if (entry.kind === "notice") lines.push({ icon: "info", content: entry.text });
+    } else if (entry.kind === "attachment" && entry.text)
+      lines.push(
+        fileLine(entry.failed ? t("Could not attach {0}") : t("Attached {0}"), entry.path, entry.text),
+      );
+    else if (entry.kind === "folderInstructions" && entry.text)
+      lines.push(fileLine(t("Given the instructions in {0}"), entry.paths.join(", "), entry.text));
+    else if (entry.kind === "notice") lines.push({ icon: "info", content: entry.text });
     else if (entry.kind === "compaction") {
       const content = (
         <Disclosure summary={t("The conversation so far was summarised")}>

@@ -11,6 +11,7 @@ import { failedSteps, leftOversToOffer, openHoles } from "../../protocol/state/s
 import { inEnglish } from "../../wording/language";
 import { stepTitle } from "../../wording/runs";
 import { argsSignature } from "../scripts/scriptFacts";
+import { refusedWords } from "../../wording/refusals";
 import { savingWords } from "../../wording/reuse";
 
 /** Agent mode swaps a tool result of 8 KiB or more for the path of a file. */
@@ -76,6 +77,7 @@ function overview(state: RunState): string {
       "Files edited",
       changes.map(({ path }) => path),
     ),
+    ...row("Subagents were not allowed to", state.refused.map(refusedWords)),
     ...row("Left over from earlier runs", leftOversToOffer(state)),
     ...row("Changed while commands ran", pathsOf(netCommandChanges(state))),
     ...row(

@@ -101,6 +101,7 @@ function asJson(state: RunState, folder: string) {
     dashboards: artifacts.filter(({ spec }) => spec).map((each) => ({ ...each, items: reportsTo(each.id) })),
     questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
     holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
+    refused: state.refused.map(({ action, verb, subject }) => ({ action, verb, subject })),
     changedFiles: pathsOf(state.changes),
     changedDuringCommands: pathsOf(netCommandChanges(state)),
     vanished: pathsOf(vanishedWork(state)),
