@@ -26,7 +26,11 @@ export class Keys {
   private readonly latest = new Map<StepId, { key: string; turn: number; digest?: string }>();
 
   /** The model is no part of it. The cache adds that, and an amend keeps answers when another takes over. */
-  ofAsk({ actorId, name, persona }: Subagent, input: { instructions: string; files?: string[] }, schema?: JsonSchema) {
+  ofAsk(
+    { actorId, name, persona }: Subagent,
+    input: { instructions: string; files?: string[] },
+    schema?: JsonSchema,
+  ) {
     const task = input.files ? [input.instructions, input.files] : input.instructions;
     const { key: after, digest, turn = 0 } = this.latest.get(actorId) ?? {};
     const [who, instructions, type] = [{ ...persona, model: undefined }, task, schema].map(fingerprint) as [

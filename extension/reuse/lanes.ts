@@ -87,7 +87,7 @@ export class Lanes {
       lane.current = { nodeId, isBegun };
       const isOver = replayed || this.ended.delete(nodeId);
       this.onKeyed({ step, key, replayed: isOver, ask });
-      if (isOver) this.close(lane, actorId);
+      if (isOver) this.close(lane, input.actorId);
     }
   }
 
@@ -99,7 +99,7 @@ export class Lanes {
     this.keys.endAsk(actorId, digest);
     // Format 1 copied a reused ask's entries.
     lane.wentLive ||= start ? entries.length > 0 : !this.state.steps[nodeId]?.reused;
-    lane.isGuarded ||= entries.some((entry) => entry.kind === "toolResult" && entry.guarded);
+    lane.isGuarded ||= entries.some((entry) => "guarded" in entry && entry.guarded);
     lane.current = undefined;
     return start ? undefined : { entries, digest };
   }

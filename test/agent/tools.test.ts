@@ -163,5 +163,5 @@ test("a listing or search past a script's caps gives its start and its size, sec
 test("the end of each long stream is kept", async () => {
   const command = `node -e "console.log('o'.repeat(99999), '3 failed'); console.error('e'.repeat(99999), 'bye')"`;
   const r = await resultsOf({ settings: { allowedCommands: ["node"] } }, call("run_command", { command }));
-  expect(r.results()[0]).toMatch(/o\s3 failed\s+stderr:\n[^]*e\s+bye$/);
+  expect(r.results()[0]).toMatch(/o\s+3 failed\s+stderr:\n[^]*e\s+bye$/);
 });

@@ -10,7 +10,9 @@ export type ToolResultEntry = Extract<TranscriptEntry, { kind: "toolResult" }>;
 
 /** A call that failed, or a command that ran and did. */
 export function showsFailure(entry: TranscriptEntry): boolean {
-  return entry.kind === "toolResult" && (entry.failed ?? /^(Exit code (?!0\b)|Stopped after)/.test(entry.text));
+  return (
+    entry.kind === "toolResult" && (entry.failed ?? /^(Exit code (?!0\b)|Stopped after)/.test(entry.text))
+  );
 }
 
 /**

@@ -81,7 +81,8 @@ export class CarryOver {
     if (kind === "answer") return isSameSoFar ? undefined : { kind: "followsChange" };
     if (ask) {
       const [then, now] = [ask.context, await this.setup.context()];
-      if (!areSameInstructions(then.instructions, now.instructions)) return { kind: "projectInstructionsChanged" };
+      if (!areSameInstructions(then.instructions, now.instructions))
+        return { kind: "projectInstructionsChanged" };
       if (then.tools !== now.tools || (then.commands ?? now.commands) !== now.commands)
         return { kind: "permissionsChanged" };
     }

@@ -12,7 +12,7 @@ import { Keys } from "../keys";
 import { digestOf, observationsIn } from "../transcripts";
 import { WriteWatch } from "../writeWatch";
 import { type CommandSpan, type Fact, MARKS, type WholeState, type Write } from "./chain";
-import { areSameInstructions, type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
+import { type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
 import { hasFailed, outcomeDigest } from "./outcomes";
 
 interface Draft {

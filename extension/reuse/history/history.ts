@@ -92,8 +92,8 @@ export function contextOf(settings: Permissions, instructions: string | undefine
 }
 
 /** A run in journal format 1 read only AGENTS.md, so its hash is just the first part of one of today's. */
-export function areSameInstructions(one: string | undefined, other: string | undefined): boolean {
-  return one === other || (!!one && !!other && (one.startsWith(other) || other.startsWith(one)));
+export function areSameInstructions(then = "", now = ""): boolean {
+  return then.split(",").every((hash) => hash === now || now.startsWith(`${hash} `));
 }
 
 export function blankStep(kind: EarlierStep["kind"]): EarlierStep {

@@ -1,4 +1,5 @@
 // What an amended run in journal format 1 inherited, read as a history.
+import { showsFailure } from "../../../agent/conversation/turn";
 import type { JsonSchema } from "../../../base/schema";
 import type { TranscriptEntry } from "../../../protocol/agentEvents";
 import type { Outcome, Persona, StepInput } from "../../../protocol/events";
@@ -15,7 +16,7 @@ import {
   type WholeState,
 } from "../../../reuse/history/chain";
 import { blankStep, contextOf, type EarlierStep, type History } from "../../../reuse/history/history";
-import { hasFailed, outcomeDigest, showsFailure } from "../../../reuse/history/outcomes";
+import { hasFailed, outcomeDigest } from "../../../reuse/history/outcomes";
 import type { Lookout } from "../../../reuse/history/succession";
 import { Keys } from "../../../reuse/keys";
 import { digestOf } from "../../../reuse/transcripts";
