@@ -72,7 +72,26 @@ export async function prepareFill(
   });
   refused.delete(runId);
 
-  return { runId, hole, body, origin, script };
+  const fills = [...(origin.script.fills ?? []), { holeId: hole.holeId, body }];
+  return { runId, hole, body, origin, script: { ...script, fills } };
+}
+
+/** An amend's script, with the earlier run's code in each hole that is still open and that it still fits. */
+export async function withEarlierFills(
+  project: Project,
+  script: RunnableScript,
+  amends: RunState | undefined,
+): Promise<RunnableScript> {
+  for (const fill of amends?.origin?.script.fills ?? []) {
+    if (!script.sites.some((site) => site.id === fill.holeId && site.kind === "hole" && site.open)) continue;
+    const source = await project.fillHole({ ...fill, source: script.source });
+    const { runnable } = await project.compile({ source, lower: true });
+    if (runnable) script = { ...runnable, fills: [...(script.fills ?? []), fill] };
+  }
+  // The editor amends from a copy of the script as it ran, which already has them.
+  return script.source === amends?.origin?.script.source
+    ? { ...script, fills: amends.origin.script.fills }
+    : script;
 }
 
 export async function applyFill(project: Project, fill: CodeFill, signal?: AbortSignal): Promise<void> {

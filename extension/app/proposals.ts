@@ -13,6 +13,7 @@ import type { Launch, OwnedRun } from "../runs/api";
 import { noCheckpointsWords } from "../wording/changes";
 import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
+import { withEarlierFills } from "./fill";
 
 export interface RunRequest {
   name: string;
@@ -76,7 +77,8 @@ export function carriedArgs(amends: RunState | undefined, header: ScriptHeader |
 
 /** Runs and stores nothing. A proposal that will not be started should be withdrawn. */
 export async function propose(project: Project, request: RunRequest): Promise<Proposal> {
-  const { name, scriptPath, script, rehearsal = false, fresh, askAgain, amends } = request;
+  const { name, scriptPath, rehearsal = false, fresh, askAgain, amends } = request;
+  const script = await withEarlierFills(project, request.script, amends);
   const terms = structuredClone(await termsOf(project, request, script.header));
   const { args, problems: argProblems } = resolveArgs(script.header, terms.args);
   const { settings, problems } = await checkSettings(project, {

@@ -13,7 +13,7 @@ export async function undo(
   runId: string,
   scope: UndoScope & { force?: boolean } = {},
 ): Promise<UndoResult | undefined> {
-  const { commands, force } = scope;
+  const { commands, force, leftOver } = scope;
   const state = await settledState(project, runId);
   const paths = pathsToUndo(state, scope);
   if (paths.length === 0) return undefined;
@@ -38,7 +38,7 @@ export async function undo(
       .join(" "),
     action: commands ? t("Restore Files") : t("Undo Changes"),
   });
-  return project.runs.undo(runId, { paths, commands, force });
+  return project.runs.undo(runId, { paths, commands, force, leftOver });
 }
 
 /** Takes back the run's latest undo. Undefined if there is none. */

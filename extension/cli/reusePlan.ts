@@ -44,10 +44,11 @@ function reuseRows({ steps, isWhole, isSkipped }: Plan, liveLabel: string): Row[
 }
 
 /** The same for an amend, with what is new in it. */
-export async function describeAmendPlan(plan: AmendPlan, source: string): Promise<string> {
+export async function describeAmendPlan(plan: AmendPlan): Promise<string> {
   const rows = labelled([
     ["Builds on", plan.buildsOn ? [`${plan.buildsOn}, since that run was already amended`] : []],
-    ["Script", await scriptDiff(plan.oldSource, source)],
+    ["Script", await scriptDiff(plan.oldSource, plan.newSource)],
+    ["Keeps code in", plan.filledHoles.map((name) => plainLine(name))],
     ["New commands", plan.newCommands],
     ["Now allowed", plan.newPermissions.map(permissionWords)],
     ...reuseRows(plan, "Runs again"),

@@ -59,6 +59,6 @@ export type UndoEvent =
   /** Intent, synced before the first write. */
   | { type: "undo-started"; restorations: Restoration[] }
   /** `commands`: what changed in these files during commands was undone too. */
-  | { type: "files-undone"; paths: string[]; commands?: true }
+  | { type: "files-undone"; paths: string[]; commands?: true; leftOver?: true }
   /** Of the latest undo. */
   | { type: "undo-taken-back"; paths: string[] };

@@ -108,6 +108,9 @@ export interface AmendPlan extends Plan {
   buildsOn?: string;
   /** The predecessor's script, to show a diff against. */
   oldSource: string;
+  /** The script that will run, and the holes in it that hold code from an earlier run. */
+  newSource: string;
+  filledHoles: string[];
   /** Command lines and permissions that the predecessor was not approved for. */
   newCommands: string[];
   newPermissions: NewPermission[];

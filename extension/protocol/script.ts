@@ -112,6 +112,8 @@ export interface RunnableScript extends ScriptManifest {
   code: string;
   /** `sourceLines[n]` is the author's line, from 1, for line `n` of `code`, from 0. */
   sourceLines: number[];
+  /** The code that was put in its holes during a run, which its file does not have. */
+  fills?: { holeId: SiteId; body: string }[];
 }
 
 /** A snippet gets the world, but no subagents, phases, reports or artifacts. */

@@ -79,6 +79,8 @@ export interface StoredRun {
 export interface UndoOptions {
   /** Only these files. */
   paths?: string[];
+  /** Only the edits that earlier runs left over, and none of this run's own in the same files. */
+  leftOver?: boolean;
   /** Also what changed while commands ran. */
   commands?: boolean;
   /** Also over what someone else has changed since. */

@@ -8,6 +8,7 @@ import { endCutOffCommands } from "./session/cutOffCommands";
 import { Recorder } from "./session/recorder";
 import { whileOwning } from "./store/ownership";
 import type { Store } from "./store/store";
+import { leftOverChanges } from "../protocol/state/runState";
 
 export function undoRun(
   store: Store,
@@ -15,12 +16,12 @@ export function undoRun(
   runId: string,
   options: UndoOptions,
 ): Promise<UndoResult> {
-  const { paths, commands, force } = options;
+  const { paths, commands, force, leftOver } = options;
   const named = paths && new Set(paths);
   const isCovered = ({ path }: { path: string }) => named?.has(path) ?? true;
   return whileRecording(store, runId, async (recorder) => {
     const { state, writer } = recorder;
-    const edits = state.changes.map((edit, index, { length }) => ({
+    const edits = (leftOver ? leftOverChanges(state) : state.changes).map((edit, index, { length }) => ({
       ...edit,
       at: seqOf(edit, runId) || index - length,
     }));
@@ -34,7 +35,12 @@ export function undoRun(
       },
     });
     if (undone.restored.length > 0)
-      recorder.record({ type: "files-undone", paths: undone.restored, commands: commands || undefined });
+      recorder.record({
+        type: "files-undone",
+        paths: undone.restored,
+        commands: commands || undefined,
+        leftOver: leftOver || undefined,
+      });
     return withoutFailures(undone);
   });
 }

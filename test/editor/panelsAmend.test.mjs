@@ -16,7 +16,10 @@ return notes;
 `;
 
 const WAITING = 'return await Promise.all(["A", "B", "C"].map((name) => agent(name).ask("Wait")));\n';
-const files = { ...SOURCES, "review.dwf.ts": REVIEW, "waiting.dwf.ts": WAITING };
+const CACHED = `const paths = await files.glob("src/*.ts");
+return await Promise.all(paths.map((path) => agent(path).ask("Check " + path)));
+`;
+const files = { "cached.dwf.ts": CACHED, ...SOURCES, "review.dwf.ts": REVIEW, "waiting.dwf.ts": WAITING };
 
 const scenario = scenariosIn({ files, settings: { "dwf.concurrency": 1 } });
 
@@ -50,12 +53,16 @@ scenario(
       .section("Changes to the script")
       .getByText('+await world.run("git", ["--version"]);')
       .waitFor();
+    await editor.screenshot("amend-before-dry-run");
+    await panel.button("Dry run").click();
+    await panel.text("src/beta.ts changed").waitFor();
     assert.match(
-      await panel.section("From the earlier run").innerText(),
+      await panel.section("Reuse").innerText(),
       /Reused: 2 asks[^]*Reader: src\/beta\.ts \(src\/beta\.ts changed\)/,
     );
     await panel.role("combobox", "git status").selectOption("keep");
     await panel.assertSound("an amend");
+    await editor.screenshot("amend-plan");
     await panel.button("Approve and run").click();
 
     await panel.text("Reused 2 asks, saving 4 requests").waitFor();
@@ -66,11 +73,49 @@ scenario(
     );
     await panel.tab("Asks").click();
     await panel.ask(/alpha.*reused/).waitFor();
-    await panel.ask(/git status.*reused/).waitFor();
+    await panel.ask(/git status.*(reused|kept)/).waitFor();
     await panel.button("Earlier run").click();
     await panel.button("Later run").waitFor();
   },
 );
+
+scenario("a plain run shows what the cache holds, and one ask can be asked again", async (editor, panel) => {
+  const answer = ({ prompt, results }) =>
+    results.length > 0 ? "It is sound." : call("read_file", { path: prompt.match(/src\/.*\.ts/)[0] });
+  editor.model.respond(answer);
+  await editor.runWorkflow("cached.dwf.ts");
+  await panel.button("Run again").waitFor();
+
+  editor.model.respond(answer);
+  editor.write({ "src/beta.ts": "// edited again\n" });
+  await panel.button("Run from scratch").click();
+  await panel.text("the cache is not used").first().waitFor();
+  await panel.role("checkbox", "Use cached answers that still hold").check();
+  await panel.text("src/beta.ts changed").waitFor();
+  assert.match(await panel.section("Reuse").innerText(), /Reused: 2 asks, saving 4 requests/);
+  await panel.assertSound("a plain run's plan");
+  await editor.screenshot("cache-plan");
+  await panel.button("Approve and run").click();
+  await panel.text("Reused 2 asks, saving 4 requests").waitFor();
+  await panel.button("Run again").waitFor();
+  assert.equal(editor.model.requests.length, 2);
+
+  await panel.tab("Asks").click();
+  await panel.ask(/alpha.*reused/).click();
+  await panel.text("reused from the cache, saving 2 requests").waitFor();
+  await panel.section("Transcript").getByText("read_file").waitFor();
+  await editor.screenshot("cached-ask");
+  editor.model.respond(answer);
+  await panel.button("Ask again").click();
+  await panel.text("you asked for it again").waitFor();
+  await panel.button("Approve and run").click();
+  await panel.button("Earlier run").waitFor();
+  await panel.button("Run again").waitFor();
+  assert.deepEqual(
+    editor.model.requests.map(({ prompt }) => prompt.includes("alpha")),
+    [true, true],
+  );
+});
 
 scenario("a change of limits alone retunes a live run", async (editor, panel) => {
   editor.model.respond(() => gate());

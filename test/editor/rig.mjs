@@ -142,6 +142,8 @@ class Editor extends Workbench {
   scenario = async (t, body) => {
     try {
       await this.tidy();
+      // Or one scenario's answers would serve the next.
+      fs.rmSync(path.join(this.dwfHome, "answers"), { recursive: true, force: true });
       await body();
       assert.deepEqual(this.model.violations.splice(0), []);
     } catch (error) {

@@ -1,8 +1,10 @@
 import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, never, steps } from "../support/modelServer";
 import { type Project, project, until } from "../support/project";
-import { review, sources, worker } from "./lineage";
+import { lineage, review, sources, worker } from "./lineage";
+import { type Expected, STORED_RUNS, storedRunModel } from "../runtime/journal/storedRuns";
 
 async function amend(p: Project, runId: string, script?: string, ...flags: string[]) {
   p.server.requests.length = 0;
@@ -99,4 +101,50 @@ test("a killed successor resumes, and still reuses what it had not reached", asy
   p.server.requests.length = 0;
   expect((await p.resume(started.runId)).settlement).toMatchObject({ value: "did sum" });
   expect(p.server.tags()).toEqual(["first"]);
+});
+
+describe("a hole's fill carries over", () => {
+  const script = (ending: string) => `const notes = await files.read("src/a.txt");
+    const size = await hole<number>("size");
+    return [size, "${ending}"];`;
+
+  async function filled(file: string, text: string) {
+    const p = await project(sources);
+    const first = p.startRun(script("first"));
+    await first.event("hole-reached");
+    await p.dwf("fill", first.runId, "size", p.write(`../${file}`, text), "--yes");
+    await first.ended;
+    return { p, runId: first.runId };
+  }
+
+  test("as a value, until something before it changes", async () => {
+    const { p, runId } = await filled("size.json", "7");
+    const second = await amend(p, runId, script("second"));
+    expect(second.settlement).toMatchObject({ value: [7, "second"] });
+    p.write("src/a.txt", "edited");
+    expect((await p.dwf("amend", second.runId, "--plan")).stdout).toContain(
+      "size: something before it has changed",
+    );
+  });
+
+  test("as code, into a file that still has the hole open, along a chain too", async () => {
+    const { p, runId } = await filled("size.ts", "return notes.length;");
+    const second = await amend(p, runId, script("second"));
+    expect((await amend(p, second.runId, script("third"))).settlement).toMatchObject({ value: [8, "third"] });
+  });
+});
+
+test("a run in journal format 1 amends without paying again, and so does its amended run", async () => {
+  const set = path.join(STORED_RUNS, "format-1");
+  const { files, runs }: Expected = JSON.parse(fs.readFileSync(path.join(set, "expected.json"), "utf8"));
+  for (const { name, runId } of runs) {
+    const p = await lineage(files, storedRunModel());
+    fs.cpSync(path.join(set, name), p.runs.folderOf(runId), { recursive: true });
+    const { source } = (await p.runs.load(runId)).state.origin!.script;
+    const next = await p.amend(runId, source.replace(/<<close.*?>>/, "<<reworded>>"));
+    expect([next.status, next.asked]).toEqual([
+      "completed",
+      name === "killed-mid-ask" ? ["review", "reworded"] : ["reworded"],
+    ]);
+  }
 });

@@ -4,6 +4,8 @@ import type { PlannedStep } from "../../extension/protocol/reuse";
 import type { OwnedRun } from "../../extension/runs/api";
 import { until } from "../support/project";
 import { lineage, sources, worker } from "./lineage";
+import { leftOverPaths } from "../../extension/protocol/state/runState";
+import { call, steps } from "../support/modelServer";
 
 /** A command that counts its calls outside the workspace, then runs `code`. */
 const command = (code = "", options = "{}") =>
@@ -168,4 +170,45 @@ test("after an answer that stops the run, a resume asks again", async () => {
   expect(await answer(second, "run nothing")).toBe("stopped");
   expect(await answer(await p.runs.resume(second.runId), "keep")).toBe("completed");
   expect(p.read("../calls")).toBe("x");
+});
+
+describe("a command does not start on left-over edits that a reused check never saw", () => {
+  const check = `await world.run("git", ["--version"]);`;
+  const publish = check + command("fs.copyFileSync('src/a.txt', '../published')");
+  const edited = `${check} await agent("fixer").ask("<<fix src/a.txt>>");`;
+
+  test.each([
+    ["undo", "bug in a"],
+    ["keep", "fix in a"],
+  ])("until the user says to %s them, which holds for the next amend", async (choice, published) => {
+    const p = await lineage();
+    const { runId } = await p.run(edited);
+    expect((await p.planOf(runId, publish)).leftOver).toEqual(["src/a.txt"]);
+    const stopped = await p.amend(runId, publish);
+    expect([stopped.error?.code, p.exists("../calls")]).toEqual(["LeftOverUndecided", false]);
+    expect((await p.resume(stopped.runId, "--left-over", choice)).code).toBe(0);
+    const next = await p.amend(stopped.runId, `${publish}\n`);
+    expect([p.read("../published"), next.status, p.read("../calls"), leftOverPaths(next)]).toEqual([
+      published,
+      "completed",
+      "x",
+      [],
+    ]);
+  });
+});
+
+test("a new command of the same program runs unasked, if the script still has the old one", async () => {
+  const [old, added] = [`await world.run("git", ["tag"]);`, `await world.run("git", ["branch"]);`];
+  const p = await lineage();
+  const next = await p.amend((await p.run(old)).runId, added + old);
+  expect([next.reason, next.error?.message.split("\n")[0]]).toEqual(["command", "git tag"]);
+});
+
+test("a fetch voids the script's command, and not a subagent's that has nothing to do with git", async () => {
+  const p = await lineage(sources, steps(call("run_command", { command: "node -v" })));
+  const { runId } = await p.run(`await agent("tester").ask("Test"); ${command()}`, {
+    allowedCommands: ["node"],
+  });
+  p.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  expect(Object.values(await p.plan(runId))).toEqual(["reuse", "a commit, a ref or the index changed"]);
 });

@@ -57,6 +57,23 @@ describe("workflows that write", () => {
     expect([p.read("src/a.txt"), p.read("src/b.txt")]).toEqual(["fix in a", "bug in b"]);
   });
 
+  test("undoing what is left over keeps the run's own edit to the same file, and can be taken back", async () => {
+    const edit = (verb: string) => `await agent("${verb}").ask("<<${verb} src/a.txt>>");`;
+    const p = await lineage();
+    const next = await p.amend((await p.run(edit("fix") + edit("polish"))).runId, edit("fix"));
+    expect(leftOverPaths(next)).toEqual(["src/a.txt"]);
+    await p.runs.undo(next.runId, { leftOver: true });
+    expect([p.read("src/a.txt"), (await p.runs.load(next.runId)).state.changes.length]).toEqual([
+      "fix in a",
+      1,
+    ]);
+    await p.runs.redo(next.runId);
+    expect([p.read("src/a.txt"), leftOverPaths((await p.runs.load(next.runId)).state)]).toEqual([
+      "fix! in a",
+      ["src/a.txt"],
+    ]);
+  });
+
   test("an edit made on top of an older run's is reused in its turn", async () => {
     const script = (verb: string) => `await agent("dev").ask("<<${verb} src/a.txt>>");`;
     const p = await lineage();

@@ -9,7 +9,6 @@ type Decisions = Record<string, CommandChoice>;
 
 interface AmendProps {
   plan: AmendPlan;
-  source: string;
   decisions: Decisions;
   onDecide: (decisions: Decisions) => void;
   trustEdits: boolean;
@@ -130,6 +129,9 @@ export function AmendSections(props: AmendProps) {
   return (
     <>
       {buildsOn && <p>{t("That run was already amended. This builds on its newest successor.")}</p>}
+      {props.plan.filledHoles.map((name) => (
+        <p key={name}>{t('The hole "{0}" keeps the code that you approved in the earlier run.', name)}</p>
+      ))}
       {granted.length > 0 && (
         <Section title={t("Not approved before")}>
           {granted.map((grant) => (
@@ -142,7 +144,7 @@ export function AmendSections(props: AmendProps) {
       {doubtfulEdits && <DoubtfulEdits {...props} paths={doubtfulEdits.paths} />}
       <RepeatedCommands {...props} steps={steps} />
       {leftOver.length > 0 && <LeftOverEdits {...props} />}
-      <ScriptDiff before={oldSource} after={props.source} />
+      <ScriptDiff before={oldSource} after={props.plan.newSource} />
     </>
   );
 }

@@ -88,7 +88,6 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
           plan={{ ...amend, ...ifTrusted }}
           leftOver={leftOver}
           onLeftOver={setLeftOver}
-          source={script.source}
           decisions={decisions}
           onDecide={setDecisions}
           trustEdits={trustEdits}

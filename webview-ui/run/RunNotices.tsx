@@ -107,7 +107,11 @@ export function RunNotices({ state }: { state: RunState }) {
       {leftOver.length > 0 && (
         <Notice
           kind="warning"
-          actions={<Button onClick={() => send({ type: "undo", paths: leftOver })}>{t("Undo them")}</Button>}
+          actions={
+            <Button onClick={() => send({ type: "undo", paths: leftOver, leftOver: true })}>
+              {t("Undo them")}
+            </Button>
+          }
         >
           <div class="clamp">
             {t(

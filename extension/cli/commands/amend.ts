@@ -39,12 +39,12 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
     : undefined;
   if (plan && flags.plan) {
     if (flags.json) printJson(amendPlanJson(plan));
-    else print(await describeAmendPlan(plan, launch.script.source));
+    else print(await describeAmendPlan(plan));
     return EXIT.ok;
   }
   if (plan?.unchanged) throw new Refusal(UNCHANGED_REFUSAL);
 
-  const reuse = plan ? await describeAmendPlan(plan, launch.script.source) : "";
+  const reuse = plan ? await describeAmendPlan(plan) : "";
   await approveRun(describePlan(launch, warnings) + reuse, "Amend it?", flags);
   const { settled } = await start(id, { ...commandChoices(flags), trustEdits: flags.trustCommandEdits });
   return conclude(runs, await settled!, flags.json);

@@ -32,6 +32,7 @@ import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
 import { pickRun, pickScript } from "./targets";
+import type { UndoScope } from "../../protocol/state/selectors";
 
 interface Parts {
   services: EditorServices;
@@ -141,9 +142,9 @@ export function registerCommands({ services, directory, states, prompts, panels 
     if (settings) await resumeOrGuide(run, run.summary.runId, { settings, agreed: run.byHand });
   });
 
-  type Paths = string | string[] | null;
-  const scopeOf = (paths: Paths | undefined, commands: boolean) => ({
-    paths: paths ? [paths].flat() : undefined,
+  type Paths = string | string[] | UndoScope | null;
+  const scopeOf = (given: Paths | undefined, commands: boolean): UndoScope => ({
+    ...(typeof given === "string" || Array.isArray(given) ? { paths: [given].flat() } : given),
     commands,
   });
   const onFiles = (name: string, change: (run: ChosenRun, paths?: Paths) => Promise<void>) =>

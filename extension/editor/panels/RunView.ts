@@ -47,7 +47,8 @@ export class RunView {
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
       reviewChanges: ({ path, commands }) =>
         execute(commands ? "reviewCommandChanges" : "reviewChanges", path),
-      undo: ({ paths, commands }) => execute(commands ? "undoCommands" : "undoRun", paths),
+      undo: ({ paths, commands, leftOver }) =>
+        execute(commands ? "undoCommands" : "undoRun", { paths, leftOver }),
       redo: () => execute("redoRun"),
       showRun: (other) => vscode.commands.executeCommand("dwf.showRun", other.runId),
       openFile: (reference) => this.#openFile(reference),

@@ -22,7 +22,11 @@ function fileRow(
 export function changeRows(state: RunState, leftOver?: string[]): Row[] {
   const changes = netChanges(state, leftOver);
   if (changes.length === 0) return [];
-  const row = { key: leftOver ? "leftOver" : "changes", runId: state.runId, subject: leftOver };
+  const row = {
+    key: leftOver ? "leftOver" : "changes",
+    runId: state.runId,
+    subject: leftOver && { paths: leftOver, leftOver: true },
+  };
   const rowOf = (change: NetChange): Row => ({
     ...fileRow(state, change),
     key: `change:${change.path}`,

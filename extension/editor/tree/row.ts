@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import type { UndoScope } from "../../protocol/state/selectors";
 
 /** One line of the tree. A command chosen from its menu receives it. */
 export interface Row {
@@ -7,7 +8,7 @@ export interface Row {
   key: string;
   runId: string;
   /** The ask, question, artifact or files that the row stands for. */
-  subject?: string | string[];
+  subject?: string | string[] | UndoScope;
   label: string;
   description?: string;
   tooltip?: string;

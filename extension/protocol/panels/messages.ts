@@ -117,7 +117,7 @@ export type FromPanel =
   | { type: "askAgain"; nodeId: StepId }
   | { type: "openArtifact"; artifactId: string; version: number }
   | { type: "reviewChanges"; path?: string; commands?: boolean }
-  | { type: "undo"; paths?: string[]; commands?: boolean }
+  | { type: "undo"; paths?: string[]; leftOver?: true; commands?: boolean }
   | { type: "redo" }
   | { type: "showRun"; runId: string }
   | ({ type: "openFile" } & FileReference);

@@ -2,7 +2,7 @@
 import { groupBy } from "../../base/groupBy";
 import type { CommandChange, CommandRef } from "../checkpoints";
 import type { EventOf, RunEvent } from "../events";
-import { changeIdOf, type RunChange, type RunState } from "./runState";
+import { changeIdOf, leftOverChanges, type RunChange, type RunState } from "./runState";
 
 type FileEvent = EventOf<
   "file-changed" | "command-started" | "command-ended" | "undo-started" | "files-undone" | "undo-taken-back"
@@ -68,16 +68,17 @@ function isExplainedBy(edits: RunChange[], { beforeHash, afterHash }: CommandCha
   return edits.some(({ before, after }) => before === hash && (hash = after) === afterHash);
 }
 
-function undo(state: RunState, { paths, commands }: EventOf<"files-undone">): void {
+function undo(state: RunState, { paths, commands, leftOver }: EventOf<"files-undone">): void {
   const undone = new Set(paths);
   const isUndone = ({ path }: { path: string }) => undone.has(path);
+  const covered = new Set((leftOver ? leftOverChanges(state) : state.changes).filter(isUndone));
   // An undo in journal format 1 has no record of its start, and cannot be taken back.
   const record = state.undos.at(-1);
   if (record) {
-    record.changes = record.changes.concat(state.changes.filter(isUndone));
+    record.changes = record.changes.concat([...covered]);
     if (commands) record.commandChanges = record.commandChanges.concat(state.commandChanges.filter(isUndone));
   }
-  state.changes = state.changes.filter((change) => !isUndone(change));
+  state.changes = state.changes.filter((change) => !covered.has(change));
   if (commands) state.commandChanges = state.commandChanges.filter((change) => !isUndone(change));
 }
 
@@ -87,7 +88,7 @@ function takeBack(state: RunState, paths: Set<string>): void {
   if (!record) return;
   const isBack = ({ path }: { path: string }) => paths.has(path);
   const stays = (each: { path: string }) => !isBack(each);
-  state.changes = record.changes.filter(isBack).concat(state.changes);
+  state.changes = state.changes.concat(record.changes.filter(isBack));
   state.commandChanges = record.commandChanges.filter(isBack).concat(state.commandChanges);
   const restorations = record.restorations.filter(stays);
   if (restorations.length > 0) {

@@ -66,6 +66,12 @@ export class Predecessor {
       unchanged: (await this.isSameLaunch()) && artifacts.length === 0 && this.changesNothing(plan),
       doubtfulEdits: runsScript ? await this.doubtfulEdits(plan) : undefined,
       oldSource: origin!.script.source,
+      newSource: launch.script.source,
+      filledHoles: launch.script.sites.flatMap((site) =>
+        site.kind === "hole" && launch.script.fills?.some(({ holeId }) => holeId === site.id)
+          ? site.name
+          : [],
+      ),
       newCommands: commandsOf(launch.script).filter((line) => !approved.has(line)),
       newPermissions: addedPermissions(settings, launch.settings),
       live: status === "running",
