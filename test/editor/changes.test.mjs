@@ -7,7 +7,7 @@ import { scenariosIn } from "./panelsScenarios.mjs";
 import { call, gate, until } from "./rig.mjs";
 
 const lockModule = await esbuild.build({
-  entryPoints: ["extension/base/machineLock.ts"],
+  entryPoints: [path.join(import.meta.dirname, "../../extension/base/machineLock.ts")],
   bundle: true,
   platform: "node",
   format: "esm",

@@ -12,13 +12,18 @@ export class RunModel {
   readonly #itemsByDashboard = new Map<string, Json[]>();
   readonly #pauses: { from: number; to: number }[] = [];
 
+  /** When the run last did anything. An undo or an amend comes later, and is no part of its time. */
+  #workedUntil = 0;
+
   apply(event: RunEvent): void {
     if (event.type === "run-started" && this.state.seq > 0)
-      this.#pauses.push({ from: this.state.updatedAt, to: event.at });
+      this.#pauses.push({ from: this.#workedUntil, to: event.at });
     if (event.type === "report" && event.artifactId !== undefined)
       this.itemsOf(event.artifactId).push(event.item);
     if ("script" in event) this.steps = event.script.graphs && new GraphStepFinder(event.script.graphs);
+    const wasRunning = this.state.status === "running";
     applyEvent(this.state, event);
+    if (wasRunning || this.state.status === "running") this.#workedUntil = this.state.updatedAt;
   }
 
   isAt(tile: Tile, nodeId: StepId): boolean {
@@ -38,7 +43,7 @@ export class RunModel {
 
   get elapsed(): number {
     return this.clock(
-      this.state.status === "running" ? Math.max(Date.now(), this.state.updatedAt) : this.state.updatedAt,
+      this.state.status === "running" ? Math.max(Date.now(), this.#workedUntil) : this.#workedUntil,
     );
   }
 }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createAgentPool } from "../../../extension/agent/agentPool";
+import { projectInstructions } from "../../../extension/agent/conversation/projectInstructions";
 import { sha256 } from "../../../extension/base/hash";
 import { DEFAULT_SETTINGS } from "../../../extension/protocol/settings";
 import { noUsage } from "../../../extension/protocol/usage";
@@ -55,10 +56,12 @@ async function session({ root, tasks, history }) {
       return reply(task, messages);
     },
   };
+  const world = createWorld({ root, ripgrepPath: "" });
   const pool = createAgentPool({
     runId: "dwfrun-test",
     models: { list: async () => [], open: async () => model },
-    world: createWorld({ root, ripgrepPath: "" }),
+    world,
+    projectInstructions: () => projectInstructions(world),
     blobs: { put: async (bytes) => sha256(bytes), get: () => Promise.reject(new Error("Not stored.")) },
     settings: () => ({ ...DEFAULT_SETTINGS, model: "scripted" }),
     history,
