@@ -22,6 +22,17 @@ const serialsIn = (messages: ModelMessage[]) =>
       : [],
   );
 
+/** A read of what it already has is not sent again. */
+function lastShown(messages: ModelMessage[], file: string): string {
+  const shown = messages.flatMap((message, at) => {
+    const input = message.role === "assistant" && JSON.parse(message.toolCalls[0]?.json ?? "{}");
+    if (input.path !== file) return [];
+    const result = messages[at + 1].text;
+    return result.startsWith("Changed") ? input.content : (/^1\t(.*)/m.exec(result)?.[1] ?? []);
+  });
+  return shown.at(-1);
+}
+
 /** It obeys `<<task>>`. `onRequest` may delay the reply. */
 export function obedientModels(onRequest: () => Promise<void>): ModelCatalog {
   let serial = 0;
@@ -49,7 +60,7 @@ export function obedientModels(onRequest: () => Promise<void>): ModelCatalog {
       return call("write_file", { path: subject, content: colour });
     const saw =
       {
-        read: last.replace("1\t", ""),
+        read: verb === "read" ? lastShown(messages, subject) : "",
         search: last.match(/^\w\.txt/gm)?.join() ?? "",
         test: /stdout:\n(.*)/.exec(last)?.[1],
         write: colour,

@@ -36,6 +36,7 @@ export class Oracle {
   private committed: Record<string, string> = {};
   private keptLeftOvers = false;
   private hasEdits = false;
+  private previous = { runId: "", serials: new Set<number>(), head: 0 };
 
   /** Whatever differs from the last known content is someone else's change. */
   look(contents: Record<string, string>, committed: Record<string, string>): void {
@@ -114,7 +115,7 @@ export class Oracle {
         how !== undefined &&
         how !== "kept" &&
         !events.some((each) => each.type === "node-dispatched" && each.nodeId === nodeId);
-      const least = floors.get(nodeId) ?? floor;
+      let least = floors.get(nodeId) ?? floor;
       let claims: Claim[] = [];
       let written: [string, string] | undefined;
       if (how) this.count(`${how} ${input.kind === "world" ? input.call.op : input.kind}`);
@@ -139,6 +140,17 @@ export class Oracle {
           how !== "cached" || (answer.model === state.settings.model && verb !== "write" && verb !== "test"),
           `${nodeId} is not for the cache`,
         );
+        // The run before never reached it, so what that run wrote is not of its past.
+        if (how === "carried" && !this.previous.serials.has(answer.serial))
+          least = Object.fromEntries(
+            CHECKED.map((file) => [
+              file,
+              Math.max(
+                least[file],
+                this.versions.get(file)!.findLastIndex(({ by }) => by === this.previous.runId),
+              ),
+            ]),
+          );
         serials.add(answer.serial);
         lanes.set(input.actorId, [...lane, answer.serial]);
         if (verb === "read" || verb === "write") claims = [[file, is(answer.saw)]];
@@ -164,6 +176,8 @@ export class Oracle {
             file,
             (text) => (text !== this.committed[file]) === value.includes(file),
           ]);
+        if (op === "git-changed-files" && isReused && !event.saw)
+          assert.equal(latest("HEAD"), this.previous.head, "A git read outlived a commit");
         if (tool === "check") claims = checkClaims(value.stdout);
         if (tool === "check" && isReused) reusedChecks.push(value.stdout);
         if (tool === "build") [claims, written] = [[["out", is(what)]], ["out", what]];
@@ -206,6 +220,7 @@ export class Oracle {
         [...reuses.values()].filter(({ how }) => how === "cached").length,
       "The plan promised more of the cache",
     );
+    this.previous = { runId, serials, head: latest("HEAD") };
     this.count(state.error?.code ?? state.status);
   }
 

@@ -120,12 +120,12 @@ const seldom = <Value>(arbitrary: fc.Arbitrary<Value>, times = 6) =>
 const round = fc.record({
   changes: fc.array(scriptChange, { maxLength: 2 }),
   edit: seldom(fc.tuple(file, fc.constantFrom("red", "mine", "red mine")), 3),
-  commit: seldom(fc.constant(true), 10),
+  commit: seldom(fc.constant(true), 6),
   install: seldom(fc.constant(true)),
   instructions: seldom(colour, 20),
   model: seldom(fc.constant("other"), 10),
   /** The run throws before this step, or is stopped at this request and perhaps resumed. */
-  throwAt: seldom(index, 8),
+  throwAt: seldom(index, 5),
   stopAt: seldom(fc.nat(3), 6),
   resume: fc.boolean(),
   commands: fc.constantFrom(undefined, "run" as const, "run" as const, "keep" as const),

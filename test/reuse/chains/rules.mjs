@@ -20,7 +20,7 @@ export const RULES = {
   "equal keys are numbered": ["reuse/keys.ts", "${key}#${number}", "${key}"],
   "the conversation is in the key": ["reuse/keys.ts", "type, after, digest]", "type]"],
   "the schema is in the key": ["reuse/keys.ts", "instructions, type, after", "instructions, after"],
-  "AGENTS.md must be the same": [CARRY, "then.instructions !== now.instructions", "false"],
+  "AGENTS.md must be the same": [CARRY, "!areSameInstructions(then.instructions, now.instructions)", "false"],
   "a break in the chain is dirty": [DIRT, "brokenAt > checkedAt", "false"],
   "a live write is dirty": [
     "reuse/carryOver/carryOver.ts",
