@@ -21,7 +21,7 @@ export async function undo(
   await project.person.confirm({
     topic: "undo",
     question: commands
-      ? t("Put {0} back as before {1} ran?", files, runTitle(state.origin!))
+      ? t("Restore {0} from before {1} ran?", files, runTitle(state.origin!))
       : t("Undo the changes that {0} made to {1}?", runTitle(state.origin!), files),
     items: paths,
     detail: [

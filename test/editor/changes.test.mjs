@@ -42,7 +42,7 @@ scenario("work that a command destroyed is announced, shown and restored", async
   await panel.section("Changed while commands ran").getByText("uncommitted work vanished").waitFor();
   await editor.showRuns();
   await editor.expand(/^tidy, completed/i);
-  await editor.expand(/^2 files changed during commands/);
+  await editor.expand(/^Commands: 2 files changed/);
   await panel.assertSound("changes during commands");
   await editor.screenshot("changes-vanished");
 

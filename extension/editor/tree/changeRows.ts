@@ -63,7 +63,7 @@ export function commandChangeRows(state: RunState): Row[] {
   return [
     {
       ...row,
-      label: t("{0} changed during commands", plural(changes.length, "file")),
+      label: t("Commands: {0} changed", plural(changes.length, "file")),
       description: hasLoss ? vanished : undefined,
       icon: hasLoss ? ICONS.partlyFailed : icon("terminal"),
       tags: ["commandChanges", restorable],
