@@ -2,7 +2,6 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import { projectInstructions } from "../../agent/conversation/projectInstructions";
-import { sha256 } from "../../base/hash";
 import { canonicalJson } from "../../base/json";
 import { Refusal } from "../../protocol/errors";
 import type { AmendPlan, NewPermission, Plan, PlannedStep, ReuseChoices } from "../../protocol/reuse";

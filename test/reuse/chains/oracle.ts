@@ -19,6 +19,9 @@ interface Version {
   by?: string;
 }
 
+/** Whichever of these the step gives. */
+type Value = string & { text?: string; stdout: string; exitCode: number } & { path: string }[];
+
 /** A result's claim about a file. */
 type Claim = [file: string, holds: (text: string) => boolean];
 
@@ -109,7 +112,7 @@ export class Oracle {
 
       const { nodeId } = event;
       const input = event.input ?? state.steps[nodeId].input;
-      const value = event.outcome.value as any;
+      const value = event.outcome.value as Value;
       const how = reuses.get(nodeId)?.how;
       const isReused =
         how !== undefined &&
@@ -170,7 +173,7 @@ export class Oracle {
         const { op, args } = input.call;
         const [, tool, what, subject] = argsOf(input);
         if (op === "read") claims = [[args[0] as string, is(value)]];
-        if (op === "grep") claims = searchClaims(value.map((match: any) => match.path).join());
+        if (op === "grep") claims = searchClaims(value.map(({ path }) => path).join());
         if (op === "git-changed-files")
           claims = FILES.map((file) => [
             file,

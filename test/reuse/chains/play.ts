@@ -72,6 +72,7 @@ async function play(
     const versions = [steps];
     const first = launchOf(steps);
     stage.commit();
+    writeFiles(root, { "a.txt": "red mine" });
     let { runId } = (await run(first))!;
     for (const round of rounds) {
       if (round.edit) writeFiles(root, { [round.edit[0]]: round.edit[1] });

@@ -136,7 +136,7 @@ const round = fc.record({
 /** Checks, edits and publishes, as a release does. By chance these would seldom meet. */
 const release = fc
   .tuple(
-    fc.subarray<Step>([{ do: "build", what: "red" }, { do: "check" }]),
+    fc.subarray<Step>([{ do: "build", what: "red" }, { do: "changed" }, { do: "check" }]),
     ask,
     step,
     fc.constant<Step>({ do: "publish", what: "" }),

@@ -107,7 +107,7 @@ export function quickStage(script: RunnableScript, sandbox: () => ScriptPort): O
       const recorder = {
         state,
         writer: { blobs: new Blobs(folder) },
-        onRecorded(_event: RunEvent) {},
+        onRecorded: (event: RunEvent): unknown => event,
         sync: async () => {},
         close: async () => {},
         record(body: EventBody) {
