@@ -9,8 +9,9 @@ const files = {
   "fix.dwf.ts": `const fix = await agent("Fixer").ask("Fix the sum.");
 await artifact.markdown("report", \`# Fixed\\n\\n\${fix}\`);\n`,
   "many.dwf.ts": `const numbers = Array.from({ length: 60 }, (_, at) => at);
-const echoes = await Promise.all(numbers.map((n) => agent(\`Echo \${n}\`).ask(\`Say <\${n}>\`)));
-return echoes.every((echo, n) => echo === String(n)) ? "All match" : "Crossed";\n`,
+const echo = (half: number[]) => Promise.all(half.map((n) => agent(\`Echo \${n}\`).ask(\`Say <\${n}>\`)));
+const echoes = [...(await echo(numbers.slice(0, 30))), ...(await echo(numbers.slice(30)))];
+return echoes.every((said, n) => said === String(n)) ? "All match" : "Crossed";\n`,
 };
 
 const editor = await openEditor({ files, aids: false });
