@@ -24,6 +24,8 @@ export type Observation =
       hash: string | null;
       /** For a git read: HEAD, the index and the ref that it names. */
       basis?: string;
+      /** For a subagent's git read: what it showed of each file, so that the run's later edits can be left aside. */
+      byFile?: [path: string, hash: string][];
     };
 
 /** One write by a subagent's tool. Both contents are stored blobs; null means no file. */

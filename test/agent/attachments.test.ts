@@ -46,7 +46,7 @@ test("a mention attaches only a small, plain file of the workspace, and asks nob
   const files = {
     "a.ts": "plain words",
     ".env": "NOTE=hidden",
-    "key.yml": `url: postgres://me:${PASSWORD}@db/x`,
+    id_rsa: "hidden",
     "big.txt": "hidden\n".repeat(3000),
     "dir/x": "hidden",
     "../out.txt": "hidden",
@@ -54,7 +54,7 @@ test("a mention attaches only a small, plain file of the workspace, and asks nob
   };
   const r = await rig(ok, { files, canPrompt: true });
   await r.value("go", { mentions: [...Object.keys(files).with(4, "dir"), "later.md", "just words", "a\0b"] });
-  expect(r.server.requests[0].text).not.toMatch(/hidden|hunter2|postgres/);
+  expect(r.server.requests[0].text).not.toMatch(/hidden/);
   expect(r.entries("attachment")).toMatchObject([
     { path: "a.ts", text: expect.stringContaining("plain words") },
     { path: "later.md", text: "", saw: [{ hash: null }] },

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, test } from "node:test";
 import { PanelPage } from "./panelsKit.mjs";
-import { gate, openEditor, submit } from "./rig.mjs";
+import { call, gate, openEditor, submit } from "./rig.mjs";
 
 let editor;
 before(async () => (editor = await openEditor({ files: { "README.md": "A status page.\n" } })));
@@ -48,6 +48,11 @@ scenario("the task graph grows live, and a failed review shows on the run's card
   await panel.drawn();
   assert.deepEqual(editor.model.requests, []);
   await editor.screenshot("expert-confirm");
+  const tuning = panel.role("textbox", "maxReopens");
+  assert.equal(await tuning.isVisible(), false);
+  await panel.text("Advanced").click();
+  await tuning.waitFor();
+  await editor.screenshot("expert-advanced");
   await panel.button("Approve and run").click();
 
   await panel.tab(/Dashboards/).click();
@@ -63,6 +68,51 @@ scenario("the task graph grows live, and a failed review shows on the run's card
   await panel.text(/The review did not pass/).waitFor();
   await editor.screenshot("expert-failed");
 });
+
+scenario(
+  "a one-task change shows its attached files, its folder's instructions and what was refused",
+  async () => {
+    editor.write({
+      "web/page.ts": "export const title = 'Status';\n",
+      "web/logo.gif": "GIF89a",
+      "web/AGENTS.md": "Use double quotes.\n",
+    });
+    const reading = {
+      goal: "Rename it.",
+      acceptanceCriteria: [],
+      assumptions: [],
+      confidence: 1,
+      questions: [],
+    };
+    editor.model.respond(({ prompt, results }) => {
+      if (prompt.includes("Work out what"))
+        return submit({ ...reading, size: "one task", files: ["web/page.ts", "web/logo.gif"] });
+      if (prompt.includes("# Tasks to review"))
+        return submit({ verdict: "pass", summary: "Good.", reopen: [] });
+      return results.length > 0
+        ? submit({ outcome: "done", summary: "Untested." })
+        : call("run_command", { command: "make test" });
+    });
+    await editor.command("Workflows: Start Expert Workflow");
+    await editor.type("rename the page");
+    await editor.page.keyboard.press("Enter");
+    const panel = new PanelPage(editor);
+    await panel.button("Approve and run").click();
+    await editor.notificationAction(/make test/, "Deny");
+    await panel.text("Subagents were not allowed to: run make test").waitFor();
+    await panel.text(/The review passed/).waitFor();
+    await panel.tab("Graph").click();
+    await panel.ask(/worker change/).click();
+    await panel.text("Given the instructions in web/AGENTS.md").waitFor();
+    await panel.text("Attached web/page.ts").click();
+    await panel.text("export const title").waitFor();
+    await editor.screenshot("expert-one-task");
+    assert.deepEqual(
+      editor.model.requests.map(({ images = [] }) => images.join()),
+      ["", "image/gif", "image/gif", ""],
+    );
+  },
+);
 
 scenario("the script can be copied into the project", async () => {
   await editor.command("Workflows: Copy Expert Workflow to Project");

@@ -34,15 +34,16 @@ test.each(marked)(
 );
 
 test("a fan-out waits for its first reply to begin, and then goes together", async () => {
-  const openWhenAnswered = [];
-  const r = await rig(async () => {
-    await sleep(300);
-    openWhenAnswered.push(r.server.requests.length);
-    return say("ok");
-  });
-  await r.value("Load the provider's library.", { persona: { readOnly: true } });
+  let heardAt = 0;
+  const r = await rig(() => say("ok"));
+  await r.value("Load the provider's library.", { id: 99, persona: { readOnly: true } });
+  r.server.model = async () => (await sleep(200), (heardAt ||= Date.now()), say("ok"));
   await r.fanOut(6);
-  expect(openWhenAnswered.slice(1, 3)).toEqual([2, 7]);
+  const [first, second] = r.eventsOf("request-sent").slice(1);
+  expect(second.at).toBeGreaterThanOrEqual(heardAt);
+  expect(first.at).toBeLessThan(heardAt);
+  const [, , secondReply] = r.eventsOf("usage-updated");
+  expect(r.eventsOf("request-sent").filter(({ seq }) => seq < secondReply.seq)).toHaveLength(7);
 });
 
 test.each([2, 6])("%i asks are not held for long by a first request that stays silent", async (count) => {

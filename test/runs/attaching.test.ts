@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { say } from "../support/modelServer";
+import { call, say } from "../support/modelServer";
 import { project } from "../support/project";
 
 const attachedIn = ({ text }) =>
@@ -40,16 +40,40 @@ test("an answer is reused only while its attachments and its folders' instructio
   const script = (path) => `await agent("r").ask("Review.", { files: ["${path}"] });`;
   const paid = async (running) => {
     p.server.requests.length = 0;
-    runId = (await running()).runId;
+    const ended = await running();
+    expect(ended.code, ended.stderr).toBe(0);
+    runId = ended.runId;
     return p.server.requests.length;
   };
   let runId;
-  const [run, amend] = [() => p.run(script("p/a.ts")), () => p.dwf("amend", runId, "--yes", "--json")];
+  const [run, amend] = [
+    () => p.run(script("p/a.ts")),
+    () => p.dwf("amend", runId, p.write("flow.dwf.ts", `${script("p/a.ts")} // ${runId}`), "--yes", "--json"),
+  ];
   expect([await paid(run), await paid(amend), await paid(run)]).toEqual([1, 0, 0]);
   p.write("p/CLAUDE.md", "A rule.");
   expect(await paid(amend)).toBe(1);
   p.write(".github/copilot-instructions.md", "Another.");
   expect([await paid(amend), await paid(() => p.run(script("q/b.ts")))]).toEqual([1, 1]);
+});
+
+test("an ask that saw a diff is carried over past the run's later edits, but not past anyone else's", async () => {
+  const p = await project({ a: "1\n", b: "1\n" }, ({ tag, results }) => {
+    if (results.length > 0) return say("done");
+    return tag === "look"
+      ? call("git_diff", {})
+      : call("edit_file", { path: "a", oldText: "1", newText: "2" });
+  });
+  const script = 'await agent("x").ask("<<look>>"); await agent("y").ask("<<edit>>");';
+  const amend = async ({ runId }, comment) => {
+    p.server.requests.length = 0;
+    return p.dwf("amend", runId, p.write("flow.dwf.ts", `${script} // ${comment}`), "--yes", "--json");
+  };
+  const second = await amend(await p.run(script), "again");
+  expect([second.code, p.server.tags()]).toEqual([0, []]);
+  p.write("b", "mine\n");
+  await amend(second, "and again");
+  expect(p.server.tags()).toContain("look");
 });
 
 test("bad options end the run with their cause", async () => {

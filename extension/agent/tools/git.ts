@@ -1,4 +1,7 @@
 import { WorkflowError } from "../../protocol/errors";
+import type { Json } from "../../base/json";
+import type { WorldCall } from "../../protocol/world";
+import { shownByFile } from "../../workspace/git/byFile";
 import { textFilter } from "../secretFilter";
 import { listing, query } from "./reading";
 import { defineTool, linesThatFit, type ToolContext } from "./tool";
@@ -20,7 +23,7 @@ export const gitDiff = defineTool<{ base?: string; path?: string }>({
   required: [],
   async run({ base, path }, context) {
     const { world, deps, maxBytes } = context;
-    const diff = await query<string>({ op: "git-diff", args: [base || null, path || null] }, context).catch(
+    const diff = await changes<string>({ op: "git-diff", args: [base || null, path || null] }, context).catch(
       (error: unknown) => {
         if (error instanceof WorkflowError && error.code === "WorldReadCapExceeded") return undefined;
         throw error;
@@ -32,7 +35,7 @@ export const gitDiff = defineTool<{ base?: string; path?: string }>({
     const fits = linesThatFit(lines, maxBytes - Buffer.byteLength(untracked)).length === lines.length;
     if (diff !== undefined && fits) return lines.join("\n") + untracked || "There are no changes.";
 
-    const changed = await query<string[]>({ op: "git-changed-files", args: [base || null] }, context);
+    const changed = await changes<string[]>({ op: "git-changed-files", args: [base || null] }, context);
     const files = within(path, changed, context);
     const advice =
       files.length > 1
@@ -58,9 +61,16 @@ export const gitLog = defineTool<{ path?: string }>({
   },
 });
 
+/** A git read whose result depends on the files. */
+async function changes<Value extends Json>(call: WorldCall, context: ToolContext): Promise<Value> {
+  const [value, basis] = await Promise.all([query<Value>(call, context), context.world.basisOf(call)]);
+  Object.assign(context.saw.at(-1)!, { basis, byFile: shownByFile(call.op, value) });
+  return value;
+}
+
 /** A diff leaves out new files, which are often the heart of a change. */
 async function untrackedNote(path: string | undefined, context: ToolContext): Promise<string> {
-  const { untracked } = await query<{ untracked: string[] }>({ op: "git-status", args: [] }, context);
+  const { untracked } = await changes<{ untracked: string[] }>({ op: "git-status", args: [] }, context);
   const files = within(path, untracked, context);
   return files.length > 0 ? `Untracked, so not in the diff: ${someOf(files)}` : "";
 }

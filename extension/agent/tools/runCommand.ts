@@ -6,6 +6,7 @@ import { commandNeed, isAllowed } from "../permissions/commandScope";
 import { textFilter } from "../secretFilter";
 import { showOutput } from "./commandOutput";
 import { defineTool } from "./tool";
+import { refuseBlots } from "./writeGuards";
 
 const TIMEOUT_MINUTES = 10;
 const SHELL = process.platform === "win32" ? "cmd.exe" : "sh";
@@ -21,6 +22,7 @@ export const runCommand = defineTool<{ command: string }>({
   async run(input, context) {
     const { deps, world, stop, permit, watched } = context;
     const line = input.command.trim();
+    await refuseBlots("", line, context);
     const { allowedCommands } = deps.settings();
     if (!isAllowed(line, allowedCommands))
       await permit(commandNeed(line)).catch((error: unknown) => {

@@ -5,6 +5,7 @@ import type { Outcome } from "../../protocol/events";
 import type { Reason } from "../../protocol/reuse";
 import type { Observation, WorldCall } from "../../protocol/world";
 import { describeCall } from "../../wording/words";
+import { shownByFile } from "../../workspace/git/byFile";
 import { MARKS } from "../history/chain";
 import type { EarlierStep, Sighting } from "../history/history";
 import { outcomeDigest } from "../history/outcomes";
@@ -82,10 +83,16 @@ export class Checks {
 
   private async ofToolQuery(seen: Query, sighting: Sighting, candidate: Candidate) {
     const reason = await this.today.change(seen);
-    if (reason?.kind !== "resultChanged" || !isSearch(seen.call)) return reason;
-    const { outcome } = await this.today.answer(seen.call);
+    if (reason?.kind !== "resultChanged" || !(isSearch(seen.call) || seen.byFile)) return reason;
+    const { outcome, saw } = await this.today.answer(seen.call);
     if (!outcome.ok) return reason;
     const isOwn = await this.ownChanges(sighting, candidate);
+    if (seen.byFile) {
+      const others = (shown: Query["byFile"]) => JSON.stringify(shown?.filter(([path]) => !isOwn(path)));
+      const isSameBasis = seen.basis !== undefined && seen.basis === (saw[0] as Query).basis;
+      const isSame = others(seen.byFile) === others(shownByFile(seen.call.op, outcome.value!));
+      return isSameBasis && isSame ? undefined : reason;
+    }
     const holds = this.setup
       .transcriptOf(candidate.earlier)
       .some(

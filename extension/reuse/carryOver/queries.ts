@@ -2,6 +2,7 @@
 // two differ only in files that the run itself went on to edit.
 import { canonicalJson, type Json } from "../../base/json";
 import type { WorldOp } from "../../protocol/script";
+import { partsOfDiff } from "../../workspace/git/byFile";
 import type { Match } from "../../workspace/search/ripgrep";
 
 type Item = string | Match;
@@ -35,10 +36,7 @@ const pathsBut = (paths: Json | undefined, isOwn: IsOwn) =>
 const WITHOUT: Partial<Record<WorldOp, (value: Json, isOwn: IsOwn) => unknown>> = {
   "git-changed-files": pathsBut,
   "git-diff": (diff, isOwn) =>
-    (diff as string).split(/^(?=diff --git )/m).filter((part) => {
-      const path = /^diff --git a\/(.*) b\/\1\n/.exec(part)?.[1];
-      return part !== "" && (path === undefined || !isOwn(path));
-    }),
+    partsOfDiff(diff as string).filter(({ path }) => path === undefined || !isOwn(path)),
   "git-status": (value, isOwn) => {
     const { unstaged, untracked, clean, ...rest } = value as Record<string, Json>;
     return [rest, pathsBut(unstaged, isOwn), pathsBut(untracked, isOwn)];

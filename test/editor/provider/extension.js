@@ -27,7 +27,7 @@ const model = (id, name, more) => ({
 });
 const MODELS = [
   model("auto", "Auto"),
-  model("large", "Scripted Large"),
+  model("large", "Scripted Large", { capabilities: { toolCalling: true, imageInput: true } }),
   model("small", "Scripted Small", { maxInputTokens: 12_000 }),
   // Proposed API, which only code-server allows. It brings up the editor's consent dialog.
   model("gated", "Scripted Gated", { requiresAuthorization: true }),
@@ -37,7 +37,10 @@ const partsOf = (content, kind) => content.filter((part) => part instanceof kind
 const textsOf = (content) => partsOf(content, Text).map((part) => part.value);
 
 function plainRequest(info, messages, options) {
+  const parts = messages.flatMap(({ content }) => content).flatMap((part) => part.content ?? part);
+  const images = parts.flatMap(({ mimeType }) => (mimeType?.startsWith("image/") ? mimeType : []));
   return {
+    ...(images.length > 0 && { images }),
     model: info.id,
     messages: messages.map(({ role, content }) => ({
       role: { 1: "user", 2: "assistant" }[role] ?? "system",

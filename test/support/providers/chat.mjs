@@ -61,11 +61,13 @@ function chat({
       const finish_reason =
         { length: "length", filtered: "content_filter", ...endings }[ending] ??
         (calls.length > 0 ? "tool_calls" : "stop");
-      const prompt = body.messages.map((message) => ({
-        ...message,
-        content: textOf(message),
-        cache_control: message.content?.at(-1)?.cache_control,
-      }));
+      const prompt = body.messages.flatMap(({ content, ...message }) =>
+        (Array.isArray(content) ? content : [{ text: content }]).map(({ text, cache_control }) => ({
+          ...message,
+          content: text ?? "",
+          cache_control,
+        })),
+      );
       const usage = usageOf(countTokens([...(body.tools ?? []), ...prompt], isStored), body);
       const deltas = [
         { role: "assistant", ...thinking?.(thoughtOf(tool_calls[0])) },

@@ -14,7 +14,8 @@ export class Mentions {
   #pending: string[] = [];
   readonly #byText = new Map<string, string[]>();
   #remembered = 0;
-  #recent: { text: string; values: string[] }[] = [];
+  #recent: { text: string; values: string[]; ask: number }[] = [];
+  #asks = 0;
 
   readonly value = <Value>(value: Value): Value => {
     if (typeof value !== "string" || value.length > MAX_TEMPLATE_LENGTH) return value;
@@ -29,7 +30,7 @@ export class Mentions {
     const values = this.#pending.filter((value) => text.includes(value));
     this.#pending = this.#pending.filter((value) => !values.includes(value));
     if (values.length === 0) return text;
-    this.#recent = [...this.#recent, { text: text.trim(), values }].slice(-RECENT);
+    this.#recent = [...this.#recent, { text: text.trim(), values, ask: this.#asks }].slice(-RECENT);
     if (text.length > MAX_TEMPLATE_LENGTH) return text;
     if ((this.#remembered += text.length) > MAX_REMEMBERED) {
       this.#byText.clear();
@@ -40,8 +41,12 @@ export class Mentions {
   };
 
   in(instructions: string): string[] {
-    const parts = this.#recent.filter(({ text }) => instructions.includes(text));
-    const values = [...(this.#byText.get(instructions) ?? []), ...parts.flatMap((part) => part.values)];
+    const own = this.#byText.get(instructions);
+    // Instructions that are one template may happen to start like those of an earlier ask.
+    const since = own ? this.#asks : 0;
+    this.#asks++;
+    const parts = this.#recent.filter(({ text, ask }) => ask >= since && instructions.includes(text));
+    const values = [...(own ?? []), ...parts.flatMap((part) => part.values)];
     return [...new Set(values)].filter((value) => standsAlone(value, instructions));
   }
 }
