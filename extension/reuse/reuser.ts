@@ -149,7 +149,7 @@ export class Reuser implements ReusePort {
     const { carryOver, gate } = this.setup.amend ?? {};
     const reused = this.reused.get(step.nodeId);
     const earlier = carryOver?.find(reused?.stepId)?.earlier;
-    if (earlier) carryOver!.take(earlier);
+    if (earlier) carryOver.take(earlier);
     else if (ask && replayed && !reused) carryOver?.noteReplaced(ask.parts.place);
     if (reused?.how !== "carried") carryOver?.noteStray();
     if (step.input.kind === "world") gate?.account(step.input.call, earlier?.key ?? key);

@@ -4,7 +4,7 @@ import { sha256 } from "../../base/hash";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { EventBody, StepId } from "../../protocol/events";
 import { hashOfEntry } from "../../reuse/cache/cacheFolder";
-import { type Chain, emptyChain } from "../../reuse/history/chain";
+import { emptyChain, type FileHistory } from "../../reuse/history/chain";
 import type { EarlierStep, History } from "../../reuse/history/history";
 import { historyAfter } from "../../reuse/history/succession";
 import { pack, transcriptOf } from "../../reuse/transcripts";
@@ -41,7 +41,7 @@ export const partsOf = (blobs: Blobs, hash: string) =>
 
 function historyFrom([first, ...parts]: unknown[]): History {
   const { steps, chain, ...rest } = first as Omit<History, "steps"> & { steps: number };
-  const files = new Map(parts.slice(steps) as Iterable<never>) as Chain["files"];
+  const files = new Map(parts.slice(steps) as [string, FileHistory][]);
   return { ...rest, steps: parts.slice(0, steps) as EarlierStep[], chain: { ...chain, files } };
 }
 

@@ -49,7 +49,9 @@ export function* upgraded(
     if (event.type === "node-reused" && !event.how) {
       // It has no `how` unless it was kept, since what others changed before it was not allowed for.
       const isKept =
-        steps[event.nodeId]?.input.kind === "world" && "ticks" in event && (event.ticks as number[]).length === 0;
+        steps[event.nodeId]?.input.kind === "world" &&
+        "ticks" in event &&
+        (event.ticks as number[]).length === 0;
       yield { ...event, stepId: keys.get(event.stepId!) ?? event.stepId, how: isKept ? "kept" : undefined };
     } else if ("nodeId" in event && recorded?.some((seen) => seen.kind === "workspace" || seen.git)) {
       const { nodeId, seq, at } = event;
