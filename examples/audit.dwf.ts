@@ -33,10 +33,8 @@ phase("Audit each file");
 // One file that fails should not cost the answers for the rest.
 const outcomes = await Promise.allSettled(
   paths.map((path) =>
-    agent(`Auditor: ${path}`)
-      .ask<Violation[]>(
-        `Read ${path} without changing it. ${args.question} List each place that falls short.`,
-      )
+    agent(`Auditor: ${path}`, { readOnly: true })
+      .ask<Violation[]>(`Read ${path}. ${args.question} List each place that falls short.`)
       .then((violations) => {
         for (const violation of violations) report({ path, ...violation }, "violations");
         return violations.length;
@@ -49,6 +47,10 @@ return {
     (sum, outcome) => sum + (outcome.status === "fulfilled" ? outcome.value : 0),
     0,
   ),
-  failed: paths.filter((_, index) => outcomes[index].status === "rejected"),
-  skipped: matching.slice(paths.length),
+  notCovered: [
+    ...paths
+      .filter((_, index) => outcomes[index].status === "rejected")
+      .map((path) => `The audit of ${path} failed.`),
+    ...matching.slice(paths.length).map((path) => `${path} was past maxFiles.`),
+  ],
 };

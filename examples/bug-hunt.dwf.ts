@@ -19,6 +19,7 @@ const CONFIRMERS = 3;
 
 const suspects = channel<Suspect>("suspects");
 const confirmed: Suspect[] = [];
+const notCovered: string[] = [];
 // Rejected suspects stay in here too, or the hunter would bring them back every round.
 const seen = new Set<string>();
 
@@ -26,7 +27,7 @@ artifact.metrics("tally", { metrics: [{ field: "seen" }, { field: "confirmed" }]
 
 const hunting = future(async () => {
   phase("Hunt");
-  const hunter = agent("Hunter", "You look for real bugs. You never edit files.");
+  const hunter = agent("Hunter", { system: "You look for real bugs.", readOnly: true });
   try {
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const found = await hunter.ask<Suspect[]>(
@@ -38,7 +39,10 @@ const hunting = future(async () => {
         seen.add(suspect.where);
         suspects.send(suspect);
       }
+      if (round === MAX_ROUNDS) notCovered.push("The last round still found suspects, so there may be more.");
     }
+  } catch (error) {
+    notCovered.push(`The hunt ended early: ${error}`);
   } finally {
     suspects.close();
   }
@@ -46,12 +50,19 @@ const hunting = future(async () => {
 
 phase("Confirm");
 const confirming = Array.from({ length: CONFIRMERS }, async (_, index) => {
-  const confirmer = agent(`Confirmer ${index + 1}`, "You doubt every bug report. You never edit files.");
+  const confirmer = agent(`Confirmer ${index + 1}`, {
+    system: "You doubt every bug report.",
+    readOnly: true,
+  });
   for await (const suspect of suspects) {
-    const { real } = await confirmer.ask<{ real: boolean }>(
-      `Is this true of ${suspect.where}? ${suspect.claim}`,
-    );
-    if (real) confirmed.push(suspect);
+    try {
+      const { real } = await confirmer.ask<{ real: boolean }>(
+        `Is this true of ${suspect.where}? ${suspect.claim}`,
+      );
+      if (real) confirmed.push(suspect);
+    } catch (error) {
+      notCovered.push(`${suspect.where} was neither confirmed nor ruled out: ${error}`);
+    }
     report({ seen: seen.size, confirmed: confirmed.length }, "tally");
   }
 });
@@ -60,4 +71,4 @@ await Promise.all([hunting, ...confirming]);
 const list = confirmed.map(({ where, claim }) => `- ${where}: ${claim}`).join("\n");
 await artifact.markdown("bugs", list || "No bug was confirmed.", { title: "Confirmed bugs", primary: true });
 
-return confirmed;
+return { confirmed, notCovered };

@@ -1,5 +1,5 @@
 /* zcode-workflow
-description: Make one change in many files, with a second subagent checking each as soon as it is done.
+description: Make one change in many files, each in its own worktree, and merge those that pass a review and the tests.
 whenToUse: For a mechanical change that needs judgement in each file.
 args:
   glob:
@@ -17,41 +17,84 @@ interface Check {
   problem?: string;
 }
 
+const MAX_ATTEMPTS = 3;
+
 artifact.board("files", {
   key: "path",
   status: "status",
   columns: ["changing", "checking", "done", "needs you"],
 });
 
-/** Each file goes through both stages by itself, so a slow one holds up no other. */
-async function migrate(path: string): Promise<{ path: string } & Check> {
-  const move = (status: string) => report({ path, status }, "files");
-  const author = agent(`Author: ${path}`);
-  const checker = agent(`Checker: ${path}`, "You check a change. You never edit files.");
-  const check = async () =>
-    checker.ask<Check>(
-      `Is this a correct and complete case of "${args.change}"?\n${await git.diff(undefined, path)}`,
-    );
+/** The project's own tests, in a worktree. Undefined if it has none that this script knows how to run. */
+async function test(tree: Worktree): Promise<WorldRunResult | undefined> {
+  const options = { output: { tail: 8000 }, timeoutMs: 600_000, repeatable: true };
+  if (markers.includes("package.json")) return tree.run("npm", ["test"], options);
+  if (markers.includes("Cargo.toml")) return tree.run("cargo", ["test"], options);
+  if (markers.includes("go.mod")) return tree.run("go", ["test", "./..."], options);
+  return markers.length > 0 ? tree.run("pytest", [], options) : undefined;
+}
 
-  move("changing");
-  await author.ask(`In ${path}, and in no other file: ${args.change}`);
-  move("checking");
-  let result = await check();
-  if (!result.correct) {
-    await author.ask(`A reviewer found a problem. Fix it: ${result.problem}`);
-    result = await check();
+/** Resolves to what stands in the way of a merge, if anything does. */
+async function checkAndMerge(tree: Worktree, checker: Agent): Promise<string | undefined> {
+  const { correct, problem } = await checker.ask<Check>(
+    `Is this a correct and complete case of "${args.change}"?\n${(await tree.diff()) || "(No change.)"}`,
+  );
+  if (!correct) return `A reviewer found a problem: ${problem}`;
+  const tested = await test(tree);
+  if (tested?.exitCode) return `The tests fail:\n${tested.stdout}\n${tested.stderr}`;
+  const { merged, conflicts } = await tree.merge();
+  return merged
+    ? undefined
+    : `Others have changed ${conflicts.join(", ")}. Resolve the conflicts, keeping both changes.`;
+}
+
+/** Each file goes through every stage by itself, so a slow or failing one holds up no other. */
+async function migrate(path: string): Promise<{ path: string; problem?: string }> {
+  const move = (status: string) => report({ path, status }, "files");
+  const tree = worktree(path);
+  const author = agent(`Author: ${path}`, { worktree: tree });
+  const checker = agent(`Checker: ${path}`, {
+    system: "You check a change.",
+    worktree: tree,
+    readOnly: true,
+  });
+  let problem: string | undefined;
+  try {
+    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+      move("changing");
+      await author.ask(problem ?? `In ${path}, and in other files only as far as that needs: ${args.change}`);
+      move("checking");
+      problem = await checkAndMerge(tree, checker);
+      if (!problem) break;
+    }
+  } catch (error) {
+    problem = String(error);
   }
-  move(result.correct ? "done" : "needs you");
-  return { path, ...result };
+  move(problem ? "needs you" : "done");
+  return { path, problem };
 }
 
 phase("List the files");
 const paths = await files.glob(String(args.glob));
+const markers = await files.glob("{package.json,Cargo.toml,go.mod,pyproject.toml,pytest.ini}");
 
-phase("Change and check");
+phase("Change, check and merge");
 const results = await Promise.all(paths.map(migrate));
+const unresolved = results.filter(({ problem }) => problem);
+
+// Changes that each pass alone may still fail together.
+phase("Check them together");
+const together = worktree("All merged");
+const tested = await test(together).catch((error) => ({ exitCode: 1, stdout: "", stderr: String(error) }));
+await together.discard();
 
 return {
-  done: results.filter((result) => result.correct).length,
-  unresolved: results.filter((result) => !result.correct),
+  done: results.length - unresolved.length,
+  testsPass: tested && tested.exitCode === 0,
+  failure: tested?.exitCode ? tested.stdout + tested.stderr : undefined,
+  unresolved,
+  notCovered: [
+    ...unresolved.map(({ path }) => `${path} was not merged. What was done for it is in its worktree.`),
+    ...(tested ? [] : ["No tests were found, so the changes were only reviewed."]),
+  ],
 };

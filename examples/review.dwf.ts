@@ -61,9 +61,9 @@ artifact.table("findings", {
 });
 
 phase("Review each file");
-const reviews = await Promise.all(
+const reviews = await Promise.allSettled(
   paths.map(async (path) => {
-    const reviewer = agent(`Reviewer: ${path}`, "You review code. You read files and never change them.");
+    const reviewer = agent(`Reviewer: ${path}`, { system: "You review code.", readOnly: true });
     const review = await reviewer.ask<Review>(
       `Read ${path} and report defects that you can point to by line. Leave out matters of style. ` +
         `If the file no longer exists, report nothing.`,
@@ -73,16 +73,29 @@ const reviews = await Promise.all(
     return located;
   }),
 );
-const findings = reviews.flat();
+// One review that fails should not cost the rest.
+const findings = reviews.flatMap((review) => (review.status === "fulfilled" ? review.value : []));
+const reviewed = paths.filter((_, index) => reviews[index].status === "fulfilled");
+const notCovered = [
+  ...paths.filter((path) => !reviewed.includes(path)).map((path) => `The review of ${path} failed.`),
+  ...(candidates.length > paths.length
+    ? [`${candidates.length - paths.length} more files were past maxFiles.`]
+    : []),
+];
 
 phase("Write the report");
-let summary = paths.length > 0 ? "No defects were found." : "There were no files to review.";
+let summary = reviewed.length > 0 ? "No defects were found." : "No file was reviewed.";
 if (findings.length > 0) {
-  summary = await agent("Editor").ask(
-    `Turn these findings into a short Markdown review, the most severe first. Use no tools.\n` +
-      JSON.stringify(findings),
-  );
+  summary = await agent("Editor", { readOnly: true })
+    .ask(
+      `Turn these findings into a short Markdown review, the most severe first. Use no tools.\n` +
+        JSON.stringify(findings),
+    )
+    .then(undefined, () =>
+      findings.map(({ path, line, problem }) => `- ${path}:${line}: ${problem}`).join("\n"),
+    );
 }
+if (notCovered.length > 0) summary += `\n\nNot covered: ${notCovered.join(" ")}`;
 await artifact.markdown("review", summary, { title: "Code review", primary: true });
 
-return { reviewed: paths, findings };
+return { reviewed, findings, notCovered };

@@ -18,16 +18,18 @@ function write(file, text) {
 }
 
 function embedFacade() {
-  const [workflow, shared] = ["workflow", "shared"].map((part) =>
+  const [workflow, worktrees, shared] = ["workflow", "worktrees", "shared"].map((part) =>
     read(`language-server/compiler/facade/${part}.d.txt`),
   );
   write(
     "extension/protocol/facade.generated.ts",
-    constant("WORKFLOW_FACADE", workflow) + constant("SHARED_FACADE", shared),
+    constant("WORKFLOW_FACADE", workflow) +
+      constant("WORKTREE_FACADE", worktrees) +
+      constant("SHARED_FACADE", shared),
   );
 
   const marker = "<!-- scripts/generate.mjs writes the rest from language-server/compiler/facade. -->\n";
-  const sections = `${workflow}\n${shared}`.split(/^\/\/ /m).slice(1);
+  const sections = `${workflow}\n${worktrees}\n${shared}`.split(/^\/\/ /m).slice(1);
   const reference = sections.map((section) => {
     const [title, ...lines] = section.split("\n");
     return `\n## ${title}\n\n\`\`\`ts\n${lines.join("\n").trim()}\n\`\`\`\n`;

@@ -7,7 +7,7 @@ import { IdleTranscripts } from "./conversation/idleTranscripts";
 import { ProviderCache } from "./conversation/providerCache";
 import { ReplyDiscarded, Transcript } from "./conversation/transcript";
 import { abortable } from "../base/signals";
-import { ActiveAsk } from "./activeAsk";
+import { ActiveAsk, Halt } from "./activeAsk";
 import { formatDuration } from "../wording/words";
 import { AskClock } from "./askClock";
 import { type Services, workOn } from "./loop";
@@ -17,6 +17,7 @@ import { Questions } from "./questions";
 import { withSecretsFiltered } from "./secretFilter";
 import { haltFor, Requester } from "./requests/requester";
 import { StallWatch } from "./requests/stallWatch";
+import { StorageFailure } from "../workspace/failures";
 
 export type { AgentPool, AgentDeps };
 
@@ -57,10 +58,14 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
   /** After a discarded reply the ask starts again from what is journalled, just as it does after a resume. */
   async function workUntilGenuine(ask: Ask, active: ActiveAsk): Promise<Outcome> {
     const { actorId } = ask.subagent;
+    const world = await deps.worldOf?.(ask).catch((error: unknown) => {
+      throw error instanceof StorageFailure ? new Halt("interrupted", error.message) : error;
+    });
+    const own = world ? { ...services, deps: { ...deps, world } } : services;
     for (;;) {
       const transcript = transcriptOf(actorId).open(active, actorId);
       try {
-        return await workOn(ask, active, transcript, services).finally(() => transcript.confirm());
+        return await workOn(ask, active, transcript, own).finally(() => transcript.confirm());
       } catch (error) {
         if (!(error instanceof ReplyDiscarded)) throw error;
       }

@@ -1,6 +1,6 @@
 import type { ScriptQuestion } from "../runtime/engine/ports";
 import type { AgentEvent, PermissionDecision, TranscriptEntry } from "../protocol/agentEvents";
-import type { AgentPort, AskResult } from "../protocol/ask";
+import type { AgentPort, Ask, AskResult } from "../protocol/ask";
 import type { RunEvent } from "../protocol/events";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
 import type { Usage } from "../protocol/usage";
@@ -14,6 +14,8 @@ export interface AgentDeps {
   runId: string;
   models: ModelCatalog;
   world: World;
+  /** What an ask's tools work on, where that is not simply the workspace. */
+  worldOf?: (ask: Ask) => Promise<World>;
   blobs: BlobStore;
   settings: () => RunSettings;
   /** The run's events from earlier sessions. */

@@ -25,7 +25,9 @@ export function whileLocked<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const locked = async () => {
-    const release = await acquire(name, patienceMs);
+    const release = await lockIfFree(name, patienceMs);
+    if (!release)
+      throw new Error(`another run has held ${name} for ${patienceMs / 1000} seconds. It may be suspended.`);
     return work().finally(release);
   };
   const turn = (queues.get(name) ?? Promise.resolve()).then(locked, locked);
@@ -35,7 +37,8 @@ export function whileLocked<Result>(
   });
 }
 
-async function acquire(name: string, patienceMs: number): Promise<Release> {
+/** Holds `name` until the result is called. Undefined if another still holds it after `patienceMs`. */
+export async function lockIfFree(name: string, patienceMs = 0): Promise<Release | undefined> {
   const id = `dwf-${sha256(name).slice(0, 32)}`;
   const deadline = performance.now() + patienceMs;
   for (let pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
@@ -44,9 +47,7 @@ async function acquire(name: string, patienceMs: number): Promise<Release> {
     } catch (error) {
       if (systemCode(error) !== "EADDRINUSE" && systemCode(error) !== "EAGAIN") throw error;
     }
-    if (performance.now() > deadline) {
-      throw new Error(`another run has held ${name} for ${patienceMs / 1000} seconds. It may be suspended.`);
-    }
+    if (performance.now() >= deadline) return undefined;
     await sleep(pause);
   }
 }

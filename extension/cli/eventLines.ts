@@ -6,6 +6,7 @@ import { shortId } from "../protocol/state/selectors";
 import { hasKeyboard, plainLine, paint, plain } from "./terminal";
 import { reuseWords } from "../wording/reuse";
 import { vanishedDuring } from "../protocol/state/commandChanges";
+import { conflictsOf } from "../protocol/worktrees";
 import { vanishedWords } from "../wording/changes";
 
 /** The line that an event leaves in the scrollback, if it deserves one. */
@@ -56,6 +57,15 @@ function settledLine(nodeId: StepId, state: RunState): string | undefined {
   if (!outcome || !usage || input?.kind === "question") return undefined;
   const name = plainLine(stepTitle(state.steps[nodeId]!, state));
   if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${plainLine(outcome.error.message, 200)}`;
+  if (input?.kind === "world" && input.call.op !== "run") {
+    const conflicts = conflictsOf(outcome);
+    const note = conflicts
+      ? `conflicts in ${plainLine(conflicts.join(", "), 200)}`
+      : state.origin?.rehearsal
+        ? "skipped"
+        : reuseWords(state.steps[nodeId]!);
+    return `  ${conflicts ? paint("yellow", "!") : paint("green", "✓")} ${name}${note ? paint("dim", ` (${note})`) : ""}`;
+  }
   const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
   const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
   const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");

@@ -78,6 +78,7 @@ dwf
 dwf
   .command("show <run>")
   .description("show a run's status, reports, artifacts and result")
+  .option("--worktree <name>", "print that worktree's diff instead")
   .option("--json", "print JSON")
   .action(handledBy(async () => (await import("./commands/inspect")).show));
 
@@ -107,6 +108,25 @@ dwf
   .description("take back a run's latest undo")
   .option("-y, --yes", "do not ask first")
   .action(handledBy(async () => (await import("./commands/undo")).redo));
+
+dwf
+  .command("merge <run> <worktree>")
+  .description("merge a worktree that a run left into the workspace")
+  .option("--json", "print JSON")
+  .addOption(new Option("-y, --yes").hideHelp())
+  .action(handledBy(async () => (await import("./commands/worktrees")).merge));
+
+dwf
+  .command("discard <run> <worktree>")
+  .description("drop the changes in a worktree that a run left")
+  .option("-y, --yes", "do not ask first")
+  .action(handledBy(async () => (await import("./commands/worktrees")).discard));
+
+dwf
+  .command("worktrees [clear]")
+  .description("show the size of the pool of folders that worktrees run commands in, or empty it")
+  .option("--json", "print JSON")
+  .action(handledBy(async () => (await import("./commands/worktrees")).pool));
 
 dwf
   .command("delete <run>")

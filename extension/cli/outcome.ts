@@ -9,6 +9,9 @@ import { refusedWords } from "../wording/refusals";
 import { savingWords } from "../wording/reuse";
 import { netCommandChanges } from "../protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../wording/changes";
+import { groupBy } from "../base/groupBy";
+import { leftWorktrees, statusOf } from "../protocol/state/worktrees";
+import { leftOutWords, worktreeWords } from "../wording/worktrees";
 
 const FILES_LISTED = 20;
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
@@ -42,6 +45,8 @@ export function describeOutcome(
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     ["By commands", listedBriefly(pathsOf(duringCommands))],
+    ["Worktrees", worktreeLines(state)],
+    ["Warning", state.foldersLeftOut.length > 0 ? [leftOutWords(state.foldersLeftOut)] : []],
     ["Warning", state.uncheckpointed ? [uncheckpointedWords()] : []],
     ["Vanished", vanished.length > 0 ? [vanishedWords(vanished)] : []],
     [
@@ -57,6 +62,12 @@ export function describeOutcome(
       "Next",
       [
         ...nextSteps(state),
+        ...(leftWorktrees(state).length > 0 && status !== "running"
+          ? [
+              `dwf show ${shortId(state.runId)} --worktree NAME prints a worktree's diff`,
+              `dwf merge ${shortId(state.runId)} NAME merges it, and dwf discard drops it`,
+            ]
+          : []),
         ...(duringCommands.length > 0 && status !== "running"
           ? [`dwf undo ${shortId(state.runId)} --commands restores what changed while its commands ran`]
           : []),
@@ -72,6 +83,20 @@ export function describeOutcome(
       ? ""
       : `\n${plain(typeof value === "string" ? value : JSON.stringify(value, undefined, 2))}`;
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
+}
+
+/** A tally, and then each one that holds work. */
+function worktreeLines(state: RunState): string[] {
+  const tally = [...groupBy(Object.values(state.worktrees), statusOf)].map(
+    ([status, trees]) => `${trees.length} ${worktreeWords(status)}`,
+  );
+  const left = leftWorktrees(state)
+    .slice(0, FILES_LISTED)
+    .map(
+      (tree) =>
+        `${plainLine(tree.name)} (${worktreeWords(statusOf(tree))}): ${plainLine(pathsOf(tree.changes).join(", "), 120)}`,
+    );
+  return tally.length > 0 ? [tally.join(", "), ...left] : [];
 }
 
 /** A build or a checkout can change thousands. */

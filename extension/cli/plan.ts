@@ -2,6 +2,7 @@ import { chooseModel, splitModelId } from "../protocol/modelIds";
 import { hasAsks } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import { budgetWords, commandsOf, formatCount } from "../wording/words";
+import { worktreePlanWords } from "../wording/worktrees";
 import type { Launch } from "../runs/api";
 import { hasKeyboard, labelled, plainLine, paint } from "./terminal";
 
@@ -24,6 +25,7 @@ export function describePlan(
     ["Phases", script.phases.map((phase, index) => `${index + 1}. ${plainLine(phase)}`)],
     ["Args", Object.entries(args).map(([key, value]) => `${key} = ${plainLine(JSON.stringify(value), 200)}`)],
     ["Commands", commands.length > 0 ? commands : ["none"]],
+    ["Worktrees", [worktreePlanWords(script) ?? []].flat()],
     ["Model", ifPaid([...(model ? [model] : []), ...named].join(", "))],
     ["Subagents", ifPaid(...describePermissions(settings))],
     ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],

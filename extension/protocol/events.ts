@@ -6,6 +6,7 @@ import type { ReuseEvent } from "./reuse";
 import type { ArtifactKind, RunnableScript, SiteId } from "./script";
 import type { RunSettings } from "./settings";
 import type { Observation, WorldCall } from "./world";
+import type { WorktreeEvent } from "./worktrees";
 
 /** One execution of a site: `ask#3@2` is the second of `ask#3`. Actors are named the same way. */
 export type StepId = string;
@@ -21,6 +22,8 @@ export interface Persona {
   readOnly?: true;
   /** The most rounds of tool calls in one ask. */
   maxRounds?: number;
+  /** The name of the worktree that it works in. */
+  worktree?: string;
 }
 
 export interface Subagent {
@@ -122,7 +125,8 @@ export type EngineEvent =
   | ({ type: "hole-reached" } & OpenHole)
   /** A code fill: the run goes on with this script. A value fill is only a `node-settled`. */
   | { type: "hole-filled"; holeId: SiteId; script: RunnableScript; scriptHash: string }
-  | UndoEvent;
+  | UndoEvent
+  | WorktreeEvent;
 
 export type EventBody = EngineEvent | AgentEvent | ReuseEvent;
 

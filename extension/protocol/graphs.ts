@@ -26,6 +26,10 @@ export interface Lane {
   partial?: boolean;
   /** Nothing of the subagent's name is known before the run, so the label is ours. */
   anonymous?: boolean;
+  /** It is a worktree's own, and holds that worktree's commands and its merge. */
+  isWorktree?: true;
+  /** For a subagent: the lanes of the worktrees that it may work in. */
+  worktrees?: string[];
 }
 
 export interface SiteGraph {

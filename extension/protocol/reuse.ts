@@ -2,6 +2,8 @@ import type { StepId, StepInput } from "./events";
 import type { RunChange } from "./state/runState";
 import type { Usage } from "./usage";
 import type { FileChange } from "./world";
+import { hasEffect } from "./script";
+import type { CarriedWork } from "./worktrees";
 
 export type CommandChoice = "run" | "keep";
 export type LeftOverChoice = "keep" | "undo";
@@ -49,6 +51,9 @@ export type ReuseEvent =
       transcript?: string;
       digest?: string;
       saved?: Usage;
+      /** For a step in a worktree: what that held after it. */
+      worktree?: string;
+      work?: CarriedWork;
     }
   /** Edits of an earlier run that this step has carried over, or that the user kept for it. */
   | { type: "changes-adopted"; nodeId: StepId; changeIds: string[] }
@@ -63,7 +68,8 @@ export type Reason =
   | { kind: "cutOff" | "failed" | "commandFailed" | "resultKept" | "ranBefore" }
   | { kind: "instructionsChanged" | "personaChanged" | "typeChanged" }
   | { kind: "permissionsChanged" | "projectInstructionsChanged" }
-  | { kind: "followsCommand" | "followsRerun" | "followsChange" };
+  | { kind: "followsCommand" | "followsRerun" | "followsChange" }
+  | { kind: "followsInWorktree" | "sharedWorktree" | "builtInWorktree" };
 
 export type NewPermission = { kind: "edit" } | { kind: "command" | "tool"; name: string };
 
@@ -85,7 +91,7 @@ export interface PlannedStep {
 }
 
 export function kindOf(input: StepInput): PlannedStep["kind"] {
-  if (input.kind === "world") return input.call.op === "run" ? "command" : "read";
+  if (input.kind === "world") return hasEffect(input.call.op) ? "command" : "read";
   return input.kind === "ask" ? "ask" : input.kind === "artifact" ? "read" : "answer";
 }
 

@@ -31,7 +31,22 @@ export interface Fix {
 export type SiteId = string;
 
 export type WorldOp =
-  "glob" | "read" | "grep" | "git-changed-files" | "git-diff" | "git-status" | "git-log" | "run";
+  | "glob"
+  | "read"
+  | "grep"
+  | "git-changed-files"
+  | "git-diff"
+  | "git-status"
+  | "git-log"
+  | "run"
+  /** Only on a worktree. */
+  | "changed-files"
+  | "diff"
+  | "merge"
+  | "discard";
+
+/** It is not a mere read, so it is journalled before it starts. */
+export const hasEffect = (op: WorldOp) => op === "run" || op === "merge" || op === "discard";
 
 export type DashboardKind = "chart" | "table" | "metrics" | "board" | "graph";
 export type ArtifactKind = "file" | "markdown" | DashboardKind;
@@ -48,7 +63,13 @@ export type Site = SourceRange & { id: SiteId } & (
         submit: SubmitProfile;
       }
     | { kind: "ask"; /** The argument as written. */ instructions: string }
-    | { kind: "world-read"; op: WorldOp; /** For `run`: the program. */ command?: string }
+    | { kind: "worktree" }
+    | {
+        kind: "world-read";
+        op: WorldOp;
+        /** For `run`: the program. */ command?: string;
+        /** It is a method of a worktree. */ inWorktree?: true;
+      }
     | { kind: "hole"; name: string; open: boolean }
     | {
         kind: "question";
@@ -64,6 +85,7 @@ export interface CommandCall {
   program: string;
   /** A literal's value, or the source text of a computed argument. */
   args: { text: string; literal: boolean }[];
+  inWorktree?: true;
 }
 
 export interface ArgSpec {

@@ -7,6 +7,8 @@ export interface WorldCall {
   args: Json[];
   /** A subagent's glob or grep: it has wider caps, and its matches leave out secrets and shorten long lines. */
   forModel?: boolean;
+  /** The name of the worktree whose method it is. */
+  worktree?: string;
 }
 
 /** The script says that this command is safe to run again. */
@@ -38,6 +40,12 @@ export interface FileChange {
   newFolders?: string[];
   /** For a file that is removed: it was executable. */
   wasExecutable?: true;
+  /** For a merge, which may also change a file's mode or replace a link. */
+  kindBefore?: "file" | "executable" | "link";
+  /** It is in this worktree, and not in the workspace. An `ignored` file is only in that worktree's folder. */
+  worktree?: string;
+  executable?: true;
+  ignored?: true;
 }
 
 /** Content-addressed files beside a run's journal. */

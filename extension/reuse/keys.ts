@@ -66,5 +66,10 @@ export class Keys {
 function essenceOf(call: WorldCall): unknown {
   if (call.op !== "run") return call;
   const [program, args, options] = call.args;
-  return [program, args ?? [], { ...(isJsonObject(options) && options), repeatable: undefined }];
+  return [
+    program,
+    args ?? [],
+    { ...(isJsonObject(options) && options), repeatable: undefined },
+    ...(call.worktree === undefined ? [] : [call.worktree]),
+  ];
 }

@@ -14,6 +14,8 @@ import type { CommandGate } from "./carryOver/commandGate";
 import type { EarlierStep } from "./history/history";
 import { type KeyedStep, Lanes } from "./lanes";
 import type { Today } from "./today";
+import { CarriedWorktrees } from "./carryOver/carriedWorktrees";
+import { worktreeOf } from "../protocol/state/worktrees";
 
 type Reuse = Omit<Extract<ReuseEvent, { type: "node-reused" }>, "type" | "nodeId">;
 type Candidate = NonNullable<ReturnType<CarryOver["find"]>>;
@@ -57,6 +59,7 @@ const READS_BEFORE_LIVE = 256;
  */
 export class Reuser implements ReusePort {
   private readonly lanes: Lanes;
+  private readonly worktrees: CarriedWorktrees;
   private readonly candidates = new Heap<Pending & Candidate>();
   private readonly misses = new Queue<Pending>();
   private readonly live = new Map<StepId, Pending>();
@@ -72,6 +75,7 @@ export class Reuser implements ReusePort {
     private readonly setup: ReuserSetup,
     private readonly engine: ReuseControls,
   ) {
+    this.worktrees = new CarriedWorktrees(setup.state);
     this.lanes = new Lanes(setup.state, setup.history, (keyed) => this.consider(keyed));
     for (const event of setup.history) {
       if (event.type === "node-reused") this.reused.set(event.nodeId, event);
@@ -117,7 +121,7 @@ export class Reuser implements ReusePort {
     if (pending) amend?.carryOver.refresh();
     if (pending?.ask) amend?.carryOver.noteReplaced(pending.ask.parts.place);
     const whole = this.lanes.end(step);
-    if (!whole || !outcome.ok || !pending?.ask || !session) return;
+    if (!whole || !outcome.ok || !pending?.ask || !session || this.isInWorktree(step)) return;
     const head = { value: outcome.value, usage: state.steps[nodeId]!.usage, digest: whole.digest };
     session.onCaching(nodeId, cache.add(pending.key, pending.ask.persona, head, whole.entries));
   }
@@ -161,7 +165,9 @@ export class Reuser implements ReusePort {
     this.setup.amend?.carryOver.noteStray();
     const mayBeCached =
       pending.ask && !pending.ask.followsLive && !this.setup.fresh && pending.reason?.kind !== "askedAgain";
-    if (mayBeCached || (kindOf(input) === "read" && this.isOpening)) this.misses.push(pending);
+    const mayBeLookedUp = mayBeCached || (kindOf(input) === "read" && this.isOpening);
+    // Those lookups are made on the workspace.
+    if (mayBeLookedUp && !this.isInWorktree(pending.step)) this.misses.push(pending);
     else this.runLive(pending);
   }
 
@@ -184,7 +190,7 @@ export class Reuser implements ReusePort {
     const { step, earlier } = candidate;
     const { carryOver, gate } = this.setup.amend!;
     const { input, nodeId } = step;
-    if (input.kind === "world" && earlier.kind === "read") {
+    if (input.kind === "world" && earlier.kind === "read" && !earlier.worktree) {
       const { outcome, saw, reason } = await carryOver.read(input.call, candidate);
       if (reason) carryOver.noteStray();
       if (reason && saw) return this.settle({ ...candidate, reason }, undefined, outcome, saw);
@@ -196,7 +202,9 @@ export class Reuser implements ReusePort {
         saw,
       );
     }
-    const reason = await carryOver.objection(candidate);
+    const reason =
+      (await carryOver.objection(this.worktrees.asSeenFromStart(candidate, input))) ??
+      this.worktrees.objection(candidate);
     if (reason || !this.engine.isOpen(nodeId)) return this.miss({ ...candidate, reason });
     const { key: stepId, changeIds, ask, digest, usage } = earlier;
     carryOver.take(earlier);
@@ -206,6 +214,7 @@ export class Reuser implements ReusePort {
       how: "carried",
       stepId,
       ...(ask && { transcript: ask.transcript, digest, saved: usage }),
+      ...(earlier.worktree && { worktree: earlier.worktree.name, work: earlier.worktree.work }),
     };
     if (earlier.outcome) return this.settle(candidate, reuse, earlier.outcome);
     carryOver.noteStray();
@@ -238,6 +247,10 @@ export class Reuser implements ReusePort {
     }
   }
 
+  private isInWorktree({ input }: Step): boolean {
+    return worktreeOf(input, this.setup.state) !== undefined;
+  }
+
   private settle(pending: Pending, reuse: Reuse | undefined, outcome: Outcome, saw?: Observation[]): void {
     if (!this.engine.isOpen(pending.step.nodeId)) return;
     this.note(pending, reuse);
@@ -257,6 +270,7 @@ export class Reuser implements ReusePort {
     const { nodeId, input } = pending.step;
     if (!this.engine.isOpen(nodeId)) return;
     if (kindOf(input) !== "read") this.live.set(nodeId, pending);
+    if (kindOf(input) !== "read") this.worktrees.noteLive(input);
     if (!isNoted) this.note(pending, undefined);
     this.engine.runLive(pending.step);
   }

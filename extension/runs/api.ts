@@ -9,6 +9,7 @@ import type { Limits, RunSettings } from "../protocol/settings";
 import type { RunSummary } from "../protocol/state/summary";
 import type { BlobStore, OpenBuffers } from "../protocol/world";
 import type { CheckpointObstacle } from "../protocol/checkpoints";
+import type { MergeResult, PoolUsage } from "../protocol/worktrees";
 
 /** What a front end supplies to `openRuns`. */
 export interface RunsHost {
@@ -144,6 +145,13 @@ export interface Runs {
   /** A file's version in a checkpoint. Undefined if it was too large to store. */
   contentAt(version: string): Promise<Uint8Array | undefined>;
   checkpointObstacle(): Promise<CheckpointObstacle | undefined>;
+  /** For a worktree that a run left. A conflict changes neither it nor the workspace. */
+  mergeWorktree(runId: string, name: string): Promise<MergeResult>;
+  discardWorktree(runId: string, name: string): Promise<void>;
+  diffOfWorktree(runId: string, name: string): Promise<string>;
+  /** Of the folders that worktrees run commands in. Clearing spares those in use. */
+  poolUsage(): Promise<PoolUsage>;
+  clearPool(): Promise<void>;
   delete(runId: string): Promise<void>;
   /** Stops the runs that this process owns, as `interrupted`, and ends all watching. */
   close(): Promise<void>;

@@ -39,6 +39,7 @@ import { followList, followRun } from "./store/watching";
 import { worldOf } from "./workspaceWorld";
 import { hasAsks } from "../protocol/script";
 import { UNCHANGED_REFUSAL } from "../wording/reuse";
+import { recoverMerges } from "./worktrees/sessionWorktrees";
 
 export function openRuns(host: RunsHost): Runs {
   return new WorkspaceRuns(host);
@@ -50,6 +51,8 @@ interface Predecessor {
   runId: string;
   inheritance(successor: string): Promise<EventBody>;
 }
+
+const left = () => import("./worktrees/leftWorktrees");
 
 class WorkspaceRuns implements Runs {
   private readonly store: Store;
@@ -92,6 +95,9 @@ class WorkspaceRuns implements Runs {
     // A refusal must leave a live run running.
     if (await hasOwner(folder)) await examine(await this.store.load(runId, "brief"));
     await controlOwner(folder, { kind: "stop", reason: "superseded" });
+    // A successor must not start on half a merge.
+    if ((await this.store.summaryOf(runId))?.reason === "interrupted")
+      await (await left()).recoverRun(this.context(), runId);
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)
         throw new Refusal(`Run ${runId} was amended just now. Amend it again to build on that.`);
@@ -206,6 +212,19 @@ class WorkspaceRuns implements Runs {
     return (await import("./undoing")).recordCutOffCommands(this.store, worldOf(this.host), runId);
   }
 
+  mergeWorktree = async (runId: string, name: string) =>
+    (await left()).mergeLeft(this.context(), runId, name);
+  discardWorktree = async (runId: string, name: string) =>
+    (await left()).discardLeft(this.context(), runId, name);
+  diffOfWorktree = async (runId: string, name: string) =>
+    (await left()).diffOfWorktree(this.context(), runId, name);
+  poolUsage = async () => (await left()).poolOf(this.context()).usage();
+  clearPool = async () => (await left()).poolOf(this.context()).clear();
+
+  private context() {
+    return { host: this.host, store: this.store, world: worldOf(this.host) };
+  }
+
   contentAt = (version: string) => worldOf(this.host).checkpoints.contentOf(version);
   checkpointObstacle = () => (this.obstacle ??= worldOf(this.host).checkpointObstacle());
 
@@ -270,6 +289,9 @@ class WorkspaceRuns implements Runs {
       const world = worldOf(host);
       // If this fails, the end of the session tries again.
       await endCutOffCommands(world, recorder).catch(() => {});
+      await recoverMerges({ host, store, world }, recorder).catch((error: unknown) => {
+        throw new Refusal(messageOf(error));
+      });
       const { rehearsal, script } = state.origin!;
       const mayReuse = !rehearsal && (state.inherited !== undefined || hasAsks(script));
       const reuse = mayReuse

@@ -62,7 +62,11 @@ export function recordCutOffCommands(store: Store, world: World, runId: string):
   return whileRecording(store, runId, (recorder) => endCutOffCommands(world, recorder));
 }
 
-function whileRecording<Result>(store: Store, runId: string, work: (recorder: Recorder) => Promise<Result>) {
+export function whileRecording<Result>(
+  store: Store,
+  runId: string,
+  work: (recorder: Recorder) => Promise<Result>,
+) {
   return whileOwning(store, runId, async (ownership) => {
     const recorder = new Recorder(ownership, (await store.read(runId)).state);
     return work(recorder).finally(() => recorder.close());

@@ -9,7 +9,7 @@ import { defaultHome, projectFolder } from "./store/store";
 const RIPGREP = process.platform === "win32" ? "rg.exe" : "rg";
 
 /** A .vsix is built for one platform and carries ripgrep. An npm package gets it as a dependency. */
-function ripgrepPath(distDir: string): string {
+export function ripgrepPath(distDir: string): string {
   const carried = path.join(distDir, RIPGREP);
   if (fs.existsSync(carried)) return carried;
   return createRequire(carried).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${RIPGREP}`);

@@ -1,4 +1,4 @@
-import type { GraphView, WorkflowGraphs } from "../protocol/graphs";
+import type { GraphView, Lane, WorkflowGraphs } from "../protocol/graphs";
 
 interface Drawing {
   nodes: { id: string; label: string; phase?: string }[];
@@ -35,6 +35,12 @@ export function graphMermaid(graphs: WorkflowGraphs, view: GraphView): string[] 
   ];
 }
 
+function worktreeNote(id: string, lanes: Lane[]): string {
+  const own = lanes.find((lane) => lane.id === id);
+  const trees = own?.isWorktree ? [own] : lanes.filter((lane) => own?.worktrees?.includes(lane.id));
+  return trees.map(({ label, partial }) => ` in ${label}${partial ? "…" : ""}`).join(",");
+}
+
 function drawing({ site, causal, control, handoff }: WorkflowGraphs, view: GraphView): Drawing {
   switch (view) {
     case "site":
@@ -46,7 +52,7 @@ function drawing({ site, causal, control, handoff }: WorkflowGraphs, view: Graph
       return {
         nodes: causal.steps.map((step) => ({
           ...step,
-          label: step.labelHead ? `${step.labelHead}…` : step.label,
+          label: (step.labelHead ? `${step.labelHead}…` : step.label) + worktreeNote(step.lane, causal.lanes),
         })),
         edges: causal.edges.map((edge) => ({
           ...edge,

@@ -9,7 +9,15 @@ const at = (range?: SourceRange) => range && `@${range.line}:${range.column}`;
 const field = (name: string, value?: string | number) =>
   value !== undefined && value !== "" && `${name}=${value}`;
 const exactness = (exact?: boolean) => exact !== undefined && (exact ? "exact" : "inexact");
-const laneLine = (lane: Lane) => line("lane", lane.id, quote(lane.label), lane.partial && "partial");
+const laneLine = (lane: Lane) =>
+  line(
+    "lane",
+    lane.id,
+    quote(lane.label),
+    lane.partial && "partial",
+    lane.isWorktree && "worktree",
+    field("in", lane.worktrees?.join()),
+  );
 
 /** JSON leaves C1 controls, line separators and direction overrides as they are; a terminal acts on them. */
 function quote(text: string): string {

@@ -26,6 +26,9 @@ const REASONS: Record<Exclude<Reason["kind"], "fileChanged" | "resultChanged">, 
   projectInstructionsChanged: () => t("AGENTS.md changed"),
   followsCommand: () => t("a command before it is new or runs again"),
   followsRerun: () => t("an earlier ask of this subagent has changed or runs again"),
+  followsInWorktree: () => t("something before it in its worktree has changed or runs again"),
+  sharedWorktree: () => t("another step was changing its worktree at the same time"),
+  builtInWorktree: () => t("its worktree held a build or commits, which an amend does not keep"),
   followsChange: () => t("something before it has changed"),
 };
 

@@ -125,11 +125,24 @@ export function commandLine(program: string, args: (string | { text: string; lit
 
 /** Each distinct command, with its arguments as written. */
 export function commandsOf({ commands }: ScriptManifest): string[] {
-  return [...new Set(commands.map(({ program, args }) => commandLine(program, args)))];
+  return [
+    ...new Set(
+      commands.map(({ program, args, inWorktree }) =>
+        inWorktree ? t("{0} (in a worktree)", commandLine(program, args)) : commandLine(program, args),
+      ),
+    ),
+  ];
 }
 
 /** A step on the workspace as it was called: a command line, or an operation and its arguments. */
-export function describeCall({ op, args }: WorldCall): string {
+export function describeCall({ worktree, ...call }: WorldCall): string {
+  if (worktree === undefined) return callLine(call);
+  const name = withControlsShown(worktree);
+  if (call.op === "merge") return t("Merge {0}", name);
+  return call.op === "discard" ? t("Discard {0}", name) : t("{0} in {1}", callLine(call), name);
+}
+
+function callLine({ op, args }: WorldCall): string {
   const words = (op === "run" ? args.slice(0, 2).flat() : [op, ...args])
     .filter((word) => word !== null)
     .map((word) => (typeof word === "string" ? word : JSON.stringify(word)));

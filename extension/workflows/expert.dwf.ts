@@ -71,6 +71,7 @@ args:
 // Words used throughout:
 //   task        one change, made by a fresh worker once the tasks that it depends on are done
 //   collection  a group of tasks that is not known in advance: its planner adds more as results come in
+//   worktree    a private copy of the workspace, in which one task is made and tested before it is merged
 //   briefing    what the first four phases found, which opens every later prompt
 
 // ---- The team
@@ -117,12 +118,16 @@ const maxPlannerRuns = wholeNumberArg("maxPlannerRuns", 0);
 const maxCriticRounds = wholeNumberArg("maxCriticRounds", 1, 16);
 const maxReopens = wholeNumberArg("maxReopens", 0);
 
+/** How often one attempt goes back to its worker, for failing tests or for a conflict. */
+const MAX_REPAIRS = 3;
+
 // These keep a prompt the same size however large the graph is.
 const TASKS_PER_WRITER = 20;
 const TASKS_PER_CRITIC = 40;
 const LISTED_ITEMS = 40;
 const NOTES_PER_WORKER = 8;
 const ATTACHED_FILES = 8;
+const TEST_OUTPUT_BYTES = 4000;
 const TITLE_LENGTH = 80;
 const SUMMARY_LENGTH = 1000;
 const DIFF_LENGTH = 40_000;
@@ -151,6 +156,10 @@ const failing = new Set<Task>();
 let failuresInARow = 0;
 /** Sent with each worker's task, which spares the request that would read them. */
 let filesForWorkers: string[] = [];
+/** The files that say which tests the project has. Empty if they cannot be the judge of a task. */
+let testMarkers: string[] = [];
+/** Where the workspace as a whole is tested. It starts afresh after each discard. */
+let wholeProject: Worktree | undefined;
 
 artifact.graph("tasks", {
   title: "Task graph",
@@ -175,6 +184,7 @@ if (clarification.size === "several tasks") {
 
   phase("Environment");
   await setUpEnvironment();
+  await findTests();
 
   phase("Instructions");
   await writeInstructions();
@@ -364,8 +374,9 @@ async function askForSoundGraph(): Promise<Architecture> {
   const architect = agent("architect", team.architect);
   let prompt =
     `${briefing}Design the change and divide it into tasks, tests included. Each task costs a subagent ` +
-    `of its own, so use as few as the work allows. Tasks run side by side in one workspace: ` +
-    `where two would edit the same file, make one depend on the other.`;
+    `of its own, so use as few as the work allows. Tasks run side by side, each in a private ` +
+    `copy of the workspace, and each is merged only if the tests pass with it, so it must leave them passing. ` +
+    `Where two would edit the same lines, make one depend on the other.`;
   for (let attempt = 1; ; attempt++) {
     const proposal = await architect.ask<Architecture>(prompt);
     const problems = graphProblems(proposal.tasks, proposal.collections);
@@ -391,6 +402,40 @@ async function setUpEnvironment(): Promise<void> {
   addToBriefing("Environment", findings);
   const document = markdownPage("Environment", [["Findings", findings]]);
   await artifact.markdown("04-env-setup", document, { title: "Environment" });
+}
+
+/** Tests that already fail cannot tell a good task from a bad one. */
+async function findTests(): Promise<void> {
+  testMarkers = await files.glob("{package.json,Cargo.toml,go.mod,pyproject.toml,pytest.ini}");
+  if ((await testWholeProject()) === undefined) return;
+  log("The tests fail before any change, so only the workers and the critic will judge the tasks.");
+  testMarkers = [];
+}
+
+async function testWholeProject(): Promise<string | undefined> {
+  if (testMarkers.length === 0) return undefined;
+  wholeProject ??= worktree("The whole project");
+  const failure = await testFailureIn(wholeProject);
+  await wholeProject.discard();
+  return failure;
+}
+
+/** Undefined if the project's tests pass there, or if it has none. */
+async function testFailureIn(tree: Worktree): Promise<string | undefined> {
+  const options = { output: { tail: TEST_OUTPUT_BYTES }, timeoutMs: 900_000, repeatable: true };
+  const start = () => {
+    if (testMarkers.includes("package.json")) return tree.run("npm", ["test"], options);
+    if (testMarkers.includes("Cargo.toml")) return tree.run("cargo", ["test"], options);
+    if (testMarkers.includes("go.mod")) return tree.run("go", ["test", "./..."], options);
+    return tree.run("pytest", [], options);
+  };
+  if (testMarkers.length === 0) return undefined;
+  try {
+    const { exitCode, stdout, stderr } = await start();
+    return exitCode === 0 ? undefined : paragraphs([stdout, stderr, `Exit code ${exitCode}.`]);
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 // ---- Instructions
@@ -529,15 +574,34 @@ async function askWorker(task: Task): Promise<WorkResult> {
     titled("Earlier edits for this task may still be in place", task.notes.slice(-NOTES_PER_WORKER)),
   ]);
   const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
-  const persona = task.model ? { ...team.worker, model: task.model } : team.worker;
+  // A change that is one task has the workspace to itself.
+  const tree = clarification.size === "one task" ? undefined : (task.tree ??= worktree(task.id));
+  const persona: AgentPersona = { ...team.worker, ...(task.model && { model: task.model }), worktree: tree };
   const worker = agent(`worker ${task.id}${again}`, persona);
   try {
-    return await worker.ask<WorkResult>(prompt, { files: filesForWorkers });
+    let result = await worker.ask<WorkResult>(prompt, { files: filesForWorkers });
+    for (let repairs = 0; tree && result.outcome === "done"; repairs++) {
+      const obstacle = await testAndMerge(tree);
+      if (!obstacle) break;
+      if (repairs === MAX_REPAIRS) return { outcome: "failed", summary: `It was not merged. ${obstacle}` };
+      result = await worker.ask<WorkResult>(obstacle, { files: [] });
+    }
+    return result;
   } catch (error) {
     // The user stopped this ask, and would not want it to start again by itself.
     if ((error as { code?: string }).code === "Cancelled") task.attemptsLeft = 0;
     return { outcome: "failed", summary: messageOf(error) };
   }
+}
+
+/** Resolves to what stands in the way of the merge, if anything does. */
+async function testAndMerge(tree: Worktree): Promise<string | undefined> {
+  if ((await tree.changedFiles()).length === 0) return void (await tree.discard());
+  const failure = await testFailureIn(tree);
+  if (failure) return `The tests fail with your change. Fix the cause.\n\n${failure}`;
+  const { merged, conflicts } = await tree.merge();
+  if (merged) return undefined;
+  return `Others have changed ${firstFew(conflicts).join(", ")}. Resolve the conflicts, keeping both changes.`;
 }
 
 /** Asks what to do about the tasks that failed. After a stop, a resumed run asks again. */
@@ -667,18 +731,23 @@ async function review(round: number): Promise<Verdict[]> {
   const due = parts
     .map((batch, index) => ({ batch, number: index + 1, judgesWhole: index === parts.length - 1 }))
     .filter(({ batch, judgesWhole }) => judgesWhole || batch.some((task) => !task.passedReview));
-  const change = await changeSoFar();
-  return Promise.all(
+  // Tasks that pass alone may still fail together.
+  const change = { ...(await changeSoFar()), testFailure: await testWholeProject() };
+  const reviews = await Promise.all(
     due.map(({ batch, number, judgesWhole }) =>
       askCritic(`critic ${round}.${number}`, batch, judgesWhole, change),
     ),
   );
+  if (!change.testFailure) return reviews;
+  const summary = `The tests fail with all tasks merged: ${shorten(change.testFailure, SUMMARY_LENGTH)}`;
+  return [...reviews, { verdict: "fail", summary, reopen: [] }];
 }
 
 interface Change {
   /** For a prompt. Empty outside a git repository. */
   diff: string;
   newFiles: string[];
+  testFailure?: string;
 }
 
 /** What a critic would otherwise spend its first requests on. */
@@ -712,6 +781,8 @@ async function askCritic(
   const prompt = paragraphs([
     `${briefing}${change.diff}# Tasks to review\n\n${bullets(items)}`,
     titled("Why some were tried again", history),
+    change.testFailure &&
+      `The tests fail with all tasks merged. Reopen those at fault.\n${change.testFailure}`,
     judgesWhole && titled("Why each collection of tasks ended", endings),
     judgesWhole
       ? "Review these tasks, then judge the whole change against every acceptance criterion. Run the tests if you may."
@@ -780,6 +851,7 @@ async function writeReport(): Promise<string> {
     ["Goal", escapeLine(clarification.goal)],
     ["Acceptance criteria", markdownList(clarification.acceptanceCriteria)],
     ...reviewRounds,
+    ["Not merged", markdownList(await unmergedTasks())],
     ["Uncommitted files", markdownList(changedFiles)],
     ...progressTables(),
   ]);
@@ -787,6 +859,15 @@ async function writeReport(): Promise<string> {
   // A run that returns counts as a success, in the sidebar and in its exit code.
   if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
   return `${verdict}. ${tally}`;
+}
+
+async function unmergedTasks(): Promise<string[]> {
+  const lines: string[] = [];
+  for (const { id, status, tree } of tasks.values()) {
+    const paths = tree && status !== "done" ? await tree.changedFiles() : [];
+    if (paths.length > 0) lines.push(`The worktree ${id} has its changes to ${firstFew(paths).join(", ")}.`);
+  }
+  return lines;
 }
 
 function progressTables(): Section[] {
@@ -829,6 +910,8 @@ interface Task extends TaskSpec {
   reopens: number;
   passedReview: boolean;
   model?: ModelRef;
+  /** Its attempts share it. What was never merged stays there for the user. */
+  tree?: Worktree;
 }
 
 interface Collection extends CollectionSpec {

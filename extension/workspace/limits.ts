@@ -20,6 +20,13 @@ export const MODEL_CAPS = { ...CAPS, globFiles: 200_000, grepMatches: 50_000, gr
 /** The most that one checkpoint adds to the store. Past it, none is taken. */
 export const CHECKPOINT_CAPS = { files: 500_000, bytes: 4096 * MiB };
 
+export const WORKTREE_CAPS = {
+  /** An ignored folder past this is left out of worktrees, unless the file system can share its blocks. */
+  copied: { bytes: 4096 * MiB, files: 500_000 },
+  /** The idle folders that a workspace's pool keeps after a run, and the ignored files in them. */
+  pool: { folders: 16, bytes: 16_384 * MiB },
+};
+
 export const DEFAULT_LOG_COMMITS = 20;
 export const DEFAULT_TIMEOUT_MS = 300_000;
 

@@ -54,7 +54,7 @@ export async function perform(
     case "run": {
       const program = text("world.run: cmd", first);
       const value = await runProgram(
-        workspace.root,
+        workspace,
         program,
         commandArguments(second),
         runOptions(third),

@@ -11,6 +11,8 @@ export interface Workspace {
   openedRoot: string;
   ripgrepPath: string;
   buffers?: OpenBuffers;
+  /** Laid over the environment of its commands. */
+  env?: Record<string, string | undefined>;
   /** The workspace's folder within its repository, with a closing slash, once git has been asked. */
   gitPrefix?: string;
   /** See `recently`. */
@@ -20,7 +22,9 @@ export interface Workspace {
   scriptReads: Map<string, string | null>;
 }
 
-export function openWorkspace(options: Pick<Workspace, "root" | "ripgrepPath" | "buffers">): Workspace {
+export function openWorkspace(
+  options: Pick<Workspace, "root" | "ripgrepPath" | "buffers" | "env">,
+): Workspace {
   return {
     ...options,
     root: fs.realpathSync.native(options.root),

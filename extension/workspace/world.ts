@@ -21,6 +21,7 @@ export interface WorldOptions {
   root: string;
   ripgrepPath: string;
   buffers?: OpenBuffers;
+  env?: Record<string, string | undefined>;
   /** Without it, no checkpoint is taken. */
   checkpoints?: CheckpointsPlace;
 }
@@ -32,6 +33,8 @@ export interface WorldOptions {
 export interface World {
   /** The workspace's real path. */
   readonly root: string;
+  /** It is a worktree, which keeps its own record of what commands change. */
+  readonly isPrivate?: true;
   readonly checkpoints: Checkpoints;
   checkpointObstacle(): ReturnType<typeof checkpointObstacle>;
   /** Carries out a script's call, which may be malformed. `run` observes nothing: take checkpoints around it. */
@@ -103,6 +106,6 @@ export function createWorld({ checkpoints, ...options }: WorldOptions): World {
     tidyAfter: ({ path, after }) =>
       removeQuietly(temporaryFor(locate(workspace, path).realPath, after ?? "")),
     runShell: (line, signal, shellOptions) =>
-      runShellLine(workspace.root, line, signal, shellOptions).finally(() => workspace.findings.clear()),
+      runShellLine(workspace, line, signal, shellOptions).finally(() => workspace.findings.clear()),
   };
 }

@@ -1,5 +1,5 @@
 import type { Site, SiteId, SubmitProfile } from "../../extension/protocol/script";
-import { worldOpOf } from "./facade/members";
+import { isOnWorktree, worldOpOf } from "./facade/members";
 import type { TypedScript } from "./program";
 import { artifactKindOf } from "./rules/artifacts";
 import { personaKey } from "./rules/personas";
@@ -32,7 +32,13 @@ export function describeSite(
         instructions: call.arguments[0] ? writtenText(call.arguments[0]) : "",
       });
     case "world-read":
-      return { ...place, kind, op: worldOpOf(member)!, ...(member === "world.run" && { command: first }) };
+      return {
+        ...place,
+        kind,
+        op: worldOpOf(member)!,
+        ...(worldOpOf(member) === "run" && { command: first }),
+        ...(isOnWorktree(member) && { inWorktree: true }),
+      };
     case "hole":
       return { ...place, kind, name: first?.trim() ?? "", open: !holeBody(call) };
     case "report": {
@@ -43,6 +49,7 @@ export function describeSite(
       return { ...place, kind, artifactId: first ?? "", artifactKind: artifactKindOf(site) };
     case "question":
       return { ...place, kind, ...(PICKS[member] && { pick: PICKS[member] }) };
+    case "worktree":
     case "join":
       return { ...place, kind };
   }

@@ -1,5 +1,5 @@
 import ts from "typescript";
-import { SHARED_FACADE, WORKFLOW_FACADE } from "../../extension/protocol/facade.generated";
+import { SHARED_FACADE, WORKFLOW_FACADE, WORKTREE_FACADE } from "../../extension/protocol/facade.generated";
 import type { Dialect, SourceRange } from "../../extension/protocol/script";
 import { BINARY_LIB, BINARY_NAMES, CORE_LIB } from "./lib.generated";
 import { ScriptText } from "./text";
@@ -38,7 +38,7 @@ export interface TypedScript {
 }
 
 export function facadeText(dialect: Dialect): string {
-  return dialect === "snippet" ? SHARED_FACADE : `${WORKFLOW_FACADE}\n${SHARED_FACADE}`;
+  return dialect === "snippet" ? SHARED_FACADE : `${WORKFLOW_FACADE}\n${WORKTREE_FACADE}\n${SHARED_FACADE}`;
 }
 
 const declarationFiles = new Map<string, ts.SourceFile>();

@@ -70,3 +70,18 @@ test("9105: an ask never awaited", () =>
     future(async () => { out.send(await agent().ask("feeds a channel")); out.close(); });
     for await (const text of out) log(text);
     return agent().ask("returned");`));
+
+test("9112: subagents that may edit the workspace at once", () => {
+  checkWarnings(`
+    const paths = await files.glob("*");
+    await Promise.all(paths.map((path) => agent(path).ask("Edit"))); // 9112
+    const first = agent("first", "Edits."); // 9112
+    const second = agent("second", { readOnly: false }); // 9112
+    await Promise.all([first.ask("Edit"), second.ask("Edit")]);
+    const READER = { system: "Reads.", readOnly: true };
+    await Promise.all(paths.map((path) => agent("r" + path, READER).ask("Read")));
+    await Promise.all(paths.map((path) => agent("w" + path, { worktree: worktree(path) }).ask("Edit")));
+    await Promise.all([agent("alone").ask("Edit"), agent("reader", READER).ask("Read")]);
+    for (const path of paths) await agent("s" + path).ask("Edit");
+  `);
+});

@@ -80,6 +80,7 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
             <li key={site.id} class="row command">
               <Icon name="terminal" />
               <code class="grow">{commandLine(command.program, command.args)}</code>
+              {command.inWorktree && <Tag>{t("in a worktree")}</Tag>}
               <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
                 {t("line {0}", site.line)}
               </Button>
@@ -136,6 +137,9 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
         : t("No commands of its own"),
     [readOnly ? "lock" : "edit"]:
       hasAsks && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),
+    "git-merge":
+      script.sites.some((site) => site.kind === "world-read" && site.op === "merge") &&
+      t("Merges worktrees into the workspace"),
     unlock: hasAsks && granted.length > 0 && t("May use {0}", listed(granted)),
     sparkle: hasAsks && model,
     dashboard: hasAsks && t("Up to {0}", budgetWords(settings)),

@@ -1,6 +1,12 @@
 import { t } from "@vscode/l10n";
-import type { Region, GraphStep, WorkflowGraphs } from "../../extension/protocol/graphs";
-import type { CommandCall, ScriptManifest, Site, SiteId } from "../../extension/protocol/script";
+import type { Lane as GraphLane, Region, GraphStep, WorkflowGraphs } from "../../extension/protocol/graphs";
+import {
+  type CommandCall,
+  hasEffect,
+  type ScriptManifest,
+  type Site,
+  type SiteId,
+} from "../../extension/protocol/script";
 import { commandLine } from "../../extension/wording/words";
 import { oneLine } from "../../extension/wording/text";
 import { type Tile, type Group, type Lane, phaseGroupId } from "./diagram";
@@ -30,13 +36,29 @@ export class ScriptIndex {
     this.steps = new Map(graphs.causal.steps.map((step) => [step.id, step]));
     this.regions = new Map(graphs.causal.regions.map((region) => [region.id, region]));
     let subagents = 0;
-    for (const { id, label, partial } of graphs.causal.lanes) {
+    const nameOf = ({ label, partial }: GraphLane) =>
+      partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label;
+    for (const lane of graphs.causal.lanes) {
+      const { id } = lane;
+      const worktrees = graphs.causal.lanes.filter((other) => lane.worktrees?.includes(other.id));
       if (id === "workspace") this.workers.set(id, { title: t("Workspace"), icon: "folder" });
       else if (id === "unknown") continue;
       else if (id === "main") this.workers.set(id, { title: t("You or chat"), icon: "edit" });
+      else if (lane.isWorktree)
+        this.workers.set(id, {
+          title: lane.anonymous ? t("Worktree") : t("Worktree {0}", nameOf(lane)),
+          icon: "git-branch",
+        });
       else
         this.workers.set(id, {
-          title: partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label,
+          title:
+            worktrees.length === 0
+              ? nameOf(lane)
+              : t(
+                  "{0} in {1}",
+                  nameOf(lane),
+                  worktrees.map((tree) => (tree.anonymous ? t("its worktree") : nameOf(tree))).join(t(", ")),
+                ),
           icon: "hubot",
           hue: subagents++ % HUES,
         });
@@ -60,9 +82,10 @@ export class ScriptIndex {
 
   tileOf(step: GraphStep): Tile {
     const around = this.regionsAround(step);
+    const site = this.sites.get(step.siteId);
     return {
       id: step.id,
-      shape: step.kind === "world-read" && !this.commands.has(step.siteId) ? "read" : "step",
+      shape: site?.kind === "world-read" && !hasEffect(site.op) ? "read" : "step",
       parent: this.groupOf(step.phase),
       ...this.describe(step),
       sites: [step.siteId],
@@ -79,15 +102,19 @@ export class ScriptIndex {
     const command = this.commands.get(step.siteId);
     if (command)
       return {
-        title: t("Command"),
+        title: command.inWorktree ? t("Command in a worktree") : t("Command"),
         icon: "terminal",
         text: oneLine(commandLine(command.program, command.args)),
       };
+    if (site?.kind === "world-read" && site.op === "merge")
+      return { title: t("Merge"), icon: "git-merge", text: t("Merge into the workspace") };
+    if (site?.kind === "world-read" && site.op === "discard")
+      return { title: t("Discard"), icon: "trash", text: t("Discard its changes") };
     if (site?.kind === "world-read")
       return {
         title: t("Read"),
         icon: "search",
-        text: `${site.op.startsWith("git-") ? "git" : "files"}.${this.callAt(site)}`,
+        text: (site.inWorktree ? "" : site.op.startsWith("git-") ? "git." : "files.") + this.callAt(site),
       };
     if (site?.kind === "question")
       return { title: t("Question for you"), icon: "question", text: this.callAt(site) };

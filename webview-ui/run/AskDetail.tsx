@@ -97,7 +97,9 @@ export function AskDetail({ step, run, onClose }: { step: StepState; run: RunMod
       whole?.kind === "ask" ? whole.instructions : whole?.kind === "hole" ? whole.prompt : undefined;
     return (
       <>
-        {outcome && <Result outcome={outcome} isCommand={input.kind === "world"} />}
+        {outcome && (
+          <Result outcome={outcome} isCommand={input.kind === "world" && input.call.op === "run"} />
+        )}
         {instructions !== undefined && (
           <Section title={t("Instructions")}>
             <Value value={instructions} depth={1} />

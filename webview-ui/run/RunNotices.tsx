@@ -5,6 +5,7 @@ import { askerOf } from "../../extension/wording/runs";
 import { vanishedWork } from "../../extension/protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../../extension/wording/changes";
 import { pathsOf, type RunState } from "../../extension/protocol/state/runState";
+import { leftWorktrees } from "../../extension/protocol/state/worktrees";
 import { providerWaitOf } from "../../extension/protocol/state/summary";
 import { plural, waitWords, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
@@ -15,7 +16,7 @@ import { WhenStopped } from "./Changes";
 const PROMPTS_SHOWN = 3;
 
 /** What the user should know or do now. */
-export function RunNotices({ state }: { state: RunState }) {
+export function RunNotices({ state, onShowWorktrees }: { state: RunState; onShowWorktrees?: () => void }) {
   const prompts = [
     ...state.questions.map(({ questionId, nodeId, question }) => ({
       id: questionId,
@@ -45,6 +46,7 @@ export function RunNotices({ state }: { state: RunState }) {
 
   const leftOver = leftOversToOffer(state);
   const vanished = vanishedWork(state);
+  const unmerged = state.status === "running" ? 0 : leftWorktrees(state).length;
   const wait = providerWaitOf(state);
   const { error } = state;
   const line = error?.line;
@@ -102,6 +104,11 @@ export function RunNotices({ state }: { state: RunState }) {
               withControlsShown(listed(state.refused.map(refusedWords))),
             )}
           </div>
+        </Notice>
+      )}
+      {unmerged > 0 && onShowWorktrees && (
+        <Notice kind="info" actions={<Button onClick={onShowWorktrees}>{t("Show")}</Button>}>
+          {t("The changes in {0} were not merged.", plural(unmerged, "worktree"))}
         </Notice>
       )}
       {leftOver.length > 0 && (

@@ -25,6 +25,7 @@ import { RunHeader } from "./RunHeader";
 import { RunNotices } from "./RunNotices";
 import { Stream } from "./Stream";
 import { useRun } from "./useRun";
+import { Worktrees } from "./Worktrees";
 
 type Page = Tab<string> & { draw: () => ComponentChildren };
 
@@ -87,6 +88,7 @@ export function RunPage() {
   const dashboards = latestArtifacts(state).filter(({ spec }) => spec);
   const completed = state.status === "completed";
   const { reports, logs } = state;
+  const worktrees = Object.keys(state.worktrees).length;
   const offered: (Page | false | undefined)[] = [
     !wide && graph && { id: "graph", label: t("Graph"), draw: () => graph },
     {
@@ -136,6 +138,12 @@ export function RunPage() {
       count: changed || undefined,
       draw: () => <Changes state={state} edits={edits} duringCommands={duringCommands} />,
     },
+    worktrees > 0 && {
+      id: "worktrees",
+      label: t("Worktrees"),
+      count: worktrees,
+      draw: () => <Worktrees state={state} />,
+    },
     logs.length > 0 && {
       id: "log",
       label: t("Log"),
@@ -159,7 +167,10 @@ export function RunPage() {
       {state.origin ? (
         <>
           <RunHeader run={run} />
-          <RunNotices state={state} />
+          <RunNotices
+            state={state}
+            onShowWorktrees={page.id === "worktrees" ? undefined : () => setTab("worktrees")}
+          />
           <div class="columns">
             {wide && graph}
             <Tabs label={t("Run")} tabs={pages} active={page.id} onChange={setTab}>

@@ -80,7 +80,10 @@ function otherLine(event: RunEvent): Line | undefined {
     case "file-changed":
       return {
         icon: "edit",
-        content: withElements(t("Changed {0}"), <FileLink path={event.path} />),
+        content: withElements(
+          t("Changed {0}"),
+          event.worktree === undefined ? <FileLink path={event.path} /> : <code>{event.path}</code>,
+        ),
       };
     case "escalation-raised":
       return { icon: "question", tone: "waiting", content: <Markdown text={event.question} /> };

@@ -29,9 +29,9 @@ export const runCommand = defineTool<{ command: string }>({
         if (error instanceof PermissionRefused) error.message += ` ${commandRules(allowedCommands)}`;
         throw error;
       });
-    const ended = await watched(line, () =>
-      world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 }),
-    );
+    const run = () => world.runShell(line, stop, { timeoutMs: TIMEOUT_MINUTES * 60_000 });
+    const ended = await (world.isPrivate ? context.announce().then(run) : watched(line, run));
+    if (ended.changedFiles) context.annotate({ changed: true });
     // Before clipping, which could leave half a secret that nothing would recognise.
     const filter = await textFilter(world, deps.models);
     const [stdout = "", stderr = ""] = [ended.stdout, ended.stderr].map((text) =>

@@ -113,9 +113,12 @@ function recorderFor(context: ToolContext, replaced?: Location): ChangeRecorder 
   };
 }
 
-function withdraw(active: ActiveAsk, { path, before, after }: FileChange): void {
-  const { nodeId } = active;
-  active.record({ type: "file-changed", nodeId, path, before: after, after: before, withdrawn: true });
+function withdraw(
+  active: ActiveAsk,
+  { path, before, after, worktree, executable, ignored }: FileChange,
+): void {
+  const reverse = { path, before: after, after: before, worktree, executable, ignored };
+  active.record({ type: "file-changed", nodeId: active.nodeId, ...reverse, withdrawn: true });
 }
 
 function report(path: string, tool: string, { change, saw, unsaved }: Written, context: ToolContext): string {

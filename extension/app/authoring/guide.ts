@@ -1,8 +1,9 @@
 import { Refusal } from "../../protocol/errors";
-import { SHARED_FACADE, WORKFLOW_FACADE } from "../../protocol/facade.generated";
+import { SHARED_FACADE, WORKFLOW_FACADE, WORKTREE_FACADE } from "../../protocol/facade.generated";
 import mistakes from "./guide/mistakes.md";
 import patterns from "./guide/patterns.md";
 import start from "./guide/start.md";
+import worktrees from "./guide/worktrees.md";
 
 /** The most needed first. Each is small enough to be one tool result. */
 export const GUIDE = [
@@ -11,6 +12,11 @@ export const GUIDE = [
     name: "subagents",
     about: "declarations of agent, phase, report, artifact and hole",
     text: WORKFLOW_FACADE,
+  },
+  {
+    name: "worktrees",
+    about: "edits in parallel: worktree, checks and merge",
+    text: `${worktrees}\n${WORKTREE_FACADE}`,
   },
   { name: "workspace", about: "declarations of files, git, world and channel", text: SHARED_FACADE },
   { name: "mistakes", about: "what is refused, wasteful or wrong", text: mistakes },

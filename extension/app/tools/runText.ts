@@ -8,6 +8,7 @@ import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
 import { failedSteps, leftOversToOffer, openHoles } from "../../protocol/state/selectors";
+import { leftWorktrees } from "../../protocol/state/worktrees";
 import { inEnglish } from "../../wording/language";
 import { stepTitle } from "../../wording/runs";
 import { argsSignature } from "../scripts/scriptFacts";
@@ -78,6 +79,10 @@ function overview(state: RunState): string {
       changes.map(({ path }) => path),
     ),
     ...row("Subagents were not allowed to", state.refused.map(refusedWords)),
+    ...row(
+      `Worktrees with changes that are not in the workspace, which the user can merge from the run's view or with "dwf merge"`,
+      leftWorktrees(state).map(({ name, changes }) => `${name} (${pathsOf(changes).join(", ")})`),
+    ),
     ...row("Left over from earlier runs", leftOversToOffer(state)),
     ...row("Changed while commands ran", pathsOf(netCommandChanges(state))),
     ...row(

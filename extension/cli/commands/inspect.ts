@@ -5,11 +5,12 @@ import { formatBytes, formatDuration, formatUsage, plural, statusWords } from ".
 import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
 import { stepTitle } from "../../wording/runs";
 import { describeOutcome } from "../outcome";
-import { EXIT, plainLine, print, printJson, table } from "../terminal";
+import { EXIT, plain, plainLine, print, printJson, table } from "../terminal";
 import { startSqlite } from "../sqlite";
 import { findRun, openProject } from "../project";
 import { withCutOffCommands } from "../../app/undo";
 import { netCommandChanges, vanishedWork } from "../../protocol/state/commandChanges";
+import { shownChanges, statusOf } from "../../protocol/state/worktrees";
 
 const LISTED = 20;
 
@@ -43,15 +44,33 @@ function formatAge(ms: number): string {
   return days > 0 ? `${days}d` : formatDuration(ms).replace(/\.\d| .*/, "");
 }
 
-export async function show(run: string, { json }: { json?: boolean }): Promise<number> {
+export async function show(
+  run: string,
+  { json, worktree }: { json?: boolean; worktree?: string },
+): Promise<number> {
   startSqlite();
   const { runs, runId } = await findRun(run);
+  if (worktree !== undefined) {
+    const diff = await runs.diffOfWorktree(runId, worktree);
+    // In a pipe it stays exact, so that it can be applied.
+    process.stdout.write(process.stdout.isTTY ? plain(diff) : diff);
+    return EXIT.ok;
+  }
   const state = await withCutOffCommands({ runs }, runId);
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];
-  if (json) printJson({ ...asJson(state, folder), bytes });
+  if (json) printJson({ ...asJson(state, folder), worktrees: worktreesAsJson(state), bytes });
   else
     print(describeOutcome(state, folder, [["Run", [`${runId} (${formatBytes(bytes)})`]], ...details(state)]));
   return EXIT.ok;
+}
+
+function worktreesAsJson({ worktrees }: RunState) {
+  return Object.values(worktrees).map((tree) => ({
+    name: tree.name,
+    status: statusOf(tree),
+    files: pathsOf(shownChanges(tree)),
+    conflicts: pathsOf(tree.conflicts),
+  }));
 }
 
 function asJson(state: RunState, folder: string) {

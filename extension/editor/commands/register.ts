@@ -33,6 +33,7 @@ import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
 import { pickRun, pickScript } from "./targets";
 import type { UndoScope } from "../../protocol/state/selectors";
+import { discardLeftWorktree, mergeLeftWorktree, reviewWorktree, showPool } from "./worktrees";
 
 interface Parts {
   services: EditorServices;
@@ -158,6 +159,19 @@ export function registerCommands({ services, directory, states, prompts, panels 
   onFiles("undoRun", (run, paths) => undoChanges(run, scopeOf(paths, false)));
   onFiles("undoCommands", (run, paths) => undoChanges(run, scopeOf(paths, true)));
   onFiles("redoRun", redoChanges);
+
+  const onWorktree = (name: string, change: typeof mergeLeftWorktree) =>
+    onRun(name, SETTLED, async (run, worktree?: string) =>
+      change(run, await states.of(run), worktree).finally(() => states.forget(run.summary.runId)),
+    );
+  onWorktree("mergeWorktree", mergeLeftWorktree);
+  onWorktree("discardWorktree", discardLeftWorktree);
+  onRun("reviewWorktree", ANY, async (run, worktree: string, path?: string) =>
+    reviewWorktree(run, await states.of(run), worktree, path),
+  );
+  register("showWorktreePool", async () => {
+    for (const project of await services.projects()) await showPool(project);
+  });
 
   return { register, onRun };
 }

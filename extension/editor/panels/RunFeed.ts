@@ -3,6 +3,7 @@ import { exitCodeOf, type StepHistory, type ToPanel } from "../../protocol/panel
 import { Queue } from "../../base/queue";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { messageOf } from "../../base/errors";
+import { conflictsOf } from "../../protocol/worktrees";
 
 const BATCH_EVENTS = 1000;
 const BATCH_CHARACTERS = 300_000;
@@ -20,6 +21,8 @@ function slim(event: RunEvent): RunEvent {
     case "node-settled": {
       const { saw, input, outcome, ...rest } = event;
       if (outcome.ok) {
+        if (conflictsOf(outcome))
+          return { ...rest, outcome: { ok: true, value: { merged: false, conflicts: [] } } };
         const exitCode = exitCodeOf(outcome);
         return { ...rest, outcome: { ok: true, value: exitCode === undefined ? undefined : { exitCode } } };
       }

@@ -49,6 +49,7 @@ export class RunView {
         execute(commands ? "reviewCommandChanges" : "reviewChanges", path),
       undo: ({ paths, commands, leftOver }) =>
         execute(commands ? "undoCommands" : "undoRun", { paths, leftOver }),
+      worktree: ({ action, name, path }) => execute(`${action}Worktree`, name, path),
       redo: () => execute("redoRun"),
       showRun: (other) => vscode.commands.executeCommand("dwf.showRun", other.runId),
       openFile: (reference) => this.#openFile(reference),

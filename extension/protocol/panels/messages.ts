@@ -119,5 +119,6 @@ export type FromPanel =
   | { type: "reviewChanges"; path?: string; commands?: boolean }
   | { type: "undo"; paths?: string[]; leftOver?: true; commands?: boolean }
   | { type: "redo" }
+  | { type: "worktree"; action: "review" | "merge" | "discard"; name: string; path?: string }
   | { type: "showRun"; runId: string }
   | ({ type: "openFile" } & FileReference);

@@ -13,7 +13,7 @@ const keyOf = ({ nodeId, callId = "" }: CommandRef) => `${nodeId} ${callId}`;
 export function applyFileEvent(state: RunState, event: FileEvent): void {
   switch (event.type) {
     case "file-changed":
-      return edit(state, event);
+      return event.worktree === undefined ? edit(state, event) : undefined;
     case "command-started": {
       const { nodeId, callId, command, before, seq, at } = event;
       if (before) state.openCommands[keyOf(event)] = { nodeId, callId, command, before, seq, startedAt: at };

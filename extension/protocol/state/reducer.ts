@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS } from "../settings";
 import { addUsage, noUsage, type Usage } from "../usage";
 import { applyFileEvent, isAfterTheFact } from "./fileChanges";
 import { activeMsAt } from "./summary";
+import { applyWorktreeEvent } from "./worktrees";
 
 const MAX_REFUSALS = 50;
 
@@ -11,6 +12,7 @@ const MAX_REFUSALS = 50;
 export function applyEvent(state: RunState, event: RunEvent): void {
   state.seq = event.seq;
   state.startedAt ||= event.at;
+  applyWorktreeEvent(state, event);
   applyBody(state, event);
   // A killed session lasted until its last event, not until somebody undid it.
   if (state.status !== "running" || !isAfterTheFact(event)) state.updatedAt = event.at;
@@ -147,6 +149,16 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "run-amended":
       state.successor = event.successor;
       return;
+    case "folders-left-out":
+      state.foldersLeftOut = [...new Set([...state.foldersLeftOut, ...event.paths])];
+      return;
+    case "worktree-created":
+    case "worktree-based":
+    case "worktree-changed":
+    case "worktree-folder":
+    case "worktree-ended":
+    case "merge-started":
+    case "merge-withdrawn":
     case "instructions-read":
     case "request-sent":
     case "request-refused":

@@ -18,6 +18,7 @@ import { DEFAULT_SETTINGS, type RunSettings } from "../settings";
 import { noUsage, type Usage } from "../usage";
 import type { FileChange } from "../world";
 import type { ReuseKind } from "../reuse";
+import type { WorktreeState } from "../worktrees";
 
 export type RunStatus = "running" | Settlement["status"];
 
@@ -121,6 +122,10 @@ export interface RunState {
   openCommands: Record<string, OpenCommand>;
   /** Some command ran with no checkpoint before it. */
   uncheckpointed?: true;
+  /** In the order of their creation. Look one up with `worktreeNamed`. */
+  worktrees: Record<string, WorktreeState>;
+  /** Ignored folders that were too large to copy into worktrees. */
+  foldersLeftOut: string[];
   /** Those that can be taken back, oldest first. */
   undos: UndoRecord[];
   /** For an amended run: what its predecessors spent. */
@@ -194,6 +199,8 @@ export function emptyRunState(runId: string): RunState {
     changes: [],
     commandChanges: [],
     openCommands: {},
+    worktrees: {},
+    foldersLeftOut: [],
     undos: [],
     questions: [],
     permissionRequests: [],

@@ -38,6 +38,7 @@ export function canAmend({ rehearsal, damage }: RunSummary): boolean {
 export function cutOffCommands({ steps }: RunState): WorldCall[] {
   return Object.values(steps).flatMap(({ input, outcome, timeline }) =>
     input.kind === "world" &&
+    input.call.op === "run" &&
     !outcome &&
     !isRepeatable(input.call) &&
     timeline.some(({ status }) => status === "running")

@@ -64,7 +64,7 @@ export class CarryOver {
   /** Takes in what this run's live steps do. */
   observe(event: EventBody): void {
     const written = this.writes.read(event).map(({ path }) => path);
-    if (event.type === "file-changed") written.push(event.path);
+    if (event.type === "file-changed" && event.worktree === undefined) written.push(event.path);
     if (event.type === "command-started") written.push(MARKS.unseen);
     if (event.type === "left-overs-undone") written.push(...event.restored.map(({ path }) => path));
     for (const path of written) this.dirt.noteLiveWrite(path);

@@ -4,6 +4,8 @@ import { isRepeatable, type WorldCall } from "../../protocol/world";
 import { describeCall } from "../../wording/words";
 import { type EarlierStep, type StartedCommand, type Time, writtenCommands } from "../history/history";
 import type { CarryOver } from "./carryOver";
+import type { StepInput } from "../../protocol/events";
+import { worktreeOf } from "../../protocol/state/worktrees";
 
 /** Finds what a command of the script needs the user's word on before it runs live in an amended run. */
 export class CommandGate {
@@ -41,11 +43,26 @@ export class CommandGate {
       started.get(key) ?? find((each) => each.line === line) ?? find((each) => each.written === text);
     if (!same) return find((each) => ![...texts.values()].includes(each.written ?? ""));
     const earlier = this.carryOver.find(same.key)?.earlier;
-    return { ...same, keepable: earlier?.outcome && earlier };
+    // In a worktree, its result would stand without what it changed.
+    return { ...same, keepable: earlier?.outcome && !earlier.worktree ? earlier : undefined };
+  }
+
+  /**
+   * The left-over edits that stand in the way of a live step. No merge may land on any. A worktree that had
+   * started with them would lose part of its work to their undo, so its first step waits already.
+   */
+  leftOversBefore(input: StepInput): RunChange[] {
+    if (worktreeOf(input, this.state) === undefined)
+      return input.kind === "world" && !isRepeatable(input.call) ? this.unseenLeftOvers() : [];
+    const merges = this.state.origin!.script.sites.some(
+      (site) => site.kind === "world-read" && site.op === "merge",
+    );
+    const isDiscard = input.kind === "world" && input.call.op === "discard";
+    return merges && !isDiscard ? leftOverChanges(this.state) : [];
   }
 
   /** The left-over edits that a carried-over command never saw, or a carried-over reader of their file. */
-  unseenLeftOvers(): RunChange[] {
+  private unseenLeftOvers(): RunChange[] {
     const { taken, history } = this.carryOver;
     const leftOver = leftOverChanges(this.state);
     const looks = new Map<string, Time>();

@@ -14,10 +14,13 @@ import { WriteWatch } from "../writeWatch";
 import { type CommandSpan, type Fact, MARKS, type WholeState, type Write } from "./chain";
 import { type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
 import { hasFailed, outcomeDigest } from "./outcomes";
+import { WorktreeSteps } from "./worktreeSteps";
+import { worktreeOf } from "../../protocol/state/worktrees";
 
 interface Draft {
   step: EarlierStep;
   input: StepInput;
+  worktree?: string;
   entries: TranscriptEntry[];
   /** An ask that spans a resume may have had several. */
   contexts: Set<AskContext>;
@@ -40,6 +43,7 @@ export class Collector {
   private readonly drafts = new Map<StepId, Draft>();
   private readonly reuses = new Map<StepId, EventOf<"node-reused">>();
   private readonly writes = new WriteWatch();
+  private readonly worktrees = new WorktreeSteps(this.facts, this.states);
   private context: AskContext = { tools: "" };
   private lastSettlement: number;
 
@@ -56,9 +60,11 @@ export class Collector {
     if (event.type === "instructions-read") this.context = { ...this.context, instructions: event.hash };
     if (event.type === "node-reused") this.reuses.set(event.nodeId, event);
     const draft = "nodeId" in event && this.draftOf(event.nodeId, "input" in event ? event.input : undefined);
-    if (!draft) return;
-    const { step } = draft;
-    for (const { path, hash } of this.writes.read(event))
+    this.worktrees.read(event, at, draft ? draft.step : undefined, draft ? draft.lastAt : at);
+    if (!draft || (event.type === "file-changed" && event.worktree !== undefined)) return;
+    const { step, worktree } = draft;
+    if (worktree !== undefined) this.readInWorktree(draft, worktree, event);
+    for (const { path, hash } of worktree === undefined ? this.writes.read(event) : [])
       this.write(draft, { path, before: hash, after: hash }, at, { idle: true });
 
     if (event.type === "node-reused") draft.contexts.add(this.context);
@@ -89,6 +95,7 @@ export class Collector {
   /** Those that ran or were reused, in the order in which they ended. */
   steps(): EarlierStep[] {
     const { origin, subagents, changes, steps } = this.state;
+    this.worktrees.finish();
     const keys = new Keys();
     const byKey = new Map(this.inherited.steps.map((step) => [step.key, step]));
     const byPlace = new Map(this.inherited.steps.toReversed().map((step) => [step.ask?.place, step]));
@@ -101,6 +108,8 @@ export class Collector {
       step.changeIds = changesOf.get(nodeId)?.map((change) => change.changeId) ?? [];
       step.usage = addUsage(reuse?.saved ?? noUsage(), steps[nodeId]?.usage ?? noUsage());
       step.unfit ??= unfitness(draft, reuse, earlier);
+      // Only an ended step has a record of what it did to its worktree.
+      if (draft.worktree !== undefined && !step.worktree) step.unfit ??= { kind: "cutOff" };
       if (reuse?.how) step.checkedAt = this.inherited.chain.now + reuse.seq;
       // A read that the workspace answered in the same way has its own, newer sighting.
       if (earlier && (step.kind !== "read" || step.saw.length === 0)) {
@@ -119,7 +128,8 @@ export class Collector {
       step.ask = { ...parts, context, transcript: reuse?.transcript, longTexts: earlier?.ask?.longTexts };
       if (entries.length > 0 || !reuse) this.transcripts.set(step, entries);
       // It worked on top of the edits of the ask that it replaced, so whatever follows it must see those too.
-      if (!reuse && step.ended && parts.name) step.wrote.push(...(byPlace.get(parts.place)?.wrote ?? []));
+      if (!reuse && step.ended && parts.name && !step.worktree)
+        step.wrote.push(...(byPlace.get(parts.place)?.wrote ?? []));
     }
     return [...this.drafts]
       .filter(([nodeId, { step }]) => step.ended || this.dispatched.has(nodeId) || this.reuses.has(nodeId))
@@ -127,11 +137,38 @@ export class Collector {
       .map(([, { step }]) => step);
   }
 
+  private readInWorktree({ step, input, entries }: Draft, name: string, event: RunEvent): void {
+    if (event.type === "node-dispatched") this.worktrees.begin(name, step);
+    if (event.type === "node-progress" && event.entry.kind === "toolResult") {
+      const { callId } = event.entry;
+      const call = entries
+        .findLast((entry) => entry.kind === "reply")
+        ?.toolCalls.find(({ id }) => id === callId);
+      if (call?.name === "run_command")
+        this.worktrees.ranCommand(name, step, {
+          failed: showsFailure(event.entry),
+          remotes: /\bgit\b/.test(call.json),
+        });
+    }
+    if (event.type !== "node-settled") return;
+    if (input.kind === "world" && input.call.op === "run" && this.dispatched.has(event.nodeId))
+      this.worktrees.ranCommand(name, step, { failed: hasFailed(event.outcome), remotes: true });
+    this.worktrees.end(name, step);
+  }
+
   /** A read's input comes only with its settlement, and its start is not recorded. */
   private draftOf(nodeId: StepId, input: StepInput | undefined): Draft | undefined {
     if (input && input.kind !== "artifact" && !this.drafts.has(nodeId)) {
       const [step, lastAt] = [{ ...blankStep(kindOf(input)), nodeId }, this.lastSettlement];
-      this.drafts.set(nodeId, { step, input, entries: [], contexts: new Set(), lastAt, landing: [] });
+      this.drafts.set(nodeId, {
+        step,
+        input,
+        worktree: worktreeOf(input, this.state),
+        entries: [],
+        contexts: new Set(),
+        lastAt,
+        landing: [],
+      });
     }
     return this.drafts.get(nodeId);
   }
@@ -147,6 +184,10 @@ export class Collector {
   /** At the end of a tool call or a step. */
   private observe(draft: Draft, observations: Observation[], at: number, failed: boolean): void {
     for (const seen of observations) {
+      if (draft.worktree !== undefined) {
+        this.worktrees.saw(draft.worktree, draft.step, seen);
+        continue;
+      }
       const sighting = { from: draft.lastAt, at, seen };
       draft.step.saw.push(sighting);
       if (seen.kind === "file") this.facts.push({ ...seen, kind: "seen", from: sighting.from, at, sighting });

@@ -6,6 +6,7 @@ import { noUsage, type Usage } from "../../protocol/usage";
 import type { Observation } from "../../protocol/world";
 import { type AskParts, fingerprint } from "../keys";
 import type { Chain } from "./chain";
+import type { CarriedWork } from "../../protocol/worktrees";
 
 /**
  * A point in a chain of amends: a run's `seq`, plus the time at which the run began. So the times of
@@ -55,6 +56,8 @@ export interface EarlierStep {
   /** Of an ask's transcript, or of a read's outcome. */
   digest?: string;
   usage: Usage;
+  /** For a step in a worktree: the digest of what that held before it, and what it held afterwards. */
+  worktree?: { name: string; before: string; work: CarriedWork };
   ask?: AskParts & {
     context: AskContext;
     /** The blob that holds its transcript, and those that this refers to. */

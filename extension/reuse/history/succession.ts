@@ -31,7 +31,13 @@ export async function historyAfter(
   const written = writtenCommands(script);
   for (const { key, nodeId = "", label: line } of own) {
     const input = state.steps[nodeId]?.input;
-    if (input?.kind !== "world" || !collector.dispatched.has(nodeId) || isRepeatable(input.call)) continue;
+    if (
+      input?.kind !== "world" ||
+      input.call.op !== "run" ||
+      !collector.dispatched.has(nodeId) ||
+      isRepeatable(input.call)
+    )
+      continue;
     commands.set(key, {
       key,
       program: input.call.args[0] as string,
@@ -90,6 +96,6 @@ function judge({ steps, chain }: History): void {
   for (const step of steps) {
     // Its cause may lie in what no checkpoint sees, such as a package that was missing.
     if ((step.failedAt ?? 0) > lastEdit) step.unfit ??= { kind: "commandFailed" };
-    if (step.kind === "read" && step.saw.every(isStillOnDisk)) step.outcome = undefined;
+    if (step.kind === "read" && !step.worktree && step.saw.every(isStillOnDisk)) step.outcome = undefined;
   }
 }

@@ -1,24 +1,26 @@
 import { t } from "@vscode/l10n";
 import { groupBy } from "../../base/groupBy";
 import type { AskResult } from "../../protocol/ask";
-import type { StepId } from "../../protocol/events";
+import type { StepId, StepInput } from "../../protocol/events";
 import type { ReuseChoices } from "../../protocol/reuse";
 import { pathsOf, type RunChange } from "../../protocol/state/runState";
-import { isRepeatable, type WorldCall } from "../../protocol/world";
-import type { CommandGate } from "../../reuse/carryOver/commandGate";
+import type { WorldCall } from "../../protocol/world";
 import type { Pending, ReuserSetup } from "../../reuse/reuser";
 import type { AskPerson } from "../../runtime/engine/ports";
-import { reasonWords } from "../../wording/reuse";
+import { labelOf, reasonWords } from "../../wording/reuse";
 import { describeCall } from "../../wording/words";
 import type { World } from "../../workspace/world";
 import type { Recorder } from "../session/recorder";
+import { worktreeOf } from "../../protocol/state/worktrees";
 
 const LISTED_PATHS = 10;
+/** A subagent's own questions count from 0. */
+const LEFT_OVER_ORDINAL = -1;
 
-/** The gate's left-over edits, less those that someone has already taken back. */
-export async function leftOversOnDisk(gate: CommandGate, world: World): Promise<RunChange[]> {
+/** These left-over edits, less those that someone has already taken back. */
+export async function leftOversOnDisk(leftOvers: RunChange[], world: World): Promise<RunChange[]> {
   const found: RunChange[][] = [];
-  for (const [path, changes] of groupBy(gate.unseenLeftOvers(), (change) => change.path))
+  for (const [path, changes] of groupBy(leftOvers, (change) => change.path))
     if ((await world.hashOf(path).catch(() => undefined)) !== changes[0]!.before) found.push(changes);
   return found.flat();
 }
@@ -37,11 +39,10 @@ export class CommandQuestions {
   /** Undefined if it may start. Otherwise its old result, or a halt. */
   async clear(pending: Pending, askPerson: AskPerson | undefined): Promise<AskResult | undefined> {
     const { nodeId, input } = pending.step;
-    if (input.kind !== "world" || isRepeatable(input.call)) return undefined;
-    const instead = await this.insteadOfRepeating(pending, input.call, askPerson);
+    const instead = input.kind === "world" && (await this.insteadOfRepeating(pending, input.call, askPerson));
     if (instead) return instead;
     // One at a time, so that commands that start together ask once.
-    const decision = this.leftOverDecision.then(() => this.decideOnLeftOvers(nodeId, input.call, askPerson));
+    const decision = this.leftOverDecision.then(() => this.decideOnLeftOvers(nodeId, input, askPerson));
     this.leftOverDecision = decision.catch(() => {});
     return decision;
   }
@@ -81,23 +82,27 @@ export class CommandQuestions {
     return { kind: "settled", outcome: keepable.outcome! };
   }
 
-  private async decideOnLeftOvers(nodeId: StepId, call: WorldCall, askPerson: AskPerson | undefined) {
-    const changes = await leftOversOnDisk(this.amend.gate, this.world);
+  private async decideOnLeftOvers(nodeId: StepId, input: StepInput, askPerson: AskPerson | undefined) {
+    const changes = await leftOversOnDisk(this.amend.gate.leftOversBefore(input), this.world);
     if (changes.length === 0) return undefined;
-    const context = t(
-      "An earlier run left edits that the reused steps never saw: {0}",
-      listed(pathsOf(changes)),
-    );
+    const { state } = this.recorder;
+    const [label, paths] = [labelOf(input, state.subagents), listed(pathsOf(changes))];
+    const isInWorktree = worktreeOf(input, state) !== undefined;
+    const context = isInWorktree
+      ? t("An earlier run left edits that this run's merges would land on: {0}", paths)
+      : t("An earlier run left edits that the reused steps never saw: {0}", paths);
     let choice = this.choices.leftOver;
     if (askPerson && !choice) {
       const suggestions = [t("Undo the edits"), t("Keep the edits"), t("Stop the run")];
-      const question = t("Undo the left-over edits before this command runs? {0}", describeCall(call));
-      const reply = await askPerson({ question, context, suggestions, ordinal: 1 });
+      const question = isInWorktree
+        ? t("Undo the left-over edits before work in worktrees goes on?")
+        : t("Undo the left-over edits before this command runs? {0}", label);
+      const reply = await askPerson({ question, context, suggestions, ordinal: LEFT_OVER_ORDINAL });
       if (typeof reply !== "string") return reply;
       if (reply === suggestions[0] || /^(y|yes|undo\b.*)$/i.test(reply)) choice = "undo";
       if (reply === suggestions[1] || /^keep\b/i.test(reply)) choice = "keep";
     }
-    if (!choice) return halt("LeftOverUndecided", `${describeCall(call)}\n${context}`);
+    if (!choice) return halt("LeftOverUndecided", `${label}\n${context}`);
     if (choice === "undo") return this.undo(nodeId, changes);
     return void this.recorder.record({ type: "changes-adopted", nodeId, changeIds: idsOf(changes) });
   }

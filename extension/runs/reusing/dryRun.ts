@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { projectInstructions } from "../../agent/conversation/projectInstructions";
 import { sha256 } from "../../base/hash";
-import type { EventBody, StepId } from "../../protocol/events";
+import type { EventBody, StepId, StepInput } from "../../protocol/events";
 import { kindOf, type Plan, type PlannedStep } from "../../protocol/reuse";
 import { applyEvent } from "../../protocol/state/reducer";
 import { emptyRunState, pathsOf, type RunState } from "../../protocol/state/runState";
@@ -19,6 +19,7 @@ import { reuserSetup } from "./reuserSetup";
 import { labelOf } from "../../wording/reuse";
 import { leftOversOnDisk } from "./commandQuestions";
 import type { Inheritance } from "./inheritance";
+import { worktreeOf } from "../../protocol/state/worktrees";
 
 /** A script may loop for ever. What was found until then still holds. */
 const TIME_LIMIT_MS = 30_000;
@@ -108,6 +109,8 @@ function unstoredArtifacts(world: World): ArtifactPort {
 class PlannedSteps {
   private readonly steps = new Map<StepId, PlannedStep>();
   private readonly commands: [Pending, WorldCall][] = [];
+  /** One of each kind that would run live, for the edits that it would wait on. */
+  private readonly live = new Map<string, StepInput>();
   private readonly met = new Set<EarlierStep | undefined>();
 
   constructor(private readonly setup: Pick<ReuserSetup, "state" | "amend" | "fresh">) {}
@@ -120,6 +123,13 @@ class PlannedSteps {
     const isReused = reuse && reuse.how !== "merged";
     const reason = pending.reason ?? { kind: kind === "ask" && this.setup.fresh ? "fresh" : "new" };
     this.met.add(earlier);
+    const { input } = step;
+    const isInWorktree = worktreeOf(input, this.setup.state) !== undefined;
+    if (!isReused && kind !== "read")
+      this.live.set(
+        `${isInWorktree} ${input.kind === "world" && [input.call.op, isRepeatable(input.call)].join()}`,
+        input,
+      );
     if (kind === "command" && step.input.kind === "world" && !isReused)
       this.commands.push([pending, step.input.call]);
     this.steps.set(step.nodeId, {
@@ -156,8 +166,8 @@ class PlannedSteps {
         ...{ stepId: key, kind, label, usage, fate: "unknown" },
         needsWord: started.has(key) ? { canKeep: outcome !== undefined } : undefined,
       }));
-    const waits = this.commands.some(([, call]) => !isRepeatable(call));
-    const leftOver = waits && gate ? pathsOf(await leftOversOnDisk(gate, world)) : [];
+    const inTheWay = new Set([...this.live.values()].flatMap((input) => gate?.leftOversBefore(input) ?? []));
+    const leftOver = pathsOf(await leftOversOnDisk([...inTheWay], world));
     return { steps: [...this.steps.values(), ...unknown], isWhole, leftOver };
   }
 }

@@ -51,6 +51,9 @@ export async function handOn(
   const { history, blobs: from } = inheritance;
   const to = new Blobs(store.folderOf(successor));
   const contents = new Set(state.changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+  for (const { work } of history.steps.flatMap((step) => (step.unfit ? [] : (step.worktree ?? []))))
+    for (const { before, after } of work.ended?.changes ?? work.changes)
+      for (const file of [before, after]) if (file) contents.add(file.hash);
   await to.takeFrom(from, [...contents]);
   storeTranscripts(inheritance, to, listedEntries(store.folderOf(state.runId)));
   await world.checkpoints.keep(successor, [history.chain.last?.state ?? []].flat());

@@ -123,13 +123,14 @@ function actorOf({ steps }: RunState, nodeId: StepId): StepId {
  * "Stop the run" would stop every resume too.
  */
 function withoutWordsOnCommands(history: readonly RunEvent[], { steps }: RunState): RunEvent[] {
-  const aboutCommands = new Set(
-    history.flatMap((event) =>
-      event.type === "escalation-raised" && steps[event.nodeId]?.input.kind === "world"
-        ? event.questionId
-        : [],
-    ),
-  );
+  const [aboutCommands, started] = [new Set<string>(), new Set<StepId>()];
+  for (const event of history) {
+    if (event.type === "node-dispatched") started.add(event.nodeId);
+    if (event.type !== "escalation-raised") continue;
+    // An ask in a worktree waits for the same word before it starts.
+    if (steps[event.nodeId]?.input.kind === "world" || !started.has(event.nodeId))
+      aboutCommands.add(event.questionId);
+  }
   return history.filter(
     (event) => event.type !== "escalation-resolved" || !aboutCommands.has(event.questionId),
   );

@@ -13,6 +13,7 @@ import type { Recorder } from "./recorder";
 interface Setup {
   host: RunsHost;
   world: World;
+  worldOf: AgentDeps["worldOf"];
   recorder: Recorder;
   history: readonly RunEvent[];
   reusedEntries: AgentDeps["reusedEntries"];
@@ -95,6 +96,7 @@ export class LazyAgentPool implements AgentPoolPort {
       canPrompt: host.canPrompt,
       externalTools: host.externalTools,
       world,
+      worldOf: this.setup.worldOf,
       history,
       reusedEntries,
       projectInstructions: this.projectInstructions,

@@ -17,6 +17,7 @@ import { hasAsks } from "../../protocol/script";
 import { limitProblems, limitsOf, withChanges } from "../../protocol/settings";
 import type { Recorder } from "./recorder";
 import type { Store } from "../store/store";
+import { SessionWorktrees } from "../worktrees/sessionWorktrees";
 
 export interface SessionSetup {
   host: RunsHost;
@@ -47,7 +48,9 @@ export class Session implements OwnedRun {
     this.host = host;
     this.store = store;
     this.recorder = recorder;
+    const worktrees = new SessionWorktrees({ host, store, world }, recorder);
     this.agents = new LazyAgentPool({
+      worldOf: worktrees.worldOf,
       host,
       world,
       recorder,
@@ -60,6 +63,7 @@ export class Session implements OwnedRun {
       record: (event: EventBody) => recorder.record(event),
       sync: recorder.sync,
     };
+    const interrupt = (message: string) => this.interrupt(message);
     this.engine = new Engine({
       runId: this.runId,
       history,
@@ -67,16 +71,17 @@ export class Session implements OwnedRun {
       reuse: reuse && ((engine) => reuse.create(engine, this.agents.projectInstructions)),
       ports: {
         journal,
-        world: observedWorld(world, state, journal, (message) => this.interrupt(message)),
+        world: worktrees.around(observedWorld(world, state, journal, interrupt), interrupt),
         artifacts: artifactStore(store.folderOf(this.runId), world),
         agents: this.agents,
         canPrompt: host.canPrompt,
       },
     });
-    recorder.onFailure = (message) => this.interrupt(message);
+    recorder.onFailure = interrupt;
     this.engine.attach(sandbox, state.origin!, history);
     this.settled = this.engine.settled.then(async (settlement) => {
       this.agents.loaded?.dispose();
+      await worktrees.close();
       // If this fails, as on a full disk, the next to own the run tries again.
       await endCutOffCommands(world, recorder).catch(() => {});
       await reuse?.finish();

@@ -79,9 +79,13 @@ export class Engine {
     // Nor while a result may yet be reused, since that could win a race and make the rest needless.
     const whenClear = (limit: () => number) =>
       queue(() => (this.windingDown || this.reuse?.drained === false ? 0 : limit()));
+    const { least, most } = LIMITS.worktreeCommandsAtOnce;
     this.queues = {
       asks: whenClear(setup.concurrency),
       commands: whenClear(() => LIMITS.commandsAtOnce),
+      worktreeCommands: whenClear(() => Math.min(most, Math.max(least, setup.concurrency()))),
+      // Apart from commands, since each frees a folder that one of those could use.
+      merges: whenClear(() => LIMITS.commandsAtOnce),
       reads: whenClear(() => LIMITS.readsAtOnce),
       people: whenClear(() => Infinity),
       artifacts: queue(() => 1),
@@ -282,8 +286,8 @@ export class Engine {
 
   private readonly settleIfDrained = (): void => {
     if (!this.settlement && !this.windingDown) return;
-    const { asks, commands, artifacts } = this.queues;
-    const drained = asks.idle && commands.idle && artifacts.idle;
+    const { asks, commands, worktreeCommands, merges, artifacts } = this.queues;
+    const drained = [asks, commands, worktreeCommands, merges, artifacts].every((queue) => queue.idle);
     if (this.settlement) return drained ? this.resolveSettled(this.settlement) : undefined;
     if (this.windingDown!.status === "stopped" ? drained : artifacts.idle) this.end(this.windingDown!);
   };

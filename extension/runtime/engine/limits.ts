@@ -3,6 +3,10 @@ const MIB = KIB * KIB;
 
 export const LIMITS = {
   subagents: 1_000_000,
+  worktrees: 100_000,
+  worktreeNameLength: 1000,
+  /** Each takes a folder, so they follow the limit of asks at once, within this range. */
+  worktreeCommandsAtOnce: { least: 4, most: 16 },
   openSteps: 200_000,
   commandsAtOnce: 16,
   readsAtOnce: 64,

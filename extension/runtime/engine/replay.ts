@@ -16,7 +16,7 @@ export function recordedResults(history: readonly RunEvent[]): Delivery[] {
     .map(({ nodeId, outcome }) => ({ nodeId, outcome }));
 }
 
-type Repeatable = "log" | "phase-entered" | "report" | "actor-created";
+type Repeatable = "log" | "phase-entered" | "report" | "actor-created" | "worktree-created";
 
 /**
  * What a script did before, to check it against as it runs again. Given the same results in the same
@@ -31,6 +31,7 @@ export class Replay {
     "phase-entered": 0,
     report: 0,
     "actor-created": 0,
+    "worktree-created": 0,
   };
 
   constructor(history: readonly RunEvent[]) {

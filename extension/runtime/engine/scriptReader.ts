@@ -27,6 +27,7 @@ export class ScriptReader {
   readonly sites: Map<SiteId, Site>;
   private readonly ordinals = new Map<SiteId, number>();
   private readonly subagentNames = new Set<string>();
+  private readonly worktreeNames = new Set<string>();
   private readonly progress = { lines: 0, bytes: 0, muted: false };
   private readonly reports = { count: 0, bytes: 0 };
   private readonly asksForModel: boolean;
@@ -87,11 +88,18 @@ export class ScriptReader {
           );
         }
         return { kind: "ask", actorId: first, instructions: text(second) ?? "", ...askOptions(args[2]) };
-      case "world-read":
-        if (site.op === "run" && first !== site.command) {
+      case "worktree":
+        return void this.createWorktree(first);
+      case "world-read": {
+        const own = site.inWorktree ? args.slice(1) : args;
+        if (site.op === "run" && own[0] !== site.command) {
           throw new WorkflowError("DriverError", `Only "${site.command}" was approved at ${site.id}.`);
         }
-        return { kind: "world", call: { op: site.op, args } };
+        return {
+          kind: "world",
+          call: { op: site.op, args: own, ...(site.inWorktree && { worktree: this.knownWorktree(first) }) },
+        };
+      }
       case "question": {
         const { context, suggestions } = isJsonObject(second) ? second : {};
         return {
@@ -111,8 +119,37 @@ export class ScriptReader {
     }
   }
 
+  private createWorktree(name: Json | undefined): void {
+    if (typeof name !== "string" || name.trim() === "" || name.length > LIMITS.worktreeNameLength)
+      throw new WorkflowError(
+        "DriverError",
+        `A worktree's name must be text, of 1 to ${formatCount(LIMITS.worktreeNameLength)} characters.`,
+      );
+    if (this.worktreeNames.has(name))
+      throw new WorkflowError(
+        "DriverError",
+        `Two worktrees are named "${name}". Share the first, or give each its own name.`,
+      );
+    if (this.worktreeNames.size >= LIMITS.worktrees)
+      throw new WorkflowError(
+        "DriverError",
+        `A run may create ${formatCount(LIMITS.worktrees)} worktrees at most.`,
+      );
+    this.worktreeNames.add(name);
+    if (!this.replay.isRepeat("worktree-created")) this.record({ type: "worktree-created", worktree: name });
+  }
+
+  private knownWorktree(name: Json | undefined): string {
+    if (typeof name === "string" && this.worktreeNames.has(name)) return name;
+    throw new WorkflowError(
+      "DriverError",
+      "A value that did not come from worktree() was used as a worktree.",
+    );
+  }
+
   private createSubagent(subagent: Subagent): void {
     const { name, persona } = subagent;
+    if (persona.worktree !== undefined) this.knownWorktree(persona.worktree);
     if (this.subagents.size >= LIMITS.subagents) {
       throw new WorkflowError(
         "DriverError",
@@ -189,6 +226,7 @@ function persona(given: Json | undefined): Persona {
   return {
     system: text(given.system),
     model: text(given.model),
+    worktree: text(given.worktree),
     readOnly: given.readOnly ? true : undefined,
     maxRounds: typeof given.maxRounds === "number" ? given.maxRounds : undefined,
   };

@@ -1,15 +1,17 @@
 import type { AskResult } from "../../protocol/ask";
 import type { Subagent, EngineEvent, StepId, Outcome, RunOrigin } from "../../protocol/events";
 import { siteOf } from "../../protocol/events";
-import type { Site, SiteId } from "../../protocol/script";
+import { hasEffect, type Site, type SiteId, type WorldOp } from "../../protocol/script";
 import type { Observation } from "../../protocol/world";
 import type { Artifacts } from "./artifacts";
 import type { AskPerson, EnginePorts, ReusePort } from "./ports";
 import { sampleOf } from "../rehearsal/samples";
 import type { Step } from "./scriptReader";
+import type { Json } from "../../base/json";
 
 export type StepResult = AskResult & { saw?: Observation[] };
-export type QueueName = "asks" | "commands" | "reads" | "artifacts" | "people";
+export type QueueName =
+  "asks" | "commands" | "worktreeCommands" | "merges" | "reads" | "artifacts" | "people";
 
 export interface StepContext {
   ports: EnginePorts;
@@ -22,7 +24,11 @@ export interface StepContext {
 }
 
 export function queueOf({ input }: Step): QueueName {
-  if (input.kind === "world") return input.call.op === "run" ? "commands" : "reads";
+  if (input.kind === "world") {
+    const { op, worktree } = input.call;
+    if (op === "run") return worktree === undefined ? "commands" : "worktreeCommands";
+    return hasEffect(op) ? "merges" : "reads";
+  }
   return input.kind === "ask" ? "asks" : input.kind === "artifact" ? "artifacts" : "people";
 }
 
@@ -32,13 +38,23 @@ export function isAnnounced(step: Step): boolean {
   return queue !== "reads" && queue !== "artifacts";
 }
 
+/** A rehearsal makes no worktree. Each seems to hold a change, so that the script goes on to check and merge it. */
+const REHEARSED: Partial<Record<WorldOp, Json>> = {
+  run: { exitCode: 0, stdout: "", stderr: "" },
+  "changed-files": ["sample"],
+  diff: "diff --git a/sample b/sample\n",
+  merge: { merged: true, conflicts: [] },
+  discard: undefined,
+};
+
 const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: "settled", outcome, saw });
 
 /** Carries out one step for real, or as a rehearsal does. */
 export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
   const { nodeId, site, input } = step;
   const { ports, origin, subagents, sites, artifacts, record } = context;
-  if (context.reuse && queueOf(step) === "commands") {
+  const isInWorktree = input.kind === "ask" && subagents.get(input.actorId)!.persona.worktree !== undefined;
+  if (context.reuse && (isInWorktree || (input.kind === "world" && hasEffect(input.call.op)))) {
     const askPerson: AskPerson = async (question) => {
       const reply = await ports.agents.askUser({ nodeId, ...question }, signal);
       if (reply.kind === "halted") return reply;
@@ -50,13 +66,13 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
   signal.throwIfAborted();
   const schema = origin.script.schemas[site.id];
+  if (origin.rehearsal && input.kind === "world" && input.call.op in REHEARSED)
+    return settled({ ok: true, value: REHEARSED[input.call.op] });
   if (origin.rehearsal && isAnnounced(step)) {
     const turn = Number(nodeId.slice(site.id.length + 1));
     const offered =
       input.kind === "question" ? input.suggestions?.[(turn - 1) % input.suggestions.length] : undefined;
-    const value =
-      input.kind === "world" ? { exitCode: 0, stdout: "", stderr: "" } : (offered ?? sampleOf(schema, turn));
-    return settled({ ok: true, value });
+    return settled({ ok: true, value: offered ?? sampleOf(schema, turn) });
   }
   switch (input.kind) {
     case "ask": {

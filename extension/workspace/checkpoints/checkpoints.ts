@@ -30,7 +30,7 @@ export interface CheckpointsPlace {
 
 /** The states of a workspace's repository: its files that are not ignored, HEAD, the index and the refs. */
 export class Checkpoints {
-  private readonly store: ObjectStore;
+  readonly store: ObjectStore;
   private source: { repository: string | undefined; found: Promise<Source> } | undefined;
   private next: { id: Promise<CheckpointId | undefined>; keepers: Set<string> } | undefined;
   private readonly lastKept = new Map<string, CheckpointId>();

@@ -4,6 +4,7 @@ import { cannot, capExceeded, driverError } from "../failures";
 import { CAPS, commandSlots, DEFAULT_TIMEOUT_MS } from "../limits";
 import { collect } from "./output";
 import { runProcess, type ProcessRequest } from "./process";
+import type { Workspace } from "../workspace";
 
 export interface RunOptions {
   timeoutMs: number;
@@ -23,7 +24,11 @@ export interface CommandResult {
   timedOut: boolean;
   /** The start of a stream was dropped. */
   clipped: boolean;
+  /** In a worktree, where no checkpoint shows it. */
+  changedFiles?: boolean;
 }
+
+type Place = Pick<Workspace, "root" | "env">;
 
 const DEFAULT_TAIL_BYTES = 2 ** 20;
 /** cmd.exe looks in the current folder first, so an allowed `npm` could be a subagent's own npm.cmd. */
@@ -61,7 +66,7 @@ function setAll(names: string[], value: string | undefined) {
 
 /** A script's `world.run`. */
 export async function runProgram(
-  cwd: string,
+  { root: cwd, env }: Place,
   program: string,
   args: string[],
   { timeoutMs, output }: RunOptions,
@@ -78,7 +83,7 @@ export async function runProgram(
     );
   };
   const [stdout, stderr] = [capture("stdout"), capture("stderr")];
-  const request = { program, args, cwd, signal, timeoutMs, stdout: stdout?.sink, stderr: stderr?.sink };
+  const request = { program, args, cwd, env, signal, timeoutMs, stdout: stdout?.sink, stderr: stderr?.sink };
   const { exitCode, timedOut } = await runCommand(request);
   if (timedOut) {
     throw driverError(`${program} timed out after ${timeoutMs} ms and was stopped. Pass a larger timeoutMs.`);
@@ -87,13 +92,21 @@ export async function runProgram(
 }
 
 export async function runShellLine(
-  cwd: string,
+  { root: cwd, env }: Place,
   line: string,
   signal: AbortSignal,
   { timeoutMs = DEFAULT_TIMEOUT_MS, tailBytes = DEFAULT_TAIL_BYTES }: ShellOptions = {},
 ): Promise<CommandResult> {
   const [stdout, stderr] = [collect(tailBytes), collect(tailBytes)];
-  const request = { program: line, args: [], shell: true, env: SHELL_ENV, cwd, signal, timeoutMs };
+  const request = {
+    program: line,
+    args: [],
+    shell: true,
+    env: { ...env, ...SHELL_ENV },
+    cwd,
+    signal,
+    timeoutMs,
+  };
   const ending = await runCommand({ ...request, stdout: stdout.sink, stderr: stderr.sink });
   const clipped = stdout.clipped() || stderr.clipped();
   return { ...ending, stdout: stdout.text(), stderr: stderr.text(), clipped };

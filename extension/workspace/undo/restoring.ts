@@ -6,6 +6,7 @@ import type { FileState, Restoration } from "../../protocol/checkpoints";
 import type { BlobStore } from "../../protocol/world";
 import type { Location } from "../files/locate";
 import type { World } from "../world";
+import { isSameState } from "../../protocol/worktrees";
 
 const EXECUTABLE_BITS = 0o111;
 const READ_BITS = 0o444;
@@ -46,8 +47,6 @@ export async function look(
   return { state: { hash: sha256(bytes), kind }, bytes };
 }
 
-export const isSame = (a: FileState, b: FileState) => a?.hash === b?.hash && a?.kind === b?.kind;
-
 /** Removals come first, since a folder that they empty may stand where a file belongs. */
 export async function restoreAll(
   world: World,
@@ -81,7 +80,7 @@ async function restore(
   let expected = from?.hash ?? null;
   if (from?.kind === "link") {
     const now = await look(world, name);
-    if (!now || !isSame(now.state, from)) return false;
+    if (!now || !isSameState(now.state, from)) return false;
     fs.unlinkSync(file.realPath);
     expected = null;
   }

@@ -8,7 +8,8 @@ import type { BlobStore, FileChange } from "../../protocol/world";
 import { kindOf } from "../checkpoints/comparing";
 import type { World } from "../world";
 import { earliest, earliestReachable, type Step } from "./history";
-import { foldersOf, isSame, look, restoreAll } from "./restoring";
+import { foldersOf, look, restoreAll } from "./restoring";
+import { isSameState } from "../../protocol/worktrees";
 
 const FILES_AT_ONCE = 8;
 
@@ -72,7 +73,7 @@ export async function takeBack(world: World, blobs: BlobStore, restorations: Res
   const [already, kept, reversed] = [[] as string[], [] as string[], [] as Restoration[]];
   for (const { path, from, to } of restorations) {
     const now = await look(world, path);
-    if (now && isSame(now.state, from)) already.push(path);
+    if (now && isSameState(now.state, from)) already.push(path);
     else if (now && now.state?.hash === to?.hash) reversed.push({ path, from: now.state, to: from });
     else kept.push(path);
   }
@@ -101,9 +102,9 @@ export function withoutFailures({ failures, ...result }: Undone) {
 
 function stepsOf(world: World, blobs: BlobStore, { edits, duringCommands = [] }: UndoRequest): Step[] {
   return [
-    ...edits.map(({ path, before, after, at, wasExecutable }, index): Step => {
+    ...edits.map(({ path, before, after, at, wasExecutable, kindBefore: kind }, index): Step => {
       const moment = at ?? index;
-      const kindBefore = wasExecutable && "executable";
+      const kindBefore = kind ?? (wasExecutable && "executable");
       return {
         path,
         before,
@@ -134,7 +135,7 @@ async function planFile(world: World, blobs: BlobStore, history: Step[], force =
   const kind = step?.kindBefore ?? (lastKind === "executable" ? "executable" : "file");
   const to = step ? (step.before === null ? null : ({ hash: step.before, kind } as const)) : from;
   const isWhole = (to?.hash ?? null) === first.before;
-  if (!step || isSame(from, to)) return { isWhole };
+  if (!step || isSameState(from, to)) return { isWhole };
   const content = to && (await step.contentBefore());
   if (content === undefined) throw new Error(t("It was too large for a checkpoint to store."));
   await Promise.all([content && blobs.put(content), now.bytes && blobs.put(now.bytes)]);

@@ -21,6 +21,10 @@ const WORLD_TYPES: Record<WorldOp, string> = {
   "git-status": "GitStatus",
   "git-log": "GitCommit[]",
   run: "WorldRunResult",
+  "changed-files": "string[]",
+  diff: "string",
+  merge: "{ merged, conflicts }",
+  discard: "void",
 };
 
 /** A node's text on one short line. */
@@ -60,21 +64,28 @@ export function fixedLane(kind: CoreSite["kind"]): string {
   return { ask: "unknown", "world-read": "workspace", hole: "main" }[kind];
 }
 
-/** `names` has, by `agent()` site, the names of the subagents that the walk saw it make. */
+/** `names` has, by site, the names of the subagents or worktrees that the walk saw it make. */
 export function lanesOf(
   script: TypedScript,
   table: SiteTable,
   used: Set<string>,
   names?: Map<string, Name[]>,
+  worktreesOf?: Map<string, string[]>,
 ): Lane[] {
   const fixed = (id: string) => (used.has(id) ? [{ id, label: id }] : []);
   const actors = table.sites
-    .filter((site) => site.kind === "actor")
-    .map(({ id, call }): Lane => {
+    .filter((site) => site.kind === "actor" || site.kind === "worktree")
+    .map(({ id, call, kind }): Lane => {
       const { text, whole } = summarise(names?.get(id) ?? [nameOf(script, call.arguments[0])]);
-      return text
-        ? { id, label: text, ...(!whole && { partial: true }) }
-        : { id, label: "subagent", anonymous: true };
+      const worktrees = worktreesOf?.get(id) ?? [];
+      return {
+        id,
+        ...(text
+          ? { label: text, ...(!whole && { partial: true }) }
+          : { label: kind === "actor" ? "subagent" : kind, anonymous: true }),
+        ...(kind === "worktree" && { isWorktree: true }),
+        ...(worktrees.length > 0 && { worktrees }),
+      };
     });
   return [...fixed("workspace"), ...fixed("main"), ...actors, ...fixed("unknown")];
 }

@@ -6,10 +6,12 @@ import type { TypedScript } from "../program";
 import type { SiteCall, SiteTable } from "../sites";
 import { Dependencies } from "./dependencies";
 import { fixedLane, lanesOf, stepSites } from "./labels";
+import { nameOf } from "./names";
 import type { Relations } from "./order/relations";
 import { repeatsAround, type Timeline } from "./order/timeline";
 import { turnsOf } from "./turns";
 import type { Interpretation } from "./values/interpret";
+import type { Value } from "./values/solver";
 
 /** An ask that more subagents than this may get is drawn once, on the lane `unknown`. */
 const MAX_LANES = 4;
@@ -32,7 +34,25 @@ export function mintCore(
   const occurrences = occurrencesOf(timeline, relations, siteById, coarse);
   const births = groupBy(timeline.actors.values(), ({ op }) => op.site.id);
   const names = new Map([...births].map(([id, made]) => [id, made.map(({ name }) => name)]));
-  const lanes = lanesOf(script, table, new Set(occurrences.flatMap((occurrence) => occurrence.lanes)), names);
+  const used = [
+    ...timeline.issues.map(({ op }) => op.receiver),
+    ...[...timeline.actors.values()].map(({ op }) => op.worktree),
+  ];
+  for (const [id, made] of groupBy(new Set(used.flatMap(worktreesIn)), ({ site }) => site.id))
+    names.set(
+      id,
+      made.map(({ site, frame }) => nameOf(script, site.call.arguments[0], frame)),
+    );
+  const worktreesOf = new Map(
+    [...births].map(([id, made]) => [id, siteIdsOf(made.flatMap(({ op }) => worktreesIn(op.worktree)))]),
+  );
+  const lanes = lanesOf(
+    script,
+    table,
+    new Set(occurrences.flatMap((occurrence) => occurrence.lanes)),
+    names,
+    worktreesOf,
+  );
 
   const nodes = timeline.nodes.map(({ occurrence, ...node }) => {
     if (occurrence === undefined) return { ...node, label: node.label! };
@@ -61,6 +81,9 @@ export function mintCore(
   };
 }
 
+const worktreesIn = (value: Value) => value?.objects.flatMap((object) => object.made ?? []) ?? [];
+const siteIdsOf = (made: { site: SiteCall }[]) => [...new Set(made.map(({ site }) => site.id))];
+
 function occurrencesOf(
   timeline: Timeline,
   relations: Relations,
@@ -71,7 +94,9 @@ function occurrencesOf(
   const bySite = new Map<SiteCall, number[]>();
   return issues.map(({ op, scope, before, region, milestone }, index): Occurrence => {
     const actors = timeline.actorsOf(op);
-    const lanes = [...new Set(actors.map((actor) => actor.op.site.id))];
+    const lanes = siteIdsOf(
+      op.site.kind === "ask" ? actors.map((actor) => actor.op) : worktreesIn(op.receiver),
+    );
     const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
     const repeats = relations.runsAgain(index);
 

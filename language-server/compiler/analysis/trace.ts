@@ -11,7 +11,7 @@ export type Op =
   | Loop
   | Attempt
   | Spawn
-  | { kind: "actor"; site: SiteCall; actor: HeapObject; frame: Frame }
+  | { kind: "actor"; site: SiteCall; actor: HeapObject; worktree: Value; frame: Frame }
   | { kind: "join"; site: SiteCall; input: Value; output: Cell }
   | { kind: "phase"; call: ts.CallExpression; name: string; holeId?: string }
   /** `of` is "stream" for the end of a `for await`, which comes when its channel or generator does. */
@@ -30,6 +30,7 @@ export interface Issue {
   kind: "issue";
   site: SiteCall;
   input: Value;
+  /** The subagent of an ask, or the worktree whose method it is. */
   receiver: Value;
   output: Cell;
   promise: HeapObject;

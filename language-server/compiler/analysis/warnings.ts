@@ -4,9 +4,10 @@ import { groupBy } from "../../../extension/base/groupBy";
 import type { Diagnostic } from "../../../extension/protocol/script";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
+import { editsWorkspace } from "../rules/personas";
 import { literalText, outermost } from "../syntax";
 import type { Relations } from "./order/relations";
-import { repeatsAround, type Repeat, type Timeline } from "./order/timeline";
+import { type Birth, repeatsAround, type Repeat, type Timeline } from "./order/timeline";
 
 type Finding = [code: number, at: ts.Node, message: string];
 
@@ -18,6 +19,7 @@ export function flowWarnings(script: TypedScript, timeline: Timeline, relations:
     ...queuedFanOuts(timeline, relations),
     ...repeatedNames(timeline),
     ...unawaitedAsks(timeline, relations),
+    ...overlappingEditors(script, timeline, relations),
   ];
   // A helper is visited once for each call.
   const distinct = groupBy(findings, ([code, at]) => `${code} ${at.pos}`);
@@ -69,6 +71,45 @@ function* queuedFanOuts(timeline: Timeline, relations: Relations): Iterable<Find
       op.site.name,
       t(
         "These asks start together but all go to one subagent, which answers one at a time and keeps each in its context. To run them side by side, make one for each item: agent(`name-${item}`).ask(…).",
+      ),
+    ];
+  }
+}
+
+function* overlappingEditors(
+  { checker }: TypedScript,
+  timeline: Timeline,
+  relations: Relations,
+): Iterable<Finding> {
+  const editors = new Set(
+    [...timeline.actors.values()].filter(({ op }) => editsWorkspace(checker, op.site.call.arguments[1])),
+  );
+  const asks = timeline.issues
+    .map(({ op, before }, index) => ({
+      index,
+      before,
+      actors: timeline.actorsOf(op).filter((actor) => editors.has(actor)),
+    }))
+    .filter(({ actors }) => actors.length > 0);
+  const overlapping = new Set<Birth>();
+  for (const { index, before, actors } of asks) {
+    for (const actor of actors) {
+      const hiredIn = repeatsAround(actor.scope);
+      if (relations.overlapsOf(index).some((repeat) => hiredIn.includes(repeat))) overlapping.add(actor);
+    }
+    const inFlight = before.started & ~before.settled;
+    const others = inFlight
+      ? asks.filter((other) => has(inFlight, other.index)).flatMap((other) => other.actors)
+      : [];
+    if (others.some((other) => !actors.includes(other)))
+      for (const actor of [...actors, ...others]) overlapping.add(actor);
+  }
+  for (const { op } of overlapping) {
+    yield [
+      9112,
+      op.site.name,
+      t(
+        "This subagent may edit the workspace while another does, so each could see or test the other's half-made edits. If it edits, give it a worktree of its own: { worktree: worktree(name) }. If it only looks, say so: { readOnly: true }.",
       ),
     ];
   }

@@ -9,6 +9,11 @@ const WORLD_OPS = {
   "git.status": "git-status",
   "git.log": "git-log",
   "world.run": "run",
+  "Worktree.run": "run",
+  "Worktree.changedFiles": "changed-files",
+  "Worktree.diff": "diff",
+  "Worktree.merge": "merge",
+  "Worktree.discard": "discard",
 } as const satisfies Record<string, WorldOp>;
 
 /** Every function of the facade, with the kind of site that a call to it makes, if any. */
@@ -28,6 +33,12 @@ export const MEMBERS = {
   "git.status": "world-read",
   "git.log": "world-read",
   "world.run": "world-read",
+  worktree: "worktree",
+  "Worktree.run": "world-read",
+  "Worktree.changedFiles": "world-read",
+  "Worktree.diff": "world-read",
+  "Worktree.merge": "world-read",
+  "Worktree.discard": "world-read",
   "artifact.file": "artifact",
   "artifact.markdown": "artifact",
   "artifact.chart": "artifact",
@@ -59,6 +70,11 @@ export function isOneOf<T extends string>(names: readonly T[], name: string | un
 export function isMember(name: string | undefined): name is FacadeMember {
   return name !== undefined && Object.hasOwn(MEMBERS, name);
 }
+
+export const isOnWorktree = (member: string) => member.startsWith("Worktree.");
+
+/** The types whose values stand for something in the engine, so that neither a copy nor a look-alike will do. */
+export const HANDLES = ["Agent", "Worktree"] as const;
 
 export function worldOpOf(member: string): WorldOp | undefined {
   return (WORLD_OPS as Record<string, WorldOp>)[member];

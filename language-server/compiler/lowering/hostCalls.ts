@@ -1,5 +1,13 @@
 import ts from "typescript";
-import { HOST, isOneOf, JOINS, NAMESPACES, worldOpOf, type FacadeValue } from "../facade/members";
+import {
+  HOST,
+  isOneOf,
+  isOnWorktree,
+  JOINS,
+  NAMESPACES,
+  worldOpOf,
+  type FacadeValue,
+} from "../facade/members";
 import type { FacadeCall, SiteTable } from "../sites";
 import { termsOf, unwrap } from "../syntax";
 
@@ -24,7 +32,15 @@ function hostCall(
 ): ts.Expression {
   const site = id ? [text(id)] : [];
   const op = worldOpOf(member);
-  if (op) return call(host("worldRead"), [...site, text(op), factory.createArrayLiteralExpression(args)]);
+  if (isOnWorktree(member))
+    return call(host("inWorktree"), [...site, receiver!, factory.createArrayLiteralExpression(args)]);
+  if (op)
+    return call(host("worldRead"), [
+      ...site,
+      text(op),
+      factory.createArrayLiteralExpression(args),
+      ...(receiver ? [receiver] : []),
+    ]);
   if (member.startsWith("artifact.")) {
     return call(host("artifact"), [...site, text(name.text), factory.createArrayLiteralExpression(args)]);
   }
@@ -82,7 +98,8 @@ export function hostCalls({ byCall, values, sites }: SiteTable, isNamespace: (no
       if (!found.receiver || isNamespace(unwrap(found.receiver))) return hostCall(found, args);
       const receiver = lowered(found.receiver);
       const isOptional = ts.isOptionalChain(found.name.parent);
-      if (found.member === "Agent.ask" && !isOptional) return hostCall(found, args, receiver);
+      if ((found.member === "Agent.ask" || isOnWorktree(found.member)) && !isOptional)
+        return hostCall(found, args, receiver);
       const questionDot = isOptional ? factory.createToken(ts.SyntaxKind.QuestionDotToken) : undefined;
       return factory.createCallChain(boundMethod(found, receiver), questionDot, undefined, args);
     }

@@ -2,9 +2,10 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { CommandCall } from "../../../extension/protocol/script";
 import { Code } from "../codes";
+import { isOnWorktree, worldOpOf } from "../facade/members";
 import { constantText } from "../symbols";
 import { unwrap } from "../syntax";
-import { callsOf, requireLiteral, type RuleContext } from "./context";
+import { requireLiteral, type RuleContext } from "./context";
 
 const computedAdvice = () =>
   t(
@@ -12,12 +13,22 @@ const computedAdvice = () =>
   );
 
 export function checkCommands(context: RuleContext): CommandCall[] {
-  return callsOf(context, "world.run").flatMap(({ call, id }) => {
+  return context.table.calls.flatMap(({ call, id, member }) => {
+    if (worldOpOf(member) !== "run") return [];
     const [command, args] = call.arguments;
     const program = requireLiteral(context, Code.computedCommand, command!, computedAdvice());
     if (program?.trim() === "")
       context.findings.add(Code.computedCommand, command!, t("Name a program to run."));
-    return program ? [{ siteId: id!, program, args: args ? describeArgs(context.checker, args) : [] }] : [];
+    return program
+      ? [
+          {
+            siteId: id!,
+            program,
+            args: args ? describeArgs(context.checker, args) : [],
+            ...(isOnWorktree(member) && { inWorktree: true as const }),
+          },
+        ]
+      : [];
   });
 }
 

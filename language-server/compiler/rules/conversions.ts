@@ -45,7 +45,11 @@ export function checkConversions(context: RuleContext): void {
     const lost = types.lostBetween(source, target);
     if (!lost) return;
     const advice =
-      lost === "Agent" ? t("Give it the type Agent, or pass on its answer.") : t("Call {0} directly.", lost);
+      lost === "Agent"
+        ? t("Give it the type Agent, or pass on its answer.")
+        : lost === "Worktree"
+          ? t("Give it the type Worktree.")
+          : t("Call {0} directly.", lost);
     const message = t(
       "This turns a value that holds {0} into {1}, which hides its calls from the graph and the journal. {2}",
       lost,
@@ -68,10 +72,11 @@ export function checkConversions(context: RuleContext): void {
   /** TypeScript gives a copy the type of its original, but only the very object is a subagent. */
   function checkCopy(original: ts.Node, at = original): void {
     const members = unionMembers(checker.getTypeAtLocation(original));
-    if (!members.some((type) => types.ownerOf(checker.getApparentType(type)) === "Agent")) return;
-    const message = t(
-      "A copy of an Agent is not a subagent. Keep the Agent itself in a field: { subagent, role }.",
-    );
+    const owners = members.map((type) => types.ownerOf(checker.getApparentType(type)));
+    if (!owners.includes("Agent") && !owners.includes("Worktree")) return;
+    const message = owners.includes("Agent")
+      ? t("A copy of an Agent is not a subagent. Keep the Agent itself in a field: { subagent, role }.")
+      : t("A copy of a Worktree is not a worktree. Keep the Worktree itself in a field: { tree, name }.");
     findings.add(Code.facadeEscapes, at, message);
   }
 
@@ -110,7 +115,7 @@ function passesFacadeValues({ table, body }: RuleContext): boolean {
   const receivers = new Set<ts.Node | undefined>(table.calls.map(({ receiver }) => receiver));
   const names = new Set<string>();
   for (const { member, call } of table.calls) {
-    if (member !== "agent" || receivers.has(outermost(call))) continue;
+    if ((member !== "agent" && member !== "worktree") || receivers.has(outermost(call))) continue;
     const { parent } = call;
     if (!ts.isVariableDeclaration(parent) || parent.type || !ts.isIdentifier(parent.name)) return true;
     names.add(parent.name.text);

@@ -11,7 +11,7 @@ import type { RuleContext } from "./context";
 export function checkEscapes(context: RuleContext): void {
   const { table, findings, body, text } = context;
   for (const { node, member } of table.escapes) {
-    const call = `${member.replace("Agent.", "subagent.")}(…)`;
+    const call = `${member.replace("Agent.", "subagent.").replace("Worktree.", "tree.")}(…)`;
     const message = t(
       "{0} can only be called directly, as {1}, so that the call can be drawn and replayed. To pass it on, wrap that call in a function.",
       member,

@@ -1,5 +1,5 @@
 import ts from "typescript";
-import { isMember } from "../facade/members";
+import { HANDLES, isMember, isOneOf } from "../facade/members";
 import { facadeName, libraryName, unionMembers } from "../symbols";
 
 // A generic type can expand without end.
@@ -46,7 +46,9 @@ export class FacadeTypes {
       const losses = candidates.map((member) => next(source, member));
       return losses.includes(undefined) ? undefined : losses[0];
     }
-    if (this.ownerOf(source)) return this.ownerOf(target) ? undefined : held;
+    // Its one field that can hold a facade value has that value's own type.
+    if (facadeName(target.getSymbol()) === "AgentPersona") return undefined;
+    if (this.ownerOf(source)) return this.ownerOf(target) === this.ownerOf(source) ? undefined : held;
     return this.partsOf(target).length === 0 ? held : this.lostInParts(source, target, next);
   }
 
@@ -90,7 +92,7 @@ export class FacadeTypes {
       return false;
     if (this.checker.isTupleType(type)) return true;
     const name = libraryName(type.getSymbol()) ?? facadeName(type.getSymbol());
-    return name !== undefined && name !== "Agent";
+    return name !== undefined && !isOneOf(HANDLES, name);
   }
 
   private partsOf(type: ts.Type): readonly ts.Type[] {

@@ -4,8 +4,30 @@ import { Code } from "../codes";
 import { isAssignment, literalText, unwrap } from "../syntax";
 import { callsOf, isElementCallback, type RuleContext } from "./context";
 
-/** A second subagent with the same name ends the run, so refuse the cases that are plain from the text. */
+/** A second subagent or worktree with the same name ends the run, so refuse the cases that are plain from the text. */
 export function checkNames(context: RuleContext): void {
+  checkSubagentNames(context);
+  checkWorktreeNames(context);
+}
+
+function checkWorktreeNames(context: RuleContext): void {
+  const taken = new Set<string>();
+  for (const { call } of callsOf(context, "worktree")) {
+    const name = literalText(call.arguments[0]);
+    if (name === undefined) continue;
+    const isInFanOut = enclosingFanOut(context, call) !== undefined;
+    if (isInFanOut || taken.has(name)) {
+      const message = t(
+        "This makes a second worktree named {0}, which ends the run. Share the first, or give each its own name.",
+        JSON.stringify(name),
+      );
+      context.findings.add(isInFanOut ? Code.nameInFanOut : Code.duplicateName, call.arguments[0]!, message);
+    }
+    taken.add(name);
+  }
+}
+
+function checkSubagentNames(context: RuleContext): void {
   const { findings } = context;
   const calls = callsOf(context, "agent");
   const taken = new Set(calls.map(({ call }) => literalText(call.arguments[0])));

@@ -50,6 +50,19 @@ export function checkPersonas(context: RuleContext): string[] {
   return [...models];
 }
 
+/** Whether the text shows that a subagent is neither read-only nor in a worktree. */
+export function editsWorkspace(checker: ts.TypeChecker, persona: ts.Expression | undefined): boolean {
+  if (!persona) return true;
+  const fields = unionMembers(checker.getTypeAtLocation(persona)).flatMap((type) => [
+    type.getProperty("readOnly"),
+    type.getProperty("worktree"),
+  ]);
+  const written = [...valuesAt(checker, persona, ["readOnly"]), ...valuesAt(checker, persona, ["worktree"])];
+  // A value typed AgentPersona that cannot be followed to its text may be either.
+  const isOpaque = fields.some(isFacadeField) && !constInitializer(checker, persona);
+  return !isOpaque && written.every(({ type }) => checker.typeToString(type) === "false");
+}
+
 /** The fields that an answer depends on, each by its value if that is a literal, or else as written. */
 export function personaKey(checker: ts.TypeChecker, persona: ts.Expression | undefined): string {
   const valuesOf = (path: string[]) => (persona ? valuesAt(checker, persona, path) : []);

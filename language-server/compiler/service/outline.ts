@@ -77,6 +77,7 @@ function stepName(site: Site): string | undefined {
   if (site.kind === "question")
     return { model: "askModel", stop: "stopRun", text: "askUser" }[site.pick ?? "text"];
   if (site.kind === "artifact") return `${site.artifactKind} ${site.artifactId}`;
+  if (site.kind === "world-read" && (site.op === "merge" || site.op === "discard")) return site.op;
   return site.kind === "world-read" && site.op === "run" ? `run ${site.command ?? ""}` : undefined;
 }
 

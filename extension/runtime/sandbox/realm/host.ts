@@ -18,6 +18,9 @@ type Body = () => Promise<unknown>;
 /** The `__host` object that lowered code calls. */
 export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptStart) {
   const actorIds = new WeakMap<object, StepId>();
+  const worktreeNames = new WeakMap<object, unknown>();
+  /** No worktree has the empty name, so the engine refuses whatever is not one. */
+  const nameOf = (tree: object) => worktreeNames.get(tree) ?? "";
   const parked = new Set(parkedHoles);
   const mentions = new Mentions();
   const future = async (body: Body) => await body();
@@ -30,7 +33,16 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
     future,
     log: (message: unknown) => link.announce({ type: "log", message: String(message) }),
     enterPhase: (name: string) => link.announce({ type: "phase", name: name.trim() }),
-    createActor(siteId: SiteId, name?: unknown, persona?: unknown) {
+    worktree(siteId: SiteId, name: unknown) {
+      const handle = Object.freeze({});
+      link.tell(siteId, [name]);
+      worktreeNames.set(handle, name);
+      return handle;
+    },
+    inWorktree: (siteId: SiteId, tree: object, callArgs: unknown[]) =>
+      link.request(siteId, [nameOf(tree), ...callArgs]),
+    createActor(siteId: SiteId, name?: unknown, given?: { worktree?: object }) {
+      const persona = given?.worktree ? { ...given, worktree: nameOf(given.worktree) } : given;
       const handle = Object.freeze({});
       actorIds.set(handle, link.tell(siteId, [name, persona]));
       return handle;
@@ -43,7 +55,14 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
     },
     askUser: (siteId: SiteId, question: unknown, options?: unknown) =>
       link.request(siteId, [String(question), options]),
-    worldRead: (siteId: SiteId, _op: string, callArgs: unknown[]) => link.request(siteId, callArgs),
+    worldRead(siteId: SiteId, _op: string, callArgs: unknown[], receiver?: object) {
+      // To TypeScript, `apart ? tree : world` is just `world`, and the command would run in the workspace.
+      if (receiver && worktreeNames.has(receiver))
+        throw new TypeError(
+          "A worktree was used in place of world. Write tree.run(…) and world.run(…) as two calls.",
+        );
+      return link.request(siteId, callArgs);
+    },
     report: (siteId: SiteId, item: unknown) => void link.tell(siteId, [item]),
     artifact: (siteId: SiteId, kind: ArtifactKind, callArgs: unknown[]) =>
       kind === "file" || kind === "markdown"

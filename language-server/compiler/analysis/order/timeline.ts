@@ -63,7 +63,7 @@ export interface Visit<T> {
 type OpOf<K extends Op["kind"]> = Extract<Op, { kind: K }>;
 
 /** The making of a subagent. */
-type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName };
+export type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName };
 
 /** What the walk writes down. An occurrence is an index into `issues`. */
 export class Timeline {

@@ -1,4 +1,5 @@
 import ts from "typescript";
+import { isOnWorktree } from "../../facade/members";
 import { facadeCall } from "./facadeCalls";
 import type { Frame } from "./frame";
 import { modelOf, ownerOf, unknownCall } from "./library";
@@ -25,7 +26,10 @@ export function call(frame: Frame, node: ts.CallExpression): Value {
   }
   const found = frame.interpreter.table.byCall.get(node);
   const access = isAccess(callee) ? callee : undefined;
-  const subject = found && found.kind !== "ask" ? undefined : frame.evaluate(access?.expression ?? callee);
+  const subject =
+    found && found.kind !== "ask" && !isOnWorktree(found.member)
+      ? undefined
+      : frame.evaluate(access?.expression ?? callee);
   const proceed = () => {
     if (found) return facadeCall(frame, found, subject, positions(argumentsOf(frame, node)));
     if (!access) return dispatch(frame, node, "plainCall", undefined, () => subject);

@@ -1,3 +1,4 @@
+import { isOnWorktree } from "../../facade/members";
 import { holeBody, type FacadeCall, type SiteCall } from "../../sites";
 import { literalText } from "../../syntax";
 import type { Frame } from "./frame";
@@ -13,12 +14,16 @@ export function facadeCall(frame: Frame, found: FacadeCall, receiver: Value, arg
   switch (found.kind) {
     case "actor": {
       const actor: HeapObject = { kind: "actor" };
-      frame.emit({ kind: "actor", site, actor, frame });
+      frame.emit({ kind: "actor", site, actor, worktree: heap.load(args[1], "worktree"), frame });
       return heap.chosenBy(heap.holding(actor), [heap.derive(args)]);
     }
     case "ask":
       return issue(frame, site, heap.chosenBy(heap.derive(args), [receiver]), receiver);
+    case "worktree":
+      return heap.chosenBy(heap.holding({ kind: "worktree", made: { site, frame } }), [heap.derive(args)]);
     case "world-read":
+      if (!isOnWorktree(found.member)) return issue(frame, site, heap.derive(args));
+      return issue(frame, site, heap.chosenBy(heap.derive(args), [receiver]), receiver);
     case "question":
       return issue(frame, site, heap.derive(args));
     case "hole": {

@@ -1,3 +1,4 @@
+import type { SiteCall } from "../../sites";
 import type ts from "typescript";
 import { either, type Mask } from "../../graphs/masks";
 import type { Budget } from "../budget";
@@ -48,7 +49,9 @@ export interface CallSite {
 /** Everything made at one place in one copy of a function. */
 export interface HeapObject {
   /** An opaque object has no known shape, so reading any field of it gives the object itself. */
-  kind: "plain" | "list" | "map" | "opaque" | "promise" | "stream" | "function" | "actor";
+  kind: "plain" | "list" | "map" | "opaque" | "promise" | "stream" | "function" | "actor" | "worktree";
+  /** For a worktree: the call that makes it. */
+  made?: { site: SiteCall; frame: Frame };
   fields?: Map<string, Cell>;
   fieldWatchers?: ((name: string, field: Cell) => void)[];
   /** A list's length as made: a number, or that of the list it was mapped from. */

@@ -1,0 +1,63 @@
+import { mapStrings } from "../../base/json";
+import type { Ask } from "../../protocol/ask";
+import type { WorldPort } from "../../runtime/engine/ports";
+import { errorData } from "../../protocol/errors";
+import { StorageFailure } from "../../workspace/failures";
+import type { World } from "../../workspace/world";
+import type { Worktrees } from "../../workspace/worktrees/worktrees";
+import type { Recorder } from "../session/recorder";
+import type { WorktreeContext } from "./open";
+
+/** A session's worktrees. Their code is loaded on first use, since a run may have none. */
+export class SessionWorktrees {
+  private opening: Promise<Worktrees> | undefined;
+
+  constructor(
+    private readonly context: WorktreeContext,
+    private readonly recorder: Recorder,
+  ) {}
+
+  /** The same port, with the calls that name a worktree sent there. */
+  around(workspace: WorldPort, interrupt: (message: string) => void): WorldPort {
+    const { conceal } = this.context.host.models;
+    return {
+      perform: async (call, signal, nodeId) => {
+        if (call.worktree === undefined) return workspace.perform(call, signal, nodeId);
+        try {
+          const value = await (await this.open()).perform(call, signal, nodeId);
+          return {
+            outcome: { ok: true, value: conceal && value ? mapStrings(value, conceal) : value },
+            saw: [],
+          };
+        } catch (error) {
+          if (error instanceof StorageFailure) interrupt(error.message);
+          return { outcome: { ok: false, error: errorData(error) }, saw: [] };
+        }
+      },
+    };
+  }
+
+  readonly worldOf = async ({ subagent: { persona }, nodeId }: Ask): Promise<World> => {
+    const { world } = this.context;
+    const ofSubagent = async () => (await this.open()).worldFor(persona, nodeId);
+    if (persona.worktree !== undefined) return ofSubagent();
+    if (!persona.readOnly && !this.recorder.state.settings.readOnly) return world;
+    return { ...world, runShell: async (...command) => (await ofSubagent()).runShell(...command) };
+  };
+
+  async close(): Promise<void> {
+    await this.opening?.then((worktrees) => worktrees.close()).catch(() => {});
+  }
+
+  private open(): Promise<Worktrees> {
+    return (this.opening ??= import("./open").then(({ openWorktrees }) =>
+      openWorktrees(this.context, this.recorder),
+    ));
+  }
+}
+
+/** Takes back half a merge that a kill left in the workspace. Whoever comes to own a run does this first. */
+export async function recoverMerges(context: WorktreeContext, recorder: Recorder): Promise<void> {
+  if (!Object.values(recorder.state.worktrees).some(({ merging }) => merging)) return;
+  await (await (await import("./open")).openWorktrees(context, recorder)).recover();
+}

@@ -1,0 +1,41 @@
+import { t } from "@vscode/l10n";
+import type { ScriptManifest } from "../protocol/script";
+import type { WorktreeStatus } from "../protocol/state/worktrees";
+import type { PoolUsage } from "../protocol/worktrees";
+import { formatBytes, plural } from "./words";
+
+export function worktreeWords(status: WorktreeStatus): string {
+  return {
+    unchanged: t("unchanged"),
+    changed: t("not merged"),
+    conflicted: t("in conflict"),
+    merged: t("merged"),
+    discarded: t("discarded"),
+  }[status];
+}
+
+export const conflictWords = (name: string, conflicts: string[]) =>
+  t(
+    '"{0}" was not merged, and the workspace is as it was. It conflicts in: {1}',
+    name,
+    conflicts.join(t(", ")),
+  );
+
+export const leftOutWords = (paths: string[]) =>
+  t(
+    "These ignored folders are too large to copy, so commands in worktrees ran without them: {0}",
+    paths.join(t(", ")),
+  );
+
+export const poolWords = ({ folders, bytes }: PoolUsage) =>
+  t("{0}, {1}", plural(folders, "folder"), formatBytes(bytes));
+
+/** For the approval. Undefined if the script makes none. */
+export function worktreePlanWords({ sites }: Pick<ScriptManifest, "sites">): string | undefined {
+  if (!sites.some((site) => site.kind === "worktree")) return undefined;
+  return sites.some((site) => site.kind === "world-read" && site.op === "merge")
+    ? t(
+        "It works in private copies of the workspace, and merges their changes into yours. A merge can be undone.",
+      )
+    : t("It works in private copies of the workspace, and leaves their changes for you to merge.");
+}

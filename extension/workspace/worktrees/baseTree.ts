@@ -1,0 +1,64 @@
+import path from "node:path";
+import { sha256 } from "../../base/hash";
+import type { CheckpointId, FileState } from "../../protocol/checkpoints";
+import { kindOf, parseVersion } from "../checkpoints/comparing";
+import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
+
+/** The files of a checkpoint. Paths are relative to the top of what it covers. */
+export class BaseTree {
+  /** Links, and files that were recorded by hash alone, with their versions. */
+  readonly links: [string, string][];
+  readonly unstored: [string, string][];
+  private index: Map<string, string> | undefined;
+
+  private constructor(
+    readonly store: ObjectStore,
+    readonly id: CheckpointId,
+    private readonly listing: string,
+  ) {
+    const withMode = (pattern: RegExp) =>
+      [...listing.matchAll(pattern)].map(([, entry]) => parseEntry(entry!));
+    this.links = withMode(/(?:^|\0)(120000 [^\0]+)/g);
+    this.unstored = withMode(/(?:^|\0)(160000 [^\0]+)/g);
+  }
+
+  static async read(store: ObjectStore, id: CheckpointId): Promise<BaseTree> {
+    return new BaseTree(store, id, (await store.bytes(["ls-tree", "-r", "-z", `${id}:files`])).toString());
+  }
+
+  versionOf(file: string): string | undefined {
+    return (this.index ??= new Map(nulSeparated(this.listing).map(parseEntry))).get(file);
+  }
+
+  hasFolder(folder: string): boolean {
+    return folder === "." || this.listing.includes(`\t${folder}/`);
+  }
+
+  /** Null for a file that is not there or not stored. `each` is given the contents, a few at a time. */
+  async statesOf(files: string[], each: (content: Buffer) => string = sha256): Promise<FileState[]> {
+    const versions = files.map((file) => this.versionOf(file));
+    const stored = versions.flatMap((version) =>
+      version && parseVersion(version).isStored ? parseVersion(version).id : [],
+    );
+    const hashes = await this.store.mapContents(stored, each);
+    const byId = new Map(stored.map((id, at) => [id, hashes[at]!]));
+    return versions.map((version) => {
+      const hash = version && byId.get(parseVersion(version).id);
+      return hash ? { hash, kind: kindOf(version) } : null;
+    });
+  }
+}
+
+function parseEntry(entry: string): [string, string] {
+  const tab = entry.indexOf("\t");
+  return [entry.slice(tab + 1), `${entry.slice(0, 6)} ${entry.slice(tab - 40, tab)}`];
+}
+
+/** Converts between a workspace's paths and those of its repository, of which it may be a subfolder. */
+export class Prefix {
+  constructor(readonly folder: string) {}
+
+  readonly toTop = (file: string) => path.posix.join(this.folder, file);
+  readonly fromTop = (file: string) =>
+    this.folder ? path.posix.relative(`/${this.folder}`, `/${file}`) : file;
+}

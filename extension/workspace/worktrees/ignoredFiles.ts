@@ -1,0 +1,211 @@
+// A folder's copies of the workspace's ignored files, such as installed packages. Nothing is linked.
+import fs from "node:fs";
+import path from "node:path";
+import { replaceFileSync } from "../../base/files";
+import { isDiskFull } from "../../base/systemErrors";
+import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
+import { isTemporary } from "../files/temporaries";
+import { fileSlots, WORKTREE_CAPS } from "../limits";
+import { isSecret } from "../secrets/secretFiles";
+import { readJson, remove, statsOf } from "./disk";
+import { mayHoldPaths } from "./repoint";
+import { digestOf, FOLDER_STAMP, scan, type Stamps } from "./scan";
+
+/** A package's certificates and test keys are not the user's secrets. */
+const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bundle)\//;
+/** Tools remake these at will, so a worktree neither gets them nor keeps its folder for them. */
+const CACHE =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.eslintcache|\.coverage|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
+const PACKAGE_BYTECODE = /site-packages\/[^/]+\/(.+\/)?__pycache__/;
+const LONGEST_REPOINTED_BYTES = 2 ** 22;
+
+/** What a folder's ignored files were copied from, and what they then were. */
+export interface Copies {
+  source: string;
+  all: string;
+  butCaches: string;
+  bytes: number;
+}
+
+export interface IgnoredSetup {
+  /** Its index holds the folder's files that are not ignored. */
+  store: ObjectStore;
+  top: string;
+  /** The store of all runs, which is never copied. */
+  home: string;
+  repoint: (text: string) => string;
+}
+
+const needsLeave = (file: string) => !IN_PACKAGE.test(file) && isSecret(file);
+
+export class IgnoredFiles {
+  constructor(private readonly setup: IgnoredSetup) {}
+
+  /**
+   * Makes them equal to those under `from`, touching only what differs. `unstored` are copied too. `known`
+   * spares a look at the folder, if nothing has changed it since.
+   */
+  async copyFrom(from: string, unstored: [string, string][], known: Copies | undefined) {
+    const extra = unstored.map(([file]) => file);
+    const { stamps, bytes, leftOut } = await this.wanted(from, extra);
+    const source = `${from} ${digestOf(stamps)} ${unstored.join()}`;
+    if (known?.source === source) return { copies: known, leftOut };
+
+    const listFile = this.setup.store.fileOf("copies.json");
+    const listed = new Map(readJson<[string, string][]>(listFile));
+    const present = await this.present(extra);
+    const isCurrent = (file: string) =>
+      stamps.has(file) && listed.get(file) === `${stamps.get(file)} ${present.get(file)}`;
+    for (const [file, stamp] of present) {
+      if (stamp === FOLDER_STAMP ? stamps.get(file) === stamp : isCurrent(file)) continue;
+      remove(path.join(this.setup.top, file));
+      present.delete(file);
+    }
+    const missing = [...stamps.keys()].filter((file) => !present.has(file));
+    const isFolder = (file: string) => stamps.get(file) === FOLDER_STAMP;
+    for (const folder of new Set(missing.map((file) => (isFolder(file) ? file : path.posix.dirname(file)))))
+      fs.mkdirSync(path.join(this.setup.top, folder), { recursive: true });
+    let failure: Error | undefined;
+    await fileSlots.map(missing, async (file) => {
+      if (!failure && !isFolder(file))
+        await this.copy(from, file).catch((error: Error) => {
+          // Any other file has gone since the scan, or is not ours to read.
+          if (isDiskFull(error)) failure = error;
+        });
+    });
+    if (failure) throw failure;
+
+    const now = missing.length > 0 ? await this.present(extra) : present;
+    const list = [...now].map(([file, stamp]) => [file, `${stamps.get(file)} ${stamp}`]);
+    replaceFileSync(listFile, JSON.stringify(list));
+    return { copies: { source, bytes, ...digestsOf(now) }, leftOut };
+  }
+
+  async digests(unstored: string[]): Promise<Pick<Copies, "all" | "butCaches">> {
+    return digestsOf(await this.present(unstored));
+  }
+
+  private async present(extra: string[]): Promise<Stamps> {
+    const { top } = this.setup;
+    const stamps: Stamps = new Map();
+    for (const root of [...(await this.rootsIn(top)), ...extra])
+      for (const entry of (await scan(top, root))!.stamps) stamps.set(...entry);
+    return stamps;
+  }
+
+  private async wanted(from: string, extra: string[]) {
+    const { store, home } = this.setup;
+    const ownStore = path.relative(from, home).replaceAll(path.sep, "/");
+    const skips = (file: string) =>
+      file === ownStore ||
+      // It would lead git back to the repository that it belongs to.
+      (file.endsWith("/.git") && statsOf(path.join(from, file))?.isDirectory() !== true) ||
+      isTemporary(file) ||
+      (CACHE.test(file) && !PACKAGE_BYTECODE.test(file));
+    const found = { stamps: new Map() as Stamps, bytes: 0, leftOut: [] as string[] };
+    for (const root of [...(await this.rootsIn(from)), ...extra]) {
+      const scanned =
+        (await scan(from, root, { skips, most: WORKTREE_CAPS.copied })) ??
+        ((await this.canClone(from, root)) ? await scan(from, root, { skips }) : undefined);
+      if (!scanned) found.leftOut.push(root);
+      for (const entry of scanned?.stamps ?? []) found.stamps.set(...entry);
+      found.bytes += scanned?.bytes ?? 0;
+    }
+    const secrets = [...found.stamps.keys()].filter(needsLeave);
+    const included = await includedAmong(store, from, secrets);
+    for (const file of secrets)
+      if (!included.has(file) && found.stamps.get(file) !== FOLDER_STAMP) found.stamps.delete(file);
+    return found;
+  }
+
+  /** The outermost ignored paths under a folder, by this worktree's own rules. */
+  private async rootsIn(folder: string): Promise<string[]> {
+    const { store, top } = this.setup;
+    const listing = ["ls-files", "-z", "-o", "-i", "--directory", "--exclude-standard"];
+    const candidates = nulSeparated((await store.bytes(listing, { workTree: folder })).toString());
+    const ignored = await ignoredAmong(store, top, candidates);
+    return ignored.map((root) => root.replace(/\/$/, ""));
+  }
+
+  /** Whether the file system would share the blocks of a copy, which then costs no room. */
+  private async canClone(from: string, root: string): Promise<boolean> {
+    const probe = this.setup.store.fileOf("clone-probe");
+    let file = path.join(from, root);
+    try {
+      while (fs.lstatSync(file).isDirectory()) file = path.join(file, fs.readdirSync(file)[0]!);
+      await fs.promises.copyFile(file, probe, fs.constants.COPYFILE_FICLONE_FORCE);
+      return true;
+    } catch {
+      return false;
+    } finally {
+      remove(probe);
+    }
+  }
+
+  private async copy(from: string, file: string): Promise<void> {
+    const { top, repoint } = this.setup;
+    const [source, target] = [path.join(from, file), path.join(top, file)];
+    const stats = fs.lstatSync(source);
+    if (stats.isSymbolicLink()) {
+      const written = fs.readlinkSync(source);
+      const resolved = path.resolve(path.dirname(source), written);
+      const staysInside = !path.isAbsolute(written) && (resolved + path.sep).startsWith(from + path.sep);
+      const isFolder = process.platform === "win32" && fs.statSync(source).isDirectory();
+      return fs.symlinkSync(
+        staysInside ? written : repoint(resolved),
+        target,
+        isFolder ? "junction" : "file",
+      );
+    }
+    if (mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES) {
+      const bytes = fs.readFileSync(source);
+      const text = bytes.includes(0) ? "" : bytes.toString();
+      if (repoint(text) !== text) return fs.writeFileSync(target, repoint(text), { mode: stats.mode });
+    }
+    await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
+    // Build tools go by these.
+    fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+  }
+}
+
+function digestsOf(stamps: Stamps) {
+  const all = digestOf(stamps);
+  const hasCaches = [...stamps.keys()].some((file) => CACHE.test(file));
+  return { all, butCaches: hasCaches ? digestOf(stamps, (file) => !CACHE.test(file)) : all };
+}
+
+/** Those that the rules under `top` ignore. */
+export async function ignoredAmong(store: ObjectStore, top: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  // Git fails unless one is ignored. The `./` keeps a name that starts with a colon from being read as magic.
+  const input = Buffer.from(files.map((file) => `./${file}\0`).join(""));
+  const args = ["check-ignore", "--no-index", "-z", "--stdin"];
+  const output = await store.bytes(args, { workTree: top, input }).catch((error: Error) => {
+    if (/exited with code 1\b|beyond a symbolic link/.test(error.message)) return Buffer.alloc(0);
+    throw error;
+  });
+  return nulSeparated(output.toString()).map((file) => file.slice("./".length));
+}
+
+/** Whether an ignored file is one that worktrees get. */
+export async function isCopied(store: ObjectStore, top: string, file: string): Promise<boolean> {
+  return !needsLeave(file) || (await includedAmong(store, top, [file])).has(file);
+}
+
+/** Of these secret files, those that `.worktreeinclude` names. */
+async function includedAmong(store: ObjectStore, top: string, secrets: string[]): Promise<Set<string>> {
+  const list = path.join(top, ".worktreeinclude");
+  if (secrets.length === 0 || !fs.existsSync(list)) return new Set();
+  const named = secrets.length > 100 ? [] : secrets;
+  const args = [
+    "--literal-pathspecs",
+    "ls-files",
+    "-z",
+    "-o",
+    "-i",
+    `--exclude-from=${list}`,
+    "--",
+    ...named,
+  ];
+  return new Set(nulSeparated((await store.bytes(args, { workTree: top, index: "none" })).toString()));
+}
