@@ -29,9 +29,9 @@ function reuseRows({ steps, isWhole, isSkipped }: Plan, liveLabel: string): Row[
       ],
     ];
   const listed = (fate: PlannedStep["fate"]) =>
-    someOf(steps.filter((step) => step.fate === fate && !step.needsWord).map(withReason));
+    someOf(steps.filter((step) => step.fate === fate && !step.needsDecision).map(withReason));
   const unknown = listed("unknown");
-  const commands = someOf(steps.filter((step) => step.needsWord).map(withReason));
+  const commands = someOf(steps.filter((step) => step.needsDecision).map(withReason));
   const advice =
     "Each needs your decision: --rerun-commands, --keep-commands, or an answer when it is reached.";
   return [

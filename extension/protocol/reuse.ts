@@ -8,7 +8,7 @@ import type { CarriedWork } from "./worktrees";
 export type CommandChoice = "run" | "keep";
 export type LeftOverChoice = "keep" | "undo";
 
-/** The user's word on what an amend would otherwise ask about, or stop at. */
+/** What the user has decided beforehand, so that an amend need not ask or stop. */
 export interface ReuseChoices {
   /** For the script's finished commands that cannot be carried over. */
   all?: CommandChoice;
@@ -21,7 +21,7 @@ export interface ReuseChoices {
 
 /**
  * `carried` over from the predecessor; `cached`; a search `merged` from its old matches and today's; or a
- * command's old result `kept` on the user's word.
+ * command's old result `kept` because the user chose so.
  */
 export type ReuseKind = "carried" | "cached" | "merged" | "kept";
 
@@ -57,7 +57,7 @@ export type ReuseEvent =
     }
   /** Edits of an earlier run that this step has carried over, or that the user kept for it. */
   | { type: "changes-adopted"; nodeId: StepId; changeIds: string[] }
-  /** On the user's word, before this command started. `restored` are the writes that it took. */
+  /** The user chose to undo left-over edits before this command started. `restored` are the undo's writes. */
   | { type: "left-overs-undone"; nodeId: StepId; changeIds: string[]; restored: FileChange[] };
 
 /** Why a step is not reused. */
@@ -84,8 +84,8 @@ export interface PlannedStep {
   /** It is reused from the cache, not from the predecessor. */
   cached?: true;
   reason?: Reason;
-  /** A command that runs again only on the user's word, and whether its old result can be kept instead. */
-  needsWord?: { canKeep: boolean };
+  /** A command that runs again only if the user agrees, and whether its old result can be kept instead. */
+  needsDecision?: { canKeep: boolean };
   /** What it cost before. */
   usage: Usage;
 }

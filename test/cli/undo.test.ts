@@ -134,7 +134,7 @@ describe.skipIf(process.platform === "win32")("with a POSIX shell", () => {
     },
   );
 
-  test("with no room for a checkpoint the command does not start, and a resume needs no word on it", async () => {
+  test("with no room for a checkpoint the command does not start, and a resume does not ask about it", async () => {
     const p = await project({ big: randomBytes(400_000) });
     await p.dwf("check", p.write("w.dwf.ts", shell("rm big")));
     const first = await withFileLimit(p, 400, "run", "w.dwf.ts", "--yes", "--json");

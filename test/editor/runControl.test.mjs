@@ -62,7 +62,7 @@ scenario("a reload mid-run offers to resume, and no finished ask is bought twice
   assert.deepEqual(stepsAsked(), ["one", "two", "two", "three"]);
 });
 
-scenario("after a killed host, a command that was cut off is repeated only on the user's word", async () => {
+scenario("after a killed host, a command that was cut off is repeated only if the user agrees", async () => {
   await editor.runWorkflow("deploy.dwf.ts");
   await until(() => editor.read("starts.txt") === "x");
   process.kill(editor.server.extensionHostPid(), "SIGKILL");

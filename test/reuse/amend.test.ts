@@ -18,7 +18,7 @@ describe("commands", () => {
     const { stdout } = await world.run("node", ["-e", "fs.appendFileSync('../calls', 'x'); console.log(fs.readFileSync('../calls', 'utf8'))"]);
     return stdout.trim();`;
 
-  test("one is reused while the workspace is the same, and otherwise waits for the user's word", async () => {
+  test("one is reused while the workspace is the same, and otherwise waits for the user's decision", async () => {
     const p = await project(sources);
     const same = await amend(p, (await p.run(publish)).runId, "// note\n" + publish);
     expect(same.settlement).toMatchObject({ value: "x" });

@@ -60,7 +60,7 @@ test("a file that one command made is in doubt when it changes during another", 
   expect(Object.values(await p.plan(runId))).toEqual(["out.log changed", "unknown"]);
 });
 
-describe("on the user's word, what changed while a command ran is its work", () => {
+describe("if the user says so, what changed while a command ran is its work", () => {
   const format =
     "for (const f of fs.readdirSync('src')) fs.appendFileSync('src/' + f, ';'); fs.rmSync('src/c.txt')";
   const script = (ending: string) => `
@@ -107,7 +107,7 @@ describe("a command may see what git ignores", () => {
     const p = await lineage(files);
     const first = await p.run(make("debug") + show);
     const { steps } = await p.planOf(first.runId, make("release") + show);
-    expect(steps.at(-1)).toMatchObject({ fate: "unknown", needsWord: { canKeep: true } });
+    expect(steps.at(-1)).toMatchObject({ fate: "unknown", needsDecision: { canKeep: true } });
     const {
       steps: [{ stepId }],
     } = await p.planOf(first.runId, make("release") + show);

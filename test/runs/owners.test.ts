@@ -85,7 +85,7 @@ test("the list follows runs that other processes start, lose and delete", async 
 });
 
 test.skipIf(onWindows)(
-  "a command that was cut off is named, and repeated only on the user's word",
+  "a command that was cut off is named, and repeated only if the user agrees",
   async () => {
     const { startRun, openRuns, exists, read, write } = await project();
     const owner = startRun(`

@@ -41,7 +41,7 @@ function DoubtfulEdits({ paths, trustEdits, onTrustEdits }: AmendProps & { paths
 }
 
 function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & { steps: PlannedStep[] }) {
-  const commands = planned.filter((step) => step.needsWord);
+  const commands = planned.filter((step) => step.needsDecision);
   const { shown, pager } = usePage(commands, 12);
   if (commands.length === 0) return null;
   const picker = (label: string, steps: PlannedStep[]) => {
@@ -62,7 +62,7 @@ function RepeatedCommands({ steps: planned, decisions, onDecide }: AmendProps & 
       >
         <option value="">{t("Ask me then")}</option>
         <option value="run">{t("Run it again")}</option>
-        {steps.some((step) => step.needsWord?.canKeep) && (
+        {steps.some((step) => step.needsDecision?.canKeep) && (
           <option value="keep">{t("Keep its result")}</option>
         )}
         {chosen.size > 1 && (
@@ -122,7 +122,7 @@ function LeftOverEdits({ plan, leftOver, onLeftOver }: AmendProps) {
   );
 }
 
-/** What is new in an amend, and what it needs the user's word on. */
+/** What is new in an amend, and what the user must decide. */
 export function AmendSections(props: AmendProps) {
   const { steps, doubtfulEdits, leftOver, buildsOn, newCommands, newPermissions, oldSource } = props.plan;
   const granted = [...newCommands.map((line) => <code>{line}</code>), ...newPermissions.map(permissionWords)];

@@ -22,7 +22,7 @@ export interface CarryOverSetup {
 
 /** Decides which of the predecessor's steps an amended run takes as they are. */
 export class CarryOver {
-  /** Those that this run has carried over, or has kept on the user's word. */
+  /** Those that this run has carried over, or whose old result the user chose to keep. */
   readonly taken = new Set<EarlierStep>();
   readonly history: History;
   private readonly ranks = new Map<string | undefined, number>();

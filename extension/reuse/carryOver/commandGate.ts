@@ -7,7 +7,7 @@ import type { CarryOver } from "./carryOver";
 import type { StepInput } from "../../protocol/events";
 import { worktreeOf } from "../../protocol/state/worktrees";
 
-/** Finds what a command of the script needs the user's word on before it runs live in an amended run. */
+/** Finds what the user must decide before a command of the script runs live in an amended run. */
 export class CommandGate {
   /** By program, the commands that earlier runs started and that no step of this run has accounted for. */
   private readonly started = new Map<unknown, Map<string, StartedCommand>>();

@@ -25,7 +25,7 @@ export async function leftOversOnDisk(leftOvers: RunChange[], world: World): Pro
   return found.flat();
 }
 
-/** Gets the user's word, beforehand or now, on whatever stands in the way of an amended run's command. */
+/** Gets the user's decision, made beforehand or asked for now, on whatever stands in the way of an amended run's command. */
 export class CommandQuestions {
   private leftOverDecision: Promise<unknown> = Promise.resolve();
 
@@ -47,7 +47,7 @@ export class CommandQuestions {
     return decision;
   }
 
-  /** It may be a test or a publish, so it runs again only on the user's word. */
+  /** It may be a test or a publish, so it runs again only if the user agrees. */
   private async insteadOfRepeating(
     { step, key, reason }: Pending,
     call: WorldCall,

@@ -156,7 +156,7 @@ class PlannedSteps {
       const [step, repeated] = [this.steps.get(nodeId)!, gate?.repeated(call, key, site.id)];
       if (!repeated) continue;
       this.met.add(carryOver!.find(repeated.key)?.earlier);
-      step.needsWord = { canKeep: repeated.keepable !== undefined };
+      step.needsDecision = { canKeep: repeated.keepable !== undefined };
       if (step.reason?.kind === "new") step.reason = { kind: "ranBefore" };
     }
     const started = new Set(carryOver?.history.commands.map(({ key }) => key));
@@ -164,7 +164,7 @@ class PlannedSteps {
       .filter((step) => !this.met.has(step))
       .map(({ key, kind, label, usage, outcome }): PlannedStep => ({
         ...{ stepId: key, kind, label, usage, fate: "unknown" },
-        needsWord: started.has(key) ? { canKeep: outcome !== undefined } : undefined,
+        needsDecision: started.has(key) ? { canKeep: outcome !== undefined } : undefined,
       }));
     const inTheWay = new Set([...this.live.values()].flatMap((input) => gate?.leftOversBefore(input) ?? []));
     const leftOver = pathsOf(await leftOversOnDisk([...inTheWay], world));
