@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import { type Budget, raisesBudget } from "../protocol/settings";
 import type { RunState } from "../protocol/state/runState";
+import { tokensAgainstBudget } from "../protocol/usage";
 import { runTitle } from "../wording/runs";
 import { budgetWords } from "../wording/words";
 import type { Project } from "./project";
@@ -9,8 +10,8 @@ import { resume } from "./resume";
 /** Requests in flight can carry the spending past its cap, so a raise counts from what was spent. */
 export function raisedBudget({ settings, usage }: RunState, factor: number): Budget {
   return {
-    maxRequests: Math.max(settings.maxRequests, 1) * factor,
-    maxTokens: Math.max(settings.maxTokens, usage.tokens, 1) * factor,
+    maxRequests: Math.max(settings.maxRequests, usage.requests, 1) * factor,
+    maxTokens: Math.max(settings.maxTokens, tokensAgainstBudget(usage), 1) * factor,
     maxCost: Math.max(settings.maxCost, usage.costUsd ?? 0, 0.01) * factor,
   };
 }

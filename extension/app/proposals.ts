@@ -5,8 +5,8 @@ import { canonicalJson, type JsonObject } from "../base/json";
 import { resolveArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import { chooseModel } from "../protocol/modelIds";
-import type { ReuseChoices } from "../protocol/reuse";
-import { hasAsks, type RunnableScript, type ScriptHeader } from "../protocol/script";
+import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
+import { mayAsk, type RunnableScript, type ScriptHeader } from "../protocol/script";
 import { LIMITS, limitsOf, type RunSettings, type SettingProblem, withChanges } from "../protocol/settings";
 import type { RunState } from "../protocol/state/runState";
 import type { Launch, OwnedRun } from "../runs/api";
@@ -103,11 +103,24 @@ export function withdraw(id: string): void {
   pending.delete(id);
 }
 
+function pendingOf(id: string): Pending {
+  const entry = pending.get(id);
+  if (entry) return entry;
+  throw new Refusal(t("That is no longer on offer, so nothing was started. Look it over and try again."));
+}
+
+/** What a proposal would reuse. That runs the script's code, so for a new script the user must have `requested` it. */
+export async function planOf(id: string, requested: boolean): Promise<Plan | AmendPlan> {
+  const { project, proposal, amended } = pendingOf(id);
+  project.requireTrust();
+  return amended
+    ? project.runs.planAmend(amended, proposal.launch, requested)
+    : project.runs.plan(proposal.launch, requested);
+}
+
 /** Carries out a proposal that the user has approved, once. If that is refused, it may be tried again. */
 export async function start(id: string, commands?: ReuseChoices): Promise<Started> {
-  const entry = pending.get(id);
-  if (!entry)
-    throw new Refusal(t("That is no longer on offer, so nothing was started. Look it over and try again."));
+  const entry = pendingOf(id);
   const { project, proposal, amended, modelMap } = entry;
   const { launch, effect, problems } = proposal;
   project.requireTrust();
@@ -130,7 +143,7 @@ export async function start(id: string, commands?: ReuseChoices): Promise<Starte
 }
 
 async function warningsOf({ runs, canPrompt }: Project, { script, settings, rehearsal }: Launch) {
-  const subagentsMayRun = hasAsks(script) && (canPrompt || settings.allowedCommands.length > 0);
+  const subagentsMayRun = mayAsk(script) && (canPrompt || settings.allowedCommands.length > 0);
   const mayRunCommands = !rehearsal && (script.commands.length > 0 || subagentsMayRun);
   const obstacle = mayRunCommands && (await runs.checkpointObstacle());
   return obstacle ? [noCheckpointsWords(obstacle)] : [];

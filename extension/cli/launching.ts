@@ -1,15 +1,14 @@
 import { refuseProblems } from "../app/checkSettings";
-import { propose, type RunRequest, start } from "../app/proposals";
+import { planOf, propose, type RunRequest, start } from "../app/proposals";
 import type { JsonObject } from "../base/json";
 import { parseArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
-import type { RunnableScript } from "../protocol/script";
+import { hasAsks, type RunnableScript } from "../protocol/script";
 import { approveRun } from "./person";
 import { describePlan } from "./plan";
 import { conclude } from "./progress";
 import { openProject } from "./project";
 import { type RunFlags, settingsFrom } from "./settings";
-import { hasAsks } from "../protocol/script";
 import { describeReuse, planJson } from "./reusePlan";
 import { EXIT, print, printJson } from "./terminal";
 
@@ -46,14 +45,14 @@ export async function launchScript(
   });
   refuseProblems(problems);
   if (flags.plan) {
-    const plan = await project.runs.plan(launch, true);
+    const plan = await planOf(id, true);
     if (flags.json) printJson(planJson(plan));
     else print(describeReuse(plan));
     return EXIT.ok;
   }
   // With `--yes` nobody reads it before the run, whose summary says the same.
   const isWorthPlanning = !flags.yes && !launch.rehearsal && !launch.fresh && hasAsks(launch.script);
-  const reuse = isWorthPlanning ? describeReuse(await project.runs.plan(launch, false)) : "";
+  const reuse = isWorthPlanning ? describeReuse(await planOf(id, false)) : "";
   await approveRun(
     describePlan(launch, warnings) + reuse,
     launch.rehearsal ? "Rehearse it?" : "Run it?",

@@ -1,4 +1,6 @@
 import path from "node:path";
+import { raisedBudget } from "../app/budget";
+import type { Budget } from "../protocol/settings";
 import { addUsage, tokensAgainstBudget } from "../protocol/usage";
 import { pathsOf, replacedPaths, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
@@ -136,12 +138,13 @@ function describeError({ error, origin }: RunState): string[] {
 
 function nextSteps(state: RunState): string[] {
   const { runId, status, reason, settings, usage, changes } = state;
-  const raise = (flag: string, spent: number, cap: number) =>
-    spent >= cap ? ` ${flag} ${Math.ceil(Math.max(spent, 1) * 2)}` : "";
+  const doubled = raisedBudget(state, 2);
+  const raise = (flag: string, limit: keyof Budget, spent: number) =>
+    spent >= settings[limit] ? ` ${flag} ${Number(doubled[limit].toFixed(2))}` : "";
   const budget =
-    raise("--max-requests", usage.requests, settings.maxRequests) +
-    raise("--max-tokens", tokensAgainstBudget(usage), settings.maxTokens) +
-    raise("--max-cost", usage.costUsd ?? 0, settings.maxCost);
+    raise("--max-requests", "maxRequests", usage.requests) +
+    raise("--max-tokens", "maxTokens", tokensAgainstBudget(usage)) +
+    raise("--max-cost", "maxCost", usage.costUsd ?? 0);
   const advice =
     reason === "command"
       ? state.error?.code === "LeftOverUndecided"

@@ -1,5 +1,5 @@
 import { chooseModel, splitModelId } from "../protocol/modelIds";
-import { hasAsks } from "../protocol/script";
+import { mayAsk } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
 import { budgetWords, commandsOf, formatCount } from "../wording/words";
 import { worktreePlanWords } from "../wording/worktrees";
@@ -11,7 +11,7 @@ export function describePlan(
   { name, script, args, settings, rehearsal }: Launch,
   warnings: string[] = [],
 ): string {
-  const paid = !rehearsal && hasAsks(script);
+  const paid = !rehearsal && mayAsk(script);
   const ifPaid = (...lines: string[]) => (paid ? lines : []);
   const { model, concurrency } = settings;
   const named = script.models.map((written) => {
@@ -26,7 +26,7 @@ export function describePlan(
     ["Args", Object.entries(args).map(([key, value]) => `${key} = ${plainLine(JSON.stringify(value), 200)}`)],
     ["Commands", commands.length > 0 ? commands : ["none"]],
     ["Worktrees", [worktreePlanWords(script) ?? []].flat()],
-    ["Model", ifPaid([...(model ? [model] : []), ...named].join(", "))],
+    ["Model", ifPaid([...(model ? [model] : []), ...named].join(", ") || "none chosen")],
     ["Subagents", ifPaid(...describePermissions(settings))],
     ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],
     ["Delivers", script.artifacts.map(({ id, kind, title }) => `${plainLine(title ?? id)} (${kind})`)],

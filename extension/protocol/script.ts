@@ -123,6 +123,11 @@ export function hasAsks({ sites }: Pick<ScriptManifest, "sites">): boolean {
   return sites.some((site) => site.kind === "ask");
 }
 
+/** The code that fills a hole may add asks, under the permissions and budget that the run was approved with. */
+export function mayAsk({ sites }: Pick<ScriptManifest, "sites">): boolean {
+  return sites.some(({ kind }) => kind === "ask" || kind === "hole");
+}
+
 export interface ScriptCheck extends ScriptManifest {
   ok: boolean;
   diagnostics: Diagnostic[];

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { propose, start, withdraw } from "../../extension/app/proposals";
+import { raisedBudget } from "../../extension/app/budget";
+import { planOf, propose, start, withdraw } from "../../extension/app/proposals";
 import { resume } from "../../extension/app/resume";
 import { canResume } from "../../extension/protocol/state/selectors";
 import { compiled } from "../support/launch";
@@ -62,6 +63,25 @@ test("a proposal starts once, and not if it was withdrawn or has problems", asyn
     expect.stringContaining('"word" is required'),
   ]);
   expect(await app.runs.list()).toHaveLength(1);
+});
+
+test("a proposal is planned only in a trusted folder, and as an amend if it is one", async () => {
+  const { app, amend } = await waitingRun();
+  const script = compiled("return 1;");
+  const [plain, amending] = [await propose(app, { name: "one", script }), await amend({ script })];
+  expect(await planOf(plain.id, false)).toMatchObject({ isSkipped: true });
+  expect(await planOf(plain.id, true)).toEqual({ steps: [], isWhole: true });
+  expect(await planOf(amending.id, true)).toMatchObject({ oldSource: WAITS, live: true });
+  app.requireTrust = () => {
+    throw new Error("not trusted");
+  };
+  await expect(planOf(plain.id, true)).rejects.toThrow("not trusted");
+});
+
+test("a doubled budget counts cached tokens as the budget does", () => {
+  const settings = { maxRequests: 10, maxTokens: 1000, maxCost: 1 };
+  const usage = { requests: 4, tokens: 9200, cachedTokens: 9000, costUsd: 0.2 };
+  expect(raisedBudget({ settings, usage }, 2)).toEqual({ maxRequests: 20, maxTokens: 2200, maxCost: 2 });
 });
 
 test("only a running run, changed in nothing but its limits, is retuned", async () => {

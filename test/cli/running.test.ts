@@ -29,6 +29,13 @@ test("a run exits 0, 1 or 3, as it completes, errors or stops", async () => {
   ]);
 });
 
+test("the approval of a script with a hole shows what the subagents of its fill may do", async () => {
+  const { dwf, write } = await project();
+  const { stdout, stderr } = await dwf("run", write("f.dwf.ts", `return await hole<string>("rest");`));
+  expect(stdout).toMatch(/may read and edit files[^]*200 requests/);
+  expect(stderr).toContain("Pass --yes");
+});
+
 test.skipIf(process.platform === "win32").each([
   ["SIGINT", "user"],
   ["SIGTERM", "interrupted"],

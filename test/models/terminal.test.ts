@@ -58,7 +58,7 @@ test("a gateway's own charge stops the run at its budget, and a larger one resum
   );
   expect([stopped.settlement.reason, provider.requests.length]).toEqual(["budget", 3]);
   expect((await p.dwf("show", stopped.runId)).stdout).toMatch(
-    /used \$0\.03, and its budget is \$0\.025[^]*--max-cost \d/,
+    /used \$0\.03, and its budget is \$0\.025[^]*--max-cost 0\.06\n/,
   );
   expect((await p.resume(stopped.runId, "--max-cost", "1")).code).toBe(0);
   expect((await p.show(stopped.runId)).usage.costUsd).toBeCloseTo(0.04);

@@ -19,7 +19,7 @@ import { Commands, Deliverables, Phases, Terms } from "./Outline";
 import { useForecast, usePlan, useProposal } from "./requests";
 import { ModelForm, PermissionsForm } from "./SettingsForm";
 import { Source } from "./Source";
-import { hasAsks } from "../../extension/protocol/script";
+import { hasAsks, mayAsk } from "../../extension/protocol/script";
 import { ReuseSection } from "./ReuseSection";
 
 interface ConfirmationProps {
@@ -103,7 +103,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       />
       <Commands script={check} rehearsal={offer.rehearsal} />
       <Deliverables script={check} />
-      {!offer.rehearsal && check.sites.some(({ kind }) => kind === "ask" || kind === "hole") && (
+      {!offer.rehearsal && mayAsk(check) && (
         <>
           <ModelForm
             {...form}

@@ -3,7 +3,7 @@ import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import { groupBy } from "../../extension/base/groupBy";
 import type { GraphStep } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels/messages";
-import type { ArtifactKind, ScriptManifest } from "../../extension/protocol/script";
+import { type ArtifactKind, mayAsk, type ScriptManifest } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { budgetWords, commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
@@ -129,20 +129,20 @@ export function Deliverables({ script }: { script: ScriptManifest }) {
 export function Terms({ script, settings }: { script: ScriptManifest; settings: RunSettings }) {
   const { readOnly, allowedCommands, externalTools, model } = settings;
   const granted = [...(readOnly ? [] : allowedCommands), ...externalTools];
-  const hasAsks = script.sites.some(({ kind }) => kind === "ask" || kind === "hole");
+  const hasSubagents = mayAsk(script);
   const terms = {
     terminal:
       script.commands.length > 0
         ? t("Runs {0}", plural(script.commands.length, "command"))
         : t("No commands of its own"),
     [readOnly ? "lock" : "edit"]:
-      hasAsks && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),
+      hasSubagents && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),
     "git-merge":
       script.sites.some((site) => site.kind === "world-read" && site.op === "merge") &&
       t("Merges worktrees into the workspace"),
-    unlock: hasAsks && granted.length > 0 && t("May use {0}", listed(granted)),
-    sparkle: hasAsks && model,
-    dashboard: hasAsks && t("Up to {0}", budgetWords(settings)),
+    unlock: hasSubagents && granted.length > 0 && t("May use {0}", listed(granted)),
+    sparkle: hasSubagents && model,
+    dashboard: hasSubagents && t("Up to {0}", budgetWords(settings)),
   };
   return (
     <ul class="workers terms" aria-label={t("Terms")}>

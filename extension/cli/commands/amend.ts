@@ -1,6 +1,6 @@
 import path from "node:path";
 import { refuseProblems } from "../../app/checkSettings";
-import { carriedArgs, propose, type RunRequest, start } from "../../app/proposals";
+import { carriedArgs, planOf, propose, type RunRequest, start } from "../../app/proposals";
 import { readSource } from "../../app/scripts/sourceFile";
 import { Refusal } from "../../protocol/errors";
 import type { RunOrigin } from "../../protocol/events";
@@ -35,7 +35,7 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
 
   const needsPlan = flags.plan || !(flags.json && flags.yes);
   const plan = needsPlan
-    ? asChosen(await runs.planAmend(runId, launch, flags.plan === true || flags.yes === true), flags)
+    ? asChosen((await planOf(id, flags.plan === true || flags.yes === true)) as AmendPlan, flags)
     : undefined;
   if (plan && flags.plan) {
     if (flags.json) printJson(amendPlanJson(plan));

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { forecast } from "../../app/forecast";
-import { propose, type RunRequest, start, termsOf, withdraw } from "../../app/proposals";
+import { planOf, propose, type RunRequest, start, termsOf, withdraw } from "../../app/proposals";
 import type { JsonObject } from "../../base/json";
 import { Refusal } from "../../protocol/errors";
 import { argText, chosenArgs } from "../../protocol/panels/choices";
@@ -87,13 +87,8 @@ export class Confirmation {
       plan: async ({ requestId, requested, ...shown }) => {
         const [project, request] = await Promise.all([this.#project, this.#requestOf(shown)]);
         if (!request) return;
-        const { id, launch } = await propose(project, request);
-        withdraw(id);
-        project.requireTrust();
-        const { runs } = project;
-        const plan = await (amends
-          ? runs.planAmend(amends, launch, requested)
-          : runs.plan(launch, requested));
+        const { id } = await propose(project, request);
+        const plan = await planOf(id, requested).finally(() => withdraw(id));
         panel.post({ type: "plan", requestId, plan });
       },
       runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, amends),
