@@ -6,7 +6,7 @@ import { resolveArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import { chooseModel } from "../protocol/modelIds";
 import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
-import { mayAsk, type RunnableScript, type ScriptHeader } from "../protocol/script";
+import { mayAsk, type ScriptHeader } from "../protocol/script";
 import { LIMITS, limitsOf, type RunSettings, type SettingProblem, withChanges } from "../protocol/settings";
 import type { RunState } from "../protocol/state/runState";
 import type { Launch, OwnedRun } from "../runs/api";
@@ -15,19 +15,12 @@ import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
 import { withEarlierFills } from "./fill";
 
-export interface RunRequest {
-  name: string;
-  scriptPath?: string;
-  script: RunnableScript;
+export interface RunRequest extends Omit<Launch, "args" | "settings" | "rehearsal"> {
   /** By default those of the run that is amended. */
   args?: JsonObject;
   /** Laid over those of the run that is amended, which are laid over the user's defaults. */
   settings?: Partial<RunSettings>;
   rehearsal?: boolean;
-  /** Take nothing from the cache. */
-  fresh?: boolean;
-  /** Asks of the amended run to make anew, each by its id or its subagent's name. */
-  askAgain?: string[];
   /** The run whose work this one reuses. */
   amends?: RunState;
 }

@@ -1,20 +1,14 @@
 import { t } from "@vscode/l10n";
-import type { ReuseChoices } from "../protocol/reuse";
-import { raisesBudget, type RunSettings, withChanges } from "../protocol/settings";
+import { raisesBudget, withChanges } from "../protocol/settings";
 import { cutOffCommands } from "../protocol/state/selectors";
-import type { OwnedRun } from "../runs/api";
+import type { OwnedRun, ResumeOptions } from "../runs/api";
 import { runTitle } from "../wording/runs";
 import { budgetWords, describeCall, formatUsage, statusWords } from "../wording/words";
 import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Confirmation } from "./person";
 import type { Project } from "./project";
 
-export interface ResumeRequest {
-  /** Laid over the run's own. */
-  settings?: Partial<RunSettings>;
-  /** For an amended run: what to do with each finished command that cannot be reused. */
-  commands?: ReuseChoices;
-  fresh?: boolean;
+export interface ResumeRequest extends Omit<ResumeOptions, "rerunCommands"> {
   /** The user has just clicked this run's own Resume. They are still asked before a command is repeated. */
   agreed?: boolean;
 }

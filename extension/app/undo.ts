@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { Refusal } from "../protocol/errors";
 import { pathsOf, type RunState } from "../protocol/state/runState";
-import { pathsToUndo, type UndoScope } from "../protocol/state/selectors";
-import type { UndoResult } from "../runs/api";
+import { pathsToUndo } from "../protocol/state/selectors";
+import type { UndoOptions, UndoResult } from "../runs/api";
 import { runTitle } from "../wording/runs";
 import { plural } from "../wording/words";
 import type { Project } from "./project";
@@ -11,7 +11,7 @@ import type { Project } from "./project";
 export async function undo(
   project: Project,
   runId: string,
-  scope: UndoScope & { force?: boolean } = {},
+  scope: UndoOptions = {},
 ): Promise<UndoResult | undefined> {
   const { commands, force, leftOver } = scope;
   const state = await settledState(project, runId);

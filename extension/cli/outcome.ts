@@ -8,6 +8,7 @@ import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../
 import { labelled, plainLine, paint, plain } from "./terminal";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
 import { refusedWords } from "../wording/refusals";
+import { firstOf } from "../wording/text";
 import { savingWords } from "../wording/reuse";
 import { netCommandChanges } from "../protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../wording/changes";
@@ -15,6 +16,7 @@ import { groupBy } from "../base/groupBy";
 import { leftWorktrees, statusOf } from "../protocol/state/worktrees";
 import { leftOutWords, worktreeWords } from "../wording/worktrees";
 
+/** A build or a checkout can change thousands. */
 const FILES_LISTED = 20;
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
 
@@ -46,7 +48,7 @@ export function describeOutcome(
     ["Refused", state.refused.map(describeRefusal)],
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
-    ["By commands", listedBriefly(pathsOf(duringCommands))],
+    ["By commands", firstOf(pathsOf(duringCommands), FILES_LISTED)],
     ["Worktrees", worktreeLines(state)],
     ["Warning", state.foldersLeftOut.length > 0 ? [leftOutWords(state.foldersLeftOut)] : []],
     ["Warning", state.uncheckpointed ? [uncheckpointedWords()] : []],
@@ -99,12 +101,6 @@ function worktreeLines(state: RunState): string[] {
         `${plainLine(tree.name)} (${worktreeWords(statusOf(tree))}): ${plainLine(pathsOf(tree.changes).join(", "), 120)}`,
     );
   return tally.length > 0 ? [tally.join(", "), ...left] : [];
-}
-
-/** A build or a checkout can change thousands. */
-function listedBriefly(paths: string[]): string[] {
-  const more = paths.length - FILES_LISTED;
-  return more > 1 ? [...paths.slice(0, FILES_LISTED), `(and ${plural(more, "file")} more)`] : paths;
 }
 
 function describeRefusal(refused: RunState["refused"][number]): string {

@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
 
     compile: server.compile,
     onChecked: server.onChecked,
-    lastCheck: (uri) => server.lastCheck(uri),
+    currentCheck: server.currentCheck,
     models,
     onModelsChanged: models.onDidChange,
     externalTools,

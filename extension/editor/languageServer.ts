@@ -46,9 +46,10 @@ export class LanguageServer {
   fillHole = async (request: FillHoleRequest): Promise<string> =>
     (await this.#started()).sendRequest(FILL_HOLE_REQUEST, request);
 
-  lastCheck(uri: vscode.Uri): CheckedDocument | undefined {
-    return this.#checks.get(uri.toString());
-  }
+  currentCheck = ({ uri, version }: vscode.TextDocument) => {
+    const checked = this.#checks.get(uri.toString());
+    return checked?.version === version ? checked.check : undefined;
+  };
 
   async stop(): Promise<void> {
     await (await this.#client)?.stop();

@@ -2,7 +2,7 @@ import type * as vscode from "vscode";
 import type { Located } from "../app/folders";
 import type { Project } from "../app/project";
 import type { ExternalTools, ModelCatalog } from "../protocol/model";
-import type { CheckedDocument, Compile } from "../protocol/script";
+import type { CheckedDocument, Compile, ScriptCheck } from "../protocol/script";
 
 export interface EditorProject extends Project {
   folder: vscode.WorkspaceFolder;
@@ -27,7 +27,8 @@ export interface EditorServices {
   compile: Compile;
   /** Fires after each check of an open workflow. */
   onChecked: vscode.Event<CheckedDocument>;
-  lastCheck(uri: vscode.Uri): CheckedDocument | undefined;
+  /** Undefined until the language server has checked the document as it is now. */
+  currentCheck(document: vscode.TextDocument): ScriptCheck | undefined;
 
   models: ModelCatalog;
   onModelsChanged: vscode.Event<void>;

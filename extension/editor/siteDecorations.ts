@@ -107,11 +107,10 @@ export function decorateSites(
     const live = isWorkflow ? await liveRunOf(document) : undefined;
     // By the run's own sites, so that counts need not wait for the language server.
     editor.setDecorations(countType, live ? countMarks(document, live.origin!.script.sites, live) : []);
-    const checked = services.lastCheck(document.uri);
+    const check = services.currentCheck(document);
     if (!isWorkflow) editor.setDecorations(idType, []);
     // Until the next check, the ids already there follow the edits.
-    else if (checked?.version === document.version)
-      editor.setDecorations(idType, idMarks(document, checked.check.sites));
+    else if (check) editor.setDecorations(idType, idMarks(document, check.sites));
   }
 
   const refresh = throttle(REFRESH_MS, () => {

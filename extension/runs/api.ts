@@ -6,6 +6,7 @@ import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
 import type { RunState } from "../protocol/state/runState";
 import type { RunnableScript, SiteId } from "../protocol/script";
 import type { Limits, RunSettings } from "../protocol/settings";
+import type { UndoScope } from "../protocol/state/selectors";
 import type { RunSummary } from "../protocol/state/summary";
 import type { BlobStore, OpenBuffers } from "../protocol/world";
 import type { CheckpointObstacle } from "../protocol/checkpoints";
@@ -40,6 +41,7 @@ export interface Launch {
 }
 
 export interface ResumeOptions {
+  /** Laid over the run's own. */
   settings?: Partial<RunSettings>;
   /** The user agreed to repeat the commands that were cut off. */
   rerunCommands?: boolean;
@@ -77,13 +79,7 @@ export interface StoredRun {
   events: RunEvent[];
 }
 
-export interface UndoOptions {
-  /** Only these files. */
-  paths?: string[];
-  /** Only the edits that earlier runs left over, and none of this run's own in the same files. */
-  leftOver?: boolean;
-  /** Also what changed while commands ran. */
-  commands?: boolean;
+export interface UndoOptions extends UndoScope {
   /** Also over what someone else has changed since. */
   force?: boolean;
 }
@@ -113,13 +109,7 @@ export interface Runs {
   /** A reused ask's conversation, from the blob that its `node-reused` names. */
   reusedTranscript(runId: string, blob: string): Promise<TranscriptEntry[]>;
   /** Starts a successor that reuses the run's work. A live run is stopped first, as superseded. */
-  amend(
-    runId: string,
-    launch: Launch,
-
-    commands?: ReuseChoices,
-    listener?: RunListener,
-  ): Promise<OwnedRun>;
+  amend(runId: string, launch: Launch, commands?: ReuseChoices, listener?: RunListener): Promise<OwnedRun>;
 
   /** Reaches the owner. A stop resolves once the run has settled. */
   control(runId: string, request: ControlRequest): Promise<void>;

@@ -1,21 +1,16 @@
 import type { JsonSchema } from "../../base/schema";
-import type { JsonObject } from "../../base/json";
 import { Refusal } from "../../protocol/errors";
-import type { RunSettings } from "../../protocol/settings";
 import { Declined } from "../person";
 import type { Project, ScriptFiles } from "../project";
+import type { RunRequest } from "../proposals";
 
 /** A run that an agent asks for. The user may still change its args and settings. */
-export interface RunOffer {
+export interface RunOffer extends Pick<RunRequest, "args" | "settings" | "fresh" | "askAgain"> {
   /** Absent for an amend that keeps the run's script. */
   file?: string;
   name?: string;
-  args?: JsonObject;
-  settings: Partial<RunSettings>;
   /** A run's id. */
   amends?: string;
-  fresh?: boolean;
-  askAgain?: string[];
 }
 
 /** What a host gives to the agents' tools. */

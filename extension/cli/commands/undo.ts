@@ -4,18 +4,13 @@ import { Refusal } from "../../protocol/errors";
 import { netCommandChanges } from "../../protocol/state/commandChanges";
 import { pathsOf, type RunState } from "../../protocol/state/runState";
 import { shortId } from "../../protocol/state/selectors";
-import type { UndoResult } from "../../runs/api";
+import type { UndoOptions, UndoResult } from "../../runs/api";
 import { plural } from "../../wording/words";
 import { findRun } from "../project";
 import { startSqlite } from "../sqlite";
 import { EXIT, labelled, print } from "../terminal";
 
-interface UndoFlags {
-  yes?: boolean;
-  leftOver?: boolean;
-  commands?: boolean;
-  force?: boolean;
-}
+type UndoFlags = UndoOptions & { yes?: boolean };
 
 export async function undo(run: string, given: string[], flags: UndoFlags): Promise<number> {
   startSqlite();

@@ -4,12 +4,12 @@ import { Refusal } from "../../protocol/errors";
 import type { RunState } from "../../protocol/state/runState";
 import { canAmend, canAskAgain } from "../../protocol/state/selectors";
 import { LANGUAGE_ID } from "../../protocol/script";
-import type { RunSettings } from "../../protocol/settings";
 import type { RunDirectory } from "../runs/runDirectory";
 import { AMENDABLE } from "../runs/runFilters";
 import { scriptAsItRan, scriptFileOf } from "../runs/runScript";
 import type { LocatedRun } from "../services";
-import type { ConfirmRequest } from "./scripts";
+import type { ConfirmRequest } from "../panels";
+import { confirm } from "../ui/notify";
 import { pickRun } from "./targets";
 import type { StepId } from "../../protocol/events";
 import { stepTitle } from "../../wording/runs";
@@ -17,13 +17,7 @@ import { formatBytes, plural } from "../../wording/words";
 import { oneLine } from "../../wording/text";
 
 /** What is left out carries over from the run. */
-export interface Amendment {
-  uri?: vscode.Uri;
-  name?: string;
-  settings?: Partial<RunSettings>;
-  fresh?: boolean;
-  askAgain?: string[];
-}
+export type Amendment = Partial<Pick<ConfirmRequest, "uri" | "name" | "settings" | "fresh" | "askAgain">>;
 
 /** The latest run of the script that a menu named or that is being edited, or else the user's choice. */
 export async function runToAmend(
@@ -92,12 +86,5 @@ export async function clearCache(): Promise<void> {
   const held = t("The cache holds {0}, in {1}.", plural(entries, "answer"), formatBytes(bytes));
   if (entries === 0) return void vscode.window.showInformationMessage(t("The cache is empty."));
   const detail = t("{0} Later runs will pay for them again. Stored runs are not affected.", held);
-  if (
-    await vscode.window.showWarningMessage(
-      t("Clear the cache of answers?"),
-      { modal: true, detail },
-      t("Clear Cache"),
-    )
-  )
-    await cache.shrinkTo(0);
+  if (await confirm(t("Clear the cache of answers?"), detail, t("Clear Cache"))) await cache.shrinkTo(0);
 }

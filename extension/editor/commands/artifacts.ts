@@ -9,7 +9,7 @@ import { runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
 import { latestArtifacts } from "../../protocol/state/selectors";
 import { artifactTitle } from "../ui/words";
-import { resultColumn } from "./column";
+import { resultColumn } from "./showing";
 
 /** The latest version, unless one is named. */
 export async function pickArtifact(

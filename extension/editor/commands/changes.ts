@@ -2,19 +2,21 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { stateOf } from "../../app/folders";
 import { redo, undo } from "../../app/undo";
 import { sha256 } from "../../base/hash";
 import { Refusal } from "../../protocol/errors";
 import { netCommandChanges } from "../../protocol/state/commandChanges";
 import type { RunState } from "../../protocol/state/runState";
-import { netChanges, type UndoScope } from "../../protocol/state/selectors";
+import { netChanges, pathsToUndo, type UndoScope } from "../../protocol/state/selectors";
+import type { UndoOptions } from "../../runs/api";
 import { runTitle } from "../../wording/runs";
 import { plural } from "../../wording/words";
 import { type RunContent, runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
-import { command, notify } from "../ui/notify";
+import { command, GuidedRefusal, notify } from "../ui/notify";
 import { someOf } from "../ui/words";
-import { resultColumn } from "./column";
+import { showDiffs } from "./showing";
 
 interface Comparison {
   path: string;
@@ -65,30 +67,27 @@ export async function reviewChanges(run: LocatedRun, state: RunState, { paths, c
   for (const change of edits.length > 0 ? edits : commandChangesOf(state, paths))
     sides.push(await sidesOf(run, change));
   if (!sides[0]) throw new Refusal(t("This run has left no changes."));
-  const title =
-    edits.length > 0
-      ? t("Changes by {0}", runTitle(run.summary))
-      : t("Changes during the commands of {0}", runTitle(run.summary));
-  if (sides.length > 1) return void (await vscode.commands.executeCommand("vscode.changes", title, sides));
-  const [file, before, after] = sides[0];
-  const nothing = runFileUri(state.runId, file.path, { kind: "nothing" });
-  const name = path.basename(file.fsPath);
-  await vscode.commands.executeCommand(
-    "vscode.diff",
-    before ?? nothing,
-    after ?? nothing,
-    edits.length > 0
-      ? t("{0} (changes by {1})", name, runTitle(run.summary))
-      : t("{0} (changes during commands)", name),
-    resultColumn(),
-  );
+  const title = runTitle(run.summary);
+  if (edits.length > 0)
+    await showDiffs(state.runId, sides, t("Changes by {0}", title), (file) =>
+      t("{0} (changes by {1})", file, title),
+    );
+  else
+    await showDiffs(state.runId, sides, t("Changes during the commands of {0}", title), (file) =>
+      t("{0} (changes during commands)", file),
+    );
 }
 
-export async function undoChanges(run: LocatedRun, scope: UndoScope & { force?: boolean }): Promise<void> {
+export async function undoChanges(run: LocatedRun, scope: UndoOptions): Promise<void> {
   const { runId } = run.summary;
   const result = await undo(run, runId, scope);
-  // With no edits, what the commands changed is all that there is to undo.
-  if (!result && !scope.commands && !scope.paths) return undoChanges(run, { commands: true });
+  if (!result && pathsToUndo(await stateOf(run), { ...scope, commands: true }).length > 0)
+    throw new GuidedRefusal(
+      t("Its subagents have no edits to undo, but files changed while its commands ran."),
+      {
+        [t("Restore…")]: command("dwf.undoCommands", runId, scope.paths),
+      },
+    );
   if (!result) throw new Refusal(t("This run has left no changes."));
   const { restored, kept } = result;
   const done = t("Restored {0}.", plural(restored.length, "file"));

@@ -4,19 +4,16 @@ import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
 import { GuidedRefusal } from "../ui/notify";
 import { editorRange } from "../panels/ScriptFollower";
-import type { Panels } from "../panels";
+import type { ConfirmRequest, Panels } from "../panels";
 import { oneLine } from "../../wording/text";
 import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireTrust } from "../workspaceGuards";
 
-export type ConfirmRequest = Parameters<Panels["confirm"]>[0];
-
 async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promise<void> {
   const document = await vscode.workspace.openTextDocument(uri);
-  const checked = services.lastCheck(uri);
-  const { check } =
-    checked?.version === document.version ? checked : await services.compile({ source: document.getText() });
+  const check =
+    services.currentCheck(document) ?? (await services.compile({ source: document.getText() })).check;
   const [first, ...others] = check.diagnostics.filter(({ severity }) => severity === "error");
   if (!first) return;
   const selection = editorRange(first);

@@ -12,7 +12,7 @@ import { conflictWords, poolWords } from "../../wording/worktrees";
 import { runFileUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
 import { command, notify } from "../ui/notify";
-import { resultColumn } from "./column";
+import { showDiffs } from "./showing";
 
 export async function reviewWorktree({ folder }: LocatedRun, state: RunState, name: string, only?: string) {
   const tree = worktreeNamed(state, name);
@@ -25,18 +25,7 @@ export async function reviewWorktree({ folder }: LocatedRun, state: RunState, na
       return [file, uriOf(before), uriOf(after)] as const;
     });
   if (!sides[0]) throw new Refusal(t("This worktree has no changes."));
-  const title = t("Worktree {0}", name);
-  if (sides.length > 1) return void (await vscode.commands.executeCommand("vscode.changes", title, sides));
-  const [file, before, after] = sides[0];
-  const nothing = runFileUri(state.runId, file.path, { kind: "nothing" });
-  const heading = t("{0} (worktree {1})", path.basename(file.fsPath), name);
-  await vscode.commands.executeCommand(
-    "vscode.diff",
-    before ?? nothing,
-    after ?? nothing,
-    heading,
-    resultColumn(),
-  );
+  await showDiffs(state.runId, sides, t("Worktree {0}", name), (file) => t("{0} (worktree {1})", file, name));
 }
 
 export async function mergeLeftWorktree(run: LocatedRun, state: RunState, given?: string): Promise<void> {

@@ -80,9 +80,7 @@ export class ScriptFollower {
     });
     const source = document.getText();
     if (this.#shown?.source === source) return this.#shown;
-    const checked = this.services.lastCheck(this.uri);
-    const { check } =
-      checked?.version === document.version ? checked : await this.services.compile({ source });
+    const check = this.services.currentCheck(document) ?? (await this.services.compile({ source })).check;
     this.#shown = { revision: (this.#shown?.revision ?? 0) + 1, fileName, source, check };
     this.panel.post({ type: "script", script: this.#shown });
     return this.#shown;

@@ -2,7 +2,6 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { forecast } from "../../app/forecast";
 import { planOf, propose, type RunRequest, start, termsOf, withdraw } from "../../app/proposals";
-import type { JsonObject } from "../../base/json";
 import { Refusal } from "../../protocol/errors";
 import { argText, chosenArgs } from "../../protocol/panels/choices";
 import type { Shown } from "../../protocol/panels/messages";
@@ -13,16 +12,9 @@ import type { EditorServices } from "../services";
 import type { Panel } from "./Panel";
 import { ScriptFollower } from "./ScriptFollower";
 
-export interface ConfirmSubject {
+export interface ConfirmSubject extends Omit<RunRequest, "script" | "scriptPath" | "amends"> {
   uri: vscode.Uri;
   folder: vscode.WorkspaceFolder;
-  name: string;
-  args?: JsonObject;
-  /** Laid over the user's defaults, or over the settings of the run that is amended. */
-  settings?: Partial<RunSettings>;
-  rehearsal?: boolean;
-  fresh?: boolean;
-  askAgain?: string[];
   /** The run whose work this one reuses. Its args and settings carry over. */
   amends?: string;
   /** Called once, when the panel has closed: with the run's id if one was started. */

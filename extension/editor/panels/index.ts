@@ -8,7 +8,7 @@ import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
-type ConfirmRequest = Omit<ConfirmSubject, "name"> & { name?: string };
+export type ConfirmRequest = Omit<ConfirmSubject, "name"> & { name?: string };
 
 /** Each method resolves once its panel is open. */
 export interface Panels extends vscode.Disposable {

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import type { PermissionRequest, Question } from "../../protocol/agentEvents";
 import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
+import type { Need } from "../../protocol/state/selectors";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
 import { budgetWords, formatDuration, statusWords } from "../../wording/words";
 import { askerOf, wantWords } from "../../wording/runs";
@@ -35,7 +35,7 @@ export function causeWords({ error, reason, origin, settings }: RunState): strin
     : t("It reached its budget of {0}.", budgetWords(settings));
 }
 
-export function needWords(state: RunState, need: Question | PermissionRequest): string {
+export function needWords(state: RunState, need: Need): string {
   const who = askerOf(state, need.nodeId);
   return "question" in need ? t("{who} asks", { who }) : `${who} ${wantWords(need)}`;
 }

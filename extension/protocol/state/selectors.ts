@@ -106,7 +106,7 @@ export function leftOversToOffer(state: RunState): string[] {
 export interface UndoScope {
   /** Only these files. */
   paths?: string[];
-  /** Only the files that earlier runs edited in steps that this one never reached. */
+  /** Only the edits that earlier runs made in steps that this one did not reuse, and none of its own. */
   leftOver?: boolean;
   /** Also what changed while commands ran. */
   commands?: boolean;
