@@ -101,7 +101,7 @@ scenario(
     await editor.notificationAction(/make test/, "Deny");
     await panel.text("Subagents were not allowed to: run make test").waitFor();
     await panel.text(/The review passed/).waitFor();
-    await panel.tab("Graph").click();
+    await panel.tab("Asks").click();
     await panel.ask(/worker change/).click();
     await panel.text("Given the instructions in web/AGENTS.md").waitFor();
     await panel.text("Attached web/page.ts").click();

@@ -62,7 +62,7 @@ const moveFile = defineTool<{ path: string; newPath: string }>({
     const target = await accessFile(newPath, "write", context);
     const { change, saw } = await context.world.moveFile(file, target, {
       ...recorderFor(context),
-      vet: async ({ hash }) => refuseOutdated(file, hash, context),
+      vet: ({ hash }) => refuseOutdated(file, hash, context),
     });
     context.saw.push(...saw);
     const hash = change!.before!;
@@ -81,7 +81,7 @@ const deleteFile = defineTool<{ path: string }>({
     const file = await accessFile(path, "write", context);
     const written = await context.world.deleteFile(file, {
       ...recorderFor(context),
-      vet: async ({ text, hash }) =>
+      vet: ({ text, hash }) =>
         text === undefined
           ? refuseOutdated(file, hash, context)
           : refuseUnseen(file, { text, hash }, context),

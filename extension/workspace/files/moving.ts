@@ -12,7 +12,7 @@ import { currentContent, observe, textOf } from "./reading";
 
 export interface RemovalRecorder extends Omit<ChangeRecorder, "vet"> {
   /** Throws to refuse. `text` is absent for a binary file. */
-  vet(old: { text?: string; hash: string }): Promise<void>;
+  vet(old: { text?: string; hash: string }): Promise<void> | void;
 }
 
 export function deleteFile(
