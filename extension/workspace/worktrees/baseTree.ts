@@ -4,6 +4,23 @@ import type { CheckpointId, FileState } from "../../protocol/checkpoints";
 import { kindOf, parseVersion } from "../checkpoints/comparing";
 import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
 
+const FEW_FILES = 8;
+const REMEMBERED = { files: 128, bytesEach: 128 * 1024 };
+/** By git's id. One tool call looks at a file several times, and each look would start git. */
+const remembered = new Map<string, Buffer>();
+
+async function readRemembering(store: ObjectStore, ids: string[]): Promise<Buffer[]> {
+  const known = ids.map((id) => remembered.get(id));
+  const read = await store.read(ids.filter((_, at) => !known[at]));
+  return ids.map((id, at) => {
+    const content = known[at] ?? Buffer.from(read.shift()!);
+    remembered.delete(id);
+    if (content.length <= REMEMBERED.bytesEach) remembered.set(id, content);
+    if (remembered.size > REMEMBERED.files) remembered.delete(remembered.keys().next().value!);
+    return content;
+  });
+}
+
 /** The files of a checkpoint. Paths are relative to the top of what it covers. */
 export class BaseTree {
   /** Links, and files that were recorded by hash alone, with their versions. */
@@ -40,7 +57,10 @@ export class BaseTree {
     const stored = versions.flatMap((version) =>
       version && parseVersion(version).isStored ? parseVersion(version).id : [],
     );
-    const hashes = await this.store.mapContents(stored, each);
+    const hashes =
+      stored.length > FEW_FILES
+        ? await this.store.mapContents(stored, each)
+        : (await readRemembering(this.store, stored)).map((content) => each(content));
     const byId = new Map(stored.map((id, at) => [id, hashes[at]!]));
     return versions.map((version) => {
       const hash = version && byId.get(parseVersion(version).id);
