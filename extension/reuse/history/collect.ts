@@ -87,7 +87,12 @@ export class Collector {
       draft.command.ended = at;
       this.states.push({ from: draft.command.began, at, state: event.after });
     } else if (event.type === "node-settled") {
-      this.observe(draft, event.saw ?? [], at, step.kind === "command" && hasFailed(event.outcome));
+      this.observe(
+        draft,
+        event.saw ?? [],
+        at,
+        draft.command !== undefined && step.kind === "command" && hasFailed(event.outcome),
+      );
       [step.outcome, step.ended, draft.endedAt, this.lastSettlement] = [event.outcome, true, at, at];
     }
   }

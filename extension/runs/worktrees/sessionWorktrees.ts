@@ -1,4 +1,5 @@
 import { mapStrings } from "../../base/json";
+import { isDiskFull } from "../../base/systemErrors";
 import type { Ask } from "../../protocol/ask";
 import type { WorldPort } from "../../runtime/engine/ports";
 import { errorData } from "../../protocol/errors";
@@ -31,6 +32,7 @@ export class SessionWorktrees {
           };
         } catch (error) {
           if (error instanceof StorageFailure) interrupt(error.message);
+          else if (isDiskFull(error)) interrupt(new StorageFailure("The disk is full", error).message);
           return { outcome: { ok: false, error: errorData(error) }, saw: [] };
         }
       },
