@@ -50,7 +50,7 @@ export async function launchScript(
     else print(describeReuse(plan));
     return EXIT.ok;
   }
-  // With `--yes` nobody reads it before the run, whose summary says the same.
+  // With `--yes` nobody would read the plan in time, and the run's outcome says what was reused.
   const isWorthPlanning = !flags.yes && !launch.rehearsal && !launch.fresh && hasAsks(launch.script);
   const reuse = isWorthPlanning ? describeReuse(await planOf(id, false)) : "";
   await approveRun(

@@ -89,7 +89,7 @@ export function describeOutcome(
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
 }
 
-/** A tally, and then each one that holds work. */
+/** A count of the run's worktrees, and then each one that holds unmerged work. */
 function worktreeLines(state: RunState): string[] {
   const tally = [...groupBy(Object.values(state.worktrees), statusOf)].map(
     ([status, trees]) => `${trees.length} ${worktreeWords(status)}`,

@@ -13,7 +13,7 @@ import { EXIT, hasKeyboard, plainLine, paint, plain, print, printAside, prompt }
 import { startSqlite } from "./sqlite";
 
 const STATUS_REFRESH_MS = 250;
-/** Many asks wait for one cause, and retry often at first. */
+/** One cause of waiting is printed at most this often, since many asks may report it at once. */
 const REPEAT_WAIT_MS = 5000;
 const CLEAR_LINE = "\r\x1b[2K";
 

@@ -30,7 +30,7 @@ export const leftOutWords = (paths: string[]) =>
 export const poolWords = ({ folders, bytes }: PoolUsage) =>
   t("{0}, {1}", plural(folders, "folder"), formatBytes(bytes));
 
-/** For the approval. Undefined if the script makes none. */
+/** What the approval says about a script's worktrees. Undefined if it makes none. */
 export function worktreePlanWords({ sites }: Pick<ScriptManifest, "sites">): string | undefined {
   if (!sites.some((site) => site.kind === "worktree")) return undefined;
   return sites.some((site) => site.kind === "world-read" && site.op === "merge")

@@ -48,7 +48,7 @@ export interface StepState {
   repairs: number;
   /** Its result, or the start of its conversation, came from an earlier run. */
   reused?: ReuseKind;
-  /** What that once cost. */
+  /** What the reused work cost in the run that did it. */
   saved?: Usage;
 }
 
@@ -105,7 +105,7 @@ export interface RunState {
   phases: string[];
   subagents: Record<StepId, Subagent>;
   steps: Record<StepId, StepState>;
-  /** The keys of `nodes`, oldest first. */
+  /** The keys of `steps`, oldest first. */
   stepIds: StepId[];
   asks: StatusCounts;
   sites: Record<SiteId, StatusCounts>;

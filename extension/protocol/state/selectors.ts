@@ -24,7 +24,7 @@ export function canResume({ status, reason, successor, rehearsal, damage }: RunS
   return status === "stopped" && !successor && !damage && !(rehearsal && reason === "budget");
 }
 
-/** Resuming it as it is would only stop it again. */
+/** It stopped at its budget, so a resume must raise that or it would stop again. */
 export function needsBudget(run: RunSummary): boolean {
   return canResume(run) && run.reason === "budget";
 }
@@ -97,7 +97,7 @@ export function netChanges({ changes }: RunState, only?: string[]): NetChange[] 
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** A run that may still go on can yet reach the steps that made them, and a successor takes them over. */
+/** Left-over edits are offered for undo only once the run has ended with no successor. Until then they may yet be reused. */
 export function leftOversToOffer(state: RunState): string[] {
   const hasEnded = state.status === "completed" || state.status === "errored";
   return hasEnded && !state.successor ? leftOverPaths(state) : [];
