@@ -16,7 +16,7 @@ import { chooseModel } from "../../protocol/modelIds";
 import type { AgentDeps } from "../ports";
 import { BROKEN_CALL, EMPTY, rolePrompt, sharedPrompt, TOO_LONG } from "./prompts";
 import { withImageData } from "./images";
-import type { ProviderCache } from "./providerCache";
+import type { ProviderCache, Warming } from "./providerCache";
 import { siteOf } from "../../protocol/events";
 import type { Requester } from "../requests/requester";
 import { BYTES_PER_TOKEN, tokensIn } from "../../models/tokens";
@@ -119,7 +119,7 @@ export class Dialogue {
       [this.#overflows, this.#mayCompact] = [0, true];
       add({ kind: "reply", ...reply, toolCalls: conversation.withUniqueIds(toolCalls) }, isGenuine);
     };
-    await this.#send(model, request, onReply, warming?.heard).finally(() => warming?.ended());
+    await this.#send(model, request, onReply, warming);
   }
 
   #noteFollowed(): void {
@@ -143,12 +143,14 @@ export class Dialogue {
     model: ModelPort,
     request: ModelRequest,
     onReply: (reply: ModelReply) => void,
-    onHeard?: () => void,
+    warming?: Warming,
   ) {
     const { active, add } = this.subject;
     try {
-      await this.services.requester.send({ active, model, request, onHeard, onReply });
+      await this.services.requester.send({ active, model, request, onHeard: warming?.heard, onReply });
     } catch (error) {
+      // At once: whether a refusal is this ask's own shows only in how the others fare.
+      warming?.ended();
       if (!(error instanceof ModelFault)) throw error;
       const notice = NOTICES[error.kind];
       if (notice) add({ kind: "notice", text: notice });
