@@ -109,7 +109,7 @@ const step: fc.Arbitrary<Step> = fc.oneof(
 const index = fc.nat(5);
 const scriptChange = fc.oneof(
   { weight: 3, arbitrary: fc.record({ insert: step, at: index }) },
-  { weight: 2, arbitrary: fc.record({ remove: index }) },
+  { weight: 5, arbitrary: fc.record({ remove: index }) },
   { weight: 2, arbitrary: fc.record({ swap: index }) },
   { weight: 2, arbitrary: fc.record({ reword: index, task }) },
   { weight: 3, arbitrary: fc.record({ goBack: fc.nat(2) }) },
@@ -129,23 +129,33 @@ const round = fc.record({
   stopAt: seldom(fc.nat(3), 6),
   resume: fc.boolean(),
   commands: fc.constantFrom(undefined, "run" as const, "run" as const, "keep" as const),
-  leftOver: fc.constantFrom(undefined, undefined, "undo" as const, "keep" as const),
+  leftOver: seldom(fc.constantFrom("undo" as const, "undo" as const, "keep" as const), 2),
   deletesOlder: rarely,
 });
 
 /** Checks, edits and publishes, as a release does. By chance these would seldom meet. */
-const release = fc
-  .tuple(
-    fc.subarray<Step>([{ do: "build", what: "red" }, { do: "changed" }, { do: "check" }]),
-    ask,
-    step,
-    fc.constant<Step>({ do: "publish", what: "" }),
-  )
-  .map(([start, ...rest]) => [...start, ...rest]);
+const write = (to: string): Step => ({
+  do: "ask",
+  who: "",
+  task: `write a.txt ${to}`,
+  quoting: false,
+  typed: false,
+});
+const release = fc.subarray<Step>(
+  [
+    { do: "build", what: "red" },
+    { do: "changed" },
+    { do: "check" },
+    write("red"),
+    write("blue"),
+    { do: "publish", what: "" },
+  ],
+  { minLength: 4 },
+);
 
 export const chain = fc.record({
   steps: fc.oneof(
-    { weight: 3, arbitrary: fc.array(step, { minLength: 2, maxLength: 5 }) },
+    { weight: 2, arbitrary: fc.array(step, { minLength: 2, maxLength: 5 }) },
     { weight: 1, arbitrary: release },
   ),
   rounds: fc.array(round, { minLength: 3, maxLength: 3 }),
