@@ -31,6 +31,10 @@ test.each([
   [`"redis://:@S@cache:6379"`, "p@ss!w0rd"],
   [`amqps://app:@S@[::1]/`, "correcthorse"],
   [`https:\\/\\/ci:@S@host`, PASSWORD],
+  ...["$uper9Secret", "%40Plum-7", "*Star-3", "secret123"].map((secret) => [`redis://u:@S@h`, secret]),
+  [`smtp://me@corp.example:@S@mail/`, PASSWORD],
+  [`https://@S@github.com/a/b`, noise(40)],
+  [`ssh://git@host/a postgres://me:@S@db`, PASSWORD],
   [`password: @S\n`, PASSWORD],
   [`{"dbPassword":"@S"}`, PASSWORD],
   [`const apiKey = '@S';`, noise(24)],
@@ -71,6 +75,34 @@ test("the values in the workspace's secret files go, however they arrive", async
   }
   expect(filter(btoa(`me:${PASSWORD}`))).toContain(BLOT);
   expect(filter("PG_PASSWORD=postgres")).toBe(`PG_PASSWORD=${BLOT}`);
+});
+
+test.each([
+  ...["$ecr3t!Pass", "$Money-2024", "/Xk3/9dkfjs82", "(Tiger-Lily-9)", "{Tiger-8}", "*Star-Light-3"]
+    .concat("Four-your-eyes", "admin123")
+    .map((value) => ["DB_PASSWORD=@S", value]),
+  ["PASSWORD_PROD=@S", "winter-sun-77"],
+  ["SECRET_KEY_OLD=@S", "tulip-garden-gate"],
+  ["DBPASS=@S", "raindrop55"],
+  ["ADMIN_LOGIN=@S", PASSWORD],
+  ["APP_SECRET=`@S`", "back-tick-77"],
+  ["DB=Server=db;User Id=sa;Password=@S;", "blue-moon-12"],
+  ["DATABASE_URL=postgres://u:p%40ss-Word1@h/db", "p@ss-Word1"],
+  ["HOOK_URL=https://chat.example/api/webhooks/1234/@S", noise(40)],
+  ["SENTRY_DSN=https://@S@o1.sentry.example/1", noise(32)],
+  ['SIGNING_KEY="@S\nits-second-line"', "its-first-line"],
+  ["tokens:\n  - @S", noise(20)],
+])("from %j in a secret file, %j is known on its own", async (line, value) => {
+  const filter = await filterIn({ ".env": line.replace("@S", () => value) });
+  expect(filter(`saw ${value} there`)).toBe(`saw ${BLOT} there`);
+});
+
+test("the flags, file names and plain settings of a secret file come through", async () => {
+  const text = `AUTH=disabled\nSKIP_AUTH=1\nAPI_KEY=undefined\nSSL_KEY=certs/server.key\nLANG=en_US.UTF-8
+GOOGLE_APPLICATION_CREDENTIALS=service-account.json\nTOKEN_HEADER=X-Auth-Token\nPASSWORD_HASHER=argon2id
+DB_PASSWORD=$OTHER_PASSWORD\nTOKENIZER=bert-base-uncased\nDOCS_URL=https://example.com/getting-started-with-it`;
+  const filter = await filterIn({ ".env": `${text}\nSESSION_COOKIE_KEY=connect.sid` });
+  expect(filter(`${text} connect.sid`)).toBe(`${text} connect.sid`);
 });
 
 test("ordinary code, ports and flags come through unchanged", async () => {

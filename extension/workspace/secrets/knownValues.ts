@@ -1,24 +1,42 @@
 // The secrets that this workspace and this process hold, which are then known wherever they turn up.
 import fs from "node:fs";
 import path from "node:path";
+import { unescape } from "node:querystring";
 import { stampOf } from "../../base/files";
 import { decode } from "../files/encodings";
 import { survey } from "../files/survey";
 import { findRepository } from "../git/repository";
 import { recently } from "../recently";
 import type { Workspace } from "../workspace";
-import { isCredentialName, isPlaceholder, isSecretName, looksRandom, urlPasswords } from "./credentials";
+import {
+  credentialSpans,
+  isCredentialName,
+  isPath,
+  isPlaceholder,
+  isReference,
+  isSecretName,
+  looksRandom,
+  urlPasswords,
+} from "./credentials";
 import { isSecret } from "./secretFiles";
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const SETTING =
-  /([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]*)'|([^\s"'{[][^\n]*))/g;
+  /([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.){0,4000})["\n]|['`]((?<=')[^'\n]*|[^`\n]*)['`]|((?:[^\s"'{[]|(?<==)[{[](?!["'\s{]))[^\n]*))/g;
 const PUBLIC_BLOCK = /-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)-----[^-]*-----END [^\n]*/g;
-/** A flag, a reference to a variable, or a path. */
-const NO_SECRET_VALUE = /^(true|false|null|none|yes|no|on|off|[|>]-?)?$|^\$[{(A-Z_]|^[~.]{0,2}\/\w+[/.]/i;
+const FLAG = /^(true|false|null|undefined|none|yes|no|on|off|(en|dis)abled|required|optional|[01]|[|>]-?)?$/i;
+const FILE_NAME = /^[\w./\\:-]+\.(json|ya?ml|txt|html|pem|key|crt|p8|p12|pfx|jks)$/;
 const PLAIN = /^([A-Z]?[a-z_]+|[A-Z_]+)$/;
+const TWO_WORDS = /^[a-z]+[.:-][a-z]+$/;
+/** The end of `PASSWORD_PROD` says which password it is. That of `PASSWORD_HASHER` makes it something else. */
+const WHICH_ONE =
+  /[_.-](prod(uction)?|dev(elopment)?|stag(e|ing)|test|qa|local|live|old|new|prev(ious)?|backup|admin|root|read_?only|r[ow]|v\d|b(ase)?64|hex|value)$/i;
+/** Such as `DBPASS`. */
+const RUN_TOGETHER = /(?<!by|com)pass$|creds$/i;
+/** Capitals, small letters and digits together. With a dot or a slash it is likelier a version or a locale. */
+const LIKE_PASSWORD = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s./]{10,}$/;
 const PUBLIC_NAME =
-  /(sha|hash|commit|version|url|host|path|dir|name|model|region|bucket|arn|image|tag|branch|[_.-]id|public.*)$/i;
+  /(sha|hash|commit|version|url|host|path|dir|name|model|region|bucket|arn|image|tag|branch|title|sku|size|[_.-]id|public.*)$/i;
 /** Git's settings and Terraform's files are full of random-looking names that the code has too. */
 const MOSTLY_IDS = /^config$|\.tf(state|vars)/i;
 /** Short values, paths and plain words would be found in ordinary text. */
@@ -118,14 +136,21 @@ function formsOf(value: string): string[] {
 }
 
 function valuesIn(fileName: string, text: string): FoundValues {
+  // These may be part of a longer value, such as a connection string, and a program prints them decoded.
+  const credentials = credentialSpans(text).map((span) => text.slice(...span));
   const found: FoundValues = {
-    values: distinctive(urlPasswords(text).map(([value]) => value)),
+    values: distinctive(credentials.flatMap((value) => [value, unescape(value)])),
     settings: [],
   };
-  const consider = (name: string, value: string, isNamedSecret = isSecretName(name)) => {
+  const consider = (
+    name: string,
+    value: string,
+    isNamedSecret = isSecretName(name.replace(WHICH_ONE, "")) || RUN_TOGETHER.test(name),
+  ) => {
     const reach = reachOf(fileName, name, value, isNamedSecret);
     if (reach === "anywhere") found.values.push(value);
     else if (reach === "besideName" && name) found.settings.push([name, value]);
+    if (!MOSTLY_IDS.test(fileName)) found.values.push(...tokensInUrl(value));
   };
 
   const body = text.replaceAll("\r\n", "\n").replace(PUBLIC_BLOCK, "");
@@ -135,8 +160,8 @@ function valuesIn(fileName: string, text: string): FoundValues {
     if (doubled?.includes("\\"))
       for (const part of doubled.split("\\n")) consider(name, part.replace(/\\(.)/g, "$1"));
   }
-  // A line of a key, or a file that holds one value alone.
-  for (const [, line = ""] of body.matchAll(/^[ \t]*([^\s=:#]+=*)[ \t]*$/gm))
+  // A line of a key, an item of a list, or a file that holds one value alone.
+  for (const [, line = ""] of body.matchAll(/^[ \t]*(?:- )?["']?([^\s=:#"']+=*)["']?,?[ \t]*$/gm))
     consider("", line, line === body.trim());
   const inOwnFormat = /netrc/i.test(fileName)
     ? /\bpassword\s+(\S+)/g
@@ -145,18 +170,25 @@ function valuesIn(fileName: string, text: string): FoundValues {
   return found;
 }
 
+/** A webhook's address has its secret in the path or the query. */
+function tokensInUrl(value: string): string[] {
+  const afterHost = /^\w+:\/\/[^/?]*(.*)/.exec(value)?.[1] ?? "";
+  return (afterHost.match(/[\w-]{20,}/g) ?? []).filter(looksRandom);
+}
+
 /** Where a setting's value is to be blotted, if at all. */
 function reachOf(fileName: string, name: string, value: string, isNamedSecret: boolean) {
-  if (NO_SECRET_VALUE.test(value)) return undefined;
+  if (FLAG.test(value) || FILE_NAME.test(value) || isPath(value) || isReference(value)) return undefined;
   if (isNamedSecret) {
     // `STORAGE_KEY=user_preferences` is a word that the code uses too.
-    const isWord = PLAIN.test(value) && /key$/i.test(name) && !isCredentialName(name);
+    const isWord =
+      (PLAIN.test(value) || TWO_WORDS.test(value)) && /key$/i.test(name) && !isCredentialName(name);
     return looksRandom(value) || (isDistinctive(value) && !isWord) ? "anywhere" : "besideName";
   }
   if (PUBLIC_NAME.test(name) || MOSTLY_IDS.test(fileName)) return undefined;
   const isListedSecret =
     /^\.?secrets?\./i.test(fileName) && /^[^./]*\d[^./]*$/.test(value) && isDistinctive(value);
-  return looksRandom(value) || isListedSecret ? "anywhere" : undefined;
+  return looksRandom(value) || LIKE_PASSWORD.test(value) || isListedSecret ? "anywhere" : undefined;
 }
 
 const distinctive = (values: string[]) => values.filter(isDistinctive);
