@@ -46,6 +46,26 @@ test("work that a command destroyed is named, restored, and the undo taken back"
   expect(files()).toEqual(["old\n", "2\n"]);
 });
 
+test("a read whose text a power cut lost leaves the run whole, and counts as not seen", async () => {
+  const text = MINE.repeat(1000);
+  const replies = [edit("g", "1", "2"), call("read_file", { path: "f" })];
+  const p = await project(
+    { f: text, g: "1\n" },
+    steps(...replies, call("write_file", { path: "f", content: "x" })),
+  );
+  const { runId } = await p.run(ASK, "--max-requests", "2");
+  const stored = fs.readdirSync(p.home, { recursive: true, withFileTypes: true });
+  const blobs = stored
+    .filter((entry) => entry.parentPath.endsWith("blobs"))
+    .map((entry) => path.join(entry.parentPath, entry.name));
+  fs.truncateSync(blobs.find((blob) => fs.statSync(blob).size > text.length));
+
+  await p.dwf("resume", runId, "--yes", "--max-requests", "10");
+  expect(p.server.requests.at(-1).results.join()).toMatch(/was lost.*you have not read it/);
+  await p.dwf("undo", runId, "--yes");
+  expect([p.read("f"), p.read("g")]).toEqual([text, "1\n"]);
+});
+
 test("a later edit is spared unless forced, and then it too can be had back", async () => {
   const p = await project({ f: "old\n", g: "old\n" });
   for (const name of ["f", "g"]) p.write(name, MINE);

@@ -58,6 +58,11 @@ export class Blobs implements BlobStore {
     }
   }
 
+  /** A power cut leaves a blob that was not synced missing or empty. */
+  has(hash: string): boolean {
+    return Boolean(fs.statSync(this.fileOf(hash), { throwIfNoEntry: false })?.size);
+  }
+
   read(hash: string): Buffer {
     const bytes = fs.existsSync(this.fileOf(hash)) && fs.readFileSync(this.fileOf(hash));
     if (!bytes || sha256(bytes) !== hash) throw damaged(hash);

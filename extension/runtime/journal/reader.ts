@@ -6,6 +6,8 @@ import { JournalDamage, jsonOf, recordsAfter, RESULT_TEXT } from "./format";
 import { inTurns } from "../../base/inTurns";
 import { listSegments, readSegments } from "./tail";
 
+const LOST_RESULT = "[This text was lost from the run's records. If it was a file's, read that again.]";
+
 /** A run's events after `after`. Safe while its owner appends and folds. `brief` leaves long reads in their blobs. */
 export async function readJournal(
   folder: string,
@@ -36,15 +38,25 @@ async function decode(records: Buffer[], blobs: Blobs, detail?: "brief"): Promis
   // A large file that was read many times is held once.
   const values = new Map<string, unknown>();
 
+  async function valueIn(hash: string): Promise<unknown> {
+    if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
+    return values.get(hash);
+  }
+
+  /** A power cut can keep a record and lose its blob. A run can go on without one result's text. */
+  async function resultIn(hash: string, entry: object): Promise<object> {
+    if (detail === "brief" && "saw" in entry && blobs.has(hash)) return { text: "", textBlob: hash };
+    return valueIn(hash).then(
+      (text) => ({ text }),
+      () => ({ text: LOST_RESULT, shown: undefined }),
+    );
+  }
+
   async function restoreBlobs(event: StoredEvent, hashes: Record<string, string>): Promise<void> {
     for (const [field, hash] of Object.entries(hashes)) {
-      if (detail === "brief" && field === RESULT_TEXT && "entry" in event && "saw" in event.entry) {
-        Object.assign(event.entry, { text: "", textBlob: hash });
-        continue;
-      }
-      if (!values.has(hash)) values.set(hash, JSON.parse((await blobs.get(hash)).toString()));
-      if (field === RESULT_TEXT && "entry" in event) Object.assign(event.entry, { text: values.get(hash) });
-      else Object.assign(event, { [field]: values.get(hash) });
+      if (field === RESULT_TEXT && "entry" in event)
+        Object.assign(event.entry, await resultIn(hash, event.entry));
+      else Object.assign(event, { [field]: await valueIn(hash) });
     }
     delete event.blobs;
   }
