@@ -156,3 +156,9 @@ test("no search or status shows the temporary file of a write under way", async 
   box.world.tidyAfter({ path: "f", before: null, after: hash("new text") });
   expect(fs.readdirSync(box.at("."))).toEqual([".git", "f"]);
 });
+
+test("where line ends are mixed, each line that a write leaves keeps its own", async () => {
+  const box = sandbox({ f: "a\r\n}\nb\r\n}\r\nc\nd\r\n" });
+  await box.put("f", "A\n}\nb\n}\nnew\nc\nd\n");
+  expect(fs.readFileSync(box.at("f"), "utf8")).toBe("A\r\n}\nb\r\n}\r\nnew\r\nc\nd\r\n");
+});
