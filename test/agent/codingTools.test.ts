@@ -7,7 +7,7 @@ import { commandNeed, isAllowed } from "../../extension/agent/permissions/comman
 import { undoChanges } from "../../extension/workspace/undo/undo";
 import { createWorld } from "../../extension/workspace/world";
 import { call, say, steps } from "../support/modelServer";
-import { matching, rig } from "./rig";
+import { matching, rig, until } from "./rig";
 
 const read = (path) => call("read_file", { path });
 const move = (path, newPath) => call("move_file", { path, newPath });
@@ -223,4 +223,19 @@ test("a subagent is told what it may run, and so is the user what it was refused
   expect(r.server.requests[0].body.messages[0].content).toContain("`npm test`");
   expect(r.results()[0]).toMatch(/^Refused.*`npm test`/);
   expect(r.state.refused).toMatchObject([{ subject: "make all", covers: "make all" }]);
+});
+
+test("moving a secret file to where it can be read needs permission to read it", async () => {
+  const r = await rig(steps(move(".env", "plain")), { files: { ".env": "hush" }, canPrompt: true });
+  const asked = r.value("go");
+  for (const [verb, decision] of [
+    ["write", "run"],
+    ["read", "deny"],
+  ]) {
+    const request = await until(() => r.state.permissionRequests[0]);
+    expect(request.verb).toBe(verb);
+    r.agents.permit(request.requestId, decision);
+  }
+  await asked;
+  expect(r.results()).toEqual(matching(/^Refused/));
 });

@@ -203,6 +203,7 @@ test("what runs later unseen needs a yes, wherever git is told to find it", asyn
       ".github/workflows/ci.yml",
       ".gitlab-ci.yml",
       "Jenkinsfile",
+      ".kilocode/mcp.json",
       "a/node_modules/dep/index.js",
       "env/bin/activate",
     ],

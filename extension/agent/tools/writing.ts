@@ -58,7 +58,7 @@ const moveFile = defineTool<{ path: string; newPath: string }>({
   async run({ path, newPath }, context) {
     const file = await accessFile(path, "write", context);
     // At its new place it may need no permission to be read.
-    if (!file.inside) await accessFile(path, "read", context);
+    await accessFile(path, "read", context);
     const target = await accessFile(newPath, "write", context);
     const { change, saw } = await context.world.moveFile(file, target, {
       ...recorderFor(context),

@@ -14,6 +14,7 @@ const FOLDERS = [
   // Editors, us, and other agents.
   String.raw`\.vscode|\.idea|\.zed|\.devcontainer|\.zcode|\.dwf|\.agents|\.claude|\.codex|\.cursor|\.gemini|\.qwen`,
   String.raw`\.opencode|\.windsurf|\.continue|\.roo|\.clinerules|\.kiro|\.amazonq|\.junie|\.trae|\.pi`,
+  String.raw`\.cline|\.kilocode|\.augment|\.copilot|\.factory|\.goose|\.openhands`,
   // CI.
   String.raw`\.(github|gitea|forgejo)/(workflows|actions|hooks|agents)|\.gitlab/ci|\.circleci|\.buildkite|\.woodpecker|\.teamcity`,
   // Installed packages.
