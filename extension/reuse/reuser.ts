@@ -202,9 +202,11 @@ export class Reuser implements ReusePort {
         saw,
       );
     }
+    const { undos } = carryOver;
     const reason =
       (await carryOver.objection(this.worktrees.asSeenFromStart(candidate, input))) ??
       this.worktrees.objection(candidate);
+    if (carryOver.undos !== undos) return this.candidates.push(candidate.rank, candidate);
     if (reason || !this.engine.isOpen(nodeId)) return this.miss({ ...candidate, reason });
     const { key: stepId, changeIds, ask, digest, usage } = earlier;
     carryOver.take(earlier);

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { StorageFailure } from "../../extension/workspace/failures";
@@ -105,6 +106,18 @@ test("a folder's next user finds nothing of its last, and today's packages", asy
   expect([await w.folders(), await w.tree("third").sh("cat a")]).toEqual([0, "a"]);
 });
 
+test("long after a copy, a change inside a package is still noticed, on either side", async () => {
+  const w = await setUp({ ".gitignore": "dep\n" }, { "dep/deep/x": "1" });
+  await w.tree("first").sh("true");
+  await sleep(2100);
+  await w.tree("settled").sh("true");
+  w.write({ "dep/deep/x": "2" });
+  await sleep(2100);
+  expect(await w.tree("second").sh("cat dep/deep/x; sleep 2.1")).toBe("2");
+  await w.tree("third").sh("printf 3 > dep/deep/x");
+  expect([await w.tree("fourth").sh("cat dep/deep/x"), await w.folders()]).toEqual(["2", 2]);
+});
+
 test("a kept folder outlives a session, and its loss stops the run once, with the edits safe", async () => {
   const w = await setUp({ a: "a", ".gitignore": "out\n" });
   const folder = (await w.tree("w").sh("echo built > out; echo b > a; pwd")).trim();
@@ -170,7 +183,8 @@ test("markers are never merged, and a resolved conflict merges with what came me
   await tree.put("f", "mine\r\n");
   await tree.put("other", "new");
   w.write({ f: "theirs\r\n", later: "later" });
-  for (const _ of [1, 2]) expect(await tree.merge()).toEqual({ merged: false, conflicts: ["f"] });
+  for (let time = 0; time < 2; time++)
+    expect(await tree.merge()).toEqual({ merged: false, conflicts: ["f"] });
   expect([w.read("f"), w.read("other"), await tree.sh("cat later")]).toEqual(["theirs\r\n", "old", "later"]);
   expect(await tree.read("f")).toMatch(/^<{7} workspace\r\ntheirs\r\n[^]*mine\r\n>{7} worktree\r\n$/);
   await tree.put("f", "theirs\r\n=======\r\nmine\r\n");
@@ -189,7 +203,8 @@ test.each([
   const tree = w.tree("w");
   await tree.sh(line);
   w.write(saved);
-  for (const _ of [1, 2]) expect(await tree.merge()).toEqual({ merged: false, conflicts: [conflict] });
+  for (let time = 0; time < 2; time++)
+    expect(await tree.merge()).toEqual({ merged: false, conflicts: [conflict] });
   for (const [file, text] of Object.entries(saved)) expect(w.read(file)).toBe(text);
   await tree.sh(`rm ${toRemove}`);
   expect(await tree.merge()).toEqual(MERGED);

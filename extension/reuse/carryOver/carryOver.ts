@@ -25,6 +25,8 @@ export class CarryOver {
   /** Those that this run has carried over, or whose old result the user chose to keep. */
   readonly taken = new Set<EarlierStep>();
   readonly history: History;
+  /** Counts the undos of left-over edits, so that a check which one overtook is made again. */
+  undos = 0;
   private readonly ranks = new Map<string | undefined, number>();
   private readonly byPlace = new Map<string, EarlierStep>();
   private readonly dirt: Dirt;
@@ -69,6 +71,12 @@ export class CarryOver {
     if (event.type === "left-overs-undone") written.push(...event.restored.map(({ path }) => path));
     for (const path of written) this.dirt.noteLiveWrite(path);
     if (written.length > 0) this.refresh();
+  }
+
+  /** Call before left-over edits are undone. That takes a while, and no step may be carried over on them meanwhile. */
+  noteUndoing(paths: string[]): void {
+    for (const path of paths) this.dirt.noteLiveWrite(path);
+    this.undos++;
   }
 
   /** Why an ask, a command or a person's answer cannot be carried over. */

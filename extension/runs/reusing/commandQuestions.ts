@@ -107,7 +107,10 @@ export class CommandQuestions {
     return void this.recorder.record({ type: "changes-adopted", nodeId, changeIds: idsOf(changes) });
   }
 
-  private async undo(nodeId: StepId, changes: RunChange[]): Promise<AskResult | undefined> {
+  private async undo(nodeId: StepId, offered: RunChange[]): Promise<AskResult | undefined> {
+    // Another branch may have carried some over while this one waited.
+    const changes = offered.filter(({ leftOver }) => leftOver);
+    this.amend.carryOver.noteUndoing(pathsOf(changes));
     const { undo } = await import("../../workspace/undo/undo");
     const outcome = await undo(this.world, this.recorder.writer.blobs, { edits: changes });
     const done = new Set(outcome.restored.filter((path) => !outcome.kept.includes(path)));

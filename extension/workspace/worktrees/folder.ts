@@ -109,7 +109,7 @@ export class Folder {
     // Nothing may be at work in the folder once a failure gives it back.
     await Promise.allSettled(work);
     const [git, copied] = await Promise.all(work);
-    this.known = { git, copies: copied?.copies };
+    this.known = { git, copies: copied };
     this.leftOut = copied?.leftOut ?? this.leftOut;
     this.unstoredStamps = new Map(base.unstored.map(([file]) => [file, stampOf(path.join(this.top, file))]));
     await this.write(changes);
@@ -151,15 +151,15 @@ export class Folder {
   async holdsMore(): Promise<boolean> {
     const { copies, git } = this.known;
     const [now, isGitSame] = await Promise.all([
-      this.ignored.digests([...this.unstoredStamps.keys()]),
+      copies && this.ignored.look(copies, [...this.unstoredStamps.keys()]),
       this.git.isUnchanged(git),
     ]);
     this.slot.note({
-      copies: now.all === copies?.all ? copies : undefined,
+      copies: now?.all === copies?.all ? now : undefined,
       git: isGitSame ? git : undefined,
       bytes: copies?.bytes,
     });
-    return !isGitSame || now.butCaches !== copies?.butCaches;
+    return !isGitSame || !now || now.butCaches !== copies?.butCaches;
   }
 
   /** Call before anything may change it, so that its next user takes nothing for granted. */

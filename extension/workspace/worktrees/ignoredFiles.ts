@@ -1,8 +1,8 @@
 // A folder's copies of the workspace's ignored files, such as installed packages. Nothing is linked.
 import fs from "node:fs";
 import path from "node:path";
-import { replaceFileSync } from "../../base/files";
-import { isDiskFull } from "../../base/systemErrors";
+import { replaceFileSync, stampOf } from "../../base/files";
+import { systemCode } from "../../base/systemErrors";
 import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
 import { isTemporary } from "../files/temporaries";
 import { fileSlots, WORKTREE_CAPS } from "../limits";
@@ -10,6 +10,7 @@ import { isSecret } from "../secrets/secretFiles";
 import { readJson, remove, statsOf } from "./disk";
 import { mayHoldPaths } from "./repoint";
 import { digestOf, FOLDER_STAMP, scan, type Stamps } from "./scan";
+import { isAsSighted, type Sighting, sightingOf } from "./sighting";
 
 /** A package's certificates and test keys are not the user's secrets. */
 const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bundle)\//;
@@ -17,6 +18,7 @@ const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bund
 const CACHE =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.eslintcache|\.coverage|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
 const PACKAGE_BYTECODE = /site-packages\/[^/]+\/(.+\/)?__pycache__/;
+const INCLUDE_FILE = ".worktreeinclude";
 const LONGEST_REPOINTED_BYTES = 2 ** 22;
 
 /** What a folder's ignored files were copied from, and what they then were. */
@@ -25,6 +27,10 @@ export interface Copies {
   all: string;
   butCaches: string;
   bytes: number;
+  leftOut: string[];
+  /** When the originals and the copies were last found to have these digests. */
+  sourceSeen: Sighting;
+  ownSeen: Sighting;
 }
 
 export interface IgnoredSetup {
@@ -45,15 +51,19 @@ export class IgnoredFiles {
    * Makes them equal to those under `from`, touching only what differs. `unstored` are copied too. `known`
    * spares a look at the folder, if nothing has changed it since.
    */
-  async copyFrom(from: string, unstored: [string, string][], known: Copies | undefined) {
+  async copyFrom(from: string, unstored: [string, string][], known: Copies | undefined): Promise<Copies> {
     const extra = unstored.map(([file]) => file);
-    const { stamps, bytes, leftOut } = await this.wanted(from, extra);
+    const roots = await this.rootsIn(from, extra);
+    const sourceSeen = sightingOf(from, roots, unstored, stampOf(path.join(from, INCLUDE_FILE)));
+    const copied = roots.filter((root) => !known?.leftOut.includes(root));
+    if (await this.isAsSighted(known?.sourceSeen, sourceSeen, from, copied)) return known!;
+    const { stamps, bytes, leftOut } = await this.wanted(from, roots);
     const source = `${from} ${digestOf(stamps)} ${unstored.join()}`;
-    if (known?.source === source) return { copies: known, leftOut };
+    if (known?.source === source) return { ...known, leftOut, sourceSeen };
 
     const listFile = this.setup.store.fileOf("copies.json");
     const listed = new Map(readJson<[string, string][]>(listFile));
-    const present = await this.present(extra);
+    const present = await this.present(await this.rootsIn(this.setup.top, extra));
     const isCurrent = (file: string) =>
       stamps.has(file) && listed.get(file) === `${stamps.get(file)} ${present.get(file)}`;
     for (const [file, stamp] of present) {
@@ -69,31 +79,40 @@ export class IgnoredFiles {
     await fileSlots.map(missing, async (file) => {
       if (!failure && !isFolder(file))
         await this.copy(from, file).catch((error: Error) => {
-          // Any other file has gone since the scan, or is not ours to read.
-          if (isDiskFull(error)) failure = error;
+          // It may have gone since the scan, or not be ours to read.
+          if (!/^(ENOENT|ENOTDIR|EACCES|EPERM)$/.test(systemCode(error) ?? "")) failure = error;
         });
     });
     if (failure) throw failure;
 
-    const now = missing.length > 0 ? await this.present(extra) : present;
+    const ownRoots = await this.rootsIn(this.setup.top, extra);
+    const [ownSeen, now] = [sightingOf(ownRoots), await this.present(ownRoots)];
     const list = [...now].map(([file, stamp]) => [file, `${stamps.get(file)} ${stamp}`]);
     replaceFileSync(listFile, JSON.stringify(list));
-    return { copies: { source, bytes, ...digestsOf(now) }, leftOut };
+    return { source, bytes, leftOut, sourceSeen, ownSeen, ...digestsOf(now) };
   }
 
-  async digests(unstored: string[]): Promise<Pick<Copies, "all" | "butCaches">> {
-    return digestsOf(await this.present(unstored));
+  /** What the copies are now. */
+  async look(known: Copies, unstored: string[]): Promise<Copies> {
+    const { top } = this.setup;
+    const roots = await this.rootsIn(top, unstored);
+    const ownSeen = sightingOf(roots);
+    if (await this.isAsSighted(known.ownSeen, ownSeen, top, roots)) return known;
+    return { ...known, ownSeen, ...digestsOf(await this.present(roots)) };
   }
 
-  private async present(extra: string[]): Promise<Stamps> {
+  private isAsSighted(then: Sighting | undefined, now: Sighting, top: string, roots: string[]) {
+    return isAsSighted(then, now, { top, roots, marker: this.setup.store.fileOf("marker") });
+  }
+
+  private async present(roots: string[]): Promise<Stamps> {
     const { top } = this.setup;
     const stamps: Stamps = new Map();
-    for (const root of [...(await this.rootsIn(top)), ...extra])
-      for (const entry of (await scan(top, root))!.stamps) stamps.set(...entry);
+    for (const root of roots) for (const entry of (await scan(top, root))!.stamps) stamps.set(...entry);
     return stamps;
   }
 
-  private async wanted(from: string, extra: string[]) {
+  private async wanted(from: string, roots: string[]) {
     const { store, home } = this.setup;
     const ownStore = path.relative(from, home).replaceAll(path.sep, "/");
     const skips = (file: string) =>
@@ -103,7 +122,7 @@ export class IgnoredFiles {
       isTemporary(file) ||
       (CACHE.test(file) && !PACKAGE_BYTECODE.test(file));
     const found = { stamps: new Map() as Stamps, bytes: 0, leftOut: [] as string[] };
-    for (const root of [...(await this.rootsIn(from)), ...extra]) {
+    for (const root of roots) {
       const scanned =
         (await scan(from, root, { skips, most: WORKTREE_CAPS.copied })) ??
         ((await this.canClone(from, root)) ? await scan(from, root, { skips }) : undefined);
@@ -119,12 +138,12 @@ export class IgnoredFiles {
   }
 
   /** The outermost ignored paths under a folder, by this worktree's own rules. */
-  private async rootsIn(folder: string): Promise<string[]> {
+  private async rootsIn(folder: string, extra: string[]): Promise<string[]> {
     const { store, top } = this.setup;
     const listing = ["ls-files", "-z", "-o", "-i", "--directory", "--exclude-standard"];
     const candidates = nulSeparated((await store.bytes(listing, { workTree: folder })).toString());
     const ignored = await ignoredAmong(store, top, candidates);
-    return ignored.map((root) => root.replace(/\/$/, ""));
+    return ignored.map((root) => root.replace(/\/$/, "")).concat(extra);
   }
 
   /** Whether the file system would share the blocks of a copy, which then costs no room. */
@@ -194,7 +213,7 @@ export async function isCopied(store: ObjectStore, top: string, file: string): P
 
 /** Of these secret files, those that `.worktreeinclude` names. */
 async function includedAmong(store: ObjectStore, top: string, secrets: string[]): Promise<Set<string>> {
-  const list = path.join(top, ".worktreeinclude");
+  const list = path.join(top, INCLUDE_FILE);
   if (secrets.length === 0 || !fs.existsSync(list)) return new Set();
   const named = secrets.length > 100 ? [] : secrets;
   const args = [
