@@ -1,4 +1,4 @@
-// Builds dist/. Name bundles to build only those: `npm run build -- cli child`.
+// Builds dist/. Name bundles to build only those: `npm run build -- cli runCommands child`.
 import fs from "node:fs/promises";
 import path from "node:path";
 import { rgPath } from "@vscode/ripgrep";
@@ -88,7 +88,9 @@ const bundles = {
   cli: forNode("cli", "extension/cli/main.ts", {
     ...withLazyLibraries,
     banner: { js: "#!/usr/bin/env node" },
+    external: ["./runCommands"],
   }),
+  runCommands: forNode("runCommands", "extension/cli/runCommands.ts", withLazyLibraries),
   child: forNode("child", "extension/runtime/sandbox/child.ts"),
   realm: {
     entryPoints: { realm: "extension/runtime/sandbox/realm/index.ts" },

@@ -1,4 +1,3 @@
-import { CommanderError } from "commander";
 import { SettingProblems } from "../app/checkSettings";
 import { ScriptErrors } from "../app/scripts/compile";
 import { Refusal } from "../protocol/errors";
@@ -16,7 +15,6 @@ function withFlagAdvice({ field, message, options }: SettingProblem): string {
 
 /** Prints why a command failed. */
 export function exitCodeFor(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.refused;
   if (error instanceof ScriptErrors) {
     printAside(describeDiagnostics(error.file, error.source, error.diagnostics));
     return EXIT.errored;

@@ -1,14 +1,19 @@
-import { Command, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
-import {
-  handledBy,
-  keepCommands,
-  leftOver,
-  seconds,
-  withArgs,
-  withLaunchFlags,
-  withRunFlags,
-} from "./options";
+import { keepCommands, leftOver, seconds, withArgs, withLaunchFlags, withRunFlags } from "./options";
+import type { CommandName } from "./runCommands";
+import { carryOut } from "./carryOut";
+import { EXIT } from "./terminal";
+
+const checking =
+  (name: "check" | "graph") =>
+  (...args: unknown[]) =>
+    carryOut(async () => (await import("./commands/check"))[name], args);
+
+const handledBy =
+  (name: CommandName) =>
+  async (...args: unknown[]) =>
+    (await import("./runCommands")).handle(name, args);
 
 const dwf = new Command("dwf")
   .description("Check, draw and run workflows of AI subagents. The workspace is the current folder.")
@@ -19,25 +24,25 @@ dwf
   .command("check <file...>")
   .description("report a script's errors and warnings")
   .option("--json", "print one line of JSON per file")
-  .action(handledBy(async () => (await import("./commands/check")).check));
+  .action(checking("check"));
 
 dwf
   .command("graph <file>")
   .description("print one of a script's graphs")
   .addOption(new Option("--view <view>").choices(["site", "causal", "control", "handoff"]).default("causal"))
   .addOption(new Option("--format <format>").choices(["text", "json", "mermaid"]).default("text"))
-  .action(handledBy(async () => (await import("./commands/check")).graph));
+  .action(checking("graph"));
 
 withLaunchFlags(dwf.command("run <file-or-name>"))
   .description("show what a workflow will do, ask, then run it")
-  .action(handledBy(async () => (await import("./commands/run")).run));
+  .action(handledBy("run"));
 
 withRunFlags(dwf.command("resume <run>"))
   .description("continue a run that was stopped or killed")
   .option("--rerun-commands", "repeat the commands that were cut off, or that an amend cannot reuse")
   .addOption(keepCommands())
   .addOption(leftOver())
-  .action(handledBy(async () => (await import("./commands/resume")).resume));
+  .action(handledBy("resume"));
 
 withRunFlags(withArgs(dwf.command("amend <run> [file]")))
   .description("start a successor that pays only for what changed")
@@ -51,48 +56,48 @@ withRunFlags(withArgs(dwf.command("amend <run> [file]")))
   .option("--rerun-commands", "repeat the finished commands that cannot be reused")
   .addOption(keepCommands())
   .addOption(leftOver())
-  .action(handledBy(async () => (await import("./commands/amend")).amend));
+  .action(handledBy("amend"));
 
 withLaunchFlags(dwf.command("expert <task>"))
   .description("take a task from one sentence to a reviewed change")
-  .action(handledBy(async () => (await import("./commands/expert")).expert));
+  .action(handledBy("expert"));
 
 dwf
   .command("models")
   .description("list the models that can be used, with context size and price")
   .option("--json", "print a JSON array")
-  .action(handledBy(async () => (await import("./commands/models")).models));
+  .action(handledBy("models"));
 
 dwf
   .command("cache [clear]")
   .description("show the size of the cache of answers, or empty it")
   .option("--json", "print JSON")
-  .action(handledBy(async () => (await import("./commands/cache")).cache));
+  .action(handledBy("cache"));
 
 dwf
   .command("runs")
   .description("list this folder's runs, newest first")
   .option("--json", "print a JSON array")
-  .action(handledBy(async () => (await import("./commands/inspect")).runs));
+  .action(handledBy("runs"));
 
 dwf
   .command("show <run>")
   .description("show a run's status, reports, artifacts and result")
   .option("--worktree <name>", "print that worktree's diff instead")
   .option("--json", "print JSON")
-  .action(handledBy(async () => (await import("./commands/inspect")).show));
+  .action(handledBy("show"));
 
 dwf
   .command("stop <run>")
   .description("stop a run, resumably, whichever process owns it")
-  .action(handledBy(async () => (await import("./commands/manage")).stop));
+  .action(handledBy("stop"));
 
 dwf
   .command("answer <question> <text>")
   // An answer may start with a dash.
   .allowUnknownOption()
   .description("answer a question that a run is waiting on")
-  .action(handledBy(async () => (await import("./commands/manage")).answer));
+  .action(handledBy("answer"));
 
 dwf
   .command("undo <run> [paths...]")
@@ -101,44 +106,44 @@ dwf
   .option("--force", "also replace what was edited afterwards")
   .option("-y, --yes", "do not ask first")
   .option("--left-over", "only the edits of earlier runs that this one never reached")
-  .action(handledBy(async () => (await import("./commands/undo")).undo));
+  .action(handledBy("undo"));
 
 dwf
   .command("redo <run>")
   .description("take back a run's latest undo")
   .option("-y, --yes", "do not ask first")
-  .action(handledBy(async () => (await import("./commands/undo")).redo));
+  .action(handledBy("redo"));
 
 dwf
   .command("merge <run> <worktree>")
   .description("merge a worktree that a run left into the workspace")
   .option("--json", "print JSON")
   .addOption(new Option("-y, --yes").hideHelp())
-  .action(handledBy(async () => (await import("./commands/worktrees")).merge));
+  .action(handledBy("merge"));
 
 dwf
   .command("discard <run> <worktree>")
   .description("drop the changes in a worktree that a run left")
   .option("-y, --yes", "do not ask first")
-  .action(handledBy(async () => (await import("./commands/worktrees")).discard));
+  .action(handledBy("discard"));
 
 dwf
   .command("worktrees [clear]")
   .description("show the size of the pool of folders that worktrees run commands in, or empty it")
   .option("--json", "print JSON")
-  .action(handledBy(async () => (await import("./commands/worktrees")).pool));
+  .action(handledBy("pool"));
 
 dwf
   .command("delete <run>")
   .description("remove a run's records")
   .option("-y, --yes", "do not ask first")
-  .action(handledBy(async () => (await import("./commands/manage")).remove));
+  .action(handledBy("remove"));
 
 dwf
   .command("fill <run> <hole> <file>")
   .description("fill an open hole with the statements in a file, or with the value in a .json file")
   .option("-y, --yes", "approve the code without asking")
-  .action(handledBy(async () => (await import("./commands/fill")).fill));
+  .action(handledBy("fill"));
 
 dwf
   .command("eval <file>")
@@ -146,7 +151,7 @@ dwf
   .option("--timeout <seconds>", "stop it after this long (default: 60)", seconds)
   .option("-y, --yes", "approve its commands without asking")
   .option("--json", "print the result and the logs as JSON")
-  .action(handledBy(async () => (await import("./commands/snippet")).evaluate));
+  .action(handledBy("evaluate"));
 
 dwf
   .command("save <file>")
@@ -160,17 +165,18 @@ dwf
   .option("--description <text>", "what it does (default: as in its header)")
   .option("--when-to-use <text>", "when to choose it (default: as in its header)")
   .option("-y, --yes", "replace a workflow of that name without asking")
-  .action(handledBy(async () => (await import("./commands/saved")).save));
+  .action(handledBy("save"));
 
 dwf
   .command("saved")
   .description("list the saved workflows, and the broken ones with their causes")
   .option("--json", "print a JSON array")
-  .action(handledBy(async () => (await import("./commands/saved")).saved));
+  .action(handledBy("saved"));
 
 // A reader that has gone, such as `head`, must not end a run that is being paid for.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-void dwf
-  .parseAsync()
-  .catch(async (error: unknown) => (process.exitCode = (await import("./failure")).exitCodeFor(error)));
+void dwf.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.refused;
+});

@@ -1,14 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 
-type Handler = (...args: never[]) => number | Promise<number>;
-
-/** A command's code is loaded only if it is the one that runs. */
-export function handledBy(load: () => Promise<Handler>) {
-  return async (...args: unknown[]) => {
-    process.exitCode = await (await load())(...(args as never[]));
-  };
-}
-
 function wholeNumber(least: number) {
   return (text: string): number => {
     const value = /^\d[\d_,]*$/.test(text) ? Number(text.replace(/[_,]/g, "")) : NaN;
@@ -36,10 +27,7 @@ function addPair(text: string, pairs: Record<string, string> = {}): Record<strin
 /** For a command that runs a workflow. SQLite's start is the longest wait of a short run, so it begins first. */
 export function withRunFlags(command: Command): Command {
   return command
-    .hook(
-      "preAction",
-      async () => void (await import("../runtime/journal/database")).databasesIn(__dirname).warmUp(),
-    )
+    .hook("preAction", async () => (await import("./runCommands")).warmUpSqlite())
     .option("-y, --yes", "approve without asking; required when there is no terminal")
     .option("--json", "print one event per line")
     .option("--model <id>", 'the subagents\' model, as in "dwf models" (default: $DWF_MODEL)')

@@ -1,0 +1,32 @@
+// The commands that need the engine or the store. They are a bundle apart, which `dwf check` never has to parse.
+import { databasesIn } from "../runtime/journal/database";
+import { carryOut } from "./carryOut";
+
+const LOADERS = {
+  run: async () => (await import("./commands/run")).run,
+  resume: async () => (await import("./commands/resume")).resume,
+  amend: async () => (await import("./commands/amend")).amend,
+  expert: async () => (await import("./commands/expert")).expert,
+  models: async () => (await import("./commands/models")).models,
+  cache: async () => (await import("./commands/cache")).cache,
+  runs: async () => (await import("./commands/inspect")).runs,
+  show: async () => (await import("./commands/inspect")).show,
+  stop: async () => (await import("./commands/manage")).stop,
+  answer: async () => (await import("./commands/manage")).answer,
+  undo: async () => (await import("./commands/undo")).undo,
+  redo: async () => (await import("./commands/undo")).redo,
+  merge: async () => (await import("./commands/worktrees")).merge,
+  discard: async () => (await import("./commands/worktrees")).discard,
+  pool: async () => (await import("./commands/worktrees")).pool,
+  remove: async () => (await import("./commands/manage")).remove,
+  fill: async () => (await import("./commands/fill")).fill,
+  evaluate: async () => (await import("./commands/snippet")).evaluate,
+  save: async () => (await import("./commands/saved")).save,
+  saved: async () => (await import("./commands/saved")).saved,
+};
+
+export type CommandName = keyof typeof LOADERS;
+
+export const handle = (name: CommandName, args: unknown[]) => carryOut(LOADERS[name], args);
+
+export const warmUpSqlite = () => void databasesIn(__dirname).warmUp();
