@@ -11,7 +11,7 @@ import { ActiveAsk, Halt } from "./activeAsk";
 import { formatDuration } from "../wording/words";
 import { AskClock } from "./askClock";
 import { type Services, workOn } from "./loop";
-import { PermissionPrompts } from "./permissions/permissionPrompts";
+import { PermissionPrompts, PermissionRefused } from "./permissions/permissionPrompts";
 import type { AgentPool, AgentDeps } from "./ports";
 import { Questions } from "./questions";
 import { withSecretsFiltered } from "./secretFilter";
@@ -129,6 +129,15 @@ export function createAgentPool(deps: AgentDeps): AgentPool {
       })),
     answerQuestion: (questionId, text) => services.questions.answer(questionId, text),
     permit: (requestId, decision) => services.permissions.permit(requestId, decision),
+    async isPermitted(nodeId, need, signal) {
+      try {
+        await services.permissions.require(new ActiveAsk(nodeId, signal, signal, record), need);
+        return true;
+      } catch (error) {
+        if (error instanceof PermissionRefused) return false;
+        throw error;
+      }
+    },
     retryAsk(nodeId) {
       const retry = activeAsks.get(nodeId)?.active.retry;
       retry?.();

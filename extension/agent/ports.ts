@@ -8,6 +8,7 @@ import type { RunSettings } from "../protocol/settings";
 import type { BlobStore } from "../protocol/world";
 import type { World } from "../workspace/world";
 import type { ProjectInstructions } from "./conversation/projectInstructions";
+import type { Need } from "./permissions/permissionPrompts";
 import type { OutageLimits } from "./requests/providerHealth";
 
 export interface AgentDeps {
@@ -48,5 +49,7 @@ export interface AgentPool extends AgentPort {
   retryAsk(nodeId: string): boolean;
   /** The script's own question. Its value is the answer. */
   askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
+  /** Asks for a permission in a step of the script's own. False if it is refused. */
+  isPermitted(nodeId: string, need: Need, signal: AbortSignal): Promise<boolean>;
   dispose(): void;
 }

@@ -47,6 +47,9 @@ export class LazyAgentPool implements AgentPoolPort {
     return (await this.loadOnce()).askUser(question, signal);
   }
 
+  readonly isPermitted: AgentPool["isPermitted"] = async (...request) =>
+    (await this.loadOnce()).isPermitted(...request);
+
   answerQuestion(questionId: string, answer: string): boolean {
     const open = this.setup.recorder.state.questions.find((each) => each.questionId === questionId);
     const models = this.modelChoices.get(open?.nodeId ?? "") ?? [];

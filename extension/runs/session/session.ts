@@ -48,7 +48,9 @@ export class Session implements OwnedRun {
     this.host = host;
     this.store = store;
     this.recorder = recorder;
-    const worktrees = new SessionWorktrees({ host, store, world }, recorder);
+    const worktrees = new SessionWorktrees({ host, store, world }, recorder, (...request) =>
+      this.agents.isPermitted(...request),
+    );
     this.agents = new LazyAgentPool({
       worldOf: worktrees.worldOf,
       host,

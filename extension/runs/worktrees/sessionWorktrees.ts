@@ -1,9 +1,10 @@
+import type { AgentPool } from "../../agent/agentPool";
 import { mapStrings } from "../../base/json";
 import { isDiskFull } from "../../base/systemErrors";
 import type { Ask } from "../../protocol/ask";
 import type { WorldPort } from "../../runtime/engine/ports";
 import { errorData } from "../../protocol/errors";
-import { StorageFailure } from "../../workspace/failures";
+import { driverError, StorageFailure } from "../../workspace/failures";
 import type { World } from "../../workspace/world";
 import type { Worktrees } from "../../workspace/worktrees/worktrees";
 import type { Recorder } from "../session/recorder";
@@ -16,6 +17,7 @@ export class SessionWorktrees {
   constructor(
     private readonly context: WorktreeContext,
     private readonly recorder: Recorder,
+    private readonly isPermitted: AgentPool["isPermitted"],
   ) {}
 
   /** The same port, with the calls that name a worktree sent there. */
@@ -25,7 +27,8 @@ export class SessionWorktrees {
       perform: async (call, signal, nodeId) => {
         if (call.worktree === undefined) return workspace.perform(call, signal, nodeId);
         try {
-          const value = await (await this.open()).perform(call, signal, nodeId);
+          const permit = (paths: string[]) => this.permitMerge(call.worktree!, paths, nodeId, signal);
+          const value = await (await this.open()).perform(call, signal, nodeId, permit);
           return {
             outcome: { ok: true, value: conceal && value ? mapStrings(value, conceal) : value },
             saw: [],
@@ -49,6 +52,19 @@ export class SessionWorktrees {
 
   async close(): Promise<void> {
     await this.opening?.then((worktrees) => worktrees.close()).catch(() => {});
+  }
+
+  /** A merge needs the permissions of any write. Commands change a worktree's files without having asked. */
+  private async permitMerge(name: string, paths: string[], nodeId: string, signal: AbortSignal) {
+    const { world } = this.context;
+    const { needFor } = await import("../../agent/permissions/guardedPaths");
+    for (const path of paths) {
+      const need = await needFor(world, world.locate(path), "write");
+      if (need && !(await this.isPermitted(nodeId, need, signal)))
+        throw driverError(
+          `The worktree "${name}" was not merged, because that needs permission to ${need.scope}. Its changes stay with the run, for you to merge.`,
+        );
+    }
   }
 
   private open(): Promise<Worktrees> {

@@ -26,6 +26,8 @@ export class BaseTree {
   /** Links, and files that were recorded by hash alone, with their versions. */
   readonly links: [string, string][];
   readonly unstored: [string, string][];
+  /** Its `.gitignore` files. */
+  readonly ignoreFiles: string[];
   private index: Map<string, string> | undefined;
 
   private constructor(
@@ -37,6 +39,7 @@ export class BaseTree {
       [...listing.matchAll(pattern)].map(([, entry]) => parseEntry(entry!));
     this.links = withMode(/(?:^|\0)(120000 [^\0]+)/g);
     this.unstored = withMode(/(?:^|\0)(160000 [^\0]+)/g);
+    this.ignoreFiles = [...listing.matchAll(/\t((?:[^\0]*\/)?\.gitignore)\0/g)].map(([, file]) => file!);
   }
 
   static async read(store: ObjectStore, id: CheckpointId): Promise<BaseTree> {

@@ -103,7 +103,7 @@ export class Folder {
     const work = [
       how.keepsGit ? Promise.resolve(this.known.git) : this.git.moveTo(base, this.known.git),
       how.ignoredFrom
-        ? this.ignored.copyFrom(how.ignoredFrom, base.unstored, this.known.copies)
+        ? this.ignored.copyFrom(how.ignoredFrom, base, this.known.copies)
         : Promise.resolve(undefined),
     ] as const;
     // Nothing may be at work in the folder once a failure gives it back.

@@ -2,12 +2,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { replaceFileSync, stampOf } from "../../base/files";
+import { sha256 } from "../../base/hash";
 import { systemCode } from "../../base/systemErrors";
 import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
 import { isTemporary } from "../files/temporaries";
 import { fileSlots, WORKTREE_CAPS } from "../limits";
 import { isSecret } from "../secrets/secretFiles";
-import { readJson, remove, statsOf } from "./disk";
+import { holdsSecret } from "../secrets/secretText";
+import type { BaseTree } from "./baseTree";
+import { foldersAbove, readJson, remove, statsOf } from "./disk";
 import { mayHoldPaths } from "./repoint";
 import { digestOf, FOLDER_STAMP, scan, type Stamps } from "./scan";
 import { isAsSighted, type Sighting, sightingOf } from "./sighting";
@@ -18,12 +21,17 @@ const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bund
 const CACHE =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.eslintcache|\.coverage|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
 const PACKAGE_BYTECODE = /site-packages\/[^/]+\/(.+\/)?__pycache__/;
+const PACKAGES_FOLDER = /(^|\/)(node_modules|\.?venv|vendor)$/;
+/** Keys and settings are small. A larger file is most likely a build, which tests need. */
+const LONGEST_SECRET_BYTES = 2 ** 16;
 const INCLUDE_FILE = ".worktreeinclude";
 const LONGEST_REPOINTED_BYTES = 2 ** 22;
 
 /** What a folder's ignored files were copied from, and what they then were. */
 export interface Copies {
   source: string;
+  /** The rules that said what is ignored, and which secrets are copied. */
+  rules: string;
   all: string;
   butCaches: string;
   bytes: number;
@@ -48,14 +56,21 @@ export class IgnoredFiles {
   constructor(private readonly setup: IgnoredSetup) {}
 
   /**
-   * Makes them equal to those under `from`, touching only what differs. `unstored` are copied too. `known`
-   * spares a look at the folder, if nothing has changed it since.
+   * Makes them equal to those under `from`, touching only what differs. The base's unstored files are copied
+   * too. `earlier` spares a look at the folder, if nothing has changed it since.
    */
-  async copyFrom(from: string, unstored: [string, string][], known: Copies | undefined): Promise<Copies> {
+  async copyFrom(from: string, base: BaseTree, earlier: Copies | undefined): Promise<Copies> {
+    const { unstored } = base;
+    const included = stampOf(path.join(from, INCLUDE_FILE));
+    const rules = `${this.ignoreRules(base)} ${included}`;
+    // Other rules may hide a file that the folder's last user made.
+    const known = earlier?.rules === rules ? earlier : undefined;
     const extra = unstored.map(([file]) => file);
     const roots = await this.rootsIn(from, extra);
-    const sourceSeen = sightingOf(from, roots, unstored, stampOf(path.join(from, INCLUDE_FILE)));
-    const copied = roots.filter((root) => !known?.leftOut.includes(root));
+    const sourceSeen = sightingOf(from, roots, unstored);
+    const copied = roots
+      .filter((root) => !known?.leftOut.includes(root))
+      .map((root) => (isLinkToPackages(from, root) ? `${root}/` : root));
     if (await this.isAsSighted(known?.sourceSeen, sourceSeen, from, copied)) return known!;
     const { stamps, bytes, leftOut } = await this.wanted(from, roots);
     const source = `${from} ${digestOf(stamps)} ${unstored.join()}`;
@@ -64,8 +79,10 @@ export class IgnoredFiles {
     const listFile = this.setup.store.fileOf("copies.json");
     const listed = new Map(readJson<[string, string][]>(listFile));
     const present = await this.present(await this.rootsIn(this.setup.top, extra));
+    const entryOf = (file: string, own?: string) =>
+      `${stamps.get(file)} ${own} ${IN_PACKAGE.test(file) ? "" : included}`;
     const isCurrent = (file: string) =>
-      stamps.has(file) && listed.get(file) === `${stamps.get(file)} ${present.get(file)}`;
+      stamps.has(file) && listed.get(file) === entryOf(file, present.get(file));
     for (const [file, stamp] of present) {
       if (stamp === FOLDER_STAMP ? stamps.get(file) === stamp : isCurrent(file)) continue;
       remove(path.join(this.setup.top, file));
@@ -87,9 +104,9 @@ export class IgnoredFiles {
 
     const ownRoots = await this.rootsIn(this.setup.top, extra);
     const [ownSeen, now] = [sightingOf(ownRoots), await this.present(ownRoots)];
-    const list = [...now].map(([file, stamp]) => [file, `${stamps.get(file)} ${stamp}`]);
+    const list = [...now].map(([file, stamp]) => [file, entryOf(file, stamp)]);
     replaceFileSync(listFile, JSON.stringify(list));
-    return { source, bytes, leftOut, sourceSeen, ownSeen, ...digestsOf(now) };
+    return { source, rules, bytes, leftOut, sourceSeen, ownSeen, ...digestsOf(now) };
   }
 
   /** What the copies are now. */
@@ -99,6 +116,13 @@ export class IgnoredFiles {
     const ownSeen = sightingOf(roots);
     if (await this.isAsSighted(known.ownSeen, ownSeen, top, roots)) return known;
     return { ...known, ownSeen, ...digestsOf(await this.present(roots)) };
+  }
+
+  /** Git rewrites a `.gitignore` that differs from the base's, so its stamp shows that it did. */
+  private ignoreRules({ ignoreFiles }: BaseTree): string {
+    const { store, top } = this.setup;
+    const stamps = ignoreFiles.map((file) => `${file} ${stampOf(path.join(top, file))}`);
+    return sha256([...stamps, fs.readFileSync(store.fileOf("info", "exclude"), "utf8")].join("\0"));
   }
 
   private isAsSighted(then: Sighting | undefined, now: Sighting, top: string, roots: string[]) {
@@ -123,9 +147,10 @@ export class IgnoredFiles {
       (CACHE.test(file) && !PACKAGE_BYTECODE.test(file));
     const found = { stamps: new Map() as Stamps, bytes: 0, leftOut: [] as string[] };
     for (const root of roots) {
+      const rules = { skips, followsRoot: isLinkToPackages(from, root) };
       const scanned =
-        (await scan(from, root, { skips, most: WORKTREE_CAPS.copied })) ??
-        ((await this.canClone(from, root)) ? await scan(from, root, { skips }) : undefined);
+        (await scan(from, root, { ...rules, most: WORKTREE_CAPS.copied })) ??
+        ((await this.canClone(from, root)) ? await scan(from, root, rules) : undefined);
       if (!scanned) found.leftOut.push(root);
       for (const entry of scanned?.stamps ?? []) found.stamps.set(...entry);
       found.bytes += scanned?.bytes ?? 0;
@@ -142,8 +167,15 @@ export class IgnoredFiles {
     const { store, top } = this.setup;
     const listing = ["ls-files", "-z", "-o", "-i", "--directory", "--exclude-standard"];
     const candidates = nulSeparated((await store.bytes(listing, { workTree: folder })).toString());
-    const ignored = await ignoredAmong(store, top, candidates);
-    return ignored.map((root) => root.replace(/\/$/, "")).concat(extra);
+    // A `.gitignore` that ignores itself, as in a Python environment, is in no checkpoint. It comes with the copy.
+    const ownRules = candidates
+      .filter((file) => path.posix.basename(file) === ".gitignore")
+      .map((file) => file.slice(0, -".gitignore".length));
+    const ignored = (await ignoredAmong(store, top, candidates)).concat(
+      candidates.filter((file) => ownRules.some((folder) => file.startsWith(folder))),
+    );
+    const roots = new Set(ignored.map((root) => root.replace(/\/$/, "")).sort());
+    return [...roots].filter((root) => !foldersAbove(root).some((above) => roots.has(above))).concat(extra);
   }
 
   /** Whether the file system would share the blocks of a copy, which then costs no room. */
@@ -162,7 +194,7 @@ export class IgnoredFiles {
   }
 
   private async copy(from: string, file: string): Promise<void> {
-    const { top, repoint } = this.setup;
+    const { store, top, repoint } = this.setup;
     const [source, target] = [path.join(from, file), path.join(top, file)];
     const stats = fs.lstatSync(source);
     if (stats.isSymbolicLink()) {
@@ -176,6 +208,13 @@ export class IgnoredFiles {
         isFolder ? "junction" : "file",
       );
     }
+    const mayBeSecret = !IN_PACKAGE.test(file) && stats.size <= LONGEST_SECRET_BYTES;
+    if (
+      mayBeSecret &&
+      holdsSecret(fs.readFileSync(source, "utf8")) &&
+      !(await includedAmong(store, from, [file])).has(file)
+    )
+      return;
     if (mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES) {
       const bytes = fs.readFileSync(source);
       const text = bytes.includes(0) ? "" : bytes.toString();
@@ -185,6 +224,18 @@ export class IgnoredFiles {
     // Build tools go by these.
     fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
+}
+
+/** As when checkouts share one installation. Through a copy of the link, a worktree would change that. */
+function isLinkToPackages(from: string, root: string): boolean {
+  const link = path.join(from, root);
+  if (
+    !PACKAGES_FOLDER.test(root) ||
+    !statsOf(link)?.isSymbolicLink() ||
+    !statsOf(link + path.sep)?.isDirectory()
+  )
+    return false;
+  return !fs.realpathSync.native(link).startsWith(from + path.sep);
 }
 
 function digestsOf(stamps: Stamps) {

@@ -11,17 +11,19 @@ export type Stamps = Map<string, string>;
 
 export interface ScanRules {
   skips?: (file: string) => boolean;
+  /** The root is a link to a folder, and counts as that folder. */
+  followsRoot?: boolean;
   most?: { bytes: number; files: number };
 }
 
-/** Follows no link. Undefined if there is more than `most`. */
-export async function scan(top: string, root: string, { skips, most }: ScanRules = {}) {
+/** Follows no link under the root. Undefined if there is more than `most`. */
+export async function scan(top: string, root: string, { skips, followsRoot, most }: ScanRules = {}) {
   const stamps: Stamps = new Map();
   const waiting = [root];
   let bytes = 0;
   for (let file = waiting.pop(); file !== undefined; file = waiting.pop()) {
     const stats = skips?.(file) ? undefined : statsOf(`${top}/${file}`);
-    if (stats?.isDirectory()) {
+    if (stats?.isDirectory() || (stats && followsRoot && file === root)) {
       stamps.set(file, FOLDER_STAMP);
       for (const name of namesIn(`${top}/${file}`)) waiting.push(`${file}/${name}`);
     } else if (stats?.isFile() || stats?.isSymbolicLink()) {

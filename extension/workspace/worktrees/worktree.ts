@@ -14,6 +14,12 @@ import type { Origin } from "./origin";
 /** How often a merge starts over because someone saved one of its files just then. */
 const MERGE_ATTEMPTS = 8;
 
+export interface MergeOptions {
+  movesOnConflict?: boolean;
+  /** Throws unless these files of the workspace may be written. */
+  permit?: (paths: string[]) => Promise<void>;
+}
+
 /**
  * One private copy of the workspace. The journal has its state: a checkpoint, and the changes made on top.
  * It borrows a folder from the pool while a command runs, and keeps one that holds more than the journal does.
@@ -141,13 +147,14 @@ export class Worktree {
     }
   }
 
-  merge(nodeId: string, { movesOnConflict } = { movesOnConflict: true }): Promise<MergeResult> {
+  merge(nodeId: string, { movesOnConflict = true, permit }: MergeOptions = {}): Promise<MergeResult> {
     const { state, origin, journal } = this;
     const { world } = origin;
     return this.whenQuiet(nodeId, async () => {
       if (state.unstored.length > 0) throw this.tooLarge();
       const marked = await unresolved(state, journal.contents);
       if (marked.length > 0) return { merged: false, conflicts: marked };
+      await permit?.(state.changes.map((change) => change.path));
       return origin.exclusively(async () => {
         for (let attempt = 0; attempt < MERGE_ATTEMPTS; attempt++) {
           if (state.merging) await withdraw(world, journal, state);

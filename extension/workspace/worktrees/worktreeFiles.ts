@@ -120,6 +120,7 @@ export class WorktreeFiles {
           ...files.map((file, at) => this.moved(file, top, world, names[at]!, ignored.includes(names[at]!))),
         );
       const held = await tree.heldFolder(nodeId);
+      if (writes) held?.beginUse();
       if (held) return inside(held.top, held.world);
       if (ignored.length === 0)
         return withTemporaryFolder(async (top) => {

@@ -10,7 +10,7 @@ import type { WorktreeJournal } from "./landing";
 import type { Origin } from "./origin";
 import { diffOf } from "./threeWay";
 import { runInThrowaway } from "./throwaway";
-import { Worktree } from "./worktree";
+import { type MergeOptions, Worktree } from "./worktree";
 import { worktreeWorld } from "./worktreeWorld";
 
 /** A run's worktrees, for as long as this process owns the run. */
@@ -35,6 +35,7 @@ export class Worktrees {
     { worktree, ...call }: WorldCall,
     signal: AbortSignal,
     nodeId: string,
+    permit?: MergeOptions["permit"],
   ): Promise<Json | undefined> {
     const tree = this.named(worktree!);
     const { state } = tree;
@@ -55,7 +56,7 @@ export class Worktrees {
           throw driverError(
             `This run is read-only, so "${state.name}" was not merged. Its changes stay with the run, for you to merge.`,
           );
-        return tree.merge(nodeId);
+        return tree.merge(nodeId, { permit });
       case "discard":
         return void (await tree.discard(nodeId));
       default:
