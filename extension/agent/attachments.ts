@@ -1,7 +1,7 @@
 // The files that come with a task: those of its `files`, or else those that its instructions name with `${…}`.
 import type { Shown, TranscriptEntry } from "../protocol/agentEvents";
 import type { Ask } from "../protocol/ask";
-import { tokensIn, BYTES_PER_TOKEN } from "../models/tokens";
+import { BYTES_PER_TOKEN } from "../models/tokens";
 import { observationsOf } from "../workspace/failures";
 import type { Location } from "../workspace/files/locate";
 import { isSecretFile } from "./permissions/guardedPaths";
@@ -30,11 +30,11 @@ export async function* attachmentsOf(
   for (const path of paths) {
     if (turn.attached.has(path)) continue;
     const given = contextFor();
-    const context = { ...given, maxBytes: Math.min(given.maxBytes, roomBytes) };
+    const leftBytes = roomBytes - turn.attachedTokens * BYTES_PER_TOKEN;
+    const context = { ...given, maxBytes: Math.min(given.maxBytes, leftBytes) };
     const shown = await (files ? named(path, context) : mentioned(path, context));
     if (!shown) continue;
-    const { text, image } = shown;
-    roomBytes -= tokensIn([{ role: "user", text, images: image && [image] }]) * BYTES_PER_TOKEN;
+    const { text } = shown;
     const framed = text && `<attached path=${JSON.stringify(path)}>\n${text}\n</attached>`;
     yield { kind: "attachment", path, ...shown, text: framed };
   }

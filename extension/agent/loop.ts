@@ -97,20 +97,18 @@ export async function workOn(
       add(entry);
   }
 
-  /** True if a folder that the subagent has come to has instructions. */
-  async function instructInNewFolders(): Promise<boolean> {
+  async function instructInNewFolders(): Promise<void> {
     const folders = conversation.folders.uninstructed;
-    if (folders.length === 0) return false;
+    if (folders.length === 0) return;
     const entry = await folderInstructions(deps.world, folders, (await dialogue.capacity()).maxBytes);
     add({ ...entry, text: await filtered(entry.text) });
-    return entry.paths.length > 0;
   }
 
   async function receive(call: ToolCall): Promise<ToolResult> {
     if (turn.accepted) return { text: "Ignored: a result has already been accepted." };
     if (turn.hasFailedCall) return { text: BESIDE_FAILURE, failed: true };
-    if (turn.last?.kind === "toolResult" && (await instructInNewFolders()))
-      return { text: BESIDE_INSTRUCTIONS, failed: true };
+    if (turn.last?.kind === "toolResult") await instructInNewFolders();
+    if (turn.hasUnseenInstructions) return { text: BESIDE_INSTRUCTIONS, failed: true };
     const judged = judge(call, ask.schema);
     const { violations } = judged;
     if (violations.length === 0) return { text: turn.pending.length > 1 ? ACCEPTED_SO_FAR : "Accepted." };

@@ -50,8 +50,8 @@ export function verdictOn(turn: Turn, { schema, subagent }: Ask): Outcome | Noti
     return fail({ code: "NoProgress", message });
   }
   // A result that keeps being rejected has a limit, and a message, of its own.
-  if (repeats === REPEATS.warned && turn.rejected.length < repeats)
-    return { kind: "notice", text: REPEATING, repeats: true };
+  const wasRejected = turn.last?.kind === "toolResult" && turn.last.callId === rejected?.id;
+  if (repeats === REPEATS.warned && !wasRejected) return { kind: "notice", text: REPEATING, repeats: true };
 
   if (turn.last?.kind !== "reply") return undefined;
   if (turn.last.truncated) return { kind: "notice", text: CUT_OFF };

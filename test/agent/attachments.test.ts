@@ -156,3 +156,29 @@ test("a result is not accepted from a subagent that has yet to see the rules of 
   });
   expect(await r.value("go", { schema: COUNT })).toEqual({ n: 2 });
 });
+
+test("a resume among the attachments gives the rest no more room", async () => {
+  const names = Array.from({ length: 12 }, (_, n) => `${n}.txt`);
+  const files = Object.fromEntries(names.map((name) => [name, "Some words on a line.\n".repeat(200)]));
+  const r = await rig(ok, { files, env: { DWF_CONTEXT_TOKENS: "16000" } });
+  await r.value("go", { id: 1, files: names });
+  const { body } = r.server.requests[0];
+  r.resume(
+    r.events.slice(
+      0,
+      r.events.findIndex(({ entry }) => entry?.path === "2.txt"),
+    ),
+  );
+  await r.value("go", { id: 1, files: names });
+  expect(r.server.requests.map((request) => request.body)).toEqual([body]);
+});
+
+test("a result written before a folder's rules came is not accepted after a resume either", async () => {
+  const write = together(call("write_file", { path: "p/new", content: "x" }), submit({ n: 1 }));
+  const r = await rig(({ text }) => (text.includes("P-RULE") ? submit({ n: 2 }) : write), {
+    files: { "p/AGENTS.md": "P-RULE" },
+  });
+  await r.value("go", { id: 1, schema: COUNT });
+  r.resume(r.events.slice(0, r.events.findIndex(({ entry }) => entry?.kind === "folderInstructions") + 1));
+  expect(await r.value("go", { id: 1, schema: COUNT })).toEqual({ n: 2 });
+});

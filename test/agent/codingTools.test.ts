@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -238,4 +239,18 @@ test("moving a secret file to where it can be read needs permission to read it",
   }
   await asked;
   expect(r.results()).toEqual(matching(/^Refused/));
+});
+
+onPosix("git_diff shows no line of a file that a read would need permission for", async () => {
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const key = privateKey.export({ type: "pkcs8", format: "pem" });
+  const files = { "部署 notes.txt": key, 'a "b"': key, linked: "NOTE=former-words\n", plain: "one\n" };
+  const r = await rig(steps(call("git_diff", {})), { files });
+  fs.symlinkSync("linked", path.join(r.root, ".env"));
+  commitAll(r, "First");
+  for (const [name, text] of Object.entries(files)) r.write(name, `${text}added\n`);
+  await r.value("go");
+  const [diff] = r.results();
+  expect([diff.match(/^\+added/gm).length, diff.match(/^\[secret left out\]/gm).length]).toEqual([1, 3]);
+  for (const hidden of [key.split("\n").at(-4), "former-words"]) expect(diff).not.toContain(hidden);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, refuse, say } from "../support/modelServer";
+import { call, refuse, say, steps } from "../support/modelServer";
 import { rig } from "./rig";
 
 const WINDOW = 12_000;
@@ -63,3 +63,20 @@ test("instructions that cannot fit fail at once as ContextLimit, and the subagen
   expect([r.server.requests.length, r.state.usage.requests]).toEqual([1, 0]);
   expect(await r.value("<<small>>", { subagent: 1 })).toBe("done");
 });
+
+test.each(["read", "attached"])(
+  "a file that is %s again is not left called unchanged once its copy is condensed",
+  async (how) => {
+    const read = (path) => call("read_file", { path });
+    const first = steps(read("0.txt"), read("1.txt"), read("2.txt"));
+    const r = await rig(first, { files });
+    await r.value("<<one>>", { subagent: 1, files: ["3.txt"] });
+    r.server.model = (request) => {
+      if (request.tools.length === 0) return say("A summary.");
+      if (request.text.includes("Unchanged")) return overflow;
+      return how === "read" && request.results.length === 0 ? read("0.txt") : say("done");
+    };
+    expect(await r.value("<<two>>", { subagent: 1, files: how === "read" ? [] : ["3.txt"] })).toBe("done");
+    expect(r.server.requests.at(-1).text).toMatch(/A summary[^]*Read it again if you need it/);
+  },
+);

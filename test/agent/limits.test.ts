@@ -86,3 +86,10 @@ test("a JSON string must still fit, and only a model's is read", () => {
   expect(conform(list(NUMBER), "[1").violations).toMatchObject([{ path: "$" }]);
   expect(violationsOf(list(NUMBER), "[1]")).toHaveLength(1);
 });
+
+test("an ask that loops is warned even if earlier results of its were rejected", async () => {
+  const replies = [submit({ n: "a" }), submit({ n: "b" })];
+  const r = await rig(() => replies.shift() ?? read("missing"));
+  expect((await r.error("go", { schema: COUNT })).code).toBe("NoProgress");
+  expect(r.server.requests.at(-1).text).toContain("You are repeating");
+});

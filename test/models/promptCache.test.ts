@@ -99,3 +99,18 @@ test("an image that the provider refuses is left out, and the ask goes on", asyn
     expect.stringContaining("no longer shown"),
   ]);
 });
+
+test("an image is called unchanged only while requests still carry it", async () => {
+  const names = Array.from({ length: 21 }, (_, n) => `${n}.png`);
+  const files = Object.fromEntries(names.map((name) => [name, Buffer.concat([PNG, Buffer.from(name)])]));
+  const reads = [...names, "20.png", "0.png"].map((path) => call("read_file", { path }));
+  const anthropic = PROVIDER_CASES.find(({ name }) => name === "Anthropic");
+  const r = await providerRig(anthropic, steps(...reads), { files });
+  await r.value("<<go>>");
+  expect(
+    r
+      .results()
+      .slice(-2)
+      .map((text) => text.split(/\W/)[0]),
+  ).toEqual(["Unchanged", "An"]);
+});

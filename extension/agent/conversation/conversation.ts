@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Shown, TranscriptEntry } from "../../protocol/agentEvents";
 import { isJsonObject, parseJson } from "../../base/json";
 import { imagesOf, type ModelMessage, type ToolCall } from "../../protocol/model";
-import { NOT_RUN, summaryPreface, UNKNOWN_OUTCOME } from "./prompts";
+import { CONDENSED, NOT_RUN, summaryPreface, UNCHANGED, UNKNOWN_OUTCOME } from "./prompts";
 import { tokensIn } from "../../models/tokens";
 import { KnownFiles } from "./knownFiles";
 import { Turn } from "./turn";
@@ -97,7 +97,7 @@ export class Conversation {
 
   #compact(summary: string, kept: number): void {
     const from = this.messages.length - kept;
-    const tail = this.messages.slice(from);
+    const tail = this.messages.slice(from).map(withoutBackReferences);
     const taskIsKept = this.#taskAt >= from;
     [this.messages, this.tokens, this.#taskAt] = [[], 0, 0];
     this.#say(summaryPreface(summary));
@@ -134,6 +134,13 @@ export class Conversation {
     this.messages.push({ ...message, text: message.text.toWellFormed() });
     this.tokens += tokensIn([message]);
   }
+}
+
+/** For a message that outlives a compaction: the copy that an "unchanged" points to does not. */
+function withoutBackReferences(message: ModelMessage): ModelMessage {
+  if (message.role === "assistant") return message;
+  const lines = message.text.split("\n").map((line) => (line === UNCHANGED ? CONDENSED : line));
+  return { ...message, text: lines.join("\n") };
 }
 
 /** The image is a copy, since it will be given its bytes and the entry must stay without them. */

@@ -52,6 +52,11 @@ export const BESIDE_INSTRUCTIONS =
 export const ACCEPTED_SO_FAR =
   "Accepted only if the other calls in this reply succeed. If one fails, deal with it and submit again.";
 
+export const UNCHANGED = "Unchanged: you have this, exactly as it is now, earlier in this conversation.";
+
+export const CONDENSED =
+  "Not shown: your earlier copy went with the condensed work. Read it again if you need it.";
+
 export const REPEATING =
   "You are repeating the same calls and getting the same results. Do something else, or give your answer and say what blocks you. If you go on, this task will fail.";
 

@@ -1,3 +1,4 @@
+import { tokensIn } from "../../models/tokens";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
 import type { ToolCall } from "../../protocol/model";
 import { BESIDE_FAILURE, BESIDE_INSTRUCTIONS, BROKEN_CALL } from "./prompts";
@@ -35,8 +36,11 @@ export class Turn {
   hasReply = false;
   /** The paths that have been attached, or looked for. */
   readonly attached = new Set<string>();
+  attachedTokens = 0;
   /** A call of the last reply has failed, so the model wrote any result beside it without knowing that. */
   hasFailedCall = false;
+  /** A folder's instructions have come since the last reply, so the model wrote it without them. */
+  hasUnseenInstructions = false;
   readonly repetition = new Repetition();
   questionsAsked = 0;
   /** Replies in a row that were cut off or unusable. */
@@ -59,7 +63,7 @@ export class Turn {
         if (!entry.truncated && entry.toolCalls.length === 0) this.mishaps = 0;
         if (entry.toolCalls.some(({ name }) => name !== SUBMIT)) this.rounds++;
         this.pending = [...entry.toolCalls];
-        [this.hasReply, this.hasFailedCall] = [true, false];
+        [this.hasReply, this.hasFailedCall, this.hasUnseenInstructions] = [true, false, false];
         return;
       }
       case "toolStarted":
@@ -79,11 +83,16 @@ export class Turn {
         return;
       case "attachment":
         this.attached.add(entry.path);
+        this.attachedTokens += tokensIn([
+          { role: "user", text: entry.text, images: entry.image && [entry.image] },
+        ]);
         return;
       case "compaction":
         return this.repetition.forget();
-      case "instructions":
       case "folderInstructions":
+        this.hasUnseenInstructions ||= entry.paths.length > 0;
+        return;
+      case "instructions":
         return;
     }
   }

@@ -1,8 +1,11 @@
 import { sha256 } from "../../base/hash";
 import type { ShownContent } from "../../protocol/agentEvents";
+import { imagesOf } from "../../protocol/model";
 import { formatBytes } from "../../wording/words";
 import { StorageFailure } from "../../workspace/failures";
 import { observe } from "../../workspace/files/reading";
+import { withImageData } from "../conversation/images";
+import { UNCHANGED } from "../conversation/prompts";
 import { accessFile } from "./fileAccess";
 import type { ToolContext } from "./tool";
 
@@ -33,10 +36,16 @@ export async function showImage(
     throw new Error(`${path} is ${size}, over the limit of ${formatBytes(MAX_IMAGE_BYTES)} for an image.`);
 
   const shown = { path: file.path, hash, lines: { from: 1, to: 0, of: 0 } };
-  if (isInContext(shown)) return "Unchanged: you have been shown this image earlier in this conversation.";
+  if (isInContext(shown) && (await isStillSent(hash, context))) return UNCHANGED;
   await deps.blobs.put(bytes).catch((error: unknown) => {
     throw new StorageFailure(`The image ${path} could not be stored`, error);
   });
   annotate({ shown, image: { path: file.path, hash, mimeType: `image/${type}` } });
   return `An image of ${size}.`;
+}
+
+/** An old image makes way for newer ones, though its message stays. */
+async function isStillSent(hash: string, { conversation, deps }: ToolContext): Promise<boolean> {
+  const sent = await withImageData(conversation.messages, deps);
+  return sent.flatMap(imagesOf).some((image) => image.hash === hash);
 }

@@ -3,6 +3,7 @@ import type { ShownContent } from "../../protocol/agentEvents";
 import type { WorldCall } from "../../protocol/world";
 import { observationsOf } from "../../workspace/failures";
 import type { Match } from "../../workspace/search/ripgrep";
+import { UNCHANGED } from "../conversation/prompts";
 import { accessFile } from "./fileAccess";
 import { isOutputName, pageOfOutput } from "./commandOutput";
 import { isImageName, showImage } from "./image";
@@ -26,7 +27,6 @@ const READ_FILE = {
   } satisfies Record<string, JsonSchema>,
   required: ["path" as const],
 };
-const UNCHANGED = "Unchanged: you have these lines, exactly as they are now, earlier in this conversation.";
 
 /** For a caller that keeps no transcript. */
 export const readFile = defineTool<FileRange, ReadingContext>({
