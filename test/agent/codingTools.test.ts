@@ -78,6 +78,14 @@ onPosix("a move keeps bytes and mode, and undo brings back what was moved or del
   expect(Object.keys(files).map(isExecutable)).toEqual([true, true, false]);
 });
 
+test("an undo keeps a moved file whose old place has been taken", async () => {
+  const r = await rig(steps(move("a.txt", "b.txt")), { files: { "a.txt": "moved" } });
+  await r.value("go");
+  r.write("a.txt", "mine");
+  const { kept } = await undoChanges(createWorld({ root: r.root }), r.state.changes, r.blobs);
+  expect([kept, r.read("a.txt"), r.read("b.txt")]).toEqual([["a.txt", "b.txt"], "mine", "moved"]);
+});
+
 onPosix("a move or a delete that could lose or expose something is refused", async () => {
   const files = { a: "1", b: "2", c: "3", ".env": "A=1", "dir/x": "" };
   const replies = steps(

@@ -54,7 +54,18 @@ export async function undo(world: World, blobs: BlobStore, request: UndoRequest)
       }
     },
   );
-  const restorations = planned.flat();
+  // A move is a new file and a removal. If the removal cannot be taken back, the new file is the only copy.
+  const unplaced = new Set(
+    [...kept].flatMap((path) =>
+      histories.get(path)!.flatMap(({ before, after }) => (after === null ? before : [])),
+    ),
+  );
+  const restorations = planned.flat().filter(({ path, to }) => {
+    const isOnlyCopy =
+      !to && histories.get(path)!.some(({ before, after }) => before === null && unplaced.has(after));
+    if (isOnlyCopy) kept.add(path);
+    return !isOnlyCopy;
+  });
   if (restorations.length > 0) await request.onPlanned?.(restorations);
   const madeFolders = [
     ...edits.flatMap((edit) => edit.newFolders ?? []),
