@@ -93,6 +93,8 @@ export interface ArtifactVersion extends ArtifactOptions {
   sourcePath?: string;
   contentType?: string;
   bytes?: number;
+  /** For a file or Markdown: the SHA-256 of its bytes. */
+  hash?: string;
   /** For a dashboard: the spec as declared. */
   spec?: JsonObject;
 }

@@ -4,7 +4,7 @@ import type { EventBody, Persona, StepId } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
 import type { Step } from "../runtime/engine/scriptReader";
 import { type AskParts, Keys } from "./keys";
-import { digestOf } from "./transcripts";
+import { digestOf, isGuarded } from "./transcripts";
 
 export interface KeyedStep {
   step: Step;
@@ -62,6 +62,11 @@ export class Lanes {
     this.advance(lane);
   }
 
+  /** For an ask that was carried over, since its entries do not pass through here. */
+  noteGuarded({ input }: Step): void {
+    if (input.kind === "ask") this.lanes.get(input.actorId)!.isGuarded = true;
+  }
+
   /** Gives the transcript if this session made all of it, and the cache may hold it. */
   end({ nodeId, input }: Step): { entries: TranscriptEntry[]; digest: string } | undefined {
     const lane = input.kind === "ask" && this.lanes.get(input.actorId);
@@ -99,7 +104,7 @@ export class Lanes {
     this.keys.endAsk(actorId, digest);
     // Format 1 copied a reused ask's entries.
     lane.wentLive ||= start ? entries.length > 0 : !this.state.steps[nodeId]?.reused;
-    lane.isGuarded ||= entries.some((entry) => "guarded" in entry && entry.guarded);
+    lane.isGuarded ||= entries.some(isGuarded);
     lane.current = undefined;
     return start ? undefined : { entries, digest };
   }

@@ -153,6 +153,7 @@ export class Reuser implements ReusePort {
     const { carryOver, gate } = this.setup.amend ?? {};
     const reused = this.reused.get(step.nodeId);
     const earlier = carryOver?.find(reused?.stepId)?.earlier;
+    if (earlier?.ask?.guarded) this.lanes.noteGuarded(step);
     if (earlier) carryOver.take(earlier);
     else if (ask && replayed && !reused) carryOver?.noteReplaced(ask.parts.place);
     if (reused?.how !== "carried") carryOver?.noteStray();
@@ -210,6 +211,7 @@ export class Reuser implements ReusePort {
     if (reason || !this.engine.isOpen(nodeId)) return this.miss({ ...candidate, reason });
     const { key: stepId, changeIds, ask, digest, usage } = earlier;
     carryOver.take(earlier);
+    if (ask?.guarded) this.lanes.noteGuarded(step);
     if (input.kind === "world") gate.account(input.call, stepId);
     if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId, changeIds });
     const reuse: Reuse = {

@@ -18,6 +18,8 @@ export interface PackedHead {
 
 export const observationsIn = (entry: TranscriptEntry) => ("saw" in entry && entry.saw) || [];
 
+export const isGuarded = (entry: TranscriptEntry) => "guarded" in entry && entry.guarded === true;
+
 /** `start` is the digest of the part that was reused, if there is one. */
 export function digestOf(entries: TranscriptEntry[], start = ""): string {
   if (start && entries.length === 0) return start;

@@ -61,6 +61,18 @@ test("an ask that needed a permission is not cached, nor is the rest of its conv
   expect(fs.existsSync(path.join(p.home, "answers"))).toBe(false);
 });
 
+test("nor is the rest of a conversation that was carried over, along a chain too", async () => {
+  const script = (next: string) =>
+    `const a = agent("a"); await a.ask("<<read .env>>"); await a.ask("<<${next}>>");`;
+  const p = await lineage({ ".env": "TOKEN=abc" });
+  let { runId } = await p.run(script("one"));
+  for (const next of ["two", "three"]) {
+    const amended = await p.amend(runId, script(next));
+    expect([amended.asked, fs.existsSync(path.join(p.home, "answers"))]).toEqual([[next], false]);
+    runId = amended.runId;
+  }
+});
+
 test("a damaged entry is a miss, and a cache that cannot be written costs nothing else", async () => {
   const script = `await agent("a").ask("<<read src/a.txt>>");`;
   const p = await lineage();

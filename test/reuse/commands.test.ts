@@ -212,3 +212,39 @@ test("a fetch voids the script's command, and not a subagent's that has nothing 
   p.git("update-ref", "refs/remotes/origin/main", "HEAD");
   expect(Object.values(await p.plan(runId))).toEqual(["reuse", "a commit, a ref or the index changed"]);
 });
+
+test("a command whose result was kept for one with other arguments is not then repeated", async () => {
+  const script = `for (const path of await files.glob("src/*"))
+    await world.run("node", ["-e", "fs.appendFileSync('../calls', process.argv[1])", path]);`;
+  const p = await lineage({ "src/b": "", "src/c": "" });
+  const { runId } = await p.run(script);
+  p.write("src/a", "");
+  const next = await p.amend(runId, undefined, { all: "keep" });
+  expect([next.status, p.read("../calls")]).toEqual(["completed", "src/bsrc/c"]);
+});
+
+test("a command that is no longer marked repeatable is not repeated unasked", async () => {
+  const p = await lineage();
+  const { runId } = await p.run(command("", "{ repeatable: true }"));
+  p.write("src/a.txt", "edited");
+  expect([(await p.amend(runId, command())).reason, p.read("../calls")]).toEqual(["command", "x"]);
+});
+
+test("an answer is carried over only while the artifacts before it are the same", async () => {
+  const script = (notes: string, value: number) => `
+    await artifact.file("draft", "src/a.txt");
+    await artifact.markdown("notes", "${notes}");
+    await askUser("Publish?");
+    await artifact.markdown("after", "${value}");`;
+  const p = await lineage(sources, worker, { canPrompt: true });
+  const running = p.run(script("old", 1));
+  const { runId } = await until(async () => (await p.runs.list())[0]);
+  const { questionId } = await until(async () => (await p.runs.load(runId)).state.questions[0]);
+  await p.runs.control(runId, { kind: "answer", questionId, answer: "yes" });
+  await running;
+  const second = await p.amend(runId, script("old", 2));
+  const fate = async (notes: string) => (await p.plan(second.runId, script(notes, 3)))["Publish?"];
+  expect([await fate("old"), await fate("new")]).toEqual(["reuse", "something before it has changed"]);
+  p.write("src/a.txt", "edited");
+  expect(await fate("old")).toBe("something before it has changed");
+});

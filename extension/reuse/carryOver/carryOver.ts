@@ -15,6 +15,8 @@ export interface CarryOverSetup {
   today(): Today;
   scriptPaths: Set<string>;
   context(): Promise<AskContext>;
+  /** The digest of the artifacts that this run has published so far. */
+  shown(): string | undefined;
   transcriptOf(step: EarlierStep): TranscriptEntry[];
   /** Throws if it is lost, since a later ask of the subagent would need it. */
   requireTranscript(step: EarlierStep): void;
@@ -81,11 +83,12 @@ export class CarryOver {
 
   /** Why an ask, a command or a person's answer cannot be carried over. */
   async objection(candidate: Candidate & { rank: number }): Promise<Reason | undefined> {
-    const { unfit, kind, ask } = candidate.earlier;
+    const { unfit, kind, ask, shown } = candidate.earlier;
     if (unfit) return unfit;
     // The person answered about the run as it then stood.
     const isSameSoFar =
       !this.hasStrayed && this.unbroken === candidate.rank && this.taken.size === candidate.rank;
+    if (kind === "answer" && shown !== this.setup.shown()) return { kind: "followsChange" };
     if (kind === "answer") return isSameSoFar ? undefined : { kind: "followsChange" };
     if (ask) {
       const [then, now] = [ask.context, await this.setup.context()];

@@ -34,13 +34,15 @@ export class CommandGate {
     key: string,
     siteId: string,
   ): (StartedCommand & { keepable?: EarlierStep }) | undefined {
-    const started = this.started.get(call.args[0]);
-    if (!started || isRepeatable(call)) return undefined;
+    if (isRepeatable(call)) return undefined;
+    const program = call.args[0] as string;
+    const started = this.started.get(program) ?? new Map<string, StartedCommand>();
     const texts = writtenCommands(this.state.origin!.script);
     const [line, text] = [describeCall(call), texts.get(siteId)];
     const find = (fits: (each: StartedCommand) => boolean) => [...started.values()].find(fits);
-    const same =
-      started.get(key) ?? find((each) => each.line === line) ?? find((each) => each.written === text);
+    // It is not among them if it was repeatable then, or if its result was kept for one with other arguments.
+    const itself = started.get(key) ?? (this.carryOver.find(key) && { key, program, line });
+    const same = itself ?? find((each) => each.line === line) ?? find((each) => each.written === text);
     if (!same) return find((each) => ![...texts.values()].includes(each.written ?? ""));
     const earlier = this.carryOver.find(same.key)?.earlier;
     // In a worktree, its result would stand without what it changed.

@@ -2,17 +2,31 @@ import { UNKNOWN_OUTCOME } from "../../agent/conversation/prompts";
 import { showsFailure } from "../../agent/conversation/turn";
 import { groupBy } from "../../base/groupBy";
 import type { TranscriptEntry } from "../../protocol/agentEvents";
-import { type EventOf, type RunEvent, siteOf, type StepId, type StepInput } from "../../protocol/events";
+import {
+  type ArtifactVersion,
+  type EventOf,
+  type RunEvent,
+  siteOf,
+  type StepId,
+  type StepInput,
+} from "../../protocol/events";
 import { kindOf, type Reason } from "../../protocol/reuse";
 import { changeIdOf, type RunState } from "../../protocol/state/runState";
 import { addUsage, noUsage } from "../../protocol/usage";
 import type { FileChange, Observation } from "../../protocol/world";
 import { labelOf } from "../../wording/reuse";
 import { Keys } from "../keys";
-import { digestOf, observationsIn } from "../transcripts";
+import { digestOf, isGuarded, observationsIn } from "../transcripts";
 import { WriteWatch } from "../writeWatch";
 import { type CommandSpan, type Fact, MARKS, type WholeState, type Write } from "./chain";
-import { type AskContext, blankStep, contextOf, type EarlierStep, type History } from "./history";
+import {
+  type AskContext,
+  blankStep,
+  contextOf,
+  digestOfArtifacts,
+  type EarlierStep,
+  type History,
+} from "./history";
 import { hasFailed, outcomeDigest } from "./outcomes";
 import { WorktreeSteps } from "./worktreeSteps";
 import { worktreeOf } from "../../protocol/state/worktrees";
@@ -30,6 +44,8 @@ interface Draft {
   landing: Write[];
   command?: CommandSpan;
   endedAt?: number;
+  /** Journal format 1 did not mark this in the entries. */
+  askedPermission?: true;
 }
 
 /** Reads a run's journal as steps that a successor may carry over, and as facts about the workspace. */
@@ -42,6 +58,7 @@ export class Collector {
   readonly transcripts = new Map<EarlierStep, TranscriptEntry[]>();
   private readonly drafts = new Map<StepId, Draft>();
   private readonly reuses = new Map<StepId, EventOf<"node-reused">>();
+  private readonly artifacts: ArtifactVersion[] = [];
   private readonly writes = new WriteWatch();
   private readonly worktrees = new WorktreeSteps(this.facts, this.states);
   private context: AskContext = { tools: "" };
@@ -59,6 +76,7 @@ export class Collector {
     if (event.type === "run-started") this.context = contextOf(event.settings, this.context.instructions);
     if (event.type === "instructions-read") this.context = { ...this.context, instructions: event.hash };
     if (event.type === "node-reused") this.reuses.set(event.nodeId, event);
+    if (event.type === "artifact-published") this.artifacts.push(event);
     const draft = "nodeId" in event && this.draftOf(event.nodeId, "input" in event ? event.input : undefined);
     this.worktrees.read(event, at, draft ? draft.step : undefined, draft ? draft.lastAt : at);
     if (!draft || (event.type === "file-changed" && event.worktree !== undefined)) return;
@@ -68,6 +86,7 @@ export class Collector {
       this.write(draft, { path, before: hash, after: hash }, at, { idle: true });
 
     if (event.type === "node-reused") draft.contexts.add(this.context);
+    else if (event.type === "permission-requested") draft.askedPermission = true;
     else if (event.type === "node-progress") this.progress(draft, event.entry, at);
     else if (event.type === "file-changed")
       this.write(draft, event, at, { changeId: changeIdOf(this.state.runId, event.seq) });
@@ -93,6 +112,7 @@ export class Collector {
         at,
         draft.command !== undefined && step.kind === "command" && hasFailed(event.outcome),
       );
+      if (step.kind === "answer") step.shown = digestOfArtifacts(this.artifacts);
       [step.outcome, step.ended, draft.endedAt, this.lastSettlement] = [event.outcome, true, at, at];
     }
   }
@@ -131,6 +151,7 @@ export class Collector {
       keys.endAsk(input.actorId, step.digest);
       const context = sharedContext(draft, earlier);
       step.ask = { ...parts, context, transcript: reuse?.transcript, longTexts: earlier?.ask?.longTexts };
+      if (earlier?.ask?.guarded || draft.askedPermission || entries.some(isGuarded)) step.ask.guarded = true;
       if (entries.length > 0 || !reuse) this.transcripts.set(step, entries);
       // It worked on top of the edits of the ask that it replaced, so whatever follows it must see those too.
       if (!reuse && step.ended && parts.name && !step.worktree)

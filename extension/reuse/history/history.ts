@@ -1,4 +1,4 @@
-import type { Outcome, StepId } from "../../protocol/events";
+import type { ArtifactVersion, Outcome, StepId } from "../../protocol/events";
 import type { PlannedStep, Reason } from "../../protocol/reuse";
 import type { RunnableScript, SiteId } from "../../protocol/script";
 import type { Permissions } from "../../protocol/settings";
@@ -55,11 +55,15 @@ export interface EarlierStep {
   outcome?: Outcome;
   /** Of an ask's transcript, or of a read's outcome. */
   digest?: string;
+  /** For an answer: the digest of the artifacts that the person could look at. */
+  shown?: string;
   usage: Usage;
   /** For a step in a worktree: the digest of what that held before it, and what it held afterwards. */
   worktree?: { name: string; before: string; work: CarriedWork };
   ask?: AskParts & {
     context: AskContext;
+    /** It may hold something that took a permission to see. */
+    guarded?: true;
     /** The blob that holds its transcript, and those that this refers to. */
     transcript?: string;
     longTexts?: string[];
@@ -97,6 +101,12 @@ export function contextOf(settings: Permissions, instructions: string | undefine
 /** A run in journal format 1 read only AGENTS.md, so its hash is just the first part of one of today's. */
 export function areSameInstructions(then = "", now = ""): boolean {
   return then.split(",").every((hash) => hash === now || now.startsWith(`${hash} `));
+}
+
+/** Of the files and Markdown that have been published. Undefined if there are none. */
+export function digestOfArtifacts(artifacts: ArtifactVersion[]): string | undefined {
+  const contents = artifacts.flatMap(({ artifactId, hash, spec }) => (spec ? [] : `${artifactId} ${hash}`));
+  return contents.length > 0 ? fingerprint(contents.sort()) : undefined;
 }
 
 export function blankStep(kind: EarlierStep["kind"]): EarlierStep {

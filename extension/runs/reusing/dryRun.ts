@@ -10,10 +10,10 @@ import { isRepeatable, type WorldCall } from "../../protocol/world";
 import type { EarlierStep } from "../../reuse/history/history";
 import { type Pending, Reuser, type ReuserSetup } from "../../reuse/reuser";
 import { Engine } from "../../runtime/engine/engine";
-import { LIMITS } from "../../runtime/engine/limits";
 import type { ArtifactPort, ReuseControls, ScriptPort } from "../../runtime/engine/ports";
 import type { World } from "../../workspace/world";
 import type { Launch, RunsHost } from "../api";
+import { bytesOfArtifact } from "../session/artifactStore";
 import { inheritanceEvent } from "./lineage";
 import { reuserSetup } from "./reuserSetup";
 import { labelOf } from "../../wording/reuse";
@@ -100,8 +100,7 @@ export async function dryRun(
 function unstoredArtifacts(world: World): ArtifactPort {
   return {
     async store(_name, source) {
-      if (source.kind === "file") await world.readBytes(source.path, LIMITS.artifactFileBytes);
-      return {};
+      return { hash: sha256(await bytesOfArtifact(source, world)) };
     },
   };
 }

@@ -4,7 +4,7 @@ import type { RunState } from "../../protocol/state/runState";
 import { CachedAsks } from "../../reuse/cache/cachedAsks";
 import { CarryOver, type CarryOverSetup } from "../../reuse/carryOver/carryOver";
 import { CommandGate } from "../../reuse/carryOver/commandGate";
-import { type AskContext, contextOf } from "../../reuse/history/history";
+import { type AskContext, contextOf, digestOfArtifacts } from "../../reuse/history/history";
 import type { ReuserSetup } from "../../reuse/reuser";
 import { Today } from "../../reuse/today";
 import type { World } from "../../workspace/world";
@@ -49,6 +49,7 @@ export function reuserSetup(basis: Basis): Omit<ReuserSetup, "history"> {
       history.scriptPaths.concat(origin!.scriptPath ?? []).map((path) => world.locate(path).path),
     ),
     context: () => (context ??= projectInstructions().then(({ hash }) => contextOf(settings, hash))),
+    shown: () => digestOfArtifacts(state.artifacts),
     transcriptOf: (step) => withLongTexts(entriesOf(inheritance, step), blobs),
     requireTranscript: ({ ask }) => void (ask?.transcript && blobs.read(ask.transcript)),
   };

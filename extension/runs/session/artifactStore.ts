@@ -1,21 +1,26 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { LIMITS } from "../../runtime/engine/limits";
-import type { ArtifactPort } from "../../runtime/engine/ports";
+import type { ArtifactPort, ArtifactSource } from "../../runtime/engine/ports";
 import { OWNER_ONLY_FOLDER, syncFolder } from "../../base/files";
 import { messageOf } from "../../base/errors";
+import { sha256 } from "../../base/hash";
 import { WorkflowError } from "../../protocol/errors";
 import type { World } from "../../workspace/world";
 
 const FOLDER = "artifacts";
 
+export async function bytesOfArtifact(source: ArtifactSource, world: World): Promise<Uint8Array> {
+  return source.kind === "file"
+    ? world.readBytes(source.path, LIMITS.artifactFileBytes)
+    : Buffer.from(source.content);
+}
+
 export function artifactStore(runFolder: string, world: World): ArtifactPort {
   return {
     async store(name, source) {
       const isFile = source.kind === "file";
-      const bytes = isFile
-        ? await world.readBytes(source.path, LIMITS.artifactFileBytes)
-        : Buffer.from(source.content);
+      const bytes = await bytesOfArtifact(source, world);
       const extension = isFile ? (/\.\w{1,16}$/.exec(source.path)?.[0] ?? ".bin") : ".md";
       const file = `${FOLDER}/${name.endsWith(extension) ? name : name + extension}`;
       try {
@@ -30,7 +35,13 @@ export function artifactStore(runFolder: string, world: World): ArtifactPort {
       }
       const type = isFile ? (await import("mime/lite")).default.getType(extension) : "text/markdown";
       const sourcePath = isFile ? source.path : undefined;
-      return { file, sourcePath, contentType: type ?? "application/octet-stream", bytes: bytes.length };
+      return {
+        file,
+        sourcePath,
+        contentType: type ?? "application/octet-stream",
+        bytes: bytes.length,
+        hash: sha256(bytes),
+      };
     },
   };
 }

@@ -38,7 +38,7 @@ export interface ArtifactPort {
   store(
     name: string,
     source: ArtifactSource,
-  ): Promise<Pick<ArtifactVersion, "file" | "sourcePath" | "contentType" | "bytes">>;
+  ): Promise<Pick<ArtifactVersion, "file" | "sourcePath" | "contentType" | "bytes" | "hash">>;
 }
 
 export interface ScriptQuestion {

@@ -105,7 +105,8 @@ export async function historyOfFormatOne(
         key,
         label: name ?? "",
         digest: digestOf(transcript),
-        ask: { ...parts, context },
+        // Nothing here says whether it needed a permission.
+        ask: { ...parts, context, guarded: true },
       });
       keys.endAsk(actorId, step.digest!);
       transcripts.set(step, transcript);
