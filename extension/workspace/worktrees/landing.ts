@@ -59,7 +59,7 @@ export async function withdraw(
     for (const { path, from, to } of left) {
       const now = await look(world, path);
       if (now?.bytes) contents.write(now.bytes);
-      const back = now && (await mergeStates(now.state, to, from, contents));
+      const back = now && (await mergeStates(now.state, to, from, contents, true));
       if (back?.isClean && !isSameState(now!.state, back.state))
         reversed.push({ path, from: now!.state, to: back.state });
     }

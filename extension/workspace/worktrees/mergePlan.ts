@@ -87,7 +87,13 @@ function obstacleTo({ root }: World, file: string, removed: Set<string>): string
 }
 
 /** Undefined for a conflict that markers cannot show. */
-export async function mergeStates(ours: FileState, base: FileState, theirs: FileState, contents: Contents) {
+export async function mergeStates(
+  ours: FileState,
+  base: FileState,
+  theirs: FileState,
+  contents: Contents,
+  oursWins = false,
+) {
   if (isSameState(ours, base)) return { isClean: true, state: theirs };
   if (isSameState(ours, theirs) || isSameState(base, theirs)) return { isClean: true, state: ours };
   if ([ours, base, theirs].some((state) => state?.kind === "link")) return undefined;
@@ -95,7 +101,7 @@ export async function mergeStates(ours: FileState, base: FileState, theirs: File
   if (ours && theirs && (ours.hash === base?.hash || theirs.hash === base?.hash || ours.hash === theirs.hash))
     return { isClean: true, state: { hash: ours.hash === base?.hash ? theirs.hash : ours.hash, kind } };
   const sides = [ours, base, theirs].map((state) => bytesOf(state, contents));
-  const merged = await mergeTexts(await sides[0]!, await sides[1]!, await sides[2]!);
+  const merged = await mergeTexts(await sides[0]!, await sides[1]!, await sides[2]!, oursWins);
   // To git, a deleted file is only an emptied one.
   if (!merged || (merged.isClean && !(ours && theirs))) return undefined;
   return { isClean: merged.isClean, state: { hash: contents.write(merged.bytes), kind } };

@@ -15,14 +15,20 @@ const MARKERS = /^(<{7} |>{7} )/gm;
 const ALL_MARKERS = /^(<{7} |>{7} |\|{7} |={7}\r?$)/gm;
 const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined };
 
-/** Undefined if one of them is binary. If it is not clean, the bytes hold markers. */
-export async function mergeTexts(ours: Uint8Array, base: Uint8Array, theirs: Uint8Array) {
+/** Undefined if one of them is binary. If it is not clean, the bytes hold markers. With `oursWins`, it always is. */
+export async function mergeTexts(ours: Uint8Array, base: Uint8Array, theirs: Uint8Array, oursWins = false) {
   if ([ours, base, theirs].some((bytes) => bytes.includes(0))) return undefined;
   return withTemporaryFolder(async (cwd) => {
     const sides = Object.entries({ workspace: ours, base, worktree: theirs });
     for (const [name, bytes] of sides) fs.writeFileSync(path.join(cwd, name), bytes);
     const stderr = collect(4096);
-    const args = ["-c", "merge.conflictStyle=diff3", "merge-file", "--diff3", ...sides.map(([name]) => name)];
+    const args = [
+      "-c",
+      "merge.conflictStyle=diff3",
+      "merge-file",
+      oursWins ? "--ours" : "--diff3",
+      ...sides.map(([name]) => name),
+    ];
     const { exitCode } = await runGit({ args, cwd, env: NO_REPOSITORY, stderr: stderr.sink });
     // Up to 127, it is the number of conflicts.
     if (exitCode > 127) throw new Error(stderr.text().trim() || `git exited with code ${exitCode}.`);
