@@ -27,6 +27,8 @@ export interface AgentDeps {
   projectInstructions: () => Promise<ProjectInstructions>;
   /** The run's total, which `record` updates at once. */
   usage: () => Usage;
+  /** How many of the run's asks are queued, working or waiting. */
+  openAsks: () => number;
   record: (event: AgentEvent) => void;
   /** Resolves when everything recorded is on disk. */
   sync: () => Promise<void>;

@@ -78,6 +78,7 @@ export async function rig(
         settings: () => self.settings,
         history: [...self.events],
         usage: () => self.state.usage,
+        openAsks: () => 0,
         record(body) {
           self.events.push({ ...body, seq: self.events.length + 1, at: Date.now() });
           applyEvent(self.state, self.events.at(-1));

@@ -113,10 +113,9 @@ describe.each(PROVIDER_CASES)("$name", (provider) => {
     const r = await providerRig(provider, () => say("ok"));
     await r.value("go");
     await r.value("go", { persona: { model: `${provider.model}$high` } });
-    const [plain, hard] = r.provider.requests.map(
-      ({ body: { messages, input, contents, tools, system, systemInstruction, include, ...options } }) =>
-        JSON.stringify(options),
-    );
+    const optionsOnly = (key, value) =>
+      /^(messages|input|contents|tools|system\w*|include)$/.test(key) ? undefined : value;
+    const [plain, hard] = r.provider.requests.map(({ body }) => JSON.stringify(body, optionsOnly));
     expect(plain).not.toMatch(/thinking|reasoning|effort/i);
     // That model does not think.
     if (provider.name !== "Mistral") expect(hard).toMatch(/"high"|"enabled"/i);

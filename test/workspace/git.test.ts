@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { hash, sandbox } from "./sandbox";
+import { sandbox } from "./sandbox";
 
 test("paths are relative to a workspace that is a subfolder, whatever the configuration", async () => {
   const { open, commit, write, git, at } = sandbox({ "包 a/改.ts": "1\n", "包 a/old": "o\n", top: "1\n" });

@@ -12,8 +12,10 @@ export interface OutageLimits {
 
 const OUTAGE_LIMITS: OutageLimits = { atFirstMs: 30_000, laterMs: 600_000 };
 const MAX_REFUSED_ASKS = 3;
-/** Time for the asks that were queued behind a refused one to reach the provider. */
+/** Time for an ask that is between two tries to send again. */
 const SETTLING_MS = 200;
+/** Time for the run's other asks to reach the provider. They may never: one can be queued behind a held ask. */
+const OTHER_ASKS_MS = 5000;
 
 /** How one model has served this session, and whether the run should stop rather than go on trying it. */
 export class ProviderHealth {
@@ -28,6 +30,7 @@ export class ProviderHealth {
 
   constructor(
     private hasAccepted: boolean,
+    private readonly openAsks: () => number,
     private readonly limits = OUTAGE_LIMITS,
   ) {}
 
@@ -98,17 +101,21 @@ export class ProviderHealth {
   #decideWhenQuiet(): void {
     clearTimeout(this.#settling);
     if (this.#sending > 0 || this.#held.size === 0) return;
-    this.#settling = setTimeout(() => {
-      const message = t(
-        "The provider has refused {0} asks and accepted none. Mend the cause or choose another model, then resume the run. {1}",
-        this.#refusedAsks,
-        this.#lastRefusal,
-      );
-      for (const { release, stop } of this.#held) {
-        if (this.#refusedAsks < MAX_REFUSED_ASKS) release();
-        else stop(new Halt("provider", message));
-      }
-      this.#held.clear();
-    }, SETTLING_MS);
+    const expectsOthers = this.#refusedAsks < MAX_REFUSED_ASKS && this.openAsks() > this.#held.size;
+    this.#settling = setTimeout(
+      () => {
+        const message = t(
+          "The provider has refused {0} asks and accepted none. Mend the cause or choose another model, then resume the run. {1}",
+          this.#refusedAsks,
+          this.#lastRefusal,
+        );
+        for (const { release, stop } of this.#held) {
+          if (this.#refusedAsks < MAX_REFUSED_ASKS) release();
+          else stop(new Halt("provider", message));
+        }
+        this.#held.clear();
+      },
+      expectsOthers ? OTHER_ASKS_MS : SETTLING_MS,
+    );
   }
 }

@@ -70,7 +70,8 @@ export class Requester {
 
   healthOf({ id }: ModelPort): ProviderHealth {
     const health =
-      this.#health.get(id) ?? new ProviderHealth(this.#meter.wasServedBy(id), this.deps.outageLimits);
+      this.#health.get(id) ??
+      new ProviderHealth(this.#meter.wasServedBy(id), this.deps.openAsks, this.deps.outageLimits);
     this.#health.set(id, health);
     return health;
   }

@@ -66,7 +66,10 @@ export class ChatStream {
   }
 
   /** The data of each event. A server that will not stream sends one object, which is the whole reply. */
-  async *#payloadsOf(bytes: AsyncIterable<Uint8Array>, contentType: string): AsyncGenerator<string[]> {
+  async *#payloadsOf(
+    bytes: AsyncIterable<Uint8Array>,
+    contentType: string,
+  ): AsyncGenerator<string[], void, void> {
     const decoder = new SseDecoder();
     let beforeAnyEvent: Uint8Array[] | undefined = [];
     const dataOf = (events: ReturnType<SseDecoder["end"]>) => {
@@ -106,7 +109,7 @@ export class ChatStream {
     };
     return {
       choices: [{ delta, finish_reason: reason && this.#tidyReason(reason) }],
-      usage: chatUsageOf((usage as Json) ?? choice?.usage),
+      usage: chatUsageOf(usage ?? choice?.usage),
     };
   }
 

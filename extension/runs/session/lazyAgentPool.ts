@@ -107,6 +107,7 @@ export class LazyAgentPool implements AgentPoolPort {
       blobs: writer.blobs,
       settings: () => state.settings,
       usage: () => state.usage,
+      openAsks: () => state.asks.queued + state.asks.running + state.asks.waiting,
       record: (event) => this.record(event),
     });
     return this.loaded;

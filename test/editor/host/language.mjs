@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as vscode from "vscode";
 import { until } from "../workspace.mjs";
-import { extension, finish, folder, model, open, replies, runsHere, start, test } from "./harness.mjs";
+import { extension, finish, model, open, replies, runsHere, start, test } from "./harness.mjs";
 
 const problemsOf = ({ uri }) =>
   vscode.languages

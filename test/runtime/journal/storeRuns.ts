@@ -67,7 +67,8 @@ async function main() {
         .then(() => hung(lastRequests() + 1));
     fs.cpSync(runs.folderOf(runId), path.join(target, name), {
       recursive: true,
-      filter: (file) => !path.basename(file).startsWith("lock-"),
+      // These two name paths of this machine.
+      filter: (file) => !/^(lock-|cached$)/.test(path.basename(file)),
     });
     server.model = storedRunModel();
     server.requests.length = 0;
@@ -77,7 +78,7 @@ async function main() {
     return runId;
   }
 
-  const start = () => runs.start(launch("close"));
+  const start = () => runs.start({ ...launch("close"), fresh: true });
   const finished = await store("finished", start);
   await store("killed-mid-ask", start, "review");
   await store("stopped-resumed-killed", start, "close", true);
