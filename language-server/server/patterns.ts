@@ -15,7 +15,7 @@ const paths = await files.glob("\${2:src/**/*.ts}");
 const audits = await Promise.all(
 	paths.map(async (path) => ({
 		path,
-		findings: await agent(\`auditor-\\\${path}\`).ask<Finding[]>(\`\${3:Look for bugs in} \\\${path}. Change nothing.\`),
+		findings: await agent(\`auditor-\\\${path}\`, { readOnly: true }).ask<Finding[]>(\`\${3:Look for bugs in} \\\${path}. Change nothing.\`),
 	})),
 );
 return audits.filter(({ findings }) => findings.length > 0);`,
@@ -27,10 +27,10 @@ return audits.filter(({ findings }) => findings.length > 0);`,
 const changed = await git.changedFiles(\${1:"HEAD"});
 await Promise.all(
 	changed.map(async (path) => {
-		const claims = await agent(\`reviewer-\\\${path}\`).ask<string[]>(\`\${2:List the bugs that the change adds to} \\\${path}.\`);
+		const claims = await agent(\`reviewer-\\\${path}\`, { readOnly: true }).ask<string[]>(\`\${2:List the bugs that the change adds to} \\\${path}.\`);
 		await Promise.all(
 			claims.map(async (claim, index) => {
-				const holds = await agent(\`sceptic-\\\${path}-\\\${index}\`).ask<boolean>(\`Is this true of \\\${path}? \\\${claim}\`);
+				const holds = await agent(\`sceptic-\\\${path}-\\\${index}\`, { readOnly: true }).ask<boolean>(\`Is this true of \\\${path}? \\\${claim}\`);
 				if (holds) report({ path, claim });
 			}),
 		);
@@ -41,8 +41,8 @@ await Promise.all(
     name: "plan-and-critique",
     description: () => t("A planner and a critic, each remembering the earlier rounds"),
     body: `phase("Agree on a plan");
-const planner = agent("planner");
-const critic = agent("critic");
+const planner = agent("planner", { readOnly: true });
+const critic = agent("critic", { readOnly: true });
 let plan = await planner.ask("Write a plan to \${1:do the task}.");
 for (let round = 1; round <= \${2:3}; round++) {
 	const { objections } = await critic.ask<{ objections: string[] }>(\`What would make this plan fail?\\\\n\\\${plan}\`);
@@ -66,15 +66,15 @@ for (let fixes = 0; ; fixes++) {
     name: "staged-pipeline",
     description: () => t("Survey, study each part in parallel, then merge"),
     body: `phase("Survey");
-const parts = await agent("surveyor").ask<string[]>("List the modules that deal with \${1:the topic}.");
+const parts = await agent("surveyor", { readOnly: true }).ask<string[]>("List the modules that deal with \${1:the topic}.");
 
 phase("Study each module");
 const notes = await Promise.all(
-	[...new Set(parts)].map((part) => agent(\`analyst-\\\${part}\`).ask(\`Explain how \\\${part} deals with \${1:the topic}.\`)),
+	[...new Set(parts)].map((part) => agent(\`analyst-\\\${part}\`, { readOnly: true }).ask(\`Explain how \\\${part} deals with \${1:the topic}.\`)),
 );
 
 phase("Write the report");
-const summary = await agent("writer").ask(\`Merge these notes into one Markdown report:\\\\n\\\${notes.join("\\\\n\\\\n")}\`);
+const summary = await agent("writer", { readOnly: true }).ask(\`Merge these notes into one Markdown report:\\\\n\\\${notes.join("\\\\n\\\\n")}\`);
 await artifact.markdown("report", summary, { title: "\${2:Report}", primary: true });`,
   },
   {
@@ -84,9 +84,11 @@ await artifact.markdown("report", summary, { title: "\${2:Report}", primary: tru
 const targets = await files.glob("\${1:src/**/*.js}");
 const outcomes = await Promise.allSettled(
 	targets.map(async (path) => {
-		const change = await agent(\`migrator-\\\${path}\`).ask(\`\${2:Migrate} \\\${path}, and say what you changed.\`);
-		const verified = await agent(\`verifier-\\\${path}\`).ask<boolean>(\`Is this change to \\\${path} right?\\\\n\\\${change}\`);
-		report({ path, verified });
+		const tree = worktree(path);
+		const change = await agent(\`migrator-\\\${path}\`, { worktree: tree }).ask(\`\${2:Migrate} \\\${path}, and say what you changed.\`);
+		const verified = await agent(\`verifier-\\\${path}\`, { worktree: tree, readOnly: true }).ask<boolean>(\`Is this change to \\\${path} right?\\\\n\\\${change}\`);
+		const merged = verified && (await tree.merge()).merged;
+		report({ path, verified, merged });
 	}),
 );
 return { failed: targets.filter((_, index) => outcomes[index].status === "rejected") };`,

@@ -242,9 +242,9 @@ describe("fifo and seq", () => {
 describe("limiters", () => {
   const uses = `
     phase("one");
-    const first = await Promise.all([1, 2].map(() => limit(() => agent()./*@a*/ask(""))));
+    const first = await Promise.all([1, 2].map(() => limit(() => agent(undefined, { readOnly: true })./*@a*/ask(""))));
     phase("two");
-    await Promise.all([limit(() => agent("b")./*@b*/ask(first.join())), limit(() => agent("c")./*@c*/ask(""))]);`;
+    await Promise.all([limit(() => agent("b", { readOnly: true })./*@b*/ask(first.join())), limit(() => agent("c", { readOnly: true })./*@c*/ask(""))]);`;
 
   test.each([
     [

@@ -61,6 +61,7 @@ async function session({ root, tasks, history }) {
     runId: "dwfrun-test",
     models: { list: async () => [], open: async () => model },
     world,
+    openAsks: () => 0,
     projectInstructions: () => projectInstructions(world),
     blobs: { put: async (bytes) => sha256(bytes), get: () => Promise.reject(new Error("Not stored.")) },
     settings: () => ({ ...DEFAULT_SETTINGS, model: "scripted" }),
