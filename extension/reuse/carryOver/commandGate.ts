@@ -34,7 +34,7 @@ export class CommandGate {
     key: string,
     siteId: string,
   ): (StartedCommand & { keepable?: EarlierStep }) | undefined {
-    if (isRepeatable(call)) return undefined;
+    if (call.op !== "run" || isRepeatable(call)) return undefined;
     const program = call.args[0] as string;
     const started = this.started.get(program) ?? new Map<string, StartedCommand>();
     const texts = writtenCommands(this.state.origin!.script);
