@@ -52,7 +52,7 @@ export const RULES = {
     "(step.failedAt ?? 0) > lastEdit",
     "false",
   ],
-  "a finished command needs the user's decision": [GATE, "if (isRepeatable(call))", "if (true)"],
+  "a finished command needs the user's decision": [GATE, "|| isRepeatable(call))", "|| true)"],
   "whatever its arguments now are": [
     GATE,
     "find((each) => each.written === text)",
