@@ -74,7 +74,8 @@ scenario(
   async () => {
     editor.write({
       "web/page.ts": "export const title = 'Status';\n",
-      "web/logo.gif": "GIF89a",
+      // One real pixel: the editor decodes an image before it passes it on.
+      "web/logo.gif": Buffer.from("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==", "base64"),
       "web/AGENTS.md": "Use double quotes.\n",
     });
     const reading = {

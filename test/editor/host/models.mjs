@@ -22,7 +22,8 @@ test("the persona goes as a user message, and reported usage is counted exactly"
     cachedTokens: 0,
     outputTokens: 7,
   });
-  assert.match(model.requests[0].messages[0].texts[0], /You are terse/);
+  const persona = model.requests[0].messages.find(({ texts }) => /You are terse/.test(texts.join()));
+  assert.equal(persona.role, "user");
 });
 
 test("Copilot's charge is the cost, and its cache reads are counted apart", async () => {
@@ -186,15 +187,15 @@ test("an unknown default model starts nothing", async () => {
 });
 
 test("a long conversation is compacted before the provider would prune it", async () => {
-  writeFiles(folder.uri.fsPath, {
-    "long.txt": "A line of ordinary words to fill the context.\n".repeat(120),
-  });
+  const paths = Array.from({ length: 14 }, (_, index) => `long${index}.txt`);
+  const text = "A line of ordinary words to fill the context.\n".repeat(120);
+  writeFiles(folder.uri.fsPath, Object.fromEntries(paths.map((path) => [path, text])));
   let reads = 0;
   model.respond(({ prompt }) =>
     /summar/i.test(prompt) && reads > 0 && !/Say it/.test(prompt)
       ? "Read it often."
-      : reads++ < 14
-        ? call("read_file", { path: "long.txt" })
+      : reads < paths.length
+        ? call("read_file", { path: paths[reads++] })
         : "done",
   );
   const { runId, value } = await finish(ASK, { model: "scripted/small" });
