@@ -16,7 +16,7 @@ const [LANES, ROUNDS] = [4, 12];
 const SCRIPT = `
 const order: string[] = [];
 await Promise.all(Array.from({ length: ${LANES} }, async (_, lane) => {
-  const worker = agent("worker " + lane);
+  const worker = agent("worker " + lane, { readOnly: true });
   for (let round = 0; round < ${ROUNDS}; round++) {
     for (const name of ["inline.txt", "inline.txt", "blob.txt"]) await files.read(name);
     const answer = await worker.ask("<<" + lane + "." + round + ">> after " + order.length);
