@@ -5,7 +5,7 @@ import { revealed, withoutIcons, withoutLinks } from "../../extension/editor/ui/
 test("a long text is clipped between characters, and says so", () => {
   expect(oneLine("a\r\n\tb ")).toBe("a b");
   expect(oneLine("😀".repeat(5), 3)).toBe("😀😀😀…");
-  expect(oneLine(`ls${" ".repeat(1000)}; rm -r .`)).toBe("ls…");
+  expect(oneLine(`ls${" ".repeat(10_000)}; rm -r .`)).toBe("ls…");
 });
 
 test("link and icon markup is broken without changing what is seen", () => {
