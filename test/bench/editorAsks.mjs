@@ -12,11 +12,12 @@ async function timed(work) {
   return performance.now() - start;
 }
 
-async function workflow() {
-  const script = `await Promise.all(Array.from({ length: ${COUNT} }, (_, n) => agent().ask("Say " + n)));`;
+/** Each round asks something new, or the cache would answer it. */
+async function workflow(round) {
+  const script = `await Promise.all(Array.from({ length: ${COUNT} }, (_, n) => agent().ask("Say ${round} " + n)));`;
   model.respond(() => "ok");
   const { asks } = await finish(script, { concurrency: AT_ONCE, maxRequests: COUNT, maxTokens: 1e9 });
-  assert.equal(asks.completed, COUNT);
+  assert.deepEqual([asks.completed, model.requests.length], [COUNT, COUNT]);
 }
 
 async function bare() {
@@ -39,6 +40,7 @@ export async function run() {
   await activate();
   const rounds = [];
   // The first round starts the language server and warms both paths, so the last is the one that counts.
-  while (rounds.length < 2) rounds.push({ ours: await timed(workflow), baseline: await timed(bare) });
+  while (rounds.length < 2)
+    rounds.push({ ours: await timed(() => workflow(rounds.length)), baseline: await timed(bare) });
   leaveResults({ asked: COUNT, ...rounds.at(-1) });
 }

@@ -85,12 +85,11 @@ async function approvalRow({ cwd, home }, repeats) {
   const { openRuns, modelsFromEnv, DEFAULT_SETTINGS } = require(outfile);
   const { modelServer, say } = await loadScriptedModels(cwd);
   const distDir = path.join(ROOT, "dist");
-  const source = `return await agent("a").ask("Say ok");`;
+  const source = `return await agent("a").ask("Say ok " + args.round);`;
   const script = require(path.join(distDir, "compiler.js")).compile({ source, lower: true }).runnable;
   const launch = {
     name: "ask",
     script,
-    args: {},
     settings: { ...DEFAULT_SETTINGS, model: "scripted" },
     rehearsal: false,
   };
@@ -103,10 +102,13 @@ async function approvalRow({ cwd, home }, repeats) {
     models: modelsFromEnv(server.env),
     canPrompt: false,
   });
+  // Each round asks something new, or the cache would answer it.
+  let round = 0;
   const approve = async () => {
     const approvedAt = performance.now();
-    const run = await runs.start(launch);
+    const run = await runs.start({ ...launch, args: { round: round++ } });
     assert.equal((await run.settled).value, "ok");
+    assert.ok(askedAt > approvedAt);
     return askedAt - approvedAt;
   };
   // Nobody approves a run while the last one's work, such as optimising SQLite, still holds a core.
