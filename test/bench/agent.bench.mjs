@@ -76,8 +76,7 @@ async function journalGrowth(folder, server, { say, call }) {
       server.requests.length = 0;
       return rounds-- > 0 ? call("read_file", { path: "a.txt", endLine: 1000 + rounds }) : say("done");
     };
-    const script = `return await agent("reader").ask("Read on.");`;
-    const { value, bytes } = await run(folder, server, script, "--fresh");
+    const { value, bytes } = await run(folder, server, `return await agent("reader").ask("Read on.");`);
     assert.deepEqual([value, rounds], ["done", -1]);
     return bytes;
   }
