@@ -1,5 +1,5 @@
 // Packs the extension, installs it with the scripted provider, and runs the editor tests one at a time.
-// Usage: node test/editor/run.mjs [part of a test file's name]...
+// Usage: node test/editor/run.mjs [part of a test file's name]... [--test-name-pattern=PATTERN]
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -26,7 +26,8 @@ await createVSIX({
   skipLicense: true,
 });
 
-const wanted = process.argv.slice(2);
+const flags = process.argv.slice(2).filter((word) => word.startsWith("--"));
+const wanted = process.argv.slice(2).filter((word) => !flags.includes(word));
 let files = fs
   .readdirSync(import.meta.dirname)
   .filter(
@@ -45,7 +46,7 @@ else {
 
 const { status } = spawnSync(
   process.execPath,
-  ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files],
+  ["--test", "--test-concurrency=1", "--test-reporter=spec", ...flags, ...files],
   {
     cwd: import.meta.dirname,
     stdio: "inherit",
