@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import type { FileReference } from "../../extension/protocol/panels/messages";
 import { send } from "../host";
-import { splitReferences } from "./fileReferences";
+import { splitReferences } from "../../extension/protocol/fileReferences";
 
 export function FileLink({ path, line, children }: FileReference & { children?: ComponentChildren }) {
   const open = (event: Event) => {

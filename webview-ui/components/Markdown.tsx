@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { FileLink, LinkedText } from "./FileLink";
-import { parseReference } from "./fileReferences";
+import { parseReference } from "../../extension/protocol/fileReferences";
 import { LongText } from "./paging";
 
 const parser = new MarkdownIt({ html: false, breaks: true });

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
 import { plural } from "../../extension/wording/words";
 import { FileLink, LinkedText } from "./FileLink";
-import { placeOf } from "./fileReferences";
+import { placeOf } from "../../extension/protocol/fileReferences";
 import { Markdown, Preformatted } from "./Markdown";
 import { Disclosure, LongText, usePage } from "./paging";
 

@@ -5,7 +5,7 @@ import { isJsonObject, type Json } from "../../extension/base/json";
 import { formatCount } from "../../extension/wording/words";
 import { Section } from "../components/controls";
 import { FileLink, LinkedText } from "../components/FileLink";
-import { placeOf } from "../components/fileReferences";
+import { placeOf } from "../../extension/protocol/fileReferences";
 import { usePage } from "../components/paging";
 import { Chart } from "./Chart";
 import {

@@ -1,14 +1,12 @@
 import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
+import { findingItems, type FindingParts } from "../../extension/protocol/findings";
 import { Icon, Section, Tag } from "../components/controls";
 import { FileLink } from "../components/FileLink";
-import { placeOf } from "../components/fileReferences";
 import { Markdown } from "../components/Markdown";
 import { usePage } from "../components/paging";
 import { Fields, Value } from "../components/Value";
 
-const HEADLINE_KEYS = ["title", "issue", "summary", "problem", "claim", "what", "message", "description"];
-const TAG_KEYS = ["severity", "status"];
 const TAG_TONES = new Map([
   ["critical", "error"],
   ["high", "error"],
@@ -26,40 +24,33 @@ export function isWorkflowReport(value: Json | undefined): value is WorkflowRepo
   );
 }
 
-/** Authors name a finding's fields as they like. The usual ones get their own places, and none is dropped. */
-function Finding({ item }: { item: JsonObject }) {
-  const place = placeOf(item);
-  const textAt = (key: string) => (typeof item[key] === "string" ? item[key] : "");
-  const headline = HEADLINE_KEYS.find(textAt);
-  const tags = TAG_KEYS.filter((key) => textAt(key) && textAt(key).length <= 24);
-  const placed = [headline, place?.pathKey, place?.lineKey, ...tags];
-  const rest = Object.entries(item).filter(([key]) => !placed.includes(key));
+function Finding({ headline, tags, place, details }: FindingParts) {
   return (
     <>
       {headline && (
         <strong>
-          <Value value={textAt(headline)} depth={1} />
+          <Value value={headline} depth={1} />
         </strong>
       )}
       <div class="actions">
-        {tags.map((key) => (
-          <Tag tone={TAG_TONES.get(textAt(key))}>{textAt(key)}</Tag>
+        {tags.map((tag) => (
+          <Tag tone={TAG_TONES.get(tag)}>{tag}</Tag>
         ))}
-        {place && <FileLink {...place.reference} />}
+        {place && <FileLink {...place} />}
       </div>
-      {rest.length > 0 && <Fields item={Object.fromEntries(rest)} depth={1} />}
+      {Object.keys(details).length > 0 && <Fields item={details} depth={1} />}
     </>
   );
 }
 
-function Findings({ findings }: { findings: Json[] }) {
-  const { shown, start, pager } = usePage(findings, 50);
+function Findings({ findings }: { findings: FindingParts[] }) {
+  const { shown, pager } = usePage(findings, 50);
   return (
     <Section title={t("Findings ({0})", findings.length)}>
       <ul class="findings">
-        {shown.map((item, at) => (
-          <li key={start + at}>
-            {isJsonObject(item) ? <Finding item={item} /> : <Value value={item} depth={1} />}
+        {shown.map((finding) => (
+          <li key={finding.index}>
+            <Finding {...finding} />
           </li>
         ))}
       </ul>
@@ -107,7 +98,7 @@ export function Report({ report }: { report: WorkflowReport }) {
           <Markdown text={conclusion} />
         </div>
       </Section>
-      <Findings findings={[findings].flat()} />
+      <Findings findings={findingItems({ findings })} />
       <Checklist title={t("Verified")} icon="check" tone="completed" items={[verified].flat()} />
       <Checklist title={t("Not covered")} icon="warning" tone="warning" items={[notCovered].flat()} />
       {Object.keys(rest).length > 0 && <Fields item={rest} />}

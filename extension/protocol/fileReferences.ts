@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../extension/base/json";
-import type { FileReference } from "../../extension/protocol/panels/messages";
+import type { JsonObject } from "../base/json";
+import type { FileReference } from "./panels/messages";
 
 const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
 const NAME = String.raw`[\p{L}\p{N}_@.\\\/\-]`;

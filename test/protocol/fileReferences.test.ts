@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { placeOf, splitReferences } from "../../webview-ui/components/fileReferences";
+import { placeOf, splitReferences } from "../../extension/protocol/fileReferences";
 
 test.each([
   ["See src/a.ts:12.", ["src/a.ts@12"]],
