@@ -188,7 +188,10 @@ if (clarification.size === "several tasks") {
 
   phase("Instructions");
   await writeInstructions();
-} else addOnlyTask(clarification);
+} else {
+  addOnlyTask(clarification);
+  await findTests();
+}
 
 const untrackedAtStart = await git.status().then(
   ({ untracked }) => untracked,
@@ -574,13 +577,12 @@ async function askWorker(task: Task): Promise<WorkResult> {
     titled("Earlier edits for this task may still be in place", task.notes.slice(-NOTES_PER_WORKER)),
   ]);
   const again = task.attempts > 1 ? `, attempt ${task.attempts}` : "";
-  // A change that is one task has the workspace to itself.
-  const tree = clarification.size === "one task" ? undefined : (task.tree ??= worktree(task.id));
+  const tree = (task.tree ??= worktree(task.id));
   const persona: AgentPersona = { ...team.worker, ...(task.model && { model: task.model }), worktree: tree };
   const worker = agent(`worker ${task.id}${again}`, persona);
   try {
     let result = await worker.ask<WorkResult>(prompt, { files: filesForWorkers });
-    for (let repairs = 0; tree && result.outcome === "done"; repairs++) {
+    for (let repairs = 0; result.outcome === "done"; repairs++) {
       const obstacle = await testAndMerge(tree);
       if (!obstacle) break;
       if (repairs === MAX_REPAIRS) return { outcome: "failed", summary: `It was not merged. ${obstacle}` };
