@@ -1,5 +1,11 @@
 import { expect, test } from "vitest";
-import { boardColumns, chartData, latestByKey, latestValue, reader } from "../../webview-ui/dashboards/data";
+import {
+  boardColumns,
+  chartData,
+  latestByKey,
+  latestValue,
+  reader,
+} from "../../extension/wording/dashboardData";
 
 import { taskDiagram } from "../../webview-ui/dashboards/taskDiagram";
 

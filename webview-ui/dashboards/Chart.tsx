@@ -6,7 +6,13 @@ import { plural } from "../../extension/wording/words";
 import { useSize } from "../components/useSize";
 import { oneLine } from "../../extension/wording/text";
 import { listed } from "../words";
-import { cellText, type ChartData, chartData, type ChartSpec, labelWithUnit } from "./data";
+import {
+  cellText,
+  type ChartData,
+  chartData,
+  type ChartSpec,
+  labelWithUnit,
+} from "../../extension/wording/dashboardData";
 
 const HEIGHT = 250;
 const COLOURS = ["blue", "yellow", "green", "purple", "red"];

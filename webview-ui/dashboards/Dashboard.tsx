@@ -13,6 +13,7 @@ import {
   type BoardSpec,
   cellText,
   type ChartSpec,
+  type GraphSpec,
   labelOf,
   labelWithUnit,
   latestByKey,
@@ -20,8 +21,7 @@ import {
   type MetricsSpec,
   reader,
   type TableSpec,
-} from "./data";
-import type { GraphSpec } from "./taskDiagram";
+} from "../../extension/wording/dashboardData";
 import { TaskGraph } from "./TaskGraph";
 
 function Cell({ item, path }: { item: Json; path: string }) {

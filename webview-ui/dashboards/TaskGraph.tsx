@@ -6,7 +6,8 @@ import { Value } from "../components/Value";
 import { Canvas } from "../graph/Canvas";
 import { fold } from "../graph/diagram";
 import { toggled } from "../toggled";
-import { type GraphSpec, MOST_TASKS, taskDiagram } from "./taskDiagram";
+import type { GraphSpec } from "../../extension/wording/dashboardData";
+import { MOST_TASKS, taskDiagram } from "./taskDiagram";
 
 export function TaskGraph({ spec, items }: { spec: GraphSpec; items: Json[] }) {
   const [folded, setFolded] = useState<string[]>([]);

@@ -2,15 +2,7 @@ import { t } from "@vscode/l10n";
 import type { Json } from "../../extension/base/json";
 import { noCounts, type StepStatus, type StatusCounts } from "../../extension/protocol/state/runState";
 import { type Tile, type Diagram, type Group, type Link, phaseGroupId, tidy } from "../graph/diagram";
-import { cellText, latestByKey, reader } from "./data";
-
-export interface GraphSpec {
-  key: string;
-  dependsOn: string;
-  status: string;
-  label?: string;
-  group?: string;
-}
+import { cellText, type GraphSpec, latestByKey, reader } from "../../extension/wording/dashboardData";
 
 export const MOST_TASKS = 500;
 

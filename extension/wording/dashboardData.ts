@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import type { Json } from "../../extension/base/json";
-import { oneLine } from "../../extension/wording/text";
+import type { Json } from "../base/json";
+import { oneLine } from "./text";
 
 export interface Field {
   /** A dot path into a reported item. */
@@ -32,6 +32,14 @@ export interface BoardSpec {
   columns: string[];
   cardTitle?: string;
   detail?: Field[];
+}
+
+export interface GraphSpec {
+  key: string;
+  dependsOn: string;
+  status: string;
+  label?: string;
+  group?: string;
 }
 
 export function reader(path: string): (item: Json) => Json | undefined {
