@@ -57,7 +57,7 @@ function settledLine(nodeId: StepId, state: RunState): string | undefined {
   if (!outcome || !usage || input?.kind === "question") return undefined;
   const name = plainLine(stepTitle(state.steps[nodeId]!, state));
   if (!outcome.ok) return `  ${paint("red", "✗")} ${name}: ${plainLine(outcome.error.message, 200)}`;
-  if (input?.kind === "world" && input.call.op !== "run") {
+  if (input?.kind === "sleep" || (input?.kind === "world" && input.call.op !== "run")) {
     const conflicts = conflictsOf(outcome);
     const note = conflicts
       ? `conflicts in ${plainLine(conflicts.join(", "), 200)}`

@@ -68,6 +68,7 @@ export type StepInput =
   | { kind: "world"; call: WorldCall }
   | { kind: "artifact"; artifactId: string }
   | { kind: "question"; question: string; context?: string; suggestions?: string[]; pick?: "model" | "stop" }
+  | { kind: "sleep"; ms: number }
   | { kind: "hole"; name: string; prompt?: string };
 
 export interface OpenHole {

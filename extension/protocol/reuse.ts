@@ -76,7 +76,7 @@ export type NewPermission = { kind: "edit" } | { kind: "command" | "tool"; name:
 export interface PlannedStep {
   stepId: string;
   /** `answer` is a person's: a question or a hole. */
-  kind: "ask" | "read" | "command" | "answer";
+  kind: "ask" | "read" | "command" | "answer" | "sleep";
   /** The subagent's name, or the call. */
   label: string;
   /** `continue`: an interrupted ask goes on. `unknown`: it comes after a step that runs again. */
@@ -92,6 +92,7 @@ export interface PlannedStep {
 
 export function kindOf(input: StepInput): PlannedStep["kind"] {
   if (input.kind === "world") return hasEffect(input.call.op) ? "command" : "read";
+  if (input.kind === "sleep") return "sleep";
   return input.kind === "ask" ? "ask" : input.kind === "artifact" ? "read" : "answer";
 }
 

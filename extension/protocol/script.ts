@@ -75,16 +75,25 @@ export type Site = SourceRange & { id: SiteId } & (
         kind: "question";
         /** The answer is an available model's id, or the resuming of the run. */ pick?: "model" | "stop";
       }
+    | { kind: "sleep" }
     | { kind: "join" }
     | { kind: "report"; artifactId?: string }
     | { kind: "artifact"; artifactId: string; artifactKind: ArtifactKind }
   );
 
+/** A literal's value, or the source text of something computed. */
+export interface CommandWord {
+  text: string;
+  literal: boolean;
+}
+
 export interface CommandCall {
   siteId: SiteId;
   program: string;
-  /** A literal's value, or the source text of a computed argument. */
-  args: { text: string; literal: boolean }[];
+  args: CommandWord[];
+  cwd?: CommandWord;
+  /** An entry with no name stands for variables whose names are computed. */
+  env?: { name?: string; value: CommandWord }[];
   inWorktree?: true;
 }
 

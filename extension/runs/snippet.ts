@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Engine } from "../runtime/engine/engine";
 import type { ErrorData } from "../protocol/errors";
 import type { Json } from "../base/json";
+import { sleepUntil } from "../base/sleepUntil";
 import type { RunnableScript } from "../protocol/script";
 import { formatBytes, formatDuration } from "../wording/words";
 import { spawnSandbox } from "../runtime/sandbox/sandbox";
@@ -41,6 +42,7 @@ export async function evaluateSnippet(trial: Trial): Promise<TrialResult> {
       world: { perform: (call, stop) => outcomeOf(world.perform(call, stop)) },
       agents: { answer: absent, askUser: absent },
       artifacts: { store: absent },
+      sleep: (ms, stop) => sleepUntil(Date.now() + ms, stop),
     },
   });
   const origin = { name: "snippet", workspace: "", scriptHash: "", script, args: {}, rehearsal: false };

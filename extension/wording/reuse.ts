@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { StepInput } from "../protocol/events";
 import type { NewPermission, PlannedStep, Reason } from "../protocol/reuse";
 import type { RunState, StepState } from "../protocol/state/runState";
-import { describeCall, formatUsage, plural } from "./words";
+import { describeCall, formatUsage, plural, sleepWords } from "./words";
 
 export const UNCHANGED_REFUSAL =
   "Nothing has changed and nothing failed (script_unchanged). To pay for new answers, ask one ask again, or start a fresh run.";
@@ -49,6 +49,8 @@ export function labelOf(input: StepInput, subagents: RunState["subagents"] = {})
       return describeCall(input.call);
     case "question":
       return input.question.slice(0, LABEL_LENGTH);
+    case "sleep":
+      return sleepWords(input.ms);
     case "hole":
       return input.name;
     case "artifact":
@@ -58,7 +60,7 @@ export function labelOf(input: StepInput, subagents: RunState["subagents"] = {})
 
 /** Such as "2 asks" and "1 command". */
 export function stepCounts(steps: PlannedStep[]): string[] {
-  return (["ask", "read", "command", "answer"] as const).flatMap((kind) => {
+  return (["ask", "read", "command", "answer", "sleep"] as const).flatMap((kind) => {
     const count = steps.filter((step) => step.kind === kind).length;
     return count > 0 ? plural(count, kind) : [];
   });

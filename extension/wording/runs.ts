@@ -5,7 +5,7 @@ import type { StepId } from "../protocol/events";
 import type { RunState, StepState } from "../protocol/state/runState";
 import type { RunSummary } from "../protocol/state/summary";
 import { oneLine } from "./text";
-import { describeCall, statusWords } from "./words";
+import { describeCall, sleepWords, statusWords } from "./words";
 
 export function runTitle({ name, rehearsal }: Pick<RunSummary, "name" | "rehearsal">): string {
   return rehearsal ? t("Rehearsal of {0}", oneLine(name, 80)) : oneLine(name, 80);
@@ -20,6 +20,8 @@ export function stepTitle({ input, nodeId }: StepState, { subagents }: RunState)
       return describeCall(input.call);
     case "question":
       return oneLine(input.question);
+    case "sleep":
+      return sleepWords(input.ms);
     case "hole":
       return oneLine(input.name);
     case "artifact":

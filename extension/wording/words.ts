@@ -4,7 +4,8 @@ import type { StopReason } from "../protocol/events";
 import type { Usage } from "../protocol/usage";
 import type { ProviderWait } from "../protocol/state/runState";
 import type { Budget } from "../protocol/settings";
-import type { ScriptManifest } from "../protocol/script";
+import { isJsonObject, type Json } from "../base/json";
+import type { CommandCall, CommandWord, ScriptManifest } from "../protocol/script";
 import type { RunSummary } from "../protocol/state/summary";
 import type { WorldCall } from "../protocol/world";
 
@@ -50,6 +51,10 @@ export function formatDuration(ms: number): string {
   if (seconds < 60) return t("{0}s", seconds);
   if (seconds < 3600) return t("{0}m {1}s", Math.floor(seconds / 60), seconds % 60);
   return t("{0}h {1}m", Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60));
+}
+
+export function sleepWords(ms: number): string {
+  return t("Sleep {0}", formatDuration(ms));
 }
 
 export function formatBytes(bytes: number): string {
@@ -113,25 +118,32 @@ export function withControlsShown(text: string): string {
   return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }
 
-/** For reading only. A computed argument is shown in angle quotes, as its source text. */
-export function commandLine(program: string, args: (string | { text: string; literal: boolean })[]): string {
-  const quoted = (word: string) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : JSON.stringify(word));
-  const words = args.map((arg) => {
-    if (typeof arg === "string") return quoted(arg);
-    return arg.literal ? quoted(arg.text) : `‹${arg.text}›`;
-  });
-  return withControlsShown([quoted(program), ...words].join(" "));
+function shellWord(word: string | CommandWord): string {
+  if (typeof word !== "string") return word.literal ? shellWord(word.text) : `‹${word.text}›`;
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : JSON.stringify(word);
+}
+
+/** For reading only, as a shell would have it. What is computed is shown in angle quotes, as its source text. */
+export function commandLine(
+  program: string,
+  args: (string | CommandWord)[],
+  { cwd, env = [] }: Pick<CommandCall, "cwd" | "env"> = {},
+): string {
+  const words = [
+    ...(cwd ? ["cd", shellWord(cwd), "&&"] : []),
+    ...env.map(({ name, value }) => (name === undefined ? "" : `${shellWord(name)}=`) + shellWord(value)),
+    ...[program, ...args].map(shellWord),
+  ];
+  return withControlsShown(words.join(" "));
 }
 
 /** Each distinct command, with its arguments as written. */
 export function commandsOf({ commands }: ScriptManifest): string[] {
-  return [
-    ...new Set(
-      commands.map(({ program, args, inWorktree }) =>
-        inWorktree ? t("{0} (in a worktree)", commandLine(program, args)) : commandLine(program, args),
-      ),
-    ),
-  ];
+  const lines = commands.map((command) => {
+    const line = commandLine(command.program, command.args, command);
+    return command.inWorktree ? t("{0} (in a worktree)", line) : line;
+  });
+  return [...new Set(lines)];
 }
 
 /** A step on the workspace as it was called: a command line, or an operation and its arguments. */
@@ -146,5 +158,17 @@ function callLine({ op, args }: WorldCall): string {
   const words = (op === "run" ? args.slice(0, 2).flat() : [op, ...args])
     .filter((word) => word !== null)
     .map((word) => (typeof word === "string" ? word : JSON.stringify(word)));
-  return commandLine(words[0] ?? op, words.slice(1));
+  return commandLine(words[0] ?? op, words.slice(1), op === "run" ? placeOf(args[2]) : {});
+}
+
+function placeOf(options: Json | undefined): Pick<CommandCall, "cwd" | "env"> {
+  const { cwd, env } = isJsonObject(options) ? options : {};
+  const word = (value: Json) => ({
+    text: typeof value === "string" ? value : JSON.stringify(value),
+    literal: true,
+  });
+  return {
+    cwd: cwd ? word(cwd) : undefined,
+    env: Object.entries(isJsonObject(env) ? env : {}).map(([name, value]) => ({ name, value: word(value) })),
+  };
 }

@@ -6,7 +6,7 @@ import { CAPS, DEFAULT_TIMEOUT_MS } from "./limits";
 
 type Argument = Json | undefined;
 
-const RUN_OPTIONS = ["timeoutMs", "output", "repeatable"];
+const RUN_OPTIONS = ["timeoutMs", "output", "repeatable", "cwd", "env"];
 
 function invalid(name: string, expected: string, value: Argument): Error {
   const got = JSON.stringify(value ?? undefined) ?? "nothing";
@@ -44,7 +44,7 @@ export function commandArguments(value: Argument): string[] {
 export function runOptions(value: Argument): RunOptions {
   const options = value ?? {};
   if (!isJsonObject(options)) throw invalid("world.run: opts", "an object", value);
-  // Ignoring a `cwd` or an `env` would run the command somewhere, or somehow, that was not meant.
+  // Ignoring a `shell` or an `input` would run the command in a way that was not meant.
   const unknown = Object.keys(options).find((key) => !RUN_OPTIONS.includes(key));
   if (unknown !== undefined)
     throw invalid("world.run: an option", `one of ${RUN_OPTIONS.join(", ")}`, unknown);
@@ -54,7 +54,22 @@ export function runOptions(value: Argument): RunOptions {
   if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) {
     throw invalid("world.run: timeoutMs", "a number above 0", timeoutMs);
   }
-  return { timeoutMs, output: outputMode(options.output ?? "full") };
+  return {
+    timeoutMs,
+    output: outputMode(options.output ?? "full"),
+    cwd: optionalText("world.run: cwd", options.cwd),
+    env: variables(options.env ?? {}),
+  };
+}
+
+function variables(env: Json): Record<string, string> {
+  if (!isJsonObject(env)) throw invalid("world.run: env", "an object of strings", env);
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => {
+      if (!/^[^=\0]+$/.test(name)) throw invalid("world.run: a name in env", 'text with no "="', name);
+      return [name, systemText(`world.run: env.${name}`, value)];
+    }),
+  );
 }
 
 function outputMode(value: Json): RunOptions["output"] {

@@ -1,7 +1,8 @@
+import fs from "node:fs";
 import type { Json } from "../base/json";
 import type { Observation, WorldCall } from "../protocol/world";
 import { commandArguments, optionalText, runOptions, text, wholeNumber } from "./arguments";
-import { runProgram } from "./commands/commands";
+import { type RunOptions, runProgram } from "./commands/commands";
 import { driverError } from "./failures";
 import { readText } from "./files/reading";
 import { gitChangedFiles, gitDiff, gitLog, gitStatus } from "./git/git";
@@ -53,16 +54,22 @@ export async function perform(
     }
     case "run": {
       const program = text("world.run: cmd", first);
-      const value = await runProgram(
-        workspace,
-        program,
-        commandArguments(second),
-        runOptions(third),
-        signal,
-      ).finally(() => workspace.findings.clear());
+      const [args, options] = [commandArguments(second), runOptions(third)];
+      const value = await runProgram(placeOf(workspace, options), program, args, options, signal).finally(
+        () => workspace.findings.clear(),
+      );
       return { value, saw: [] };
     }
     default:
       throw driverError(`There is no operation ${JSON.stringify(call.op)}.`);
   }
+}
+
+function placeOf(workspace: Workspace, { cwd, env }: RunOptions): Pick<Workspace, "root" | "env"> {
+  if (cwd === undefined) return { root: workspace.root, env: { ...workspace.env, ...env } };
+  const root = locateInside(workspace, cwd).realPath;
+  // The system would report a missing folder as a missing program.
+  if (!fs.existsSync(root) || !fs.statSync(root).isDirectory())
+    throw driverError(`world.run: cwd ${JSON.stringify(cwd)} is not a folder of the workspace.`);
+  return { root, env: { ...workspace.env, PWD: root, ...env } };
 }

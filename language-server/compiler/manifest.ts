@@ -50,6 +50,7 @@ export function describeSite(
     case "question":
       return { ...place, kind, ...(PICKS[member] && { pick: PICKS[member] }) };
     case "worktree":
+    case "sleep":
     case "join":
       return { ...place, kind };
   }

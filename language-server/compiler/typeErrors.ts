@@ -28,8 +28,7 @@ const noImportsAdvice = () =>
 const noExportsAdvice = () =>
   t("A workflow exports nothing. Remove `export`, and give its result with a top-level `return`.");
 const noDeclareAdvice = () => t("Remove `declare`: write a plain `interface`, `type` or `const`.");
-const noTimersAdvice = () =>
-  t("There are no timers. To wait for something, run a command that does, with world.run().");
+const noTimersAdvice = () => t("To wait, write `await sleep(ms)`.");
 
 const MISSING_GLOBALS = new Map([
   ["console", () => t("Use log() for progress and report() for results.")],

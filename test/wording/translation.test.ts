@@ -13,7 +13,7 @@ const [english, chinese] = [stringsOf("package.nls.json"), stringsOf("package.nl
 
 const WORDED_ATTRIBUTES = /^(title|label|aria-label|placeholder|summary|hint)$/;
 /** The amend plan counts its steps by their kind. */
-const COMPUTED_NOUNS = ["ask", "read", "command", "answer"];
+const COMPUTED_NOUNS = ["ask", "read", "command", "answer", "sleep"];
 
 const nodes: ts.Node[] = [];
 const collect = (node: ts.Node): void => void (nodes.push(node), ts.forEachChild(node, collect));

@@ -99,7 +99,7 @@ test.each([
   ["run", ["node", [1]], "args[0]"],
   ["run", ["node", [], { timeoutMs: 0 }], "above 0"],
   ["run", ["node", [], { output: "tail" }], "discard"],
-  ["run", ["node", [], { cwd: "x" }], "cwd"],
+  ["run", ["node", [], { shell: true }], "shell"],
   ["constructor", [], "no operation"],
 ])("%s %j is refused with its cause", async (op, args, cause) => {
   await expect(sandbox().call(op, ...args)).rejects.toMatchObject({

@@ -3,7 +3,12 @@ import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import { groupBy } from "../../extension/base/groupBy";
 import type { GraphStep } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels/messages";
-import { type ArtifactKind, mayAsk, type ScriptManifest } from "../../extension/protocol/script";
+import {
+  type ArtifactKind,
+  type CommandCall,
+  mayAsk,
+  type ScriptManifest,
+} from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { budgetWords, commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
@@ -68,6 +73,9 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
   );
 }
 
+const hasComputedPart = ({ args, cwd, env = [] }: CommandCall) =>
+  [...args, cwd, ...env.map(({ value }) => value)].some((word) => word?.literal === false);
+
 export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
   const sites = new Map(script.sites.map((site) => [site.id, site]));
   return (
@@ -79,7 +87,7 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
           return (
             <li key={site.id} class="row command">
               <Icon name="terminal" />
-              <code class="grow">{commandLine(command.program, command.args)}</code>
+              <code class="grow">{commandLine(command.program, command.args, command)}</code>
               {command.inWorktree && <Tag>{t("in a worktree")}</Tag>}
               <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
                 {t("line {0}", site.line)}
@@ -88,7 +96,7 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
           );
         })}
       </ul>
-      {script.commands.some(({ args }) => args.some(({ literal }) => !literal)) && (
+      {script.commands.some(hasComputedPart) && (
         <p class="muted">{t("Arguments in ‹angle brackets› are worked out during the run.")}</p>
       )}
       {rehearsal && script.commands.length > 0 && <p class="muted">{t("A rehearsal skips them.")}</p>}

@@ -104,7 +104,7 @@ export class ScriptIndex {
       return {
         title: command.inWorktree ? t("Command in a worktree") : t("Command"),
         icon: "terminal",
-        text: oneLine(commandLine(command.program, command.args)),
+        text: oneLine(commandLine(command.program, command.args, command)),
       };
     if (site?.kind === "world-read" && site.op === "merge")
       return { title: t("Merge"), icon: "git-merge", text: t("Merge into the workspace") };
@@ -116,6 +116,7 @@ export class ScriptIndex {
         icon: "search",
         text: (site.inWorktree ? "" : site.op.startsWith("git-") ? "git." : "files.") + this.callAt(site),
       };
+    if (site?.kind === "sleep") return { title: t("Sleep"), icon: "clock", text: this.callAt(site) };
     if (site?.kind === "question")
       return { title: t("Question for you"), icon: "question", text: this.callAt(site) };
     const text = site?.kind === "ask" ? oneLine(instructionsText(site.instructions)) : step.label;

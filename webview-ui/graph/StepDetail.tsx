@@ -16,7 +16,7 @@ function SiteDetail({ site, index, fallback }: { site: Site; index: ScriptIndex;
     site.kind === "ask"
       ? instructionsText(site.instructions)
       : command
-        ? commandLine(command.program, command.args)
+        ? commandLine(command.program, command.args, command)
         : fallback;
   return (
     <>

@@ -89,7 +89,7 @@ export class CarryOver {
     const isSameSoFar =
       !this.hasStrayed && this.unbroken === candidate.rank && this.taken.size === candidate.rank;
     if (kind === "answer" && shown !== this.setup.shown()) return { kind: "followsChange" };
-    if (kind === "answer") return isSameSoFar ? undefined : { kind: "followsChange" };
+    if (kind === "answer" || kind === "sleep") return isSameSoFar ? undefined : { kind: "followsChange" };
     if (ask) {
       const [then, now] = [ask.context, await this.setup.context()];
       if (!areSameInstructions(then.instructions, now.instructions))

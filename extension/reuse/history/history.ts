@@ -115,5 +115,10 @@ export function blankStep(kind: EarlierStep["kind"]): EarlierStep {
 
 /** Each command site's arguments, as the script wrote them. */
 export function writtenCommands({ commands }: RunnableScript): Map<SiteId, string> {
-  return new Map(commands.map(({ siteId, program, args }) => [siteId, fingerprint([program, args])]));
+  return new Map(
+    commands.map(({ siteId, program, args, cwd, env }) => [
+      siteId,
+      fingerprint(cwd || env ? [program, args, cwd, env] : [program, args]),
+    ]),
+  );
 }

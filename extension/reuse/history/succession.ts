@@ -81,7 +81,10 @@ function unreached({ steps, chain }: History, own: EarlierStep[]): EarlierStep[]
     // Or the cache would give the very answer that the user wanted replaced.
     if (again?.unfit && unfit?.kind === "askedAgain") again.unfit = unfit;
     // The person was not answering about what the run has done since.
-    const outdated = kind === "answer" && !isSameSoFar ? ({ kind: "followsChange" } as const) : undefined;
+    const outdated =
+      (kind === "answer" || kind === "sleep") && !isSameSoFar
+        ? ({ kind: "followsChange" } as const)
+        : undefined;
     return again ? [] : { ...step, nodeId: undefined, unreachedSince, unfit: unfit ?? outdated };
   });
 }

@@ -78,6 +78,7 @@ export async function dryRun(
       world: { perform: absent },
       agents: { answer: absent, askUser: absent },
       artifacts: unstoredArtifacts(world),
+      sleep: absent,
     },
     reuse(controls) {
       const runLive: ReuseControls["runLive"] = (step) =>
@@ -124,7 +125,7 @@ class PlannedSteps {
     this.met.add(earlier);
     const { input } = step;
     const isInWorktree = worktreeOf(input, this.setup.state) !== undefined;
-    if (!isReused && kind !== "read")
+    if (!isReused && kind !== "read" && kind !== "sleep")
       this.live.set(
         `${isInWorktree} ${input.kind === "world" && [input.call.op, isRepeatable(input.call)].join()}`,
         input,

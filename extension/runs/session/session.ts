@@ -6,6 +6,7 @@ import type { EventBody, RunEvent, StopReason } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { spawnSandbox } from "../../runtime/sandbox/sandbox";
 import { sha256 } from "../../base/hash";
+import { sleepUntil } from "../../base/sleepUntil";
 import type { World } from "../../workspace/world";
 import type { SessionReuse } from "../reusing/sessionReuse";
 import type { ControlRequest, OwnedRun, RunsHost } from "../api";
@@ -76,6 +77,10 @@ export class Session implements OwnedRun {
         world: worktrees.around(observedWorld(world, state, journal, interrupt), interrupt),
         artifacts: artifactStore(store.folderOf(this.runId), world),
         agents: this.agents,
+        sleep(ms, signal, nodeId) {
+          const began = state.steps[nodeId]!.timeline.find(({ status }) => status === "running")!;
+          return sleepUntil(began.at + ms, signal);
+        },
         canPrompt: host.canPrompt,
       },
     });

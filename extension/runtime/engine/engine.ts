@@ -87,7 +87,8 @@ export class Engine {
       // Apart from commands, since each frees a folder that one of those could use.
       merges: whenClear(() => LIMITS.commandsAtOnce),
       reads: whenClear(() => LIMITS.readsAtOnce),
-      people: whenClear(() => Infinity),
+      // For a person, or for a sleep to end.
+      waits: whenClear(() => Infinity),
       artifacts: queue(() => 1),
     };
   }

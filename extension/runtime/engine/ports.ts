@@ -56,11 +56,15 @@ export interface AgentPoolPort extends AgentPort {
   askUser(question: ScriptQuestion, signal: AbortSignal): Promise<AskResult>;
 }
 
+/** Resolves `ms` after the step first began, which may have been in an earlier session. */
+export type SleepPort = (ms: number, signal: AbortSignal, nodeId: StepId) => Promise<void>;
+
 export interface EnginePorts {
   journal: JournalPort;
   agents: AgentPoolPort;
   world: WorldPort;
   artifacts: ArtifactPort;
+  sleep: SleepPort;
   /** Whether a person is there to decide on a repeated command. */
   canPrompt?: boolean;
 }

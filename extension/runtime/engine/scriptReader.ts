@@ -95,6 +95,7 @@ export class ScriptReader {
         if (site.op === "run" && own[0] !== site.command) {
           throw new WorkflowError("DriverError", `Only "${site.command}" was approved at ${site.id}.`);
         }
+        if (site.op === "run") this.requireApproved(site.id, own[2]);
         return {
           kind: "world",
           call: { op: site.op, args: own, ...(site.inWorktree && { worktree: this.knownWorktree(first) }) },
@@ -112,10 +113,25 @@ export class ScriptReader {
             : undefined,
         };
       }
+      case "sleep":
+        if (typeof first === "number" && first >= 0) return { kind: "sleep", ms: first };
+        throw new WorkflowError("DriverError", "sleep() takes a finite number of milliseconds, 0 or more.");
       case "hole":
         return { kind: "hole", name: site.name, prompt: text(first)?.slice(0, LIMITS.holePromptLength) };
       case "join":
         throw new WorkflowError("MissingAskSpec", `${site.id} is not a site that can be called.`);
+    }
+  }
+
+  /** A cast can hide an option from the compiler, and so from the user who approved the command. */
+  private requireApproved(siteId: SiteId, options: Json | undefined): void {
+    for (const key of ["cwd", "env"] as const) {
+      if (!isJsonObject(options) || (options[key] ?? undefined) === undefined) continue;
+      if (this.script.commands.some((command) => command.siteId === siteId && command[key])) continue;
+      throw new WorkflowError(
+        "DriverError",
+        `This command was approved with no ${key}. Write ${key} in the options of the call itself.`,
+      );
     }
   }
 

@@ -10,8 +10,7 @@ import type { Step } from "./scriptReader";
 import type { Json } from "../../base/json";
 
 export type StepResult = AskResult & { saw?: Observation[] };
-export type QueueName =
-  "asks" | "commands" | "worktreeCommands" | "merges" | "reads" | "artifacts" | "people";
+export type QueueName = "asks" | "commands" | "worktreeCommands" | "merges" | "reads" | "artifacts" | "waits";
 
 export interface StepContext {
   ports: EnginePorts;
@@ -29,7 +28,7 @@ export function queueOf({ input }: Step): QueueName {
     if (op === "run") return worktree === undefined ? "commands" : "worktreeCommands";
     return hasEffect(op) ? "merges" : "reads";
   }
-  return input.kind === "ask" ? "asks" : input.kind === "artifact" ? "artifacts" : "people";
+  return input.kind === "ask" ? "asks" : input.kind === "artifact" ? "artifacts" : "waits";
 }
 
 /** Reads and artifacts are quick and safe to repeat, so only their results are recorded. */
@@ -68,6 +67,7 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   const schema = origin.script.schemas[site.id];
   if (origin.rehearsal && input.kind === "world" && input.call.op in REHEARSED)
     return settled({ ok: true, value: REHEARSED[input.call.op] });
+  if (origin.rehearsal && input.kind === "sleep") return settled({ ok: true });
   if (origin.rehearsal && isAnnounced(step)) {
     const turn = Number(nodeId.slice(site.id.length + 1));
     const offered =
@@ -102,6 +102,9 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
       const kind = site.kind === "artifact" && site.artifactKind === "file" ? "file" : "markdown";
       return settled({ ok: true, value: await artifacts.publish(nodeId, input.artifactId, kind, step.args) });
     }
+    case "sleep":
+      await ports.sleep(input.ms, signal, nodeId);
+      return settled({ ok: true });
     case "hole":
       throw new Error("Only a fill settles a hole.");
   }

@@ -9,6 +9,9 @@ import type { Workspace } from "../workspace";
 export interface RunOptions {
   timeoutMs: number;
   output: "full" | "discard" | { tail: number };
+  /** As the script gave it. */
+  cwd?: string;
+  env: Record<string, string>;
 }
 
 export interface ShellOptions {
@@ -69,7 +72,7 @@ export async function runProgram(
   { root: cwd, env }: Place,
   program: string,
   args: string[],
-  { timeoutMs, output }: RunOptions,
+  { timeoutMs, output }: Pick<RunOptions, "timeoutMs" | "output">,
   signal: AbortSignal,
 ) {
   const capture = (stream: string) => {

@@ -40,7 +40,10 @@ async function supervise(request: ProcessRequest): Promise<{ exitCode: number; t
   const { program, args, cwd, shell, signal, timeoutMs } = request;
   const { default: spawn } = await import("cross-spawn");
   throwIfStopped(signal);
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.has(name.toUpperCase()));
+  // To Windows, `Path` and `PATH` are one variable, and Node would keep whichever sorts first.
+  const replaced = process.platform === "win32" ? Object.keys(request.env ?? {}) : [];
+  const leftOut = new Set([...WITHHELD, ...replaced.map((name) => name.toUpperCase())]);
+  const inherited = Object.entries(process.env).filter(([name]) => !leftOut.has(name.toUpperCase()));
   const child = spawn(program, args, {
     cwd,
     shell,

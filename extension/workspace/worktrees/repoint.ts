@@ -71,6 +71,11 @@ except ImportError:
 const GIT_PLACES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/;
 
+/** Our `sitecustomize` must come first in any PYTHONPATH, or an editable install would load the workspace's code. */
+export function pythonPathIn(slot: string, rest: string | undefined): string {
+  return [path.join(slot, "python"), rest].filter(Boolean).join(path.delimiter);
+}
+
 /** What to lay over this process's environment for a command in the worktree at `top`. `slot` holds that folder. */
 export function environmentFor(
   { workspace, top, slot }: { workspace: string; top: string; slot: string },
@@ -86,7 +91,7 @@ export function environmentFor(
   fs.writeFileSync(path.join(python, "sitecustomize.py"), SITE_CUSTOMIZE);
   return {
     ...env,
-    PYTHONPATH: [python, env.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+    PYTHONPATH: pythonPathIn(slot, env.PYTHONPATH ?? process.env.PYTHONPATH),
     DWF_WORKSPACE: workspace,
     DWF_WORKTREE: top,
     // The store may itself be inside a repository.

@@ -1,7 +1,8 @@
-import type { Json } from "../../base/json";
+import { isJsonObject, mapStrings } from "../../base/json";
 import type { WorldCall } from "../../protocol/world";
 import type { World } from "../world";
 import type { Folder } from "./folder";
+import { pythonPathIn } from "./repoint";
 import type { Worktree } from "./worktree";
 import { WorktreeFiles } from "./worktreeFiles";
 
@@ -64,9 +65,11 @@ export async function runShellIn(folder: Folder, ...[line, signal, options]: Par
 
 async function performIn(folder: Folder, call: WorldCall, signal: AbortSignal) {
   if (call.op !== "run") return folder.world.perform(call, signal);
-  const repoint = (arg: Json): Json =>
-    typeof arg === "string" ? folder.repoint(arg) : Array.isArray(arg) ? arg.map(repoint) : arg;
-  const { value, saw } = await folder.world.perform({ ...call, args: call.args.map(repoint) }, signal);
+  const args = call.args.map((arg) => mapStrings(arg, folder.repoint));
+  const env = isJsonObject(args[2]) && args[2].env;
+  if (isJsonObject(env) && typeof env.PYTHONPATH === "string")
+    env.PYTHONPATH = pythonPathIn(folder.slot.path, env.PYTHONPATH);
+  const { value, saw } = await folder.world.perform({ ...call, args }, signal);
   return { value: withLeftOut(folder, value as { exitCode: number; stderr: string }), saw };
 }
 

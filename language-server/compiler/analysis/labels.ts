@@ -47,6 +47,7 @@ export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
     if (kind === "ask") return [Object.assign(site(), { kind })];
     if (kind === "question")
       return [{ ...site(), kind: "hole", label: QUESTION_LABELS[member] ?? "ask the user" }];
+    if (kind === "sleep") return [{ ...site(), kind: "world-read", label: "sleep", resultType: "void" }];
     if (kind === "hole" && !holeBody(call)) return [{ ...site(), kind, label: first.trim() }];
     if (!op) return [];
     return [

@@ -24,6 +24,7 @@ export const MEMBERS = {
   askModel: "question",
   stopRun: "question",
   hole: "hole",
+  sleep: "sleep",
   report: "report",
   "files.glob": "world-read",
   "files.read": "world-read",

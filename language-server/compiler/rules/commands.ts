@@ -5,6 +5,7 @@ import { Code } from "../codes";
 import { isOnWorktree, worldOpOf } from "../facade/members";
 import { constantText } from "../symbols";
 import { unwrap } from "../syntax";
+import { describeOptions } from "./commandOptions";
 import { requireLiteral, type RuleContext } from "./context";
 
 const computedAdvice = () =>
@@ -15,7 +16,7 @@ const computedAdvice = () =>
 export function checkCommands(context: RuleContext): CommandCall[] {
   return context.table.calls.flatMap(({ call, id, member }) => {
     if (worldOpOf(member) !== "run") return [];
-    const [command, args] = call.arguments;
+    const [command, args, options] = call.arguments;
     const program = requireLiteral(context, Code.computedCommand, command!, computedAdvice());
     if (program?.trim() === "")
       context.findings.add(Code.computedCommand, command!, t("Name a program to run."));
@@ -25,6 +26,7 @@ export function checkCommands(context: RuleContext): CommandCall[] {
             siteId: id!,
             program,
             args: args ? describeArgs(context.checker, args) : [],
+            ...describeOptions(context.checker, options),
             ...(isOnWorktree(member) && { inWorktree: true as const }),
           },
         ]

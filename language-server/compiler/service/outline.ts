@@ -73,6 +73,7 @@ function markerName(statement: ts.Statement): string | undefined {
 
 function stepName(site: Site): string | undefined {
   if (site.kind === "ask") return `ask ${site.instructions}`;
+  if (site.kind === "sleep") return "sleep";
   if (site.kind === "hole") return `hole ${site.name}`;
   if (site.kind === "question")
     return { model: "askModel", stop: "stopRun", text: "askUser" }[site.pick ?? "text"];

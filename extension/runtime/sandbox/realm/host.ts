@@ -55,6 +55,7 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
     },
     askUser: (siteId: SiteId, question: unknown, options?: unknown) =>
       link.request(siteId, [String(question), options]),
+    sleep: (siteId: SiteId, ms: unknown) => link.request(siteId, [ms]),
     worldRead(siteId: SiteId, _op: string, callArgs: unknown[], receiver?: object) {
       // To TypeScript, `apart ? tree : world` is just `world`, and the command would run in the workspace.
       if (receiver && worktreeNames.has(receiver))

@@ -25,6 +25,7 @@ export function facadeCall(frame: Frame, found: FacadeCall, receiver: Value, arg
       if (!isOnWorktree(found.member)) return issue(frame, site, heap.derive(args));
       return issue(frame, site, heap.chosenBy(heap.derive(args), [receiver]), receiver);
     case "question":
+    case "sleep":
       return issue(frame, site, heap.derive(args));
     case "hole": {
       let result: Value;
