@@ -3,7 +3,7 @@ import { Queue } from "../base/queue";
 import type { AskResult } from "../protocol/ask";
 import type { EventBody, EventOf, Outcome, RunEvent, StepId } from "../protocol/events";
 import { kindOf, type Reason, type ReuseEvent } from "../protocol/reuse";
-import type { RunState } from "../protocol/state/runState";
+import { leftOverChanges, type RunState } from "../protocol/state/runState";
 import type { Observation } from "../protocol/world";
 import type { AskPerson, ReuseControls, ReusePort } from "../runtime/engine/ports";
 import type { Step } from "../runtime/engine/scriptReader";
@@ -99,7 +99,13 @@ export class Reuser implements ReusePort {
   /** Takes in the events of this session's live steps. */
   observe(event: EventBody): void {
     this.lanes.observe(event);
-    this.setup.amend?.carryOver.observe(event);
+    const { amend, state } = this.setup;
+    const found = amend?.carryOver.observe(event) ?? [];
+    if (found.length === 0 || !("nodeId" in event) || this.isInWorktree(state.steps[event.nodeId]!)) return;
+    // The step would have made these edits itself, so to undo them as left over would undo its work.
+    const changes = state.changes.filter(({ path }) => found.includes(path));
+    const changeIds = leftOverChanges({ changes }).map(({ changeId }) => changeId);
+    if (changeIds.length > 0) this.setup.record({ type: "changes-adopted", nodeId: event.nodeId, changeIds });
   }
 
   replayed(step: Step): void {
@@ -251,7 +257,7 @@ export class Reuser implements ReusePort {
     }
   }
 
-  private isInWorktree({ input }: Step): boolean {
+  private isInWorktree({ input }: Pick<Step, "input">): boolean {
     return worktreeOf(input, this.setup.state) !== undefined;
   }
 

@@ -95,6 +95,17 @@ test("wherever a kill falls among the attachments, the same request is sent", as
   }
 });
 
+test("a file that is put back after the subagent's edit is sent again", async () => {
+  const read = call("read_file", { path: "a.txt" });
+  const edit = call("edit_file", { path: "a.txt", oldText: "alpha", newText: "beta" });
+  const r = await rig(steps(read, edit), { files: { "a.txt": "alpha" } });
+  await r.value("<<one>>", { subagent: 1 });
+  r.write("a.txt", "alpha");
+  r.server.model = steps(read);
+  await r.value("<<two>>", { subagent: 1 });
+  expect(r.results()).toEqual(matching(/alpha/, /Changed/, /alpha/));
+});
+
 test("a subagent is not sent a file twice, unless it has changed", async () => {
   const read = call("read_file", { path: "a.txt" });
   const edit = call("edit_file", { path: "a.txt", oldText: "alpha", newText: "beta" });

@@ -195,6 +195,22 @@ describe("a command does not start on left-over edits that a reused check never 
       [],
     ]);
   });
+
+  test("an edit that a live step finds in place is that step's, so no undo takes it", async () => {
+    const put = (name: string) => `${check} await agent("${name}").ask("<<put src/a.txt>>");`;
+    const p = await lineage();
+    const { runId } = await p.run(put("old"));
+    const next = await p.amend(runId, put("new") + publish.slice(check.length), { leftOver: "undo" });
+    expect([p.read("../published"), p.read("src/a.txt"), leftOverPaths(next)]).toEqual(["put", "put", []]);
+  });
+
+  test("a step that saw edits which were then undone is not carried over", async () => {
+    const look = `${check} const seen = await agent("reader").ask("<<read src/a.txt>>"); ${publish.slice(check.length)}`;
+    const p = await lineage();
+    const second = await p.amend((await p.run(edited)).runId, look, { leftOver: "undo" });
+    const third = await p.amend(second.runId, `${look} return seen;`, { all: "run" });
+    expect(third.value).toContain("bug in a");
+  });
 });
 
 test("a new command of the same program runs unasked, if the script still has the old one", async () => {

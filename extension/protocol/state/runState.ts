@@ -157,7 +157,7 @@ export function pathsOf(changes: Pick<FileChange, "path">[]): string[] {
 }
 
 /** The edits of earlier runs' steps that this run has not carried over, and that none of its own has replaced. */
-export function leftOverChanges({ changes }: RunState): RunChange[] {
+export function leftOverChanges({ changes }: Pick<RunState, "changes">): RunChange[] {
   const lastOwn = new Map(changes.flatMap(({ path, leftOver }, index) => (leftOver ? [] : [[path, index]])));
   return changes.filter(({ path, leftOver }, index) => leftOver && index > (lastOwn.get(path) ?? -1));
 }

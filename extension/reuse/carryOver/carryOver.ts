@@ -65,14 +65,16 @@ export class CarryOver {
     this.checks = undefined;
   }
 
-  /** Takes in what this run's live steps do. */
-  observe(event: EventBody): void {
-    const written = this.writes.read(event).map(({ path }) => path);
+  /** Takes in what this run's live steps do. Gives the files that one set out to write and found as it wanted. */
+  observe(event: EventBody): string[] {
+    const idle = this.writes.read(event).map(({ path }) => path);
+    const written = [...idle];
     if (event.type === "file-changed" && event.worktree === undefined) written.push(event.path);
     if (event.type === "command-started") written.push(MARKS.unseen);
     if (event.type === "left-overs-undone") written.push(...event.restored.map(({ path }) => path));
     for (const path of written) this.dirt.noteLiveWrite(path);
     if (written.length > 0) this.refresh();
+    return idle;
   }
 
   /** Call before left-over edits are undone. That takes a while, and no step may be carried over on them meanwhile. */

@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/groupBy";
+import type { RunnableScript, SiteId } from "../../protocol/script";
 import { leftOverChanges, type RunChange, type RunState } from "../../protocol/state/runState";
 import { isRepeatable, type WorldCall } from "../../protocol/world";
 import { describeCall } from "../../wording/words";
@@ -11,6 +12,7 @@ import { worktreeOf } from "../../protocol/state/worktrees";
 export class CommandGate {
   /** By program, the commands that earlier runs started and that no step of this run has accounted for. */
   private readonly started = new Map<unknown, Map<string, StartedCommand>>();
+  private written?: { script: RunnableScript; texts: Map<SiteId, string> };
 
   constructor(
     private readonly carryOver: CarryOver,
@@ -37,7 +39,7 @@ export class CommandGate {
     if (call.op !== "run" || isRepeatable(call)) return undefined;
     const program = call.args[0] as string;
     const started = this.started.get(program) ?? new Map<string, StartedCommand>();
-    const texts = writtenCommands(this.state.origin!.script);
+    const texts = this.writtenTexts();
     const [line, text] = [describeCall(call), texts.get(siteId)];
     const find = (fits: (each: StartedCommand) => boolean) => [...started.values()].find(fits);
     // It is not among them if it was repeatable then, or if its result was kept for one with other arguments.
@@ -61,6 +63,13 @@ export class CommandGate {
     );
     const isDiscard = input.kind === "world" && input.call.op === "discard";
     return merges && !isDiscard ? leftOverChanges(this.state) : [];
+  }
+
+  /** A code fill replaces the script. */
+  private writtenTexts(): Map<SiteId, string> {
+    const { script } = this.state.origin!;
+    if (this.written?.script !== script) this.written = { script, texts: writtenCommands(script) };
+    return this.written.texts;
   }
 
   /** The left-over edits that a carried-over command never saw, or a carried-over reader of their file. */

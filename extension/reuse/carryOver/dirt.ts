@@ -48,6 +48,8 @@ export class Dirt {
     for (let index = writes.length - 1; index >= 0; index--) {
       const write = writes[index]!;
       if (write.at > checkedAt && isInDoubt(write, this.chain)) return true;
+      // It saw edits that the user has since had undone.
+      if (write.at > checkedAt && at >= (write.undoes ?? Infinity)) return true;
       if (write.at > (earlier.unreachedSince ?? Infinity)) return true;
       if (write.landed > from && (this.passed.get(write.at) ?? Infinity) < reachedAt) return true;
     }

@@ -22,6 +22,8 @@ export interface Write {
   before: Hash;
   /** For a subagent's edit. */
   changeId?: string;
+  /** For the undo of left-over edits: when the first of them was made. */
+  undoes?: Time;
   /** It left the file as it was. */
   idle?: true;
   /** The file changed while a command ran, by its hand or a person's. */

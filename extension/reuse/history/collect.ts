@@ -91,8 +91,12 @@ export class Collector {
     else if (event.type === "file-changed")
       this.write(draft, event, at, { changeId: changeIdOf(this.state.runId, event.seq) });
     else if (event.type === "left-overs-undone") {
-      for (const { path, before, after: hash } of event.restored)
-        this.facts.push({ kind: "written", path, hash, at, write: { at, landed: at, before } });
+      const undone = new Set<string | undefined>(event.changeIds);
+      for (const { path, before, after: hash } of event.restored) {
+        const writes = this.inherited.chain.files.get(path)?.writes;
+        const undoes = writes?.find(({ changeId }) => undone.has(changeId))?.at;
+        this.facts.push({ kind: "written", path, hash, at, write: { at, landed: at, before, undoes } });
+      }
     } else if (event.type === "node-dispatched") {
       this.dispatched.add(event.nodeId);
       draft.lastAt = at;

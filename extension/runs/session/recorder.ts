@@ -72,8 +72,9 @@ export class Recorder {
 
   private apply(event: RunEvent): void {
     applyEvent(this.state, event);
-    this.onRecorded(event);
     this.unpublished.push(event);
+    // After the push, since it may record another event.
+    this.onRecorded(event);
     this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
     this.summaryTimer ??= setTimeout(() => this.updateSummary(), SUMMARY_DELAY_MS);
   }

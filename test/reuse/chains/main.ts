@@ -1,6 +1,6 @@
-// The entry that prove.mjs bundles. Arguments: the number of chains, a seed, and `real` or `shrink`.
+// The entry that prove.mjs bundles. Arguments: the number of chains, a seed, and `real`, `shrink` or a failure's path.
 import { createRequire } from "node:module";
-import path from "node:path";
+import { join, resolve } from "node:path";
 import { inProcessScript } from "./inProcessScript";
 import { playChains } from "./play";
 import { scriptOf } from "./programs";
@@ -8,8 +8,8 @@ import { quickStage } from "./quickStage";
 import { realStage } from "./realStage";
 
 const [chains, seed, ...flags] = process.argv.slice(2);
-const dist = path.resolve("dist");
-const { compile } = createRequire(dist)(path.join(dist, "compiler.js"));
+const dist = resolve("dist");
+const { compile } = createRequire(dist)(join(dist, "compiler.js"));
 function compiled(source: string) {
   const { runnable, check } = compile({ source, lower: true });
   if (!runnable) throw new Error(JSON.stringify(check.diagnostics));
@@ -17,10 +17,11 @@ function compiled(source: string) {
 }
 
 const script = compiled(scriptOf([]));
+const path = flags.find((flag) => /^\d/.test(flag));
 const stage = flags.includes("real")
   ? realStage(dist, compiled)
   : quickStage(script, inProcessScript(dist, script.code));
-playChains(stage, Number(chains), Number(seed), flags.includes("shrink")).then(
+playChains(stage, Number(chains), Number(seed), { shrink: flags.includes("shrink"), path }).then(
   (seen) => console.log(JSON.stringify(seen)),
   (error: Error) => {
     console.log(error.message);

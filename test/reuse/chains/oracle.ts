@@ -17,6 +17,8 @@ interface Version {
   text: string;
   /** The run whose step wrote it. Absent if someone else did. */
   by?: string;
+  isUndo?: true;
+  wasUndone?: true;
 }
 
 /** Whichever of these the step gives. */
@@ -56,7 +58,8 @@ export class Oracle {
     const { runId } = state;
     const { choices } = terms;
     const latest = (file: string) => this.versions.get(file)!.length - 1;
-    const write = (file: string, text: string, by?: string) => this.versions.get(file)!.push({ text, by });
+    const write = (file: string, text: string, by?: string, isUndo?: true) =>
+      this.versions.get(file)!.push({ text, by, isUndo });
     const atStart = Object.fromEntries(CHECKED.map((file) => [file, latest(file)]));
     /** No step that is asked for from now on may have seen an older version than this. */
     let floor = Object.fromEntries(CHECKED.map((file) => [file, 0]));
@@ -74,7 +77,9 @@ export class Oracle {
     const versionFor = (nodeId: string, [file, holds]: Claim, least = 0) => {
       const versions = this.versions.get(file)!;
       const lastForeign = versions.findLastIndex(({ by }) => !by);
-      const found = versions.findIndex(({ text }, at) => at >= Math.max(lastForeign, least) && holds(text));
+      const found = versions.findIndex(
+        ({ text, wasUndone }, at) => at >= Math.max(lastForeign, least) && holds(text) && !wasUndone,
+      );
       assert(found >= 0, `${nodeId} was reused, but ${file} has changed: ${JSON.stringify(versions)}`);
       return found;
     };
@@ -88,7 +93,11 @@ export class Oracle {
       }
       if (event.type === "left-overs-undone") {
         this.count("undone");
-        for (const { path, after } of event.restored) write(path, CONTENTS.get(after!)!, runId);
+        for (const { path, after } of event.restored) {
+          const last = this.versions.get(path)!.at(-1)!;
+          if (!last.isUndo) last.wasUndone = true;
+          write(path, CONTENTS.get(after!)!, runId, true);
+        }
       }
       if (event.type === "command-started") {
         const args = argsOf(state.steps[event.nodeId].input);
@@ -194,6 +203,10 @@ export class Oracle {
         const at = isReused
           ? versionFor(nodeId, claim, Math.max(least[file], how === "cached" ? atStart[file] : 0))
           : this.versions.get(file)!.findLastIndex(({ text }) => claim[1](text));
+        assert(
+          isReused || how === "kept" || input.kind !== "ask" || at >= (how ? 0 : atStart[file]),
+          `${nodeId} ran live, and gave what ${file} did not hold`,
+        );
         if (written && how !== "kept") floor = { ...floor, [file]: Math.max(floor[file], at) };
       }
       if (written) edits.set(written[0], new Set(edits.get(written[0])).add(written[1]));
@@ -202,12 +215,12 @@ export class Oracle {
 
     const leftOver = leftOverPaths(state);
     for (const [file, texts] of state.status === "completed" ? edits : []) {
-      const { text, by } = this.versions.get(file)!.at(-1)!;
+      const { text, by, isUndo } = this.versions.get(file)!.at(-1)!;
       const isAccountedFor =
         texts.has(text) ||
         leftOver.includes(file) ||
         !by ||
-        by === runId ||
+        (by === runId && !isUndo) ||
         this.keptLeftOvers ||
         file === "out";
       assert(isAccountedFor, `The run reports ${[...texts]} in ${file}, which holds ${text}`);

@@ -106,7 +106,13 @@ async function play(
   }
 }
 
-export async function playChains(openStage: OpenStage, numRuns: number, seed: number, shrink = false) {
+/** `path`, from a failure's report, starts at that chain. */
+export async function playChains(
+  openStage: OpenStage,
+  numRuns: number,
+  seed: number,
+  { shrink = false, path = "" } = {},
+) {
   const seen: Record<string, number> = {};
   const property = fc.asyncProperty(chain, async (generated) => {
     for (const [what, count] of Object.entries(await play(openStage, generated)))
@@ -115,6 +121,7 @@ export async function playChains(openStage: OpenStage, numRuns: number, seed: nu
   await fc.assert(property, {
     numRuns,
     seed,
+    path,
     endOnFailure: !shrink,
     unbiased: true,
     includeErrorInReport: true,

@@ -153,15 +153,42 @@ const release = fc.subarray<Step>(
   { minLength: 4 },
 );
 
-export const chain = fc.record({
-  steps: fc.oneof(
-    { weight: 2, arbitrary: fc.array(step, { minLength: 2, maxLength: 5 }) },
-    { weight: 1, arbitrary: release },
-  ),
-  rounds: fc.array(round, { minLength: 3, maxLength: 3 }),
-  /** A person's edit between the last amend and a plain run. */
-  lastEdit: seldom(file, 2),
+const rounds = (count: number) => fc.array(round, { minLength: count, maxLength: count });
+/** A person's edit between the last amend and a plain run. */
+const lastEdit = seldom(file, 2);
+
+/** The first amend takes the edit out from between a check and a publish, and may put another step there. */
+const leavingAnEdit = fc.record({
+  steps: fc.constant<Step[]>([{ do: "check" }, write("blue"), { do: "publish", what: "" }]),
+  rounds: fc
+    .tuple(
+      round,
+      fc.option(fc.oneof(branchStep, fc.constant({ ...write("blue"), who: "x" })), { freq: 3 }),
+      rounds(2),
+    )
+    .map(([first, insert, others]) => [
+      {
+        ...first,
+        commands: "run" as const,
+        changes: [{ remove: 1 }, ...(insert ? [{ insert, at: 1 }] : [])],
+      },
+      ...others,
+    ]),
+  lastEdit,
 });
+
+export const chain = fc.oneof(
+  {
+    weight: 12,
+    arbitrary: fc.record({
+      steps: fc.array(step, { minLength: 2, maxLength: 5 }),
+      rounds: rounds(3),
+      lastEdit,
+    }),
+  },
+  { weight: 5, arbitrary: fc.record({ steps: release, rounds: rounds(3), lastEdit }) },
+  { weight: 2, arbitrary: leavingAnEdit },
+);
 
 export type Chain = typeof chain extends fc.Arbitrary<infer Value> ? Value : never;
 export type Round = Chain["rounds"][number];

@@ -34,6 +34,12 @@ export const RULES = {
     "write.at > checkedAt && isInDoubt",
     "false && isInDoubt",
   ],
+  "an undone edit is dirty for those who saw it": [DIRT, "write.undoes ?? Infinity", "Infinity"],
+  "a left-over edit that a step would have made is its own": [
+    "reuse/reuser.ts",
+    "found.length === 0",
+    "true",
+  ],
   "a search's other files must be the same": [
     CHECKS,
     "return (path) => own.has(path);",
