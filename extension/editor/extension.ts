@@ -57,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     states,
     prompts,
     models,
+    directory.onDidRemove((runId) => panels.closeRun(runId)),
     offerResumes(directory, context.workspaceState),
     states.onDidChange(({ state }) => state && prompts.closeIfAnswered(state)),
     showIndicators(directory, tree.view),

@@ -12,6 +12,8 @@ export interface ResolvedArgs {
   problems: ArgProblem[];
 }
 
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)$/;
+
 export function fitsArgType(value: Json, type: ArgSpec["type"]): boolean {
   return type === "json" || (type === "number" ? Number.isFinite(value) : typeof value === type);
 }
@@ -50,6 +52,8 @@ export function parseArgs(
   const unreadable: ArgProblem[] = [];
   const read = (name: string, text: string): Json => {
     const type = header?.args[name]?.type ?? "string";
+    // People write ".5" and "+2", which JSON does not allow.
+    if (type === "number" && DECIMAL.test(text.trim())) return Number(text);
     try {
       return type === "string" ? text : (JSON.parse(text) as Json);
     } catch {

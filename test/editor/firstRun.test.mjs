@@ -181,7 +181,7 @@ scenario("with no model nothing starts, and a rehearsal still runs, labelled as 
   await editor.openFile("hello.dwf.ts");
   await editor.command("Workflows: Rehearse Workflow");
   await editor.webview().getByText("A rehearsal uses no model").waitFor();
-  await editor.webview().getByRole("button", { name: "Approve and run" }).click();
+  await editor.webview().getByRole("button", { name: "Start rehearsal" }).click();
   await editor.notification("Rehearsal of hello completed").waitFor();
   await editor.row(/^Rehearsal of hello/).waitFor();
   assert.deepEqual(model.requests, []);

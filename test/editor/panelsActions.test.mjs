@@ -23,9 +23,10 @@ scenario("a spent budget is raised, and a run from scratch reuses nothing", asyn
   await editor.notification("budget").waitFor();
   await panel.button("Raise budget and resume").click();
   await editor.choose("5×");
+  await editor.notification("pair completed").waitFor();
   await panel.button("Run again").click();
   await panel.text("Nothing has changed and nothing failed").waitFor();
-  await panel.button("Run from scratch").click();
+  await panel.button("Start from scratch").click();
   await panel.button("Rehearse").waitFor();
   await panel.button("Approve and run").click();
   await until(() => editor.model.requests.length === 4);
@@ -38,7 +39,7 @@ scenario("retrying pays only for the ask that failed", async (editor, panel) => 
   await until(() => editor.model.requests.length === 2);
   await panel.ask(/Second/).click();
   await panel.button("Stop").click();
-  await panel.button("Retry failed asks").click();
+  await panel.button("Run again").click();
   editor.model.respond(() => "ok");
   await panel.button("Approve and run").click();
   await panel.text("Reused 1 ask").waitFor();

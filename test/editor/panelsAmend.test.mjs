@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { SOURCES } from "./panelsKit.mjs";
+import { openPanel, SOURCES } from "./panelsKit.mjs";
 import { scenariosIn } from "./panelsScenarios.mjs";
 import { call, gate, until } from "./rig.mjs";
 
@@ -36,7 +36,7 @@ scenario(
     await panel.button("Run again").waitFor();
     await panel.assertSound("a task graph");
 
-    await panel.button("Amend run").click();
+    await panel.button("Run again").click();
     await panel.text("Nothing has changed and nothing failed").waitFor();
     assert.equal(await panel.button("Approve and run").isDisabled(), true);
 
@@ -54,6 +54,7 @@ scenario(
       .getByText('+await world.run("git", ["--version"]);')
       .waitFor();
     await editor.screenshot("amend-before-dry-run");
+    await panel.button("Accept changes").click();
     await panel.button("Dry run").click();
     await panel.text("src/beta.ts changed").waitFor();
     assert.match(
@@ -88,9 +89,10 @@ scenario("a plain run shows what the cache holds, and one ask can be asked again
 
   editor.model.respond(answer);
   editor.write({ "src/beta.ts": "// edited again\n" });
-  await panel.button("Run from scratch").click();
-  await panel.text("the cache is not used").first().waitFor();
-  await panel.role("checkbox", "Use cached answers that still hold").check();
+  await openPanel(editor, "cached.dwf.ts");
+  await panel.role("checkbox", "Reuse work that still holds").uncheck();
+  await panel.text("It starts from scratch").waitFor();
+  await panel.role("checkbox", "Reuse work that still holds").check();
   await panel.text("src/beta.ts changed").waitFor();
   assert.match(await panel.section("Reuse").innerText(), /Reused: 2 asks, saving 4 requests/);
   await panel.assertSound("a plain run's plan");
@@ -121,7 +123,7 @@ scenario("a change of limits alone retunes a live run", async (editor, panel) =>
   editor.model.respond(() => gate());
   await editor.runWorkflow("waiting.dwf.ts");
   await until(() => editor.model.requests.length === 1);
-  await panel.button("Amend run").click();
+  await panel.button("Change…").click();
   await panel.role("spinbutton", "Asks at once").fill("3");
   await panel.button("Apply limits").waitFor();
   await editor.screenshot("apply-limits");

@@ -131,7 +131,7 @@ scenario("an edit updates the panel, and what runs is what it then shows", async
   assert.equal(await panel.button("Approve and run").isDisabled(), true);
   editor.write({ "edited.dwf.ts": `\uFEFF${simple("Say goodbye")}`.replaceAll("\n", "\r\n") });
   await panel.tile(/Say goodbye/).waitFor();
-  await panel.text("edited.dwf.ts changed.").waitFor();
+  await panel.button("Accept changes").click();
   assert.equal(editor.model.requests.length, 0);
   await panel.button("Approve and run").click();
   await until(() => editor.model.requests.length > 0);

@@ -219,7 +219,7 @@ scenario("after one of three files is edited, Run Again pays for one review", as
   editor.write({ "src/y.js": "mended\n" });
   model.respond(review);
   await editor.rowAction(/^review, completed/, "Run Again");
-  await editor.tab(/Amend|Approve/).waitFor();
+  await editor.tab("Run again: review").waitFor();
   await editor.webview().getByText("src/y.js changed").first().waitFor();
   await editor
     .webview()

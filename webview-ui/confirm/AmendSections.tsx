@@ -128,7 +128,7 @@ export function AmendSections(props: AmendProps) {
   const granted = [...newCommands.map((line) => <code>{line}</code>), ...newPermissions.map(permissionWords)];
   return (
     <>
-      {buildsOn && <p>{t("That run was already amended. This builds on its newest successor.")}</p>}
+      {buildsOn && <p>{t("That run was already run again. This builds on the newest run.")}</p>}
       {props.plan.filledHoles.map((name) => (
         <p key={name}>{t('The hole "{0}" keeps the code that you approved in the earlier run.', name)}</p>
       ))}
@@ -144,7 +144,9 @@ export function AmendSections(props: AmendProps) {
       {doubtfulEdits && <DoubtfulEdits {...props} paths={doubtfulEdits.paths} />}
       <RepeatedCommands {...props} steps={steps} />
       {leftOver.length > 0 && <LeftOverEdits {...props} />}
-      <ScriptDiff before={oldSource} after={props.plan.newSource} />
+      <Section title={t("Changes to the script")}>
+        <ScriptDiff before={oldSource} after={props.plan.newSource} />
+      </Section>
     </>
   );
 }

@@ -13,6 +13,7 @@ import { indexOf } from "../graph/ScriptIndex";
 import { send, useKept, useMessage } from "../host";
 import { AmendSections } from "./AmendSections";
 import { ArgsForm } from "./ArgsForm";
+import { useSettled, useUnseenChange } from "./changes";
 import { ForecastNotice } from "./ForecastNotice";
 import { ChangedNotice, UnchangedNotice } from "./notices";
 import { Commands, Deliverables, Phases, Terms } from "./Outline";
@@ -39,8 +40,12 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const [trustEdits, setTrustEdits] = useKept("trustEdits", false);
   const [leftOver, setLeftOver] = useKept<LeftOverChoice | undefined>("leftOver", undefined);
   const [fresh, setFresh] = useKept("fresh", offer.choices.fresh === true);
+  const [fromScratch, setFromScratch] = useKept("fromScratch", false);
+  const amends = offer.amends && !fromScratch;
+  const unseen = useUnseenChange(script.source);
+  const areDefaultsSettled = useSettled(JSON.stringify(offer.choices.settings));
   const settings = { ...offer.choices.settings, ...changed };
-  const choices: Choices = { argTexts, settings, fresh };
+  const choices: Choices = { argTexts, settings, fresh, fromScratch };
   const form = {
     settings,
     onChange: (change: Partial<RunSettings>) => setChanged({ ...changed, ...change }),
@@ -51,8 +56,11 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const runnable = check.ok && choiceProblems(check, choices).length === 0;
   const { forecast, rehearsing, toggle } = useForecast({ revision, choices });
   const reuses = runnable && !offer.rehearsal && (offer.amends || hasAsks(check));
-  const reuse = usePlan({ revision, choices }, reuses && (offer.amends || models !== undefined));
-  const amend = reuse.plan && "oldSource" in reuse.plan ? reuse.plan : undefined;
+  const reuse = usePlan(
+    { revision, choices },
+    reuses && (offer.amends ? amends : !fresh && models !== undefined),
+  );
+  const amend = amends && reuse.plan && "oldSource" in reuse.plan ? reuse.plan : undefined;
   const ifTrusted = trustEdits && amend?.doubtfulEdits?.ifTrusted;
   const isReady = runnable && !blocker && (offer.rehearsal || models !== undefined);
   const proposal = useProposal({ revision, choices }, isReady);
@@ -68,7 +76,15 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       send({ type: "approve", proposalId: proposal.id, commands: { each: decisions, trustEdits, leftOver } });
   }, [starting, proposal]);
   const retunes = proposal?.retunes === true;
-  const planned = !offer.amends || retunes || (reuse.isCurrent && !amend?.unchanged);
+  const planned = !amends || retunes || (reuse.isCurrent && !amend?.unchanged);
+  const reuseChoice = offer.amends
+    ? { reuses: amends, onChange: (reuses: boolean) => setFromScratch(!reuses) }
+    : { reuses: !fresh, onChange: (reuses: boolean) => setFresh(!reuses) };
+  const mainAction = offer.rehearsal
+    ? { icon: "beaker", label: t("Start rehearsal") }
+    : retunes
+      ? { icon: "check", label: t("Apply limits") }
+      : { icon: "play", label: t("Approve and run") };
 
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
@@ -80,7 +96,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         <ReuseSection
           plan={ifTrusted || reuse.plan}
           onRequest={reuse.request}
-          cache={hasAsks(check) ? { fresh, onFresh: setFresh } : undefined}
+          choice={amend?.live ? undefined : reuseChoice}
         />
       )}
       {amend && (
@@ -123,7 +139,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         <div class="grow">
           <h1>
             {offer.name} {offer.rehearsal && <Tag tone="warning">{t("Rehearsal")}</Tag>}
-            {offer.amends && <Tag>{t("Amends an earlier run")}</Tag>}
+            {amends && <Tag>{t("Builds on an earlier run")}</Tag>}
           </h1>
           <p class="muted clamp" title={check.header?.description}>
             {check.header?.description ?? script.fileName}
@@ -132,14 +148,14 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         <div class="actions">
           <Button
             look="primary"
-            icon={retunes ? "check" : "play"}
-            disabled={!isReady || !planned || starting}
-            title={blocker}
+            icon={mainAction.icon}
+            disabled={!isReady || !planned || starting || unseen !== undefined || !areDefaultsSettled}
+            title={unseen ? t("Accept the changes to the script first.") : blocker}
             onClick={() => setApproved(onScreen)}
           >
-            {retunes ? t("Apply limits") : t("Approve and run")}
+            {mainAction.label}
           </Button>
-          {!offer.amends && (
+          {!amends && !offer.rehearsal && (
             <Button
               icon={rehearsing ? "debug-stop" : "beaker"}
               disabled={!runnable}
@@ -154,7 +170,12 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         {!offer.rehearsal && check.ok && <Terms script={check} settings={settings} />}
       </header>
       <div class="notices">
-        <ChangedNotice script={script} />
+        {unseen && check.ok && <ChangedNotice fileName={script.fileName} change={unseen} />}
+        {offer.isStoredCopy && (
+          <Notice kind="info">
+            {t("The script has no file any more, so this is the copy that the run stored.")}
+          </Notice>
+        )}
         {proposal?.warnings.map((warning) => (
           <Notice key={warning} kind="warning">
             {warning}
@@ -187,7 +208,9 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         {retunes && (
           <Notice kind="info">{t("Only its limits change, so the run goes on and no other starts.")}</Notice>
         )}
-        {!retunes && runnable && reuse.isCurrent && amend?.unchanged && <UnchangedNotice live={amend.live} />}
+        {!retunes && runnable && reuse.isCurrent && amend?.unchanged && (
+          <UnchangedNotice live={amend.live} onFromScratch={() => setFromScratch(true)} />
+        )}
         {!retunes && amend?.live && !amend.unchanged && (
           <Notice kind="info">
             {t("The earlier run is still going. Approving stops it, and takes over its work.")}

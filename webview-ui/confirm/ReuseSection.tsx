@@ -45,8 +45,8 @@ interface ReuseProps {
   /** Absent until the host has answered. */
   plan?: Plan;
   onRequest: () => void;
-  /** Absent if the script has no asks. */
-  cache?: { fresh: boolean; onFresh: (fresh: boolean) => void };
+  /** Absent if there is nothing to choose. */
+  choice?: { reuses: boolean; onChange: (reuses: boolean) => void };
 }
 
 function Steps({ plan, onRequest }: ReuseProps) {
@@ -77,18 +77,22 @@ function Steps({ plan, onRequest }: ReuseProps) {
 
 /** What the run takes from the cache and from the run that it amends, and why the rest runs. */
 export function ReuseSection(props: ReuseProps) {
-  const { cache } = props;
+  const { choice } = props;
   return (
     <Section title={t("Reuse")}>
-      <Steps {...props} />
-      {cache && (
+      {choice?.reuses === false ? (
+        <p class="muted">{t("It starts from scratch: nothing comes from earlier runs or the cache.")}</p>
+      ) : (
+        <Steps {...props} />
+      )}
+      {choice && (
         <label class="choice">
           <input
             type="checkbox"
-            checked={!cache.fresh}
-            onInput={(event) => cache.onFresh(!event.currentTarget.checked)}
+            checked={choice.reuses}
+            onInput={(event) => choice.onChange(event.currentTarget.checked)}
           />
-          {t("Use cached answers that still hold")}
+          {t("Reuse work that still holds")}
         </label>
       )}
     </Section>

@@ -2,7 +2,6 @@ import { t } from "@vscode/l10n";
 import { structuredPatch } from "diff";
 import { useMemo } from "preact/hooks";
 import { withControlsShown } from "../../extension/wording/words";
-import { Section } from "../components/controls";
 import { usePage } from "../components/paging";
 
 const OPTIONS = { context: 1, stripTrailingCr: true, maxEditLength: 1000 };
@@ -20,9 +19,9 @@ export function ScriptDiff({ before, after }: { before: string; after: string })
   const lines = useMemo(() => diffLines(before, after), [before, after]);
   const { shown, pager } = usePage(lines ?? [], 60);
   return (
-    <Section title={t("Changes to the script")}>
+    <>
       {shown.length > 0 ? (
-        <pre class="diff">
+        <pre class="diff" tabIndex={0}>
           {shown.map((line) => (
             <div class={LOOKS[line[0]!]}>{withControlsShown(line)}</div>
           ))}
@@ -31,6 +30,6 @@ export function ScriptDiff({ before, after }: { before: string; after: string })
         <p class="muted">{lines ? t("None.") : t("Too many to list. Read it under Script.")}</p>
       )}
       {pager}
-    </Section>
+    </>
   );
 }

@@ -1,30 +1,29 @@
 import { t } from "@vscode/l10n";
-import { useState } from "preact/hooks";
-import type { ShownScript } from "../../extension/protocol/panels/messages";
-import { Button, IconButton, Notice } from "../components/controls";
-import { send } from "../host";
+import { Button, Notice } from "../components/controls";
+import type { UnseenChange } from "./changes";
+import { ScriptDiff } from "./ScriptDiff";
 
-export function ChangedNotice({ script: { revision, fileName } }: { script: ShownScript }) {
-  const [seen, setSeen] = useState(revision);
-  if (revision === seen) return null;
+export function ChangedNotice({ fileName, change }: { fileName: string; change: UnseenChange }) {
   return (
-    <Notice
-      kind="warning"
-      actions={<IconButton icon="close" label={t("Dismiss")} onClick={() => setSeen(revision)} />}
-    >
-      {t("{0} changed. This panel now shows the new version, and that is what will run.", fileName)}
-    </Notice>
+    <div class="changed" role="group" aria-label={t("Changes to the script")}>
+      <Notice
+        kind="warning"
+        actions={
+          <Button look="primary" disabled={!change.isSettled} onClick={change.accept}>
+            {t("Accept changes")}
+          </Button>
+        }
+      >
+        {t("{0} changed after this panel opened. Read the changes before you approve it.", fileName)}
+      </Notice>
+      <ScriptDiff before={change.before} after={change.after} />
+    </div>
   );
 }
 
-export function UnchangedNotice({ live }: { live: boolean }) {
-  const action = !live && (
-    <Button onClick={() => send({ type: "runAction", action: "runFromScratch" })}>
-      {t("Run from scratch")}
-    </Button>
-  );
+export function UnchangedNotice({ live, onFromScratch }: { live: boolean; onFromScratch: () => void }) {
   return (
-    <Notice kind="info" actions={action}>
+    <Notice kind="info" actions={!live && <Button onClick={onFromScratch}>{t("Start from scratch")}</Button>}>
       {live
         ? t(
             "Nothing has changed and nothing failed, so the run can carry on. Its budget and asks at once can be changed in place.",

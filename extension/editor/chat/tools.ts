@@ -9,7 +9,6 @@ import { scriptFiles } from "../adapters/scriptFiles";
 import { amendmentOf } from "../commands/amend";
 import { confirmScript } from "../commands/scripts";
 import type { ConfirmRequest, Panels } from "../panels";
-import { scriptFileOf } from "../runs/runScript";
 import type { EditorServices } from "../services";
 import { currentFolder } from "../workspaceGuards";
 
@@ -21,13 +20,13 @@ function toolHost(services: EditorServices, panels: Panels): ToolHost {
       services.projectOf(await currentFolder(file ? vscode.Uri.file(file) : undefined)),
     async offerRun({ workspace }, { file, amends, ...terms }, signal) {
       const run = amends ? await services.findRun(amends) : undefined;
-      const uri = file ? vscode.Uri.file(file) : scriptFileOf(run!);
+      const uri = file ? vscode.Uri.file(file) : undefined;
       const request: ConfirmRequest = run
         ? await amendmentOf(run, await stateOf(run), { ...terms, uri })
         : { ...terms, uri: uri!, folder: await currentFolder(vscode.Uri.file(workspace)) };
       const closed = () =>
         new Promise<string | undefined>((onClosed, reject) => {
-          confirmScript(services, panels, { ...request, onClosed }).catch(reject);
+          confirmScript(services, panels, { ...request, onClosed, keepsFocus: true }).catch(reject);
         });
       const runId = await abortable(signal, closed);
       if (!runId) throw new Declined();

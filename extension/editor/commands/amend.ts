@@ -5,11 +5,11 @@ import type { RunState } from "../../protocol/state/runState";
 import { canAmend, canAskAgain } from "../../protocol/state/selectors";
 import { LANGUAGE_ID } from "../../protocol/script";
 import type { RunDirectory } from "../runs/runDirectory";
-import { AMENDABLE } from "../runs/runFilters";
+import type { RunFilter } from "../runs/runFilters";
 import { scriptAsItRan, scriptFileOf } from "../runs/runScript";
 import type { LocatedRun } from "../services";
 import type { ConfirmRequest } from "../panels";
-import { confirm } from "../ui/notify";
+import { command, confirm, GuidedRefusal, notify } from "../ui/notify";
 import { pickRun } from "./targets";
 import type { StepId } from "../../protocol/events";
 import { stepTitle } from "../../wording/runs";
@@ -20,48 +20,42 @@ import { oneLine } from "../../wording/text";
 export type Amendment = Partial<Pick<ConfirmRequest, "uri" | "name" | "settings" | "fresh" | "askAgain">>;
 
 /** The latest run of the script that a menu named or that is being edited, or else the user's choice. */
-export async function runToAmend(
+export async function runToRepeat(
   directory: RunDirectory,
+  filter: RunFilter,
   named: vscode.Uri | undefined,
 ): Promise<LocatedRun | undefined> {
   const active = vscode.window.activeTextEditor?.document;
   const uri = named ?? (active?.languageId === LANGUAGE_ID ? active.uri : undefined);
-  const latest =
-    uri &&
-    directory.all.find((run) => AMENDABLE.fits(run.summary) && scriptFileOf(run)?.fsPath === uri.fsPath);
+  const isOfScript = (run: LocatedRun) =>
+    canAmend(run.summary) && filter.fits(run.summary) && scriptFileOf(run)?.fsPath === uri?.fsPath;
+  const latest = uri && directory.all.find(isOfScript);
   if (latest) return directory.find(latest.summary.runId);
-  if (named) throw new Refusal(t("This script has no run to amend yet. Run it first."));
-  return pickRun(directory, AMENDABLE);
+  if (!named) return pickRun(directory, filter);
+  throw new GuidedRefusal(t("This script has not run yet."), {
+    [t("Run Workflow")]: command("dwf.run", named),
+  });
 }
 
-/** The same script and args, with nothing reused. */
-export async function fromScratch(run: LocatedRun, state: RunState): Promise<ConfirmRequest> {
-  const { name, rehearsal } = run.summary;
-  return {
-    uri: await scriptAsItRan(run, state),
-    folder: run.folder,
-    name,
-    args: state.origin?.args,
-    rehearsal,
-    fresh: true,
-  };
-}
-
-/** By default the same script. A rehearsal's answers are never reused, so it just starts over. */
+/**
+ * By default the script's file as it is now, or the run's own copy if there is no file. A rehearsal's answers
+ * are never reused, so it just starts over.
+ */
 export async function amendmentOf(
   run: LocatedRun,
   state: RunState,
-  { uri, name, settings, fresh, askAgain }: Amendment = {},
+  { uri, name, ...terms }: Amendment = {},
 ): Promise<ConfirmRequest> {
-  const same = await fromScratch(run, state);
+  const { folder, summary } = run;
   return {
-    ...same,
-    uri: uri ?? same.uri,
-    name: name ?? same.name,
-    settings,
-    fresh,
-    askAgain,
-    amends: canAmend(run.summary) ? state.runId : undefined,
+    ...terms,
+    uri: uri ?? scriptFileOf(run) ?? (await scriptAsItRan(run, state)),
+    folder,
+    name: name ?? summary.name,
+    args: state.origin?.args,
+    rehearsal: summary.rehearsal,
+    amends: canAmend(summary) ? state.runId : undefined,
+    replaces: state.runId,
   };
 }
 
@@ -84,7 +78,7 @@ export async function clearCache(): Promise<void> {
   const cache = (await import("../../runs/store/cachedEntries")).cacheIn();
   const { entries, bytes } = await cache.size();
   const held = t("The cache holds {0}, in {1}.", plural(entries, "answer"), formatBytes(bytes));
-  if (entries === 0) return void vscode.window.showInformationMessage(t("The cache is empty."));
+  if (entries === 0) return notify("Information", t("The cache is empty."));
   const detail = t("{0} Later runs will pay for them again. Stored runs are not affected.", held);
   if (await confirm(t("Clear the cache of answers?"), detail, t("Clear Cache"))) await cache.shrinkTo(0);
 }

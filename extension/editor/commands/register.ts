@@ -17,13 +17,11 @@ import {
   SETTLED,
   UNFINISHED,
   WAITING,
-  WITH_FAILURES,
 } from "../runs/runFilters";
-import { scriptFileOf } from "../runs/runScript";
 import type { RunStates } from "../runs/runStates";
 import type { EditorServices } from "../services";
 import type { Row } from "../tree/row";
-import { type Amendment, amendmentOf, askAgain, clearCache, fromScratch, runToAmend } from "./amend";
+import { type Amendment, amendmentOf, askAgain, clearCache, runToRepeat } from "./amend";
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { withCutOffCommands } from "../../app/undo";
 import { redoChanges, reviewChanges, undoChanges } from "./changes";
@@ -102,30 +100,23 @@ export function registerCommands({ services, directory, states, prompts, panels 
   onArtifact("openArtifact", openArtifact);
   onArtifact("saveArtifact", saveArtifact);
 
-  register("amendRun", async (target) => {
-    const named = target instanceof vscode.Uri ? target : undefined;
-    const { runId, uri, name, settings } = (
-      typeof target === "string" ? { runId: target } : (target ?? {})
-    ) as Amendment & { runId?: string };
-    const run = runId ? await directory.find(runId) : await runToAmend(directory, named);
-    if (!run) return;
-    const request = await amendmentOf(run, await states.of(run), {
-      uri: uri ?? scriptFileOf(run),
-      name,
-      settings,
-    });
-    await confirmScript(services, panels, request);
-  });
-  for (const [name, filter, requestOf] of [
-    ["runAgain", SETTLED, amendmentOf],
-    ["retryFailed", WITH_FAILURES, amendmentOf],
-    ["runFromScratch", SETTLED, fromScratch],
+  // One action under two names: a run that has ended is run again, and one that is working is changed.
+  for (const [command, filter] of [
+    ["runAgain", ANY],
+    ["amendRun", RUNNING],
   ] as const) {
-    onRun(name, filter, async (run) =>
-      confirmScript(services, panels, await requestOf(run, await states.of(run))),
-    );
+    register(command, async (target) => {
+      const named = target instanceof vscode.Uri ? target : undefined;
+      const { runId, uri, name, settings } = (
+        typeof target === "string" ? { runId: target } : (target ?? {})
+      ) as Amendment & { runId?: string };
+      const run = runId ? await directory.find(runId) : await runToRepeat(directory, filter, named);
+      if (!run) return;
+      const request = await amendmentOf(run, await states.of(run), { uri, name, settings });
+      // Chat names a draft, and does so whenever the model is done.
+      await confirmScript(services, panels, { ...request, keepsFocus: uri !== undefined });
+    });
   }
-
   onRun("askAgain", AMENDABLE, async (run, nodeId?: string) => {
     const request = await askAgain(run, await states.of(run), nodeId);
     if (request) await confirmScript(services, panels, request);

@@ -28,6 +28,8 @@ export class RunView {
     located?: LocatedRun,
   ) {
     this.#located = located ? Promise.resolve(located) : services.findRun(runId);
+    // The run was deleted while its tab was waiting to be restored.
+    this.#located.catch((error) => error instanceof Refusal && void panel.view.dispose());
     this.#located
       .then((run) => (run.summary.reason === "interrupted" ? withCutOffCommands(run, runId) : undefined))
       .catch(panel.showProblem);

@@ -8,6 +8,7 @@ import type { Shown } from "../../protocol/panels/messages";
 import type { ReuseChoices } from "../../protocol/reuse";
 import type { CompileResult } from "../../protocol/script";
 import { LIMITS, type RunSettings } from "../../protocol/settings";
+import { isRunFile } from "../runs/runFiles";
 import type { EditorServices } from "../services";
 import type { Panel } from "./Panel";
 import { ScriptFollower } from "./ScriptFollower";
@@ -17,6 +18,8 @@ export interface ConfirmSubject extends Omit<RunRequest, "script" | "scriptPath"
   folder: vscode.WorkspaceFolder;
   /** The run whose work this one reuses. Its args and settings carry over. */
   amends?: string;
+  /** The run whose view gives way to the new run's. */
+  replaces?: string;
   /** Called once, when the panel has closed: with the run's id if one was started. */
   onClosed?: (runId?: string) => void;
 }
@@ -56,6 +59,9 @@ export class Confirmation {
     };
     panel.own(
       services.onModelsChanged(() => panel.attempt(offer)),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) => change.affectsConfiguration("dwf", folder) && panel.attempt(offer),
+      ),
       vscode.workspace.onDidSaveTextDocument(() => panel.post({ type: "fileSaved" })),
       { dispose: close },
     );
@@ -83,12 +89,11 @@ export class Confirmation {
         const plan = await planOf(id, requested).finally(() => withdraw(id));
         panel.post({ type: "plan", requestId, plan });
       },
-      runAction: ({ action }) => vscode.commands.executeCommand(`dwf.${action}`, amends),
     });
   }
 
   async #sendOffer(): Promise<void> {
-    const { name, rehearsal = false, fresh } = this.subject;
+    const { uri, name, rehearsal = false, fresh } = this.subject;
     const [project, { check }, amends] = await Promise.all([
       this.#project,
       this.#script.current(),
@@ -100,7 +105,13 @@ export class Confirmation {
     );
     this.panel.post({
       type: "offer",
-      offer: { name, rehearsal, amends: amends !== undefined, choices: { settings, argTexts, fresh } },
+      offer: {
+        name,
+        rehearsal,
+        amends: amends !== undefined,
+        isStoredCopy: isRunFile(uri),
+        choices: { settings, argTexts, fresh },
+      },
     });
   }
 
@@ -112,7 +123,7 @@ export class Confirmation {
   /** Built from the very text that the page shows. Undefined if that is out of date: the page then asks again. */
   async #requestOf({ revision, choices }: Shown): Promise<RunRequest | undefined> {
     const { uri, name, rehearsal, askAgain } = this.subject;
-    const [{ source, revision: latest }, amends] = await Promise.all([
+    const [{ source, revision: latest }, earlier] = await Promise.all([
       this.#script.current(),
       this.#predecessor,
     ]);
@@ -121,10 +132,11 @@ export class Confirmation {
       this.#lowered = { revision, result: this.services.compile({ source, lower: true }) };
     const { runnable: script } = await this.#lowered.result;
     if (!script) return undefined;
+    const amends = choices.fromScratch ? undefined : earlier;
     // The form holds every limit, but the user has asked only for those that they changed.
     const settings: Partial<RunSettings> = { ...choices.settings };
     for (const limit of LIMITS) if (settings[limit] === amends?.settings[limit]) delete settings[limit];
-    const scriptPath = uri.scheme === "file" ? uri.fsPath : amends?.origin?.scriptPath;
+    const scriptPath = uri.scheme === "file" ? uri.fsPath : earlier?.origin?.scriptPath;
     return {
       name,
       scriptPath,
@@ -132,8 +144,8 @@ export class Confirmation {
       args: chosenArgs(script, choices).args,
       settings,
       rehearsal,
-      fresh: choices.fresh,
-      askAgain,
+      fresh: choices.fresh || choices.fromScratch,
+      askAgain: amends && askAgain,
       amends,
     };
   }

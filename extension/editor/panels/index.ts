@@ -1,20 +1,27 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { canonicalJson } from "../../base/json";
 import { scriptName } from "../../app/scripts/drafts";
 import type { PanelPage } from "../../protocol/panels/messages";
+import type { RunSummary } from "../../protocol/state/summary";
 import type { EditorServices, LocatedRun } from "../services";
 import { Confirmation, type ConfirmSubject } from "./confirmation";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
 import { RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
-export type ConfirmRequest = Omit<ConfirmSubject, "name"> & { name?: string };
+export type ConfirmRequest = Omit<ConfirmSubject, "name"> & {
+  name?: string;
+  /** A model asked for the panel, so the user may be typing elsewhere by now. */
+  keepsFocus?: boolean;
+};
 
 /** Each method resolves once its panel is open. */
 export interface Panels extends vscode.Disposable {
   confirm(request: ConfirmRequest): Promise<void>;
   preview(uri: vscode.Uri): Promise<void>;
   showRun(runId: string, nodeId?: string): Promise<void>;
+  closeRun(runId: string): void;
 }
 
 /** What each kind of panel is about, as plain data that outlives a reload. */
@@ -24,8 +31,25 @@ interface Subjects {
   run: { runId: string };
 }
 
+interface Place {
+  nodeId?: string;
+  column?: vscode.ViewColumn;
+  keepsFocus?: boolean;
+}
+
+function confirmTabTitle({ name, rehearsal, amends }: Subjects["confirm"]): string {
+  if (rehearsal) return t("Rehearse: {0}", name);
+  return amends ? t("Run again: {0}", name) : t("Approve: {0}", name);
+}
+
+/** The time tells runs of one script apart. */
+function runTabTitle({ name, rehearsal, startedAt }: RunSummary): string {
+  const time = new Date(startedAt).toLocaleTimeString(vscode.env.language, { timeStyle: "short" });
+  return `${rehearsal ? t("Rehearsal: {0}", name) : t("Run: {0}", name)} · ${time}`;
+}
+
 export function createPanels(services: EditorServices): Panels {
-  const confirmations = new Map<string, Panel>();
+  const confirmations = new Map<string, { panel: Panel; subject: string; isAwaited: boolean }>();
   const previews = new Map<string, Panel>();
   const runViews = new Map<string, RunView>();
 
@@ -45,12 +69,18 @@ export function createPanels(services: EditorServices): Panels {
       if (!folder) return void view.dispose();
       const panel = attach(view, "confirm", subject);
       // An older panel for the same file would hold other args, and could be approved by mistake.
-      confirmations.get(subject.uri)?.view.dispose();
-      track(confirmations, subject.uri, panel, panel);
+      confirmations.get(subject.uri)?.panel.view.dispose();
+      const shown = { panel, subject: canonicalJson(subject), isAwaited: onClosed !== undefined };
+      track(confirmations, subject.uri, panel, shown);
       const confirming = { ...subject, uri: vscode.Uri.parse(subject.uri), folder, onClosed };
-      new Confirmation(services, panel, confirming, (runId) =>
-        showRun(runId, undefined, panel.closed ? undefined : view.viewColumn),
-      );
+      new Confirmation(services, panel, confirming, async (runId) => {
+        // Starting takes a moment, in which the user may have moved on.
+        const place = panel.closed
+          ? { keepsFocus: true }
+          : { column: view.viewColumn, keepsFocus: !view.active };
+        await showRun(runId, place);
+        if (subject.replaces && subject.replaces !== runId) closeRun(subject.replaces);
+      });
     },
     preview(view: vscode.WebviewPanel, subject: Subjects["preview"]) {
       const panel = attach(view, "preview", subject);
@@ -59,17 +89,23 @@ export function createPanels(services: EditorServices): Panels {
     },
     run(view: vscode.WebviewPanel, subject: Subjects["run"], located?: LocatedRun) {
       const panel = attach(view, "run", subject);
+      // After a reload, a tab comes back only when it is first looked at, and by then the run may have another.
+      closeRun(subject.runId);
       return track(runViews, subject.runId, panel, new RunView(services, panel, subject.runId, located));
     },
   };
 
-  async function showRun(runId: string, nodeId?: string, column = vscode.ViewColumn.Active): Promise<void> {
+  async function showRun(runId: string, { nodeId, column = vscode.ViewColumn.Active, keepsFocus }: Place) {
     const located = await services.findRun(runId);
-    const { rehearsal, name } = located.summary;
-    const title = rehearsal ? t("Rehearsal: {0}", name) : t("Run: {0}", name);
-    runViews.get(runId)?.panel.view.reveal();
-    const view = runViews.get(runId) ?? serve.run(createView("run", title, column), { runId }, located);
+    runViews.get(runId)?.panel.view.reveal(undefined, keepsFocus);
+    const view =
+      runViews.get(runId) ??
+      serve.run(createView("run", runTabTitle(located.summary), column, keepsFocus), { runId }, located);
     if (nodeId) view.select(nodeId);
+  }
+
+  function closeRun(runId: string): void {
+    runViews.get(runId)?.panel.view.dispose();
   }
 
   const restore = <Page extends PanelPage>(
@@ -91,13 +127,16 @@ export function createPanels(services: EditorServices): Panels {
   );
 
   return {
-    confirm({ uri, folder, name = scriptName(uri.path), onClosed, ...rest }) {
-      const view = createView(
-        "confirm",
-        rest.amends ? t("Amend: {0}", name) : t("Approve: {0}", name),
-        vscode.ViewColumn.Active,
-      );
-      serve.confirm(view, { ...rest, uri: uri.toString(), folder: folder.uri.toString(), name }, onClosed);
+    confirm({ uri, folder, name = scriptName(uri.path), onClosed, keepsFocus, ...rest }) {
+      const subject = { ...rest, uri: uri.toString(), folder: folder.uri.toString(), name };
+      const open = confirmations.get(subject.uri);
+      // The same request again finds its panel as the user left it.
+      if (open?.subject === canonicalJson(subject) && !open.isAwaited && !onClosed)
+        open.panel.view.reveal(undefined, keepsFocus);
+      else {
+        const view = createView("confirm", confirmTabTitle(subject), vscode.ViewColumn.Active, keepsFocus);
+        serve.confirm(view, subject, onClosed);
+      }
       return Promise.resolve();
     },
     preview(uri) {
@@ -112,7 +151,8 @@ export function createPanels(services: EditorServices): Panels {
         );
       return Promise.resolve();
     },
-    showRun: (runId, nodeId) => showRun(runId, nodeId),
+    showRun: (runId, nodeId) => showRun(runId, { nodeId }),
+    closeRun,
     // The panels themselves stay open, so that the editor brings them back after a reload.
     dispose: () => void registrations.dispose(),
   };

@@ -10,6 +10,9 @@ export class RunDirectory {
   readonly #listed = new Map<string, LocatedRun[]>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
+  readonly #removed = new vscode.EventEmitter<string>();
+  /** Gives the id of a run that was deleted, or whose folder left the workspace. */
+  readonly onDidRemove = this.#removed.event;
   #all: LocatedRun[] = [];
   #byId = new Map<string, LocatedRun>();
 
@@ -63,6 +66,7 @@ export class RunDirectory {
 
   async close(): Promise<void> {
     this.#changed.dispose();
+    this.#removed.dispose();
     await Promise.all([...this.#opened.keys()].map((key) => this.#close(key)));
   }
 
@@ -89,8 +93,10 @@ export class RunDirectory {
   }
 
   #publish(): void {
+    const before = this.#byId;
     this.#all = [...this.#listed.values()].flat().sort((a, b) => b.summary.startedAt - a.summary.startedAt);
     this.#byId = new Map(this.#all.map((run) => [run.summary.runId, run]));
+    for (const runId of before.keys()) if (!this.#byId.has(runId)) this.#removed.fire(runId);
     this.#changed.fire();
   }
 }

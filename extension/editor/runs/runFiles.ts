@@ -16,6 +16,8 @@ export type RunContent =
   | { kind: "script"; hash?: string }
   | { kind: "nothing" };
 
+export const isRunFile = ({ scheme }: vscode.Uri) => scheme === SCHEME;
+
 /** `name` is what the tab shows, and gives the language. */
 export function runFileUri(runId: string, name: string, content: RunContent): vscode.Uri {
   const query = Buffer.from(JSON.stringify({ runId, ...content })).toString("base64url");

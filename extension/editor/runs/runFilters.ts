@@ -22,8 +22,4 @@ export const UNFINISHED = filter(
   (run) => isRunning(run) || canResume(run),
   t("No run is working or can be resumed."),
 );
-export const WITH_FAILURES = filter(
-  (run) => !isRunning(run) && run.asks.failed > 0,
-  t("No run has ended with failed asks."),
-);
 export const AMENDABLE = filter(canAmend, t("This workspace has no run to amend."));

@@ -19,12 +19,7 @@ function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIco
 function tagsOf(summary: RunSummary): (string | false)[] {
   if (summary.damage) return ["damaged"];
   if (summary.status === "running") return ["run", "running", summary.needsYou > 0 && "needsYou"];
-  return [
-    "run",
-    "settled",
-    summary.asks.failed > 0 && "failures",
-    canResume(summary) && (needsBudget(summary) ? "overBudget" : "resumable"),
-  ];
+  return ["run", "settled", canResume(summary) && (needsBudget(summary) ? "overBudget" : "resumable")];
 }
 
 export function runItemOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {

@@ -73,7 +73,12 @@ export async function approveCode(review: CodeReview, signal?: AbortSignal): Pro
   ];
   try {
     signal?.throwIfAborted();
-    const options = { selection: new vscode.Range(line - 1, 0, line - 1, 0), preview: false };
+    // A model may propose code at any moment, so the focus stays where the user is typing.
+    const options = {
+      selection: new vscode.Range(line - 1, 0, line - 1, 0),
+      preview: false,
+      preserveFocus: true,
+    };
     const show = () =>
       current
         ? vscode.commands.executeCommand("vscode.diff", current, proposed, title, options)

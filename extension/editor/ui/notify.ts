@@ -34,6 +34,8 @@ export function notify(
   const show: (message: string, ...items: string[]) => Thenable<string | undefined> =
     vscode.window[`show${level}Message`];
   Promise.resolve(show(withoutLinks(message), ...Object.keys(actions)))
+    // A closing window rejects every notification. To report that in another would never end.
+    .catch(() => undefined)
     .then((chosen) => chosen && actions[chosen]?.())
     .catch(showFailure);
 }

@@ -23,6 +23,8 @@ export interface Choices {
   settings: RunSettings;
   /** Take nothing from the cache. */
   fresh?: boolean;
+  /** Of a run that is run again: take nothing from it either. */
+  fromScratch?: boolean;
 }
 
 /** What was on screen when the user acted. */
@@ -43,6 +45,8 @@ export interface Offer {
   name: string;
   rehearsal: boolean;
   amends: boolean;
+  /** The script has no file, so this is the copy that an earlier run stored. */
+  isStoredCopy: boolean;
   choices: Choices;
 }
 
@@ -72,15 +76,7 @@ export function exitCodeOf(outcome: Outcome | undefined): number | undefined {
   return typeof exitCode === "number" ? exitCode : undefined;
 }
 
-export type RunAction =
-  | "stopRun"
-  | "resumeRun"
-  | "raiseBudget"
-  | "amendRun"
-  | "runAgain"
-  | "retryFailed"
-  | "runFromScratch"
-  | "discussRun";
+export type RunAction = "stopRun" | "resumeRun" | "raiseBudget" | "amendRun" | "runAgain" | "discussRun";
 
 export type ToPanel =
   /** What the host needs to bring this panel back after a reload. */

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import type net from "node:net";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
 import { inTurns } from "../../base/inTurns";
 import { connectToOwner } from "../../runtime/journal/lock";
 import type { RunEvent } from "../../protocol/events";
@@ -13,6 +13,10 @@ import { interruption, newestFirst, type Store } from "./store";
 
 const SUMMARY_FILE = /^(dwfrun-.+)\.json$/;
 const LIST_DELAY_MS = 30;
+const OWNER_PATIENCE_MS = 500;
+
+const isLate = (reply: Promise<unknown>) =>
+  Promise.race([reply.then(() => false), delay(OWNER_PATIENCE_MS, true, { ref: false })]);
 
 /** Calls back with the run whose summary changed, or with none if the system does not say which. */
 function watchSummaries(store: Store, signal: AbortSignal, onChange: (runId?: string) => void): void {
@@ -44,7 +48,10 @@ export async function followRun(store: Store, runId: string, listener: RunListen
     const changed = new Promise<void>((resolve) => (wake = resolve));
     // The feed begins before the journal is read, so that nothing falls between them.
     const feed = await feedOfOwner(folder, signal);
-    const first = await feed?.next();
+    const begun = feed?.next();
+    // An owner that is suspended or hung never answers. Its run is then shown as far as its journal goes.
+    if (begun && (await isLate(begun))) await deliver(await store.events(runId, state.seq));
+    const first = await begun;
     await deliver(await store.events(runId, state.seq));
     if (feed) {
       const unseen = (events: RunEvent[]) => events.filter((event) => event.seq > state.seq);
