@@ -34,6 +34,8 @@ export interface AgentDeps {
   sync: () => Promise<void>;
   /** Whether anybody is there to grant a permission. */
   canPrompt: boolean;
+  /** Nobody will answer a question. */
+  unattended?: boolean;
   externalTools?: ExternalTools;
   /** How long a request may be silent before it is first made again. */
   silenceMs?: number;

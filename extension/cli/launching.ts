@@ -6,7 +6,7 @@ import { Refusal } from "../protocol/errors";
 import { hasAsks, type RunnableScript } from "../protocol/script";
 import { approveRun } from "./person";
 import { describePlan } from "./plan";
-import { conclude } from "./progress";
+import { seeThrough } from "./progress";
 import { openProject } from "./project";
 import { type RunFlags, settingsFrom } from "./settings";
 import { describeReuse, planJson } from "./reusePlan";
@@ -54,9 +54,9 @@ export async function launchScript(
   const isWorthPlanning = !flags.yes && !launch.rehearsal && !launch.fresh && hasAsks(launch.script);
   const reuse = isWorthPlanning ? describeReuse(await planOf(id, false)) : "";
   await approveRun(
-    describePlan(launch, warnings) + reuse,
+    describePlan(launch, flags, warnings) + reuse,
     launch.rehearsal ? "Rehearse it?" : "Run it?",
     flags,
   );
-  return conclude(project.runs, await (await start(id)).settled!, flags.json);
+  return seeThrough(project.runs, await start(id), flags);
 }

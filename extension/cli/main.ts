@@ -1,6 +1,14 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
-import { keepCommands, leftOver, seconds, withArgs, withLaunchFlags, withRunFlags } from "./options";
+import {
+  failOn,
+  keepCommands,
+  leftOver,
+  secondsUpTo,
+  withArgs,
+  withLaunchFlags,
+  withRunFlags,
+} from "./options";
 import type { CommandName } from "./runCommands";
 import { carryOut } from "./carryOut";
 import { EXIT } from "./terminal";
@@ -83,9 +91,26 @@ dwf
 dwf
   .command("show <run>")
   .description("show a run's status, reports, artifacts and result")
+  .addOption(
+    new Option(
+      "--ask <id>",
+      "print that ask's transcript and answer instead; a subagent's name will do",
+    ).conflicts("worktree"),
+  )
   .option("--worktree <name>", "print that worktree's diff instead")
   .option("--json", "print JSON")
   .action(handledBy("show"));
+
+dwf
+  .command("watch <run>")
+  .description("follow a run to its end, whichever process owns it")
+  .option("--json", "print one event per line")
+  .addOption(failOn())
+  .action(handledBy("watch"));
+
+dwf.command("diff <run>").description("print the file edits of a run's subagents").action(handledBy("diff"));
+
+dwf.command("own", { hidden: true }).action(handledBy("own"));
 
 dwf
   .command("stop <run>")
@@ -148,7 +173,7 @@ dwf
 dwf
   .command("eval <file>")
   .description("try a snippet: files, git and commands, with no subagents and no run kept")
-  .option("--timeout <seconds>", "stop it after this long (default: 60)", seconds)
+  .option("--timeout <seconds>", "stop it after this long (default: 60)", secondsUpTo(600))
   .option("-y, --yes", "approve its commands without asking")
   .option("--json", "print the result and the logs as JSON")
   .action(handledBy("evaluate"));

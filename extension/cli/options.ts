@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { SEVERITIES } from "../protocol/findings";
 
 function wholeNumber(least: number) {
   return (text: string): number => {
@@ -13,9 +14,20 @@ function dollars(text: string): number {
   throw new InvalidArgumentError("It must be an amount of US dollars, such as 5 or 0.50.");
 }
 
-export function seconds(text: string): number {
-  if (Number(text) >= 1 && Number(text) <= 600) return Number(text);
-  throw new InvalidArgumentError("It must be a number of seconds from 1 to 600.");
+const WEEK_SECONDS = 7 * 24 * 3600;
+
+export function secondsUpTo(most: number) {
+  return (text: string): number => {
+    if (Number(text) >= 1 && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a number of seconds from 1 to ${most}.`);
+  };
+}
+
+export function failOn(): Option {
+  return new Option(
+    "--fail-on <severity>",
+    "exit with 4 if the result has a finding at least this severe",
+  ).choices(SEVERITIES);
 }
 
 function addPair(text: string, pairs: Record<string, string> = {}): Record<string, string> {
@@ -36,6 +48,18 @@ export function withRunFlags(command: Command): Command {
     .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))
     .option("--max-tokens <n>", "tokens for the whole run (default: 2,000,000)", wholeNumber(0))
     .option("--max-cost <usd>", "dollars for the whole run, where the price is known (default: 20)", dollars)
+    .option(
+      "--unattended",
+      "nobody will answer: a subagent is told so, and the script's own question stops the run",
+    )
+    .option("--timeout <seconds>", "stop the run after this long, resumably", secondsUpTo(WEEK_SECONDS))
+    .addOption(
+      new Option(
+        "--detach",
+        'return at once, and leave the run to a process of its own; see "dwf watch"',
+      ).conflicts("failOn"),
+    )
+    .addOption(failOn())
     .option("--fresh", "take no answer from the cache")
     .option("--read-only", "subagents may change nothing")
     .option(

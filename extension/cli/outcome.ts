@@ -1,11 +1,13 @@
 import path from "node:path";
 import { raisedBudget } from "../app/budget";
+import { hasFindingAtLeast, type Severity } from "../protocol/findings";
 import type { Budget } from "../protocol/settings";
 import { addUsage, tokensAgainstBudget } from "../protocol/usage";
 import { pathsOf, replacedPaths, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
-import { labelled, plainLine, paint, plain } from "./terminal";
+import { EXIT, labelled, plainLine, paint } from "./terminal";
+import { describeResult } from "./result";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
 import { refusedWords } from "../wording/refusals";
 import { firstOf } from "../wording/text";
@@ -20,11 +22,18 @@ import { leftOutWords, worktreeWords } from "../wording/worktrees";
 const FILES_LISTED = 20;
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
 
+/** A rehearsal's findings are samples, so they fail nothing. */
+export function exitCodeOf({ status, value, origin }: RunState, failOn?: Severity): number {
+  if (status !== "completed") return status === "errored" ? EXIT.errored : EXIT.stopped;
+  return failOn && !origin?.rehearsal && hasFindingAtLeast(value, failOn) ? EXIT.findings : EXIT.ok;
+}
+
 /** How a run stands, and what can be done about it. */
 export function describeOutcome(
   state: RunState,
   folder: string,
   moreRows: [string, string[]][] = [],
+  sections: string[] = [],
 ): string {
   // The error has a row of its own.
   const summary = { ...summarise(state), failure: undefined };
@@ -81,11 +90,8 @@ export function describeOutcome(
       ],
     ],
   ]);
-  const { value } = state;
-  const result =
-    value === undefined
-      ? ""
-      : `\n${plain(typeof value === "string" ? value : JSON.stringify(value, undefined, 2))}`;
+  const body = [...sections, describeResult(state.value)].filter(Boolean);
+  const result = body.map((part) => `\n${part}`).join("\n");
   return [`${headline} ${paint("dim", `(${facts.join(", ")})`)}`, rows, result].filter(Boolean).join("\n");
 }
 
@@ -148,7 +154,9 @@ function nextSteps(state: RunState): string[] {
         : " --rerun-commands (or --keep-commands)"
       : reason === "superseded"
         ? ", if the amend that stopped it fails to start"
-        : "";
+        : reason === "unattended"
+          ? ", without --unattended"
+          : "";
   return [
     ...(canResume(summarise(state)) ? [`dwf resume ${shortId(runId)}${budget}${advice}`] : []),
     ...(changes.length > 0 && status !== "running"

@@ -26,7 +26,7 @@ export function terminalPerson(flags: RunFlags & CommandFlags): Person {
         printAside(plain([question, ...facts].join("\n")));
         await requireYes("Run it again?", "--rerun-commands");
       }
-      if (launch) return approveRun(describePlan(launch), "Resume it?", flags);
+      if (launch) return approveRun(describePlan(launch, flags), "Resume it?", flags);
       if (flags.yes) return;
       printAside(plain(facts.join("\n")));
       await requireYes(question, "--yes");

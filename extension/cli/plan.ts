@@ -4,11 +4,13 @@ import type { RunSettings } from "../protocol/settings";
 import { budgetWords, commandsOf, formatCount } from "../wording/words";
 import { worktreePlanWords } from "../wording/worktrees";
 import type { Launch } from "../runs/api";
-import { hasKeyboard, labelled, plainLine, paint } from "./terminal";
+import { canPrompt, type RunFlags } from "./settings";
+import { labelled, plainLine, paint } from "./terminal";
 
 /** What a run will do, for the person who approves it. */
 export function describePlan(
   { name, script, args, settings, rehearsal }: Launch,
+  flags: RunFlags,
   warnings: string[] = [],
 ): string {
   const paid = !rehearsal && mayAsk(script);
@@ -27,7 +29,7 @@ export function describePlan(
     ["Commands", commands.length > 0 ? commands : ["none"]],
     ["Worktrees", [worktreePlanWords(script) ?? []].flat()],
     ["Model", ifPaid([...(model ? [model] : []), ...named].join(", ") || "none chosen")],
-    ["Subagents", ifPaid(...describePermissions(settings))],
+    ["Subagents", ifPaid(...describePermissions(settings, flags))],
     ["Budget", ifPaid(`${budgetWords(settings)}; ${formatCount(concurrency)} at once`)],
     ["Delivers", script.artifacts.map(({ id, kind, title }) => `${plainLine(title ?? id)} (${kind})`)],
     ["Warning", warnings],
@@ -35,8 +37,8 @@ export function describePlan(
   return `${title.filter(Boolean).join(": ")}\n${rows}\n`;
 }
 
-function describePermissions({ readOnly, allowedCommands }: RunSettings): string[] {
-  const otherwise = hasKeyboard() ? "need your yes" : "are refused, as there is no terminal to ask on";
+function describePermissions({ readOnly, allowedCommands }: RunSettings, flags: RunFlags): string[] {
+  const otherwise = canPrompt(flags) ? "need your yes" : "are refused, as there is nobody to ask";
   return [
     readOnly ? "may read this folder, and change nothing" : "may read and edit files in this folder",
     ...(allowedCommands.length > 0 ? [`may run ${allowedCommands.join(", ")}`] : []),

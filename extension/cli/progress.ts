@@ -1,14 +1,17 @@
+import type { Started } from "../app/proposals";
 import type { PermissionDecision, PermissionRequest, Question } from "../protocol/agentEvents";
 import { messageOf } from "../base/errors";
 import type { RunEvent } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
-import { idOf, needsOf } from "../protocol/state/selectors";
+import { idOf, needsOf, shortId } from "../protocol/state/selectors";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, waitWords } from "../wording/words";
 import { askerOf, wantWords } from "../wording/runs";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor } from "./eventLines";
-import { describeOutcome } from "./outcome";
+import { describeOutcome, exitCodeOf } from "./outcome";
+import type { RunFlags } from "./settings";
+import { stopOnSignalsOrTimeout } from "./stopping";
 import { EXIT, hasKeyboard, plainLine, paint, plain, print, printAside, prompt } from "./terminal";
 import { startSqlite } from "./sqlite";
 
@@ -17,27 +20,38 @@ const STATUS_REFRESH_MS = 250;
 const REPEAT_WAIT_MS = 5000;
 const CLEAR_LINE = "\r\x1b[2K";
 
+/** Prints a run's events as they come, and on a terminal puts its questions. */
+export function progressView(runs: Runs, { json }: RunFlags): RunListener {
+  return new RunView(runs, json === true).show;
+}
+
 /** Shows a run's progress from its start. Ctrl-C stops it. */
 export async function followInTerminal(
   runs: Runs,
-  json: boolean,
+  flags: RunFlags,
   begin: (listener: RunListener) => Promise<OwnedRun>,
 ): Promise<OwnedRun> {
+  if (flags.detach)
+    return begin(([started], state) => print(flags.json ? JSON.stringify(started) : detachedWords(state)));
   startSqlite();
-  const view = new RunView(runs, json);
-  const run = await begin(view.show);
-  process.once("SIGINT", () => {
-    process.once("SIGINT", () => process.exit(EXIT.stopped));
-    void runs.control(run.runId, { kind: "stop", reason: "user" }).catch(() => {});
-  });
-  for (const signal of ["SIGTERM", "SIGHUP"]) process.once(signal, () => void runs.close());
+  const run = await begin(progressView(runs, flags));
+  stopOnSignalsOrTimeout(runs, run, flags);
   return run;
 }
 
+function detachedWords({ runId }: RunState): string {
+  return `Run ${runId} goes on in its own process.\nFollow it with: dwf watch ${shortId(runId)}`;
+}
+
+/** Waits for a run that this command began, unless it is detached. Gives the exit code. */
+export async function seeThrough(runs: Runs, run: Started, flags: RunFlags): Promise<number> {
+  return flags.detach ? EXIT.ok : conclude(runs, await run.settled!, flags);
+}
+
 /** Prints how a run ended, and gives its exit code. */
-export function conclude(runs: Runs, state: RunState, json?: boolean): number {
+export function conclude(runs: Runs, state: RunState, { json, failOn }: RunFlags): number {
   if (!json) print("\n" + describeOutcome(state, runs.folderOf(state.runId)));
-  return state.status === "completed" ? EXIT.ok : state.status === "errored" ? EXIT.errored : EXIT.stopped;
+  return exitCodeOf(state, failOn);
 }
 
 class RunView {

@@ -2,12 +2,12 @@ import type { Project } from "../app/project";
 import { modelsFromEnv } from "../models/providers/catalog";
 import { Refusal } from "../protocol/errors";
 import { isNamedBy } from "../protocol/state/selectors";
+import { detached } from "../runs/detached";
 import { openRuns } from "../runs/runs";
 import { compile, loadCompiler } from "./compiler";
 import { terminalPerson } from "./person";
 import { followInTerminal } from "./progress";
-import { type CommandFlags, defaultSettings, rememberModelMap, type RunFlags } from "./settings";
-import { hasKeyboard } from "./terminal";
+import { canPrompt, type CommandFlags, defaultSettings, rememberModelMap, type RunFlags } from "./settings";
 
 /** The current folder, as the use cases see it. The flags answer some of their questions beforehand. */
 export function openProject(flags: RunFlags & CommandFlags = {}): Project {
@@ -15,9 +15,10 @@ export function openProject(flags: RunFlags & CommandFlags = {}): Project {
     workspace: process.cwd(),
     distDir: __dirname,
     models: modelsFromEnv(process.env),
-    canPrompt: hasKeyboard(),
+    canPrompt: canPrompt(flags),
+    unattended: flags.unattended,
   };
-  const runs = openRuns(host);
+  const runs = flags.detach ? detached(openRuns(host), host, flags) : openRuns(host);
   return {
     ...host,
     runs,
@@ -29,7 +30,7 @@ export function openProject(flags: RunFlags & CommandFlags = {}): Project {
     rememberModelMap,
     // Running `dwf` in a folder is the user's trust in it.
     requireTrust: () => {},
-    follow: (begin) => followInTerminal(runs, flags.json === true, begin),
+    follow: (begin) => followInTerminal(runs, flags, begin),
   };
 }
 

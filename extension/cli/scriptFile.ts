@@ -1,11 +1,9 @@
 import { ScriptErrors } from "../app/scripts/compile";
 import type { Diagnostic, Dialect, RunnableScript } from "../protocol/script";
 import { compile } from "./compiler";
-import { paint, plain, printAside } from "./terminal";
+import { columnsOf, paint, plain, printAside } from "./terminal";
 
 const FRAME_WIDTH = 120;
-const WIDE =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
 /** Prints any warnings, and throws `ScriptErrors` if the script cannot run. */
 export function compileToRun(file: string, source: string, dialect?: Dialect): RunnableScript {
@@ -35,7 +33,7 @@ function frame(text: string, { line, column, endLine, endColumn }: Diagnostic): 
   const from = Math.max(0, column - 1 - FRAME_WIDTH / 2);
   const to = from + FRAME_WIDTH;
   const shown = (start: number, end: number) => plain(text.slice(start, end)).replaceAll("\t", "  ");
-  const width = (start: number, end: number) => shown(start, end).replace(WIDE, "  ").length;
+  const width = (start: number, end: number) => columnsOf(shown(start, end));
   const marked = width(column - 1, endLine === line ? Math.min(to, endColumn - 1) : to);
   return [shown(from, to), " ".repeat(width(from, column - 1)) + "^".repeat(Math.max(1, marked))];
 }

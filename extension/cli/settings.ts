@@ -3,9 +3,11 @@ import path from "node:path";
 import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
+import type { Severity } from "../protocol/findings";
 import type { LeftOverChoice, ReuseChoices } from "../protocol/reuse";
 import { DEFAULT_SETTINGS, limitsOf, type RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store/store";
+import { hasKeyboard } from "./terminal";
 
 /** The flags of every command that runs a workflow. */
 export interface RunFlags {
@@ -20,6 +22,16 @@ export interface RunFlags {
   readOnly?: boolean;
   fresh?: boolean;
   allowCommand?: string[];
+  unattended?: boolean;
+  /** In seconds. */
+  timeout?: number;
+  detach?: boolean;
+  failOn?: Severity;
+}
+
+/** Whether a subagent's request for permission can be put to anyone. */
+export function canPrompt({ unattended, detach }: RunFlags): boolean {
+  return hasKeyboard() && !unattended && !detach;
 }
 
 export interface CommandFlags {

@@ -1,6 +1,6 @@
 import { oneLine } from "../wording/text";
 
-export const EXIT = { ok: 0, errored: 1, refused: 2, stopped: 3 } as const;
+export const EXIT = { ok: 0, errored: 1, refused: 2, stopped: 3, findings: 4 } as const;
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
@@ -17,6 +17,18 @@ export function plainLine(text: string, limit = 100): string {
   return plain(oneLine(text, limit));
 }
 
+const WIDE =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
+
+/** How many columns a line takes. */
+export function columnsOf(text: string): number {
+  return text.replace(WIDE, "  ").length;
+}
+
+export function indented(text: string, by = 2): string {
+  return plain(text).replace(/^(?=.)/gm, " ".repeat(by));
+}
+
 export function paint(colour: keyof typeof COLOURS, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
 }
@@ -27,6 +39,11 @@ export function print(text = ""): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value));
+}
+
+/** In a pipe it stays exact, so that it can be applied. */
+export function printPatch(patch: string): void {
+  process.stdout.write(process.stdout.isTTY ? plain(patch) : patch);
 }
 
 export function printAside(text: string): void {
@@ -67,11 +84,11 @@ export async function prompt(question: string, signal?: AbortSignal): Promise<st
 
 export function table(header: string[], rows: string[][]): string {
   const widths = header.map((title, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]!.length), title.length),
+    rows.reduce((most, row) => Math.max(most, columnsOf(row[column]!)), columnsOf(title)),
   );
   const line = (row: string[]) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column]!))
+      .map((cell, column) => cell + " ".repeat(widths[column]! - columnsOf(cell)))
       .join("  ")
       .trimEnd();
   return [paint("dim", line(header)), ...rows.map(line)].join("\n");

@@ -19,7 +19,7 @@ export type AskResult =
   /** The ask is left unfinished, to be continued by a resume. */
   | {
       kind: "halted";
-      reason: "budget" | "provider" | "command" | "user" | "interrupted";
+      reason: "budget" | "provider" | "command" | "user" | "interrupted" | "unattended";
       message: string;
       code?: ErrorCode;
     };

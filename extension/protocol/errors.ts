@@ -33,6 +33,7 @@ export type ErrorCode =
   | "BudgetReached"
   | "CommandUndecided"
   | "LeftOverUndecided"
+  | "Unanswered"
   | "Interrupted";
 
 /** An error as it is journalled and as a script catches it. */

@@ -35,8 +35,20 @@ export interface Subagent {
 /** `value` is absent for `undefined`. */
 export type Outcome = { ok: true; value?: Json } | { ok: false; error: ErrorData };
 
-/** `command`: an amended run needs the user's decision before it starts a command. */
-export type StopReason = "user" | "model" | "provider" | "budget" | "interrupted" | "superseded" | "command";
+/**
+ * `command`: an amended run needs the user's decision before it starts a command. `unattended`: the script came to a
+ * question or a hole, and nobody was there.
+ */
+export type StopReason =
+  | "user"
+  | "model"
+  | "provider"
+  | "budget"
+  | "interrupted"
+  | "superseded"
+  | "command"
+  | "timeout"
+  | "unattended";
 
 export type Settlement =
   | { status: "completed"; value?: Json }

@@ -1,7 +1,8 @@
 // Reads the findings out of any workflow's result. Every view of findings starts here, so that they agree.
-import { isJsonObject, type Json, type JsonObject } from "../base/json";
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../base/json";
 import { placeOf } from "./fileReferences";
 import type { FileReference } from "./panels/messages";
+import type { RunState } from "./state/runState";
 
 /** From the least to the most severe. */
 export const SEVERITIES = ["low", "medium", "high"] as const;
@@ -77,4 +78,47 @@ export function findingsOf(value: Json | undefined): Finding[] {
 
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor);
+}
+
+/** Whether a run's result should fail a job. */
+export function hasFindingAtLeast(value: Json | undefined, floor: Severity): boolean {
+  return findingsOf(value).some(({ severity }) => isAtLeast(severity, floor));
+}
+
+/** A returned value in the parts that a reader looks for. */
+export interface ResultParts {
+  conclusion?: string;
+  /** The most severe first. */
+  findings: FindingParts[];
+  verified: Json[];
+  notCovered: Json[];
+  /** All of a value that is no report, or what a report has besides. */
+  rest?: Json;
+}
+
+export function resultParts(value: Json | undefined): ResultParts {
+  const isReport =
+    isJsonObject(value) && (typeof value.conclusion === "string" || Array.isArray(value.findings));
+  if (!isReport) return { findings: [], verified: [], notCovered: [], rest: value };
+  const { findings, verified, notCovered, ...others } = value;
+  const conclusion = typeof others.conclusion === "string" ? others.conclusion : undefined;
+  if (conclusion !== undefined) delete others.conclusion;
+  const rank = ({ severity }: FindingParts) => SEVERITIES.indexOf(severity);
+  return {
+    conclusion,
+    findings: findingItems({ findings: findings ?? [] }).sort((a, b) => rank(b) - rank(a)),
+    verified: [verified ?? []].flat(),
+    notCovered: [notCovered ?? []].flat(),
+    rest: Object.keys(others).length > 0 ? others : undefined,
+  };
+}
+
+/** A script often reports each finding and returns them all too. This leaves those out, and what a dashboard shows. */
+export function otherReports({ reports, value }: Pick<RunState, "reports" | "value">): Json[] {
+  const returned = new Set([isJsonObject(value) ? (value.findings ?? []) : []].flat().map(canonicalJson));
+  return reports
+    .filter(
+      ({ item, artifactId }) => !artifactId && (returned.size === 0 || !returned.has(canonicalJson(item))),
+    )
+    .map(({ item }) => item);
 }

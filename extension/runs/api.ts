@@ -22,6 +22,8 @@ export interface RunsHost {
   models: ModelCatalog;
   /** Whether a person can be asked for permission. If not, such an action is refused. */
   canPrompt: boolean;
+  /** Nobody will answer a question or fill a hole, so none waits. */
+  unattended?: boolean;
   buffers?: OpenBuffers;
   externalTools?: ExternalTools;
 }
@@ -54,7 +56,7 @@ export interface ResumeOptions {
 export type ResumeDecision = (state: RunState, summary: RunSummary) => Promise<ResumeOptions>;
 
 export type ControlRequest =
-  | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded"> }
+  | { kind: "stop"; reason: Extract<StopReason, "user" | "model" | "superseded" | "timeout"> }
   | { kind: "answer"; questionId: string; answer: string }
   | { kind: "permit"; requestId: string; decision: PermissionDecision }
   | { kind: "stopAsk" | "retryAsk"; nodeId: StepId }

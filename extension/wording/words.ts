@@ -17,6 +17,8 @@ const STOP_WORDS: Record<StopReason, () => string> = {
   interrupted: () => t("interrupted"),
   superseded: () => t("superseded"),
   command: () => t("stopped before a command that needs your decision"),
+  timeout: () => t("stopped at its time limit"),
+  unattended: () => t("stopped with nobody there to answer"),
 };
 
 function stateWords({ status, reason, needsYou, successor }: RunSummary): string {

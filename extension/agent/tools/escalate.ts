@@ -2,6 +2,8 @@ import { ESCALATE } from "../conversation/turn";
 import { defineTool } from "./tool";
 
 const MAX_QUESTIONS = 3;
+const NOBODY_THERE =
+  "This run is unattended, so nobody will answer. Do not ask again. Use your judgement, and say what you assumed or what blocks you.";
 
 export const escalate = defineTool<{ question: string; context?: string; suggestions?: string[] }>({
   name: ESCALATE,
@@ -18,7 +20,8 @@ export const escalate = defineTool<{ question: string; context?: string; suggest
     },
   },
   required: ["question"],
-  async run({ question, context, suggestions }, { active, turn, questions }) {
+  async run({ question, context, suggestions }, { active, turn, questions, deps }) {
+    if (deps.unattended) return NOBODY_THERE;
     if (turn.questionsAsked >= MAX_QUESTIONS) {
       throw new Error(
         `Refused (budget_exhausted): you have asked your ${MAX_QUESTIONS} questions for this task. Use your judgement, and say what you assumed.`,

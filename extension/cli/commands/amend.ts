@@ -11,7 +11,7 @@ import { amendPlanJson, describeAmendPlan } from "../reusePlan";
 import { argsFrom, type LaunchFlags } from "../launching";
 import { approveRun } from "../person";
 import { describePlan } from "../plan";
-import { conclude } from "../progress";
+import { seeThrough } from "../progress";
 import { findRun } from "../project";
 import { compileToRun } from "../scriptFile";
 import { commandChoices, type CommandFlags, settingsFrom } from "../settings";
@@ -45,9 +45,9 @@ export async function amend(run: string, file: string | undefined, flags: AmendF
   if (plan?.unchanged) throw new Refusal(UNCHANGED_REFUSAL);
 
   const reuse = plan ? await describeAmendPlan(plan) : "";
-  await approveRun(describePlan(launch, warnings) + reuse, "Amend it?", flags);
-  const { settled } = await start(id, { ...commandChoices(flags), trustEdits: flags.trustCommandEdits });
-  return conclude(runs, await settled!, flags.json);
+  await approveRun(describePlan(launch, flags, warnings) + reuse, "Amend it?", flags);
+  const started = await start(id, { ...commandChoices(flags), trustEdits: flags.trustCommandEdits });
+  return seeThrough(runs, started, flags);
 }
 
 function asChosen(plan: AmendPlan, { trustCommandEdits }: AmendFlags): AmendPlan {

@@ -5,12 +5,18 @@ import { formatBytes, formatDuration, formatUsage, plural, statusWords } from ".
 import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
 import { stepTitle } from "../../wording/runs";
 import { describeOutcome } from "../outcome";
-import { EXIT, plain, plainLine, print, printJson, table } from "../terminal";
+import { EXIT, plainLine, print, printJson, printPatch, table } from "../terminal";
 import { startSqlite } from "../sqlite";
 import { findRun, openProject } from "../project";
 import { withCutOffCommands } from "../../app/undo";
 import { netCommandChanges, vanishedWork } from "../../protocol/state/commandChanges";
 import { shownChanges, statusOf } from "../../protocol/state/worktrees";
+import { asksOf } from "../../app/askRecord";
+import { otherReports } from "../../protocol/findings";
+import type { Runs } from "../../runs/api";
+import { dashboardsOf } from "../../wording/dashboardTables";
+import { describeDashboard } from "../result";
+import { showAsk } from "./showAsk";
 
 const LISTED = 20;
 
@@ -44,24 +50,29 @@ function formatAge(ms: number): string {
   return days > 0 ? `${days}d` : formatDuration(ms).replace(/\.\d| .*/, "");
 }
 
-export async function show(
-  run: string,
-  { json, worktree }: { json?: boolean; worktree?: string },
-): Promise<number> {
+interface ShowFlags {
+  json?: boolean;
+  worktree?: string;
+  ask?: string;
+}
+
+export async function show(run: string, { json, worktree, ask }: ShowFlags): Promise<number> {
   startSqlite();
   const { runs, runId } = await findRun(run);
-  if (worktree !== undefined) {
-    const diff = await runs.diffOfWorktree(runId, worktree);
-    // In a pipe it stays exact, so that it can be applied.
-    process.stdout.write(process.stdout.isTTY ? plain(diff) : diff);
-    return EXIT.ok;
-  }
+  if (worktree !== undefined) printPatch(await runs.diffOfWorktree(runId, worktree));
+  else if (ask !== undefined) await showAsk(runs, runId, ask, json);
+  else await showRun(runs, runId, json);
+  return EXIT.ok;
+}
+
+async function showRun(runs: Runs, runId: string, json?: boolean): Promise<void> {
   const state = await withCutOffCommands({ runs }, runId);
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];
-  if (json) printJson({ ...asJson(state, folder), worktrees: worktreesAsJson(state), bytes });
-  else
-    print(describeOutcome(state, folder, [["Run", [`${runId} (${formatBytes(bytes)})`]], ...details(state)]));
-  return EXIT.ok;
+  if (json) return printJson({ ...asJson(state, folder), worktrees: worktreesAsJson(state), bytes });
+  const size: [string, string[]] = ["Run", [`${runId} (${formatBytes(bytes)})`]];
+  print(
+    describeOutcome(state, folder, [size, ...details(state)], dashboardsOf(state).map(describeDashboard)),
+  );
 }
 
 function worktreesAsJson({ worktrees }: RunState) {
@@ -93,8 +104,6 @@ function asJson(state: RunState, folder: string) {
     spec,
   });
   const artifacts = latestArtifacts(state).map(describeArtifact);
-  const reportsTo = (id: string) =>
-    state.reports.filter(({ artifactId }) => artifactId === id).map(({ item }) => item);
   return {
     runId,
     name: origin?.name,
@@ -113,11 +122,17 @@ function asJson(state: RunState, folder: string) {
     error,
     phases,
     asks,
+    askIds: asksOf(state).map(({ nodeId }) => nodeId),
     usage,
     logs: state.logs.map(({ message }) => message),
     reports: state.reports.map(({ item }) => item),
     artifacts: artifacts.filter((artifact) => artifact.path),
-    dashboards: artifacts.filter(({ spec }) => spec).map((each) => ({ ...each, items: reportsTo(each.id) })),
+    dashboards: dashboardsOf(state).map(({ artifact, items, header, rows }) => ({
+      ...describeArtifact(artifact),
+      items,
+      header,
+      rows,
+    })),
     questions: state.questions.map(({ questionId, ...question }) => ({ id: questionId, ...question })),
     holes: holes.map(({ holeId, name, prompt }) => ({ id: holeId, name, prompt })),
     refused: state.refused.map(({ action, verb, subject }) => ({ action, verb, subject })),
@@ -139,8 +154,14 @@ function details(state: RunState): [string, string[]][] {
   );
   return [
     ["Phases", state.phases.length > 0 ? [state.phases.map((phase) => plainLine(phase)).join(" → ")] : []],
+    [
+      "Asks",
+      latest(
+        asksOf(state).map((step) => `${step.nodeId}  ${plainLine(stepTitle(step, state))} (${step.status})`),
+      ),
+    ],
     ["Log", latest(state.logs.map(({ message }) => plainLine(message, 200)))],
-    ["Reports", latest(state.reports.map(({ item }) => plainLine(JSON.stringify(item), 200)))],
+    ["Reports", latest(otherReports(state).map((item) => plainLine(JSON.stringify(item), 200)))],
     ["Failed", latest(failures)],
     [
       "Questions",

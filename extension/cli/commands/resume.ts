@@ -1,5 +1,5 @@
 import { resume as resumeRun } from "../../app/resume";
-import { conclude } from "../progress";
+import { seeThrough } from "../progress";
 import { findRun } from "../project";
 import { commandChoices, type CommandFlags, type RunFlags, settingsFrom } from "../settings";
 
@@ -12,6 +12,5 @@ export async function resume(run: string, flags: RunFlags & CommandFlags): Promi
     commands: commandChoices(flags),
     fresh: flags.fresh,
   };
-  const { settled } = await resumeRun(project, runId, request);
-  return conclude(project.runs, await settled, flags.json);
+  return seeThrough(project.runs, await resumeRun(project, runId, request), flags);
 }

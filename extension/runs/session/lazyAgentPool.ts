@@ -36,6 +36,8 @@ export class LazyAgentPool implements AgentPoolPort {
 
   async askUser({ pick, ...question }: ScriptQuestion, signal: AbortSignal): Promise<AskResult> {
     if (pick === "stop") return this.stopOnce(question);
+    if (this.setup.host.unattended)
+      return { kind: "halted", reason: "unattended", message: `The script asks: ${question.question}` };
     if (pick === "model") {
       try {
         question.suggestions = (await this.setup.host.models.list()).map(({ id }) => id);
@@ -97,6 +99,7 @@ export class LazyAgentPool implements AgentPoolPort {
       runId: state.runId,
       models: host.models,
       canPrompt: host.canPrompt,
+      unattended: host.unattended,
       externalTools: host.externalTools,
       world,
       worldOf: this.setup.worldOf,

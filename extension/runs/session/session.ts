@@ -82,6 +82,7 @@ export class Session implements OwnedRun {
           return sleepUntil(began.at + ms, signal);
         },
         canPrompt: host.canPrompt,
+        unattended: host.unattended,
       },
     });
     recorder.onFailure = interrupt;

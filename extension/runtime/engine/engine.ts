@@ -35,6 +35,7 @@ const HALT_CODES = {
   budget: "BudgetReached",
   provider: "ProviderStop",
   command: "CommandUndecided",
+  unattended: "Unanswered",
   user: "Interrupted",
   interrupted: "Interrupted",
 } as const;
@@ -236,6 +237,7 @@ export class Engine {
     const { context } = this.child;
     if (input.kind === "hole" && !context.origin.rehearsal) {
       const { name, prompt } = input;
+      if (context.ports.unattended) return this.stopAtHole(name);
       return this.record({ type: "hole-reached", nodeId, holeId: step.site.id, name, prompt });
     }
     const lane = input.kind === "ask" ? input.actorId : nodeId;
@@ -245,6 +247,13 @@ export class Engine {
       depth: step.depth ?? 0,
       run: () => this.execute(step, context),
     });
+  }
+
+  /** Work in flight is finished first, so that a resume does not pay for it again. */
+  private stopAtHole(name: string): void {
+    const message = `The script came to the hole "${name}".`;
+    this.windingDown ??= { status: "stopped", reason: "unattended", error: { code: "Unanswered", message } };
+    this.settleIfDrained();
   }
 
   private async execute(step: OpenStep, context: StepContext): Promise<void> {

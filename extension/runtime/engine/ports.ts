@@ -67,6 +67,8 @@ export interface EnginePorts {
   sleep: SleepPort;
   /** Whether a person is there to decide on a repeated command. */
   canPrompt?: boolean;
+  /** Nobody will fill a hole. */
+  unattended?: boolean;
 }
 
 /** What the engine lets reuse do with the steps that it offers. */
