@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Json } from "../base/json";
-import { oneLine } from "./text";
+import { gist } from "./gist";
 
 export interface Field {
   /** A dot path into a reported item. */
@@ -66,10 +66,15 @@ const NUMBERS = new Intl.NumberFormat("en", {
   useGrouping: "min2",
 });
 
-export function cellText(value: Json | undefined): string {
+/** Such a number names a thing, so it takes no thousands comma. */
+const NAMING_FIELD =
+  /(^|[._-])(id|key|line|port|pid|pr|issue|ticket|number|code|year|build)$|[a-z](Id|ID|Number|Code)$/;
+
+/** `field` is the path at which the value was found. */
+export function cellText(value: Json | undefined, field = ""): string {
   if (value === undefined || value === null) return "–";
-  if (typeof value === "number") return NUMBERS.format(value);
-  return oneLine(typeof value === "string" ? value : JSON.stringify(value), 600);
+  if (typeof value !== "number") return gist(value, 600) || (value === "" ? "" : "–");
+  return Number.isInteger(value) && NAMING_FIELD.test(field) ? String(value) : NUMBERS.format(value);
 }
 
 /** A later item with an equal key takes the earlier one's place. An item with no key stands alone. */
@@ -118,7 +123,8 @@ export function chartData(spec: ChartSpec, items: Json[]): ChartData {
   const isNumeric = points.every(({ x }) => typeof x === "number");
   // Asks finish in any order, and a line has to run from left to right.
   if (isNumeric) points.sort((a, b) => Number(a.x) - Number(b.x));
-  const categories = isNumeric && spec.type !== "bar" ? undefined : points.map(({ x }) => cellText(x));
+  const categories =
+    isNumeric && spec.type !== "bar" ? undefined : points.map(({ x }) => cellText(x, spec.x.field));
   const plotted = points.map(({ item }) => item);
   const baselineOf = reader(spec.baseline?.field ?? "");
   const firstWithBaseline = spec.baseline && items.find((item) => plottable(baselineOf(item)) !== null);

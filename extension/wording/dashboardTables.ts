@@ -33,19 +33,24 @@ export interface Dashboard extends TextTable {
   items: Json[];
 }
 
-function tableOf(fields: Field[], items: Json[]): TextTable {
-  const readers = fields.map(({ field }) => reader(field));
-  const cell = (value: Json | undefined) =>
-    Array.isArray(value) ? cellText(value.map(cellText).join(", ") || null) : cellText(value);
-  return {
-    header: fields.map(labelWithUnit),
-    rows: items.map((item) => readers.map((read) => cell(read(item)))),
-  };
-}
-
 const fieldsAt = (...paths: (string | undefined)[]) => paths.flatMap((field) => (field ? { field } : []));
 
-function currentState({ kind, spec: declared }: ArtifactVersion, items: Json[]): TextTable {
+export function currentState(
+  { kind, spec: declared }: ArtifactVersion,
+  items: Json[],
+  cell = cellText,
+): TextTable {
+  const tableOf = (fields: Field[], shown: Json[]) => {
+    const readers = fields.map(
+      ({ field }) =>
+        (item: Json) =>
+          cell(reader(field)(item), field),
+    );
+    return {
+      header: fields.map(labelWithUnit),
+      rows: shown.map((item) => readers.map((read) => read(item))),
+    };
+  };
   // The engine checked the spec against its kind when the script declared it.
   const spec: unknown = declared;
   switch (kind) {
@@ -76,7 +81,7 @@ function currentState({ kind, spec: declared }: ArtifactVersion, items: Json[]):
     default: {
       const row = (metric: Field) => [
         labelOf(metric),
-        `${cellText(latestValue(items, metric))} ${metric.unit ?? ""}`.trim(),
+        `${cell(latestValue(items, metric), metric.field)} ${metric.unit ?? ""}`.trim(),
       ];
       return { header: [t("Metric"), t("Value")], rows: (spec as MetricsSpec).metrics.map(row) };
     }

@@ -138,7 +138,7 @@ scenario("an approved run is a live card, asks its question, and delivers its ar
   assert.match(model.requests.at(-1).results[0], /Add/);
   assert.equal(editor.read("src/sum.js"), "export const sum = (a, b) => a + b;\n");
   await editor.notificationAction("audit completed", "Open Artifact");
-  await editor.webview().getByRole("heading", { name: "Audit of main" }).waitFor();
+  await editor.webview().getByRole("group", { name: "audit.md" }).getByText("Audit of main").waitFor();
   assert.equal(await editor.webview().locator("pre").innerText(), "sum(1, 2);\n\nsum(3, 4);\n");
   assert.equal(await editor.webview().locator("img").count(), 0);
   await editor.screenshot("artifact");
@@ -148,7 +148,7 @@ scenario("past runs survive a window reload", async () => {
   await editor.reload();
   await editor.expand(/^audit, completed/i);
   await editor.row(/^Audit report/).click();
-  await editor.webview().getByRole("heading", { name: "Audit of main" }).waitFor();
+  await editor.webview().getByText("Audit of main").waitFor();
 });
 
 scenario("refused consent stops the run and says what to do, and a resume asks again", async () => {

@@ -6,13 +6,16 @@ import { FileLink, LinkedText } from "./FileLink";
 import { parseReference } from "../../extension/protocol/fileReferences";
 import { LongText } from "./paging";
 
-const parser = new MarkdownIt({ html: false, breaks: true });
+const parser = new MarkdownIt({ html: false });
+const DOCUMENT_PAGE = 300_000;
 type Token = ReturnType<typeof parser.parse>[number];
 
 /** Only the web and the workspace can be linked to. Any other address, such as `command:`, stays text. */
 function link(href: string, children: ComponentChildren): ComponentChildren {
   if (/^https?:\/\//i.test(href)) return h("a", { href, title: href }, children);
-  const reference = parseReference(parser.normalizeLinkText(href));
+  const target = parser.normalizeLinkText(href).replace(/#(?!L\d).*/, "");
+  // A folder, or a file such as Makefile, has no extension to know it by.
+  const reference = parseReference(target) ?? (/^[^:#]+$/.test(target) && { path: target });
   return reference ? <FileLink {...reference}>{children}</FileLink> : children;
 }
 
@@ -20,7 +23,7 @@ function container(token: Token, children: ComponentChildren[]): ComponentChildr
   if (token.hidden) return children;
   if (token.type === "link_open") return link(String(token.attrGet("href")), children);
   // A model's headings are not part of the page's outline.
-  if (token.type === "heading_open") return <p class="heading">{children}</p>;
+  if (token.type === "heading_open") return <p class={`heading ${token.tag}`}>{children}</p>;
   if (token.type === "ordered_list_open")
     return <ol start={Number(token.attrGet("start") ?? 1)}>{children}</ol>;
   return h(token.tag, null, children);
@@ -37,6 +40,7 @@ function leaf({ type, content, children }: Token, inLink: boolean): ComponentChi
     case "code_block":
       return <pre>{content}</pre>;
     case "softbreak":
+      return <span class="line-end"> </span>;
     case "hardbreak":
       return <br />;
     case "hr":
@@ -69,6 +73,17 @@ function Parsed({ text }: { text: string }) {
 
 export function Markdown({ text }: { text: string }) {
   return <LongText text={text}>{(shown) => <Parsed text={shown} />}</LongText>;
+}
+
+/** Markdown that was written as a page: its headings have sizes, and its lines flow. */
+export function MarkdownPage({ text, whole }: { text: string; whole?: boolean }) {
+  return (
+    <div class="document">
+      <LongText text={text} page={whole ? DOCUMENT_PAGE : undefined}>
+        {(shown) => <Parsed text={shown} />}
+      </LongText>
+    </div>
+  );
 }
 
 export function Preformatted({ text }: { text: string }) {

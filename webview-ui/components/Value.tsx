@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
+import { numberText } from "../../extension/wording/gist";
 import { plural } from "../../extension/wording/words";
 import { FileLink, LinkedText } from "./FileLink";
 import { placeOf } from "../../extension/protocol/fileReferences";
@@ -13,6 +14,7 @@ const PAGE = 25;
  * multiply what is drawn.
  */
 const MOST_OPEN_PARTS = 40;
+const MOST_OPEN_NAMES = 8;
 const NESTED_TEXT_PAGE = 2000;
 
 function isBulky(value: Json): boolean {
@@ -24,9 +26,15 @@ function isBulky(value: Json): boolean {
   return false;
 }
 
-function Part({ value, depth }: { value: Json; depth: number }) {
+/** Such as the names of all the files that were looked at, which would push the other fields out of sight. */
+function isLongPlainList(value: Json): boolean {
+  const isShort = (item: Json) => (typeof item === "string" ? item.length <= 80 : typeof item !== "object");
+  return Array.isArray(value) && value.length > MOST_OPEN_NAMES && value.every(isShort);
+}
+
+function Part({ value, depth, hasSiblings }: { value: Json; depth: number; hasSiblings?: boolean }) {
   const whole = <Value value={value} depth={depth} />;
-  if (depth < 2 || !isBulky(value)) return whole;
+  if (!(depth >= 2 && isBulky(value)) && !(hasSiblings && isLongPlainList(value))) return whole;
   const size = Array.isArray(value)
     ? plural(value.length, "item")
     : plural(Object.keys(value!).length, "field");
@@ -70,7 +78,7 @@ export function Fields({ item, depth = 0 }: { item: JsonObject; depth?: number }
               {key === place?.pathKey ? (
                 <FileLink {...place.reference} />
               ) : (
-                <Part value={value} depth={depth + 1} />
+                <Part value={value} depth={depth + 1} hasSiblings={depth > 0 || shown.length > 1} />
               )}
             </dd>
           </div>
@@ -95,6 +103,7 @@ export function Value({ value, depth = 0 }: { value: Json; depth?: number }) {
       </LongText>
     );
   }
+  if (typeof value === "number") return <>{numberText(value)}</>;
   if (typeof value !== "object" || value === null) return <>{String(value)}</>;
   if (depth > DEEPEST) {
     return (

@@ -56,10 +56,24 @@ export function Notice({ kind, actions, children }: NoticeProps) {
   );
 }
 
-export function Section({ title, children }: { title: string; children: ComponentChildren }) {
+interface SectionProps {
+  title: string;
+  /** Beside the title. */
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section({ title, actions, children }: SectionProps) {
   return (
     <section class="section">
-      <h2>{title}</h2>
+      {actions ? (
+        <div class="row">
+          <h2 class="grow">{title}</h2>
+          {actions}
+        </div>
+      ) : (
+        <h2>{title}</h2>
+      )}
       {children}
     </section>
   );

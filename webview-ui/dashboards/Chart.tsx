@@ -20,6 +20,11 @@ const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
 const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
 const BAR_SHARE = 0.7;
 const TICK_LENGTH = 14;
+/** Fewer bars than this keep its width, in the middle of the chart. */
+const FEWEST_SLOTS = 4;
+const TICK_ROOM = 20;
+/** Every digit, since neighbouring ticks may differ only in their last. */
+const TICKS = new Intl.NumberFormat("en", { maximumSignificantDigits: 15, useGrouping: "min2" });
 
 const themed = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
 
@@ -28,6 +33,18 @@ function tickLabel(name: string): string {
   return name.length > TICK_LENGTH && name.includes("/")
     ? `…${name.slice(-TICK_LENGTH)}`
     : oneLine(name, TICK_LENGTH);
+}
+
+function widest(labels: (string | null)[] | null, font: string): number {
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
+  ruler.font = font;
+  return Math.ceil(Math.max(0, ...(labels ?? []).map((label) => ruler.measureText(label ?? "").width)));
+}
+
+/** uPlot would stretch a single position to a range of 100, and draw its bar as a hairline. */
+function slotRange(count: number): uPlot.Range.MinMax {
+  const margin = 0.5 + Math.max(0, FEWEST_SLOTS - count) / 2;
+  return [-margin, count - 1 + margin];
 }
 
 function bars(position: number, count: number): uPlot.Series.PathBuilder {
@@ -49,7 +66,18 @@ function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPl
   const stroke = themed("--vscode-foreground");
   const lines = { stroke: "rgba(128, 128, 128, 0.2)", width: 1 };
   const axis = { stroke, font: `11px ${themed("--vscode-font-family")}`, grid: lines, ticks: lines };
-  const nameAt = (x: number) => (categories ? (latest().categories?.[x] ?? "") : cellText(x));
+  const nameAt = (x: number) => (categories ? (latest().categories?.[x] ?? "") : cellText(x, spec.x.field));
+  const xTick = (x: number) =>
+    categories ? tickLabel(nameAt(x)) : Number.isInteger(x) ? nameAt(x) : TICKS.format(x);
+  const xWidth = () => widest([latest().xs[0] ?? 0, latest().xs.at(-1) ?? 0].map(xTick), axis.font);
+  /** With the mouse away, the legend reads the last point. */
+  const legend =
+    (words: (value: number) => string): uPlot.Series.Value =>
+    (plot, _value, seriesIndex, at: number | null) => {
+      const value = plot.data[seriesIndex]?.at(at ?? -1);
+      return value === undefined || value === null ? "–" : words(value);
+    };
+  const value = legend((y) => TICKS.format(Number(y.toPrecision(12))));
   const series = ys.map((y, at): uPlot.Series => {
     const colour = themed(`--vscode-charts-${COLOURS[at % COLOURS.length]}`);
     const shapes = {
@@ -57,31 +85,42 @@ function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPl
       bar: { fill: colour, paths: bars(at, ys.length), points: { show: false } },
       scatter: { paths: () => null, points: { show: true, size: 7, fill: colour } },
     };
-    return { label: labelWithUnit(y), stroke: colour, ...shapes[spec.type ?? "line"] };
+    return { label: labelWithUnit(y), value, stroke: colour, ...shapes[spec.type ?? "line"] };
   });
   if (spec.baseline)
-    series.push({ label: labelWithUnit(spec.baseline), stroke, dash: [4, 4], points: { show: false } });
+    series.push({
+      label: labelWithUnit(spec.baseline),
+      value,
+      stroke,
+      dash: [4, 4],
+      points: { show: false },
+    });
   const fromZero: uPlot.Range.Function = (_plot, min, max) =>
     uPlot.rangeNum(Math.min(0, min), Math.max(0, max), 0.1, true);
   return {
     width,
     height: HEIGHT,
     scales: {
-      x: { time: false, ...(categories && { range: (_plot, min, max) => [min - 0.5, max + 0.5] }) },
+      x: { time: false, ...(categories && { range: () => slotRange(latest().xs.length) }) },
       y: spec.scale === "log" ? { distr: 3 } : spec.type === "bar" ? { range: fromZero } : {},
     },
+    padding: [null, () => (categories ? 40 : xWidth() / 2 + 8), null, null],
     cursor: { drag: { x: false, y: false } },
-    series: [
-      { label: labelWithUnit(spec.x), value: (_plot, x: number | null) => (x === null ? "--" : nameAt(x)) },
-      ...series,
-    ],
+    series: [{ label: labelWithUnit(spec.x), value: legend(nameAt) }, ...series],
     axes: [
       {
         ...axis,
-        ...(categories ? { size: 84, space: 24, rotate: 35, incrs: WHOLE_STEPS } : { size: 30, space: 70 }),
-        values: (_plot, ticks) => ticks.map((x) => tickLabel(nameAt(x))),
+        ...(categories
+          ? { size: 84, space: 24, rotate: 35, incrs: WHOLE_STEPS }
+          : { size: 30, space: () => Math.max(70, xWidth() + 2 * TICK_ROOM) }),
+        values: (_plot, ticks) => ticks.map(xTick),
       },
-      { ...axis, size: 60 },
+      {
+        ...axis,
+        // A logarithmic axis leaves some ticks unlabelled, as null.
+        values: (_plot, ticks: (number | null)[]) => ticks.map((y) => (y === null ? "" : TICKS.format(y))),
+        size: (_plot, labels) => widest(labels, axis.font) + TICK_ROOM,
+      },
     ],
   };
 }

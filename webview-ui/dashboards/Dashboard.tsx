@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ArtifactVersion } from "../../extension/protocol/events";
 import { isJsonObject, type Json } from "../../extension/base/json";
 import { formatCount } from "../../extension/wording/words";
@@ -7,6 +7,7 @@ import { Section } from "../components/controls";
 import { FileLink, LinkedText } from "../components/FileLink";
 import { placeOf } from "../../extension/protocol/fileReferences";
 import { usePage } from "../components/paging";
+import { SaveButton } from "../components/SaveButton";
 import { Chart } from "./Chart";
 import {
   boardColumns,
@@ -26,7 +27,7 @@ import { TaskGraph } from "./TaskGraph";
 
 function Cell({ item, path }: { item: Json; path: string }) {
   const place = isJsonObject(item) ? placeOf(item) : undefined;
-  const text = cellText(reader(path)(item));
+  const text = cellText(reader(path)(item), path);
   return place?.pathKey === path ? (
     <FileLink {...place.reference}>{text}</FileLink>
   ) : (
@@ -79,7 +80,7 @@ function Metrics({ spec, items }: { spec: MetricsSpec; items: Json[] }) {
         <div>
           <dt class="muted">{labelOf(metric)}</dt>
           <dd>
-            <strong>{cellText(latestValue(items, metric))}</strong> {metric.unit}
+            <strong>{cellText(latestValue(items, metric), metric.field)}</strong> {metric.unit}
           </dd>
         </div>
       ))}
@@ -129,13 +130,28 @@ function draw({ kind, spec: declared }: ArtifactVersion, items: Json[]) {
   return <Metrics spec={spec as MetricsSpec} items={items} />;
 }
 
-/** `items` grows in place. */
-export function Dashboard({ artifact, items }: { artifact: ArtifactVersion; items: Json[] }) {
+interface DashboardProps {
+  artifact: ArtifactVersion;
+  /** It grows in place. */
+  items: Json[];
+  /** Each new value brings the dashboard into view. */
+  reveal?: object;
+}
+
+export function Dashboard({ artifact, items, reveal }: DashboardProps) {
   const body = useMemo(() => draw(artifact, items), [artifact, items.length]);
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!reveal) return;
+    element.current!.scrollIntoView();
+    element.current!.focus({ preventScroll: true });
+  }, [reveal]);
   return (
-    <Section title={artifact.title ?? artifact.artifactId}>
-      {artifact.description && <p class="muted">{artifact.description}</p>}
-      {items.length > 0 ? body : <p class="muted">{t("Nothing has been reported to it.")}</p>}
-    </Section>
+    <div ref={element} class="dashboard" tabIndex={-1}>
+      <Section title={artifact.title ?? artifact.artifactId} actions={<SaveButton artifact={artifact} />}>
+        {artifact.description && <p class="muted">{artifact.description}</p>}
+        {items.length > 0 ? body : <p class="muted">{t("Nothing has been reported to it.")}</p>}
+      </Section>
+    </div>
   );
 }

@@ -42,7 +42,7 @@ export function taskDiagram(spec: GraphSpec, items: Json[]): TaskDiagram {
       id,
       shape: "task",
       parent,
-      title: cellText(at(spec.label, task) ?? at(spec.key, task)),
+      title: cellText(at(spec.label, task) ?? at(spec.key, task), "key"),
       text,
       sites: [],
       steps: [id],

@@ -1,11 +1,47 @@
 import { t } from "@vscode/l10n";
+import { useLayoutEffect } from "preact/hooks";
+import { isMarkdown, isPicture } from "../../extension/protocol/state/outcome";
 import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import type { ArtifactVersion } from "../../extension/protocol/events";
 import { groupBy } from "../../extension/base/groupBy";
 import { formatBytes } from "../../extension/wording/words";
-import { Button, Icon, Section, Tag } from "../components/controls";
+import { Button, Icon, IconButton, Section, Tag } from "../components/controls";
+import { MarkdownPage } from "../components/Markdown";
 import { usePage } from "../components/paging";
-import { send } from "../host";
+import { SaveButton } from "../components/SaveButton";
+import { send, useLatestMessage } from "../host";
+
+const MOST_PREVIEW_BYTES = 4 * 1024 * 1024;
+
+export function canPreview(artifact: ArtifactVersion): boolean {
+  return (isMarkdown(artifact) || isPicture(artifact)) && (artifact.bytes ?? 0) <= MOST_PREVIEW_BYTES;
+}
+
+/** A document or a picture, shown in place. */
+export function ArtifactPreview({ artifact }: { artifact: ArtifactVersion }) {
+  const { artifactId, version, file = "", title = artifactId, description } = artifact;
+  const read = useLatestMessage("artifactContent");
+  useLayoutEffect(() => send({ type: "readArtifact", file }), [file]);
+  const open = () => send({ type: "openArtifact", artifactId, version });
+  const actions = [
+    <IconButton icon="go-to-file" label={t("Open in a tab")} onClick={open} />,
+    <SaveButton artifact={artifact} />,
+  ];
+  return (
+    <Section title={title} actions={actions}>
+      {description && <p class="muted">{description}</p>}
+      {read?.file === file && (
+        <div class="preview">
+          {isPicture(artifact) ? (
+            <img src={read.content} alt={title} />
+          ) : (
+            <MarkdownPage text={read.content} />
+          )}
+        </div>
+      )}
+    </Section>
+  );
+}
 
 function Artifact({ versions }: { versions: ArtifactVersion[] }) {
   const latest = versions.at(-1)!;
@@ -34,6 +70,7 @@ function Artifact({ versions }: { versions: ArtifactVersion[] }) {
         </div>
         {latest.description && <p class="muted">{latest.description}</p>}
       </div>
+      <SaveButton artifact={latest} />
     </li>
   );
 }

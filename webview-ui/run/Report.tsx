@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import { isJsonObject, type Json, type JsonObject } from "../../extension/base/json";
-import { findingItems, type FindingParts } from "../../extension/protocol/findings";
+import { type Json } from "../../extension/base/json";
+import type { FindingParts } from "../../extension/protocol/findings";
+import type { RunReport } from "../../extension/protocol/state/outcome";
 import { Icon, Section, Tag } from "../components/controls";
 import { FileLink } from "../components/FileLink";
-import { Markdown } from "../components/Markdown";
 import { usePage } from "../components/paging";
 import { Fields, Value } from "../components/Value";
 
@@ -13,16 +13,6 @@ const TAG_TONES = new Map([
   ["medium", "warning"],
   ["unconfirmed", "warning"],
 ]);
-
-type WorkflowReport = JsonObject & { conclusion: string };
-
-export function isWorkflowReport(value: Json | undefined): value is WorkflowReport {
-  return (
-    isJsonObject(value) &&
-    typeof value.conclusion === "string" &&
-    [value.findings, value.verified, value.notCovered].some(Array.isArray)
-  );
-}
 
 function Finding({ headline, tags, place, details }: FindingParts) {
   return (
@@ -43,10 +33,11 @@ function Finding({ headline, tags, place, details }: FindingParts) {
   );
 }
 
-function Findings({ findings }: { findings: FindingParts[] }) {
+export function Findings({ findings }: { findings: FindingParts[] }) {
   const { shown, pager } = usePage(findings, 50);
   return (
     <Section title={t("Findings ({0})", findings.length)}>
+      {findings.length === 0 && <p class="muted">{t("Nothing was found.")}</p>}
       <ul class="findings">
         {shown.map((finding) => (
           <li key={finding.index}>
@@ -89,19 +80,17 @@ function Checklist({
   );
 }
 
-export function Report({ report }: { report: WorkflowReport }) {
-  const { conclusion, findings = [], verified = [], notCovered = [], ...rest } = report;
+/** What backs the verdict up, and whatever else was returned. */
+export function ReportDetails({ report: { verified, notCovered, rest } }: { report: RunReport }) {
   return (
     <>
-      <Section title={t("Conclusion")}>
-        <div class="conclusion">
-          <Markdown text={conclusion} />
-        </div>
-      </Section>
-      <Findings findings={findingItems({ findings })} />
-      <Checklist title={t("Verified")} icon="check" tone="completed" items={[verified].flat()} />
-      <Checklist title={t("Not covered")} icon="warning" tone="warning" items={[notCovered].flat()} />
-      {Object.keys(rest).length > 0 && <Fields item={rest} />}
+      <Checklist title={t("Not covered")} icon="warning" tone="warning" items={notCovered} />
+      <Checklist title={t("Verified")} icon="check" tone="completed" items={verified} />
+      {Object.keys(rest).length > 0 && (
+        <Section title={t("Also returned")}>
+          <Fields item={rest} depth={1} />
+        </Section>
+      )}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import type { RunState } from "../../extension/protocol/state/runState";
+import { hasEnded } from "../../extension/protocol/state/outcome";
+import { type RunState, totalOf } from "../../extension/protocol/state/runState";
 import { type RunSummary, summarise } from "../../extension/protocol/state/summary";
 import { tokensAgainstBudget } from "../../extension/protocol/usage";
 import {
@@ -10,6 +11,7 @@ import {
   formatDuration,
   formatMoney,
   formatUsage,
+  plural,
   statusWords,
 } from "../../extension/wording/words";
 import { Button, Icon, Tag } from "../components/controls";
@@ -105,13 +107,78 @@ function Lineage({ state }: { state: RunState }) {
   );
 }
 
-export function RunHeader({ run }: { run: RunModel }) {
-  const { state } = run;
-  const { status, usage, settings } = state;
+/** How far the run has got, and how much of its budget that took. */
+function Meters({ state }: { state: RunState }) {
+  const { usage, settings } = state;
   const summary = summarise(state);
   const { done, total, failed } = summary.asks;
-  const [tokens, caching] = [tokensAgainstBudget(usage), formatCaching(usage)];
+  const tokens = tokensAgainstBudget(usage);
   const progress = [done, total].map(formatCount);
+  return (
+    <div class="meters">
+      <Meter
+        label={t("Asks")}
+        figure={
+          failed > 0
+            ? t("{0} of {1}, {2} failed", ...progress, formatCount(failed))
+            : t("{0} of {1}", ...progress)
+        }
+      >
+        <div title={countsInWords(state.asks)}>
+          <StatusBar counts={state.asks} />
+        </div>
+      </Meter>
+      {!summary.rehearsal && (
+        <>
+          <Spend
+            label={t("Requests")}
+            figure={t("{0} of {1}", formatCount(usage.requests), formatCount(settings.maxRequests))}
+            used={usage.requests}
+            budget={settings.maxRequests}
+          />
+          <Spend
+            label={t("Tokens")}
+            figure={t("{0} of {1}", tokenCount(tokens, usage), formatCount(settings.maxTokens))}
+            hint={t("{0}. A cached token counts a tenth.", tokenWords(usage))}
+            used={tokens}
+            budget={settings.maxTokens}
+          />
+          <Spend
+            label={t("Cost")}
+            figure={
+              usage.costUsd === undefined && usage.requests > 0
+                ? t("Unknown")
+                : t("{0} of {1}", formatCost(usage), formatMoney(settings.maxCost))
+            }
+            hint={t("The budget counts the requests whose price is known.")}
+            used={usage.costUsd ?? 0}
+            budget={settings.maxCost}
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Once a run has ended its budget no longer matters, and what it cost fits beside its status. */
+function factsOf({ state, elapsed }: RunModel): string[] {
+  const { usage } = state;
+  const asks = totalOf(state.asks);
+  const spent = [
+    usage.requests > 0 && formatCost(usage),
+    asks > 0 && plural(asks, "ask"),
+    usage.requests > 0 && plural(usage.requests, "request"),
+    usage.requests > 0 && t("{0} tokens", tokenCount(usage.tokens, usage)),
+  ];
+  return [formatDuration(elapsed), ...(hasEnded(state) ? spent : []), formatCaching(usage)].filter(
+    (fact) => typeof fact === "string",
+  );
+}
+
+export function RunHeader({ run }: { run: RunModel }) {
+  const { state } = run;
+  const { status } = state;
+  const summary = summarise(state);
   return (
     <header>
       <div class="page-header">
@@ -123,58 +190,17 @@ export function RunHeader({ run }: { run: RunModel }) {
             <Icon {...lookOf(summary)} />
             <span>
               <span role="status" class="run-status">
-                {statusWords(summary)}
+                {/* The notice below has the whole error. */}
+                {statusWords({ ...summary, failure: undefined })}
                 {status === "running" && state.phase && ` · ${state.phase}`}
               </span>
-              {` · ${formatDuration(run.elapsed)}`}
-              {caching && ` · ${caching}`}
+              {factsOf(run).map((fact) => [" · ", <span class="fact">{fact}</span>])}
             </span>
           </p>
         </div>
         <RunActions state={state} />
       </div>
-      <div class="meters">
-        <Meter
-          label={t("Asks")}
-          figure={
-            failed > 0
-              ? t("{0} of {1}, {2} failed", ...progress, formatCount(failed))
-              : t("{0} of {1}", ...progress)
-          }
-        >
-          <div title={countsInWords(state.asks)}>
-            <StatusBar counts={state.asks} />
-          </div>
-        </Meter>
-        {!summary.rehearsal && (
-          <>
-            <Spend
-              label={t("Requests")}
-              figure={t("{0} of {1}", formatCount(usage.requests), formatCount(settings.maxRequests))}
-              used={usage.requests}
-              budget={settings.maxRequests}
-            />
-            <Spend
-              label={t("Tokens")}
-              figure={t("{0} of {1}", tokenCount(tokens, usage), formatCount(settings.maxTokens))}
-              hint={t("{0}. A cached token counts a tenth.", tokenWords(usage))}
-              used={tokens}
-              budget={settings.maxTokens}
-            />
-            <Spend
-              label={t("Cost")}
-              figure={
-                usage.costUsd === undefined && usage.requests > 0
-                  ? t("Unknown")
-                  : t("{0} of {1}", formatCost(usage), formatMoney(settings.maxCost))
-              }
-              hint={t("The budget counts the requests whose price is known.")}
-              used={usage.costUsd ?? 0}
-              budget={settings.maxCost}
-            />
-          </>
-        )}
-      </div>
+      {!hasEnded(state) && <Meters state={state} />}
       <Lineage state={state} />
     </header>
   );

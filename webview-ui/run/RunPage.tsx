@@ -2,25 +2,23 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { StepId } from "../../extension/protocol/events";
-import type { RunState } from "../../extension/protocol/state/runState";
+import { hasEnded } from "../../extension/protocol/state/outcome";
 import { formatDuration } from "../../extension/wording/words";
-import { Empty, Section } from "../components/controls";
+import { classes, Empty } from "../components/controls";
 import { HostProblem } from "../components/HostProblem";
 import { type Tab, Tabs } from "../components/Tabs";
 import { useWide } from "../components/useSize";
-import { Value } from "../components/Value";
 import { Dashboard } from "../dashboards/Dashboard";
 import type { Tile } from "../graph/diagram";
 import { GraphPane } from "../graph/GraphPane";
 import { indexOf } from "../graph/ScriptIndex";
 import { useKept, useMessage } from "../host";
-import { Artifacts } from "./Artifacts";
 import { Asks } from "./Asks";
 import { latestArtifacts, netChanges } from "../../extension/protocol/state/selectors";
 import { netCommandChanges } from "../../extension/protocol/state/commandChanges";
 import { pathsOf } from "../../extension/protocol/state/runState";
 import { Changes } from "./Changes";
-import { isWorkflowReport, Report } from "./Report";
+import { Result } from "./Result";
 import { RunHeader } from "./RunHeader";
 import { RunNotices } from "./RunNotices";
 import { Stream } from "./Stream";
@@ -29,24 +27,11 @@ import { Worktrees } from "./Worktrees";
 
 type Page = Tab<string> & { draw: () => ComponentChildren };
 
-function Scroll({ label, children }: { label: string; children: ComponentChildren }) {
+function Scroll({ label, look, children }: { label: string; look?: string; children: ComponentChildren }) {
   return (
-    <div class="scroll" role="group" aria-label={label} tabIndex={0}>
+    <div key={label} class={classes("scroll", look)} role="group" aria-label={label} tabIndex={0}>
       {children}
     </div>
-  );
-}
-
-function Returned({ state: { value } }: { state: RunState }) {
-  if (isWorkflowReport(value)) return <Report report={value} />;
-  return (
-    <Section title={t("Returned")}>
-      {value === undefined ? (
-        <p class="muted">{t("The script returned nothing.")}</p>
-      ) : (
-        <Value value={value} />
-      )}
-    </Section>
   );
 }
 
@@ -75,6 +60,15 @@ export function RunPage() {
     setTile(undefined);
     open(nodeId);
   });
+  const [wanted, setWanted] = useState<{ artifactId: string }>();
+  useMessage("selectDashboard", (dashboard) => {
+    setWanted(dashboard);
+    setTab("dashboards");
+  });
+  const chooseTab = (id: string) => {
+    setWanted(undefined);
+    setTab(id);
+  };
   const selectTile = (tile: Tile | undefined) => {
     const asks = tile ? state.stepIds.filter((nodeId) => run.isAt(tile, nodeId)) : [];
     setTile(asks.length > 0 ? tile : undefined);
@@ -84,13 +78,23 @@ export function RunPage() {
   const graph = index && (
     <GraphPane index={index} overlay={{ counts: run.steps?.counts(state) }} onSelect={selectTile} />
   );
-  const documents = state.artifacts.filter(({ spec }) => !spec);
   const dashboards = latestArtifacts(state).filter(({ spec }) => spec);
-  const completed = state.status === "completed";
   const { reports, logs } = state;
+  const hasDocuments = state.artifacts.some(({ spec }) => !spec);
+  const hasResult =
+    state.status === "completed" || (hasEnded(state) && state.artifacts.length + reports.length > 0);
   const worktrees = Object.keys(state.worktrees).length;
+  const outcome = (label: string): Page => ({
+    id: "result",
+    label,
+    draw: () => (
+      <Scroll label={t("Result")} look="reading">
+        <Result run={run} />
+      </Scroll>
+    ),
+  });
   const offered: (Page | false | undefined)[] = [
-    !wide && graph && { id: "graph", label: t("Graph"), draw: () => graph },
+    hasResult && outcome(t("Result")),
     {
       id: "asks",
       label: t("Asks"),
@@ -98,23 +102,20 @@ export function RunPage() {
         <Asks run={run} tile={tile} onClearTile={() => setTile(undefined)} open={openAsk} onOpen={open} />
       ),
     },
-    (completed || documents.length > 0) && {
-      id: "result",
-      label: completed ? t("Result") : t("Artifacts"),
-      draw: () => (
-        <Scroll label={t("Result")}>
-          <Artifacts documents={documents} />
-          {completed && <Returned state={state} />}
-        </Scroll>
-      ),
-    },
+    graph && { id: "graph", label: t("Graph"), draw: () => null },
+    !hasResult && hasDocuments && outcome(t("Artifacts")),
     dashboards.length > 0 && {
       id: "dashboards",
       label: t("Dashboards"),
       draw: () => (
-        <Scroll label={t("Dashboards")}>
+        <Scroll label={t("Dashboards")} look="dashboards">
           {dashboards.map((each) => (
-            <Dashboard key={each.artifactId} artifact={each} items={run.itemsOf(each.artifactId)} />
+            <Dashboard
+              key={each.artifactId}
+              artifact={each}
+              items={run.itemsOf(each.artifactId)}
+              reveal={wanted?.artifactId === each.artifactId ? wanted : undefined}
+            />
           ))}
         </Scroll>
       ),
@@ -160,7 +161,8 @@ export function RunPage() {
   ];
   const pages = offered.filter((page) => !!page);
   const pageWith = (id: string | undefined) => pages.find((page) => page.id === id);
-  const page = pageWith(chosenTab) ?? (completed ? pageWith("result")! : pages[0]!);
+  const page = pageWith(chosenTab) ?? pageWith(hasResult ? "result" : wide ? "asks" : "graph") ?? pages[0]!;
+  const showsGraph = page.id === "graph" || (wide && page.id === "asks");
   return (
     <main class="page run">
       <HostProblem />
@@ -171,12 +173,12 @@ export function RunPage() {
             state={state}
             onShowWorktrees={page.id === "worktrees" ? undefined : () => setTab("worktrees")}
           />
-          <div class="columns">
-            {wide && graph}
-            <Tabs label={t("Run")} tabs={pages} active={page.id} onChange={setTab}>
+          <Tabs label={t("Run")} tabs={pages} active={page.id} onChange={chooseTab}>
+            <div class="columns">
+              {showsGraph && graph}
               {page.draw()}
-            </Tabs>
-          </div>
+            </div>
+          </Tabs>
         </>
       ) : (
         <Empty>{t("Opening the run…")}</Empty>

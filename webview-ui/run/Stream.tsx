@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Json } from "../../extension/base/json";
 import { Value } from "../components/Value";
 import { VirtualList } from "../components/VirtualList";
-import { oneLine } from "../../extension/wording/text";
+import { gist } from "../../extension/wording/gist";
 
 const GIST_LENGTH = 240;
 
@@ -13,16 +13,6 @@ interface StreamProps {
   entryAt: (index: number) => { value: Json; note?: string };
 }
 
-function gist(value: Json): string {
-  if (typeof value !== "object" || value === null) return oneLine(String(value), GIST_LENGTH);
-  let text = "";
-  for (const part of Object.values(value)) {
-    if (text.length > GIST_LENGTH) break;
-    text += `${text && " · "}${gist(part)}`;
-  }
-  return text;
-}
-
 /** Reports or log lines: one line each, with the chosen one in full below. */
 export function Stream({ label, length, entryAt }: StreamProps) {
   const [selected, select] = useState(-1);
@@ -30,7 +20,7 @@ export function Stream({ label, length, entryAt }: StreamProps) {
     const { value, note } = entryAt(index);
     return (
       <>
-        <span class="ellipsis grow">{gist(value)}</span>
+        <span class="ellipsis grow">{gist(value, GIST_LENGTH)}</span>
         {note && <span class="duration">{note}</span>}
       </>
     );

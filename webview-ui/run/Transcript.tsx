@@ -87,6 +87,18 @@ function otherLine(event: RunEvent): Line | undefined {
       };
     case "escalation-raised":
       return { icon: "question", tone: "waiting", content: <Markdown text={event.question} /> };
+    case "escalation-resolved":
+      return {
+        icon: "account",
+        content: withElements(t("Answer: {0}"), <span class="verbatim">{event.answer}</span>),
+      };
+    case "permission-resolved":
+      // A denial has its own event, which says what was refused.
+      if (event.decision === "deny") return undefined;
+      return {
+        icon: "account",
+        content: event.decision === "once" ? t("Allowed once") : t("Allowed for this run"),
+      };
     case "permission-requested":
       return {
         icon: "shield",
@@ -104,7 +116,15 @@ function linesOf(events: RunEvent[]): Line[] {
   const lines: Line[] = [];
   // Some providers reuse call ids, so a result belongs to the latest call that has its id.
   const calls = new Map<string, { at: number; call: ToolCall }>();
+  let unanswered: string | undefined;
   for (const event of events) {
+    if (event.type === "escalation-raised" || event.type === "permission-requested") {
+      // A resume puts again whatever was open when the run stopped.
+      const subject = "question" in event ? event.question : event.subject;
+      if (subject === unanswered) continue;
+      unanswered = subject;
+    } else if (event.type === "escalation-resolved" || event.type === "permission-resolved")
+      unanswered = undefined;
     if (event.type !== "node-progress") {
       const line = otherLine(event);
       if (line) lines.push(line);

@@ -1,8 +1,7 @@
 import { t } from "@vscode/l10n";
-import { exitCodeOf } from "../../extension/protocol/panels/messages";
 import type { Usage } from "../../extension/protocol/usage";
 import type { StepState, StepStatus } from "../../extension/protocol/state/runState";
-import { conflictsOf } from "../../extension/protocol/worktrees";
+import { troubleWords } from "../../extension/wording/stepTrouble";
 import { formatCount } from "../../extension/wording/words";
 import { STATUS_LOOKS } from "../graph/progress";
 import type { RunModel } from "./RunModel";
@@ -13,23 +12,14 @@ const WAITS = {
   permission: t("waiting for your permission"),
 };
 
-/** A command completes whatever its exit code, but failing tests should not get a green tick. */
-function failingExitCode({ input, outcome }: StepState): number | undefined {
-  return (input.kind === "world" && exitCodeOf(outcome)) || undefined;
-}
-
-const hasConflict = ({ input, outcome }: StepState) =>
-  input.kind === "world" && conflictsOf(outcome) !== undefined;
-
 export function stepIcon(step: StepState): { name: string; tone: string } {
-  if (failingExitCode(step) || hasConflict(step)) return { name: "warning", tone: "warning" };
+  if (troubleWords(step)) return { name: "warning", tone: "warning" };
   return { name: STATUS_LOOKS[step.status].icon, tone: step.status };
 }
 
 export function stepStatusWords(step: StepState): string {
-  const exitCode = failingExitCode(step);
-  if (exitCode) return t("exit code {0}", exitCode);
-  if (hasConflict(step)) return t("in conflict");
+  const trouble = troubleWords(step);
+  if (trouble) return trouble;
   return step.waitingFor ? WAITS[step.waitingFor] : STATUS_LOOKS[step.status].word;
 }
 

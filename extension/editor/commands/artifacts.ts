@@ -1,11 +1,15 @@
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { stateOf } from "../../app/folders";
+import { isMarkdown } from "../../protocol/state/outcome";
+import { dashboardFile } from "../../wording/dashboardFile";
 import { Refusal } from "../../protocol/errors";
 import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { withoutIcons } from "../ui/plainText";
-import { runFileUri } from "../runs/runFiles";
+import { VIEW_TYPES } from "../panels/Panel";
+import { artifactUri } from "../runs/runFiles";
 import type { LocatedRun } from "../services";
 import { latestArtifacts } from "../../protocol/state/selectors";
 import { artifactTitle } from "../ui/words";
@@ -33,40 +37,32 @@ export async function pickArtifact(
   return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose an artifact") }))?.artifact;
 }
 
-function nameOf({ artifactId, kind, file = "" }: ArtifactVersion, notes: (string | false)[] = []): string {
-  const extension = kind === "markdown" ? ".md" : path.extname(file);
+function nameOf({ artifactId, file = ".csv" }: ArtifactVersion, notes: (string | false)[] = []): string {
+  const extension = file.slice(file.lastIndexOf("."));
   const note = notes.filter(Boolean).join(", ");
   return `${path.basename(artifactId, extension)}${note && ` (${note})`}${extension}`;
 }
 
 export async function openArtifact({ summary }: LocatedRun, artifact: ArtifactVersion): Promise<void> {
-  const { file, kind, version } = artifact;
+  const { artifactId, file, version } = artifact;
   // A dashboard has no file: it is drawn in the run view.
-  if (!file) return vscode.commands.executeCommand("dwf.showRun", summary.runId);
+  if (!file) return vscode.commands.executeCommand("dwf.showRun", summary.runId, { artifactId });
   const name = nameOf(artifact, [summary.rehearsal && t("rehearsal"), version > 1 && `v${version}`]);
-  const uri = runFileUri(summary.runId, name, { kind: kind === "markdown" ? "preview" : "artifact", file });
-  if (kind === "markdown")
-    await vscode.commands.executeCommand(
-      "vscode.openWith",
-      uri,
-      "vscode.markdown.preview.editor",
-      resultColumn(),
-    );
+  const uri = artifactUri(summary.runId, file, name);
+  if (isMarkdown(artifact))
+    await vscode.commands.executeCommand("vscode.openWith", uri, VIEW_TYPES.document, resultColumn());
   else await vscode.commands.executeCommand("vscode.open", uri, resultColumn());
 }
 
-export async function saveArtifact(
-  { summary, folder }: LocatedRun,
-  artifact: ArtifactVersion,
-): Promise<void> {
+export async function saveArtifact(run: LocatedRun, artifact: ArtifactVersion): Promise<void> {
   const { file } = artifact;
-  if (!file) throw new Refusal(t("A dashboard has no file to save. It is drawn in the run view."));
   const target = await vscode.window.showSaveDialog({
-    defaultUri: vscode.Uri.joinPath(folder.uri, nameOf(artifact)),
+    defaultUri: vscode.Uri.joinPath(run.folder.uri, nameOf(artifact)),
+    filters: file ? undefined : { CSV: ["csv"], JSON: ["json"] },
   });
   if (!target) return;
-  const bytes = await vscode.workspace.fs.readFile(
-    runFileUri(summary.runId, nameOf(artifact), { kind: "artifact", file }),
-  );
+  const bytes = file
+    ? await vscode.workspace.fs.readFile(artifactUri(run.summary.runId, file, nameOf(artifact)))
+    : Buffer.from(dashboardFile(await stateOf(run), artifact, /\.json$/i.test(target.path) ? "json" : "csv"));
   await vscode.workspace.fs.writeFile(target, bytes);
 }

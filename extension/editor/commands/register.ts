@@ -7,6 +7,7 @@ import { resumeOrGuide } from "../runs/following";
 import type { Prompts } from "../needsYou/prompts";
 import { showFailure } from "../ui/notify";
 import type { Panels } from "../panels";
+import type { RunPart } from "../panels/RunView";
 import type { RunDirectory } from "../runs/runDirectory";
 import {
   AMENDABLE,
@@ -92,7 +93,7 @@ export function registerCommands({ services, directory, states, prompts, panels 
   register("selectModel", () => selectDefaultModel(services.models));
   register("showLog", () => services.log.show());
 
-  onRun("showRun", ANY, ({ summary }, nodeId?: string) => panels.showRun(summary.runId, nodeId));
+  onRun("showRun", ANY, ({ summary }, part?: RunPart) => panels.showRun(summary.runId, part));
   onRun("openScript", ANY, async (run, line?: number) => openScript(run, await states.of(run), line));
   onRun("copyRunId", ANY, ({ summary }) => vscode.env.clipboard.writeText(summary.runId));
 

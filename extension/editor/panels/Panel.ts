@@ -9,6 +9,7 @@ export const VIEW_TYPES: Record<PanelPage, string> = {
   confirm: "dwf.confirm",
   preview: "dwf.preview",
   run: "dwf.runView",
+  document: "dwf.document",
 };
 
 type Handlers = { [Message in FromPanel as Message["type"]]?: (message: Message) => unknown };

@@ -64,6 +64,8 @@ function batchOf(next: () => RunEvent | undefined, lighten: (event: RunEvent) =>
 export class RunFeed {
   readonly #waiting = new Queue<RunEvent>();
   readonly #byStep = new Map<StepId, RunEvent[]>();
+  /** An answer names its question, and only the question names the step. */
+  readonly #askers = new Map<string, StepId>();
   #open?: { nodeId: StepId; sent: number };
   #awaitingView = false;
   #stalled = false;
@@ -113,6 +115,12 @@ export class RunFeed {
   }
 
   #file(event: RunEvent): void {
+    if (event.type === "escalation-raised") this.#askers.set(event.questionId, event.nodeId);
+    if (event.type === "permission-requested") this.#askers.set(event.requestId, event.nodeId);
+    if (event.type === "escalation-resolved" || event.type === "permission-resolved") {
+      const asker = this.#askers.get("questionId" in event ? event.questionId : event.requestId);
+      this.#byStep.get(asker ?? "")?.push(event);
+    }
     if (!("nodeId" in event)) return;
     if (event.type === "node-queued" && !this.#byStep.has(event.nodeId)) this.#byStep.set(event.nodeId, []);
     this.#byStep.get(event.nodeId)?.push(event);

@@ -1,25 +1,27 @@
-import path from "node:path";
-import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
-import type { FileReference } from "../../protocol/panels/messages";
+import { isPicture } from "../../protocol/state/outcome";
 import type { SourceRange } from "../../protocol/script";
 import { byHand } from "../ui/byHand";
 import type { RunState } from "../../protocol/state/runState";
+import { artifactUri } from "../runs/runFiles";
 import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
+import { openReference } from "./openReference";
 import type { Panel } from "./Panel";
 import { RunFeed } from "./RunFeed";
 import { editorRange } from "./ScriptFollower";
 import { withCutOffCommands } from "../../app/undo";
+
+/** A step, or a dashboard. */
+export type RunPart = StepId | { artifactId: string };
 
 export class RunView {
   readonly #located: Promise<LocatedRun>;
   #feed?: RunFeed;
   #stopWatching?: () => void;
   #state?: RunState;
-  #toSelect?: StepId;
+  #toSelect?: RunPart;
 
   constructor(
     services: EditorServices,
@@ -47,6 +49,8 @@ export class RunView {
         (await this.#located).runs.control(runId, { kind: action, nodeId }),
       askAgain: ({ nodeId }) => execute("askAgain", nodeId),
       openArtifact: ({ artifactId, version }) => execute("openArtifact", artifactId, version),
+      saveArtifact: ({ artifactId, version }) => execute("saveArtifact", artifactId, version),
+      readArtifact: ({ file }) => this.#readArtifact(file),
       reviewChanges: ({ path, commands }) =>
         execute(commands ? "reviewCommandChanges" : "reviewChanges", path),
       undo: ({ paths, commands, leftOver }) =>
@@ -54,14 +58,15 @@ export class RunView {
       worktree: ({ action, name, path }) => execute(`${action}Worktree`, name, path),
       redo: () => execute("redoRun"),
       showRun: (other) => vscode.commands.executeCommand("dwf.showRun", other.runId),
-      openFile: (reference) => this.#openFile(reference),
+      openFile: async (reference) => openReference(panel, (await this.#located).folder, reference),
       reveal: ({ range }) => this.#reveal(range),
     });
   }
 
-  select(nodeId: StepId): void {
-    if (this.#feed) this.panel.post({ type: "selectNode", nodeId });
-    else this.#toSelect = nodeId;
+  select(part: RunPart): void {
+    if (!this.#feed) this.#toSelect = part;
+    else if (typeof part === "string") this.panel.post({ type: "selectNode", nodeId: part });
+    else this.panel.post({ type: "selectDashboard", artifactId: part.artifactId });
   }
 
   async #watch(): Promise<void> {
@@ -84,17 +89,14 @@ export class RunView {
     );
   }
 
-  /** The path was written by a model, so it may lead anywhere or nowhere. */
-  async #openFile({ path: given, line = 1 }: FileReference): Promise<void> {
-    const { folder } = await this.#located;
-    const uri = vscode.Uri.file(path.resolve(folder.uri.fsPath, given.replaceAll("\\", "/")));
-    if (!vscode.workspace.getWorkspaceFolder(uri))
-      throw new Refusal(t("{0} is outside the workspace, so it was not opened.", given));
-    await vscode.workspace.fs.stat(uri).then(undefined, () => {
-      throw new Refusal(t("There is no file {0} in {1}.", given, folder.name));
-    });
-    const row = Math.max(0, line - 1);
-    await this.panel.showBeside(uri, new vscode.Range(row, 0, row, 0));
+  async #readArtifact(file: string): Promise<void> {
+    const artifact = this.#state?.artifacts.find((each) => each.file === file);
+    if (!artifact) return;
+    const bytes = Buffer.from(await vscode.workspace.fs.readFile(artifactUri(this.runId, file, "content")));
+    const content = isPicture(artifact)
+      ? `data:${artifact.contentType};base64,${bytes.toString("base64")}`
+      : bytes.toString();
+    this.panel.post({ type: "artifactContent", file, content });
   }
 
   /** Positions belong to the script as it ran, so an edited file gives way to the run's own copy. */

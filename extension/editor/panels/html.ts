@@ -11,6 +11,7 @@ export function pageHtml(
   const policy = [
     "default-src 'none'",
     ...["script", "style", "font", "connect"].map((kind) => `${kind}-src ${cspSource}`),
+    "img-src data:",
     "worker-src blob:",
     "base-uri 'none'",
     "form-action 'none'",

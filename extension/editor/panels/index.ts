@@ -2,12 +2,12 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { canonicalJson } from "../../base/json";
 import { scriptName } from "../../app/scripts/drafts";
-import type { PanelPage } from "../../protocol/panels/messages";
 import type { RunSummary } from "../../protocol/state/summary";
 import type { EditorServices, LocatedRun } from "../services";
 import { Confirmation, type ConfirmSubject } from "./confirmation";
+import { registerDocumentView } from "./documentView";
 import { createView, Panel, VIEW_TYPES } from "./Panel";
-import { RunView } from "./RunView";
+import { type RunPart, RunView } from "./RunView";
 import { fileNameOf, ScriptFollower } from "./ScriptFollower";
 
 export type ConfirmRequest = Omit<ConfirmSubject, "name"> & {
@@ -20,7 +20,7 @@ export type ConfirmRequest = Omit<ConfirmSubject, "name"> & {
 export interface Panels extends vscode.Disposable {
   confirm(request: ConfirmRequest): Promise<void>;
   preview(uri: vscode.Uri): Promise<void>;
-  showRun(runId: string, nodeId?: string): Promise<void>;
+  showRun(runId: string, part?: RunPart): Promise<void>;
   closeRun(runId: string): void;
 }
 
@@ -32,7 +32,7 @@ interface Subjects {
 }
 
 interface Place {
-  nodeId?: string;
+  part?: RunPart;
   column?: vscode.ViewColumn;
   keepsFocus?: boolean;
 }
@@ -53,7 +53,11 @@ export function createPanels(services: EditorServices): Panels {
   const previews = new Map<string, Panel>();
   const runViews = new Map<string, RunView>();
 
-  function attach<Page extends PanelPage>(view: vscode.WebviewPanel, page: Page, subject: Subjects[Page]) {
+  function attach<Page extends keyof Subjects>(
+    view: vscode.WebviewPanel,
+    page: Page,
+    subject: Subjects[Page],
+  ) {
     return new Panel(view, services.context.extensionUri, page, subject);
   }
 
@@ -95,20 +99,20 @@ export function createPanels(services: EditorServices): Panels {
     },
   };
 
-  async function showRun(runId: string, { nodeId, column = vscode.ViewColumn.Active, keepsFocus }: Place) {
+  async function showRun(runId: string, { part, column = vscode.ViewColumn.Active, keepsFocus }: Place) {
     const located = await services.findRun(runId);
     runViews.get(runId)?.panel.view.reveal(undefined, keepsFocus);
     const view =
       runViews.get(runId) ??
       serve.run(createView("run", runTabTitle(located.summary), column, keepsFocus), { runId }, located);
-    if (nodeId) view.select(nodeId);
+    if (part) view.select(part);
   }
 
   function closeRun(runId: string): void {
     runViews.get(runId)?.panel.view.dispose();
   }
 
-  const restore = <Page extends PanelPage>(
+  const restore = <Page extends keyof Subjects>(
     page: Page,
     reopen: (view: vscode.WebviewPanel, subject: Subjects[Page]) => unknown,
   ) =>
@@ -124,6 +128,7 @@ export function createPanels(services: EditorServices): Panels {
     restore("confirm", (view, subject) => serve.confirm(view, subject)),
     restore("preview", (view, subject) => serve.preview(view, subject)),
     restore("run", (view, subject) => serve.run(view, subject)),
+    registerDocumentView(services),
   );
 
   return {
@@ -151,7 +156,7 @@ export function createPanels(services: EditorServices): Panels {
         );
       return Promise.resolve();
     },
-    showRun: (runId, nodeId) => showRun(runId, { nodeId }),
+    showRun: (runId, part) => showRun(runId, { part }),
     closeRun,
     // The panels themselves stay open, so that the editor brings them back after a reload.
     dispose: () => void registrations.dispose(),

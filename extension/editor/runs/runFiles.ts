@@ -10,7 +10,7 @@ const SCHEME = "dwf-run";
 export type RunContent =
   | { kind: "blob"; hash: string }
   | { kind: "checkpoint"; version: string }
-  | { kind: "artifact" | "preview"; file: string }
+  | { kind: "artifact"; file: string }
   | { kind: "question" | "permission"; id: string }
   /** Filling a hole changes the script, and the hash keeps the editor from showing the old one. */
   | { kind: "script"; hash?: string }
@@ -25,21 +25,27 @@ export function runFileUri(runId: string, name: string, content: RunContent): vs
 }
 
 /**
- * The editor's Markdown preview renders HTML and fetches remote images, through which a model could send out
- * what it read. So the Markdown is rendered here, with neither, and the preview gets the result as a single
- * line of HTML.
+ * An artifact is named by its path alone, since the editor's picture, audio and video viewers drop the query.
+ * `file` is its stored copy.
  */
-async function inertMarkdown(markdown: string): Promise<string> {
-  const { default: markdownIt } = await import("markdown-it");
-  const html = markdownIt({ html: false }).disable("image").render(markdown);
-  return `<div>${html.replaceAll("\n", "&#10;")}</div>`;
+export function artifactUri(runId: string, file: string, name: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${runId}/${file}/${name}` });
+}
+
+export function artifactAt(uri: vscode.Uri): (RunContent & { runId: string }) | undefined {
+  const [, runId, file] = /^\/(dwfrun-[\w-]+)\/(artifacts\/[^/\\]+)\/[^/]+$/.exec(uri.path) ?? [];
+  return runId && file ? { kind: "artifact", runId, file } : undefined;
+}
+
+function contentAt(uri: vscode.Uri): RunContent & { runId: string } {
+  const artifact = artifactAt(uri);
+  if (artifact) return artifact;
+  if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri);
+  return JSON.parse(Buffer.from(uri.query, "base64url").toString()) as RunContent & { runId: string };
 }
 
 async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Array> {
-  if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri);
-  const content = JSON.parse(Buffer.from(uri.query, "base64url").toString()) as RunContent & {
-    runId: string;
-  };
+  const content = contentAt(uri);
   const { runId } = content;
   const { runs } = directory.get(runId) ?? (await directory.find(runId));
   switch (content.kind) {
@@ -52,10 +58,6 @@ async function read(directory: RunDirectory, uri: vscode.Uri): Promise<Uint8Arra
       );
     case "artifact":
       return fs.readFile(path.join(runs.folderOf(runId), content.file));
-    case "preview":
-      return Buffer.from(
-        await inertMarkdown(await fs.readFile(path.join(runs.folderOf(runId), content.file), "utf8")),
-      );
     case "nothing":
       return new Uint8Array();
     case "script":

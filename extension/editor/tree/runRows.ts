@@ -68,7 +68,7 @@ function artifactRows(state: RunState): Row[] {
       artifact.bytes === undefined ? artifact.kind : formatBytes(artifact.bytes),
     ),
     icon: icon(ARTIFACT_ICONS[artifact.kind]),
-    tags: [artifact.file !== undefined && "storedArtifact"],
+    tags: ["storedArtifact"],
     command: "dwf.openArtifact",
   }));
 }

@@ -6,6 +6,7 @@ import { joined, progressWords } from "../ui/words";
 import { stepTitle } from "../../wording/runs";
 import { ICONS, paged, type Row } from "./row";
 import { reuseWords } from "../../wording/reuse";
+import { troubleWords } from "../../wording/stepTrouble";
 import { canAskAgain } from "../../protocol/state/selectors";
 
 const STATUS_WORDS = {
@@ -16,10 +17,18 @@ const STATUS_WORDS = {
   unfinished: t("unfinished"),
 };
 
-function statusOf({ status, waitingFor, reused }: StepState): string {
+function statusOf(step: StepState): string {
+  const { status, waitingFor, reused } = step;
+  const trouble = troubleWords(step);
+  if (trouble) return trouble;
   if (reused && status === "completed") return t("reused");
   if (status !== "waiting") return STATUS_WORDS[status];
   return waitingFor === "provider" ? t("waiting for provider") : t("needs you");
+}
+
+function iconOf(step: StepState): Row["icon"] {
+  if (troubleWords(step)) return ICONS.partlyFailed;
+  return step.status === "waiting" && step.waitingFor !== "provider" ? ICONS.needsYou : ICONS[step.status];
 }
 
 function stepRow(state: RunState, step: StepState): Row {
@@ -45,7 +54,7 @@ function stepRow(state: RunState, step: StepState): Row {
     ]
       .filter(Boolean)
       .join("\n"),
-    icon: status === "waiting" && step.waitingFor !== "provider" ? ICONS.needsYou : ICONS[status],
+    icon: iconOf(step),
     tags: [
       isAsk && isActive && "activeAsk",
       isAsk && (isActive || status === "queued") && "openAsk",

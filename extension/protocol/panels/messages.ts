@@ -5,7 +5,7 @@ import type { AmendPlan, Plan, ReuseChoices } from "../reuse";
 import type { ScriptCheck, SourceRange } from "../script";
 import type { RunSettings } from "../settings";
 
-export type PanelPage = "confirm" | "preview" | "run";
+export type PanelPage = "confirm" | "preview" | "run" | "document";
 
 /** One reading of a script file. */
 export interface ShownScript {
@@ -92,7 +92,11 @@ export type ToPanel =
   | { type: "fileSaved" }
   /** The next batch is sent once this one is acknowledged by `applied`. */
   | { type: "events"; events: RunEvent[]; open?: StepHistory }
-  | { type: "selectNode"; nodeId: StepId };
+  | { type: "selectNode"; nodeId: StepId }
+  | { type: "selectDashboard"; artifactId: string }
+  /** A stored artifact: Markdown as its text, and a picture as a `data:` address. */
+  | { type: "artifactContent"; file: string; content: string }
+  | { type: "document"; name: string; text: string };
 
 export type FromPanel =
   | { type: "ready" }
@@ -111,7 +115,9 @@ export type FromPanel =
   | { type: "answer" | "fillHole"; id: string }
   | { type: "askAction"; action: "stopAsk" | "retryAsk"; nodeId: StepId }
   | { type: "askAgain"; nodeId: StepId }
-  | { type: "openArtifact"; artifactId: string; version: number }
+  | { type: "openArtifact" | "saveArtifact"; artifactId: string; version: number }
+  | { type: "readArtifact"; file: string }
+  | { type: "saveDocument" }
   | { type: "reviewChanges"; path?: string; commands?: boolean }
   | { type: "undo"; paths?: string[]; leftOver?: true; commands?: boolean }
   | { type: "redo" }

@@ -1,0 +1,63 @@
+// What a person reads first of a run that has ended.
+import { isJsonObject, type Json, type JsonObject } from "../../base/json";
+import type { ArtifactVersion } from "../events";
+import { findingItems, type FindingParts, SEVERITIES } from "../findings";
+import type { RunState } from "./runState";
+import { latestArtifacts } from "./selectors";
+
+const VERDICT_KEYS = ["conclusion", "verdict", "summary"];
+
+/** A returned object, sorted into what is read first and what is read last. */
+export interface RunReport {
+  /** Markdown. */
+  verdict?: string;
+  /** The most severe first. Absent if the script returned no such list. */
+  findings?: FindingParts[];
+  verified: Json[];
+  notCovered: Json[];
+  rest: JsonObject;
+}
+
+/** Undefined for a value that has neither a verdict nor findings. */
+export function reportOf(value: Json | undefined): RunReport | undefined {
+  if (!isJsonObject(value)) return undefined;
+  const verdictKey = VERDICT_KEYS.find((key) => typeof value[key] === "string");
+  const lists = ["findings", "verified", "notCovered"].filter((key) => Array.isArray(value[key]));
+  if (!verdictKey && !lists.includes("findings")) return undefined;
+  const listAt = (key: string) => (lists.includes(key) ? (value[key] as Json[]) : []);
+  const rank = ({ severity }: FindingParts) => SEVERITIES.indexOf(severity);
+  return {
+    verdict: verdictKey && (value[verdictKey] as string),
+    findings: lists.includes("findings") ? findingItems(value).sort((a, b) => rank(b) - rank(a)) : undefined,
+    verified: listAt("verified"),
+    notCovered: listAt("notCovered"),
+    rest: Object.fromEntries(
+      Object.entries(value).filter(([key]) => key !== verdictKey && !lists.includes(key)),
+    ),
+  };
+}
+
+/** The one marked primary, or else the first file or document, or else the first dashboard. */
+export function mainArtifact(state: RunState): ArtifactVersion | undefined {
+  const latest = latestArtifacts(state);
+  const hasPrimary = state.artifacts.some(({ primary }) => primary);
+  return (!hasPrimary && latest.find(({ file }) => file)) || latest[0];
+}
+
+/** The items that feed no dashboard. */
+export function looseReports({ reports }: RunState): Json[] {
+  return reports.flatMap(({ item, artifactId }) => (artifactId === undefined ? [item] : []));
+}
+
+/** It completed or failed, where a stopped run may yet go on. */
+export function hasEnded({ status }: Pick<RunState, "status">): boolean {
+  return status === "completed" || status === "errored";
+}
+
+export function isMarkdown({ kind, contentType }: ArtifactVersion): boolean {
+  return kind === "markdown" || contentType === "text/markdown";
+}
+
+export function isPicture({ contentType = "" }: ArtifactVersion): boolean {
+  return /^image\/(png|jpeg|gif|webp|avif|bmp|svg\+xml)$/.test(contentType);
+}
