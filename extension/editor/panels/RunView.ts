@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
 import { isPicture } from "../../protocol/state/outcome";
 import type { SourceRange } from "../../protocol/script";

@@ -4,10 +4,13 @@ import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatUsage, waitWords } from "../../wording/words";
 import { oneLine } from "../../wording/text";
 import { canResume, needsBudget } from "../../protocol/state/selectors";
+import { hasEnded } from "../../protocol/state/outcome";
 import type { LocatedRun } from "../services";
 import { runTitle } from "../../wording/runs";
 import { elapsedWords, headline, joined } from "../ui/words";
 import { ICONS } from "./row";
+
+const CLOCK = { hour: "numeric", minute: "2-digit", hourCycle: "h23" } as const;
 
 function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIcon {
   if (damage || status === "errored") return ICONS.failed;
@@ -22,16 +25,29 @@ function tagsOf(summary: RunSummary): (string | false)[] {
   return ["run", "settled", canResume(summary) && (needsBudget(summary) ? "overBudget" : "resumable")];
 }
 
+/** The time of day, after the date unless that is today. */
+function startWords(startedAt: number): string {
+  const start = new Date(startedAt);
+  const isToday = start.toDateString() === new Date().toDateString();
+  return start.toLocaleString(
+    vscode.env.language,
+    isToday ? CLOCK : { month: "short", day: "numeric", ...CLOCK },
+  );
+}
+
 export function runItemOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {
   const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const inFolder = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 && folder.name;
-  const description = joined(
+  const started = startWords(summary.startedAt);
+  const facts = [
     headline(summary),
     summary.providerWait && oneLine(waitWords(summary.providerWait, Date.now())),
     elapsedWords(summary),
     summary.usage.requests > 0 && formatUsage(summary.usage),
-    inFolder,
-  );
+  ];
+  // The sidebar shows only the first words. The icon has an ended run's status, so its time tells it apart.
+  const description = joined(...(hasEnded(summary) ? [started, ...facts] : [...facts, started]), inFolder);
+  const spoken = joined(...facts, t("started {0}", started), inFolder);
   return {
     label: runTitle(summary),
     description,
@@ -41,7 +57,7 @@ export function runItemOf({ summary, folder }: LocatedRun, unfolded: boolean): v
     command: summary.damage
       ? undefined
       : { command: "dwf.showRun", title: t("Show Run"), arguments: [summary.runId] },
-    accessibilityInformation: { label: `${runTitle(summary)}, ${description.replaceAll(" · ", ", ")}` },
+    accessibilityInformation: { label: `${runTitle(summary)}, ${spoken.replaceAll(" · ", ", ")}` },
   };
 }
 
