@@ -105,6 +105,7 @@ const assets = {
   "sql-wasm.wasm": "node_modules/sql.js/dist/sql-wasm.wasm",
   [path.basename(rgPath)]: rgPath,
   "expert.dwf.ts": "extension/workflows/expert.dwf.ts",
+  "review.dwf.ts": "extension/workflows/review.dwf.ts",
 };
 
 // Atomic, so that a build never hands a running editor or test half a file.

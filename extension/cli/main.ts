@@ -70,6 +70,13 @@ withLaunchFlags(dwf.command("expert <task>"))
   .description("take a task from one sentence to a reviewed change")
   .action(handledBy("expert"));
 
+withLaunchFlags(dwf.command("review"))
+  .description("review every change since the merge base, uncommitted and new files too")
+  .option("--base <ref>", "the branch, tag or commit to compare with (default: the default branch)")
+  .option("--focus <text>", "what to look at hardest")
+  .option("--print", "only print its script, to keep a copy and change it")
+  .action(handledBy("review"));
+
 dwf
   .command("models")
   .description("list the models that can be used, with context size and price")

@@ -10,6 +10,7 @@ export type Severity = (typeof SEVERITIES)[number];
 
 const HEADLINE_KEYS = ["title", "issue", "summary", "problem", "claim", "what", "message", "description"];
 const TAG_KEYS = ["severity", "status"];
+const CODE_KEYS = ["code", "snippet"];
 const LONGEST_TAG = 24;
 const SEVERITY_WORDS: [Severity, RegExp][] = [
   ["high", /^(high|critical|blocker|blocking|severe|major|error|fatal|p[01]|高|高危|严重|致命)$/],
@@ -27,6 +28,8 @@ export interface FindingParts {
   /** Its severity and status, in its own words. */
   tags: string[];
   place?: FileReference;
+  /** The text of its line, if it quotes that. It is among the details too. */
+  code?: string;
   /** Every other field. */
   details: JsonObject;
 }
@@ -54,6 +57,7 @@ function partsOf(item: Json, index: number): FindingParts {
   const place = placeOf(item);
   const textAt = (key = "") => (typeof item[key] === "string" ? item[key] : "");
   const headlineKey = HEADLINE_KEYS.find(textAt);
+  const codeKey = CODE_KEYS.find(textAt);
   const tagKeys = TAG_KEYS.filter((key) => textAt(key) && textAt(key).length <= LONGEST_TAG);
   const placed = [headlineKey, place?.pathKey, place?.lineKey, ...tagKeys];
   return {
@@ -62,6 +66,7 @@ function partsOf(item: Json, index: number): FindingParts {
     severity: severityOf(item.severity),
     tags: tagKeys.map(textAt),
     ...(place && { place: tidy(place.reference) }),
+    ...(codeKey && { code: textAt(codeKey) }),
     details: Object.fromEntries(Object.entries(item).filter(([key]) => !placed.includes(key))),
   };
 }

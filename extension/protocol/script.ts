@@ -35,6 +35,7 @@ export type WorldOp =
   | "read"
   | "grep"
   | "git-changed-files"
+  | "git-changes"
   | "git-diff"
   | "git-status"
   | "git-log"

@@ -8,7 +8,7 @@ import { type CommandJournal, watchCommand } from "../workspace/checkpoints/watc
 import { observationsOf, StorageFailure } from "../workspace/failures";
 import type { World } from "../workspace/world";
 
-const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-diff", "git-status"]);
+const DEPENDS_ON_FILES = new Set(["git-changed-files", "git-changes", "git-diff", "git-status"]);
 
 /** The world as a script's steps use it: each result comes with what a later run needs in order to reuse it. */
 export function observedWorld(

@@ -10,6 +10,8 @@ export const CAPS = {
   grepMatches: 2000,
   grepBytes: 256 * KiB,
   diffBytes: 512 * KiB,
+  /** Of `git.changes`. A file past `fileBytes` is only named. */
+  changes: { files: 10_000, bytes: 64 * MiB, fileBytes: 4 * MiB },
   logCommits: 100,
   streamBytes: 16 * MiB,
 };

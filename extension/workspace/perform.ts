@@ -42,6 +42,10 @@ export async function perform(
     }
     case "git-changed-files":
       return query(gitChangedFiles(workspace, optionalText("git.changedFiles: base", first), signal));
+    case "git-changes": {
+      const { gitChanges } = await import("./git/changes");
+      return query(gitChanges(workspace, optionalText("git.changes: base", first), signal));
+    }
     case "git-diff": {
       const base = optionalText("git.diff: base", first);
       return query(gitDiff(workspace, base, optionalText("git.diff: path", second), signal));

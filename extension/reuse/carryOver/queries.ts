@@ -35,6 +35,10 @@ const pathsBut = (paths: Json | undefined, isOwn: IsOwn) =>
 /** Each git read's result, less what it says of some files. */
 const WITHOUT: Partial<Record<WorldOp, (value: Json, isOwn: IsOwn) => unknown>> = {
   "git-changed-files": pathsBut,
+  "git-changes": (value, isOwn) => {
+    const { base, files } = value as { base?: string; files: { path: string }[] };
+    return [base, files.filter(({ path }) => !isOwn(path))];
+  },
   "git-diff": (diff, isOwn) =>
     partsOfDiff(diff as string).filter(({ path }) => path === undefined || !isOwn(path)),
   "git-status": (value, isOwn) => {

@@ -72,7 +72,7 @@ export async function gitLog(
 }
 
 /** The id of the commit where HEAD and the ref parted, so that no text from a script reaches `git diff` as a revision. */
-async function resolveBase({ root }: Workspace, ref: string, signal: AbortSignal): Promise<string> {
+export async function resolveBase({ root }: Workspace, ref: string, signal: AbortSignal): Promise<string> {
   if (NOT_ONE_REF.test(ref)) {
     throw driverError(
       `The base ${JSON.stringify(ref)} must be one branch, tag or commit, not a range or an option.`,

@@ -27,10 +27,17 @@ function gitOnWindows(): string {
 }
 
 /** Its output, if it succeeds. For plumbing whose failure the caller puts into words. */
-export async function gitBytes(request: Pick<ProcessRequest, "args" | "cwd" | "env" | "input">) {
+export async function gitBytes(
+  request: Pick<ProcessRequest, "args" | "cwd" | "env" | "input" | "signal">,
+  limit?: { bytes: number; error: () => Error },
+) {
   const chunks: Buffer[] = [];
+  let size = 0;
   const stderr = collect(4096);
-  const stdout = (chunk: Buffer) => void chunks.push(chunk);
+  const stdout = (chunk: Buffer) => {
+    if (limit && (size += chunk.length) > limit.bytes) throw limit.error();
+    chunks.push(chunk);
+  };
   const { exitCode } = await runGit({ ...request, stdout, stderr: stderr.sink }).catch((error: unknown) => {
     throw systemCode(error) === "ENOENT" && fs.existsSync(request.cwd) ? new GitMissing() : error;
   });

@@ -17,6 +17,7 @@ const WORLD_TYPES: Record<WorldOp, string> = {
   read: "string",
   grep: "GrepMatch[]",
   "git-changed-files": "string[]",
+  "git-changes": "GitChanges",
   "git-diff": "string",
   "git-status": "GitStatus",
   "git-log": "GitCommit[]",
