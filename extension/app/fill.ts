@@ -29,7 +29,9 @@ export function waitingHole(state: RunState, wanted: string): OpenHole {
     state.status !== "running"
       ? `It is ${state.status}${state.status === "stopped" ? ": resume it first" : ""}.`
       : `Open now: ${holes.map(({ holeId, name }) => `${holeId} (${name})`).join(", ") || "none"}.`;
-  throw new Refusal(`The run is not waiting at ${wanted} (hole_not_waiting). ${advice}`);
+  throw new Refusal(`The run is not waiting at ${wanted} (hole_not_waiting). ${advice}`).inPlainWords(
+    t("That run is no longer waiting at this hole."),
+  );
 }
 
 /** The run's script with these statements in the hole. It is not yet checked. */
@@ -59,9 +61,13 @@ export async function prepareFill(
 ): Promise<CodeFill> {
   const { hole, origin, source: spliced } = await splice(project, runId, wanted, body);
   if (body.replace(/\/\/.*|\/\*[^]*?\*\//g, "").trim() === "")
-    throw new Refusal(t("The fill has no statements yet (fill_unchanged). Write the step first."));
+    throw new Refusal("The fill has no statements yet (fill_unchanged). Write the step first.").inPlainWords(
+      t("The fill has no statements yet. Write the step first."),
+    );
   if (!inPlace && refused.get(runId) === spliced)
-    throw new Refusal("That is the fill that was just refused (fill_unchanged). Mend its errors first.");
+    throw new Refusal(
+      "That is the fill that was just refused (fill_unchanged). Mend its errors first.",
+    ).inPlainWords(t("That is the fill that was just refused. Mend its errors first."));
 
   refused.set(runId, spliced);
   const script = await compileOrRefuse(project, {
@@ -92,6 +98,14 @@ export async function withEarlierFills(
   return script.source === amends?.origin?.script.source
     ? { ...script, fills: amends.origin.script.fills }
     : script;
+}
+
+/** The holes that the earlier run filled with code, and that `script` still leaves open. */
+export function lostFills(script: RunnableScript, amends: RunState | undefined): string[] {
+  const filled = new Set(amends?.origin?.script.fills?.map(({ holeId }) => holeId));
+  return script.sites.flatMap((site) =>
+    site.kind === "hole" && site.open && filled.has(site.id) ? site.name : [],
+  );
 }
 
 export async function applyFill(project: Project, fill: CodeFill, signal?: AbortSignal): Promise<void> {

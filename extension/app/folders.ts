@@ -17,7 +17,9 @@ export async function findRun<Holder extends Project>(
     const summary = await project.runs.summaryOf(runId);
     if (summary) return { ...project, summary };
   }
-  throw new Refusal(t("This workspace has no run {0}. It may have been deleted.", runId));
+  throw new Refusal(t("This workspace has no run {0}. It may have been deleted.", runId)).inPlainWords(
+    t("That run is no longer there. It may have been deleted."),
+  );
 }
 
 /** Newest first. */

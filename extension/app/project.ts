@@ -16,6 +16,8 @@ export interface Project extends RunsHost {
   /** The user's configuration, with the remembered replacements for models. */
   defaultSettings(): Promise<RunSettings>;
   rememberModelMap(modelMap: RunSettings["modelMap"]): Promise<void> | void;
+  /** Replaces a file that has unsaved edits through its buffer, and says whether it did. */
+  saveIfOpen?(file: string, source: string): Promise<boolean>;
   /** Refuses unless the user trusts this folder to run scripts and change files. */
   requireTrust(): void;
   /** Calls `begin`, and from then on shows the run's progress and puts its questions to the user. */

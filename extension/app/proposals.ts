@@ -13,7 +13,7 @@ import type { Launch, OwnedRun } from "../runs/api";
 import { noCheckpointsWords } from "../wording/changes";
 import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
-import { withEarlierFills } from "./fill";
+import { lostFills, withEarlierFills } from "./fill";
 
 export interface RunRequest extends Omit<Launch, "args" | "settings" | "rehearsal"> {
   /** By default those of the run that is amended. */
@@ -83,7 +83,12 @@ export async function propose(project: Project, request: RunRequest): Promise<Pr
   const proposal: Proposal = deepFreeze({
     id: randomUUID(),
     launch,
-    warnings: await warningsOf(project, launch),
+    warnings: [
+      ...(await warningsOf(project, launch)),
+      ...lostFills(script, amends).map((hole) =>
+        t('The code that filled "{0}" no longer fits the script, so the run will wait there again.', hole),
+      ),
+    ],
     effect: !amends ? "start" : (await onlyRetunes(project, request, launch)) ? "retune" : "amend",
     problems: [...argProblems.map(({ name, message }) => ({ field: `arg:${name}`, message })), ...problems],
   });

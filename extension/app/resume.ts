@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
-import { raisesBudget, withChanges } from "../protocol/settings";
+import { withRaise } from "../protocol/budget";
+import { type Budget, raisesBudget, withChanges } from "../protocol/settings";
 import { cutOffCommands } from "../protocol/state/selectors";
 import type { OwnedRun, ResumeOptions } from "../runs/api";
 import { runTitle } from "../wording/runs";
@@ -11,6 +12,8 @@ import type { Project } from "./project";
 export interface ResumeRequest extends Omit<ResumeOptions, "rerunCommands"> {
   /** The user has just clicked this run's own Resume. They are still asked before a command is repeated. */
   agreed?: boolean;
+  /** Budgets to raise. Unlike `settings`, it is refused if the run has as much already. */
+  raise?: Partial<Budget>;
 }
 
 /** The run is locked while the user is asked, so what they agree to is what goes on. */
@@ -23,7 +26,8 @@ export function resume(project: Project, runId: string, request: ResumeRequest =
       async (state, summary) => {
         const { model, modelMap } = await project.defaultSettings();
         const own = withChanges({ ...state.settings, model, modelMap }, state.settings);
-        const terms = { ...state.origin!, settings: withChanges(own, request.settings) };
+        const changes = { ...request.settings, ...(request.raise && withRaise(own, request.raise)) };
+        const terms = { ...state.origin!, settings: withChanges(own, changes) };
         const { settings, problems } = await checkSettings(project, terms);
         refuseProblems(problems);
 

@@ -3,6 +3,7 @@ import type { ModelCatalog } from "../protocol/model";
 import { openBuffers } from "./adapters/buffers";
 import { externalTools } from "./adapters/externalTools";
 import { editorPerson } from "./adapters/person";
+import { saveIfOpen } from "./adapters/scriptFiles";
 import { defaultSettings, rememberModelMap } from "./configuration";
 import type { LanguageServer } from "./languageServer";
 import type { Prompts } from "./needsYou/prompts";
@@ -44,6 +45,7 @@ export async function openProject(
     defaultSettings: () => defaultSettings(folder, context.globalState, models),
     rememberModelMap: (modelMap) => rememberModelMap(context.globalState, modelMap),
     requireTrust,
+    saveIfOpen,
     follow: (begin) => follow(project, prompts, log, begin),
   };
   return project;

@@ -60,6 +60,13 @@ export class WorkflowError extends Error {
 /** A request that was turned down with nothing changed. The message says what to do instead. */
 export class Refusal extends Error {
   override name = "Refusal";
+  /** The same without the ids and codes that programs and models need, for a person in the editor. */
+  plain?: string;
+
+  inPlainWords(plain: string): this {
+    this.plain = plain;
+    return this;
+  }
 }
 
 export function errorData(error: unknown): ErrorData {

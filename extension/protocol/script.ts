@@ -61,6 +61,7 @@ export type Site = SourceRange & { id: SiteId } & (
         kind: "actor";
         name?: string;
         /** Differs between two scripts if the persona does, as far as the text shows. */ persona?: string;
+        /** Its text leaves no doubt that it only reads. */ readOnly?: true;
         submit: SubmitProfile;
       }
     | { kind: "ask"; /** The argument as written. */ instructions: string }
@@ -136,6 +137,16 @@ export function hasAsks({ sites }: Pick<ScriptManifest, "sites">): boolean {
 /** The code that fills a hole may add asks, under the permissions and budget that the run was approved with. */
 export function mayAsk({ sites }: Pick<ScriptManifest, "sites">): boolean {
   return sites.some(({ kind }) => kind === "ask" || kind === "hole");
+}
+
+/** Whether its subagents could edit, if the run lets them. A fill may add one that does. */
+export function mayEdit({ sites }: Pick<ScriptManifest, "sites">): boolean {
+  const subagents = sites.filter((site) => site.kind === "actor");
+  return (
+    subagents.length === 0 ||
+    subagents.some(({ readOnly }) => !readOnly) ||
+    sites.some(({ kind }) => kind === "hole")
+  );
 }
 
 export interface ScriptCheck extends ScriptManifest {

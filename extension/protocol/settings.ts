@@ -41,7 +41,7 @@ export function withChanges(base: RunSettings, changes: Partial<RunSettings> = {
   return { ...base, ...Object.fromEntries(given), modelMap: { ...base.modelMap, ...changes.modelMap } };
 }
 
-const BUDGETS = ["maxRequests", "maxTokens", "maxCost"] as const;
+export const BUDGETS = ["maxRequests", "maxTokens", "maxCost"] as const;
 /** The settings that can change while a run is running. */
 export const LIMITS = ["concurrency", ...BUDGETS] as const;
 export type Limits = Pick<RunSettings, (typeof LIMITS)[number]>;

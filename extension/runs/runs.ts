@@ -125,7 +125,9 @@ class WorkspaceRuns implements Runs {
   private async runToAmend(namedId: string, { askAgain }: Launch): Promise<string> {
     const runId = await (await import("./reusing/amending")).newestSuccessor(this.store, namedId);
     if (runId === namedId || !askAgain?.length) return runId;
-    throw new Refusal(t("That run has been amended since. Ask again in its newest successor, {0}.", runId));
+    throw new Refusal(
+      t("That run has been amended since. Ask again in its newest successor, {0}.", runId),
+    ).inPlainWords(t("That run has been run again since. Ask again in the newest one."));
   }
 
   private async predecessor(run: StoredRun, launch: Launch) {
@@ -179,7 +181,19 @@ class WorkspaceRuns implements Runs {
     const session = this.sessions.get(runId);
     if (session) return session.control(request);
     if (await controlOwner(this.store.existingFolder(runId), request)) return;
-    throw new Refusal(`Run ${runId} is not running.`);
+    if (request.kind === "stop" && (await this.store.summaryOf(runId))?.pause) return this.endPause(runId);
+    throw new Refusal(`Run ${runId} is not running.`).inPlainWords(t("That run is no longer running."));
+  }
+
+  /** The run stays resumable, but no longer calls for the user. */
+  private endPause(runId: string): Promise<void> {
+    return whileOwning(this.store, runId, async (ownership) => {
+      const { state } = await this.store.read(runId, "brief");
+      if (!summarise(state).pause) return;
+      const recorder = new Recorder(ownership, state);
+      recorder.record({ type: "run-settled", runId, status: "stopped", reason: "user" });
+      await recorder.close();
+    });
   }
 
   list = () => this.store.list();

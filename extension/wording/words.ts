@@ -21,10 +21,12 @@ const STOP_WORDS: Record<StopReason, () => string> = {
   unattended: () => t("stopped with nobody there to answer"),
 };
 
-function stateWords({ status, reason, needsYou, successor }: RunSummary): string {
+function stateWords({ status, reason, needsYou, successor, heldUp }: RunSummary): string {
   if (reason === "superseded" && !successor) return t("stopped for an amend");
+  if (status === "stopped" && needsYou > 0) return t("stopped, needs you");
   if (status === "stopped") return STOP_WORDS[reason ?? "user"]();
   if (needsYou > 0) return t("needs you");
+  if (heldUp) return t("waiting for provider");
   return { running: t("running"), completed: t("completed"), errored: t("errored") }[status];
 }
 

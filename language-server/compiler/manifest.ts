@@ -2,7 +2,7 @@ import type { Site, SiteId, SubmitProfile } from "../../extension/protocol/scrip
 import { isOnWorktree, worldOpOf } from "./facade/members";
 import type { TypedScript } from "./program";
 import { artifactKindOf } from "./rules/artifacts";
-import { personaKey } from "./rules/personas";
+import { isSurelyReadOnly, personaKey } from "./rules/personas";
 import { holeBody, type SiteCall, type SiteTable } from "./sites";
 import { literalText, writtenText } from "./syntax";
 
@@ -24,6 +24,7 @@ export function describeSite(
         kind,
         ...(first && { name: first }),
         persona: personaKey(script.checker, call.arguments[1]),
+        ...(isSurelyReadOnly(call.arguments[1]) && { readOnly: true as const }),
         submit: submitOf(id),
       });
     case "ask":

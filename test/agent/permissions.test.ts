@@ -87,17 +87,26 @@ test("one answer covers queued calls, later calls and later sessions, and others
   expect(r.eventsOf("permission-requested")).toHaveLength(1);
 });
 
-test("once covers only that very call, and a no covers all who wait", async () => {
+test("once covers one call, and a no only the command that was shown", async () => {
   const r = await rig((request) => steps(run(`node -p ${request.tag}`))(request), { canPrompt: true });
-  const asks = [r.value("<<1>>")];
-  const first = await nextPrompt(r);
-  asks.push(...["<<1>>", "<<2>>", "<<3>>"].map((tag) => r.value(tag)));
-  await until(() => r.eventsOf("node-waiting").length === 4);
-  r.agents.permit(first.requestId, "once");
-  expect(r.agents.permit(first.requestId, "run")).toBe(false);
-  r.agents.permit((await nextPrompt(r)).requestId, "deny");
+  const asks = [];
+  for (const tag of [1, 1, 2, 1, 2]) {
+    asks.push(r.value(`<<${tag}>>`));
+    await until(() => r.eventsOf("node-waiting").length === asks.length);
+  }
+  for (const decision of ["once", "deny", "once", "once"]) {
+    const { requestId } = await nextPrompt(r);
+    r.agents.permit(requestId, decision);
+    expect(r.agents.permit(requestId, "run")).toBe(false);
+  }
   await Promise.all(asks);
-  expect(r.results().sort()).toEqual(matching(/\n1$/, /\n1$/, /user said no/, /user said no/));
+  expect(r.eventsOf("permission-requested").map(({ subject }) => subject.at(-1))).toEqual([
+    "1",
+    "1",
+    "2",
+    "2",
+  ]);
+  expect(r.results().sort()).toEqual(matching(/\n1$/, /\n2$/, /\n2$/, /user said no/, /user said no/));
 });
 
 test("when the asker is stopped, the next in line is put to the user", async () => {

@@ -66,7 +66,7 @@ test("saved workflows and holes, by hand", async (t) => {
     await lens.waitFor();
     await editor.screenshot("chat-hole-editor");
     await lens.click();
-    await editor.notification("fill_unchanged").waitFor();
+    await editor.notification("no statements yet").waitFor();
     await editor.code.getByText(/Write\sthis\sstep/).click({ clickCount: 3 });
     await editor.page.keyboard.insertText("return base + 2;\n");
     await lens.click();

@@ -115,7 +115,7 @@ test("the agent-mode tools", async (t) => {
     assert.match(await tool("waitForWorkflowRun", { ...run, timeoutMs: 1000 }), /timed out[^]*running/);
     assert.match(await tool("amendWorkflow", { ...run, max_concurrency: null }), /8 asks at once/);
     assert.match(
-      await asked("amendWorkflow", { ...run, max_requests: 999 }, () => editor.dialogAction("Cancel")),
+      await asked("amendWorkflow", { ...run, max_requests: 999 }, () => editor.decideForChat("Cancel")),
       /declined/,
     );
     await tool("stopWorkflowRun", run);
@@ -123,9 +123,9 @@ test("the agent-mode tools", async (t) => {
       await tool("listWorkflowRuns", { statuses: ["stopped"] }),
       /^\S+ "Colours": stopped by chat[^\n]*$/,
     );
-    assert.match(await asked("resumeWorkflowRun", run, () => editor.dialogAction("Cancel")), /declined/);
+    assert.match(await asked("resumeWorkflowRun", run, () => editor.decideForChat("Cancel")), /declined/);
     assert.equal(
-      await asked("resumeWorkflowRun", run, () => editor.dialogAction("Resume")),
+      await asked("resumeWorkflowRun", run, () => editor.decideForChat("Resume")),
       "It has resumed.",
     );
 
@@ -136,7 +136,7 @@ test("the agent-mode tools", async (t) => {
     };
     await tool("resolveWorkflowQuestion", { question_id: await question("Which"), answer: "teal" });
     const forUser = { question_id: await question("Ship"), answer: "yes" };
-    await asked("resolveWorkflowQuestion", forUser, () => editor.dialogAction("Send Answer"));
+    await asked("resolveWorkflowQuestion", forUser, () => editor.decideForChat("Send Answer"));
     await until(async () => /completed[^]*teal.*"yes"\]/.test(await tool("waitForWorkflowRun", run)));
     await refuses("resolveWorkflowQuestion", forUser, /No running workflow/);
 
@@ -156,8 +156,8 @@ test("the agent-mode tools", async (t) => {
     const cancel = () => editor.dialogAction("Cancel");
     // A caller can accept a quick-pick too.
     const acceptThenCancel = async () => {
-      await editor.option("5×").waitFor();
-      await editor.press("Enter");
+      await editor.choose("Request budget");
+      await editor.choose("5×");
       await cancel();
     };
     await Promise.all([execute("dwf.raiseBudget", runId, 1000), acceptThenCancel()]);
@@ -181,7 +181,7 @@ test("the agent-mode tools", async (t) => {
     const [question_id] = /dwfq-[\w-]+/.exec(await tool("waitForWorkflowRun", { run_id }));
     const answer = { question_id, answer: "Run it again" };
     assert.match(
-      await asked("resolveWorkflowQuestion", answer, () => editor.dialogAction("Cancel")),
+      await asked("resolveWorkflowQuestion", answer, () => editor.decideForChat("Cancel")),
       /declined/,
     );
     await tool("stopWorkflowRun", { run_id });
@@ -220,10 +220,10 @@ test("the agent-mode tools", async (t) => {
       { ...input, args: { n: { type: "date" } } },
       /Nothing was saved[^]*type must be/,
     );
-    await asked("saveWorkflow", input, () => editor.dialogAction("Cancel"));
+    await asked("saveWorkflow", input, () => editor.decideForChat("Cancel"));
     assert.ok(!fs.existsSync(file));
-    await asked("saveWorkflow", input, () => editor.dialogAction("Save"));
-    await asked("saveWorkflow", { ...input, script: "return 2;" }, () => editor.dialogAction("Replace"));
+    await asked("saveWorkflow", input, () => editor.decideForChat("Save"));
+    await asked("saveWorkflow", { ...input, script: "return 2;" }, () => editor.decideForChat("Replace"));
     assert.match(fs.readFileSync(file, "utf8"), /Gives one[^]*return 2;/);
   });
 

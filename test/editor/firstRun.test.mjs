@@ -126,7 +126,7 @@ scenario("an approved run is a live card, asks its question, and delivers its ar
   assert.match(JSON.stringify(model.requests[0].tools), /How many defects the file has/);
   slowReview.open(submit({ defects: 0 }));
 
-  await editor.quickInput.getByText("Fixer asks: Should sum add or subtract?").waitFor();
+  await editor.openQuestion("Fixer asks: Should sum add or subtract?");
   await editor.quickInput.getByText("Its name says add").waitFor();
   await editor.row(/Should sum add/).waitFor();
   await editor.screenshot("question");

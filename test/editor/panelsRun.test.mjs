@@ -109,7 +109,6 @@ scenario(
     );
     await editor.runWorkflow("writer.dwf.ts");
     await panel.text("Writer asks: Which tone?").waitFor();
-    await panel.pressInQuickPick("Which tone?", "Escape");
     await panel.ask(/waiting for your answer/).waitFor();
     await panel.button("Answer").click();
     await editor.type("Plain");

@@ -87,6 +87,14 @@ function keepNotifications() {
   document.adoptedStyleSheets.push(sheet);
 }
 
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 class Editor extends Workbench {
   /** What the page printed. */
   console = [];
@@ -106,6 +114,13 @@ class Editor extends Workbench {
     const name = `settings/${process.hrtime.bigint()}.json`;
     writeFiles(this.home, { [name]: JSON.stringify({ ...Object.fromEntries(restored), ...settings }) });
     return until(() => !fs.existsSync(path.join(this.home, name)));
+  }
+
+  /** Also waits for the old extension host to exit, since one that hangs keeps its runs. */
+  async reload() {
+    const old = this.server.extensionHostPid();
+    await super.reload();
+    await until(() => !isAlive(old));
   }
 
   /** Loads a window: `{ folder }`, or `{ ew: true }` for none. */

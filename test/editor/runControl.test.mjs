@@ -85,8 +85,8 @@ scenario("a spent budget is raised in one step, from the notification or the car
   model.respond(() => "done");
   await editor.configure({ "dwf.budget.maxRequests": 1 });
   await editor.runWorkflow("costly.dwf.ts");
-  await editor.notificationAction("budget of 1 request ", "Double Budget and Resume");
-  await editor.notification("budget of 2 requests").waitFor();
+  await editor.notificationAction("used 1 of 1 request.", "Double Budget and Resume");
+  await editor.notification("used 2 of 2 requests").waitFor();
   await editor.configure({});
   await editor.rowAction(/^costly, .*budget.*2\/3/i, "Raise Budget");
   await editor.option("5×").waitFor();
@@ -118,7 +118,7 @@ scenario("Escape leaves a question pending, and a typed answer leads on to the n
   await editor.runWorkflow("curious.dwf.ts");
   const needsYou = editor.statusBar.getByRole("button", { name: "Workflow needs you (2)" });
   await needsYou.waitFor();
-  await editor.quickInput.getByText("asks: Which $(bug) port?").waitFor();
+  await editor.openQuestion("asks: Which $(bug) port?");
   assert.equal(await editor.quickInput.locator(".monaco-list .codicon-check").count(), 0);
   await editor.quickInput.getByText("Read in full").click();
   await editor.tab("Workflow question").waitFor();
@@ -277,7 +277,7 @@ scenario(
 scenario("a question that is answered in a terminal leaves the screen", async () => {
   model.respond(({ results }) => results[0] ?? call("escalate", { question: "Go on?" }));
   await editor.runWorkflow("long.dwf.ts");
-  await editor.quickInput.getByText("Historian asks: Go on?").waitFor();
+  await editor.openQuestion("Historian asks: Go on?");
   const [{ runId }] = await dwfJson("runs");
   await dwf("answer", (await dwfJson("show", runId)).questions[0].id, "Yes");
   await editor.quickInput.waitFor({ state: "hidden" });

@@ -3,11 +3,13 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { call, gate, openEditor, until } from "./rig.mjs";
+import { handsOn } from "./unaidedKit.mjs";
 
 const files = {
   "sum.js": "export const sum = (a, b) => a - b;\n",
   "fix.dwf.ts": `const fix = await agent("Fixer").ask("Fix the sum.");
 await artifact.markdown("report", \`# Fixed\\n\\n\${fix}\`);\n`,
+  "chain.dwf.ts": 'for (const n of [1, 2, 3]) await agent().ask(`Step <${n}>`);\nreturn "All three";\n',
   "many.dwf.ts": `const numbers = Array.from({ length: 60 }, (_, at) => at);
 const echo = (half: number[]) => Promise.all(half.map((n) => agent(\`Echo \${n}\`).ask(\`Say <\${n}>\`)));
 const echoes = [...(await echo(numbers.slice(0, 30))), ...(await echo(numbers.slice(30)))];
@@ -16,17 +18,8 @@ return echoes.every((said, n) => said === String(n)) ? "All match" : "Crossed";\
 
 const editor = await openEditor({ files, aids: false });
 after(editor.close);
-const { model, page } = editor;
-const button = (name) => editor.webview().getByRole("button", { name, exact: true });
-
-async function approve(script) {
-  await page.keyboard.press("Control+P");
-  await editor.type(script);
-  await editor.option(script).click();
-  await editor.tab(script).waitFor();
-  await page.locator(".editor-actions").getByRole("button", { name: "Run Workflow" }).click();
-  await button("Approve and run").click();
-}
+const { model } = editor;
+const { approve, button, fromBell } = handsOn(editor);
 
 test("a run is approved, answered, read and undone", (t) =>
   editor.scenario(t, async () => {
@@ -37,6 +30,7 @@ test("a run is approved, answered, read and undone", (t) =>
     ];
     model.respond(({ results }) => steps[results.length]);
     await approve("fix.dwf.ts");
+    await editor.statusBar.getByText("Workflow needs you").click();
     await editor.option("Add").click();
     await editor.notification("fix completed").waitFor();
     assert.equal(editor.read("sum.js"), "export const sum = (a, b) => a + b;\n");
@@ -62,4 +56,39 @@ test("a fan-out is stopped and resumed, and each ask gets its own reply", (t) =>
     await button("Resume").click();
     await editor.webview().getByText("All match").first().waitFor();
     assert.equal(model.requests.length, 30);
+  }));
+
+test("a provider that goes away and comes back costs no finished ask", (t) =>
+  editor.scenario(t, async () => {
+    const answered = [];
+    const [outage, withdrawal] = [gate(), gate()];
+    let isDown = true;
+    model.respond(async ({ prompt }) => {
+      const step = /<(\d)>/.exec(prompt)[1];
+      if (step === "2" && isDown) return { error: "network" };
+      if (step === "2") {
+        outage.open();
+        await withdrawal;
+      }
+      answered.push(step);
+      return "Done.";
+    });
+    await approve("chain.dwf.ts");
+    await editor
+      .webview()
+      .getByText(/Next try in \d+s.*ERR_CONNECTION_RESET/)
+      .waitFor();
+    isDown = false;
+    await outage;
+
+    // Now its models are withdrawn, as when the user is signed out.
+    await editor.configure({ "scripted.offline": true });
+    withdrawal.open();
+    await button("Resume").click();
+    await editor.notification(/not available|sign in/i).waitFor();
+    await editor.screenshot("provider-gone");
+    await editor.configure({});
+    await fromBell("chain stopped", "Resume");
+    await editor.webview().getByText("All three").first().waitFor();
+    assert.deepEqual(answered, ["1", "2", "3"]);
   }));

@@ -163,6 +163,18 @@ export class Workbench {
     await this.dialog.getByRole("button", { name: action, exact: true }).click();
   }
 
+  /** What a model's tool call asks is a notification first, and a dialog only on request. */
+  async decideForChat(action) {
+    await until(() => clickNow(this.statusBar.getByRole("button", { name: "Chat awaits your decision" })));
+    await this.dialogAction(action);
+  }
+
+  /** Opens the quick-pick of a question from its notification. */
+  async openQuestion(text) {
+    await this.notificationAction(text, "Answer");
+    await this.quickInput.getByText(text).first().waitFor();
+  }
+
   /** The texts that extensions show `::before` or `::after` the code of the active editor. */
   decorations(side = "::after") {
     return this.code.locator("span").evaluateAll(
@@ -175,11 +187,16 @@ export class Workbench {
     );
   }
 
-  /** Leaves no dialog, notification or open editor for the next test. */
+  /**
+   * Leaves no dialog, toast or open editor for the next test. Notifications are only put away, as when they fade:
+   * to dismiss them would end the extension's wait for an answer, which a user's window does not.
+   */
   async tidy() {
     await this.statusBar.click({ position: { x: 500, y: 10 }, force: true });
     await this.page.keyboard.press("Escape");
-    await this.command("Notifications: Clear All Notifications");
+    await this.command("Notifications: Show Notifications");
+    const centre = this.page.locator(".notifications-center.visible");
+    await until(() => clickNow(centre.getByRole("button", { name: /^Hide Notifications/ })));
     await this.command("View: Close All Editor Groups");
     await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
   }

@@ -20,7 +20,7 @@ import { Commands, Deliverables, Phases, Terms } from "./Outline";
 import { useForecast, usePlan, useProposal } from "./requests";
 import { ModelForm, PermissionsForm } from "./SettingsForm";
 import { Source } from "./Source";
-import { hasAsks, mayAsk } from "../../extension/protocol/script";
+import { hasAsks, mayAsk, mayEdit } from "../../extension/protocol/script";
 import { ReuseSection } from "./ReuseSection";
 
 interface ConfirmationProps {
@@ -128,7 +128,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
             named={check.models}
             problems={problems}
           />
-          <PermissionsForm {...form} externalTools={externalTools} />
+          <PermissionsForm {...form} externalTools={externalTools} mayEdit={mayEdit(check)} />
         </>
       )}
     </div>

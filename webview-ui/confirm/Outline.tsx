@@ -7,6 +7,7 @@ import {
   type ArtifactKind,
   type CommandCall,
   mayAsk,
+  mayEdit,
   type ScriptManifest,
 } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
@@ -135,7 +136,8 @@ export function Deliverables({ script }: { script: ScriptManifest }) {
 
 /** What an approval grants, kept beside the button because the forms may be scrolled out of view. */
 export function Terms({ script, settings }: { script: ScriptManifest; settings: RunSettings }) {
-  const { readOnly, allowedCommands, externalTools, model } = settings;
+  const { allowedCommands, externalTools, model } = settings;
+  const readOnly = settings.readOnly || !mayEdit(script);
   const granted = [...(readOnly ? [] : allowedCommands), ...externalTools];
   const hasSubagents = mayAsk(script);
   const terms = {

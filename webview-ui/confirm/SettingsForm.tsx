@@ -99,7 +99,8 @@ export function PermissionsForm({
   settings,
   onChange,
   externalTools,
-}: FormProps & { externalTools: string[] }) {
+  mayEdit,
+}: FormProps & { externalTools: string[]; mayEdit: boolean }) {
   const [typed, setTyped] = useState("");
   // The list can change under an open form, when the defaults arrive again.
   const allowed = settings.allowedCommands.join(", ");
@@ -123,11 +124,15 @@ export function PermissionsForm({
   );
   return (
     <Section title={t("Subagents may")}>
-      <div role="radiogroup" aria-label={t("Subagents may")}>
-        {mode(false, t("Read, search and edit files in the workspace"))}
-        {mode(true, t("Only read and search"))}
-      </div>
-      {!settings.readOnly && (
+      {mayEdit ? (
+        <div role="radiogroup" aria-label={t("Subagents may")}>
+          {mode(false, t("Read, search and edit files in the workspace"))}
+          {mode(true, t("Only read and search"))}
+        </div>
+      ) : (
+        <p>{t("Only read and search, since the script makes each of them read-only.")}</p>
+      )}
+      {mayEdit && !settings.readOnly && (
         <Field
           label={t("Run without asking")}
           hint={t(

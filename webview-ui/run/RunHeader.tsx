@@ -30,8 +30,9 @@ const RUN_LOOKS = {
   stopped: { name: "stop-circle", tone: "waiting" },
 };
 
-function lookOf({ status, needsYou, asks }: RunSummary) {
+function lookOf({ status, needsYou, heldUp, asks }: RunSummary) {
   if (needsYou > 0) return { name: "bell-dot", tone: "waiting" };
+  if (heldUp) return { name: "watch", tone: "waiting" };
   return status === "completed" && asks.failed > 0 ? { name: "warning", tone: "warning" } : RUN_LOOKS[status];
 }
 

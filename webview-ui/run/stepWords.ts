@@ -14,6 +14,9 @@ const WAITS = {
 
 export function stepIcon(step: StepState): { name: string; tone: string } {
   if (troubleWords(step)) return { name: "warning", tone: "warning" };
+  // As in the sidebar, only a wait for the user has the bell.
+  if (step.waitingFor)
+    return { name: step.waitingFor === "provider" ? "watch" : "bell-dot", tone: "waiting" };
   return { name: STATUS_LOOKS[step.status].icon, tone: step.status };
 }
 

@@ -61,7 +61,7 @@ export class PermissionPrompts {
       this.deps.record({ type: "permission-resolved", requestId, decision });
       if (decision === "run") this.#granted.add(scope);
       for (const waiter of queue) {
-        if (decision === "once" && waiter.need.subject !== first.need.subject) continue;
+        if (!isCovered(waiter, first, decision)) continue;
         queue.delete(waiter);
         waiter.decide(decision);
       }
@@ -82,6 +82,12 @@ export class PermissionPrompts {
       ...need,
     });
   }
+}
+
+/** A prompt names one subagent and one command or path, so only "for this run" reaches beyond what it shows. */
+function isCovered(waiter: Waiter, shown: Waiter, decision: PermissionDecision): boolean {
+  if (decision === "once") return waiter === shown;
+  return decision === "run" || waiter.need.subject === shown.need.subject;
 }
 
 function refused(active: ActiveAsk, need: Need, why: string): Error {

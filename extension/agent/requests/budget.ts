@@ -1,4 +1,4 @@
-import { tokensAgainstBudget } from "../../protocol/usage";
+import { spendingOf, spentBudgets } from "../../protocol/budget";
 import { formatCount, formatMoney } from "../../wording/words";
 import { waitFor } from "../../base/signals";
 import { Halt } from "../activeAsk";
@@ -32,16 +32,17 @@ export class BudgetKeeper {
 
   /** Why no more may be sent, if the budget is spent. */
   halt(): Halt | undefined {
-    const { maxRequests, maxTokens, maxCost } = this.deps.settings();
-    const usage = this.deps.usage();
-    const { requests, estimated, costUsd } = usage;
-    const tokens = tokensAgainstBudget(usage);
-    if (costUsd !== undefined && costUsd >= maxCost && costUsd > 0)
-      return spent(`${formatMoney(costUsd)}, and its budget is ${formatMoney(maxCost)}`);
-    if (requests >= maxRequests) return spent(`its budget of ${formatCount(maxRequests)} model requests`);
-    if (tokens < maxTokens) return undefined;
+    const [settings, usage] = [this.deps.settings(), this.deps.usage()];
+    const kinds = spentBudgets(settings, usage);
+    if (kinds.length === 0) return undefined;
+    const { maxRequests, maxTokens, maxCost } = settings;
+    const { maxTokens: tokens, maxCost: cost } = spendingOf(usage);
+    if (kinds.includes("maxCost"))
+      return spent(`${formatMoney(cost)}, and its budget is ${formatMoney(maxCost)}`);
+    if (kinds.includes("maxRequests"))
+      return spent(`its budget of ${formatCount(maxRequests)} model requests`);
     return spent(
-      `${estimated ? "about " : ""}${formatCount(tokens)} tokens, and its budget is ${formatCount(maxTokens)}`,
+      `${usage.estimated ? "about " : ""}${formatCount(tokens)} tokens, and its budget is ${formatCount(maxTokens)}`,
     );
   }
 

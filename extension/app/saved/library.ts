@@ -28,6 +28,9 @@ const SUFFIX = ".dwf.ts";
 
 export const noHeader = () => t("It has no header. A saved workflow starts with the line /* zcode-workflow.");
 
+/** A name as it is typed, which may be the file's. */
+export const nameIn = (typed: string) => typed.trim().replace(/(\.dwf)?\.ts$/i, "");
+
 export function nameProblem(name: string): string | undefined {
   if (/^(?!\.+$)[\w.-]{1,64}$/.test(name)) return undefined;
   return t("A name is 1 to 64 letters, digits, _, . or -, and not only dots.");

@@ -5,7 +5,7 @@ import { oneLine } from "../../wording/text";
 import { commandsOf } from "../../wording/words";
 import type { Project } from "../project";
 import { compileOrRefuse } from "../scripts/compile";
-import { savedFile, type Scope, writeSaved } from "./library";
+import { nameIn, savedFile, type Scope, writeSaved } from "./library";
 
 export interface SaveRequest {
   name: string;
@@ -20,7 +20,8 @@ export interface SaveRequest {
 }
 
 export async function saveWorkflow(project: Project, request: SaveRequest) {
-  const { name, scope, fields = {}, label = name, unasked } = request;
+  const name = nameIn(request.name);
+  const { scope, fields = {}, label = name, unasked } = request;
   project.requireTrust();
   const file = savedFile(project.workspace, scope, name);
   // Its YAML library is too large to load with every command.
@@ -48,6 +49,8 @@ export async function saveWorkflow(project: Project, request: SaveRequest) {
       action: replaced ? t("Replace") : t("Save"),
     });
   }
-  await writeSaved(file, script.source, replaced);
+  // Written behind an open buffer, the file could not be saved from there again.
+  if (!(replaced && (await project.saveIfOpen?.(file.path, script.source))))
+    await writeSaved(file, script.source, replaced);
   return { ...file, replaced };
 }

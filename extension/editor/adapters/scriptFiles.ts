@@ -16,3 +16,12 @@ export const scriptFiles: ScriptFiles = {
     if (document.isDirty) throw new Refusal(`${file} could not be saved.`);
   },
 };
+
+export async function saveIfOpen(file: string, source: string): Promise<boolean> {
+  const uri = String(vscode.Uri.file(file));
+  const isOpen = vscode.workspace.textDocuments.some(
+    (document) => document.isDirty && String(document.uri) === uri,
+  );
+  if (isOpen) await scriptFiles.write(file, source);
+  return isOpen;
+}

@@ -5,6 +5,7 @@ import { callTool } from "../../app/tools/registry";
 import type { ToolHost } from "../../app/tools/tool";
 import { abortable } from "../../base/signals";
 import { signalOf } from "../adapters/cancellation";
+import { personAtWork } from "../adapters/person";
 import { scriptFiles } from "../adapters/scriptFiles";
 import { amendmentOf } from "../commands/amend";
 import { confirmScript } from "../commands/scripts";
@@ -12,13 +13,16 @@ import type { ConfirmRequest, Panels } from "../panels";
 import type { EditorServices } from "../services";
 import { currentFolder } from "../workspaceGuards";
 
-function toolHost(services: EditorServices, panels: Panels): ToolHost {
+function toolHost(services: EditorServices, panels: Panels, signal: AbortSignal): ToolHost {
+  const person = personAtWork(signal);
   return {
     files: scriptFiles,
-    projects: () => services.projects(),
-    projectOf: async (file) =>
-      services.projectOf(await currentFolder(file ? vscode.Uri.file(file) : undefined)),
-    async offerRun({ workspace }, { file, amends, ...terms }, signal) {
+    projects: async () => (await services.projects()).map((project) => ({ ...project, person })),
+    projectOf: async (file) => ({
+      ...(await services.projectOf(await currentFolder(file ? vscode.Uri.file(file) : undefined))),
+      person,
+    }),
+    async offerRun({ workspace }, { file, amends, ...terms }) {
       const run = amends ? await services.findRun(amends) : undefined;
       const uri = file ? vscode.Uri.file(file) : undefined;
       const request: ConfirmRequest = run
@@ -42,6 +46,7 @@ export async function invokeTool(
   input: unknown,
   token: vscode.CancellationToken,
 ) {
-  const text = await callTool(toolHost(services, panels), name, input, signalOf(token));
+  const signal = signalOf(token);
+  const text = await callTool(toolHost(services, panels, signal), name, input, signal);
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 }

@@ -4,30 +4,31 @@ import { Refusal } from "../../protocol/errors";
 import type { StepId } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import { statusWords } from "../../wording/words";
-import { Declined } from "../../app/person";
-import { setBudget } from "../../app/budget";
-import { needsBudget, idOf, needsOf } from "../../protocol/state/selectors";
+import { raiseBudget } from "../../app/budget";
+import { canResume, needsBudget, idOf, needsOf } from "../../protocol/state/selectors";
+import { announcePause } from "../needsYou/pause";
 import { resumeOrGuide } from "../runs/following";
 import type { Prompts } from "../needsYou/prompts";
 import { confirm } from "../ui/notify";
 import { oneLine } from "../../wording/text";
 import { withoutIcons } from "../ui/plainText";
 import type { LocatedRun } from "../services";
-import { runTitle, askerOf } from "../../wording/runs";
+import { runTitle, askerOf, whyNoResume } from "../../wording/runs";
 import { needWords } from "../ui/words";
 import { requireTrust } from "../workspaceGuards";
-import { pickBudget } from "./budget";
+import { pickRaise } from "./budget";
 
 /** `byHand`: the user clicked this run's own row or button, so they need not be asked again before it spends. */
 export type ChosenRun = LocatedRun & { byHand?: boolean };
 
 export async function answer(
   prompts: Prompts,
-  { runs }: LocatedRun,
+  { runs, summary }: LocatedRun,
   state: RunState,
   id?: string,
 ): Promise<void> {
   requireTrust();
+  if (summary.pause && !id) return announcePause(runs, summary);
   const items = needsOf(state)
     .filter((need) => !id || idOf(need) === id)
     .map((need) => ({
@@ -51,7 +52,7 @@ function requireRunning({ summary }: LocatedRun): void {
 }
 
 export async function stopRun(run: LocatedRun): Promise<void> {
-  requireRunning(run);
+  if (!run.summary.pause) requireRunning(run);
   await run.runs.control(run.summary.runId, { kind: "stop", reason: "user" });
 }
 
@@ -85,20 +86,31 @@ export async function retryAsk(run: ChosenRun, state: RunState, named?: StepId):
   if (!nodeId) return;
   if (!run.byHand) {
     const question = t("Retry this ask of {0}?", runTitle(run.summary));
-    const detail = t("{0} starts over, and its requests are paid for again.", askerOf(state, nodeId));
+    const detail = t(
+      "{0} sends its current request again, and that is paid for again. Its earlier work is kept.",
+      askerOf(state, nodeId),
+    );
     if (!(await confirm(question, detail, t("Retry")))) return;
   }
   await run.runs.control(state.runId, { kind: "retryAsk", nodeId });
 }
 
-export async function raiseBudget(run: ChosenRun, state: RunState): Promise<void> {
-  const budget = await pickBudget(state);
-  if (!budget) throw new Declined();
-  await setBudget(run, state, budget, run.byHand);
+export async function pickAndRaiseBudget(run: ChosenRun, state: RunState): Promise<void> {
+  if (run.summary.status !== "running") requireResumable(run);
+  await raiseBudget(run, state.runId, await pickRaise(state), run.byHand);
+}
+
+/** Checked before the user is asked to choose anything, since the button may be on an old notification. */
+export function requireResumable({ summary }: LocatedRun): void {
+  if (summary.status === "running") throw new Refusal(t("{0} is already running.", runTitle(summary)));
+  if (!canResume(summary)) throw new Refusal(whyNoResume(summary));
 }
 
 export async function resumeRun(run: ChosenRun): Promise<void> {
-  const { runId } = run.summary;
-  if (needsBudget(run.summary)) await raiseBudget(run, (await run.runs.load(runId)).state);
+  const { runId, status } = run.summary;
+  // The second half of a double click.
+  if (status === "running" && run.byHand) return;
+  requireResumable(run);
+  if (needsBudget(run.summary)) await pickAndRaiseBudget(run, (await run.runs.load(runId)).state);
   else await resumeOrGuide(run, runId, { agreed: run.byHand });
 }

@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import { existsSync } from "node:fs";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { nameProblem, savedFile, writeSaved } from "../../app/saved/library";
+import { nameIn, nameProblem, savedFile, writeSaved } from "../../app/saved/library";
 import { folderFor } from "../workspaceGuards";
 
 const STARTER = { name: "my-workflow", template: "media/starter.dwf.ts" };
@@ -10,7 +10,6 @@ const STARTER = { name: "my-workflow", template: "media/starter.dwf.ts" };
 export async function newWorkflow(context: vscode.ExtensionContext, start = STARTER): Promise<void> {
   const folder = await folderFor();
   if (!folder) return;
-  const nameIn = (text: string) => text.trim().replace(/\.dwf\.ts$/, "");
   // Among the saved ones, in a dot-folder that the project's own `tsc` skips.
   const fileOf = (text: string) => savedFile(folder.uri.fsPath, "project", nameIn(text));
   const name = await vscode.window.showInputBox({

@@ -26,7 +26,16 @@ import { type Amendment, amendmentOf, askAgain, clearCache, runToRepeat } from "
 import { openArtifact, pickArtifact, saveArtifact } from "./artifacts";
 import { withCutOffCommands } from "../../app/undo";
 import { redoChanges, reviewChanges, undoChanges } from "./changes";
-import { answer, type ChosenRun, raiseBudget, resumeRun, retryAsk, stopAsk, stopRun } from "./control";
+import {
+  answer,
+  type ChosenRun,
+  pickAndRaiseBudget,
+  requireResumable,
+  resumeRun,
+  retryAsk,
+  stopAsk,
+  stopRun,
+} from "./control";
 import { pickRunModels, selectDefaultModel } from "./models";
 import { newWorkflow } from "./newWorkflow";
 import { confirmScript, openScript } from "./scripts";
@@ -128,9 +137,10 @@ export function registerCommands({ services, directory, states, prompts, panels 
   onRun("stopRun", RUNNING, stopRun);
   onRun("stopAsk", RUNNING, async (run, nodeId?: string) => stopAsk(run, await states.of(run), nodeId));
   onRun("retryAsk", RUNNING, async (run, nodeId?: string) => retryAsk(run, await states.of(run), nodeId));
-  onRun("raiseBudget", UNFINISHED, async (run) => raiseBudget(run, await states.of(run)));
+  onRun("raiseBudget", UNFINISHED, async (run) => pickAndRaiseBudget(run, await states.of(run)));
   onRun("resumeRun", RESUMABLE, resumeRun);
   onRun("resumeWithModel", RESUMABLE, async (run) => {
+    requireResumable(run);
     const settings = await pickRunModels(services.models, await states.of(run));
     if (settings) await resumeOrGuide(run, run.summary.runId, { settings, agreed: run.byHand });
   });

@@ -10,7 +10,12 @@ import { scriptAsItRan } from "../runs/runScript";
 import type { EditorServices, LocatedRun } from "../services";
 import { folderFor, requireTrust } from "../workspaceGuards";
 
-async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promise<void> {
+/** `consequence` is the sentence before the first error. */
+export async function requireNoErrors(
+  services: EditorServices,
+  uri: vscode.Uri,
+  consequence: string,
+): Promise<void> {
   const document = await vscode.workspace.openTextDocument(uri);
   const check =
     services.currentCheck(document) ?? (await services.compile({ source: document.getText() })).check;
@@ -21,8 +26,8 @@ async function requireNoErrors(services: EditorServices, uri: vscode.Uri): Promi
   const cause = oneLine(first.message, 400);
   const message =
     others.length > 0
-      ? t("Nothing was started. {0}: {1} (and {2})", place, cause, plural(others.length, "more error"))
-      : t("Nothing was started. {0}: {1}", place, cause);
+      ? t("{0} {1}: {2} (and {3})", consequence, place, cause, plural(others.length, "more error"))
+      : t("{0} {1}: {2}", consequence, place, cause);
   throw new GuidedRefusal(message, {
     [t("Show Error")]: () => vscode.window.showTextDocument(document, { selection }),
   });
@@ -36,7 +41,7 @@ export async function confirmScript(
   requireTrust();
   const folder = request.folder ?? (await folderFor(request.uri));
   if (!folder) return;
-  await requireNoErrors(services, request.uri);
+  await requireNoErrors(services, request.uri, t("Nothing was started."));
   await panels.confirm({ ...request, folder });
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from "../../wording/text";
 import { withoutIcons } from "../ui/plainText";
 import type { RunDirectory } from "../runs/runDirectory";
 import { runTitle } from "../../wording/runs";
-import { headline, progressWords } from "../ui/words";
+import { headline, joined, progressWords } from "../ui/words";
 
 /** The badge and the status bar item, which last as long as a run is working or waiting for the user. */
 export function showIndicators(directory: RunDirectory, view: vscode.TreeView<unknown>): vscode.Disposable {
@@ -15,7 +15,7 @@ export function showIndicators(directory: RunDirectory, view: vscode.TreeView<un
   const subscription = directory.onDidChange(() => {
     const running = directory.all
       .map(({ summary }) => summary)
-      .filter(({ status, damage }) => status === "running" && !damage);
+      .filter(({ status, needsYou, damage }) => (status === "running" || needsYou > 0) && !damage);
     const waiting = running.reduce((sum, { needsYou }) => sum + needsYou, 0);
     const details = running.map((summary) => `${runTitle(summary)}: ${headline(summary)}`).join("\n");
     if (shown === waiting + details) return;
@@ -26,10 +26,14 @@ export function showIndicators(directory: RunDirectory, view: vscode.TreeView<un
     const working =
       running.length > 1
         ? plural(running.length, "workflow")
-        : `${oneLine(runTitle(first), 30)} ${progressWords(first.asks)}`.trim();
+        : joined(
+            `${oneLine(runTitle(first), 30)} ${progressWords(first.asks)}`.trim(),
+            first.heldUp && t("waiting for provider"),
+          );
+    const workIcon = running.every(({ heldUp }) => heldUp) ? "watch" : "sync~spin";
     const calling = waiting > 1 ? t("Workflow needs you ({0})", waiting) : t("Workflow needs you");
     const label = waiting > 0 ? calling : working;
-    item.text = `$(${waiting > 0 ? "bell-dot" : "sync~spin"}) ${withoutIcons(label)}`;
+    item.text = `$(${waiting > 0 ? "bell-dot" : workIcon}) ${withoutIcons(label)}`;
     item.accessibilityInformation = { label };
     item.tooltip = details;
     item.command = waiting > 0 ? "dwf.answer" : "dwf.runs.focus";

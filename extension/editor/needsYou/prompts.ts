@@ -5,27 +5,25 @@ import type { Question } from "../../protocol/agentEvents";
 import type { RunState } from "../../protocol/state/runState";
 import { summarise } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
-import { command, notify, showFailure } from "../ui/notify";
+import { command, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
 import { runTitle, askerOf } from "../../wording/runs";
 import { announcePermission, askPermission } from "./permission";
 import { pickAnswer } from "./questionPick";
 
-/** Someone who typed this recently would send their next words into a quick-pick. */
-const TYPING_MS = 2000;
+/** More questions than this at once are left to the badge and the status bar. */
+const QUESTIONS_ANNOUNCED = 3;
 
 /** Puts subagents' questions and permission requests to the user. */
 export class Prompts {
   /** By run, what was open at its last update. */
   readonly #announced = new Map<string, Set<string>>();
   #picking?: { runId: string; questionId: string; closer: vscode.CancellationTokenSource };
-  #typedAt = 0;
-  readonly #typing = vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
-    if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && textEditor.document.isDirty)
-      this.#typedAt = Date.now();
-  });
 
-  /** Announces what is new in a run that this window owns. */
+  /**
+   * Announces what is new in a run that this window owns. Nothing here takes the focus, since the user may be
+   * typing anywhere.
+   */
   update(runs: Runs, state: RunState): void {
     this.closeIfAnswered(state);
     const announced = this.#announced.get(state.runId);
@@ -44,9 +42,7 @@ export class Prompts {
     }
     for (const need of needs.filter((open) => !announced?.has(idOf(open)))) {
       if (!("questionId" in need)) announcePermission(runs, state, need);
-      else if (this.#picking) continue;
-      else if (Date.now() - this.#typedAt > TYPING_MS) this.ask(runs, state, need).catch(showFailure);
-      else
+      else if (this.#picking?.runId !== state.runId && state.questions.indexOf(need) < QUESTIONS_ANNOUNCED)
         notify("Information", t("{0} asks: {1}", askerOf(state, need.nodeId), oneLine(need.question)), {
           [t("Answer")]: command("dwf.answer", state.runId, need.questionId),
         });
@@ -86,7 +82,6 @@ export class Prompts {
   }
 
   dispose(): void {
-    this.#typing.dispose();
     this.#picking?.closer.cancel();
   }
 }

@@ -8,10 +8,13 @@ import { oneLine } from "../../wording/text";
 import { withoutIcons } from "../ui/plainText";
 import { runFileUri } from "../runs/runFiles";
 import { runTitle, askerOf } from "../../wording/runs";
+import { suggestionRows, wrapped } from "./questionRows";
 
 interface Option extends vscode.QuickPickItem {
   action?: "sendTyped" | "read" | { suggestion: string };
 }
+
+const CONTEXT_ROWS = 6;
 
 const separator = (label: string): Option => ({ label, kind: vscode.QuickPickItemKind.Separator });
 const shown = (text: string) => withoutIcons(oneLine(text));
@@ -30,9 +33,15 @@ function optionsFor({ context, suggestions = [] }: Question, typed: string): Opt
   return [
     option(typed || t("Your own answer…"), "edit", "sendTyped"),
     separator(t("suggested")),
-    ...suggestions.map((suggestion) => option(suggestion, "lightbulb", { suggestion })),
+    ...suggestionRows(suggestions).map(({ label, detail }, at) => ({
+      ...option(label, "lightbulb", { suggestion: suggestions[at]! }),
+      detail: detail && shown(detail),
+    })),
     separator(context ? t("context") : ""),
-    { ...option(t("Read in full"), "book", "read"), detail: context && shown(context) },
+    ...wrapped(context ?? "", CONTEXT_ROWS).map((row, at) =>
+      option(row, at === 0 ? "info" : "blank", "read"),
+    ),
+    option(t("Read in full"), "book", "read"),
   ];
 }
 

@@ -2,9 +2,10 @@ import { t } from "@vscode/l10n";
 import type { RunState } from "../../protocol/state/runState";
 import type { Budget } from "../../protocol/settings";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
-import { plural, budgetWords } from "../../wording/words";
+import { plural } from "../../wording/words";
+import { spentWords } from "../../wording/budget";
 import { byHand } from "../ui/byHand";
-import { raisedBudget } from "../../app/budget";
+import { doubledWhereSpent } from "../../app/budget";
 import { leftOversToOffer, needsBudget, latestArtifacts } from "../../protocol/state/selectors";
 import { type Actions, command, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
@@ -48,7 +49,7 @@ function announceCompleted(state: RunState, summary: RunSummary, show: Actions):
 }
 
 /** Says how a run that this window owns has ended, unless the user ended it. */
-export function announceSettled(state: RunState, resume: (budget?: Budget) => unknown): void {
+export function announceSettled(state: RunState, raise: (budget: Partial<Budget>) => unknown): void {
   const summary = summarise(state);
   const { runId, error, reason } = state;
   const title = runTitle(summary);
@@ -68,18 +69,19 @@ export function announceSettled(state: RunState, resume: (budget?: Budget) => un
   } else if (reason === "budget" && !needsBudget(summary)) {
     notify("Warning", t("{0} stopped: {1}", title, cause), show);
   } else if (reason === "budget") {
+    const doubled = doubledWhereSpent(state);
     notify(
       "Warning",
-      t("{0} reached its budget of {1}. Nothing is lost.", title, budgetWords(state.settings)),
+      t("{0} stopped at its budget, having used {1}. Nothing is lost.", title, spentWords(state)),
       {
         ...show,
-        [t("Double Budget and Resume")]: () => resume(raisedBudget(state, 2)),
+        [t("Double Budget and Resume")]: () => raise(doubled),
       },
     );
   } else if (reason === "provider") {
     notify("Warning", t("{0} stopped: {1}", title, cause), {
       ...show,
-      [t("Resume")]: () => resume(),
+      [t("Resume")]: command("dwf.resumeRun", byHand({ runId })),
       [t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
     });
   }
@@ -104,7 +106,11 @@ export function announceStall(state: RunState, silentMs: number): void {
     ),
     {
       [t("Show Run")]: command("dwf.showRun", state.runId),
-      [t("Stop")]: command("dwf.stopRun", state.runId),
+      // The notification outlives the stall, and must not stop a run that has recovered.
+      [t("Stop")]: () =>
+        state.stalled
+          ? command("dwf.stopRun", state.runId)()
+          : notify("Information", t("It has moved on since, so it was not stopped.")),
     },
   );
 }

@@ -17,7 +17,7 @@ export const RUNNING = filter(isRunning, t("No workflow is running."));
 export const SETTLED = filter((run) => !isRunning(run), t("No run has ended yet."));
 export const RESUMABLE = filter(canResume, t("There is no stopped run to resume."));
 export const WAITING = filter(needsYou, t("No run is waiting for you."));
-export const AT_A_HOLE = filter(needsYou, t("No run is waiting at a hole."));
+export const AT_A_HOLE = filter((run) => isRunning(run) && needsYou(run), t("No run is waiting at a hole."));
 export const UNFINISHED = filter(
   (run) => isRunning(run) || canResume(run),
   t("No run is working or can be resumed."),

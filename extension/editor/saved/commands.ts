@@ -6,7 +6,7 @@ import { Refusal } from "../../protocol/errors";
 import type { SavedWorkflow } from "../../app/saved/library";
 import { allSaved, stateOf } from "../../app/folders";
 import type { Panels } from "../panels";
-import { confirmScript } from "../commands/scripts";
+import { confirmScript, requireNoErrors } from "../commands/scripts";
 import { pickScript } from "../commands/targets";
 import { command, confirm, GuidedRefusal, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
@@ -63,6 +63,7 @@ async function subjectOf(services: EditorServices, target: unknown) {
   const uri = await pickScript(target);
   const folder = uri && (await folderFor(uri));
   if (!folder) return undefined;
+  await requireNoErrors(services, uri, t("Nothing was saved."));
   return {
     folder,
     label: scriptName(uri.path),

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Project } from "../../app/project";
-import { nameProblem, requireName } from "../../app/saved/library";
+import { nameIn, nameProblem, requireName } from "../../app/saved/library";
 import { type SaveRequest, saveWorkflow } from "../../app/saved/save";
 import { slugOf } from "../../app/scripts/drafts";
 
@@ -30,10 +30,10 @@ export async function askWhereToSave(label: string, given: Partial<Place> = {}):
       ...options,
       prompt: t("The name to run it by"),
       value,
-      validateInput: nameProblem,
+      validateInput: (typed) => nameProblem(nameIn(typed)),
     }));
   if (!name) return undefined;
-  requireName(name);
+  requireName(nameIn(name));
   const scope =
     given.scope ??
     (

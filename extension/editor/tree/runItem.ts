@@ -12,9 +12,10 @@ import { ICONS } from "./row";
 
 const CLOCK = { hour: "numeric", minute: "2-digit", hourCycle: "h23" } as const;
 
-function iconOf({ status, damage, needsYou, asks }: RunSummary): vscode.ThemeIcon {
+function iconOf({ status, damage, needsYou, heldUp, asks }: RunSummary): vscode.ThemeIcon {
   if (damage || status === "errored") return ICONS.failed;
-  if (status === "running") return needsYou > 0 ? ICONS.needsYou : ICONS.running;
+  if (needsYou > 0) return ICONS.needsYou;
+  if (status === "running") return heldUp ? ICONS.waiting : ICONS.running;
   if (status === "stopped") return ICONS.unfinished;
   return asks.failed > 0 ? ICONS.partlyFailed : ICONS.completed;
 }

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { CodeReview } from "../../app/person";
 import { LANGUAGE_ID } from "../../protocol/script";
 import { notify } from "./notify";
+import { remind } from "./reminder";
 import { oneLine } from "../../wording/text";
 
 const SCHEME = "dwf-review";
@@ -30,7 +31,7 @@ function tabsOf(uri: vscode.Uri): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => shows(tab, uri));
 }
 
-/** A dialog or quick-pick would cover the code. A notification fades, so the status bar can bring it back. */
+/** A dialog or quick-pick would cover the code. */
 function askUntilDisposed(
   { title, action, commands }: CodeReview,
   show: () => Thenable<unknown>,
@@ -38,23 +39,15 @@ function askUntilDisposed(
 ) {
   const runs =
     commands.length > 0 ? t("It runs: {0}", oneLine(commands.join("; "), 600)) : t("It adds no command.");
-  let isOpen = true;
-  const showAndAsk = () => isOpen && show().then(ask);
   const ask = (): void =>
     notify("Warning", t("{0}. {1}", title, runs), {
-      [t("Show Code")]: showAndAsk,
+      [t("Show Code")]: reminder.recall,
       [action]: () => decide(true),
       [t("Decline")]: () => decide(false),
     });
-  const reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
-  reminder.text = t("$(code) Code awaits your approval");
-  reminder.command = `dwf.review.${++shown}`;
-  reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
-  reminder.show();
+  const reminder = remind(t("$(code) Code awaits your approval"), () => show().then(ask));
   ask();
-  return vscode.Disposable.from(reminder, vscode.commands.registerCommand(reminder.command, showAndAsk), {
-    dispose: () => (isOpen = false),
-  });
+  return reminder;
 }
 
 /** Shows code and asks whether it may run. Closing its tab declines. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Declined } from "../../app/person";
-import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
+import { plainWords } from "../../wording/refusals";
 import { withoutLinks } from "./plainText";
 
 /**
@@ -43,7 +43,7 @@ export function notify(
 export function showFailure(error: unknown): void {
   if (error instanceof Declined) return;
   const actions = error instanceof GuidedRefusal ? error.actions : {};
-  notify(error instanceof Refusal ? "Warning" : "Error", messageOf(error), actions);
+  notify(error instanceof Refusal ? "Warning" : "Error", plainWords(error), actions);
 }
 
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {

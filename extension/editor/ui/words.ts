@@ -3,7 +3,8 @@ import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import type { Need } from "../../protocol/state/selectors";
 import { activeMsAt, type RunSummary } from "../../protocol/state/summary";
-import { budgetWords, formatDuration, statusWords } from "../../wording/words";
+import { spentWords } from "../../wording/budget";
+import { formatDuration, statusWords } from "../../wording/words";
 import { askerOf, wantWords } from "../../wording/runs";
 import { firstOf, oneLine } from "../../wording/text";
 
@@ -28,11 +29,12 @@ export function elapsedWords(summary: RunSummary): string {
 }
 
 /** Why a run ended early. A journal's messages are English, so a budget is worded afresh. */
-export function causeWords({ error, reason, origin, settings }: RunState): string {
+export function causeWords(state: RunState): string {
+  const { error, reason, origin } = state;
   if (reason !== "budget") return error?.message ?? "";
   return origin?.rehearsal
     ? t("It reached a rehearsal's cap on steps. A loop may never end on sample answers and skipped commands.")
-    : t("It reached its budget of {0}.", budgetWords(settings));
+    : t("It has used {0}.", spentWords(state));
 }
 
 export function needWords(state: RunState, need: Need): string {

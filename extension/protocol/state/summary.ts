@@ -23,7 +23,11 @@ export interface RunSummary {
   asks: { total: number; done: number; failed: number };
   usage: Usage;
   providerWait?: ProviderWait;
-  /** Open questions, permission requests and holes. */
+  /** No ask is at work, and some wait for the provider. */
+  heldUp?: boolean;
+  /** The start of the message with which the script stopped itself, until the user acts on it. */
+  pause?: string;
+  /** Open questions, permission requests and holes, or a pause. */
   needsYou: number;
   /** Why the run's records cannot be read, if they cannot. */
   damage?: string;
@@ -31,6 +35,8 @@ export interface RunSummary {
 
 export function summarise(state: RunState): RunSummary {
   const { runId, origin, status, reason, phase, startedAt, updatedAt, activeMs, activeSince, asks } = state;
+  const [providerWait, pause] = [providerWaitOf(state), pauseOf(state)];
+  const open = state.questions.length + state.permissionRequests.length + state.holes.length;
   return {
     runId,
     name: origin?.name ?? runId,
@@ -49,9 +55,17 @@ export function summarise(state: RunState): RunSummary {
     activeSince,
     asks: { total: totalOf(asks), done: asks.completed + asks.failed, failed: asks.failed },
     usage: { ...state.usage },
-    providerWait: providerWaitOf(state),
-    needsYou: state.questions.length + state.permissionRequests.length + state.holes.length,
+    providerWait,
+    heldUp: providerWait && asks.running === 0,
+    pause,
+    needsYou: pause === undefined ? open : 1,
   };
+}
+
+/** `stopRun` is journalled as a stop by the user. A person's own stop has no message. */
+function pauseOf({ status, reason, error, origin }: RunState): string | undefined {
+  if (status !== "stopped" || reason !== "user" || !error || origin?.rehearsal) return undefined;
+  return error.message.slice(0, 600) || "…";
 }
 
 /** The wait to show for the whole run: the latest timed one, since asks share a pause and each failure extends it. */

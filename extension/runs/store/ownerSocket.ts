@@ -1,5 +1,6 @@
 // What other processes say to a run's owner: one line of JSON, answered by one line or a feed of events.
 import type net from "node:net";
+import { t } from "@vscode/l10n";
 import { connectToOwner } from "../../runtime/journal/lock";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
@@ -97,7 +98,9 @@ export async function controlOwner(folder: string, request: ControlRequest): Pro
     if (refusal !== undefined) throw new Refusal(refusal);
     return true;
   }
-  throw new Refusal(`The run's owner, process ${owner.pid}, did not answer. It may be suspended.`);
+  throw new Refusal(
+    `The run's owner, process ${owner.pid}, did not answer. It may be suspended.`,
+  ).inPlainWords(t("The window or terminal that runs it does not answer. It may be suspended."));
 }
 
 /**

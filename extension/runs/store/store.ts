@@ -138,6 +138,7 @@ export class Store {
       reason: "interrupted",
       needsYou: 0,
       providerWait: undefined,
+      heldUp: undefined,
       activeMs,
       activeSince: undefined,
     };

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { systemCode } from "../../base/systemErrors";
@@ -103,7 +104,11 @@ export async function acquireLock(
       const owner = await connect(held);
       owner?.socket.destroy();
       if (owner)
-        throw new Refusal(`Run ${path.basename(folder)} is running, in process ${owner.pid}. Stop it first.`);
+        throw new Refusal(
+          `Run ${path.basename(folder)} is running, in process ${owner.pid}. Stop it first.`,
+        ).inPlainWords(
+          t("That run is working, or something else is being done with it. Try again after that."),
+        );
       if (!link(draft, lockPath(folder, generation + 1))) continue;
       if (held && process.platform !== "win32") fs.rmSync(held.socket, { force: true });
       return { token, release: () => server.close() };

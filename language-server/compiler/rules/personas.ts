@@ -63,6 +63,14 @@ export function editsWorkspace(checker: ts.TypeChecker, persona: ts.Expression |
   return !isOpaque && written.every(({ type }) => checker.typeToString(type) === "false");
 }
 
+/** The approval promises this, so only a persona written in place counts: a variable could be changed. */
+export function isSurelyReadOnly(persona: ts.Expression | undefined): boolean {
+  const literal = persona && unwrap(persona);
+  if (!literal || !ts.isObjectLiteralExpression(literal)) return false;
+  const isPlain = literal.properties.every(({ name }) => name && !ts.isComputedPropertyName(name));
+  return isPlain && propertyValue(literal, "readOnly")?.kind === ts.SyntaxKind.TrueKeyword;
+}
+
 /** The fields that an answer depends on, each by its value if that is a literal, or else as written. */
 export function personaKey(checker: ts.TypeChecker, persona: ts.Expression | undefined): string {
   const valuesOf = (path: string[]) => (persona ? valuesAt(checker, persona, path) : []);

@@ -1,0 +1,28 @@
+// With DWF_TEST_LOOKS=1, tests photograph their screens in each theme, wide and narrow, for a person to judge.
+import { until } from "./workspace.mjs";
+
+const THEMES = {
+  light: ["Light Modern", "vs"],
+  contrast: ["Default High Contrast", "hc-black"],
+  dark: ["Dark Modern", "vs-dark"],
+};
+const WIDTHS = { narrow: 760, wide: 1400 };
+
+export async function photograph(editor, name) {
+  if (!process.env.DWF_TEST_LOOKS) return;
+  const { settings, page } = editor;
+  for (const [look, [theme, mark]] of Object.entries(THEMES)) {
+    await editor.configure({ ...settings, "workbench.colorTheme": theme });
+    await page.locator(`.monaco-workbench.${mark}`).waitFor();
+    for (const [size, width] of Object.entries(WIDTHS)) {
+      await page.setViewportSize({ width, height: 900 });
+      // A panel lays itself out some frames after the window does.
+      let last = Buffer.alloc(0);
+      await until(async () => {
+        const before = last;
+        return before.equals((last = await page.screenshot()));
+      });
+      await editor.screenshot(`look-${name}-${look}-${size}`);
+    }
+  }
+}
