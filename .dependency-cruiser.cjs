@@ -22,7 +22,8 @@ module.exports = {
     ),
     forbid(
       "a-host-imports-no-other-host",
-      { path: inExtension(HOSTS) },
+      // `dwf mcp` is how the server starts.
+      { path: inExtension(HOSTS), pathNot: "^extension/cli/commands/mcp\\.ts$" },
       { path: inExtension(HOSTS), pathNot: "^extension/$1/" },
     ),
     forbid(

@@ -20,6 +20,12 @@ const forNode = (name, entry, options) => ({ entryPoints: { [name]: entry }, ...
 // Through one ES module, since esbuild would copy TypeScript's exports for each file that imports it.
 const withTypeScript = { alias: { typescript: "./language-server/compiler/typescript.mjs" } };
 
+const OUR_LIBRARY_PARTS = {
+  "./providerLibrary": "extension/models/providers/providerLibrary.ts",
+  "./serverLibrary": "extension/mcp/serverLibrary.ts",
+  "./clientLibrary": "extension/cli/mcpClient/clientLibrary.ts",
+};
+
 // Most commands and an activation need none of these, and would spend a fifth of their time parsing them.
 const LAZY_LIBRARIES = [
   "yaml",
@@ -37,7 +43,7 @@ const LAZY_LIBRARIES = [
     "api/openai-responses",
     "providers/openrouter.models",
   ].map((part) => `@earendil-works/pi-ai/${part}`),
-  "./providerLibrary",
+  ...Object.keys(OUR_LIBRARY_PARTS),
 ];
 const libraryBundle = (name) => `lib/${name.split("/").at(-1)}`;
 
@@ -70,10 +76,9 @@ const vscodeOnce = {
 const bundles = {
   lib: {
     ...NODE,
-    entryPoints: {
-      ...Object.fromEntries(LAZY_LIBRARIES.map((name) => [libraryBundle(name), name])),
-      "lib/providerLibrary": "extension/models/providers/providerLibrary.ts",
-    },
+    entryPoints: Object.fromEntries(
+      LAZY_LIBRARIES.map((name) => [libraryBundle(name), OUR_LIBRARY_PARTS[name] ?? name]),
+    ),
   },
   extension: forNode("extension", "extension/editor/extension.ts", {
     ...withLazyLibraries,

@@ -1,5 +1,7 @@
+import { t } from "@vscode/l10n";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
+import { mcpServerOf } from "../protocol/model";
 import { type AvailableModels, resolveModels, unreplacedModels } from "../protocol/modelIds";
 import { hasAsks } from "../protocol/script";
 import { limitProblems, type SettingProblem } from "../protocol/settings";
@@ -23,7 +25,22 @@ export async function checkSettings(
   const needsList = project.listsEveryModel || unreplacedModels(script, settings).length > 0;
   const available = needsList ? await availableModels(project) : { ids: [], isComplete: false };
   const { modelMap, problems } = resolveModels(script, settings, available);
-  return { settings: { ...settings, modelMap }, problems: [...limitProblems(settings), ...problems] };
+  return {
+    settings: { ...settings, modelMap },
+    problems: [...limitProblems(settings), ...problems, ...serverProblems(project, settings)],
+  };
+}
+
+/** Without its servers, a run would go on with subagents that answer from memory. */
+function serverProblems({ externalTools }: Project, settings: Launch["settings"]): SettingProblem[] {
+  const needed = new Set(settings.externalTools.flatMap((name) => mcpServerOf(name) ?? []));
+  if (needed.size === 0) return [];
+  for (const { name } of externalTools?.list() ?? []) needed.delete(mcpServerOf(name) ?? "");
+  const message = t(
+    "This run's subagents use the tools of MCP servers that are not connected: {0}. Go on with it in a terminal, with --mcp-config.",
+    [...needed].join(", "),
+  );
+  return needed.size > 0 ? [{ field: "externalTools", message }] : [];
 }
 
 /** A refusal that keeps its fields, so that a host can say which flag or control mends each. */

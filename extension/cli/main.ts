@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import {
+  enterFolder,
   failOn,
   keepCommands,
   leftOver,
@@ -8,6 +9,7 @@ import {
   withArgs,
   withLaunchFlags,
   withRunFlags,
+  withSettings,
 } from "./options";
 import type { CommandName } from "./runCommands";
 import { carryOut } from "./carryOut";
@@ -116,6 +118,12 @@ dwf
   .action(handledBy("watch"));
 
 dwf.command("diff <run>").description("print the file edits of a run's subagents").action(handledBy("diff"));
+
+withSettings(dwf.command("mcp"))
+  .description("serve the agents' tools over MCP on stdin and stdout; the flags are its runs' defaults")
+  .option("-y, --yes", "leave approval to the client, which must then ask before each tool call")
+  .option("--workspace <folder>", "for a client that starts its servers elsewhere", enterFolder)
+  .action(handledBy("mcp"));
 
 dwf.command("own", { hidden: true }).action(handledBy("own"));
 

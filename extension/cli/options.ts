@@ -1,3 +1,4 @@
+import path from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../protocol/findings";
 
@@ -23,6 +24,15 @@ export function secondsUpTo(most: number) {
   };
 }
 
+export function enterFolder(folder: string): string {
+  try {
+    process.chdir(folder);
+    return folder;
+  } catch {
+    throw new InvalidArgumentError("There is no such folder.");
+  }
+}
+
 export function failOn(): Option {
   return new Option(
     "--fail-on <severity>",
@@ -36,18 +46,34 @@ function addPair(text: string, pairs: Record<string, string> = {}): Record<strin
   return { ...pairs, [text.slice(0, at)]: text.slice(at + 1) };
 }
 
-/** For a command that runs a workflow. SQLite's start is the longest wait of a short run, so it begins first. */
-export function withRunFlags(command: Command): Command {
+/** What a run may use and spend. */
+export function withSettings(command: Command): Command {
   return command
-    .hook("preAction", async () => (await import("./runCommands")).warmUpSqlite())
-    .option("-y, --yes", "approve without asking; required when there is no terminal")
-    .option("--json", "print one event per line")
     .option("--model <id>", 'the subagents\' model, as in "dwf models" (default: $DWF_MODEL)')
     .option("--map-model <named=id>", "use this model wherever a script names that one; remembered", addPair)
     .option("--concurrency <n>", "asks at once (default: 8)", wholeNumber(1))
     .option("--max-requests <n>", "model requests for the whole run (default: 200)", wholeNumber(0))
     .option("--max-tokens <n>", "tokens for the whole run (default: 2,000,000)", wholeNumber(0))
     .option("--max-cost <usd>", "dollars for the whole run, where the price is known (default: 20)", dollars)
+    .option("--read-only", "subagents may change nothing")
+    .option(
+      "--allow-command <words>",
+      "subagents may make plain calls that start so, as in 'git status'; repeatable",
+      (program: string, programs: string[] = []) => [...programs, program],
+    )
+    .option(
+      "--mcp-config <file>",
+      "subagents may call the tools of the MCP servers in this file",
+      (file: string) => path.resolve(file),
+    );
+}
+
+/** For a command that runs a workflow. SQLite's start is the longest wait of a short run, so it begins first. */
+export function withRunFlags(command: Command): Command {
+  return withSettings(command)
+    .hook("preAction", async () => (await import("./runCommands")).warmUpSqlite())
+    .option("-y, --yes", "approve without asking; required when there is no terminal")
+    .option("--json", "print one event per line")
     .option(
       "--unattended",
       "nobody will answer: a subagent is told so, and the script's own question stops the run",
@@ -60,13 +86,7 @@ export function withRunFlags(command: Command): Command {
       ).conflicts("failOn"),
     )
     .addOption(failOn())
-    .option("--fresh", "take no answer from the cache")
-    .option("--read-only", "subagents may change nothing")
-    .option(
-      "--allow-command <words>",
-      "subagents may make plain calls that start so, as in 'git status'; repeatable",
-      (program: string, programs: string[] = []) => [...programs, program],
-    );
+    .option("--fresh", "take no answer from the cache");
 }
 
 export function withArgs(command: Command): Command {

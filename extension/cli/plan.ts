@@ -1,6 +1,7 @@
 import { chooseModel, splitModelId } from "../protocol/modelIds";
 import { mayAsk } from "../protocol/script";
 import type { RunSettings } from "../protocol/settings";
+import { firstOf } from "../wording/text";
 import { budgetWords, commandsOf, formatCount } from "../wording/words";
 import { worktreePlanWords } from "../wording/worktrees";
 import type { Launch } from "../runs/api";
@@ -37,11 +38,17 @@ export function describePlan(
   return `${title.filter(Boolean).join(": ")}\n${rows}\n`;
 }
 
-function describePermissions({ readOnly, allowedCommands }: RunSettings, flags: RunFlags): string[] {
+function describePermissions(
+  { readOnly, allowedCommands, externalTools }: RunSettings,
+  flags: RunFlags,
+): string[] {
   const otherwise = canPrompt(flags) ? "need your yes" : "are refused, as there is nobody to ask";
   return [
     readOnly ? "may read this folder, and change nothing" : "may read and edit files in this folder",
     ...(allowedCommands.length > 0 ? [`may run ${allowedCommands.join(", ")}`] : []),
+    ...(externalTools.length > 0
+      ? [`may call, without asking, ${firstOf(externalTools, 30).join(", ")}`]
+      : []),
     `${allowedCommands.length > 0 ? "other " : ""}commands, secrets, protected files and paths outside it ${otherwise}`,
   ];
 }

@@ -17,8 +17,11 @@ export function openProject(flags: RunFlags & CommandFlags = {}): Project {
     models: modelsFromEnv(process.env),
     canPrompt: canPrompt(flags),
     unattended: flags.unattended,
+    externalTools: flags.mcpTools,
   };
-  const runs = flags.detach ? detached(openRuns(host), host, flags) : openRuns(host);
+  const runs = flags.detach
+    ? detached(openRuns(host), host, { ...flags, mcpTools: undefined })
+    : openRuns(host);
   return {
     ...host,
     runs,

@@ -1,6 +1,8 @@
 // The commands that need the engine or the store. They are a bundle apart, which `dwf check` never has to parse.
 import { databasesIn } from "../runtime/journal/database";
 import { carryOut } from "./carryOut";
+import { withServers } from "./mcpClient/withServers";
+import type { RunFlags } from "./settings";
 
 const LOADERS = {
   run: async () => (await import("./commands/run")).run,
@@ -14,6 +16,7 @@ const LOADERS = {
   show: async () => (await import("./commands/inspect")).show,
   watch: async () => (await import("./commands/watch")).watch,
   diff: async () => (await import("./commands/diff")).diff,
+  mcp: async () => (await import("./commands/mcp")).mcp,
   own: async () => (await import("./commands/own")).own,
   stop: async () => (await import("./commands/manage")).stop,
   answer: async () => (await import("./commands/manage")).answer,
@@ -31,6 +34,13 @@ const LOADERS = {
 
 export type CommandName = keyof typeof LOADERS;
 
-export const handle = (name: CommandName, args: unknown[]) => carryOut(LOADERS[name], args);
+/** As commander gives them, `args` are the command's own, its flags, and the command. */
+export function handle(name: CommandName, args: unknown[]): Promise<void> {
+  const load = async () => {
+    const command = (await LOADERS[name]()) as (...args: unknown[]) => number | Promise<number>;
+    return () => withServers(args.at(-2) as RunFlags, (flags) => command(...args.with(-2, flags)));
+  };
+  return carryOut(load, []);
+}
 
 export const warmUpSqlite = () => void databasesIn(__dirname).warmUp();

@@ -4,6 +4,7 @@ import { OWNER_ONLY_FOLDER, replaceFileSync } from "../base/files";
 import { messageOf } from "../base/errors";
 import { Refusal } from "../protocol/errors";
 import type { Severity } from "../protocol/findings";
+import type { ExternalTools } from "../protocol/model";
 import type { LeftOverChoice, ReuseChoices } from "../protocol/reuse";
 import { DEFAULT_SETTINGS, limitsOf, type RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store/store";
@@ -22,6 +23,9 @@ export interface RunFlags {
   readOnly?: boolean;
   fresh?: boolean;
   allowCommand?: string[];
+  mcpConfig?: string;
+  /** No flag: the tools of `mcpConfig`, once its servers are connected. */
+  mcpTools?: ExternalTools;
   unattended?: boolean;
   /** In seconds. */
   timeout?: number;
@@ -71,6 +75,7 @@ export function settingsFrom(flags: RunFlags, allowed: string[] = []): Partial<R
     model: flags.model,
     modelMap: flags.mapModel,
     readOnly: flags.readOnly,
+    externalTools: flags.mcpTools?.list().map(({ name }) => name),
     allowedCommands: flags.allowCommand && [...new Set([...allowed, ...flags.allowCommand])],
   };
 }

@@ -159,6 +159,13 @@ export interface ModelCatalog {
   conceal?: (text: string) => string;
 }
 
+/** Our own tools are not: a subagent must not start or steer workflows. */
+export const isForSubagents = (toolName: string) => !/^(mcp_.*_)?dwf_/.test(toolName);
+
+/** For the servers of `--mcp-config`. The editor names those of its own with single underscores. */
+export const mcpToolName = (server: string, tool: string) => `mcp__${server}__${tool}`;
+export const mcpServerOf = (toolName: string) => /^mcp__(.+?)__/.exec(toolName)?.[1];
+
 /** Tools of other extensions and MCP servers. */
 export interface ExternalTools {
   list(): ToolSpec[];

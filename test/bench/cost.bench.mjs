@@ -1,31 +1,12 @@
 // What whole jobs cost in requests and tokens, beside Qwen Code's workflows on the same scripted model.
-import { execFile } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { promisify } from "node:util";
+import { findQwen, LOOPBACK_ONLY, run } from "../support/qwen.mjs";
 import { JOBS } from "./cost/jobs.mjs";
 
 export const scripted = true;
 
 const PEER = "Qwen Code";
-const PEER_PACKAGE = "@qwen-code/qwen-code";
-const PEER_VERSION = "0.24.4";
-const PEER_FOLDER = path.join(
-  process.env.DWF_BENCH_PEERS ?? path.join(os.tmpdir(), "dwf-bench-peers"),
-  "qwen",
-);
 const MEASURE = [process.execPath, path.join(import.meta.dirname, "cost/measure.mjs")];
-/** Another agent's program gets no network but loopback, where the mock is. */
-const LOOPBACK_ONLY = [
-  "unshare",
-  "--net",
-  ...(process.getuid?.() ? ["--map-root-user"] : []),
-  "sh",
-  "-c",
-  'ip link set lo up && exec "$@"',
-  "sh",
-];
 const CACHES = { automatic: "an automatic prefix cache", anthropic: "Anthropic's cache" };
 const TITLES = {
   review: "Review 40 files",
@@ -33,25 +14,7 @@ const TITLES = {
   fixTests: "Fix 3 failing tests",
 };
 
-const run = async ([program, ...args]) => (await promisify(execFile)(program, args)).stdout;
 const measure = async (command) => JSON.parse(await run(command));
-
-async function findPeer() {
-  const node22 = process.env.DWF_BENCH_NODE_22 ?? (parseInt(process.versions.node) >= 22 && process.execPath);
-  if (!node22) throw new Error("it needs Node 22. Set DWF_BENCH_NODE_22 to its path.");
-  await run([...LOOPBACK_ONLY, "true"]);
-  const cli = path.join(PEER_FOLDER, "node_modules", PEER_PACKAGE, "cli.js");
-  if (!fs.existsSync(cli))
-    await run([
-      "npm",
-      "install",
-      "--ignore-scripts",
-      "--prefix",
-      PEER_FOLDER,
-      `${PEER_PACKAGE}@${PEER_VERSION}`,
-    ]);
-  return [cli, node22];
-}
 
 function notMeasured(error) {
   console.error(`${PEER} is not measured: ${error.message}`);
@@ -116,7 +79,7 @@ async function expertRow() {
 }
 
 export default async ({ quick }) => {
-  const peer = quick ? undefined : await findPeer().catch(notMeasured);
+  const peer = quick ? undefined : await findQwen().catch(notMeasured);
   const rows = [];
   for (const job of Object.keys(TITLES))
     for (const cache of Object.keys(CACHES)) rows.push(...(await jobRows(job, cache, peer)));

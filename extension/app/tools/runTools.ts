@@ -16,6 +16,7 @@ export const listWorkflowRuns = defineTool<{ limit?: number; statuses?: RunStatu
   name: "dwf_listWorkflowRuns",
   reference: "workflowRuns",
   icon: "list-unordered",
+  onlyReads: true,
   description: "Lists this workspace's workflow runs, newest first.",
   properties: {
     limit: count("By default 20.", 1, 50),
@@ -38,6 +39,7 @@ export const getWorkflowRun = defineTool<{ run_id: string; part?: RunPart; page?
   name: "dwf_getWorkflowRun",
   reference: "workflowRun",
   icon: "info",
+  onlyReads: true,
   description:
     "Gives a run as it is now: phases, subagents, failures, open questions and holes, reports and result. Do not poll: use dwf_waitForWorkflowRun. A long part is cut short; name it to read it by page.",
   properties: {
@@ -61,6 +63,7 @@ export const waitForWorkflowRun = defineTool<{ run_id: string; timeoutMs?: numbe
   name: "dwf_waitForWorkflowRun",
   reference: "waitForWorkflow",
   icon: "watch",
+  onlyReads: true,
   description:
     "Waits until a run ends or needs someone, then gives what dwf_getWorkflowRun does. The run goes on without you, so wait only if the user wants its result in this chat.",
   properties: { run_id: RUN_ID, timeoutMs: count("By default 600000.", 1000, 3600000) },

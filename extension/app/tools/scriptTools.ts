@@ -78,6 +78,7 @@ export const listSavedWorkflows = defineTool<object>({
   name: "dwf_listSavedWorkflows",
   reference: "savedWorkflows",
   icon: "library",
+  onlyReads: true,
   description: "Lists the saved workflows with their args, and the broken files with their causes.",
   properties: {},
   run: async (_input, { host }) => savedText(await allSaved(await host.projects())),
@@ -113,6 +114,7 @@ export const listModels = defineTool<object>({
   name: "dwf_listModels",
   reference: "workflowModels",
   icon: "sparkle",
+  onlyReads: true,
   description: "Lists the ids of the models that a workflow's subagents can use.",
   properties: {},
   async run(_input, { host }) {
@@ -129,6 +131,7 @@ export const readAuthoringGuide = defineTool<{ page?: string }>({
   name: "dwf_readAuthoringGuide",
   reference: "workflowGuide",
   icon: "book",
+  onlyReads: true,
   description:
     "Explains how to write a workflow script. Read the first page, which names the others, before you write or change one.",
   properties: { page: text("A page's name. By default, the first.") },

@@ -38,6 +38,8 @@ export interface AgentTool<Input = never> {
   /** The name of a codicon. */
   icon: string;
   description: string;
+  /** It changes nothing, so an MCP client need not ask before it calls it. */
+  onlyReads?: true;
   /** What the model is shown, and what its input is checked against. */
   properties: Record<keyof Input & string, JsonSchema>;
   required?: string[];

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { OwnedRun, ResumeDecision, RunListener, Runs } from "../../runs/api";
 import type { FromOwner, Order, ToOwner } from "../../runs/detached";
+import { withServers } from "../mcpClient/withServers";
 import { openProject } from "../project";
 import { stopOnSignalsOrTimeout } from "../stopping";
 import type { RunFlags } from "../settings";
@@ -35,21 +36,23 @@ function carryOut(runs: Runs, order: Order, listener: RunListener): Promise<Owne
   }
 }
 
+async function ownToItsEnd(order: Order, flags: RunFlags): Promise<void> {
+  const { runs } = openProject(flags);
+  let announce: RunListener = () => {};
+  const first = new Promise<Parameters<RunListener>>((resolve) => (announce = (...batch) => resolve(batch)));
+  const run = await carryOut(runs, order, (events, state) => announce(events, state));
+  stopOnSignalsOrTimeout(runs, run, flags);
+  const [[event], state] = await first;
+  tell({ type: "started", event: event!, state });
+  await run.settled;
+}
+
 export async function own(): Promise<number> {
   if (!process.send) throw new Refusal('That command is not for people. Use "dwf run --detach".');
   startSqlite();
   const { order, flags } = await nextMessage<"order">();
   try {
-    const { runs } = openProject({ ...flags, detach: false });
-    let announce: RunListener = () => {};
-    const first = new Promise<Parameters<RunListener>>(
-      (resolve) => (announce = (...batch) => resolve(batch)),
-    );
-    const run = await carryOut(runs, order, (events, state) => announce(events, state));
-    stopOnSignalsOrTimeout(runs, run, flags as RunFlags);
-    const [[event], state] = await first;
-    tell({ type: "started", event: event!, state });
-    await run.settled;
+    await withServers({ ...flags, detach: false }, (connected) => ownToItsEnd(order, connected));
     return EXIT.ok;
   } catch (error) {
     tell({ type: "refused", message: messageOf(error) });

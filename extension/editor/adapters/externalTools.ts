@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { JsonObject } from "../../base/json";
-import type { ExternalTools } from "../../protocol/model";
+import { type ExternalTools, isForSubagents } from "../../protocol/model";
 import { isDataPart, lm } from "../models/editorApi";
 import { cancellable } from "./cancellation";
 
@@ -14,10 +14,9 @@ function textOf(part: unknown): string {
 }
 
 export const externalTools: ExternalTools = {
-  // Our own tools are left out: a subagent must not start or steer workflows.
   list: () =>
     (lm?.tools ?? [])
-      .filter(({ name }) => !name.startsWith("dwf_"))
+      .filter(({ name }) => isForSubagents(name))
       .map(({ name, description, inputSchema }) => ({
         name,
         description,

@@ -1,0 +1,102 @@
+import path from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, onTestFinished, test } from "vitest";
+import { TOOLS } from "../../extension/app/tools/registry";
+import { say } from "../support/modelServer";
+import { DIST, project, until } from "../support/project";
+
+const append = (file) => `await world.run("node", ["-e", "fs.appendFileSync('${file}', 'x')"]);`;
+const runIdIn = (text) => /dwfrun-[\w-]+/.exec(text)[0];
+
+/** With a `user`, the client can show forms. */
+async function connect(p, { user, flags = [], mode = "legacy" } = {}) {
+  await p.dwf("runs");
+  const capabilities = user ? { elicitation: { form: {} } } : {};
+  const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation: { mode } });
+  if (user) client.setRequestHandler("elicitation/create", ({ params }) => user(params));
+  const args = [path.join(DIST, "cli.js"), "mcp", "--workspace", p.root, ...flags];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env: p.env }));
+  onTestFinished(() => client.close());
+  async function call(name, input) {
+    const { content, isError } = await client.callTool({ name: `dwf_${name}`, arguments: input });
+    return (isError ? "Error: " : "") + content[0].text;
+  }
+  return { client, call };
+}
+
+test("it serves the registry's tools and the guide, and refuses bad input in words", async () => {
+  const { client, call } = await connect(await project());
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(TOOLS.map(({ name }) => name));
+  expect(tools.find(({ name }) => name === "dwf_createWorkflow").annotations.readOnlyHint).toBe(false);
+  expect(await call("readAuthoringGuide")).toContain("agent(");
+  expect(await call("getWorkflowRun", { run: "x" })).toMatch(/^Error: .*which takes run_id/);
+  expect(await call("createWorkflow", { script: "nothing();" })).toMatch(/^Nothing was started/);
+});
+
+test.each(["legacy", { pin: "2026-07-28" }])(
+  "the user approves what was shown, and only that runs: %j",
+  async (mode) => {
+    const p = await project({ "flow.dwf.ts": `${append("shown")} return await agent().ask("Hello");` });
+    const forms = [];
+    const user = ({ message }) => {
+      if (forms.push(message) === 1) return { action: "decline" };
+      p.write("flow.dwf.ts", append("unseen"));
+      return { action: "accept", content: {} };
+    };
+    const { call } = await connect(p, { user, mode, flags: ["--max-requests", "7"] });
+    expect(await call("createWorkflow", { path: "flow.dwf.ts" })).toMatch(/^The user declined/);
+    expect(await call("listWorkflowRuns")).toBe("There are no such runs.");
+    const run_id = runIdIn(await call("createWorkflow", { path: "flow.dwf.ts" }));
+    expect(await call("waitForWorkflowRun", { run_id })).toContain("## result\nok");
+    expect(forms[1]).toMatch(/^Run this workflow\?[^]*'shown'[^]*7 requests[^]*flow\.dwf\.ts/);
+    expect([p.read("shown"), p.exists("unseen")]).toEqual(["x", false]);
+  },
+);
+
+test("with no way to ask, nothing runs, and the reply says how to approve", async () => {
+  const p = await project();
+  const { call } = await connect(p);
+  const refusal = await call("createWorkflow", { script: append("ran"), name: "my flow" });
+  expect(refusal).toMatch(/^Error: Nothing was done[^]*dwf run \S+my-flow\.dwf\.ts[^]*dwf mcp --yes/);
+  expect(await call("evalWorkflowSnippet", { code: append("ran") })).toMatch(/^Error: Nothing was done/);
+  expect([p.exists("ran"), (await p.dwf("runs", "--json")).json]).toEqual([false, []]);
+});
+
+test("a run outlives its client, and other hosts see it", async () => {
+  let release;
+  const p = await project({}, () => new Promise((resolve) => (release = resolve)));
+  const { client, call } = await connect(p, { flags: ["--yes"] });
+  const runId = runIdIn(await call("createWorkflow", { script: `return await agent().ask("Hello");` }));
+  await until(() => release);
+  await client.close();
+  expect(await p.openRuns().list()).toMatchObject([{ runId, status: "running" }]);
+  release(say("still here"));
+  expect((await p.dwf("watch", runId, "--json")).settlement.value).toBe("still here");
+});
+
+test("an amend's form lets the user decide about a finished command, and a stopped run resumes", async () => {
+  const source = (word) =>
+    `await files.read("a.txt"); ${append("../calls")} return await askUser("${word}?");`;
+  const p = await project({ "a.txt": "one" });
+  const forms = [];
+  const user = (form) => {
+    forms.push(form);
+    const asksAboutCommands = form.requestedSchema.properties.commands;
+    return { action: "accept", content: asksAboutCommands ? { commands: "Run them again" } : {} };
+  };
+  const { call } = await connect(p, { user });
+  const first = runIdIn(await call("createWorkflow", { script: source("Ship") }));
+  await call("waitForWorkflowRun", { run_id: first });
+  p.write("a.txt", "two");
+  const run_id = runIdIn(await call("amendWorkflow", { run_id: first, script: source("Publish") }));
+  await call("waitForWorkflowRun", { run_id });
+  await call("stopWorkflowRun", { run_id });
+  expect(await call("resumeWorkflowRun", { run_id })).toBe("It has resumed.");
+  const [question_id] = /dwfq-[\w-]+/.exec(await call("waitForWorkflowRun", { run_id }));
+  await call("resolveWorkflowQuestion", { question_id, answer: "yes" });
+  expect((await p.dwf("watch", run_id, "--json")).events.at(-1).value).toBe("yes");
+  expect([p.read("../calls"), forms.length]).toEqual(["xx", 4]);
+  expect(forms[1].message).toMatch(/^Amend this workflow\?[^]*\+.*Publish/);
+});
