@@ -111,6 +111,8 @@ export class ModelFault extends Error {
 
   /** The provider took the request, so it is paid for although nothing usable came back. */
   billed = false;
+  /** The end of the message, which says how a run can go on. */
+  advice?: string;
   usage?: RequestUsage;
   /** As for a reply: the fault may be another request's. */
   isGenuine?: Promise<boolean>;

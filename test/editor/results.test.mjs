@@ -68,7 +68,15 @@ async function saveAs(editor, name) {
     /\.(md|csv)$/.test(await editor.quickInput.locator("input[type=text]").inputValue()),
   );
   await editor.type(`${editor.workspace}/${name}`);
-  await editor.press("Enter");
+  // The dialog drops a key that comes while it is still reading the folder.
+  await until(async () => {
+    await editor.quickInput
+      .locator("input[type=text]")
+      .press("Enter", { timeout: 1000 })
+      .catch(() => {});
+    await editor.quickInput.waitFor({ state: "hidden", timeout: 3000 });
+    return true;
+  });
   return until(() => editor.read(name));
 }
 

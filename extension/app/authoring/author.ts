@@ -1,8 +1,6 @@
 // A model writes a workflow, or the body of a hole, from a request in words.
-import fs from "node:fs";
 import { t } from "@vscode/l10n";
 import { withSecretsFiltered } from "../../agent/secretFilter";
-import { Refusal } from "../../protocol/errors";
 import type { OpenHole } from "../../protocol/events";
 import { worldOf } from "../../runs/workspaceWorld";
 import { formatDuration } from "../../wording/words";
@@ -10,12 +8,13 @@ import { type CodeFill, prepareFill } from "../fill";
 import { type Located, stateOf } from "../folders";
 import type { Project, ScriptFiles } from "../project";
 import { listSaved } from "../saved/library";
-import { createDraft, isDraft } from "../scripts/drafts";
+import { isDraft } from "../scripts/drafts";
 import { runText, savedText } from "../tools/runText";
 import { type AuthorTool, runAuthor, shareOf } from "./authorLoop";
 import { type AuthorContext, authorTool, lookingTools, readGuide } from "./authorTools";
 import { authorRole, repositoryBriefing, section } from "./briefing";
 import { type Draft, Drafter } from "./drafter";
+import { draftToRevise, originalOf } from "./revision";
 
 /** The chat in which the request was made. */
 export interface Chat extends Pick<AuthorContext, "signal" | "onProgress"> {
@@ -84,6 +83,12 @@ export async function draftWorkflow(project: Project, chat: Chat, wanted: DraftR
   const usable = mustAmend ? [] : saved.filter(({ problem, hidden }) => !problem && !hidden);
   const drafter = new Drafter({ ...project, ...chat }, project.workspace, chat.files, given);
   const isNewWorkflow = () => drafter.startedAfresh && !mustAmend;
+  const original = given && originalOf(project.workspace, chat.files, given);
+  const latest = (): Draft | undefined => {
+    const { draft } = drafter;
+    const isCopy = draft && !isNewWorkflow() && isDraft(project.workspace, draft.path);
+    return isCopy ? { ...draft, copyOf: original } : draft;
+  };
   const ending = await converse(project, chat, {
     facts: [
       ...section("saved-workflows", usable.length > 0 ? savedText(usable) : undefined),
@@ -93,8 +98,9 @@ export async function draftWorkflow(project: Project, chat: Chat, wanted: DraftR
     request,
     tools: [...drafter.tools, ...(usable.length > 0 ? [drafter.useSaved] : [])],
     isDone: () => drafter.ready,
-  }).finally(() => drafter.draft && wanted.onDraft(drafter.draft, isNewWorkflow()));
-  return { ending, draft: drafter.draft, check: drafter.check, isNewWorkflow: isNewWorkflow() };
+  }).finally(() => drafter.draft && wanted.onDraft(latest()!, isNewWorkflow()));
+  const { check, hasFailedEdit } = drafter;
+  return { ending, draft: latest(), check, hasFailedEdit, isNewWorkflow: isNewWorkflow() };
 }
 
 /** Undefined if the model gave no body that compiles. */
@@ -125,33 +131,4 @@ export async function draftFill(
     isDone: () => prepared !== undefined,
   });
   return prepared;
-}
-
-/** The run's file, if that has been edited since the launch. Otherwise its stored script, which has the fills. */
-export async function latestSource({ runs, summary }: Located, files: ScriptFiles): Promise<string> {
-  const { state, events } = await runs.load(summary.runId);
-  const launched = events.find((event) => event.type === "run-launched");
-  if (!state.origin || !launched) throw new Refusal(t("That run's script was not stored."));
-  const { scriptPath, script } = state.origin;
-  const text = scriptPath && fs.existsSync(scriptPath) ? files.read(scriptPath) : undefined;
-  return text === undefined || text === launched.script.source ? script.source : text;
-}
-
-/** The chat's draft. If the chat is about a run, that is the run's script as it now stands, fills included. */
-async function draftToRevise(
-  root: string,
-  files: ScriptFiles,
-  { draft, run }: DraftRequest,
-): Promise<Draft | undefined> {
-  const kept = draft && fs.existsSync(draft.path) ? draft : undefined;
-  if (!run) return kept;
-  const { name, scriptPath } = run.summary;
-  if (kept && kept.path !== scriptPath) return kept;
-  const source = await latestSource(run, files);
-  if (scriptPath && fs.existsSync(scriptPath)) {
-    const isCurrent = files.read(scriptPath) === source;
-    if (!isCurrent && isDraft(root, scriptPath)) await files.write(scriptPath, source);
-    if (isCurrent || isDraft(root, scriptPath)) return kept ?? { name, path: scriptPath };
-  }
-  return { name, path: createDraft(root, name, source) };
 }

@@ -87,7 +87,7 @@ async function sendWithRetries(
 }
 
 /** Lets the model work until the job is done, it stops calling tools, or its requests are spent. */
-export async function runAuthor(authoring: Authoring): Promise<"done" | "replied" | "spent"> {
+export async function runAuthor(authoring: Authoring): Promise<"done" | "replied" | "silent" | "spent"> {
   const { model, messages } = authoring;
   const request = { messages, tools: authoring.tools.map(({ spec }) => spec) };
   for (let sent = 0; sent < MAX_REQUESTS; sent++) {
@@ -99,7 +99,7 @@ export async function runAuthor(authoring: Authoring): Promise<"done" | "replied
     if (!reply) continue;
     const { text, toolCalls, thinking } = reply;
     if (text.trim()) authoring.onText(text);
-    if (toolCalls.length === 0) return "replied";
+    if (toolCalls.length === 0) return text.trim() ? "replied" : "silent";
     messages.push({ role: "assistant", text, toolCalls, thinking });
     for (const call of toolCalls)
       messages.push({ role: "tool", callId: call.id, text: await runTool(call, authoring) });

@@ -11,14 +11,21 @@ import { replaceOnce } from "../../workspace/files/replaceText";
 import type { AuthorTool } from "./authorLoop";
 import { authorTool, type AuthorContext } from "./authorTools";
 import { refuseNewBlots } from "../scripts/blots";
-import { createDraft, isDraft } from "../scripts/drafts";
+import { createCopy, createDraft, isDraft } from "../scripts/drafts";
 import { diagnosticsText } from "../scripts/scriptFacts";
+
+/** A file of the user's, and the hash of its text when it was copied. */
+export interface Original {
+  path: string;
+  hash: string;
+}
 
 export interface Draft {
   /** The run's label. */
   name: string;
   path: string;
   args?: JsonObject;
+  copyOf?: Original;
 }
 
 /** One turn's work on a chat's workflow. */
@@ -29,6 +36,8 @@ export class Drafter {
   ready = false;
   /** The turn began another workflow, where it might have revised the one that it was given. */
   startedAfresh = false;
+  /** Its last try at an edit changed nothing, whatever the model went on to say. */
+  hasFailedEdit = false;
   #warned = false;
 
   constructor(
@@ -54,6 +63,7 @@ export class Drafter {
       },
       required: ["name", "script"],
       run: ({ name, script }) => {
+        this.hasFailedEdit = true;
         refuseNewBlots(script);
         // A first try that failed is replaced too, whatever the second is called.
         const isRetry = this.startedAfresh && this.check?.ok === false;
@@ -80,8 +90,9 @@ export class Drafter {
       },
       required: ["edits"],
       run: ({ edits }) => {
-        if (!this.draft) throw new Error("There is no draft yet. Call write_draft.");
         this.ready = false;
+        this.hasFailedEdit = true;
+        if (!this.draft) throw new Error("There is no draft yet. Call write_draft.");
         const edited = edits.reduce((source, { oldText, newText }, index) => {
           try {
             refuseNewBlots(newText, oldText);
@@ -115,6 +126,7 @@ export class Drafter {
       if (problems.length > 0) return problems.map(({ message }) => message).join("\n");
       [this.draft, this.check] = [{ name, path: saved.path, args }, check];
       this.ready = this.startedAfresh = true;
+      this.hasFailedEdit = false;
       return "It is ready for the user.";
     },
   });
@@ -122,7 +134,7 @@ export class Drafter {
   /** A saved workflow, or any other file of the user's, is revised in a copy. */
   async #revise(draft: Draft, source: string): Promise<string> {
     if (!isDraft(this.workspace, draft.path)) {
-      return this.#adopt({ ...draft, path: createDraft(this.workspace, draft.name, source) }, source);
+      return this.#adopt({ ...draft, path: createCopy(this.workspace, draft.name, source) }, source);
     }
     await this.files.write(draft.path, source);
     return this.#adopt(draft, source);
@@ -130,6 +142,7 @@ export class Drafter {
 
   async #adopt(draft: Draft, source: string): Promise<string> {
     this.draft = draft;
+    this.hasFailedEdit = false;
     const { ok, diagnostics } = (this.check = (await this.context.compile({ source })).check);
     this.ready = ok && (diagnostics.length === 0 || this.#warned);
     if (this.ready) return "It has no errors.";

@@ -31,6 +31,11 @@ function createFile(file: string, text: string): boolean {
   }
 }
 
+/** Its name differs from the original's, so that their tabs can be told apart. */
+export function createCopy(workspace: string, label: string, source: string): string {
+  return createDraft(workspace, `${label} copy`, source);
+}
+
 /** Always a new file, since another chat may be working on one of the same name. Returns its path. */
 export function createDraft(workspace: string, label: string, source: string): string {
   const folder = draftsFolder(workspace);

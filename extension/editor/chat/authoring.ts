@@ -1,8 +1,10 @@
+import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { draftFill, draftWorkflow } from "../../app/authoring/author";
 import { MAX_REQUESTS } from "../../app/authoring/authorLoop";
-import type { Draft } from "../../app/authoring/drafter";
+import type { Draft, Original } from "../../app/authoring/drafter";
+import { canApply } from "../../app/authoring/revision";
 import { applyFill } from "../../app/fill";
 import { stateOf } from "../../app/folders";
 import { unlessDeclined } from "../../app/person";
@@ -12,12 +14,20 @@ import { openHoles } from "../../protocol/state/selectors";
 import { commandsOf, plural } from "../../wording/words";
 import { AMENDABLE, AT_A_HOLE } from "../runs/runFilters";
 import type { LocatedRun } from "../services";
+import { withoutIcons } from "../ui/plainText";
 import { chatOf } from "./conversation";
 import { inert, type Turn } from "./turn";
 
 const INTRODUCTION = t(
   "Describe a job, such as *review each changed file and have every finding checked*. I write it as a workflow, and nothing runs until you approve it.",
 );
+
+function copyWords(original: Original): string {
+  return t(
+    "I changed a copy, which is what would run. **{0}** is as you left it.",
+    inert(path.basename(original.path)),
+  );
+}
 
 /** Describes a draft, and opens the panel in which it is approved. */
 export async function offerDraft(
@@ -26,7 +36,8 @@ export async function offerDraft(
   check: ScriptCheck,
   amended?: LocatedRun,
 ): Promise<void> {
-  const folder = (await turn.project()).folder.uri.toString();
+  const project = await turn.project();
+  const folder = project.folder.uri.toString();
   const uri = vscode.Uri.file(draft.path);
   const commands = commandsOf(check).map((line) => inert(line, 120));
   const title = inert(draft.name);
@@ -41,11 +52,20 @@ export async function offerDraft(
   if (check.phases.length > 0)
     turn.say(check.phases.map((name, at) => `${at + 1}. ${inert(name)}`).join("\n"));
   if (commands.length > 0) turn.say(t("Commands: {0}", commands.join("; ")));
+  if (draft.copyOf) turn.say(copyWords(draft.copyOf));
   turn.stream.anchor(uri);
   const [command, ...args] = amended
     ? ["dwf.amendRun", { runId: amended.summary.runId, uri, name: draft.name }]
-    : ["dwf.reviewDraft", draft, folder];
+    : ["dwf.reviewDraft", draft, folder, Date.now()];
   turn.button(amended ? t("Review and Amend") : t("Review and Run"), command, ...args);
+  if (draft.copyOf) {
+    const original = vscode.Uri.file(draft.copyOf.path);
+    turn.button(t("Compare"), "vscode.diff", original, uri);
+    if (canApply(project, draft)) {
+      const title = t("Apply to {0}", withoutIcons(path.basename(original.path)));
+      turn.button(title, "dwf.applyDraft", draft, folder, amended?.summary.runId);
+    }
+  }
   turn.signal.throwIfAborted();
   await vscode.commands.executeCommand(command, ...args);
 }
@@ -56,7 +76,7 @@ async function write(
   run: LocatedRun | undefined,
   mustAmend = false,
 ): Promise<void> {
-  const { ending, draft, check, isNewWorkflow } = await draftWorkflow(
+  const { ending, draft, check, hasFailedEdit, isNewWorkflow } = await draftWorkflow(
     await turn.project(),
     await chatOf(turn),
     {
@@ -68,13 +88,20 @@ async function write(
         isNew ? turn.takeUp(draft) : Object.assign(turn.memory, { draft, runId: run?.summary.runId }),
     },
   );
+  if (hasFailedEdit)
+    turn.say(
+      t("The model's last edit did not apply, so that change was not made. Ask again, or make it yourself."),
+    );
   if (draft && check?.ok) return offerDraft(turn, draft, check, isNewWorkflow ? undefined : run);
+  if (ending === "silent" && !check && !hasFailedEdit)
+    turn.say(t("The model's reply was empty, and nothing was changed. Ask again, or pick another model."));
   if (ending === "spent")
     turn.say(t("I stopped after {0} model requests, with nothing ready to run.", MAX_REQUESTS));
   if (!draft || !check) return;
   const errors = check.diagnostics.filter(({ severity }) => severity === "error");
   turn.say(t("The draft still has {0}. Edit it, or ask me to go on.", plural(errors.length, "error")));
   turn.say(t("Line {0}: {1}", errors[0]!.line, inert(errors[0]!.message)));
+  if (draft.copyOf) turn.say(copyWords(draft.copyOf));
   turn.stream.anchor(vscode.Uri.file(draft.path));
 }
 
@@ -84,9 +111,9 @@ export async function author(turn: Turn): Promise<void> {
 }
 
 export async function amend(turn: Turn): Promise<void> {
-  const { runs, rest } = await turn.runsMeant(AMENDABLE.fits);
+  const { runs, rest } = await turn.runsMeant(AMENDABLE.fits, { takesWords: true });
   const [run] = runs;
-  if (!run) throw new Refusal(AMENDABLE.none);
+  if (!run || !AMENDABLE.fits(run.summary)) throw new Refusal(AMENDABLE.none);
   turn.turnTo(run);
   if (rest) return write(turn, rest, run, true);
   turn.say(
@@ -100,7 +127,7 @@ export async function amend(turn: Turn): Promise<void> {
 
 /** `/fill [RUN] [HOLE] [wishes]`: the model writes an open hole's body, and the user approves it. */
 export async function fill(turn: Turn): Promise<void> {
-  const { runs, rest } = await turn.runsMeant(AT_A_HOLE.fits);
+  const { runs, rest } = await turn.runsMeant(AT_A_HOLE.fits, { takesWords: true });
   const holesByRun = (await Promise.all(runs.map(stateOf))).map(openHoles);
   const at = holesByRun.findIndex((holes) => holes.length > 0);
   const [run, holes] = [runs[at], holesByRun[at]];

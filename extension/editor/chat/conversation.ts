@@ -3,7 +3,7 @@ import type { Chat } from "../../app/authoring/author";
 import { messageOf } from "../../base/errors";
 import { scriptFiles } from "../adapters/scriptFiles";
 import { withoutIcons } from "../ui/plainText";
-import { inert, type Turn } from "./turn";
+import { inert, type Turn, withoutImages } from "./turn";
 
 async function attachmentText({ value, modelDescription }: vscode.ChatPromptReference): Promise<string> {
   if (typeof value === "string") return value;
@@ -41,7 +41,6 @@ export async function chatOf(turn: Turn): Promise<Chat> {
     attachments: await Promise.all(references.map(attachmentText)),
     signal: turn.signal,
     onProgress: (message) => turn.stream.progress(withoutIcons(inert(message, 100))),
-    // An image would be fetched, and its address could carry off what the model has read.
-    onText: (text) => turn.say(text.replaceAll("![", "!\u200b[")),
+    onText: (text) => turn.say(withoutImages(text)),
   };
 }

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
 import type { registerCommands } from "../commands/register";
-import { confirmScript } from "../commands/scripts";
 import { chat, lm } from "../models/editorApi";
 import { ANY, AT_A_HOLE } from "../runs/runFilters";
 import { SavedTree } from "../saved/savedTree";
@@ -27,11 +26,13 @@ export function registerChat(
   register("deleteSaved", async (target) => (await saved()).deleteSaved(services, target));
   register("refreshSaved", () => tree.refresh());
 
-  register("reviewDraft", (draft, folder) => {
-    const { name, path, args } = draft as Draft;
-    const inFolder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder as string));
-    return confirmScript(services, panels, { uri: vscode.Uri.file(path), folder: inFolder, name, args });
-  });
+  const buttons = () => import("./draftButtons");
+  register("reviewDraft", async (...args) =>
+    (await buttons()).reviewDraft(services, panels, ...(args as [Draft, string, number])),
+  );
+  register("applyDraft", async (...args) =>
+    (await buttons()).applyDraft(services, panels, ...(args as [Draft, string, string?])),
+  );
   onRun("discussRun", ANY, ({ summary }) => askInChat("status", summary.runId));
   onRun("fillHole", AT_A_HOLE, async (run, holeId?: string) =>
     (await import("../holes/fillCommand")).offerFill(run, holeId),

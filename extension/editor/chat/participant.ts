@@ -5,6 +5,7 @@ import { ModelFault } from "../../protocol/model";
 import { oneLine } from "../../wording/text";
 import { withoutLinks } from "../ui/plainText";
 import { amend, author, fill } from "./authoring";
+import { faultWords } from "./faultWords";
 import { signalOf } from "../adapters/cancellation";
 import type { EditorServices } from "../services";
 import { expert, resume, run, save, status, stop } from "./slashCommands";
@@ -41,7 +42,10 @@ export async function respond(
           .map((line) => inert(line, 600))
           .join("  \n"),
       );
-    else result.errorDetails = { message: withoutLinks(oneLine(messageOf(error), 1000)) };
+    else {
+      const words = error instanceof ModelFault ? faultWords(error) : oneLine(messageOf(error), 1000);
+      result.errorDetails = { message: withoutLinks(words) };
+    }
     if (!(error instanceof Refusal || error instanceof ModelFault)) services.log.error(error as Error);
   }
   return result;

@@ -1,59 +1,125 @@
 import { t } from "@vscode/l10n";
-import { failuresOf, valueText } from "../../app/tools/runText";
+import * as vscode from "vscode";
+import { failuresOf } from "../../app/tools/runText";
 import { canonicalJson, isJsonObject, type Json } from "../../base/json";
+import { splitReferences } from "../../protocol/fileReferences";
+import type { FindingParts } from "../../protocol/findings";
+import type { FileReference } from "../../protocol/panels/messages";
+import { looseReports, mainArtifact, reportOf } from "../../protocol/state/outcome";
 import type { RunState } from "../../protocol/state/runState";
-import { openHoles, latestArtifacts, canResume } from "../../protocol/state/selectors";
+import { openHoles, canResume } from "../../protocol/state/selectors";
 import { summarise } from "../../protocol/state/summary";
+import { dashboardsOf } from "../../wording/dashboardTables";
+import { gist } from "../../wording/gist";
 import { formatCount, formatUsage, plural, statusWords } from "../../wording/words";
+import { referencedUri } from "../panels/openReference";
+import type { LocatedRun } from "../services";
 import { causeWords, elapsedWords, joined } from "../ui/words";
-import { inert, type Turn } from "./turn";
+import { inert, type Turn, withoutImages } from "./turn";
 
-const ITEMS_SHOWN = 20;
+const ITEMS_SHOWN = 10;
+const ROWS_SHOWN = 5;
 const BLOCK_CHARACTERS = 6000;
 
-function itemText(item: Json): string {
-  if (!isJsonObject(item)) return valueText(item);
-  return joined(...Object.entries(item).map(([key, value]) => `${key}: ${valueText(value)}`));
-}
+/** Markdown, with the places in it that should be links. */
+type Paragraph = (string | FileReference)[];
 
-function list(title: string, items: Json[]): string {
-  const lines = items.slice(0, ITEMS_SHOWN).map((item) => `- ${inert(itemText(item), 400)}`);
+function list(title: string, items: Paragraph[]): Paragraph {
+  if (items.length === 0) return [];
+  const lines = items.slice(0, ITEMS_SHOWN).flatMap((item) => ["\n- ", ...item]);
   if (items.length > ITEMS_SHOWN)
-    lines.push(t("- and {0} more, in the run view", formatCount(items.length - ITEMS_SHOWN)));
-  return items.length > 0 ? `**${title}** (${formatCount(items.length)})\n\n${lines.join("\n")}` : "";
+    lines.push(`\n${t("- and {0} more, in the run view", formatCount(items.length - ITEMS_SHOWN))}`);
+  return [`**${title}** (${formatCount(items.length)})\n`, ...lines];
 }
 
-function block(value: Json): string {
-  const whole = typeof value === "string" ? value : JSON.stringify(value, undefined, 2);
-  const text =
-    whole.length > BLOCK_CHARACTERS ? `${whole.slice(0, BLOCK_CHARACTERS).toWellFormed()}…` : whole;
+function plainList(title: string, items: Json[]): Paragraph {
+  return list(
+    title,
+    items.map((item, at) => (at < ITEMS_SHOWN ? [inert(gist(item, 400), 400)] : [])),
+  );
+}
+
+function findingLine({ headline, tags, place, details }: FindingParts): Paragraph {
+  const label = tags.length > 0 ? `**${inert(tags.join(", "))}** ` : "";
+  return [label, ...(place ? [place, " "] : []), inert(headline || gist(details, 400), 400)];
+}
+
+function cut(text: string): string {
+  return text.length > BLOCK_CHARACTERS ? `${text.slice(0, BLOCK_CHARACTERS).toWellFormed()}…` : text;
+}
+
+/** A model's own Markdown. Its places become links, except in code. */
+function prose(markdown: string): Paragraph {
+  const text = withoutImages(cut(markdown));
+  const isFenceOpen = (text.match(/^ {0,3}```/gm)?.length ?? 0) % 2 === 1;
+  const pieces = (isFenceOpen ? `${text}\n\`\`\`` : text).split(
+    /(```[^]*?```|`[^`\n]*`|\[[^\]\n]*\]\([^)\n]*\))/,
+  );
+  return pieces.flatMap((piece, at) => (at % 2 === 1 ? [piece] : splitReferences(piece)));
+}
+
+function block(value: Json): Paragraph {
+  const text = cut(JSON.stringify(value, undefined, 2));
   const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return `${fence}${typeof value === "string" ? "text" : "json"}\n${text}\n${fence}`;
+  return [`${fence}json\n${text}\n${fence}`];
 }
 
-function resultOf(value: Json | undefined): string[] {
+function resultOf(value: Json | undefined): Paragraph[] {
   if (value === undefined) return [];
-  if (!isJsonObject(value) || typeof value.conclusion !== "string") return [block(value)];
-  const { conclusion, findings = [], verified = [], notCovered = [], ...rest } = value;
+  const report = reportOf(value);
+  if (!report) return [typeof value === "string" ? prose(value) : block(value)];
+  const { verdict = "", findings = [], verified, notCovered, rest } = report;
   return [
-    inert(conclusion, 2000),
-    list(t("Findings"), [findings].flat()),
-    list(t("Verified"), [verified].flat()),
-    list(t("Not covered"), [notCovered].flat()),
-    Object.keys(rest).length > 0 ? block(rest) : "",
+    prose(verdict),
+    list(t("Findings"), findings.map(findingLine)),
+    plainList(t("Not covered"), notCovered),
+    plainList(t("Verified"), verified),
+    plainList(
+      t("Also returned"),
+      Object.entries(rest).map(([key, part]) => ({ [key]: part })),
+    ),
   ];
 }
 
+/** Each as it stands now, and not the history of reports that led there. */
+function dashboardTables(state: RunState): Paragraph[] {
+  const line = (cells: string[]) => `| ${cells.map((cell) => inert(cell, 80)).join(" | ")} |`;
+  return dashboardsOf(state)
+    .filter(({ items }) => items.length > 0)
+    .map(({ title, header, rows, artifact }) => {
+      const shown = artifact.kind === "chart" ? rows.slice(-ROWS_SHOWN) : rows.slice(0, ROWS_SHOWN);
+      const count =
+        shown.length < rows.length ? ` (${t("{0} of {1}", shown.length, formatCount(rows.length))})` : "";
+      const table = [header, header.map(() => "---"), ...shown].map(line).join("\n");
+      return [`**${inert(title)}**${count}\n\n${table}`];
+    });
+}
+
 /** A script often reports each finding and returns them all too. */
-function reportsBeside({ reports, value }: RunState): Json[] {
-  const findings = new Set([isJsonObject(value) ? value.findings : []].flat().map(canonicalJson));
-  return reports
-    .map(({ item }) => item)
-    .filter((item) => findings.size === 0 || !findings.has(canonicalJson(item)));
+function reportsBeside(state: RunState): Json[] {
+  const { value } = state;
+  const findings = new Set([(isJsonObject(value) && value.findings) || []].flat().map(canonicalJson));
+  return looseReports(state).filter((item) => findings.size === 0 || !findings.has(canonicalJson(item)));
+}
+
+function write(turn: Turn, folder: vscode.WorkspaceFolder, paragraph: Paragraph): void {
+  if (!paragraph.some(Boolean)) return;
+  for (const part of paragraph) {
+    if (typeof part === "string") {
+      if (part) turn.stream.markdown(part);
+      continue;
+    }
+    const { path, line } = part;
+    const uri = referencedUri(folder, path);
+    const words = line ? `${path}:${line}` : path;
+    if (!uri) turn.stream.markdown(inert(words));
+    else turn.stream.anchor(line ? new vscode.Location(uri, new vscode.Position(line - 1, 0)) : uri, words);
+  }
+  turn.stream.markdown("\n\n");
 }
 
 /** A run's state as a chat reply, which later requests to any participant can then refer to. */
-export function replyWithRun(turn: Turn, state: RunState): void {
+export function replyWithRun(turn: Turn, { folder }: LocatedRun, state: RunState): void {
   const summary = summarise(state);
   const { runId, name, status, phase, asks, usage, needsYou } = summary;
   const facts = joined(
@@ -69,15 +135,18 @@ export function replyWithRun(turn: Turn, state: RunState): void {
     ...openHoles(state).map((hole) => t('The step "{0}"', hole.name)),
   ];
   const paragraphs = [
-    `**${inert(name)}**: ${joined(statusWords(summary), status === "running" && phase && inert(phase))}  \n${facts}`,
-    state.error ? inert(causeWords(state), 1000) : "",
-    list(t("Waiting for you"), waiting),
+    [
+      `**${inert(name)}**: ${joined(inert(statusWords(summary)), status === "running" && phase && inert(phase))}  \n${facts}`,
+    ],
+    [state.error ? inert(causeWords(state), 1000) : ""],
+    plainList(t("Waiting for you"), waiting),
     ...resultOf(state.value),
-    list(t("Reports"), reportsBeside(state)),
-    list(t("Failures"), failuresOf(state)),
+    ...dashboardTables(state),
+    plainList(t("Reports"), reportsBeside(state)),
+    plainList(t("Failures"), failuresOf(state)),
   ];
-  turn.say(paragraphs.filter(Boolean).join("\n\n"));
-  const [artifact] = latestArtifacts(state);
+  for (const paragraph of paragraphs) write(turn, folder, paragraph);
+  const artifact = mainArtifact(state);
   if (needsYou > 0) turn.button(t("Answer"), "dwf.answer", runId);
   if (canResume(summary)) turn.button(t("Resume"), "dwf.resumeRun", runId);
   if (artifact) turn.button(t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);

@@ -10,19 +10,20 @@ import { parseArgs } from "../../protocol/args";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/state/summary";
 import { statusWords } from "../../wording/words";
-import { latestSource } from "../../app/authoring/author";
-import { onlyProjectWhere, stateOf } from "../../app/folders";
+import { latestSource } from "../../app/authoring/revision";
+import { allRuns, onlyProjectWhere, stateOf } from "../../app/folders";
 import { unlessDeclined } from "../../app/person";
 import { findScript, requireHeaderIfSaved } from "../../app/scripts/findScript";
-import { whyNoResume } from "../../wording/runs";
+import { runTitle, whyNoResume } from "../../wording/runs";
 import { scriptFiles } from "../adapters/scriptFiles";
 import { findSaved, savedNames } from "../../app/saved/library";
 import { resumeRun, stopRun } from "../commands/control";
+import { EXPERT } from "../commands/expert";
 import { oneLine } from "../../wording/text";
 import { withoutIcons } from "../ui/plainText";
 import { askWhereToSave, saveAndList } from "../saved/save";
 import type { LocatedRun } from "../services";
-import { canResume } from "../../protocol/state/selectors";
+import { canResume, shortId } from "../../protocol/state/selectors";
 import { offerDraft } from "./authoring";
 import { replyWithRun } from "./runReply";
 import { inert, type Turn } from "./turn";
@@ -75,11 +76,25 @@ export async function run(turn: Turn): Promise<void> {
 }
 
 export async function status(turn: Turn): Promise<void> {
-  const [latest] = (await turn.runsMeant(({ damage }) => !damage)).runs;
-  if (!latest) throw new Refusal(t("This workspace has no runs yet."));
-  // A draft that waits for approval stays the chat's subject, unless a run was asked for.
-  if (turn.prompt || !turn.memory.draft) turn.turnTo(latest);
-  replyWithRun(turn, await stateOf(latest));
+  const { runs, isGuess } = await turn.runsMeant(({ damage }) => !damage);
+  const [meant] = runs;
+  const hasSubject = turn.memory.draft ?? turn.memory.builtIn;
+  const notYet = t("This chat's workflow has not been run yet.");
+  if (!meant) throw new Refusal(hasSubject ? notYet : t("This workspace has no runs yet."));
+  // A workflow that waits for approval stays the chat's subject, unless a run was asked for.
+  if (isGuess && hasSubject) turn.say(t("{0} The latest run in this workspace is another:", notYet));
+  else if (turn.prompt || !turn.memory.draft) turn.turnTo(meant);
+  replyWithRun(turn, meant, await stateOf(meant));
+  const [newest] = turn.prompt ? [] : await allRuns([meant]);
+  if (!newest || newest.summary.startedAt <= meant.summary.startedAt) return;
+  const { runId } = newest.summary;
+  turn.say(
+    t(
+      "That is this chat's run. **{0}** is newer: `/status {1}`.",
+      inert(runTitle(newest.summary)),
+      shortId(runId),
+    ),
+  );
 }
 
 const VERBS = {
@@ -160,6 +175,7 @@ export async function save(turn: Turn): Promise<void> {
 }
 
 export async function expert(turn: Turn): Promise<void> {
+  turn.awaitRunOf(turn.services.context.asAbsolutePath(EXPERT.template));
   turn.say(
     t(
       "The Expert Workflow plans the task, carries it out and reviews the result. It starts once you approve it.",

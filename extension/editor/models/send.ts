@@ -83,7 +83,7 @@ export async function sendRequest(
     const advice = ADVICE[fault.kind]?.();
     if (advice) fault.message = `${fault.message.replace(/\.?\s*$/, ".")} ${advice}`;
     const billed = hasHeard || BILLED_FAULTS.includes(fault.kind);
-    throw Object.assign(fault, { billed, usage: reply.usage, isGenuine: reply.isGenuine });
+    throw Object.assign(fault, { billed, advice, usage: reply.usage, isGenuine: reply.isGenuine });
   } finally {
     cancellation.dispose();
     open.ended();

@@ -22,6 +22,8 @@ export interface Panels extends vscode.Disposable {
   preview(uri: vscode.Uri): Promise<void>;
   showRun(runId: string, part?: RunPart): Promise<void>;
   closeRun(runId: string): void;
+  /** Says whether this script was up for approval. */
+  closeConfirmation(uri: vscode.Uri): boolean;
 }
 
 /** What each kind of panel is about, as plain data that outlives a reload. */
@@ -158,6 +160,11 @@ export function createPanels(services: EditorServices): Panels {
     },
     showRun: (runId, part) => showRun(runId, { part }),
     closeRun,
+    closeConfirmation(uri) {
+      const open = confirmations.get(uri.toString());
+      open?.panel.view.dispose();
+      return open !== undefined;
+    },
     // The panels themselves stay open, so that the editor brings them back after a reload.
     dispose: () => void registrations.dispose(),
   };

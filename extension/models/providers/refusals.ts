@@ -77,9 +77,11 @@ function adviceFor(kind: ModelFaultKind, { variables }: Connection): string | un
 
 /** The fault as it is shown and journalled: with advice, and with no key in it. */
 export function explained(fault: ModelFault, connection: Connection, conceal: (text: string) => string) {
-  const message = [conceal(fault.message).slice(0, MAX_MESSAGE_LENGTH), adviceFor(fault.kind, connection)];
+  const advice = adviceFor(fault.kind, connection);
+  const message = [conceal(fault.message).slice(0, MAX_MESSAGE_LENGTH), advice];
   const { kind, retryAfterMs, billed, usage } = fault;
   return Object.assign(new ModelFault(kind, message.filter(Boolean).join("\n"), retryAfterMs), {
+    advice,
     billed,
     usage,
   });

@@ -110,7 +110,7 @@ test("a saved workflow is offered once its args fit, and is revised only in a co
     draft: file,
   });
   expect(p.read(file)).toBe(files[file]);
-  expect(p.read(".zcode/workflow-drafts/given.dwf.ts")).toContain("Say bye");
+  expect(p.read(".zcode/workflow-drafts/given-copy.dwf.ts")).toContain("Say bye");
 });
 
 test("looking gives no secret, nothing outside the workspace, and runs no command", async () => {
