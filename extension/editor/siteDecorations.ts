@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { groupBy } from "../base/groupBy";
 import { type RunState, type StatusCounts, totalOf } from "../protocol/state/runState";
 import { LANGUAGE_ID, type Site } from "../protocol/script";
+import { siteHint } from "../wording/sites";
 import type { RunDirectory } from "./runs/runDirectory";
 import { scriptFileOf, showsSource } from "./runs/runScript";
 import type { RunStates } from "./runs/runStates";
@@ -49,7 +50,7 @@ function idMarks(document: vscode.TextDocument, sites: Site[]): vscode.Decoratio
   if (!vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds")) return [];
   return byLine(document, sites).map(([{ range }, onLine]) => ({
     range: new vscode.Range(range.end, range.end),
-    renderOptions: { after: { contentText: onLine.map(({ id }) => id).join(", ") } },
+    renderOptions: { after: { contentText: onLine.map(siteHint).join(", ") } },
   }));
 }
 
@@ -64,7 +65,7 @@ function countMarks(
     const start = new vscode.Position(lineNumber, firstNonWhitespaceCharacterIndex);
     const counts = onLine.map(({ id }) => live.sites[id]!);
     const words = onLine.map(
-      ({ id }, at) => `${onLine.length > 1 ? `${id} ` : ""}${countWords(counts[at]!)}`,
+      (site, at) => `${onLine.length > 1 ? `${siteHint(site)} ` : ""}${countWords(counts[at]!)}`,
     );
     const before = {
       contentText: `\u2009${words.join(", ")}\u2009`,

@@ -99,6 +99,11 @@ export interface CommandCall {
   inWorktree?: true;
 }
 
+/** Older ZCode scripts limit a subagent with a persona's `tools`. Such a subagent must not edit. */
+export function meansReadOnly(tools: unknown): boolean {
+  return typeof tools === "string" && /^(read[-_ ]?only|none)$/i.test(tools);
+}
+
 export interface ArgSpec {
   type: "string" | "number" | "boolean" | "json";
   description?: string;

@@ -24,6 +24,12 @@ export const Code = {
   ignoredTag: 9109,
   noGraph: 9110,
   untypedAsk: 9111,
+  argNeverSet: 9113,
+  argOfOtherType: 9114,
+  objectAsText: 9115,
+  placeholderInQuotes: 9116,
+  commandLine: 9117,
+  neverCalled: 9118,
 } as const;
 
 export const FIRST_WARNING = 9100;

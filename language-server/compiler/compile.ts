@@ -7,12 +7,12 @@ import { readHeader, warnOfIgnoredHeader } from "./header";
 import { parseWithinDepth, refusalToParse, outOfStack, withinStack } from "./limits";
 import { lower } from "./lowering";
 import { describeSite, phaseNames } from "./manifest";
-import { typeParsed } from "./program";
+import { warnOfMistakes } from "./mistakes";
+import { bodyOf, typeParsed } from "./program";
 import { checkArtifacts } from "./rules/artifacts";
 import { checkCommands } from "./rules/commands";
 import type { RuleContext } from "./rules/context";
 import { checkDeterminism } from "./rules/determinism";
-import { checkEscapes } from "./rules/escapes";
 import { checkHoles } from "./rules/holes";
 import { checkNames } from "./rules/names";
 import { checkPersonas } from "./rules/personas";
@@ -20,9 +20,8 @@ import { checkPhases } from "./rules/phases";
 import { checkUnusedExpressions } from "./rules/unused";
 import { collectSchemas } from "./schemas";
 import { submitProfiles } from "./schemas/profiles";
-import { collectSites } from "./sites";
+import { checkWithArgs } from "./stages";
 import { ScriptText } from "./text";
-import { checkArgumentCounts, checkTypes } from "./typeErrors";
 
 /** These leave the script's shape sound, and its graph helps to see what is wrong. */
 const DRAWABLE: number[] = [Code.notJson, Code.nameInFanOut, Code.clockOrChance];
@@ -57,16 +56,18 @@ function build(request: CompileRequest, text: ScriptText, findings: Findings) {
   const file = isHeaderOpen ? undefined : parseWithinDepth(text, findings);
   if (!file) return { manifest };
 
-  const script = typeParsed(text, file, request.dialect ?? "workflow");
-  const headerErrors = findings.errorCodes().length;
-  const isSound = () => findings.errorCodes().length === headerErrors;
-  warnOfIgnoredHeader(text, script.body.statements[0]?.getStart(file) ?? text.end, findings);
-  checkTypes(script, findings);
-  const context = { ...script, table: collectSites(script), findings };
-  if (isSound()) checkArgumentCounts(context);
-  // Each stage trusts the one before: the rules assume valid calls, and that the table holds them all.
-  if (isSound()) checkEscapes(context);
-  if (isSound()) Object.assign(manifest, applyRules(context));
+  warnOfIgnoredHeader(text, bodyOf(file).statements[0]?.getStart(file) ?? text.end, findings);
+  const dialect = request.dialect ?? "workflow";
+  const checked = checkWithArgs(
+    findings,
+    header,
+    (argTypes) => typeParsed(text, file, dialect, argTypes),
+    applyRules,
+  );
+  const script = checked.script;
+  const context = { ...script, table: checked.table, findings };
+  Object.assign(manifest, checked.facts);
+  if (checked.facts && dialect === "workflow") warnOfMistakes(context, header);
   const analysis = findings.errorCodes().every((code) => DRAWABLE.includes(code)) ? draw(context) : undefined;
 
   const submitOf = submitProfiles(context.table, manifest.schemas, analysis?.actorsOfAsk ?? {});

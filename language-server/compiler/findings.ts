@@ -6,6 +6,8 @@ import type { ScriptText } from "./text";
 /** A node, or a start and end offset. */
 export type Place = ts.Node | [number, number];
 
+const keyOf = ({ code, line, column, message }: Diagnostic) => `${code}@${line}:${column} ${message}`;
+
 /** Collects the diagnostics of one compilation. */
 export class Findings {
   private readonly found = new Map<string, Diagnostic>();
@@ -18,8 +20,11 @@ export class Findings {
   }
 
   include(diagnostic: Diagnostic): void {
-    const { code, line, column, message } = diagnostic;
-    this.found.set(`${code}@${line}:${column} ${message}`, diagnostic);
+    this.found.set(keyOf(diagnostic), diagnostic);
+  }
+
+  remove(diagnostic: Diagnostic): void {
+    this.found.delete(keyOf(diagnostic));
   }
 
   /** A fix that replaces each place with its text. */
@@ -28,12 +33,23 @@ export class Findings {
     return { title, edits };
   }
 
+  /** A copy to go on from, in case what is found next has to be dropped. */
+  fork(): Findings {
+    const copy = new Findings(this.text);
+    for (const diagnostic of this.found.values()) copy.include(diagnostic);
+    return copy;
+  }
+
   lineOf(node: ts.Node): number {
     return this.rangeOf(node).line;
   }
 
+  errors(): Diagnostic[] {
+    return [...this.found.values()].filter(({ severity }) => severity === "error");
+  }
+
   errorCodes(): number[] {
-    return [...this.found.values()].filter(({ severity }) => severity === "error").map(({ code }) => code);
+    return this.errors().map(({ code }) => code);
   }
 
   sorted(): Diagnostic[] {

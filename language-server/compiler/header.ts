@@ -1,16 +1,17 @@
 import { t } from "@vscode/l10n";
-import { isMap, isNode, isScalar, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { fitsArgType } from "../../extension/protocol/args";
 import { isJsonObject, type Json } from "../../extension/base/json";
 import type { ArgSpec, ScriptHeader } from "../../extension/protocol/script";
 import { Code } from "./codes";
 import { isOneOf } from "./facade/members";
 import type { Findings } from "./findings";
+import { quotingEdit } from "./headerEdits";
 import type { ScriptText } from "./text";
 
-const HEADER_KEYS = ["description", "whenToUse", "args"];
-const ARG_KEYS = ["type", "description", "required", "default", "advanced"];
-const ARG_TYPES = ["string", "number", "boolean", "json"] as const;
+export const HEADER_KEYS = ["description", "whenToUse", "args"];
+export const ARG_KEYS = ["type", "description", "required", "default", "advanced"];
+export const ARG_TYPES = ["string", "number", "boolean", "json"] as const;
 const OPENING = "/* zcode-workflow";
 
 /** Reports a problem at the key that a path leads to. */
@@ -39,14 +40,17 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
         'The header is not valid YAML: {0}. Quote any value that holds ": " or starts with a symbol.',
         reason,
       ),
+      quotingFix(text, place[0], findings),
     );
     return undefined;
   };
   const [error] = document.errors;
   if (error) return invalid(inFile(...error.pos), error.message);
+  const alias = badAlias(document);
+  if (alias) return invalid(inFile(alias[0], alias[1]), t("a value that starts with * refers to an anchor"));
   let value: Json;
   try {
-    // The round trip refuses an alias that contains itself.
+    // Too many aliases, which could fill the memory, are refused here.
     value = JSON.parse(JSON.stringify(document.toJS() ?? {})) as Json;
   } catch (cause) {
     return invalid(opening, (cause as Error).message.split("\n")[0]!);
@@ -58,6 +62,25 @@ export function readHeader(text: ScriptText, findings: Findings): ScriptHeader |
     const key = pairs.find((pair) => isScalar(pair.key) && String(pair.key.value) === path.at(-1))?.key;
     findings.add(code, isNode(key) && key.range ? inFile(key.range[0], key.range[1]) : opening, message);
   });
+}
+
+function quotingFix(text: ScriptText, offset: number, findings: Findings) {
+  const edit = quotingEdit(text, offset);
+  return edit && findings.fix(t("Put the value in quotes"), edit);
+}
+
+/** Where an alias has no anchor, as a glob such as `*.ts` has not, or is inside its own. */
+function badAlias(document: Document): [number, number, number] | undefined {
+  let place: [number, number, number] | undefined;
+  visit(document, {
+    Alias(_key, alias, ancestors) {
+      const anchor = alias.resolve(document);
+      if (anchor && !ancestors.includes(anchor)) return undefined;
+      place = alias.range ?? undefined;
+      return visit.BREAK;
+    },
+  });
+  return place;
 }
 
 /**

@@ -6,6 +6,7 @@ import { ScriptText } from "./text";
 
 export const LIB_FILE = "/lib.es2022.d.ts";
 export const FACADE_FILE = "/facade.d.ts";
+export const ARGS_FILE = "/args.d.ts";
 export const SCRIPT_FILE = "/script.ts";
 
 export const COMPILER_OPTIONS: ts.CompilerOptions = {
@@ -80,12 +81,19 @@ export function typeScript(source: string, dialect: Dialect = "workflow"): Typed
 // code that V8 has optimised for them. Holding on to the latest one keeps the next check warm.
 const latest: { checker?: ts.TypeChecker } = {};
 
-export function typeParsed(text: ScriptText, file: ts.SourceFile, dialect: Dialect): TypedScript {
+/** `argTypes` is from `argDeclarations`. Without it, every arg is `unknown`. */
+export function typeParsed(
+  text: ScriptText,
+  file: ts.SourceFile,
+  dialect: Dialect,
+  argTypes = "",
+): TypedScript {
   const files = new Map([
     [LIB_FILE, libraryFor(text)],
     [FACADE_FILE, declarations(FACADE_FILE, dialect, facadeText(dialect))],
     [SCRIPT_FILE, file],
   ]);
+  if (argTypes) files.set(ARGS_FILE, ts.createSourceFile(ARGS_FILE, argTypes, PARSING));
   const program = ts.createProgram([...files.keys()], COMPILER_OPTIONS, {
     getSourceFile: (name) => files.get(name),
     fileExists: (name) => files.has(name),

@@ -86,3 +86,9 @@ export function nodeAt(root: ts.Node, offset: number): ts.Node {
 export function writtenText(node: ts.Node): string {
   return node.getText().replaceAll("\r\n", "\n");
 }
+
+/** Whether `await` may be written here. The script's own body is an async function. */
+export function isInAsyncCode(node: ts.Node): boolean {
+  const around = ts.findAncestor(node.parent, ts.isFunctionLike);
+  return !!around && (ts.getCombinedModifierFlags(around) & ts.ModifierFlags.Async) !== 0;
+}

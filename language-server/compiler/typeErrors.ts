@@ -2,8 +2,10 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "./codes";
 import type { Findings } from "./findings";
+import { entryPointEdits } from "./mistakes/uncalled";
 import { strayBrace, type TypedScript } from "./program";
 import type { RuleContext } from "./rules/context";
+import { warnOfPersonaKey } from "./rules/personas";
 import { facadeName, unionMembers } from "./symbols";
 import { nodeAt, walk } from "./syntax";
 
@@ -82,7 +84,8 @@ function refuseImport(node: ts.Node, findings: Findings): void {
     findings.add(MISPLACED_IMPORT, node, noImportsAdvice());
 }
 
-function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, findings: Findings): void {
+function explain(script: TypedScript, diagnostic: ts.Diagnostic, findings: Findings): void {
+  const { file, checker } = script;
   const { code, start = 0, length = 0 } = diagnostic;
   const node = nodeAt(file, start);
   const written = file.text.slice(start, start + length);
@@ -90,8 +93,11 @@ function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, find
   const add = (message: string) => findings.add(code, [start, start + length], message);
 
   if (code === MISPLACED_MODIFIER && (written === "export" || written === "declare")) {
-    const end = start + /^\w+\s+(default\s+)?/.exec(file.text.slice(start, node.parent.end))![0].length;
-    const fix = findings.fix(t("Remove `{0}`", written), [[start, end], ""]);
+    const [words, isDefault] = /^\w+\s+(default\s+)?/.exec(file.text.slice(start, node.parent.end))!;
+    const calling = written === "export" ? entryPointEdits(script, node.parent, !!isDefault) : [];
+    const title =
+      calling.length > 0 ? t("Remove `export`, and call the function") : t("Remove `{0}`", written);
+    const fix = findings.fix(title, [[start, start + words.length], ""], ...calling);
     findings.add(code, node, written === "export" ? noExportsAdvice() : noDeclareAdvice(), fix);
   } else if (code === MISPLACED_IMPORT) add(noImportsAdvice());
   else if (UNKNOWN_MODULES.includes(code)) {
@@ -111,11 +117,7 @@ function explain({ file, checker }: TypedScript, diagnostic: ts.Diagnostic, find
       `${original} ${isHandler ? t("Use `try` around `await`, or wrap the ask in Promise.resolve().") : t("Await the ask first.")}`,
     );
   } else if (EXCESS_PROPERTIES.includes(code) && isPersonaKey(checker, node)) {
-    const message = t(
-      '"{0}" is ignored. A persona has system, model, readOnly, maxRounds and budget.',
-      written,
-    );
-    findings.add(Code.unknownPersonaKey, node, message);
+    warnOfPersonaKey(node, findings);
   } else add(original);
 }
 

@@ -48,10 +48,11 @@ export function serveAssistance(connection: lsp.Connection, documents: Documents
       const patterns =
         params.position.line === 0 && !script.text.header ? [HEADER_PATTERN, ...PATTERNS] : PATTERNS;
       return [
-        ...offered.map(({ name, kind, sortText, insertText, replaces }): lsp.CompletionItem => ({
+        ...offered.map(({ name, kind, sortText, insertText, detail, replaces }): lsp.CompletionItem => ({
           label: name,
           kind: COMPLETION_KINDS[kind] ?? Kind.Variable,
           sortText,
+          detail,
           ...(replaces
             ? {
                 textEdit: { range: convert.range(replaces), newText: insertText ?? name },

@@ -92,7 +92,7 @@ test.each([
   `// Licence\n«9107 /* zcode-workflow»\ndescription: y\n*/\nreturn 1;`,
   `«9016 /* zcode-workflow»\ndescription: y */\nreturn 1;`,
   `/* zcode-workflow\ndescription: y\n«9017 d»escription: z\n*/`,
-  `«9017 /* zcode-workflow»\ndescription: *nothing\n*/`,
+  `/* zcode-workflow\ndescription: «9017 *nothing»\n*/`,
   `«9018 /* zcode-workflow»\njust text\n*/`,
   `/* zcode-workflow\ndescription: y\nargs:\n  a: { «9018 type»: text }\n  b: { type: number, «9018 default»: "1" }\n  «9018 c»: string\n*/`,
 ])("a header problem points into the header: %j", (script) => void checkMarked(script));
@@ -125,7 +125,7 @@ test.each([
 
 test("a script just inside the limits compiles and is drawn", () => {
   const prompt = Array.from({ length: 1200 }, () => `"line"`).join(" +\n");
-  const source = `await agent().ask(${prompt});\n${"if (args.x) {".repeat(150)}log("x");${"}".repeat(150)}`;
+  const source = `await agent().ask(${prompt});\n${"if (run.id) {".repeat(150)}log("x");${"}".repeat(150)}`;
   const { check, runnable } = compile({ source, lower: true });
   expect([check.diagnostics, !!runnable?.graphs]).toEqual([[], true]);
 });

@@ -5,9 +5,15 @@ import { compile } from "../../language-server/compiler";
 /** The analysis has its own tests for these. */
 const isFlowWarning = (code: number) => code >= 9101 && code <= 9105;
 
-export function checkOf(source: string, dialect?: Dialect) {
+/** Most tests are fragments, with an arg that no header declares or a function that nothing calls. */
+const OF_FRAGMENTS = [9113, 9118];
+
+export function checkOf(source: string, dialect?: Dialect, ignored = OF_FRAGMENTS) {
   const { check } = compile({ source, dialect });
-  return { ...check, diagnostics: check.diagnostics.filter(({ code }) => !isFlowWarning(code)) };
+  return {
+    ...check,
+    diagnostics: check.diagnostics.filter(({ code }) => !isFlowWarning(code) && !ignored.includes(code)),
+  };
 }
 
 function offsetOf(source: string, line: number, column: number) {
@@ -31,9 +37,9 @@ export function applyEdits(source: string, edits: TextEdit[]) {
 const unmarked = (marked: string) => marked.replace(/«\d+ |»/g, "");
 
 /** Expects exactly the diagnostics marked as «code text», and no others. */
-export function checkMarked(marked: string, dialect?: Dialect) {
+export function checkMarked(marked: string, dialect?: Dialect, ignored?: number[]) {
   const source = unmarked(marked);
-  const check = checkOf(source, dialect);
+  const check = checkOf(source, dialect, ignored);
   const marks = check.diagnostics.flatMap(({ code, line, column, endLine, endColumn }) => [
     { range: { line, column, endLine: line, endColumn: column }, text: `«${code} ` },
     { range: { line: endLine, column: endColumn, endLine, endColumn }, text: "»" },

@@ -107,7 +107,7 @@ test("the validator enforces formats and patterns, and applies defaults", () => 
   expect(FORMATS.toSorted()).toEqual(Object.keys(format).toSorted());
 });
 
-test.each(["@minimum low", "@maxItems 1.5", "@pattern (", "@format colour", "@default many"])(
+test.each(["@minimum low", "@maximum many", "@pattern (", "@format colour", "@default many"])(
   "%s is ignored, with a warning",
   (tag) => expect(schemaOf(`{ /** ${tag} */ «9109 n: number» }`)).toEqual(closed({ n: number })),
 );

@@ -62,6 +62,40 @@ test("completion offers the header's args", async () => {
   expect(labels(await file.ask("completion"))).toEqual(["base"]);
 });
 
+test("an arg has its type and description, and is defined in the header", async () => {
+  const header = `/* zcode-workflow\nargs:\n  base: { type: string, description: A ref, default: main }\n*/\n`;
+  const file = await server.open(`${header}log(args.ba‸se);`);
+  expect((await file.ask("hover")).contents.value).toMatch(/base"?\]?: string[^]*A ref/);
+  const [{ uri, range }] = await file.ask("definition");
+  expect([uri, range.start.line, file.textAt(range)]).toEqual([file.uri, 2, "base"]);
+  expect(labels(await (await server.open(`${header}args.base.‸`)).ask("completion"))).toContain("trim");
+});
+
+test.each([
+  ["description: D\n‸", ["whenToUse", "args"]],
+  ["args:\n  base:\n    type: string\n    de‸\n    required: true", ["description", "default", "advanced"]],
+  [
+    "args:\n  a: { type: json }\n  base: { required: true, ‸ }",
+    ["type", "description", "default", "advanced"],
+  ],
+  ["args:\n  base: { type: s‸ }", ["string", "number", "boolean", "json"]],
+  ["args:\n  base:\n    required: ‸", ["true", "false"]],
+  ["args:\n  ba‸", []],
+  ["description: Which ‸", []],
+])("completion in the header: %j", async (yaml, offered) => {
+  const file = await server.open(`/* zcode-workflow\n${yaml}\n*/\nlog("a");`);
+  expect(labels(await file.ask("completion"))).toEqual(offered);
+});
+
+test("the outline keeps helpers out of the last phase, and calls a command a command", async () => {
+  const file = await server.open(
+    `phase("Check");\nawait world.run("make");\nfunction helper() {}\nconst other = () => 1;\ntype T = 1;`,
+  );
+  const symbols = await file.ask("documentSymbol");
+  expect(symbols.map(({ name }) => name)).toEqual(["Check", "helper", "other", "T"]);
+  expect(symbols[0].children).toMatchObject([{ name: "run make", detail: "command#1" }]);
+});
+
 test("each pattern compiles clean as it is inserted", async () => {
   const items = await (await server.open("‸")).ask("completion");
   expect(labels(items)).toContain("agent");

@@ -1,7 +1,7 @@
 import { WorkflowError } from "../../protocol/errors";
 import type { AskOptions, Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
 import { isJsonObject, type Json } from "../../base/json";
-import type { ScriptManifest, Site, SiteId } from "../../protocol/script";
+import { meansReadOnly, type ScriptManifest, type Site, type SiteId } from "../../protocol/script";
 import type { AskHints, SiteCall } from "../../protocol/wire";
 import { formatBytes, formatCount } from "../../wording/words";
 import type { Artifacts } from "./artifacts";
@@ -243,7 +243,7 @@ function persona(given: Json | undefined): Persona {
     system: text(given.system),
     model: text(given.model),
     worktree: text(given.worktree),
-    readOnly: given.readOnly ? true : undefined,
+    readOnly: given.readOnly || meansReadOnly(given.tools) ? true : undefined,
     maxRounds: typeof given.maxRounds === "number" ? given.maxRounds : undefined,
   };
 }

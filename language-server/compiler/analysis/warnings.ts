@@ -1,24 +1,27 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { groupBy } from "../../../extension/base/groupBy";
-import type { Diagnostic } from "../../../extension/protocol/script";
+import { type Diagnostic, type Fix, hasEffect } from "../../../extension/protocol/script";
+import { worldOpOf } from "../facade/members";
 import { has } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import { editsWorkspace } from "../rules/personas";
-import { literalText, outermost } from "../syntax";
+import { publishes } from "../rules/phases";
+import type { SiteCall } from "../sites";
+import { isInAsyncCode, literalText, outermost } from "../syntax";
 import type { Relations } from "./order/relations";
 import { type Birth, repeatsAround, type Repeat, type Timeline } from "./order/timeline";
 
-type Finding = [code: number, at: ts.Node, message: string];
+type Finding = [code: number, at: ts.Node, message: string, fix?: Fix];
 
 /** Mistakes that only show once calls are followed. */
 export function flowWarnings(script: TypedScript, timeline: Timeline, relations: Relations): Diagnostic[] {
   const findings = [
-    ...idlePhases(timeline),
+    ...idlePhases(script, timeline),
     ...concurrentPhases(timeline),
     ...queuedFanOuts(timeline, relations),
     ...repeatedNames(timeline),
-    ...unawaitedAsks(timeline, relations),
+    ...unawaitedSteps(script, timeline, relations),
     ...overlappingEditors(script, timeline, relations),
   ];
   // A helper is visited once for each call.
@@ -26,18 +29,26 @@ export function flowWarnings(script: TypedScript, timeline: Timeline, relations:
   return [...distinct.values()]
     .map(([first]) => first!)
     .sort(([, a], [, b]) => a.pos - b.pos)
-    .map(([code, at, message]) => ({ ...script.rangeOf(at), code, severity: "warning", message }));
+    .map(([code, at, message, fix]) => ({
+      ...script.rangeOf(at),
+      code,
+      severity: "warning",
+      message,
+      ...(fix && { fix }),
+    }));
 }
 
-function* idlePhases({ marks, issues }: Timeline): Iterable<Finding> {
+function* idlePhases({ checker }: TypedScript, { marks, issues }: Timeline): Iterable<Finding> {
   const busy = new Set(issues.map(({ scope }) => scope.phase));
+  const idle = marks.filter(({ scope }) => !busy.has(scope.phase));
+  const publishing = new Set(idle.filter(({ op }) => publishes(checker, op.call)).map(({ op }) => op.name));
   for (const { op, scope } of marks) {
-    if (op.holeId || busy.has(scope.phase)) continue;
+    if (op.holeId || busy.has(scope.phase) || publishing.has(op.name)) continue;
     yield [
       9101,
       op.call,
       t(
-        "The phase {0} has no ask, command or read, so a run will show it as empty. A phase lasts to the end of its block: move this line above its work, or remove it.",
+        "The phase {0} asks, runs, reads and publishes nothing, so a run will show it as empty. A phase lasts to the end of its block: move this line above its work, or remove it.",
         JSON.stringify(op.name),
       ),
     ];
@@ -153,21 +164,42 @@ function isMemoised(call: ts.CallExpression): boolean {
   return !!store && !!test && words((test as ts.IfStatement).expression).includes(words(store)[0]!);
 }
 
-function* unawaitedAsks(timeline: Timeline, relations: Relations): Iterable<Finding> {
+function* unawaitedSteps(script: TypedScript, timeline: Timeline, relations: Relations): Iterable<Finding> {
   const awaited = relations.awaitedFrom(
     timeline.strands.filter((strand) => !strand.parent || strand.signals),
   );
   for (const { op, scope } of timeline.issues) {
-    if (op.site.kind !== "ask" || awaited.has(op.promise)) continue;
+    const problem = awaited.has(op.promise) ? undefined : unawaitedWords(op.site);
+    if (!problem) continue;
     const advice = scope.strand.awaits.has(op.promise)
       ? t(
           "Await the call of the async function around it; in place of forEach, use await Promise.all(items.map(…)).",
         )
       : t("Await it, here or later.");
+    const { call, name } = op.site;
+    const { line, column } = script.rangeOf(call);
+    const edit = { range: { line, column, endLine: line, endColumn: column }, text: "await " };
+    const isPlain = ts.isExpressionStatement(call.parent) && isInAsyncCode(call);
     yield [
       9105,
-      op.site.name,
-      t("Nothing waits for this ask, so the run can end before it is answered. {0}", advice),
+      name,
+      t("{0} {1}", problem, advice),
+      isPlain ? { title: t("Await it"), edits: [edit] } : undefined,
     ];
   }
 }
+
+function unawaitedWords({ kind, member, call }: SiteCall): string | undefined {
+  if (kind === "ask") return t("Nothing waits for this ask, so the run can end before it is answered.");
+  // `void` says that it is meant to run in the background, as a server does.
+  if (ts.isVoidExpression(ts.findAncestor(call.parent, (node) => !isChainLink(node))!)) return undefined;
+  if (kind === "sleep" || kind === "question")
+    return t("Nothing waits for this, so the script goes straight on.");
+  const op = worldOpOf(member);
+  return op && hasEffect(op)
+    ? t("Nothing waits for this, so later steps do not see its work, and the run's end can cut it off.")
+    : undefined;
+}
+
+const isChainLink = (node: ts.Node) =>
+  ts.isPropertyAccessExpression(node) || ts.isCallExpression(node) || ts.isParenthesizedExpression(node);

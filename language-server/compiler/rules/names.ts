@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "../codes";
+import { placeholdersIn, templateText } from "../mistakes/placeholders";
 import { isAssignment, literalText, unwrap } from "../syntax";
 import { callsOf, isElementCallback, type RuleContext } from "./context";
 
@@ -49,7 +50,7 @@ function checkSubagentNames(context: RuleContext): void {
         isExempt ? Code.nameMayRepeat : Code.nameInFanOut,
         argument,
         message,
-        perItemFix(context, argument, name, fanOut.item),
+        perItemFix(context, argument as ts.StringLiteralLike, fanOut.item),
       );
     } else if (earlier) {
       let count = 2;
@@ -103,12 +104,12 @@ function enclosingFanOut({ checker }: RuleContext, call: ts.Node): { item?: ts.B
   return undefined;
 }
 
-function perItemFix(
-  { checker, findings }: RuleContext,
-  argument: ts.Node,
-  name: string,
-  item?: ts.BindingName,
-) {
+function perItemFix(context: RuleContext, argument: ts.StringLiteralLike, item?: ts.BindingName) {
+  const { checker, findings } = context;
+  const head = templateText(context, argument);
+  // In `"reviewer-${path}"`, the quotes are the whole mistake.
+  if (ts.isStringLiteral(argument) && placeholdersIn(context, argument).length > 0)
+    return findings.fix(t("Use backticks"), [argument, `\`${head}\``]);
   const printable = ts.TypeFlags.StringLike | ts.TypeFlags.NumberLike;
   const type =
     item && ts.isIdentifier(item) && checker.getBaseTypeOfLiteralType(checker.getTypeAtLocation(item));
@@ -120,8 +121,5 @@ function perItemFix(
       isOnlyArgument ? [[argument.getStart(), end], ""] : [argument, "undefined"],
     );
   }
-  const head = JSON.stringify(name)
-    .slice(1, -1)
-    .replace(/`|\$\{/g, "\\$&");
   return findings.fix(t("Name it after the item"), [argument, `\`${head}-\${${item.getText()}}\``]);
 }

@@ -1,10 +1,14 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
+import { meansReadOnly } from "../../../extension/protocol/script";
 import { Code } from "../codes";
+import type { Findings } from "../findings";
+import { nearestName } from "../spelling";
 import { constInitializer, facadeName, unionMembers } from "../symbols";
-import { isAssignment, propertyValue, unwrap, writtenText } from "../syntax";
+import { isAssignment, literalText, propertyValue, unwrap, writtenText } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
+const PERSONA_KEYS = ["system", "model", "readOnly", "worktree", "maxRounds", "budget"];
 const MAX_SEARCHES = 1024;
 const computedModelAdvice = () =>
   t(
@@ -50,9 +54,35 @@ export function checkPersonas(context: RuleContext): string[] {
   return [...models];
 }
 
+/** `key` is one that a persona does not have. */
+export function warnOfPersonaKey(key: ts.Node, findings: Findings): void {
+  const name = literalText(key) ?? key.getText();
+  const property = key.parent;
+  if (
+    name === "tools" &&
+    ts.isPropertyAssignment(property) &&
+    meansReadOnly(literalText(property.initializer))
+  ) {
+    const message = t("This is the old way to write readOnly: true, and has that effect.");
+    const fix = findings.fix(t("Write {0}", "readOnly: true"), [property, "readOnly: true"]);
+    return findings.add(Code.unknownPersonaKey, key, message, fix);
+  }
+  const meant = /prompt|instruction/i.test(name) ? "system" : nearestName(name, PERSONA_KEYS);
+  const isFree = meant && ts.isPropertyAssignment(property) && !propertyValue(property.parent, meant);
+  findings.add(
+    Code.unknownPersonaKey,
+    key,
+    t('"{0}" is ignored. The keys here are {1}.', name, PERSONA_KEYS.join(", ")),
+    isFree ? findings.fix(t('Change it to "{0}"', meant), [key, meant]) : undefined,
+  );
+}
+
 /** Whether the text shows that a subagent is neither read-only nor in a worktree. */
 export function editsWorkspace(checker: ts.TypeChecker, persona: ts.Expression | undefined): boolean {
   if (!persona) return true;
+  const tools = valuesAt(checker, persona, ["tools"]);
+  if (tools.length > 0 && tools.every(({ type }) => type.isStringLiteral() && meansReadOnly(type.value)))
+    return false;
   const fields = unionMembers(checker.getTypeAtLocation(persona)).flatMap((type) => [
     type.getProperty("readOnly"),
     type.getProperty("worktree"),

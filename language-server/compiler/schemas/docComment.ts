@@ -3,6 +3,7 @@ import type ts from "typescript";
 import type { Json } from "../../../extension/base/json";
 import type { JsonSchema } from "../../../extension/base/schema";
 import { isOneOf } from "../facade/members";
+import { nearestName } from "../spelling";
 
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"] as const;
 const COUNTS = ["minLength", "maxLength", "minItems", "maxItems"] as const;
@@ -37,14 +38,14 @@ function docComment(member: ts.Node): string | undefined {
     .trim();
 }
 
-/** A member's schema with its JSDoc applied. `ignore` is told of each tag that cannot be. */
-export function documented(
-  schema: JsonSchema,
-  member: ts.Node,
-  ignore: (message: string) => void,
-): JsonSchema {
+/** Told of a tag that has no effect, and of the tag that was probably meant in its place. */
+export type IgnoreTag = (message: string, respelling?: { written: string; meant: string }) => void;
+
+/** A member's schema with its JSDoc applied. */
+export function documented(schema: JsonSchema, member: ts.Node, ignore: IgnoreTag): JsonSchema {
   const comment = docComment(member);
   if (!comment) return schema;
+  if (comment.includes("@")) checkTagNames(schema, comment, ignore);
   const firstTag = comment.search(FIRST_TAG);
   const description = comment.slice(0, firstTag).trim();
   const result = { ...schema, ...(description && { description }) };
@@ -55,6 +56,30 @@ export function documented(
     if (problem) ignore(t("@{0} is ignored: {1}.", tag, problem));
   }
   return result;
+}
+
+/** The tags that mean "at least" and "at most" for each type. */
+const LIMITS: Record<string, [Tag, Tag]> = {
+  number: ["minimum", "maximum"],
+  string: ["minLength", "maxLength"],
+  array: ["minItems", "maxItems"],
+};
+
+/** Finds a misspelt tag, and a limit that belongs to another type, such as `@maxLength` on a list. */
+function checkTagNames(schema: JsonSchema, comment: string, ignore: IgnoreTag): void {
+  const types = (schema.anyOf ?? [schema]).map(({ type }) => type).filter((type) => type !== "null");
+  const limits = types.length === 1 ? LIMITS[String(types[0])] : undefined;
+  // With no value after it, a word is a mention or a flag such as `@deprecated`.
+  for (const [, written = "", value = ""] of comment.matchAll(/(?<!\S)@(\w+)[ \t]+(\S+)/g)) {
+    const isLimit = /^(min|max)/i.test(written) && Number.isFinite(Number(value));
+    const isKnown = isOneOf(TAGS, written);
+    const fitting = isLimit && limits ? limits[Number(/^max/i.test(written))] : undefined;
+    const meant =
+      fitting ?? (isKnown ? written : written === "regex" ? "pattern" : nearestName(written, TAGS));
+    if (!meant || meant === written) continue;
+    const problem = isKnown ? t("it does not apply to this type") : t("there is no such tag");
+    ignore(t("@{0} is ignored: {1}. Write @{2}.", written, problem, meant), { written, meant });
+  }
 }
 
 function applyTag(schema: JsonSchema, tag: Tag, text: string): string | undefined {

@@ -3,7 +3,9 @@ import ts from "typescript";
 import type { JsonSchema } from "../../../extension/base/schema";
 import type { SiteId } from "../../../extension/protocol/script";
 import { Code } from "../codes";
+import type { Place } from "../findings";
 import type { RuleContext } from "../rules/context";
+import type { IgnoreTag } from "./docComment";
 import { refusalOf } from "./refusals";
 import { synthesise, type SchemaOutcome, type SchemaProblem } from "./synthesis";
 
@@ -12,8 +14,18 @@ export function collectSchemas(context: RuleContext): Record<SiteId, JsonSchema>
   const { checker, table, findings, file } = context;
   const schemas: Record<SiteId, JsonSchema> = {};
   const outcomes = new Map<ts.Type, SchemaOutcome>();
-  const ignoreTag = (member: ts.Node, message: string) => {
-    if (member.getSourceFile() === file) findings.add(Code.ignoredTag, member, message);
+  const ignoreTag = (member: ts.Node, ...[message, respelling]: Parameters<IgnoreTag>) => {
+    if (member.getSourceFile() !== file) return;
+    if (!respelling) return findings.add(Code.ignoredTag, member, message);
+    const { written, meant } = respelling;
+    const start = member.pos + file.text.slice(member.pos, member.getStart()).search(`@${written}\\b`);
+    const tag: Place = [start, start + written.length + 1];
+    findings.add(
+      Code.ignoredTag,
+      tag,
+      message,
+      findings.fix(t("Write {0}", `@${meant}`), [tag, `@${meant}`]),
+    );
   };
   const outcomeOf = (type: ts.Type, written?: ts.Node) => {
     if (!outcomes.has(type)) outcomes.set(type, synthesise(checker, type, { written, ignoreTag }));

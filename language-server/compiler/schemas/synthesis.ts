@@ -3,7 +3,7 @@ import ts from "typescript";
 import type { Json } from "../../../extension/base/json";
 import type { JsonSchema } from "../../../extension/base/schema";
 import { unionMembers } from "../symbols";
-import { documented } from "./docComment";
+import { documented, type IgnoreTag } from "./docComment";
 import { refusalOf, type Refusal } from "./refusals";
 import { inWrittenOrder } from "./unionOrder";
 
@@ -31,7 +31,7 @@ interface Options {
   ofValue?: boolean;
   /** The type as written, which gives the order of a union. */
   written?: ts.Node;
-  ignoreTag?: (member: ts.Node, message: string) => void;
+  ignoreTag?: (member: ts.Node, ...found: Parameters<IgnoreTag>) => void;
 }
 
 export function synthesise(checker: ts.TypeChecker, type: ts.Type, options: Options = {}): SchemaOutcome {
@@ -172,7 +172,7 @@ class Synthesis {
       const schema = isOptional ? this.optional(declared, at) : this.emit(declared, at);
       const { ignoreTag, ofValue } = this.options;
       const described =
-        member && !ofValue ? documented(schema, member, (message) => ignoreTag?.(member, message)) : schema;
+        member && !ofValue ? documented(schema, member, (...found) => ignoreTag?.(member, ...found)) : schema;
       properties.push([property.name, described]);
     }
     const indexed = checker.getIndexInfosOfType(type)[0]?.type;

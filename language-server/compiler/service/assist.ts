@@ -1,10 +1,9 @@
 import ts from "typescript";
 import type { Diagnostic, Fix, SourceRange } from "../../../extension/protocol/script";
 import { HOST } from "../facade/members";
-import { Findings } from "../findings";
-import { readHeader } from "../header";
 import { SCRIPT_FILE } from "../program";
 import { TAGS } from "../schemas/docComment";
+import { headerCompletions } from "./headerCompletion";
 import type { OpenScript, Position } from "./workspace";
 
 export interface Completion {
@@ -13,6 +12,7 @@ export interface Completion {
   kind: string;
   sortText: string;
   insertText?: string;
+  detail?: string;
   replaces?: SourceRange;
 }
 
@@ -34,19 +34,13 @@ export function completions(
 ): { items: Completion[]; startsStatement: boolean } {
   const { text, service } = script;
   const offset = script.offsetOf(position);
+  const inHeader = headerCompletions(text, offset);
+  if (inHeader) return { items: inHeader, startsStatement: false };
   const before = text.wrapped.slice(script.offsetOf({ ...position, column: 1 }), offset);
   const found = service.getCompletionsAtPosition(SCRIPT_FILE, offset, PREFERENCES);
   const inComment = service.getSpanOfEnclosingComment(SCRIPT_FILE, offset, true);
   if (inComment && /@\w*$/.test(before)) {
     return { items: TAGS.map((name) => ({ name, kind: "keyword", sortText: name })), startsStatement: false };
-  }
-  if (/(?<![\w$.])args\??\.[\w$]*$/.test(before) && found?.entries.length === 0) {
-    const names = Object.keys(readHeader(text, new Findings(text))?.args ?? {});
-    const items = names.filter((name) => /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name));
-    return {
-      items: items.map((name) => ({ name, kind: "property", sortText: name })),
-      startsStatement: false,
-    };
   }
   const items = (found?.entries ?? [])
     .filter(

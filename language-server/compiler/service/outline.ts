@@ -1,5 +1,6 @@
 import ts from "typescript";
 import type { Site, SourceRange } from "../../../extension/protocol/script";
+import { siteHint } from "../../../extension/wording/sites";
 import { bodyOf, parseScript } from "../program";
 import { isInlineFunction, literalText, nodeAt, walk } from "../syntax";
 import { ScriptText } from "../text";
@@ -16,6 +17,13 @@ export interface OutlineItem {
 type Entry = Pick<OutlineItem, "kind" | "name" | "detail"> & { start: number; end: number; label: ts.Node };
 
 const MAX_NAME_LENGTH = 60;
+const DECLARATIONS = [
+  ts.isFunctionDeclaration,
+  ts.isClassDeclaration,
+  ts.isInterfaceDeclaration,
+  ts.isTypeAliasDeclaration,
+  ts.isEnumDeclaration,
+];
 
 /** Phases, and in each its declarations and steps. Asked for at every edit, so it only parses. */
 export function outline(source: string, check: { sites: Site[]; phases: string[] }): OutlineItem[] {
@@ -33,7 +41,8 @@ export function outline(source: string, check: { sites: Site[]; phases: string[]
       const name = markerName(statement);
       if (name !== undefined && phases.has(name))
         current = entries[add("phase", name, statement, statement) - 1];
-      if (current) current.end = statement.end;
+      // Helpers and types after a phase's last work serve the whole script, or the next phase.
+      if (current && !isOnlyDeclaration(statement)) current.end = statement.end;
     }
   }
 
@@ -60,9 +69,16 @@ export function outline(source: string, check: { sites: Site[]; phases: string[]
   for (const site of check.sites) {
     const name = stepName(site);
     const node = name && nodeAt(body, text.offset(site.line, site.column));
-    if (node) add("step", name.replace(/\s+/g, " ").slice(0, MAX_NAME_LENGTH), node, node, site.id);
+    if (node) add("step", name.replace(/\s+/g, " ").slice(0, MAX_NAME_LENGTH), node, node, siteHint(site));
   }
   return nest(entries, text, file);
+}
+
+function isOnlyDeclaration(statement: ts.Statement): boolean {
+  if (!ts.isVariableStatement(statement)) return DECLARATIONS.some((is) => is(statement));
+  return statement.declarationList.declarations.every(
+    ({ initializer }) => initializer && isInlineFunction(initializer),
+  );
 }
 
 function markerName(statement: ts.Statement): string | undefined {

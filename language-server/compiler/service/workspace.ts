@@ -1,7 +1,10 @@
 import ts from "typescript";
 import type { SourceRange } from "../../../extension/protocol/script";
+import { argDeclarations } from "../argTypes";
+import { Findings } from "../findings";
+import { readHeader } from "../header";
 import { DOCUMENTED_LIB } from "../lib.generated";
-import { COMPILER_OPTIONS, FACADE_FILE, facadeText, LIB_FILE, SCRIPT_FILE } from "../program";
+import { ARGS_FILE, COMPILER_OPTIONS, FACADE_FILE, facadeText, LIB_FILE, SCRIPT_FILE } from "../program";
 import { ScriptText } from "../text";
 
 /** The script without its wrapper, for layout alone: the formatter would indent the wrapper's body. */
@@ -38,12 +41,13 @@ export function openScript(source: string): OpenScript {
   if (texts.get(SCRIPT_FILE) !== text.wrapped) {
     version++;
     texts.set(SCRIPT_FILE, text.wrapped);
+    texts.set(ARGS_FILE, argDeclarations(readHeader(text, new Findings(text))));
     // Only in a module does a top-level `await` parse as one.
     texts.set(UNWRAPPED_FILE, `${text.wrapped.slice(text.start, text.end)}\nexport {};`);
   }
   shared ??= ts.createLanguageService({
     getCompilationSettings: () => COMPILER_OPTIONS,
-    getScriptFileNames: () => [LIB_FILE, FACADE_FILE, SCRIPT_FILE],
+    getScriptFileNames: () => [LIB_FILE, FACADE_FILE, ARGS_FILE, SCRIPT_FILE],
     getScriptVersion: (name) => String(libraryText(name) ? 0 : version),
     getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(texts.get(name) ?? ""),
     getCurrentDirectory: () => "/",
