@@ -42,7 +42,7 @@ test("it compiles and fills holes on request", async () => {
 
 test("completion offers members with their docs, literals and schema tags", async () => {
   const items = await (await server.open(`await git.‸`)).ask("completion");
-  expect(labels(items).toSorted()).toEqual(["changedFiles", "diff", "log", "status"]);
+  expect(labels(items).toSorted()).toEqual(["changedFiles", "changes", "diff", "log", "status"]);
   expect(
     await send(
       "completionItem/resolve",
