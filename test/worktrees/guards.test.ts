@@ -1,18 +1,8 @@
 // What must not get into a worktree, or out of one.
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { project } from "../support/project";
-import { sandbox } from "../workspace/sandbox";
-import { openSession } from "./rig";
-
-async function setUp(files, ignored = {}) {
-  const box = sandbox(files);
-  box.commit();
-  box.write(ignored);
-  const session = await openSession({ root: box.at("."), home: box.at("../home") });
-  onTestFinished(() => session.worktrees.close());
-  return { ...box, tree: session.tree };
-}
+import { setUp } from "./setUp";
 
 test("a merge needs the permissions of any write, whatever changed the file", async () => {
   const p = await project({ f: "old\n", d: "file", ".husky/pre-push": "check\n" });

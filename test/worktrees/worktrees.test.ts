@@ -2,46 +2,14 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { rgPath } from "@vscode/ripgrep";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { StorageFailure } from "../../extension/workspace/failures";
 import { CAPS, WORKTREE_CAPS } from "../../extension/workspace/limits";
 import { undoChanges } from "../../extension/workspace/undo/undo";
 import { failure, sandbox } from "../workspace/sandbox";
-import { openSession } from "./rig";
+import { MERGED, override, setUp } from "./setUp";
 
-const MERGED = { merged: true, conflicts: [] };
 const COMMIT = "git -c user.name=t -c user.email=t@example.com commit -q";
-
-async function setUp(files, ignored = {}, { folder = ".", commit = true } = {}) {
-  const box = sandbox(files);
-  if (commit) box.commit();
-  box.write(ignored);
-  const buffers = {
-    unsavedText: (file) => box.unsaved.get(file),
-    replaceUnsavedText: async (file, text) => void box.unsaved.set(file, text),
-  };
-  const place = { root: box.at(folder), home: box.at("../home"), ripgrepPath: rgPath, buffers };
-  const open = async (more = {}) => {
-    const session = await openSession({ ...place, ...more });
-    onTestFinished(() => session.worktrees.close());
-    return session;
-  };
-  const session = await open();
-  return {
-    ...box,
-    session,
-    open,
-    tree: session.tree,
-    folders: async () => (await session.pool.usage()).folders,
-  };
-}
-
-function override(object, key, value) {
-  const old = object[key];
-  object[key] = value;
-  onTestFinished(() => void (object[key] = old));
-}
 
 test("reading, editing, moving and searching see only the worktree, and need no folder", async () => {
   const w = await setUp(

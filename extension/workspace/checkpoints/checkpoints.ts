@@ -134,6 +134,14 @@ export class Checkpoints {
     return this.hashesOf(await versionsAt(this.store, await this.folder(), id, paths));
   }
 
+  /** A command may make or remove a repository. */
+  findSource(): Promise<Source> {
+    const repository = findRepository(this.root);
+    if (!this.source || this.source.repository !== repository)
+      this.source = { repository, found: findSource(this.root) };
+    return this.source.found;
+  }
+
   private async takeNow(keepers: Set<string>): Promise<CheckpointId> {
     this.next = undefined;
     const id = await this.attempt(1);
@@ -157,14 +165,6 @@ export class Checkpoints {
       this.source = undefined;
       return this.attempt(number + 1);
     }
-  }
-
-  /** A command may make or remove a repository. */
-  private findSource(): Promise<Source> {
-    const repository = findRepository(this.root);
-    if (!this.source || this.source.repository !== repository)
-      this.source = { repository, found: findSource(this.root) };
-    return this.source.found;
   }
 
   private async folder(): Promise<string> {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import { hashFile } from "../files/hash";
@@ -10,8 +11,9 @@ import { pointerTo, type Source } from "./source";
 
 /** With more than this, files go straight into a pack. Loose, each would take a block of the disk. */
 const PACK_FROM_FILES = 100;
-/** Git's check for duplicates within one pack is quadratic. */
-const FILES_PER_PACK = 8000;
+const SMALL_FILE_BYTES = 2 ** 17;
+const PACK_BYTES = 2 ** 25;
+const FILES_PER_TURN = 1024;
 const REMOVAL = `0 ${"0".repeat(40)}`;
 
 export class TooMuchToStore extends Error {}
@@ -29,10 +31,12 @@ export class FileTree {
   ) {}
 
   /** Files that were added while they were not ignored, and now are. */
-  async dropIgnored(tracked: string[]): Promise<void> {
-    const stay = new Set(tracked);
-    const ignored = nulSeparated(await this.git(["ls-files", "-z", "-c", "-i", ...this.excludes()]));
-    await this.setEntries(ignored.filter((file) => !stay.has(file)).map((file) => `${REMOVAL}\t${file}`));
+  async ignoredEntries(): Promise<string[]> {
+    return nulSeparated(await this.git(["ls-files", "-z", "-c", "-i", ...this.excludes()]));
+  }
+
+  drop(files: string[]): Promise<void> {
+    return this.setEntries(files.map((file) => `${REMOVAL}\t${file}`));
   }
 
   /** The files that are new or may have changed, and those that are gone. */
@@ -60,6 +64,7 @@ export class FileTree {
     const entries = gone.map((file) => `${REMOVAL}\t${file}`);
     const stamps: [string, string][] = [];
     const toStore: string[] = [];
+    const small: string[] = [];
     let bytes = 0;
     if (touched.length > CHECKPOINT_CAPS.files) throw new TooMuchToStore();
     for (const file of new Set(touched)) {
@@ -68,6 +73,7 @@ export class FileTree {
       if (stats?.isSymbolicLink() || (stats && readable && stats.size <= CAPS.fileBytes)) {
         if (Object.hasOwn(unstored, file)) entries.push(`${REMOVAL}\t${file}`);
         toStore.push(file);
+        if (readable && stats.size <= SMALL_FILE_BYTES) small.push(file);
         bytes += stats.size;
       } else if (stats?.isFile()) {
         const stamp = stampOf(this.pathOf(file));
@@ -81,14 +87,42 @@ export class FileTree {
     // To git, a folder in the place of a pointer is an unchanged submodule.
     const replaced = Object.keys(unstored).filter((file) => this.statsOf(file)?.isDirectory());
     await this.setEntries([...entries, ...replaced.map((file) => `${REMOVAL}\t${file}`)]);
-    const packing = toStore.length > PACK_FROM_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
+    const isPacked = toStore.length > PACK_FROM_FILES;
+    if (isPacked) await this.pack(small);
+    const packing = isPacked ? ["-c", `core.bigFileThreshold=${SMALL_FILE_BYTES}`] : [];
     // In order, so that each entry goes at the index's end.
     toStore.sort();
-    for (let at = 0; at < toStore.length; at += FILES_PER_PACK) {
-      const input = nulEnded(toStore.slice(at, at + FILES_PER_PACK));
-      await this.git([...packing, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], input);
-    }
+    if (toStore.length > 0)
+      await this.git(
+        [...packing, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+        nulEnded(toStore),
+      );
     return replaced.length > 0 ? this.update(await this.scan(), {}) : Object.fromEntries(stamps);
+  }
+
+  /**
+   * Stores contents ahead of `update-index`, which then only hashes them. Its own way to pack makes several
+   * system calls for each file, and more for one that it already has.
+   */
+  private async pack(files: string[]): Promise<void> {
+    let [blobs, bytes] = [[] as Buffer[], 0];
+    for (const [at, file] of files.entries()) {
+      const content = this.contentOf(file);
+      if (content) blobs.push(Buffer.from(`blob\ndata ${content.length}\n`), content);
+      bytes += content?.length ?? 0;
+      if (bytes > PACK_BYTES || at === files.length - 1) {
+        await this.git(["fast-import", "--quiet", "--depth=0"], Buffer.concat(blobs));
+        [blobs, bytes] = [[], 0];
+      } else if (at % FILES_PER_TURN === FILES_PER_TURN - 1) await nextTurn();
+    }
+  }
+
+  private contentOf(file: string): Buffer | undefined {
+    try {
+      return fs.readFileSync(this.pathOf(file));
+    } catch {
+      return undefined;
+    }
   }
 
   /** Git stops at a submodule or a nested repository until the index has a file from it. */

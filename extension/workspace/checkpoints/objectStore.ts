@@ -55,9 +55,10 @@ export class ObjectStore {
   /** What a git that failed or was killed had begun to write. On a full disk it holds the last of the room. */
   removeLeftovers(): void {
     fs.rmSync(this.fileOf("index.lock"), { force: true });
-    for (const folder of [this.fileOf("objects"), this.fileOf("objects", "pack")]) {
+    for (const folder of [this.folder, this.fileOf("objects"), this.fileOf("objects", "pack")]) {
       for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
-        if (name.startsWith("tmp_")) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+        if (/^(tmp_|fast_import_crash)|\.keep$/.test(name))
+          fs.rmSync(path.join(folder, name), { recursive: true, force: true });
     }
   }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { replaceFileSync, stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
+import { allSettledOrThrow } from "../../base/promises";
 import type { CheckpointId } from "../../protocol/checkpoints";
 import { FileTree, type Unstored } from "./fileTree";
 import { nulEnded, nulSeparated, type ObjectStore } from "./objectStore";
@@ -37,10 +38,12 @@ export async function takeCheckpoint(
   store.removeLeftovers();
   const last = readLatest(store, source.top);
   const files = new FileTree(store, source, home);
-  const [scan, refList, { index, forced }] = await allSettledOrThrow([
+  const [scan, refList, { index, forced }, nowIgnored] = await allSettledOrThrow([
     files.scan(),
     readRefs(source),
     indexPart(store, source, last),
+    // Only then, or a command that ignores a file would seem to have deleted it.
+    isFirst && last.files ? files.ignoredEntries() : [],
   ]);
 
   const toLookFor = forced === last.forced ? last.forcedAbsent : forced;
@@ -50,8 +53,7 @@ export async function takeCheckpoint(
     (file) => isForced.has(file) && !files.isFile(file),
   );
   const unstored = await files.update({ ...scan, touched: scan.touched.concat(present) }, last.unstored);
-  // Only then, or a command that ignores a file would seem to have deleted it.
-  if (isFirst && last.files) await files.dropIgnored(forced);
+  await files.drop(nowIgnored.filter((file) => !isForced.has(file)));
 
   const filesPart =
     last.files?.from === stampOf(store.fileOf("index"))
@@ -111,10 +113,4 @@ async function indexPart(store: ObjectStore, source: Source, last: Latest) {
 
 async function part(last: Part | undefined, from: string, store: () => Promise<string>): Promise<Part> {
   return last?.from === from ? last : { from, tree: (await store()).trim() };
-}
-
-/** Unlike `Promise.all`, it leaves no git at work in the store once the lock is given up. */
-async function allSettledOrThrow<const Work extends Promise<unknown>[]>(work: Work) {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }

@@ -21,6 +21,11 @@ async function readRemembering(store: ObjectStore, ids: string[]): Promise<Buffe
   });
 }
 
+export interface GitTrees {
+  indexTree: string;
+  refsTree: string;
+}
+
 /** The files of a checkpoint. Paths are relative to the top of what it covers. */
 export class BaseTree {
   /** Links, and files that were recorded by hash alone, with their versions. */
@@ -35,15 +40,24 @@ export class BaseTree {
     readonly id: CheckpointId,
     private readonly listing: string,
   ) {
-    const withMode = (pattern: RegExp) =>
-      [...listing.matchAll(pattern)].map(([, entry]) => parseEntry(entry!));
-    this.links = withMode(/(?:^|\0)(120000 [^\0]+)/g);
-    this.unstored = withMode(/(?:^|\0)(160000 [^\0]+)/g);
-    this.ignoreFiles = [...listing.matchAll(/\t((?:[^\0]*\/)?\.gitignore)\0/g)].map(([, file]) => file!);
+    const withMode = (mode: string) =>
+      entriesHolding(listing, mode).filter((entry) => entry.startsWith(mode));
+    this.links = withMode("120000 blob ").map(parseEntry);
+    this.unstored = withMode("160000 commit ").map(parseEntry);
+    this.ignoreFiles = entriesHolding(listing, ".gitignore\0")
+      .map((entry) => parseEntry(entry)[0])
+      .filter((file) => path.posix.basename(file) === ".gitignore");
   }
 
   static async read(store: ObjectStore, id: CheckpointId): Promise<BaseTree> {
     return new BaseTree(store, id, (await store.bytes(["ls-tree", "-r", "-z", `${id}:files`])).toString());
+  }
+
+  /** The trees that hold the repository's index and refs. */
+  async gitTrees(): Promise<GitTrees> {
+    const parts = await this.store.git(["rev-parse", `${this.id}:index`, `${this.id}:refs`]);
+    const [indexTree = "", refsTree = ""] = parts.split("\n");
+    return { indexTree, refsTree };
   }
 
   versionOf(file: string): string | undefined {
@@ -52,6 +66,10 @@ export class BaseTree {
 
   hasFolder(folder: string): boolean {
     return folder === "." || this.listing.includes(`\t${folder}/`);
+  }
+
+  async contentOf(file: string): Promise<Buffer> {
+    return (await readRemembering(this.store, [parseVersion(this.versionOf(file)!).id]))[0]!;
   }
 
   /** Null for a file that is not there or not stored. `each` is given the contents, a few at a time. */
@@ -70,6 +88,17 @@ export class BaseTree {
       return hash ? { hash, kind: kindOf(version) } : null;
     });
   }
+}
+
+/** A regular expression over the whole listing takes many times as long. */
+function entriesHolding(listing: string, text: string): string[] {
+  const entries: string[] = [];
+  for (let at = listing.indexOf(text); at >= 0;) {
+    const end = listing.indexOf("\0", at);
+    entries.push(listing.slice(listing.lastIndexOf("\0", at) + 1, end));
+    at = listing.indexOf(text, end);
+  }
+  return entries;
 }
 
 function parseEntry(entry: string): [string, string] {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
+import { allSettledOrThrow } from "../../base/promises";
 import type { FileState } from "../../protocol/checkpoints";
 import { isSameState, type WorktreeChange } from "../../protocol/worktrees";
 import { parseVersion } from "../checkpoints/comparing";
@@ -11,12 +12,14 @@ import { StorageFailure } from "../failures";
 import { CAPS } from "../limits";
 import { createWorld, type World } from "../world";
 import type { BaseTree } from "./baseTree";
+import { Checkout, type Survey } from "./checkout";
 import { type Contents, foldersAbove, kindOfStats, place, remove, statsOf } from "./disk";
-import { type Copies, IgnoredFiles } from "./ignoredFiles";
+import { type Copies, type Foresight, IgnoredFiles } from "./ignoredFiles";
 import type { Origin } from "./origin";
 import type { Keeper, Slot } from "./pool";
 import { type GitCopy, PrivateGit } from "./privateGit";
-import { environmentFor, repointer } from "./repoint";
+import { Rehousing } from "./rehousing";
+import { environmentFor, type Repoint } from "./repoint";
 
 interface Move {
   /** Ignored files are made equal to those under this folder. Without it, they stay as they are. */
@@ -27,15 +30,28 @@ interface Move {
   spares?: string[];
 }
 
+/** What a folder is to hold. */
+interface Target {
+  base: BaseTree;
+  changes: WorktreeChange[];
+}
+
+/** The slow looks at the disk, which need not wait for the checkpoint that a folder will move to. */
+interface Looks {
+  survey?: Survey;
+  foresight?: Promise<Foresight | undefined>;
+}
+
 /** A worktree's files on disk, in a slot of the pool. */
 export class Folder {
   readonly top: string;
   /** Turns the workspace's paths, and those of the pool's other folders, into this one's. */
-  readonly repoint: (text: string) => string;
+  readonly repoint: Repoint;
   /** Ignored folders that were too large to copy. */
   leftOut: string[] = [];
-  /** Its index always holds the base, so that git finds what differs from that. */
   private readonly store: ObjectStore;
+  private readonly checkout: Checkout;
+  private readonly rehousing: Rehousing;
   private readonly ignored: IgnoredFiles;
   private readonly git: PrivateGit;
   private known: { copies?: Copies; git?: GitCopy };
@@ -47,12 +63,16 @@ export class Folder {
     private readonly origin: Origin,
     private readonly contents: Contents,
   ) {
-    const { source, tops, home, pool } = origin;
+    const { source, home } = origin;
     // Some tools name things after the project's folder.
     this.top = path.join(slot.path, "files", path.basename(source.top) || "workspace");
-    this.repoint = repointer(tops, this.top, pool.folder);
+    this.rehousing = new Rehousing(origin, this.top, (link) =>
+      slot.note({ cutOff: [...new Set(slot.notes.cutOff).add(link)] }),
+    );
+    this.repoint = this.rehousing.repoint;
     this.store = new ObjectStore(path.join(slot.path, "store"));
-    this.ignored = new IgnoredFiles({ store: this.store, top: this.top, home, repoint: this.repoint });
+    this.checkout = new Checkout(this.store, this.top, origin);
+    this.ignored = new IgnoredFiles({ store: this.store, top: this.top, home, rehousing: this.rehousing });
     this.git = new PrivateGit(this.top, source);
     this.known = { copies: slot.notes.copies, git: slot.notes.git };
   }
@@ -62,17 +82,25 @@ export class Folder {
     slot: Slot,
     origin: Origin,
     contents: Contents,
-    base: BaseTree,
-    changes: WorktreeChange[],
+    findTarget: () => Promise<Target>,
     ignoredFrom: string,
   ) {
-    const attempt = async () => {
-      const folder = new Folder(slot, origin, contents);
-      await folder.moveTo(base, changes, { ignoredFrom });
-      return folder;
-    };
+    const found = new Folder(slot, origin, contents);
+    const [finding, looking] = [findTarget(), found.look(ignoredFrom)];
+    const target = await finding.catch(async (error: unknown) => {
+      await (
+        await looking
+      ).foresight;
+      throw error;
+    });
+    const anew = () => new Folder(slot, origin, contents).move(target, { ignoredFrom }, {});
     try {
-      return await attempt().catch(() => slot.empty().then(attempt));
+      return await found.move(target, { ignoredFrom }, await looking).catch(async () => {
+        await (
+          await looking
+        ).foresight;
+        return slot.empty().then(anew);
+      });
     } catch (error) {
       // Half a copy would hold the last of a full disk.
       await slot.empty().catch(() => {});
@@ -94,25 +122,20 @@ export class Folder {
     return (this.opened ??= createWorld({ root, ripgrepPath, env: env() }));
   }
 
+  /** Links that lead nowhere here, since they would lead to a folder that holds the workspace. */
+  get cutOffLinks(): string[] {
+    return (this.slot.notes.cutOff ?? []).filter((link) => this.rehousing.isCutOff(link));
+  }
+
   /** Gives it the base's files, git state and these changes, touching only what differs. */
-  async moveTo(base: BaseTree, changes: WorktreeChange[], how: Move) {
-    const isWhole = this.store.exists() && fs.existsSync(this.top);
-    if (!isWhole) this.known = {};
-    this.slot.note({ copies: undefined, git: undefined, ...(how.ignoredFrom && { keeper: undefined }) });
-    await this.checkOut(base, isWhole, how.spares ?? []);
-    const work = [
-      how.keepsGit ? Promise.resolve(this.known.git) : this.git.moveTo(base, this.known.git),
-      how.ignoredFrom
-        ? this.ignored.copyFrom(how.ignoredFrom, base, this.known.copies)
-        : Promise.resolve(undefined),
-    ] as const;
-    // Nothing may be at work in the folder once a failure gives it back.
-    await Promise.allSettled(work);
-    const [git, copied] = await Promise.all(work);
-    this.known = { git, copies: copied };
-    this.leftOut = copied?.leftOut ?? this.leftOut;
-    this.unstoredStamps = new Map(base.unstored.map(([file]) => [file, stampOf(path.join(this.top, file))]));
-    await this.write(changes);
+  async moveTo(base: BaseTree, changes: WorktreeChange[], how: Move): Promise<void> {
+    await this.move({ base, changes }, how, await this.look(how.ignoredFrom));
+  }
+
+  /** For the time of the work, these files name the workspace as the journal's versions do. */
+  async withWorkspacePaths<Result>(files: string[], work: () => Promise<Result>): Promise<Result> {
+    this.rewrite(files, (_, bytes) => this.rehousing.intoWorkspace(bytes));
+    return work().finally(() => this.repointFiles(files));
   }
 
   /** What differs from these changes on top of the base. The contents are stored. */
@@ -132,7 +155,9 @@ export class Folder {
     const found: WorktreeChange[] = [];
     for (const [at, file] of files.entries()) {
       const before = recorded.has(file) ? recorded.get(file)!.after : inBase[at]!;
-      const after = this.stateOf(file, before);
+      const original = async () =>
+        recorded.has(file) ? Buffer.from(await this.contents.get(before!.hash)) : base.contentOf(file);
+      const after = await this.stateOf(file, before, original);
       if (after === "too large") unstored.push(file);
       else if (!isSameState(before, after)) found.push({ path: file, before, after });
     }
@@ -176,42 +201,77 @@ export class Folder {
     return this.unstoredStamps.has(this.origin.prefix.toTop(file));
   }
 
-  private async checkOut(base: BaseTree, isWhole: boolean, spares: string[]): Promise<void> {
-    const { store, top } = this;
-    if (!isWhole) {
-      remove(top);
-      fs.mkdirSync(top, { recursive: true });
-      await store.create();
+  private async look(ignoredFrom: string | undefined): Promise<Looks> {
+    if (!this.checkout.exists()) return {};
+    const { copies } = this.known;
+    const foreseeing = ignoredFrom && copies ? this.ignored.foresee(ignoredFrom, copies) : undefined;
+    const foresight = foreseeing?.catch(() => undefined);
+    return { foresight, survey: await this.checkout.survey() };
+  }
+
+  private async move({ base, changes }: Target, how: Move, { survey, foresight }: Looks): Promise<Folder> {
+    const { slot, checkout, rehousing } = this;
+    const { signs } = rehousing;
+    const wasRepointed = slot.notes.repointed === signs.join();
+    slot.note({
+      copies: undefined,
+      git: undefined,
+      repointed: undefined,
+      ...(how.ignoredFrom && { keeper: undefined }),
+    });
+    if (!checkout.exists()) {
+      this.known = {};
+      await checkout.create();
     }
-    const objects = base.store.fileOf("objects").replaceAll(path.sep, "/");
-    place(store.fileOf("objects", "info", "alternates"), "file", Buffer.from(`${objects}\n`));
-    const excludeFile = this.origin.source.repository?.excludeFile ?? "";
-    fs.writeFileSync(
-      store.fileOf("info", "exclude"),
-      fs.existsSync(excludeFile) ? fs.readFileSync(excludeFile) : "",
-    );
-    remove(store.fileOf("index.lock"));
-    const git = (args: string[], input?: Buffer) => store.git(args, { workTree: top, input });
-    await git([
-      "-c",
-      "checkout.workers=0",
-      "read-tree",
-      "--reset",
-      "-u",
-      "--no-recurse-submodules",
-      `${base.id}:files`,
+    const [{ touched, hasSameLayout }, gitTrees] = await allSettledOrThrow([
+      checkout.moveTo(base, survey, how.spares ?? []),
+      base.gitTrees(),
     ]);
-    const literal = (file: string) => this.origin.prefix.toTop(file).replace(/[*?[\\]/g, "\\$&");
-    await git(["clean", "-ffdq", ...spares.map((file) => `--exclude=/${literal(file)}`)]);
-    if (base.unstored.length > 0) {
-      const input = Buffer.from(base.unstored.map(([file]) => `${file}\0`).join(""));
-      await git(["update-index", "--skip-worktree", "-z", "--stdin"], input);
+    const copy = async (from: string) => {
+      const { roots, untouched } = (await foresight) ?? {};
+      return this.ignored.copyFrom(from, base, this.known.copies, {
+        roots: hasSameLayout ? roots : undefined,
+        untouched,
+      });
+    };
+    const repoint = async () => {
+      // A file that was repointed differs from the base, so it is always among the touched.
+      this.repointFiles((wasRepointed && touched) || (await checkout.filesHolding(signs)));
+      await this.repointLinks(base);
+    };
+    const [git, copied] = await allSettledOrThrow([
+      how.keepsGit ? this.known.git : this.git.moveTo(base, gitTrees, this.known.git),
+      how.ignoredFrom ? copy(how.ignoredFrom) : undefined,
+      repoint(),
+    ]);
+    // It is written with the next note. To lose it costs only a search.
+    slot.notes.repointed = signs.join();
+    this.known = { git, copies: copied };
+    this.leftOut = copied?.leftOut ?? this.leftOut;
+    this.unstoredStamps = new Map(base.unstored.map(([file]) => [file, stampOf(path.join(this.top, file))]));
+    await this.write(changes);
+    return this;
+  }
+
+  private async repointLinks({ store, links }: BaseTree): Promise<void> {
+    const targets = await store.read(links.map(([, version]) => parseVersion(version).id));
+    for (const [at, [link]] of links.entries()) {
+      const target = this.rehousing.intoFolder(link, "link", targets[at]!);
+      if (target !== targets[at]) place(path.join(this.top, link), "link", target);
     }
-    const targets = await base.store.read(base.links.map(([, version]) => parseVersion(version).id));
-    for (const [at, [link]] of base.links.entries()) {
-      const target = targets[at]!.toString();
-      if (this.repoint(target) !== target)
-        place(path.join(top, link), "link", Buffer.from(this.repoint(target)));
+  }
+
+  private repointFiles(files: string[]): void {
+    this.rewrite(files, (file, bytes) => this.rehousing.intoFolder(file, "file", bytes));
+  }
+
+  private rewrite(files: string[], change: (file: string, bytes: Buffer) => Buffer): void {
+    for (const file of files) {
+      const [absolute, stats] = [path.join(this.top, file), this.ownStatsOf(file)];
+      if (!stats?.isFile() || stats.size > CAPS.fileBytes) continue;
+      const bytes = fs.readFileSync(absolute);
+      const changed = change(file, bytes);
+      if (changed !== bytes) place(absolute, kindOfStats(stats)!, changed);
     }
   }
 
@@ -223,24 +283,38 @@ export class Folder {
       if (!change.after) continue;
       const { hash, kind } = change.after;
       const bytes = Buffer.from(await this.contents.get(hash));
-      place(fileOf(change), kind, kind === "link" ? Buffer.from(this.repoint(bytes.toString())) : bytes);
+      place(
+        fileOf(change),
+        kind,
+        this.rehousing.intoFolder(this.origin.prefix.toTop(change.path), kind, bytes),
+      );
     }
   }
 
-  /** Stores the content if it is not `expected`. */
-  private stateOf(file: string, expected: FileState): FileState | "too large" {
-    const absolute = path.join(this.top, file);
-    const isBehindLink = foldersAbove(file).some((folder) =>
-      statsOf(path.join(this.top, folder))?.isSymbolicLink(),
-    );
-    const stats = isBehindLink ? undefined : statsOf(absolute);
+  /** Stores the content if it is not `expected`, which `original` gives. */
+  private async stateOf(
+    file: string,
+    expected: FileState,
+    original: () => Promise<Buffer>,
+  ): Promise<FileState | "too large"> {
+    const [absolute, stats] = [path.join(this.top, file), this.ownStatsOf(file)];
     const kind = kindOfStats(stats);
     if (!stats || !kind) return null;
     if (stats.size > CAPS.fileBytes) return "too large";
-    const read = () => fs.readFileSync(absolute);
-    const bytes = kind === "link" ? Buffer.from(this.origin.pointBack(fs.readlinkSync(absolute))) : read();
+    const onDisk = kind === "link" ? fs.readlinkSync(absolute, "buffer") : fs.readFileSync(absolute);
+    const bytes = this.rehousing.intoWorkspace(onDisk);
     const hash = sha256(bytes);
-    if (hash !== expected?.hash) this.contents.write(bytes);
-    return { hash, kind };
+    if (hash === expected?.hash) return { hash, kind };
+    // The way back gives one name for the workspace, and the original may have had another.
+    const mayBeRepointed = expected && (kind === "link" || bytes !== onDisk);
+    if (mayBeRepointed && this.rehousing.intoFolder(file, expected.kind, await original()).equals(onDisk))
+      return { hash: expected.hash, kind };
+    return { hash: this.contents.write(bytes), kind };
+  }
+
+  /** Undefined for a file behind a link, which may be anywhere. */
+  private ownStatsOf(file: string): fs.Stats | undefined {
+    const isLink = (folder: string) => statsOf(path.join(this.top, folder))?.isSymbolicLink();
+    return foldersAbove(file).some(isLink) ? undefined : statsOf(path.join(this.top, file));
   }
 }

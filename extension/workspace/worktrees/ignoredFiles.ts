@@ -3,17 +3,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { replaceFileSync, stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
+import { allSettledOrThrow } from "../../base/promises";
 import { systemCode } from "../../base/systemErrors";
 import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
 import { isTemporary } from "../files/temporaries";
-import { fileSlots, WORKTREE_CAPS } from "../limits";
+import { WORKTREE_CAPS } from "../limits";
 import { isSecret } from "../secrets/secretFiles";
 import { holdsSecret } from "../secrets/secretText";
 import type { BaseTree } from "./baseTree";
 import { foldersAbove, readJson, remove, statsOf } from "./disk";
+import { holds, type Rehousing } from "./rehousing";
 import { mayHoldPaths } from "./repoint";
 import { digestOf, FOLDER_STAMP, scan, type Stamps } from "./scan";
-import { isAsSighted, type Sighting, sightingOf } from "./sighting";
+import { isUntouchedSince, type Sighting, sightingOf } from "./sighting";
 
 /** A package's certificates and test keys are not the user's secrets. */
 const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bundle)\//;
@@ -21,11 +23,13 @@ const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bund
 const CACHE =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.eslintcache|\.coverage|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
 const PACKAGE_BYTECODE = /site-packages\/[^/]+\/(.+\/)?__pycache__/;
-const PACKAGES_FOLDER = /(^|\/)(node_modules|\.?venv|vendor)$/;
+const PACKAGES_OR_BUILD = /(^|\/)(node_modules|\.?venv|vendor|target|[._]?build|dist|out|obj|\.next)$/;
 /** Keys and settings are small. A larger file is most likely a build, which tests need. */
 const LONGEST_SECRET_BYTES = 2 ** 16;
 const INCLUDE_FILE = ".worktreeinclude";
 const LONGEST_REPOINTED_BYTES = 2 ** 22;
+/** Fewer than Node has threads for files, so that the journal never waits for one. */
+const COPIES_AT_ONCE = 3;
 
 /** What a folder's ignored files were copied from, and what they then were. */
 export interface Copies {
@@ -35,6 +39,8 @@ export interface Copies {
   all: string;
   butCaches: string;
   bytes: number;
+  /** The roots that it has, and those that were too large. */
+  copied?: string[];
   leftOut: string[];
   /** When the originals and the copies were last found to have these digests. */
   sourceSeen: Sighting;
@@ -47,7 +53,15 @@ export interface IgnoredSetup {
   top: string;
   /** The store of all runs, which is never copied. */
   home: string;
-  repoint: (text: string) => string;
+  rehousing: Rehousing;
+}
+
+/** What could be found out about the originals before the folder had its next base. */
+export interface Foresight {
+  /** They hold for as long as the folder has the same paths and rules. */
+  roots: string[];
+  /** Roots that are as they were when last copied. */
+  untouched: string[];
 }
 
 const needsLeave = (file: string) => !IN_PACKAGE.test(file) && isSecret(file);
@@ -55,26 +69,42 @@ const needsLeave = (file: string) => !IN_PACKAGE.test(file) && isSecret(file);
 export class IgnoredFiles {
   constructor(private readonly setup: IgnoredSetup) {}
 
+  async foresee(from: string, earlier: Copies): Promise<Foresight> {
+    const copied = (earlier.source.startsWith(`${from} `) && earlier.copied) || [];
+    const [isUntouched, roots] = await allSettledOrThrow([
+      this.isUntouchedSince(earlier.sourceSeen, from, copied),
+      this.rootsIn(from, []),
+    ]);
+    return { roots, untouched: isUntouched ? copied : [] };
+  }
+
   /**
    * Makes them equal to those under `from`, touching only what differs. The base's unstored files are copied
    * too. `earlier` spares a look at the folder, if nothing has changed it since.
    */
-  async copyFrom(from: string, base: BaseTree, earlier: Copies | undefined): Promise<Copies> {
+  async copyFrom(
+    from: string,
+    base: BaseTree,
+    earlier: Copies | undefined,
+    foreseen: Partial<Foresight>,
+  ): Promise<Copies> {
     const { unstored } = base;
     const included = stampOf(path.join(from, INCLUDE_FILE));
     const rules = `${this.ignoreRules(base)} ${included}`;
     // Other rules may hide a file that the folder's last user made.
     const known = earlier?.rules === rules ? earlier : undefined;
     const extra = unstored.map(([file]) => file);
-    const roots = await this.rootsIn(from, extra);
+    const roots = foreseen.roots?.concat(extra) ?? (await this.rootsIn(from, extra));
     const sourceSeen = sightingOf(from, roots, unstored);
-    const copied = roots
-      .filter((root) => !known?.leftOut.includes(root))
-      .map((root) => (isLinkToPackages(from, root) ? `${root}/` : root));
-    if (await this.isAsSighted(known?.sourceSeen, sourceSeen, from, copied)) return known!;
+    if (known?.sourceSeen.what === sourceSeen.what) {
+      const untouched = new Set(foreseen.untouched);
+      const unseen = copiedAmong(from, roots, known.leftOut).filter((root) => !untouched.has(root));
+      if (await this.isUntouchedSince(known.sourceSeen, from, unseen)) return known;
+    }
     const { stamps, bytes, leftOut } = await this.wanted(from, roots);
     const source = `${from} ${digestOf(stamps)} ${unstored.join()}`;
-    if (known?.source === source) return { ...known, leftOut, sourceSeen };
+    const copied = copiedAmong(from, roots, leftOut);
+    if (known?.source === source) return { ...known, copied, leftOut, sourceSeen };
 
     const listFile = this.setup.store.fileOf("copies.json");
     const listed = new Map(readJson<[string, string][]>(listFile));
@@ -92,21 +122,16 @@ export class IgnoredFiles {
     const isFolder = (file: string) => stamps.get(file) === FOLDER_STAMP;
     for (const folder of new Set(missing.map((file) => (isFolder(file) ? file : path.posix.dirname(file)))))
       fs.mkdirSync(path.join(this.setup.top, folder), { recursive: true });
-    let failure: Error | undefined;
-    await fileSlots.map(missing, async (file) => {
-      if (!failure && !isFolder(file))
-        await this.copy(from, file).catch((error: Error) => {
-          // It may have gone since the scan, or not be ours to read.
-          if (!/^(ENOENT|ENOTDIR|EACCES|EPERM)$/.test(systemCode(error) ?? "")) failure = error;
-        });
-    });
-    if (failure) throw failure;
+    await this.copyAll(
+      from,
+      missing.filter((file) => !isFolder(file)),
+    );
 
     const ownRoots = await this.rootsIn(this.setup.top, extra);
     const [ownSeen, now] = [sightingOf(ownRoots), await this.present(ownRoots)];
     const list = [...now].map(([file, stamp]) => [file, entryOf(file, stamp)]);
     replaceFileSync(listFile, JSON.stringify(list));
-    return { source, rules, bytes, leftOut, sourceSeen, ownSeen, ...digestsOf(now) };
+    return { source, rules, bytes, copied, leftOut, sourceSeen, ownSeen, ...digestsOf(now) };
   }
 
   /** What the copies are now. */
@@ -114,7 +139,8 @@ export class IgnoredFiles {
     const { top } = this.setup;
     const roots = await this.rootsIn(top, unstored);
     const ownSeen = sightingOf(roots);
-    if (await this.isAsSighted(known.ownSeen, ownSeen, top, roots)) return known;
+    if (known.ownSeen.what === ownSeen.what && (await this.isUntouchedSince(known.ownSeen, top, roots)))
+      return known;
     return { ...known, ownSeen, ...digestsOf(await this.present(roots)) };
   }
 
@@ -125,8 +151,8 @@ export class IgnoredFiles {
     return sha256([...stamps, fs.readFileSync(store.fileOf("info", "exclude"), "utf8")].join("\0"));
   }
 
-  private isAsSighted(then: Sighting | undefined, now: Sighting, top: string, roots: string[]) {
-    return isAsSighted(then, now, { top, roots, marker: this.setup.store.fileOf("marker") });
+  private isUntouchedSince(then: Sighting, top: string, roots: string[]) {
+    return isUntouchedSince(then, { top, roots, marker: this.setup.store.fileOf("marker") });
   }
 
   private async present(roots: string[]): Promise<Stamps> {
@@ -147,7 +173,7 @@ export class IgnoredFiles {
       (CACHE.test(file) && !PACKAGE_BYTECODE.test(file));
     const found = { stamps: new Map() as Stamps, bytes: 0, leftOut: [] as string[] };
     for (const root of roots) {
-      const rules = { skips, followsRoot: isLinkToPackages(from, root) };
+      const rules = { skips, followsRoot: isLinkToShared(from, root) };
       const scanned =
         (await scan(from, root, { ...rules, most: WORKTREE_CAPS.copied })) ??
         ((await this.canClone(from, root)) ? await scan(from, root, rules) : undefined);
@@ -193,49 +219,68 @@ export class IgnoredFiles {
     }
   }
 
+  private async copyAll(from: string, files: string[]): Promise<void> {
+    const copyRest = async () => {
+      for (let file = files.pop(); file !== undefined; file = files.pop())
+        await this.copy(from, file).catch((error: unknown) => {
+          // It may have gone since the scan, or not be ours to read.
+          if (/^(ENOENT|ENOTDIR|EACCES|EPERM)$/.test(systemCode(error) ?? "")) return;
+          files.length = 0;
+          throw error;
+        });
+    };
+    await allSettledOrThrow(Array.from({ length: COPIES_AT_ONCE }, copyRest));
+  }
+
   private async copy(from: string, file: string): Promise<void> {
-    const { store, top, repoint } = this.setup;
+    const { store, top, rehousing } = this.setup;
     const [source, target] = [path.join(from, file), path.join(top, file)];
     const stats = fs.lstatSync(source);
     if (stats.isSymbolicLink()) {
-      const written = fs.readlinkSync(source);
-      const resolved = path.resolve(path.dirname(source), written);
-      const staysInside = !path.isAbsolute(written) && (resolved + path.sep).startsWith(from + path.sep);
       const isFolder = process.platform === "win32" && fs.statSync(source).isDirectory();
       return fs.symlinkSync(
-        staysInside ? written : repoint(resolved),
+        rehousing.targetOf(file, fs.readlinkSync(source), from),
         target,
         isFolder ? "junction" : "file",
       );
     }
     const mayBeSecret = !IN_PACKAGE.test(file) && stats.size <= LONGEST_SECRET_BYTES;
-    if (
-      mayBeSecret &&
-      holdsSecret(fs.readFileSync(source, "utf8")) &&
-      !(await includedAmong(store, from, [file])).has(file)
-    )
-      return;
-    if (mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES) {
+    if (mayBeSecret || (mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES)) {
       const bytes = fs.readFileSync(source);
-      const text = bytes.includes(0) ? "" : bytes.toString();
-      if (repoint(text) !== text) return fs.writeFileSync(target, repoint(text), { mode: stats.mode });
+      if (
+        mayBeSecret &&
+        holdsSecret(bytes.toString()) &&
+        !(await includedAmong(store, from, [file])).has(file)
+      )
+        return;
+      const own = rehousing.intoFolder(file, "file", bytes);
+      if (own !== bytes) return fs.writeFileSync(target, own, { mode: stats.mode });
     }
-    await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
+    // Otherwise Node empties the new file first, which makes ext4 write it out at once.
+    await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
     // Build tools go by these.
     fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
 }
 
-/** As when checkouts share one installation. Through a copy of the link, a worktree would change that. */
-function isLinkToPackages(from: string, root: string): boolean {
+/** As `find` must be given them. */
+function copiedAmong(from: string, roots: string[], leftOut: string[]): string[] {
+  return roots
+    .filter((root) => !leftOut.includes(root))
+    .map((root) => (isLinkToShared(from, root) ? `${root}/` : root));
+}
+
+/** As when checkouts share one installation, or builds go to another disk. Through a link, all worktrees would share it. */
+function isLinkToShared(from: string, root: string): boolean {
   const link = path.join(from, root);
   if (
-    !PACKAGES_FOLDER.test(root) ||
+    !PACKAGES_OR_BUILD.test(root) ||
     !statsOf(link)?.isSymbolicLink() ||
     !statsOf(link + path.sep)?.isDirectory()
   )
     return false;
-  return !fs.realpathSync.native(link).startsWith(from + path.sep);
+  const real = fs.realpathSync.native(link);
+  return !holds(from, real) && !holds(real, from);
 }
 
 function digestsOf(stamps: Stamps) {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { OWNER_ONLY_FOLDER } from "../../base/files";
 import { whileLocked } from "../../base/machineLock";
 import type { CheckpointId } from "../../protocol/checkpoints";
-import { findSource, type Source } from "../checkpoints/source";
+import type { Source } from "../checkpoints/source";
 import { driverError } from "../failures";
 import type { World } from "../world";
 import { BaseTree, Prefix } from "./baseTree";
@@ -60,7 +60,7 @@ export class Origin {
 
   static async open(setup: OriginSetup): Promise<Origin> {
     fs.mkdirSync(setup.home, OWNER_ONLY_FOLDER);
-    return new Origin(setup, await findSource(setup.world.root));
+    return new Origin(setup, await setup.world.checkpoints.findSource());
   }
 
   /** One merge at a time, among all runs. */

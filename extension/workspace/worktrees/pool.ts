@@ -22,6 +22,10 @@ export interface Notes {
   keeper?: Keeper;
   copies?: Copies;
   git?: GitCopy;
+  /** The paths that no file of its base holds any more. */
+  repointed?: string;
+  /** Links that were cut off at some time. */
+  cutOff?: string[];
   /** Of its ignored files, when last known. */
   bytes?: number;
 }

@@ -6,14 +6,12 @@ import { sha256 } from "../../base/hash";
 import { nulEnded, nulSeparated } from "../checkpoints/objectStore";
 import { ask, type Source } from "../checkpoints/source";
 import { gitBytes } from "../git/process";
-import type { BaseTree } from "./baseTree";
+import type { BaseTree, GitTrees } from "./baseTree";
 import { place, remove } from "./disk";
 import { digestOf, scan } from "./scan";
 
 /** The checkpoint's parts that it was made from, and what it then held. */
-export interface GitCopy {
-  indexTree: string;
-  refsTree: string;
+export interface GitCopy extends GitTrees {
   files: string;
   index: { stamp: string; entries: string };
 }
@@ -42,10 +40,12 @@ export class PrivateGit {
   }
 
   /** Gives it the checkpoint's HEAD, refs and index. `known` is what it holds, if that is known. */
-  async moveTo(base: BaseTree, known: GitCopy | undefined): Promise<GitCopy | undefined> {
+  async moveTo(
+    base: BaseTree,
+    { indexTree, refsTree }: GitTrees,
+    known: GitCopy | undefined,
+  ): Promise<GitCopy | undefined> {
     if (!this.source.repository) return void remove(this.folder);
-    const parts = await base.store.git(["rev-parse", `${base.id}:index`, `${base.id}:refs`]);
-    const [indexTree = "", refsTree = ""] = parts.split("\n");
     if (known?.indexTree === indexTree && known.refsTree === refsTree) return known;
     if (!known) await this.create();
     await this.writeRefs(await this.pointersIn(base, refsTree));

@@ -1,7 +1,7 @@
 // Whatever names the workspace by its absolute path would make a worktree's tests run the wrong code.
-import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { place } from "./disk";
 
 /** Editable installs, launchers, activation scripts and the like, which tools write with absolute paths. */
 const HOLDS_PATHS =
@@ -15,13 +15,23 @@ const SPELLINGS: ((folder: string) => string)[] = [
   (folder) => pathToFileURL(folder).pathname,
 ];
 
+export type Repoint = (text: string) => string;
+
 export const mayHoldPaths = (file: string) => HOLDS_PATHS.test(file);
+export const spellingsOf = (folders: string[]) => [
+  ...new Set(SPELLINGS.flatMap((spell) => folders.map(spell))),
+];
 
 /**
  * Replaces the paths of the `from` folders, and of any folder of the `pool`, with `to`. The pool comes first,
  * since it may be inside the workspace.
  */
-export function repointer(from: string[], to: string, pool: string): (text: string) => string {
+export function repointer(
+  from: string[],
+  to: string,
+  pool: string,
+  isPath: (before: string, found: string, after: string) => boolean = () => true,
+): Repoint {
   const patterns = SPELLINGS.map((spell) => {
     const inPool = spell(path.join(pool, "NUMBER", "files", path.basename(to)));
     const folders = [escaped(inPool).replace(/NUMBER(?=\W+files)/, "\\d+"), ...from.map(spell).map(escaped)];
@@ -33,7 +43,14 @@ export function repointer(from: string[], to: string, pool: string): (text: stri
     "gu",
   );
   return (text) =>
-    text.replace(paths, (_, ...groups: unknown[]) => SPELLINGS[groups.findIndex(Boolean)]!(to));
+    text.replace(paths, (found, ...rest: unknown[]) => {
+      const at = rest[SPELLINGS.length] as number;
+      const [before, after] = [
+        text.slice(Math.max(0, at - 16), at),
+        text.slice(at + found.length, at + found.length + 256),
+      ];
+      return isPath(before, found, after) ? SPELLINGS[rest.findIndex(Boolean)]!(to) : found;
+    });
 }
 
 /** An interpreter outside the workspace, such as Poetry's or conda's, cannot be copied. It is told at start-up. */
@@ -79,7 +96,7 @@ export function pythonPathIn(slot: string, rest: string | undefined): string {
 /** What to lay over this process's environment for a command in the worktree at `top`. `slot` holds that folder. */
 export function environmentFor(
   { workspace, top, slot }: { workspace: string; top: string; slot: string },
-  repoint: (text: string) => string,
+  repoint: Repoint,
 ): Record<string, string | undefined> {
   const env: Record<string, string | undefined> = {};
   for (const [name, value = ""] of Object.entries(process.env)) {
@@ -87,8 +104,7 @@ export function environmentFor(
     else if (repoint(value) !== value) env[name] = repoint(value);
   }
   const python = path.join(slot, "python");
-  fs.mkdirSync(python, { recursive: true });
-  fs.writeFileSync(path.join(python, "sitecustomize.py"), SITE_CUSTOMIZE);
+  place(path.join(python, "sitecustomize.py"), "file", Buffer.from(SITE_CUSTOMIZE));
   return {
     ...env,
     PYTHONPATH: pythonPathIn(slot, env.PYTHONPATH ?? process.env.PYTHONPATH),

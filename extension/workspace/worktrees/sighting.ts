@@ -20,15 +20,14 @@ export function sightingOf(...what: unknown[]): Sighting {
 }
 
 /**
- * Whether the roots under `top` are surely as they were at the earlier sighting. Any write, rename or removal
+ * Whether the roots under `top` are surely as they were at the sighting. Any write, rename or removal
  * moves the status time of a file or of its folder. `marker` is a file that this may overwrite.
  */
-export async function isAsSighted(
-  then: Sighting | undefined,
-  now: Sighting,
+export async function isUntouchedSince(
+  then: Sighting,
   { top, roots, marker }: { top: string; roots: string[]; marker: string },
 ): Promise<boolean> {
-  if (then?.what !== now.what || then.at > now.at) return false;
+  if (then.at > Date.now()) return false;
   if (roots.length === 0) return true;
   if (process.platform === "win32" || roots.length > MOST_ROOTS) return false;
   const since = new Date(then.at - CLOCK_SLACK_MS);

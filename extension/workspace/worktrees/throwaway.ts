@@ -13,9 +13,12 @@ export async function runInThrowaway(
 ): ReturnType<World["runShell"]> {
   const slot = await origin.pool.take();
   const prepare = async () => {
-    const base = await (tree?.base(nodeId) ?? origin.now());
+    const findTarget = async () => ({
+      base: await (tree?.base(nodeId) ?? origin.now()),
+      changes: tree?.state.changes ?? [],
+    });
     const ignoredFrom = (await tree?.heldFolder(nodeId))?.top ?? origin.source.top;
-    return Folder.fresh(slot, origin, contents, base, tree?.state.changes ?? [], ignoredFrom);
+    return Folder.fresh(slot, origin, contents, findTarget, ignoredFrom);
   };
   try {
     const folder = await (tree ? tree.inTurn(prepare) : prepare());

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import pLimit from "p-limit";
+import { allSettledOrThrow } from "../../base/promises";
 import type { MergeResult, WorktreeState } from "../../protocol/worktrees";
 import { formatBytes } from "../../wording/words";
 import { driverError, StorageFailure } from "../failures";
@@ -95,17 +96,10 @@ export class Worktree {
   /** Call it in a turn, and `takeStock` afterwards. */
   async openFolder(nodeId: string): Promise<Folder> {
     const { origin, journal } = this;
-    const base = await this.base(nodeId);
     if (!(await this.heldFolder(nodeId))) {
       const slot = await origin.pool.take();
-      const making = Folder.fresh(
-        slot,
-        origin,
-        journal.contents,
-        base,
-        this.state.changes,
-        origin.source.top,
-      );
+      const findTarget = async () => ({ base: await this.base(nodeId), changes: this.state.changes });
+      const making = Folder.fresh(slot, origin, journal.contents, findTarget, origin.source.top);
       making.catch(slot.release);
       this.folder = await making;
       const paths = this.folder.leftOut.map(origin.prefix.fromTop);
@@ -122,12 +116,10 @@ export class Worktree {
     const worktree = state.name;
     try {
       if (!fs.existsSync(folder.top)) throw new Error(`its folder ${folder.top} has gone`);
-      const work = [
+      const [{ changes, unstored }, holdsMore] = await allSettledOrThrow([
         folder.differences(await this.base(nodeId), state.changes),
-        state.folder ? Promise.resolve(true) : folder.holdsMore(),
-      ] as const;
-      await Promise.allSettled(work);
-      const [{ changes, unstored }, holdsMore] = await Promise.all(work);
+        state.folder ? true : folder.holdsMore(),
+      ]);
       // A later session cannot tell whether a large file of the base has changed, so none leaves the list.
       const allUnstored = [
         ...new Set([...state.unstored.filter((file) => folder.hasUnstored(file)), ...unstored]),

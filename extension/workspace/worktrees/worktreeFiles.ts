@@ -121,7 +121,8 @@ export class WorktreeFiles {
         );
       const held = await tree.heldFolder(nodeId);
       if (writes) held?.beginUse();
-      if (held) return inside(held.top, held.world);
+      const journalled = names.filter((name) => !ignored.includes(name));
+      if (held) return held.withWorkspacePaths(journalled, () => inside(held.top, held.world));
       if (ignored.length === 0)
         return withTemporaryFolder(async (top) => {
           await this.putIn(
@@ -135,7 +136,9 @@ export class WorktreeFiles {
       if (!writes && !names[0]!.split("/").includes(".git") && (await isCopied(store, top, names[0]!)))
         return work(origin.world, ...files);
       const folder = await tree.openFolder(nodeId);
-      return inside(folder.top, folder.world).finally(() => tree.takeStock(nodeId));
+      return folder
+        .withWorkspacePaths(journalled, () => inside(folder.top, folder.world))
+        .finally(() => tree.takeStock(nodeId));
     });
   }
 

@@ -60,7 +60,7 @@ export function worktreeWorld(tree: Worktree, nodeId: string): World {
 }
 
 export async function runShellIn(folder: Folder, ...[line, signal, options]: Parameters<World["runShell"]>) {
-  return withLeftOut(folder, await folder.world.runShell(folder.repoint(line), signal, options));
+  return withOurCauses(folder, await folder.world.runShell(folder.repoint(line), signal, options));
 }
 
 async function performIn(folder: Folder, call: WorldCall, signal: AbortSignal) {
@@ -70,17 +70,18 @@ async function performIn(folder: Folder, call: WorldCall, signal: AbortSignal) {
   if (isJsonObject(env) && typeof env.PYTHONPATH === "string")
     env.PYTHONPATH = pythonPathIn(folder.slot.path, env.PYTHONPATH);
   const { value, saw } = await folder.world.perform({ ...call, args }, signal);
-  return { value: withLeftOut(folder, value as { exitCode: number; stderr: string }), saw };
+  return { value: withOurCauses(folder, value as { exitCode: number; stderr: string }), saw };
 }
 
 /** Whoever reads a failure should know of a cause that lies with us. */
-function withLeftOut<Result extends { exitCode: number; stderr: string }>(
-  { leftOut }: Folder,
+function withOurCauses<Result extends { exitCode: number; stderr: string }>(
+  folder: Folder,
   result: Result,
 ): Result {
-  if (result.exitCode === 0 || leftOut.length === 0) return result;
-  return {
-    ...result,
-    stderr: `${result.stderr}\n[Too large to copy into this worktree: ${leftOut.join(", ")}]\n`,
-  };
+  if (result.exitCode === 0) return result;
+  const causes = Object.entries({
+    "Too large to copy into this worktree": folder.leftOut,
+    "Cut off in this worktree, as links to a folder that holds the real workspace": folder.cutOffLinks,
+  }).flatMap(([cause, paths]) => (paths.length > 0 ? `\n[${cause}: ${paths.join(", ")}]\n` : []));
+  return { ...result, stderr: result.stderr + causes.join("") };
 }
