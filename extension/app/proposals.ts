@@ -4,6 +4,7 @@ import { t } from "@vscode/l10n";
 import { canonicalJson, type JsonObject } from "../base/json";
 import { resolveArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
+import { wholeSource } from "../protocol/library";
 import { chooseModel } from "../protocol/modelIds";
 import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
 import { mayAsk, type ScriptHeader } from "../protocol/script";
@@ -158,7 +159,7 @@ async function onlyRetunes(
   const fixedTerms = ({ name, script, args, rehearsal, settings }: Launch) =>
     canonicalJson({
       name,
-      source: script.source,
+      source: wholeSource(script),
       args,
       rehearsal,
       ...settings,

@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
-import type { Json, JsonObject } from "../base/json";
-import type { ArgSpec, ScriptHeader } from "./script";
+import { isJsonObject, type Json, type JsonObject } from "../base/json";
+import { type ArgFault, fitArgs, WHOLE_ARGS } from "./argRules";
+import type { ScriptHeader } from "./script";
 
 export interface ArgProblem {
   name: string;
@@ -14,33 +15,25 @@ export interface ResolvedArgs {
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)$/;
 
-export function fitsArgType(value: Json, type: ArgSpec["type"]): boolean {
-  return type === "json" || (type === "number" ? Number.isFinite(value) : typeof value === type);
-}
-
 /** Checks args against the header and fills in its defaults, listing every problem. */
 export function resolveArgs(header: ScriptHeader | undefined, given: JsonObject): ResolvedArgs {
-  const specs = new Map(Object.entries(header?.args ?? {}));
-  const undeclared = (name: string) =>
-    specs.size > 0
-      ? t('"{0}" is not an argument of this workflow; it takes {1}.', name, [...specs.keys()].join(", "))
+  const specs = header?.args ?? {};
+  const names = Object.keys(specs).join(", ");
+  function messageFor({ name, fault }: ArgFault): string {
+    if (fault === "missing") return t('"{0}" is required ({1}).', name, specs[name]!.type);
+    if (fault === "mistyped")
+      return t('"{0}" must be a {1}, not {2}.', name, specs[name]!.type, JSON.stringify(given[name] ?? null));
+    return names
+      ? t('"{0}" is not an argument of this workflow; it takes {1}.', name, names)
       : t('"{0}" is not an argument of this workflow; its header declares none.', name);
-  const problems = Object.keys(given)
-    .filter((name) => !specs.has(name))
-    .map((name) => ({ name, message: undeclared(name) }));
-  const args: [string, Json][] = [];
-  for (const [name, spec] of specs) {
-    const value = Object.hasOwn(given, name) ? given[name] : spec.default;
-    if (value === undefined) {
-      if (spec.required) problems.push({ name, message: t('"{0}" is required ({1}).', name, spec.type) });
-    } else if (fitsArgType(value, spec.type)) args.push([name, value]);
-    else
-      problems.push({
-        name,
-        message: t('"{0}" must be a {1}, not {2}.', name, spec.type, JSON.stringify(value)),
-      });
   }
-  return { args: Object.fromEntries(args), problems };
+  const { args, faults } = fitArgs(header, given);
+  return { args, problems: faults.map((fault) => ({ name: fault.name, message: messageFor(fault) })) };
+}
+
+/** The args that one JSON value stands for. Undefined if the script takes an object, and this is none. */
+export function argsOfValue(header: ScriptHeader | undefined, value: Json): JsonObject | undefined {
+  return header?.takesAnyValue ? { [WHOLE_ARGS]: value } : isJsonObject(value) ? value : undefined;
 }
 
 /** The same for args typed as text, each read by its declared type. They override the `carried` ones. */
@@ -51,17 +44,22 @@ export function parseArgs(
 ): ResolvedArgs {
   const unreadable: ArgProblem[] = [];
   const read = (name: string, text: string): Json => {
-    const type = header?.args[name]?.type ?? "string";
+    const type = header?.args[name]?.type ?? (header?.takesAnyValue ? "json" : "string");
     // People write ".5" and "+2", which JSON does not allow.
     if (type === "number" && DECIMAL.test(text.trim())) return Number(text);
     try {
       return type === "string" ? text : (JSON.parse(text) as Json);
     } catch {
-      if (type === "json") unreadable.push({ name, message: t('"{0}" must be JSON, not {1}.', name, text) });
+      if (type === "json" && !header?.takesAnyValue)
+        unreadable.push({ name, message: t('"{0}" must be JSON, not {1}.', name, text) });
       return text;
     }
   };
   const given = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, read(name, text)]));
-  const { args, problems } = resolveArgs(header, { ...carried, ...given });
+  const whole = carried[WHOLE_ARGS];
+  // Names other than the whole value's own are members of it.
+  const setsMembers = header?.takesAnyValue && Object.keys(given).some((name) => name !== WHOLE_ARGS);
+  const base = !setsMembers ? carried : isJsonObject(whole) ? whole : {};
+  const { args, problems } = resolveArgs(header, { ...base, ...given });
   return { args, problems: [...problems, ...unreadable] };
 }

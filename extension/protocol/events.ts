@@ -2,6 +2,7 @@ import type { AgentEvent } from "./agentEvents";
 import type { UndoEvent } from "./checkpoints";
 import type { ErrorData } from "./errors";
 import type { Json, JsonObject } from "../base/json";
+import type { JsonSchema } from "../base/schema";
 import type { ReuseEvent } from "./reuse";
 import type { ArtifactKind, RunnableScript, SiteId } from "./script";
 import type { RunSettings } from "./settings";
@@ -15,6 +16,15 @@ export function siteOf(nodeId: StepId): SiteId {
   return nodeId.slice(0, nodeId.lastIndexOf("@"));
 }
 
+/** The schema that a step's result must fit, if any. */
+export function schemaOf(
+  { schemas }: RunnableScript,
+  nodeId: StepId,
+  input: StepInput,
+): JsonSchema | undefined {
+  return (input.kind === "ask" && input.schema) || schemas[siteOf(nodeId)];
+}
+
 export interface Persona {
   system?: string;
   model?: string;
@@ -24,11 +34,18 @@ export interface Persona {
   maxRounds?: number;
   /** The name of the worktree that it works in. */
   worktree?: string;
+  /** That worktree is its alone. It starts at HEAD on a new branch, which the user's repository then gets. */
+  onBranch?: true;
+  /** Of the tools that the run allows, it has only these, and none of those. */
+  onlyTools?: string[];
+  withoutTools?: string[];
 }
 
 export interface Subagent {
   actorId: StepId;
   name?: string;
+  /** Others in the run may have its name. */
+  sharesName?: true;
   persona: Persona;
 }
 
@@ -73,6 +90,14 @@ export interface RunOrigin {
 export interface AskOptions {
   files?: string[];
   timeoutMs?: number;
+  /** In place of its site's. */
+  schema?: JsonSchema;
+}
+
+/** In output tokens. `total` is null if the user has set no limit. */
+export interface TokenBudget {
+  total: number | null;
+  spent: number;
 }
 
 export type StepInput =
@@ -135,6 +160,8 @@ export type EngineEvent =
       phase?: string;
       input?: StepInput;
       saw?: Observation[];
+      /** What a script that reads its budget sees from this result on. */
+      budget?: TokenBudget;
     }
   | ({ type: "artifact-published"; nodeId: StepId } & ArtifactVersion)
   | ({ type: "hole-reached" } & OpenHole)

@@ -46,9 +46,9 @@ export interface SiteGraph {
 
 export interface Region {
   id: string;
-  kind: "seq" | "loop" | "fanout" | "branch";
+  kind: "seq" | "loop" | "fanout" | "branch" | "workflow";
   parent?: string;
-  /** The collection or condition, as written. */
+  /** The collection or condition, as written, or the name of a called workflow. */
   label?: string;
   /** A fan-out's size, when it does not depend on data. */
   size?: number;

@@ -27,9 +27,12 @@ function replacementOf(named: string, { modelMap }: ModelSettings): string | und
   return key && modelMap[key];
 }
 
-/** The model of a subagent whose persona names this one, or none. A replacement with no level keeps the script's. */
+/** The model of a subagent whose persona names this one, only a level, or none. A replacement with no level keeps the script's. */
 export function chooseModel(named: string | undefined, settings: ModelSettings): ModelChoice | undefined {
-  if (!named) return settings.model ? splitModelId(settings.model) : undefined;
+  if (!named || named.startsWith("$")) {
+    const own = settings.model ? splitModelId(settings.model) : undefined;
+    return own && named ? { ...own, effort: splitModelId(named).effort } : own;
+  }
   const { id, effort = splitModelId(named).effort } = splitModelId(replacementOf(named, settings) ?? named);
   return { id, effort };
 }

@@ -1,4 +1,5 @@
 import type { WorkflowGraphs } from "./graphs";
+import type { LibraryCopy } from "./library";
 import type { Json } from "../base/json";
 import type { JsonSchema } from "../base/schema";
 
@@ -56,7 +57,11 @@ export type ArtifactKind = "file" | "markdown" | DashboardKind;
 export type SubmitProfile = { kind: "mono"; schema: JsonSchema } | { kind: "generic" } | { kind: "untyped" };
 
 /** A facade call in the source. Its range is that of the called name. */
-export type Site = SourceRange & { id: SiteId } & (
+export type Site = SourceRange & {
+  id: SiteId;
+  /** For a site of a called workflow, whose range is that of the call. */
+  within?: { workflow: string; line: number };
+} & (
     | {
         kind: "actor";
         name?: string;
@@ -117,6 +122,8 @@ export interface ScriptHeader {
   description?: string;
   whenToUse?: string;
   args: Record<string, ArgSpec>;
+  /** Its `args` is any one value. A run stores that as the arg named `WHOLE_ARGS`. */
+  takesAnyValue?: true;
 }
 
 /** What a run needs to know about a script, and all that the engine lets it do. */
@@ -131,6 +138,11 @@ export interface ScriptManifest {
   phases: string[];
   /** Distinct model ids that the script names. */
   models: string[];
+  /** The names of the workflows that it calls, at any depth. All the other fields cover them too. */
+  workflows?: string[];
+  readsBudget?: true;
+  /** The other files that it was compiled with. */
+  library?: LibraryCopy;
   /** Absent when errors leave nothing sound to draw. */
   graphs?: WorkflowGraphs;
 }
@@ -165,6 +177,8 @@ export interface RunnableScript extends ScriptManifest {
   code: string;
   /** `sourceLines[n]` is the author's line, from 1, for line `n` of `code`, from 0. */
   sourceLines: number[];
+  /** For the lines of `code` that come from a called workflow: its name and line, as `review:12`. */
+  calledLines?: Record<number, string>;
   /** The code that was put in its holes during a run, which its file does not have. */
   fills?: { holeId: SiteId; body: string }[];
 }
@@ -177,6 +191,10 @@ export interface CompileRequest {
   dialect?: Dialect;
   /** Also lower the script, if it has no errors. */
   lower?: boolean;
+  /** The folder whose saved workflows and agent types it may use. */
+  workspace?: string;
+  /** Stands in for those files as they are now. */
+  library?: LibraryCopy;
 }
 
 export interface CompileResult {

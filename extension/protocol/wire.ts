@@ -1,12 +1,14 @@
 import type { ErrorData } from "./errors";
-import type { StepId, Outcome } from "./events";
+import type { StepId, Outcome, Persona, TokenBudget } from "./events";
 import type { Json, JsonObject } from "../base/json";
-import type { SiteId } from "./script";
+import type { RunnableScript, SiteId } from "./script";
 
 /** The first line that the child reads. Every later one is a `Delivery`. */
 export interface ScriptStart {
   code: string;
   sourceLines: number[];
+  calledLines?: RunnableScript["calledLines"];
+  budget?: TokenBudget;
   args: JsonObject;
   run: { id: string; resumedFrom?: string };
   /** Holes that were reached while open. Their bodies wait for their place in the settlement order. */
@@ -18,6 +20,7 @@ export interface ScriptStart {
 export interface Delivery {
   nodeId: StepId;
   outcome: Outcome;
+  budget?: TokenBudget;
 }
 
 /** What the sandbox notes about an ask. It is no part of the call, so a replay does not compare it. */
@@ -28,8 +31,15 @@ export interface AskHints {
   depth?: number;
 }
 
+/** Where a call is made, if not in the script's one phase and one set of names. */
+export interface CallScope {
+  phase?: string;
+  /** A subagent's name need only differ from the others that have this. */
+  nameScope?: string;
+}
+
 /** A call at a site. Both ends count each site's calls, so both know the step's id. */
-export interface SiteCall extends AskHints {
+export interface SiteCall extends AskHints, CallScope {
   type: "call";
   siteId: SiteId;
   args: Json[];
@@ -42,3 +52,17 @@ export type ScriptMessage =
   | { type: "idle"; delivered: number }
   | { type: "returned"; value?: Json }
   | { type: "failed"; error: ErrorData };
+
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
+
+/** What a file in `.claude/agents` makes of a subagent. */
+export interface AgentType extends Omit<Persona, "worktree" | "onBranch"> {
+  effort?: string;
+  isolation?: string;
+}
+
+/** What the compiler found out for a script in Claude Code's dialect, and wrote into its code. */
+export interface ClaudeSetup {
+  models: string[];
+  agentTypes: Record<string, AgentType>;
+}

@@ -31,6 +31,8 @@ export interface WorktreeState extends WorktreeWork {
   folder?: string;
   /** How it was last emptied, and what it then held. Absent once it is used again. */
   ended?: { how: "merged" | "discarded"; changes: WorktreeChange[] };
+  /** The branches that the user's repository got from it. */
+  branches?: string[];
   /** A merge that has begun to write. */
   merging?: { nodeId: string; restorations: Restoration[] };
 }
@@ -51,8 +53,9 @@ export type WorktreeEvent =
       changes: WorktreeChange[];
       unstored: string[];
     }
-  /** It keeps this folder from now on. With none, the one that it kept is lost. */
+  /** It keeps this folder from now on. With none, the one that it kept is lost, or no longer needed. */
   | { type: "worktree-folder"; worktree: string; nodeId: string; folder?: string }
+  | { type: "branches-published"; worktree: string; nodeId: string; branches: string[] }
   /** Ignored folders that are too large to copy into worktrees. */
   | { type: "folders-left-out"; paths: string[] }
   /** Intent. A `file-changed` for each file follows, and all are synced before the first write. */

@@ -27,7 +27,7 @@ export class Keys {
 
   /** The model is no part of it. The cache adds that, and an amend keeps answers when another takes over. */
   ofAsk(
-    { actorId, name, persona }: Subagent,
+    { actorId, name, sharesName, persona }: Subagent,
     input: { instructions: string; files?: string[] },
     schema?: JsonSchema,
   ) {
@@ -40,7 +40,7 @@ export class Keys {
     ];
     const key = this.numbered([name, who, instructions, type, after, digest]);
     this.latest.set(actorId, { key, turn: turn + 1 });
-    const place = JSON.stringify([name ?? [actorId], turn]);
+    const place = JSON.stringify([name === undefined || sharesName ? [actorId] : name, turn]);
     return { key, parts: { name, persona: who, instructions, schema: type, place } satisfies AskParts };
   }
 

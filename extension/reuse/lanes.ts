@@ -1,6 +1,6 @@
 import { Queue } from "../base/queue";
 import type { TranscriptEntry } from "../protocol/agentEvents";
-import type { EventBody, Persona, StepId } from "../protocol/events";
+import { type EventBody, type Persona, schemaOf, type StepId } from "../protocol/events";
 import type { RunState } from "../protocol/state/runState";
 import type { Step } from "../runtime/engine/scriptReader";
 import { type AskParts, Keys } from "./keys";
@@ -109,7 +109,7 @@ export class Lanes {
     return start ? undefined : { entries, digest };
   }
 
-  private schemaOf({ site }: Step) {
-    return this.state.origin!.script.schemas[site.id];
+  private schemaOf({ nodeId, input }: Step) {
+    return schemaOf(this.state.origin!.script, nodeId, input);
   }
 }

@@ -5,6 +5,7 @@ import { Blobs } from "../runtime/journal/blobs";
 import { OWNER_ONLY_FOLDER } from "../base/files";
 import { hasOwner, LockUnwritable } from "../runtime/journal/lock";
 import { messageOf } from "../base/errors";
+import { wholeSource } from "../protocol/library";
 import { Refusal } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { AmendPlan, Plan, ReuseChoices } from "../protocol/reuse";
@@ -142,7 +143,7 @@ class WorkspaceRuns implements Runs {
 
   /** No script code runs until the user asks. */
   private async wasApproved({ script }: Launch): Promise<boolean> {
-    const hash = sha256(script.source);
+    const hash = sha256(wholeSource(script));
     return (await this.store.list()).some((run) => run.scriptHash === hash);
   }
 
@@ -269,7 +270,12 @@ class WorkspaceRuns implements Runs {
   private async launch(launch: Launch, listener?: RunListener, predecessor?: Predecessor): Promise<OwnedRun> {
     const { name, scriptPath, script, args, rehearsal, fresh, settings } = launch;
     const runId = `dwfrun-${randomUUID()}`;
-    const origin = { name, workspace: this.host.workspace, scriptPath, scriptHash: sha256(script.source) };
+    const origin = {
+      name,
+      workspace: this.host.workspace,
+      scriptPath,
+      scriptHash: sha256(wholeSource(script)),
+    };
     const opening: EventBody[] = [
       { type: "run-started", runId, settings },
       { type: "run-launched", ...origin, script, args, rehearsal, fresh, resumedFrom: predecessor?.runId },

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { type Document, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
-import { fitsArgType } from "../../extension/protocol/args";
+import { fitsArgType } from "../../extension/protocol/argRules";
 import { isJsonObject, type Json } from "../../extension/base/json";
 import type { ArgSpec, ScriptHeader } from "../../extension/protocol/script";
 import { Code } from "./codes";

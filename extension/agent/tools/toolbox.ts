@@ -30,6 +30,19 @@ export function onlyReads({ name }: Pick<ToolCall, "name">): boolean {
   return READING.some(({ spec }) => spec.name === name);
 }
 
+/** Hosts spell an MCP tool's name differently, and a persona may name a whole server, as `mcp__github`. */
+function mayHave({ onlyTools, withoutTools }: Persona, tool: string): boolean {
+  const plain = (name: string) => name.replace(/^mcp_+|_*\*$/g, "").replace(/[\W_]+/g, "_");
+  function isNamed(name: string): boolean {
+    if (!name.startsWith("mcp__") || OUR_NAMES.includes(tool)) return name === tool;
+    const isServer = name.endsWith("*") || name.split("__").length === 2;
+    return isServer
+      ? `${plain(tool)}_`.startsWith(plain(name) && `${plain(name)}_`)
+      : plain(tool) === plain(name);
+  }
+  return onlyTools?.some(isNamed) !== false && !withoutTools?.some(isNamed);
+}
+
 /** Every tool but `submit_result`, which belongs to the loop. */
 export class Toolbox {
   /** What the model is offered. */
@@ -48,13 +61,14 @@ export class Toolbox {
         ? []
         : source
             .list()
-            .filter(({ name }) => granted.includes(name))
+            .filter(({ name }) => granted.includes(name) && mayHave(persona, name))
             .sort((a, b) => (a.name < b.name ? -1 : 1))
             .slice(0, MAX_TOOLS - OUR_NAMES.length)
             .map((spec) => externalTool(source, spec, OUR_NAMES));
     // Tools open a request, so those that only some subagents have come last, where they spoil less of a cached prefix.
-    const shared = [...FOR_ALL, ...external];
-    this.#tools = readOnly || persona.readOnly ? shared : [...shared, ...WRITING_TOOLS];
+    const ofPersona = (tools: Tool[]) => tools.filter(({ spec }) => mayHave(persona, spec.name));
+    const shared = [...ofPersona(FOR_ALL), ...external];
+    this.#tools = readOnly || persona.readOnly ? shared : [...shared, ...ofPersona(WRITING_TOOLS)];
     this.sharedTools = shared.length;
     this.specs = this.#tools.map(({ spec }) => spec);
   }
@@ -62,7 +76,7 @@ export class Toolbox {
   run(call: ToolCall, given: CallContext): Promise<ToolResult> {
     return outcomeOf(given, (context) => {
       const tool = this.#tools.find(({ spec }) => spec.name === call.name);
-      if (!tool && isWrite(call)) throw new Error(READ_ONLY);
+      if (!tool && isWrite(call) && !this.specs.some(isWrite)) throw new Error(READ_ONLY);
       if (!tool)
         throw new Error(
           `There is no tool ${call.name}. You have ${this.specs.map(({ name }) => name).join(", ")}.`,

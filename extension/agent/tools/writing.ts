@@ -92,7 +92,7 @@ const deleteFile = defineTool<{ path: string }>({
 
 export const WRITING_TOOLS: Tool[] = [editFile, writeFile, moveFile, deleteFile];
 
-export function isWrite({ name }: ToolCall): boolean {
+export function isWrite({ name }: Pick<ToolCall, "name">): boolean {
   return WRITING_TOOLS.some(({ spec }) => spec.name === name);
 }
 

@@ -1,5 +1,8 @@
 import { parseDocument, visit } from "yaml";
+import { isClaudeWorkflow } from "../../protocol/dialects";
 import type { ScriptHeader } from "../../protocol/script";
+
+export type HeaderFields = Partial<Pick<ScriptHeader, "description" | "whenToUse" | "args">>;
 
 const HEADER = /^\s*\/\* zcode-workflow[^\S\n]*\n([^]*?\n)??[^\S\n]*\*\/[^\S\n]*(?:\n|$)/;
 
@@ -11,8 +14,10 @@ export function withHeader(
   source: string,
   own: ScriptHeader | undefined,
   name: string,
-  given: Partial<ScriptHeader>,
+  given: HeaderFields,
 ): string {
+  // Its meta describes it, and Claude Code must still be able to run it.
+  if (isClaudeWorkflow(source)) return source;
   const fields = {
     description: given.description?.trim() || own?.description || name,
     whenToUse: given.whenToUse?.trim() || own?.whenToUse,

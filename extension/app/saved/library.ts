@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../../base/errors";
+import { metaName, scriptSuffix } from "../../protocol/dialects";
 import { Refusal } from "../../protocol/errors";
 import type { Compile, ScriptCheck, ScriptHeader } from "../../protocol/script";
 import { isMissing } from "../../base/systemErrors";
@@ -20,16 +21,24 @@ export interface SavedWorkflow extends SavedFile {
   header?: ScriptHeader;
   /** Why it cannot be run, if it cannot. */
   problem?: string;
-  /** A project workflow has the same name, and wins. */
+  /** Another has the same name, and wins. */
   hidden: boolean;
 }
 
-const SUFFIX = ".dwf.ts";
+/** Ours come first, and so hide Claude Code's of the same name and scope. */
+const HOMES = [
+  { folder: ".zcode", suffix: ".dwf.ts" },
+  { folder: ".claude", suffix: ".js" },
+] as const;
+type Home = (typeof HOMES)[number];
 
-export const noHeader = () => t("It has no header. A saved workflow starts with the line /* zcode-workflow.");
+export const noHeader = (file = "") =>
+  file.endsWith(".js")
+    ? t("It is no workflow, since its first statement is not export const meta = { … }.")
+    : t("It has no header. A saved workflow starts with the line /* zcode-workflow.");
 
 /** A name as it is typed, which may be the file's. */
-export const nameIn = (typed: string) => typed.trim().replace(/(\.dwf)?\.ts$/i, "");
+export const nameIn = (typed: string) => typed.trim().replace(/(\.dwf)?\.ts$|\.js$/i, "");
 
 export function nameProblem(name: string): string | undefined {
   if (/^(?!\.+$)[\w.-]{1,64}$/.test(name)) return undefined;
@@ -41,23 +50,33 @@ export function requireName(name: string): void {
   if (problem) throw new Refusal(t('"{0}" cannot name a saved workflow. {1}', name, problem));
 }
 
-export function savedFolder(workspace: string, scope: Scope): string {
-  return path.join(scope === "project" ? workspace : os.homedir(), ".zcode", "workflows");
+export function savedFolder(workspace: string, scope: Scope, home: Home = HOMES[0]): string {
+  return path.join(scope === "project" ? workspace : os.homedir(), home.folder, "workflows");
 }
 
-export function savedFile(workspace: string, scope: Scope, name: string): SavedFile {
+export const savedFolders = (workspace: string, scope: Scope) =>
+  HOMES.map((home) => savedFolder(workspace, scope, home));
+
+export const isSavedGlobally = (file: string) =>
+  savedFolders("", "global").some((folder) => path.relative(folder, path.dirname(file)) === "");
+
+/** Where a script with this source is saved. */
+export function savedFile(workspace: string, scope: Scope, name: string, source = ""): SavedFile {
   requireName(name);
-  return { name, scope, path: path.join(savedFolder(workspace, scope), name + SUFFIX) };
+  const home = HOMES.find(({ suffix }) => suffix === scriptSuffix(source))!;
+  return { name, scope, path: path.join(savedFolder(workspace, scope, home), name + home.suffix) };
 }
 
-function filesIn(workspace: string, scope: Scope): SavedFile[] {
-  const folder = savedFolder(workspace, scope);
+const filesIn = (workspace: string, scope: Scope) => HOMES.flatMap((home) => filesOf(workspace, scope, home));
+
+function filesOf(workspace: string, scope: Scope, home: Home): SavedFile[] {
+  const folder = savedFolder(workspace, scope, home);
   try {
     return fs
       .readdirSync(folder)
-      .filter((file) => file.endsWith(SUFFIX))
+      .filter((file) => file.endsWith(home.suffix))
       .sort()
-      .map((file) => ({ name: file.slice(0, -SUFFIX.length), scope, path: path.join(folder, file) }));
+      .map((file) => ({ name: file.slice(0, -home.suffix.length), scope, path: path.join(folder, file) }));
   } catch (error) {
     if (isMissing(error)) return [];
     throw new Refusal(`Cannot list ${folder}: ${messageOf(error)}`);
@@ -72,8 +91,18 @@ export function savedFiles(workspace: string): SavedFile[] {
 
 /** A broken project file still wins: running the global one in its place would be running another script. */
 export function findSaved(workspace: string, name: string, scope?: Scope): SavedFile | undefined {
-  if (nameProblem(name)) return undefined;
-  return (scope ? filesIn(workspace, scope) : savedFiles(workspace)).find((file) => file.name === name);
+  const files = scope ? filesIn(workspace, scope) : savedFiles(workspace);
+  const byFile = nameProblem(name) ? undefined : files.find((file) => file.name === name);
+  return byFile ?? files.find((file) => file.path.endsWith(".js") && nameInMeta(file) === name);
+}
+
+/** Claude Code also knows a workflow by this, which need not be its file's name. */
+function nameInMeta(file: SavedFile): string | undefined {
+  try {
+    return metaName(readSource(file.path));
+  } catch {
+    return undefined;
+  }
 }
 
 export function savedNames(workspace: string): string {
@@ -82,7 +111,8 @@ export function savedNames(workspace: string): string {
   return t("Saved: {0}", names.slice(0, 30).join(", ") + (names.length > 30 ? ", …" : "."));
 }
 
-function problemOf({ header, diagnostics }: ScriptCheck): string | undefined {
+function problemOf(file: string, { header, diagnostics }: ScriptCheck): string | undefined {
+  if (!header && file.endsWith(".js")) return noHeader(file);
   const [first, ...others] = diagnostics.filter(({ severity }) => severity === "error");
   if (!first) return header ? undefined : noHeader();
   const line = t("Line {0}: {1}", first.line, first.message);
@@ -97,18 +127,19 @@ async function verdictOn({ name, path }: SavedFile, compile: Compile) {
   let verdict = verdicts.get(path);
   if (verdict?.source !== source) {
     const { check } = await compile({ source });
-    verdict = { source, header: check.header, problem: nameProblem(name) ?? problemOf(check) };
-    verdicts.set(path, verdict);
+    verdict = { source, header: check.header, problem: nameProblem(name) ?? problemOf(path, check) };
+    // It also depends on the other files that it uses.
+    if (!check.library) verdicts.set(path, verdict);
   }
   return { header: verdict.header, problem: verdict.problem };
 }
 
 export function listSaved(workspace: string, compile: Compile): Promise<SavedWorkflow[]> {
   const files = savedFiles(workspace);
-  const inProject = new Set(files.filter(({ scope }) => scope === "project").map(({ name }) => name));
+  const winners = new Map(files.toReversed().map((file) => [file.name, file]));
   return Promise.all(
     files.map(async (file) => {
-      const listed = { ...file, hidden: file.scope === "global" && inProject.has(file.name) };
+      const listed = { ...file, hidden: winners.get(file.name) !== file };
       try {
         return { ...listed, ...(await verdictOn(file, compile)) };
       } catch (error) {

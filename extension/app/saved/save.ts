@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { t } from "@vscode/l10n";
-import type { ScriptHeader } from "../../protocol/script";
 import { oneLine } from "../../wording/text";
 import { commandsOf } from "../../wording/words";
 import type { Project } from "../project";
 import { compileOrRefuse } from "../scripts/compile";
+import type { HeaderFields } from "./header";
 import { nameIn, savedFile, type Scope, writeSaved } from "./library";
 
 export interface SaveRequest {
@@ -12,7 +12,7 @@ export interface SaveRequest {
   scope: Scope;
   source: string;
   /** Laid over the script's own header. */
-  fields?: Partial<ScriptHeader>;
+  fields?: HeaderFields;
   /** Describes a script that does not describe itself. */
   label?: string;
   /** The request did not come from the user, so they are asked even about a new file. */
@@ -23,7 +23,7 @@ export async function saveWorkflow(project: Project, request: SaveRequest) {
   const name = nameIn(request.name);
   const { scope, fields = {}, label = name, unasked } = request;
   project.requireTrust();
-  const file = savedFile(project.workspace, scope, name);
+  const file = savedFile(project.workspace, scope, name, request.source);
   // Its YAML library is too large to load with every command.
   const { withHeader } = await import("./header");
   const compiled = (source: string) =>

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
+import { scriptSuffix } from "../../protocol/dialects";
 import { Refusal } from "../../protocol/errors";
 import { systemCode } from "../../base/systemErrors";
 
@@ -11,7 +12,7 @@ export function isDraft(workspace: string, file: string): boolean {
 }
 
 export function scriptName(file: string): string {
-  return path.basename(file).replace(/(\.dwf)?\.ts$/, "");
+  return path.basename(file).replace(/(\.dwf)?\.ts$|\.m?js$/, "");
 }
 
 /** A label in any language, as a file name that every system takes. */
@@ -44,7 +45,7 @@ export function createDraft(workspace: string, label: string, source: string): s
     // The folder ignores itself, so no file of the user's is edited.
     createFile(path.join(folder, ".gitignore"), "*\n");
     for (let copy = 1; ; copy++) {
-      const file = path.join(folder, `${slugOf(label)}${copy > 1 ? `-${copy}` : ""}.dwf.ts`);
+      const file = path.join(folder, `${slugOf(label)}${copy > 1 ? `-${copy}` : ""}${scriptSuffix(source)}`);
       if (createFile(file, source)) return file;
     }
   } catch (error) {

@@ -15,7 +15,7 @@ export interface FoundScript {
 /** A bare word is a saved name first, so that a program or folder called `review` does not hide the workflow. */
 export function findScript(workspace: string, target: string): FoundScript {
   const file = path.resolve(workspace, target);
-  const [exists, isFileName] = [fs.existsSync(file), target.endsWith(".ts")];
+  const [exists, isFileName] = [fs.existsSync(file), /\.[jt]s$/.test(target)];
   const saved = exists && isFileName ? undefined : findSaved(workspace, target);
   if (saved) return { name: saved.name, path: saved.path, isSaved: true };
   if (exists || isFileName || nameProblem(target))
@@ -24,8 +24,8 @@ export function findScript(workspace: string, target: string): FoundScript {
 }
 
 export function requireHeaderIfSaved(
-  { name, isSaved }: Omit<FoundScript, "path">,
+  { name, isSaved, path }: Omit<FoundScript, "path"> & { path?: string },
   header?: ScriptHeader,
 ): void {
-  if (isSaved && !header) throw new Refusal(t("{0} is broken. {1}", name, noHeader()));
+  if (isSaved && !header) throw new Refusal(t("{0} is broken. {1}", name, noHeader(path)));
 }

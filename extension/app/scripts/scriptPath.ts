@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isSecretFile } from "../../agent/permissions/guardedPaths";
 import { Refusal } from "../../protocol/errors";
-import { savedFolder } from "../saved/library";
+import { isSavedGlobally } from "../saved/library";
 import type { World } from "../../workspace/world";
 
 export interface Root {
@@ -23,9 +23,10 @@ function readingsOf(given: string, roots: Root[]): string[] {
 
 /** The file that a model means. Errors quote it, so it must be one that a subagent could read unasked. */
 export async function scriptPathIn(roots: Root[], given: string): Promise<string> {
-  const isGlobal = (file: string) => path.relative(savedFolder("", "global"), path.dirname(file)) === "";
   const holderOf = (file: string) => roots.find(({ world }) => world.locate(file).inside);
-  const allowed = [...new Set(readingsOf(given, roots))].filter((file) => isGlobal(file) || holderOf(file));
+  const allowed = [...new Set(readingsOf(given, roots))].filter(
+    (file) => isSavedGlobally(file) || holderOf(file),
+  );
   const found = allowed.filter((file) => fs.existsSync(file));
   if (found.length > 1)
     throw new Refusal(`${given} is in several folders. Give one of: ${found.join(", ")}.`);

@@ -1,5 +1,5 @@
 // The tools for writing, trying and keeping scripts.
-import type { ScriptHeader } from "../../protocol/script";
+import type { HeaderFields } from "../saved/header";
 import { worldOf } from "../../runs/workspaceWorld";
 import { inEnglish } from "../../wording/language";
 import { modelWords } from "../../wording/models";
@@ -36,7 +36,7 @@ export const evalWorkflowSnippet = defineTool<{ code?: string; path?: string; ti
   },
 });
 
-interface SaveInput extends Partial<ScriptHeader> {
+interface SaveInput extends HeaderFields {
   name: string;
   scope: Scope;
   script?: string;

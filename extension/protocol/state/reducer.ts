@@ -42,9 +42,11 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "run-stalled":
       state.stalled = true;
       return;
-    case "actor-created":
-      state.subagents[event.actorId] = { actorId: event.actorId, name: event.name, persona: event.persona };
+    case "actor-created": {
+      const { type, seq, at, ...subagent } = event;
+      state.subagents[event.actorId] = subagent;
       return;
+    }
     case "phase-entered":
       state.phase = event.name;
       if (!state.phases.includes(event.name)) state.phases.push(event.name);
@@ -157,6 +159,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "worktree-changed":
     case "worktree-folder":
     case "worktree-ended":
+    case "branches-published":
     case "merge-started":
     case "merge-withdrawn":
     case "instructions-read":

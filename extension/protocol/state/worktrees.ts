@@ -71,6 +71,9 @@ function applyTo(tree: WorktreeState, event: EventBody): void {
       if (!event.folder) tree.unstored = [];
       tree.folder = event.folder;
       return;
+    case "branches-published":
+      tree.branches = event.branches;
+      return;
     case "merge-started":
       tree.merging = { nodeId: event.nodeId, restorations: event.restorations };
       return;

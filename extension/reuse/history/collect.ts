@@ -6,7 +6,7 @@ import {
   type ArtifactVersion,
   type EventOf,
   type RunEvent,
-  siteOf,
+  schemaOf,
   type StepId,
   type StepInput,
 } from "../../protocol/events";
@@ -131,7 +131,7 @@ export class Collector {
     const changesOf = groupBy(changes, (change) => (change.leftOver ? "" : change.nodeId));
     for (const [nodeId, draft] of this.drafts) {
       const { step, input, entries } = draft;
-      const [reuse, schema] = [this.reuses.get(nodeId), origin!.script.schemas[siteOf(nodeId)]];
+      const [reuse, schema] = [this.reuses.get(nodeId), schemaOf(origin!.script, nodeId, input)];
       const earlier = byKey.get(reuse?.stepId ?? "");
       step.label = labelOf(input, subagents);
       step.changeIds = changesOf.get(nodeId)?.map((change) => change.changeId) ?? [];

@@ -1,3 +1,4 @@
+import { calledPaths } from "../../protocol/library";
 import { inTurns } from "../../base/inTurns";
 import { type RunEvent, siteOf } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
@@ -57,7 +58,7 @@ export async function historyAfter(
   extendChain(chain, facts);
   [chain.now, chain.last] = [now.at, hasCommands ? states.at(-1) : undefined];
 
-  const paths = [...new Set(scriptPaths.concat(scriptPath ?? []))];
+  const paths = [...new Set(scriptPaths.concat(scriptPath ?? [], calledPaths(script)))];
   const history = {
     steps,
     chain,

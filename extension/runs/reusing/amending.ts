@@ -1,3 +1,4 @@
+import { wholeSource } from "../../protocol/library";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { t } from "@vscode/l10n";
@@ -102,7 +103,11 @@ export class Predecessor {
     const { state, events } = this.run;
     const origin = state.origin!;
     if (state.status !== "completed" && state.status !== "running") return false;
-    if (origin.rehearsal || launch.askAgain?.length || launch.script.source !== origin.script.source)
+    if (
+      origin.rehearsal ||
+      launch.askAgain?.length ||
+      wholeSource(launch.script) !== wholeSource(origin.script)
+    )
       return false;
     if (
       events.some(

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { projectInstructions } from "../../agent/conversation/projectInstructions";
 import { sha256 } from "../../base/hash";
 import type { EventBody, StepId, StepInput } from "../../protocol/events";
+import { wholeSource } from "../../protocol/library";
 import { kindOf, type Plan, type PlannedStep } from "../../protocol/reuse";
 import { applyEvent } from "../../protocol/state/reducer";
 import { emptyRunState, pathsOf, type RunState } from "../../protocol/state/runState";
@@ -11,6 +12,7 @@ import type { EarlierStep } from "../../reuse/history/history";
 import { type Pending, Reuser, type ReuserSetup } from "../../reuse/reuser";
 import { Engine } from "../../runtime/engine/engine";
 import type { ArtifactPort, ReuseControls, ScriptPort } from "../../runtime/engine/ports";
+import { budgetOf } from "../../runtime/engine/tokenBudget";
 import type { World } from "../../workspace/world";
 import type { Launch, RunsHost } from "../api";
 import { bytesOfArtifact } from "../session/artifactStore";
@@ -54,7 +56,7 @@ export async function dryRun(
   const origin = {
     ...rest,
     workspace: host.workspace,
-    scriptHash: sha256(launch.script.source),
+    scriptHash: sha256(wholeSource(launch.script)),
     resumedFrom: amends?.state.runId,
   };
   record({ type: "run-started", runId: state.runId, settings });
@@ -73,6 +75,7 @@ export async function dryRun(
     runId: state.runId,
     history: [],
     concurrency: () => 1,
+    budget: budgetOf(state, []),
     ports: {
       journal: { record, sync: absent },
       world: { perform: absent },

@@ -1,3 +1,4 @@
+import { calledPaths } from "../../protocol/library";
 import type { ProjectInstructions } from "../../agent/conversation/projectInstructions";
 import type { EventBody } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
@@ -46,7 +47,9 @@ export function reuserSetup(basis: Basis): Omit<ReuserSetup, "history"> {
     history,
     today,
     scriptPaths: new Set(
-      history.scriptPaths.concat(origin!.scriptPath ?? []).map((path) => world.locate(path).path),
+      history.scriptPaths
+        .concat(origin!.scriptPath ?? [], calledPaths(origin!.script))
+        .map((path) => world.locate(path).path),
     ),
     context: () => (context ??= projectInstructions().then(({ hash }) => contextOf(settings, hash))),
     shown: () => digestOfArtifacts(state.artifacts),

@@ -1,5 +1,6 @@
 import { Engine } from "../../runtime/engine/engine";
 import type { ScriptPort } from "../../runtime/engine/ports";
+import { budgetOf } from "../../runtime/engine/tokenBudget";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { EventBody, RunEvent, StopReason } from "../../protocol/events";
@@ -14,6 +15,7 @@ import { artifactStore } from "./artifactStore";
 import { endCutOffCommands } from "./cutOffCommands";
 import { LazyAgentPool } from "./lazyAgentPool";
 import { observedWorld } from "../observedWorld";
+import { wholeSource } from "../../protocol/library";
 import { hasAsks } from "../../protocol/script";
 import { limitProblems, limitsOf, withChanges } from "../../protocol/settings";
 import type { Recorder } from "./recorder";
@@ -71,12 +73,16 @@ export class Session implements OwnedRun {
       runId: this.runId,
       history,
       concurrency: () => state.settings.concurrency,
+      budget: budgetOf(state, history),
       reuse: reuse && ((engine) => reuse.create(engine, this.agents.projectInstructions)),
       ports: {
         journal,
         world: worktrees.around(observedWorld(world, state, journal, interrupt), interrupt),
         artifacts: artifactStore(store.folderOf(this.runId), world),
-        agents: this.agents,
+        agents: {
+          answer: (ask, signal) => worktrees.withBranch(ask, (told) => this.agents.answer(told, signal)),
+          askUser: (question, signal) => this.agents.askUser(question, signal),
+        },
         sleep(ms, signal, nodeId) {
           const began = state.steps[nodeId]!.timeline.find(({ status }) => status === "running")!;
           return sleepUntil(began.at + ms, signal);
@@ -174,7 +180,7 @@ export class Session implements OwnedRun {
     if (this.originAtOpenHole(holeId).scriptHash !== baseHash) {
       throw new Refusal("Another fill has changed the script. Fill this hole again.");
     }
-    this.recorder.record({ type: "hole-filled", holeId, script, scriptHash: sha256(script.source) });
+    this.recorder.record({ type: "hole-filled", holeId, script, scriptHash: sha256(wholeSource(script)) });
     try {
       this.engine.attach(spawnSandbox(this.host.distDir), state.origin!, history);
       this.engine.fillHole(holeId);

@@ -1,7 +1,7 @@
 import type { AgentPool } from "../../agent/agentPool";
 import { mapStrings } from "../../base/json";
 import { isDiskFull } from "../../base/systemErrors";
-import type { Ask } from "../../protocol/ask";
+import type { Ask, AskResult } from "../../protocol/ask";
 import type { WorldPort } from "../../runtime/engine/ports";
 import { errorData } from "../../protocol/errors";
 import { driverError, StorageFailure } from "../../workspace/failures";
@@ -40,6 +40,24 @@ export class SessionWorktrees {
         }
       },
     };
+  }
+
+  /** Has a subagent answer. One that is on a branch of its own is told so, and its commits are then published. */
+  async withBranch(ask: Ask, answer: (ask: Ask) => Promise<AskResult>): Promise<AskResult> {
+    const { worktree, onBranch } = ask.subagent.persona;
+    if (!onBranch) return answer(ask);
+    const worktrees = await this.open();
+    const branch = worktrees.branchOf(worktree!);
+    const notice = `You work in a private copy of the repository, on the new branch ${branch}. When you finish, the branches that you have committed to are added to the real repository, and nothing is merged.`;
+    const result = await answer({ ...ask, instructions: `${ask.instructions}\n\n${notice}` });
+    try {
+      if (result.kind === "settled") await worktrees.named(worktree!).publish(ask.nodeId, branch);
+      return result;
+    } catch (error) {
+      if (error instanceof StorageFailure)
+        return { kind: "halted", reason: "interrupted", message: error.message };
+      throw error;
+    }
   }
 
   readonly worldOf = async ({ subagent: { persona }, nodeId }: Ask): Promise<World> => {

@@ -7,6 +7,7 @@ import {
   type RunEvent,
   type RunOrigin,
   type Settlement,
+  type TokenBudget,
 } from "../../protocol/events";
 import type { Json } from "../../base/json";
 import type { ScriptMessage } from "../../protocol/wire";
@@ -25,6 +26,8 @@ export interface EngineSetup {
   ports: EnginePorts;
   history: readonly RunEvent[];
   concurrency: () => number;
+  /** For a script that reads its budget: as it was at the launch, and as it is now. */
+  budget?: { first: TokenBudget; now: () => TokenBudget };
   /** For a run that may take results from the cache or from its predecessor. */
   reuse?: (engine: ReuseControls) => ReusePort;
 }
@@ -113,12 +116,22 @@ export class Engine {
       carried: new Set(this.open.keys()),
     };
     this.reuse?.setScriptIdle(false);
-    const { code, sourceLines } = origin.script;
+    const { code, sourceLines, calledLines } = origin.script;
+    const budget = this.setup.budget?.first;
     const { parkedHoles } = replay;
     const { args, resumedFrom } = origin;
     const run = { id: this.setup.runId, resumedFrom };
     port.start(
-      { code, sourceLines, args, run, parkedHoles, reportIdle: this.reuse !== undefined },
+      {
+        code,
+        sourceLines,
+        calledLines,
+        budget,
+        args,
+        run,
+        parkedHoles,
+        reportIdle: this.reuse !== undefined,
+      },
       recorded,
       {
         receive: (message) => this.receive(message),
@@ -274,17 +287,18 @@ export class Engine {
     if (!this.open.delete(nodeId)) return;
     const outcome: Outcome = result.ok ? result : { ok: false, error: { ...result.error, line: site.line } };
     const type = "node-settled";
+    const budget = this.setup.budget?.now();
     // Record first. Otherwise a crash could lose a result that the script has acted on.
     this.record(
       isAnnounced(step)
-        ? { type, nodeId, outcome, saw }
-        : { type, nodeId, outcome, inputHash, phase, input, saw },
+        ? { type, nodeId, outcome, saw, budget }
+        : { type, nodeId, outcome, inputHash, phase, input, saw, budget },
     );
     if (this.settlement) return;
     this.reuse?.setScriptIdle(false);
     this.reuse?.stepEnded(step, outcome);
     this.child.delivered++;
-    this.child.port.deliver({ nodeId, outcome });
+    this.child.port.deliver({ nodeId, outcome, budget });
   }
 
   /** The script is over. Artifacts that it did not await are still published. */

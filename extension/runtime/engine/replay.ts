@@ -13,7 +13,7 @@ export function hashInput(args: Json[]): string {
 export function recordedResults(history: readonly RunEvent[]): Delivery[] {
   return history
     .filter((event) => event.type === "node-settled")
-    .map(({ nodeId, outcome }) => ({ nodeId, outcome }));
+    .map(({ nodeId, outcome, budget }) => ({ nodeId, outcome, budget }));
 }
 
 type Repeatable = "log" | "phase-entered" | "report" | "actor-created" | "worktree-created";

@@ -1,6 +1,7 @@
 import { WorkflowError } from "../../protocol/errors";
 import type { AskOptions, Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
 import { isJsonObject, type Json } from "../../base/json";
+import { splitModelId } from "../../protocol/modelIds";
 import { meansReadOnly, type ScriptManifest, type Site, type SiteId } from "../../protocol/script";
 import type { AskHints, SiteCall } from "../../protocol/wire";
 import { formatBytes, formatCount } from "../../wording/words";
@@ -31,6 +32,7 @@ export class ScriptReader {
   private readonly progress = { lines: 0, bytes: 0, muted: false };
   private readonly reports = { count: 0, bytes: 0 };
   private readonly asksForModel: boolean;
+  private readonly phases = new Set<string>();
   private phase: string | undefined;
 
   constructor(
@@ -50,29 +52,42 @@ export class ScriptReader {
   enterPhase(name: string): void {
     if (name === this.phase) return;
     this.phase = name;
+    this.announcePhase(name);
+  }
+
+  private announcePhase(name: string): void {
+    this.phases.add(name);
     this.recordProgress({ type: "phase-entered", name }, name.length);
   }
 
-  call({ siteId, args, mentions, depth }: SiteCall): Step | undefined {
+  call({ siteId, args, mentions, depth, ...scope }: SiteCall): Step | undefined {
     const site = this.sites.get(siteId);
     if (!site) throw new WorkflowError("MissingAskSpec", `The approved script has no site "${siteId}".`);
     const ordinal = (this.ordinals.get(siteId) ?? 0) + 1;
     this.ordinals.set(siteId, ordinal);
     const nodeId = `${siteId}@${ordinal}`;
-    const input = this.read(nodeId, site, args);
+    const input = this.read(nodeId, site, args, text(scope.nameScope));
+    // Calls that each have their own phase take turns, so only the first of a phase is news.
+    const own = input && text(scope.phase);
+    if (own && !this.phases.has(own)) this.announcePhase(own);
+    const phase = own || this.phase;
     const hints = { mentions: isTextList(mentions) ? mentions : undefined, depth: Number(depth) || 0 };
-    return input && { nodeId, site, args, input, inputHash: hashInput(args), phase: this.phase, ...hints };
+    return input && { nodeId, site, args, input, inputHash: hashInput(args), phase, ...hints };
   }
 
-  private read(nodeId: StepId, site: Site, args: Json[]): StepInput | undefined {
+  private read(nodeId: StepId, site: Site, args: Json[], nameScope?: string): StepInput | undefined {
     const [first, second] = args;
     switch (site.kind) {
       case "actor":
-        return void this.createSubagent({
-          actorId: nodeId,
-          name: text(first) || undefined,
-          persona: persona(second),
-        });
+        return void this.createSubagent(
+          {
+            actorId: nodeId,
+            name: text(first) || undefined,
+            ...(nameScope && { sharesName: true }),
+            persona: persona(second),
+          },
+          nameScope,
+        );
       case "report":
         return void this.report(nodeId, first ?? null, site.artifactId);
       case "artifact":
@@ -163,8 +178,9 @@ export class ScriptReader {
     );
   }
 
-  private createSubagent(subagent: Subagent): void {
+  private createSubagent(subagent: Subagent, nameScope = ""): void {
     const { name, persona } = subagent;
+    if (persona.onBranch) this.createWorktree(persona.worktree);
     if (persona.worktree !== undefined) this.knownWorktree(persona.worktree);
     if (this.subagents.size >= LIMITS.subagents) {
       throw new WorkflowError(
@@ -172,21 +188,29 @@ export class ScriptReader {
         `A run may create ${formatCount(LIMITS.subagents)} subagents at most.`,
       );
     }
-    if (persona.model !== undefined && !this.script.models.includes(persona.model) && !this.asksForModel) {
+    if (persona.model !== undefined && !this.mayUse(persona.model)) {
       throw new WorkflowError(
         "DriverError",
         `The approved script does not name the model "${persona.model}".`,
       );
     }
-    if (name !== undefined && this.subagentNames.has(name)) {
+    const scopedName = `${nameScope}\0${name}`;
+    if (name !== undefined && this.subagentNames.has(scopedName)) {
       throw new WorkflowError(
         "DuplicateActorName",
         `Two subagents are named "${name}". Keep the first and ask it again, or give each its own name.`,
       );
     }
-    if (name !== undefined) this.subagentNames.add(name);
+    if (name !== undefined) this.subagentNames.add(scopedName);
     this.subagents.set(subagent.actorId, subagent);
     if (!this.replay.isRepeat("actor-created")) this.record({ type: "actor-created", ...subagent });
+  }
+
+  /** A level may be added to a model that the script names, or to the run's own. */
+  private mayUse(model: string): boolean {
+    const { id, effort } = splitModelId(model);
+    const { models } = this.script;
+    return this.asksForModel || models.includes(model) || (!!effort && (id === "" || models.includes(id)));
   }
 
   private report(nodeId: StepId, item: Json, artifactId: string | undefined): void {
@@ -228,13 +252,17 @@ function isTextList(value: unknown): value is string[] {
 }
 
 function askOptions(given: Json | undefined): AskOptions {
-  const { files, timeoutMs } = isJsonObject(given) ? given : {};
+  const { files, timeoutMs, schema } = isJsonObject(given) ? given : {};
   const refuse = (rule: string, value: Json) =>
     new WorkflowError("DriverError", `An ask's ${rule}, not ${JSON.stringify(value).slice(0, 200)}.`);
   if (files !== undefined && !isTextList(files)) throw refuse("files must be a list of paths", files);
   if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs > 0))
     throw refuse("timeoutMs must be a number above 0", timeoutMs);
-  return { ...(files && { files }), ...(timeoutMs && { timeoutMs }) };
+  return {
+    ...(files && { files }),
+    ...(timeoutMs && { timeoutMs }),
+    ...(isJsonObject(schema) && { schema }),
+  };
 }
 
 function persona(given: Json | undefined): Persona {
@@ -245,5 +273,8 @@ function persona(given: Json | undefined): Persona {
     worktree: text(given.worktree),
     readOnly: given.readOnly || meansReadOnly(given.tools) ? true : undefined,
     maxRounds: typeof given.maxRounds === "number" ? given.maxRounds : undefined,
+    ...(given.onBranch === true && { onBranch: true }),
+    ...(isTextList(given.onlyTools) && { onlyTools: given.onlyTools }),
+    ...(isTextList(given.withoutTools) && { withoutTools: given.withoutTools }),
   };
 }

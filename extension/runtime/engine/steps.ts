@@ -1,6 +1,6 @@
 import type { AskResult } from "../../protocol/ask";
 import type { Subagent, EngineEvent, StepId, Outcome, RunOrigin } from "../../protocol/events";
-import { siteOf } from "../../protocol/events";
+import { schemaOf, siteOf } from "../../protocol/events";
 import { hasEffect, type Site, type SiteId, type WorldOp } from "../../protocol/script";
 import type { Observation } from "../../protocol/world";
 import type { Artifacts } from "./artifacts";
@@ -64,7 +64,7 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   }
   if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
   signal.throwIfAborted();
-  const schema = origin.script.schemas[site.id];
+  const schema = schemaOf(origin.script, nodeId, input);
   if (origin.rehearsal && input.kind === "world" && input.call.op in REHEARSED)
     return settled({ ok: true, value: REHEARSED[input.call.op] });
   if (origin.rehearsal && input.kind === "sleep") return settled({ ok: true });
@@ -77,7 +77,8 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   switch (input.kind) {
     case "ask": {
       const subagentSite = sites.get(siteOf(input.actorId));
-      const submit = subagentSite?.kind === "actor" ? subagentSite.submit : ({ kind: "generic" } as const);
+      const usual = subagentSite?.kind === "actor" ? subagentSite.submit : ({ kind: "generic" } as const);
+      const submit = input.schema ? ({ kind: "mono", schema: input.schema } as const) : usual;
       const subagent = subagents.get(input.actorId)!;
       const { instructions, files, timeoutMs } = input;
       return ports.agents.answer(

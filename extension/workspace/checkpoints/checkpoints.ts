@@ -6,6 +6,7 @@ import type { CheckpointDiff, CheckpointId } from "../../protocol/checkpoints";
 import { StorageFailure } from "../failures";
 import { GitMissing } from "../git/process";
 import { findRepository } from "../git/repository";
+import { atHead } from "./atHead";
 import { compare, parseVersion, versionsAt } from "./comparing";
 import { TooMuchToStore } from "./fileTree";
 import { freeUnkept, keep, lastAlive, markAlive } from "./keeping";
@@ -65,6 +66,15 @@ export class Checkpoints {
     }
     if (keepFor !== undefined) this.next.keepers.add(keepFor);
     return this.next.id;
+  }
+
+  /** Like a checkpoint that the run keeps, but without uncommitted work, and on a new branch. */
+  atHead(runId: string, id: CheckpointId, branch: string): Promise<CheckpointId> {
+    return this.locked(async () => {
+      const made = await atHead(this.store, await this.findSource(), id, branch);
+      keep(this.store, runId, [made]);
+      return made;
+    });
   }
 
   /** For checkpoints that a run inherits. */

@@ -79,6 +79,10 @@ export class Origin {
     }));
   }
 
+  async atHead(branch: string): Promise<BaseTree> {
+    return this.baseOf(await this.world.checkpoints.atHead(this.runId, (await this.now()).id, branch));
+  }
+
   async nowWhileExclusive(): Promise<BaseTree> {
     const id = await this.world.checkpoints.take(this.runId);
     if (id) return this.baseOf(id);

@@ -7,6 +7,7 @@ import { driverError, StorageFailure } from "../failures";
 import { CAPS } from "../limits";
 import { throwIfStopped } from "../stopping";
 import type { BaseTree } from "./baseTree";
+import { publishBranches } from "./branches";
 import { Folder } from "./folder";
 import { land, withdraw, type WorktreeJournal } from "./landing";
 import { asRestoration, ontoWorkspace, pathsOf, unresolved } from "./mergePlan";
@@ -37,13 +38,13 @@ export class Worktree {
     readonly journal: WorktreeJournal,
   ) {}
 
-  /** Starts it from the workspace if this is its first use. Call it in a turn. */
-  async base(nodeId: string): Promise<BaseTree> {
+  /** If this is its first use, starts it from the workspace, or from HEAD on a new branch. Call it in a turn. */
+  async base(nodeId: string, branch?: string): Promise<BaseTree> {
     const { state, origin, journal } = this;
     if (state.base) return origin.baseOf(state.base);
     // Work that an amend has carried over goes on from today's workspace.
     if (state.changes.length > 0) return origin.exclusively(() => this.moveOntoWorkspace(nodeId));
-    const base = await origin.now();
+    const base = await (branch ? origin.atHead(branch) : origin.now());
     journal.record({
       type: "worktree-based",
       worktree: state.name,
@@ -174,6 +175,28 @@ export class Worktree {
       const kept = state.folder;
       await this.recover();
       journal.record({ type: "worktree-ended", worktree: state.name, nodeId, how: "discarded" });
+      await this.free(kept);
+    });
+  }
+
+  /** Gives the user's repository the branches that were made here. Nothing needs the folder after that. */
+  publish(nodeId: string, own: string): Promise<void> {
+    const { state, origin, journal } = this;
+    return this.whenQuiet(nodeId, async () => {
+      const folder = state.folder && (await this.heldFolder(nodeId));
+      if (!folder) return;
+      const places = { from: folder.top, to: origin.source.top, base: await this.base(nodeId), own };
+      const branches = await publishBranches(places).catch((error: unknown) => {
+        throw new StorageFailure(
+          `The commits in ${folder.top} could not be brought to your repository`,
+          error,
+        );
+      });
+      if (branches.length > 0)
+        journal.record({ type: "branches-published", worktree: state.name, nodeId, branches });
+      if (state.unstored.length > 0) return;
+      const kept = state.folder;
+      journal.record({ type: "worktree-folder", worktree: state.name, nodeId });
       await this.free(kept);
     });
   }

@@ -6,6 +6,7 @@ import type { WorldCall } from "../../protocol/world";
 import { optionalText } from "../arguments";
 import { driverError } from "../failures";
 import type { World } from "../world";
+import { branchName } from "./branches";
 import type { WorktreeJournal } from "./landing";
 import type { Origin } from "./origin";
 import { diffOf } from "./threeWay";
@@ -28,6 +29,12 @@ export class Worktrees {
       this.trees.get(name) ?? new Worktree(worktreeNamed(this.state, name)!, this.origin, this.journal);
     this.trees.set(name, tree);
     return tree;
+  }
+
+  /** The branch that a subagent with `onBranch` starts on. */
+  branchOf(name: string): string {
+    const number = Object.values(this.state.worktrees).findIndex((tree) => tree.name === name) + 1;
+    return branchName(this.origin.runId, number, name);
   }
 
   /** Carries out a script's call of a worktree's method. */
@@ -65,10 +72,10 @@ export class Worktrees {
   }
 
   /** What a subagent's tools work on during one ask. */
-  async worldFor({ worktree, readOnly }: Persona, nodeId: string): Promise<World> {
+  async worldFor({ worktree, readOnly, onBranch }: Persona, nodeId: string): Promise<World> {
     const { origin, journal } = this;
     const tree = worktree === undefined ? undefined : this.named(worktree);
-    await tree?.inTurn(() => tree.base(nodeId));
+    await tree?.inTurn(() => tree.base(nodeId, onBranch && this.branchOf(worktree!)));
     const world = tree ? worktreeWorld(tree, nodeId) : origin.world;
     if (!readOnly && !this.state.settings.readOnly) return world;
     const place = { origin, contents: journal.contents, tree, nodeId };

@@ -1,4 +1,5 @@
 import type { ErrorData } from "../../../protocol/errors";
+import type { ScriptStart } from "../../../protocol/wire";
 
 export const SCRIPT_FILENAME = "workflow.js";
 const SCRIPT_FRAME = /workflow\.js:(\d+):\d+/;
@@ -14,13 +15,15 @@ export function scriptError(data: ErrorData): Error {
 }
 
 /** Whatever a script threw, as the run's error. Only errors of ours keep their code. */
-export function describeThrown(thrown: unknown, sourceLines: number[]): ErrorData {
+export function describeThrown(thrown: unknown, { sourceLines, calledLines }: ScriptStart): ErrorData {
   if (!(thrown instanceof Error)) {
     return { code: "DriverError", message: `The script threw ${show(thrown)}` };
   }
   const frame = SCRIPT_FRAME.exec(String(thrown.stack));
   const line = frame ? sourceLines[Number(frame[1]) - 1] : undefined;
-  const message = thrown.name === "Error" ? String(thrown.message) : String(thrown);
+  const called = frame && calledLines?.[Number(frame[1]) - 1];
+  const message =
+    (thrown.name === "Error" ? String(thrown.message) : String(thrown)) + (called ? ` (${called})` : "");
   return { line, ...(origins.get(thrown) ?? { code: "DriverError", message }) };
 }
 

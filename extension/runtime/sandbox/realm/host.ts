@@ -1,22 +1,39 @@
-import type { StepId } from "../../../protocol/events";
+import type { StepId, TokenBudget } from "../../../protocol/events";
 import type { ArtifactKind, SiteId } from "../../../protocol/script";
-import type { ScriptStart } from "../../../protocol/wire";
+import type { CallScope, ClaudeSetup, ScriptStart } from "../../../protocol/wire";
+import { calledWorkflows } from "./called";
 import { Channel } from "./channel";
+import { claudeHost } from "./claude";
 import { Mentions } from "./mentions";
 
 export interface EngineLink {
   /** A call that has no reply. */
-  tell(siteId: SiteId, args: unknown[]): StepId;
+  tell(siteId: SiteId, args: unknown[], scope?: CallScope): StepId;
   request(siteId: SiteId, args: unknown[]): Promise<unknown>;
   ask(siteId: SiteId, args: unknown[], mentions: string[]): Promise<unknown>;
   nextStepId(siteId: SiteId): StepId;
   announce(message: { type: "log"; message: string } | { type: "phase"; name: string }): void;
+  /** For calls whose phase is their own, and leaves that of the rest of the script alone. */
+  apart(phase?: string): EngineLink;
+  /** As of the latest result, so that a replay reads the same. */
+  budget(): TokenBudget;
+  /** Whatever was thrown, with its line. */
+  describe(error: unknown): string;
 }
 
 type Body = () => Promise<unknown>;
 
-/** The `__host` object that lowered code calls. */
-export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptStart) {
+export type Facade = ReturnType<typeof createFacade>;
+
+/** The `__host` object that lowered code calls. `call` names one call of a workflow, whose host this is. */
+export function createHost(link: EngineLink, start: ScriptStart, call?: string): unknown {
+  const facade = createFacade(link, start, call);
+  return { ...facade, claude: (setup: ClaudeSetup) => claudeHost(link, facade, setup) };
+}
+
+function createFacade(link: EngineLink, start: ScriptStart, call: string | undefined) {
+  const { args, run, parkedHoles } = start;
+  const inThisCall = (name: string) => (call ? `${call}/${name}` : name);
   const actorIds = new WeakMap<object, StepId>();
   const worktreeNames = new WeakMap<object, unknown>();
   /** No worktree has the empty name, so the engine refuses whatever is not one. */
@@ -26,6 +43,9 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
   const future = async (body: Body) => await body();
 
   return {
+    ...calledWorkflows((label, args) => createHost(link.apart(), { ...start, args }, inThisCall(label))),
+    inThisCall,
+    mentionsIn: (text: string) => mentions.in(text),
     args: Object.freeze(args),
     run: Object.freeze(run),
     model: (id: string) => id,
@@ -33,7 +53,8 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
     future,
     log: (message: unknown) => link.announce({ type: "log", message: String(message) }),
     enterPhase: (name: string) => link.announce({ type: "phase", name: name.trim() }),
-    worktree(siteId: SiteId, name: unknown) {
+    worktree(siteId: SiteId, given: unknown) {
+      const name = typeof given === "string" ? inThisCall(given) : given;
       const handle = Object.freeze({});
       link.tell(siteId, [name]);
       worktreeNames.set(handle, name);
@@ -44,7 +65,7 @@ export function createHost(link: EngineLink, { args, run, parkedHoles }: ScriptS
     createActor(siteId: SiteId, name?: unknown, given?: { worktree?: object }) {
       const persona = given?.worktree ? { ...given, worktree: nameOf(given.worktree) } : given;
       const handle = Object.freeze({});
-      actorIds.set(handle, link.tell(siteId, [name, persona]));
+      actorIds.set(handle, link.tell(siteId, [name, persona], { nameScope: call }));
       return handle;
     },
     templateValue: mentions.value,

@@ -4,7 +4,7 @@ import type { ErrorData } from "../../../protocol/errors";
 import type { StepId, Outcome } from "../../../protocol/events";
 import type { Json } from "../../../base/json";
 import type { SiteId } from "../../../protocol/script";
-import type { AskHints, Delivery, ScriptMessage, ScriptStart } from "../../../protocol/wire";
+import type { AskHints, CallScope, Delivery, ScriptMessage, ScriptStart } from "../../../protocol/wire";
 import { meterBuffers } from "./buffers";
 import { waitingChannels } from "./channel";
 import { banNondeterminism } from "./determinism";
@@ -30,32 +30,49 @@ export function startScript(
   const ordinals = new Map<SiteId, number>();
   const pending = new Map<StepId, (outcome: Outcome) => void>();
   let delivered = 0;
+  let { budget } = start;
   /** How many asks, one after another, led to the code that is running now. */
   let depth = 0;
   let ending: ScriptMessage | undefined;
 
   const failure = (error: ErrorData): ScriptMessage => ({ type: "failed", error });
-  const thrown = (error: unknown) => failure(describeThrown(error, start.sourceLines));
+  const thrown = (error: unknown) => failure(describeThrown(error, start));
 
-  const link: EngineLink = {
-    nextStepId: (siteId) => `${siteId}@${(ordinals.get(siteId) ?? 0) + 1}`,
-    announce: (message) => writeLine(stringify(message), true),
+  const nextStepId = (siteId: SiteId) => `${siteId}@${(ordinals.get(siteId) ?? 0) + 1}`;
+
+  /** `own` is for a part of the script that has a phase of its own. */
+  const linkFor = (own?: CallScope): EngineLink => ({
+    nextStepId,
+    announce(message) {
+      if (own && message.type === "phase") own.phase = message.name;
+      else writeLine(stringify(message), true);
+    },
     tell,
-    request: (siteId, args) => request(siteId, args, depth),
+    request: (siteId, args) => request(siteId, args, depth, own),
     ask: (siteId, args, mentions) =>
-      request(siteId, args, depth + 1, { depth, mentions: mentions.length > 0 ? mentions : undefined }),
-  };
+      request(siteId, args, depth + 1, {
+        ...own,
+        depth,
+        mentions: mentions.length > 0 ? mentions : undefined,
+      }),
+    apart: (phase = own?.phase) => linkFor({ phase }),
+    budget: () => budget!,
+    describe(error) {
+      const { line, message } = describeThrown(error, start);
+      return line ? `${message} (line ${line})` : message;
+    },
+  });
 
-  function tell(siteId: SiteId, args: unknown[], hints?: AskHints): StepId {
+  function tell(siteId: SiteId, args: unknown[], hints?: AskHints & CallScope): StepId {
     const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
     // Before counting: arguments that are not JSON throw, and the engine never hears of the call.
     writeLine(stringify({ type: "call", siteId, args: given, ...hints }), false);
-    const nodeId = link.nextStepId(siteId);
+    const nodeId = nextStepId(siteId);
     ordinals.set(siteId, (ordinals.get(siteId) ?? 0) + 1);
     return nodeId;
   }
 
-  function request(siteId: SiteId, args: unknown[], depthAfter: number, hints?: AskHints) {
+  function request(siteId: SiteId, args: unknown[], depthAfter: number, hints?: AskHints & CallScope) {
     return new Promise((resolve, reject) => {
       pending.set(tell(siteId, args, hints), (outcome) => {
         depth = depthAfter;
@@ -75,14 +92,15 @@ export function startScript(
 
   banNondeterminism();
   meterBuffers(checkMemory);
-  script(createHost(link, start)).then(
+  script(createHost(linkFor(), start)).then(
     (value) => (ending ??= { type: "returned", value: value as Json }),
     (error) => (ending ??= thrown(error)),
   );
 
   return {
     deliver(line) {
-      const { nodeId, outcome } = parse(line) as Delivery;
+      const { nodeId, outcome, budget: now } = parse(line) as Delivery;
+      budget = now;
       delivered++;
       const settle = pending.get(nodeId);
       pending.delete(nodeId);
