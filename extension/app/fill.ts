@@ -51,28 +51,25 @@ export async function splice(project: Project, runId: string, wanted: string, bo
 /** By run, the last fill that had errors, which a model may send again without having edited its file. */
 const refused = new Map<string, string>();
 
-/** `inPlace` is a copy of the whole script in which a person wrote the body. Errors then have its line numbers. */
 export async function prepareFill(
   project: Project,
   runId: string,
   wanted: string,
   body: string,
-  inPlace?: { source: string; scriptHash: string },
 ): Promise<CodeFill> {
   const { hole, origin, source: spliced } = await splice(project, runId, wanted, body);
   if (body.replace(/\/\/.*|\/\*[^]*?\*\//g, "").trim() === "")
     throw new Refusal("The fill has no statements yet (fill_unchanged). Write the step first.").inPlainWords(
       t("The fill has no statements yet. Write the step first."),
     );
-  if (!inPlace && refused.get(runId) === spliced)
+  if (refused.get(runId) === spliced)
     throw new Refusal(
       "That is the fill that was just refused (fill_unchanged). Mend its errors first.",
     ).inPlainWords(t("That is the fill that was just refused. Mend its errors first."));
 
   refused.set(runId, spliced);
   const script = await compileOrRefuse(project, {
-    // The copy is out of date once another hole has been filled.
-    source: inPlace?.scriptHash === origin.scriptHash ? inPlace.source : spliced,
+    source: spliced,
     file: `${origin.name} (with the fill)`,
     consequence: t("The hole is still open, because the fill has errors."),
   });

@@ -59,7 +59,7 @@ withRunFlags(withArgs(dwf.command("amend <run> [file]")))
   .option("--plan", "only print what can be reused, and why the rest cannot, from a dry run")
   .option(
     "--ask-again <ask>",
-    "make this ask anew, by its subagent's name or its id; repeatable",
+    "make this ask or question anew, by its subagent's name or its id; repeatable",
     (ask: string, asks: string[] = []) => [...asks, ask],
   )
   .option("--trust-command-edits", "count the files that changed while a command ran as its work, not yours")

@@ -70,11 +70,13 @@ const NUMBERS = new Intl.NumberFormat("en", {
 const NAMING_FIELD =
   /(^|[._-])(id|key|line|port|pid|pr|issue|ticket|number|code|year|build)$|[a-z](Id|ID|Number|Code)$/;
 
+export const isNamingField = (field: string) => NAMING_FIELD.test(field);
+
 /** `field` is the path at which the value was found. */
 export function cellText(value: Json | undefined, field = ""): string {
   if (value === undefined || value === null) return "–";
   if (typeof value !== "number") return gist(value, 600) || (value === "" ? "" : "–");
-  return Number.isInteger(value) && NAMING_FIELD.test(field) ? String(value) : NUMBERS.format(value);
+  return Number.isInteger(value) && isNamingField(field) ? String(value) : NUMBERS.format(value);
 }
 
 /** A later item with an equal key takes the earlier one's place. An item with no key stands alone. */

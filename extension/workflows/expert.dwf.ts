@@ -385,7 +385,7 @@ async function askForSoundGraph(): Promise<Architecture> {
     const problems = graphProblems(proposal.tasks, proposal.collections);
     if (problems === "") return proposal;
     if (attempt === maxAttempts) {
-      throw new Error(
+      throw verdictError(
         `The task graph is not sound. Amend the run with a higher maxAttempts to go on.\n${problems}`,
       );
     }
@@ -844,11 +844,18 @@ function whyNotReopened(task: Task | undefined, round: number): string | undefin
 
 async function writeReport(): Promise<string> {
   const changedFiles = await git.changedFiles().catch(() => []);
-  const done = [...tasks.values()].filter((task) => task.status === "done").length;
+  const skipped = [...tasks.values()].filter((task) => task.status !== "done");
   const verdict = objections.length === 0 ? "The review passed" : "The review did not pass";
-  const tally = `Tasks done: ${done} of ${tasks.size}.${done < tasks.size ? " The rest were skipped." : ""}`;
+  const done = `Tasks done: ${tasks.size - skipped.length} of ${tasks.size}.`;
+  const tally =
+    skipped.length > 0 ? `${done} Skipped: ${firstFew(skipped.map(({ id }) => id)).join(", ")}.` : done;
+  const retry =
+    "To try them again, choose **Ask again** on the question at which they were skipped. " +
+    "In a terminal, give that question's id to `dwf amend --ask-again`.";
+  const skippedList = markdownList(skipped.map(({ id, title, summary }) => `${id}: ${title}. ${summary}`));
   const document = markdownPage(verdict, [
-    ["Outcome", tally],
+    ["Outcome", escapeLine(tally)],
+    ["Skipped", skippedList && paragraphs([skippedList, retry])],
     ["Still wrong", markdownList(objections)],
     ["Goal", escapeLine(clarification.goal)],
     ["Acceptance criteria", markdownList(clarification.acceptanceCriteria)],
@@ -859,8 +866,14 @@ async function writeReport(): Promise<string> {
   ]);
   await artifact.markdown("report", document, { title: `Report: ${verdict.toLowerCase()}`, primary: true });
   // A run that returns counts as a success, in the sidebar and in its exit code.
-  if (objections.length > 0) throw new Error(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
+  if (objections.length > 0)
+    throw verdictError(`${verdict}. ${shorten(objections.join(" "), SUMMARY_LENGTH)}`);
   return `${verdict}. ${tally}`;
+}
+
+/** With no stack, the run's error names no line: the script did nothing wrong. */
+function verdictError(message: string): Error {
+  return Object.assign(new Error(message), { stack: "" });
 }
 
 async function unmergedTasks(): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as lsp from "vscode-languageserver/node";
+import { isFillCopy } from "../../extension/protocol/fillCopies";
 import { folds, formatEdits } from "../compiler/service/layout";
 import { outline, type OutlineItem } from "../compiler/service/outline";
 import type { Converter } from "./convert";
@@ -46,6 +47,7 @@ export function serveStructure(connection: lsp.Connection, documents: Documents)
   );
 
   connection.onCodeLens(({ textDocument: { uri } }) => {
+    if (isFillCopy(uri)) return [];
     const range = lsp.Range.create(0, 0, 0, 0);
     return [
       { range, command: { title: t("Run"), command: "dwf.run", arguments: [uri] } },

@@ -67,8 +67,19 @@ test("saved workflows and holes, by hand", async (t) => {
     await editor.screenshot("chat-hole-editor");
     await lens.click();
     await editor.notification("no statements yet").waitFor();
-    await editor.code.getByText(/Write\sthis\sstep/).click({ clickCount: 3 });
-    await editor.page.keyboard.insertText("return base + 2;\n");
+    assert.equal(await editor.page.getByRole("button", { name: /^Run( Workflow)?$/ }).count(), 0);
+    await editor.code.getByText(/Write\sthis\sstep/).click();
+    await editor.page.keyboard.press("ArrowDown");
+    await editor.page.keyboard.insertText("return base+2;");
+    await editor.command("Format Document");
+    await editor.code.getByText("base + 2").waitFor();
+    await editor.command("File: Save");
+    await editor.reload();
+    await editor.showRuns();
+    await editor.rowAction(/^holes, interrupted/, "Resume Run");
+    await editor.notificationAction("Work out the total", "Fill Hole");
+    await editor.choose("Write the code");
+    await editor.code.getByText("base + 2").waitFor();
     await lens.click();
     await editor.notificationAction("Code for", "Approve and Continue");
 

@@ -64,8 +64,11 @@ scenario("the task graph grows live, and a failed review shows on the run's card
 
   reviewed.open(submit({ verdict: "fail", summary: "Nothing shows.", reopen: [] }));
   await editor.showRuns();
-  await editor.row(/expert.*The review did not pass/).waitFor();
+  await editor.row(/^Expert: status page: add uptime.*The review did not pass/).waitFor();
   await panel.text(/The review did not pass/).waitFor();
+  await editor.notification(/add uptime failed: The review did not pass/).waitFor();
+  await panel.tab("Result").click();
+  await panel.text("Still wrong").waitFor();
   await editor.screenshot("expert-failed");
 });
 
@@ -101,7 +104,7 @@ scenario(
     await panel.button("Approve and run").click();
     await editor.notificationAction(/make test/, "Deny");
     await panel.text("Subagents were not allowed to: run make test").waitFor();
-    await panel.text(/The review passed/).waitFor();
+    await panel.text(/The review passed\. Tasks/).waitFor();
     await panel.tab("Asks").click();
     await panel.ask(/worker change/).click();
     await panel.text("Given the instructions in web/AGENTS.md").waitFor();

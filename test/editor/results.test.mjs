@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { THEMES } from "./panelsKit.mjs";
 import { scenariosIn } from "./panelsScenarios.mjs";
-import { call, until } from "./rig.mjs";
+import { call, submit, until } from "./rig.mjs";
 
 const NOTES = `# Release notes
 
@@ -149,7 +149,7 @@ scenario("a chart's axis has every digit, and a dashboard can be found and saved
   await until(() =>
     panel.body.evaluate(() => ["12,500,000", "0.0004"].every((tick) => globalThis.labels.includes(tick))),
   );
-  assert.match(await panel.section("Bundle size").innerText(), /build\s+20403\s+bytes\s+12,500,500/);
+  assert.match(await panel.section("Bundle size").innerText(), /build\s*20403\s*bytes\s*12,500,500/);
   const paintedShare = () =>
     panel
       .section("One bar")
@@ -187,4 +187,24 @@ scenario("a transcript has a question once, with its answer, across a resume", a
   await panel.section("Transcript").getByText("Answer: Plain").waitFor();
   assert.equal(await panel.section("Transcript").locator(".codicon-question").count(), 1);
   await inEachLook(editor, panel, "asks");
+});
+
+scenario("a newcomer's first run ends on a guide whose links open the files", async (editor, panel) => {
+  editor.model.respond(({ prompt }) =>
+    prompt.includes("Take a quick look")
+      ? submit({ summary: "A small parser.", overview: "The source is in `src`.", paths: ["src/a.ts"] })
+      : submit({ purpose: "It reads the input.", advice: "Mind src/a.ts:2." }),
+  );
+  await editor.command("Workflows: New Workflow");
+  await editor.quickInput.getByText("Its name").waitFor();
+  await editor.press("Enter");
+  await editor.tab("my-workflow.dwf.ts").waitFor();
+  await editor.command("Workflows: Run Workflow");
+  await panel.text("Subagents only read").waitFor();
+  await panel.button("Approve and run").click();
+  await panel.section("Conclusion").getByText("A small parser.").waitFor();
+  await panel.role("link", "src/a.ts").waitFor();
+  await editor.screenshot("starter");
+  await panel.role("link", "src/a.ts").click();
+  await editor.tab("a.ts").waitFor();
 });

@@ -17,7 +17,28 @@ test("a task whose dependency failed is never dispatched, and skipping covers it
   expect(statuses(run, "a")).toEqual(["pending", "running", "pending", "running", "failed", "skipped"]);
   expect(statuses(run, "c")).toEqual(["pending", "skipped"]);
   expect(p.of("critic")[0].prompt).toContain("c (skipped)");
-  expect(run.settlement.value).toBe("The review passed. Tasks done: 1 of 4. The rest were skipped.");
+  expect(run.settlement.value).toBe("The review passed. Tasks done: 1 of 4. Skipped: a, b, c.");
+});
+
+test("the report names skipped tasks, and asking the question again retries them alone", async () => {
+  const p = await expertProject({
+    architect: () => graph([task("a"), task("b", ["a"]), task("free")]),
+    worker: ({ id, nth }) => (id === "a" && nth === 1 ? failed() : done()),
+  });
+  const first = p.begin({ maxAttempts: 1 });
+  const { questionId } = await p.answer(first, "Skip");
+  await first.ended;
+  expect(await p.artifact(first, "report")).toMatch(
+    /## Skipped\s+- a: Title of a. It broke.\n- b: [^]*Ask again/,
+  );
+  expect((await p.show(first.runId)).name).toBe("Expert: add uptime");
+
+  const second = p.start("amend", first.runId, "--ask-again", questionId, "--yes", "--json");
+  const again = await second.event("escalation-raised");
+  await p.dwf("answer", again.questionId, "Retry");
+  await second.ended;
+  expect(second.settlement.value).toBe("The review passed. Tasks done: 3 of 3.");
+  expect(p.worked().sort()).toEqual(["a", "a", "b", "free"]);
 });
 
 test("a paused run can be stopped, resumed, and retried with advice and on another model", async () => {

@@ -17,11 +17,14 @@ import {
 const HEIGHT = 250;
 const COLOURS = ["blue", "yellow", "green", "purple", "red"];
 const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
-const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
+const WHOLE_STEPS = Array.from({ length: 16 }, (_, power) =>
+  [1, 2, 5].map((digit) => digit * 10 ** power),
+).flat();
 const BAR_SHARE = 0.7;
 const TICK_LENGTH = 14;
 /** Fewer bars than this keep its width, in the middle of the chart. */
 const FEWEST_SLOTS = 4;
+const LETTER_WIDTH = 7;
 const TICK_ROOM = 20;
 /** Every digit, since neighbouring ticks may differ only in their last. */
 const TICKS = new Intl.NumberFormat("en", { maximumSignificantDigits: 15, useGrouping: "min2" });
@@ -60,9 +63,19 @@ function bars(position: number, count: number): uPlot.Series.PathBuilder {
   });
 }
 
+/** Whether the x axis has only whole numbers, and whether its names are too many to lie flat. */
+function xShapeOf({ xs, categories }: ChartData, width: number) {
+  const slot = (width - 120) / Math.max(FEWEST_SLOTS, xs.length);
+  return {
+    isWhole: xs.every(Number.isInteger),
+    isSlanted: !!categories?.some((name) => tickLabel(name).length * LETTER_WIDTH > slot),
+  };
+}
+
 function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPlot.Options {
   const ys = [spec.y].flat();
   const { categories } = latest();
+  const { isWhole, isSlanted } = xShapeOf(latest(), width);
   const stroke = themed("--vscode-foreground");
   const lines = { stroke: "rgba(128, 128, 128, 0.2)", width: 1 };
   const axis = { stroke, font: `11px ${themed("--vscode-font-family")}`, grid: lines, ticks: lines };
@@ -104,15 +117,15 @@ function optionsOf(spec: ChartSpec, width: number, latest: () => ChartData): uPl
       x: { time: false, ...(categories && { range: () => slotRange(latest().xs.length) }) },
       y: spec.scale === "log" ? { distr: 3 } : spec.type === "bar" ? { range: fromZero } : {},
     },
-    padding: [null, () => (categories ? 40 : xWidth() / 2 + 8), null, null],
+    padding: [null, () => (categories ? (isSlanted ? 40 : 8) : xWidth() / 2 + 8), null, null],
     cursor: { drag: { x: false, y: false } },
     series: [{ label: labelWithUnit(spec.x), value: legend(nameAt) }, ...series],
     axes: [
       {
         ...axis,
-        ...(categories
-          ? { size: 84, space: 24, rotate: 35, incrs: WHOLE_STEPS }
-          : { size: 30, space: () => Math.max(70, xWidth() + 2 * TICK_ROOM) }),
+        ...(isSlanted ? { size: 84, rotate: 35 } : { size: 30 }),
+        ...(isWhole && { incrs: WHOLE_STEPS }),
+        space: () => (categories ? 24 : Math.max(70, xWidth() + 2 * TICK_ROOM)),
         values: (_plot, ticks) => ticks.map(xTick),
       },
       {
@@ -142,6 +155,7 @@ export function Chart({ spec, items }: { spec: ChartSpec; items: Json[] }) {
   const { width } = useSize(element);
   const theme = useThemeRevision();
   const data = useMemo(() => chartData(spec, items), [spec, items.length]);
+  const { isWhole, isSlanted } = useMemo(() => xShapeOf(data, width), [data, width]);
   const latest = useRef(data);
   latest.current = data;
   const columns = ({ xs, series, baseline }: ChartData): uPlot.AlignedData =>
@@ -156,7 +170,7 @@ export function Chart({ spec, items }: { spec: ChartSpec; items: Json[] }) {
       element.current!,
     ));
     return () => made.destroy();
-  }, [spec, width, theme, !data.categories]);
+  }, [spec, width, theme, !data.categories, isWhole, isSlanted]);
   const label = t(
     "Chart of {0} by {1}, {2}",
     listed([spec.y].flat().map(labelWithUnit)),

@@ -15,6 +15,7 @@ import {
   cellText,
   type ChartSpec,
   type GraphSpec,
+  isNamingField,
   labelOf,
   labelWithUnit,
   latestByKey,
@@ -39,7 +40,7 @@ function Table({ spec, items }: { spec: TableSpec; items: Json[] }) {
   const { shown, pager } = usePage(latestByKey(items, spec.key), 20);
   const looks = spec.columns.map(({ field }) => {
     const cells = shown.map(reader(field));
-    if (typeof cells[0] === "number") return "numeric";
+    if (typeof cells[0] === "number" && !isNamingField(field)) return "numeric";
     return cells.some((cell) => cellText(cell).length > 40) ? "prose" : undefined;
   });
   return (

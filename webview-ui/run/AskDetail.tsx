@@ -143,7 +143,11 @@ export function AskDetail({ step, run, onClose }: { step: StepState; run: RunMod
           {canAskAgain(run.state, step) && (
             <Button
               icon="refresh"
-              title={t("Pay for a new answer, and redo what depends on it")}
+              title={
+                input.kind === "ask"
+                  ? t("Pay for a new answer, and redo what depends on it")
+                  : t("Give another answer, and redo what depends on it")
+              }
               onClick={() => send({ type: "askAgain", nodeId })}
             >
               {t("Ask again")}

@@ -24,7 +24,7 @@ function Finding({ headline, tags, place, details }: FindingParts) {
       )}
       <div class="actions">
         {tags.map((tag) => (
-          <Tag tone={TAG_TONES.get(tag)}>{tag}</Tag>
+          <Tag tone={TAG_TONES.get(tag.toLowerCase())}>{tag}</Tag>
         ))}
         {place && <FileLink {...place} />}
       </div>

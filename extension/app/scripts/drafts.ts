@@ -5,7 +5,7 @@ import { scriptSuffix } from "../../protocol/dialects";
 import { Refusal } from "../../protocol/errors";
 import { systemCode } from "../../base/systemErrors";
 
-const draftsFolder = (workspace: string) => path.join(workspace, ".zcode", "workflow-drafts");
+export const draftsFolder = (workspace: string) => path.join(workspace, ".zcode", "workflow-drafts");
 
 export function isDraft(workspace: string, file: string): boolean {
   return path.relative(draftsFolder(workspace), path.dirname(file)) === "";
@@ -32,6 +32,13 @@ function createFile(file: string, text: string): boolean {
   }
 }
 
+export function prepareDraftsFolder(workspace: string): void {
+  const folder = draftsFolder(workspace);
+  fs.mkdirSync(folder, { recursive: true });
+  // The folder ignores itself, so no file of the user's is edited.
+  createFile(path.join(folder, ".gitignore"), "*\n");
+}
+
 /** Its name differs from the original's, so that their tabs can be told apart. */
 export function createCopy(workspace: string, label: string, source: string): string {
   return createDraft(workspace, `${label} copy`, source);
@@ -41,9 +48,7 @@ export function createCopy(workspace: string, label: string, source: string): st
 export function createDraft(workspace: string, label: string, source: string): string {
   const folder = draftsFolder(workspace);
   try {
-    fs.mkdirSync(folder, { recursive: true });
-    // The folder ignores itself, so no file of the user's is edited.
-    createFile(path.join(folder, ".gitignore"), "*\n");
+    prepareDraftsFolder(workspace);
     for (let copy = 1; ; copy++) {
       const file = path.join(folder, `${slugOf(label)}${copy > 1 ? `-${copy}` : ""}${scriptSuffix(source)}`);
       if (createFile(file, source)) return file;

@@ -1,4 +1,4 @@
-import { type BuiltIn, builtInPath } from "../../app/builtIns";
+import { type BuiltIn, builtInPath, expertRunName } from "../../app/builtIns";
 import { readSource } from "../../app/scripts/sourceFile";
 import { Refusal } from "../../protocol/errors";
 import { type LaunchFlags, launchScript } from "../launching";
@@ -14,7 +14,10 @@ function launchBuiltIn(name: BuiltIn, args: Record<string, string | undefined>, 
   }
   const scriptPath = builtInPath(__dirname, name);
   const script = compileToRun(scriptPath, readSource(scriptPath));
-  return launchScript({ name, scriptPath, script }, { ...flags, arg });
+  return launchScript(
+    { name: args.task ? expertRunName(args.task) : name, scriptPath, script },
+    { ...flags, arg },
+  );
 }
 
 export function expert(task: string, flags: LaunchFlags): Promise<number> {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Draft } from "../../app/authoring/drafter";
+import { FILL_COPIES } from "../../protocol/fillCopies";
 import type { registerCommands } from "../commands/register";
 import { chat, lm } from "../models/editorApi";
 import { ANY, AT_A_HOLE } from "../runs/runFilters";
@@ -39,6 +40,11 @@ export function registerChat(
   );
   register("applyFill", async () => (await import("../holes/fillEditor")).applyEditedFill(services, panels));
 
+  const lenses = vscode.languages.registerCodeLensProvider(
+    { scheme: "file", pattern: `**/workflow-drafts/${FILL_COPIES}/*/*.dwf.ts` },
+    { provideCodeLenses: async (document) => (await import("../holes/fillEditor")).fillLenses(document) },
+  );
+
   const participant = chat?.createChatParticipant?.("dwf.workflow", async (...turn) =>
     (await import("./participant")).respond(services, ...turn),
   );
@@ -52,5 +58,9 @@ export function registerChat(
           (await import("./tools")).invokeTool(services, panels, tool.name, input, token),
       }),
   );
-  return vscode.Disposable.from(tree, ...[participant, ...tools].filter((each) => each !== undefined));
+  return vscode.Disposable.from(
+    tree,
+    lenses,
+    ...[participant, ...tools].filter((each) => each !== undefined),
+  );
 }

@@ -1,11 +1,12 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { expertRunName } from "../../app/builtIns";
 import { confirmScript } from "./scripts";
 import type { Panels } from "../panels";
 import type { EditorServices } from "../services";
 import { folderFor, requireTrust } from "../workspaceGuards";
 
-/** The built-in script, relative to the extension, and the name that its runs and copies start with. */
+/** The built-in script, relative to the extension, and the name that its copies start with. */
 export const EXPERT = { name: "expert", template: "dist/expert.dwf.ts" };
 
 /** `given` is whatever the command was called with: a menu passes its own context there. */
@@ -16,7 +17,7 @@ export async function startExpert(services: EditorServices, panels: Panels, give
   const task = typeof given === "string" && given.trim() !== "" ? given : await askForTask();
   if (task === undefined) return;
   const uri = vscode.Uri.file(services.context.asAbsolutePath(EXPERT.template));
-  await confirmScript(services, panels, { uri, folder, name: EXPERT.name, args: { task } });
+  await confirmScript(services, panels, { uri, folder, name: expertRunName(task), args: { task } });
 }
 
 function askForTask(): Thenable<string | undefined> {

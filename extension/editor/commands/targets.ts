@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
+import { FILL_COPIES, isFillCopy } from "../../protocol/fillCopies";
 import { LANGUAGE_ID } from "../../protocol/script";
 import { command, GuidedRefusal } from "../ui/notify";
 import { withoutIcons } from "../ui/plainText";
@@ -39,9 +40,12 @@ export async function pickScript(target: unknown): Promise<vscode.Uri | undefine
   const named = typeof target === "string" ? vscode.Uri.parse(target) : target;
   if (named instanceof vscode.Uri && named.scheme !== "webview-panel") return named;
   const active = vscode.window.activeTextEditor?.document;
-  if (active?.languageId === LANGUAGE_ID) return active.uri;
+  if (active?.languageId === LANGUAGE_ID && !isFillCopy(active.fileName)) return active.uri;
   requireFolders();
-  const files = await vscode.workspace.findFiles("**/*.dwf.ts", "**/node_modules/**");
+  const files = await vscode.workspace.findFiles(
+    "**/*.dwf.ts",
+    `**/{node_modules,workflow-drafts/${FILL_COPIES}}/**`,
+  );
   if (files.length === 0)
     throw new GuidedRefusal(t("This workspace has no .dwf.ts file."), {
       [t("New Workflow")]: command("dwf.newWorkflow"),

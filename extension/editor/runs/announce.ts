@@ -6,7 +6,8 @@ import { plural } from "../../wording/words";
 import { spentWords } from "../../wording/budget";
 import { byHand } from "../ui/byHand";
 import { doubledWhereSpent } from "../../app/budget";
-import { leftOversToOffer, needsBudget, latestArtifacts } from "../../protocol/state/selectors";
+import { mainArtifact } from "../../protocol/state/outcome";
+import { leftOversToOffer, needsBudget } from "../../protocol/state/selectors";
 import { type Actions, command, notify } from "../ui/notify";
 import { oneLine } from "../../wording/text";
 import { runTitle } from "../../wording/runs";
@@ -30,7 +31,7 @@ function completedWords(state: RunState, summary: RunSummary): string {
 
 function announceCompleted(state: RunState, summary: RunSummary, show: Actions): void {
   const { runId, asks } = summary;
-  const [artifact] = latestArtifacts(state);
+  const artifact = mainArtifact(state);
   const left = leftOversToOffer(state).length;
   const sentences = [
     completedWords(state, summary),

@@ -7,10 +7,8 @@ import { canResume, needsBudget } from "../../protocol/state/selectors";
 import { hasEnded } from "../../protocol/state/outcome";
 import type { LocatedRun } from "../services";
 import { runTitle } from "../../wording/runs";
-import { elapsedWords, headline, joined } from "../ui/words";
+import { elapsedWords, headline, joined, startWords } from "../ui/words";
 import { ICONS } from "./row";
-
-const CLOCK = { hour: "numeric", minute: "2-digit", hourCycle: "h23" } as const;
 
 function iconOf({ status, damage, needsYou, heldUp, asks }: RunSummary): vscode.ThemeIcon {
   if (damage || status === "errored") return ICONS.failed;
@@ -24,16 +22,6 @@ function tagsOf(summary: RunSummary): (string | false)[] {
   if (summary.damage) return ["damaged"];
   if (summary.status === "running") return ["run", "running", summary.needsYou > 0 && "needsYou"];
   return ["run", "settled", canResume(summary) && (needsBudget(summary) ? "overBudget" : "resumable")];
-}
-
-/** The time of day, after the date unless that is today. */
-function startWords(startedAt: number): string {
-  const start = new Date(startedAt);
-  const isToday = start.toDateString() === new Date().toDateString();
-  return start.toLocaleString(
-    vscode.env.language,
-    isToday ? CLOCK : { month: "short", day: "numeric", ...CLOCK },
-  );
 }
 
 export function runItemOf({ summary, folder }: LocatedRun, unfolded: boolean): vscode.TreeItem {

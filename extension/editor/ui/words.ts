@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
 import type { ArtifactVersion } from "../../protocol/events";
 import type { RunState } from "../../protocol/state/runState";
 import type { Need } from "../../protocol/state/selectors";
@@ -22,6 +23,14 @@ export function headline(summary: RunSummary): string {
     !damage && progressWords({ ...asks, failed: 0 }),
     status === "running" && phase && oneLine(phase, 60),
   );
+}
+
+/** The time of day, after the date unless that is today. */
+export function startWords(startedAt: number): string {
+  const start = new Date(startedAt);
+  const isToday = start.toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
+  return start.toLocaleString(vscode.env.language, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
 export function elapsedWords(summary: RunSummary): string {

@@ -49,7 +49,8 @@ export function cutOffCommands({ steps }: RunState): WorldCall[] {
 
 /** An amend builds on a run's newest successor, which may no longer have the ask. */
 export function canAskAgain({ origin, successor }: RunState, { input, outcome }: StepState): boolean {
-  return input.kind === "ask" && outcome !== undefined && !origin?.rehearsal && !successor;
+  const isAsked = input.kind === "ask" || (input.kind === "question" && input.pick !== "stop");
+  return isAsked && outcome !== undefined && !origin?.rehearsal && !successor;
 }
 
 /** Whether or not the script caught the failure. */

@@ -36,8 +36,16 @@ export class Predecessor {
     const { store, world, launch } = context;
     const inheritance = await inheritanceFrom(run, new Blobs(store.folderOf(run.state.runId)), world);
     for (const named of launch.askAgain ?? []) {
-      const asks = inheritance.history.steps.filter(({ ask, nodeId }) => ask && nodeId);
-      const step = asks.find(({ nodeId }) => nodeId === named) ?? asks.find(({ ask }) => ask!.name === named);
+      const asks = inheritance.history.steps.filter(
+        ({ ask, kind, nodeId }) => (ask ?? kind === "answer") && nodeId,
+      );
+      // In a terminal, a question is known by its own id and not by its step's.
+      const question = run.events.find(
+        (event) => event.type === "escalation-raised" && event.questionId === named,
+      );
+      const stepId = question && "nodeId" in question ? question.nodeId : named;
+      const step =
+        asks.find(({ nodeId }) => nodeId === stepId) ?? asks.find(({ ask }) => ask?.name === named);
       if (!step) throw new Refusal(t('The run made no ask with the id or the subagent "{0}".', named));
       step.unfit = { kind: "askedAgain" };
     }
