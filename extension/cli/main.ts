@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
+import { REPORT_FORMATS } from "../protocol/findings";
 import {
   enterFolder,
   failOn,
@@ -107,6 +108,12 @@ dwf
     ).conflicts("worktree"),
   )
   .option("--worktree <name>", "print that worktree's diff instead")
+  .addOption(
+    new Option("--format <format>", "print its findings or its whole report, with secrets blotted")
+      .choices(REPORT_FORMATS)
+      .conflicts(["json", "ask", "worktree"]),
+  )
+  .addOption(failOn().conflicts(["ask", "worktree"]))
   .option("--json", "print JSON")
   .action(handledBy("show"));
 

@@ -6,6 +6,7 @@ import type { RunState } from "../protocol/state/runState";
 import { idOf, needsOf, shortId } from "../protocol/state/selectors";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, waitWords } from "../wording/words";
+import { jsonForLogs } from "../wording/buildLogs";
 import { askerOf, wantWords } from "../wording/runs";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
 import { lineFor } from "./eventLines";
@@ -69,7 +70,7 @@ class RunView {
 
   readonly show = (events: RunEvent[], state: RunState): void => {
     for (const event of events) {
-      const line = this.json ? JSON.stringify(event) : (this.waitLine(event) ?? lineFor(event, state));
+      const line = this.json ? jsonForLogs(event) : (this.waitLine(event) ?? lineFor(event, state));
       if (line !== undefined) this.unwritten += line + "\n";
     }
     const isOpen = (id: string) => needsOf(state).some((need) => idOf(need) === id);

@@ -1,4 +1,5 @@
-import { type FindingParts, resultParts } from "../protocol/findings";
+import type { FindingParts } from "../protocol/findings";
+import { reportOf, restOf } from "../protocol/state/outcome";
 import type { Json } from "../base/json";
 import type { Dashboard } from "../wording/dashboardTables";
 import { findingWords, itemWords, placeWords } from "../wording/findings";
@@ -10,15 +11,16 @@ const ROWS_SHOWN = 50;
 const CELL_LENGTH = 80;
 
 function describeFinding(finding: FindingParts): string {
-  const { place, tags, severity } = finding;
+  const { place, tags, severity, code } = finding;
   const heading = [
     place && paint("bold", plainLine(placeWords(place), 400)),
     tags.length > 0 && paint(SEVERITY_COLOUR[severity], plainLine(tags.join(", "))),
   ].filter(Boolean);
-  const words = findingWords(finding);
-  return heading.length > 0
-    ? `${heading.join("  ")}\n${indented(words)}`
-    : `- ${indented(words).trimStart()}`;
+  const words = indented(findingWords(finding));
+  if (heading.length === 0) return `- ${words.trimStart()}`;
+  return [heading.join("  "), code && paint("dim", `  | ${plainLine(code, 160)}`), words]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function list(title: string, items: Json[]): string {
@@ -28,11 +30,12 @@ function list(title: string, items: Json[]): string {
 
 /** What a script returned. A report is laid out, and anything else is text or JSON. */
 export function describeResult(value: Json | undefined): string {
-  const { conclusion = "", findings, verified, notCovered, rest } = resultParts(value);
+  const { verdict = "", findings = [], verified = [], notCovered = [] } = reportOf(value) ?? {};
+  const rest = restOf(value);
   const other =
     rest === undefined ? "" : typeof rest === "string" ? rest : JSON.stringify(rest, undefined, 2);
   const parts = [
-    plain(conclusion),
+    plain(verdict),
     ...findings.map(describeFinding),
     list("Verified", verified),
     list("Not covered", notCovered),

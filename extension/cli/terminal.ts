@@ -1,3 +1,4 @@
+import { jsonForLogs, withoutLogCommands } from "../wording/buildLogs";
 import { oneLine } from "../wording/text";
 
 export const EXIT = { ok: 0, errored: 1, refused: 2, stopped: 3, findings: 4 } as const;
@@ -7,10 +8,10 @@ const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 // eslint-disable-next-line no-control-regex -- these are what it looks for
 const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text from a script, file or model, with nothing in it that a terminal would obey. */
+/** Text from a script, file or model, with nothing in it that a terminal or a CI runner would obey. */
 export function plain(text: string): string {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replaceAll("\r\n", "\n").replace(CONTROL_CHARACTERS, escape);
+  return withoutLogCommands(text.replaceAll("\r\n", "\n").replace(CONTROL_CHARACTERS, escape));
 }
 
 export function plainLine(text: string, limit = 100): string {
@@ -38,7 +39,7 @@ export function print(text = ""): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value));
+  print(jsonForLogs(value));
 }
 
 /** In a pipe it stays exact, so that it can be applied. */

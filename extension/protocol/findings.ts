@@ -1,12 +1,15 @@
 // Reads the findings out of any workflow's result. Every view of findings starts here, so that they agree.
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../base/json";
+import { isJsonObject, type Json, type JsonObject } from "../base/json";
 import { placeOf } from "./fileReferences";
 import type { FileReference } from "./panels/messages";
-import type { RunState } from "./state/runState";
 
 /** From the least to the most severe. */
 export const SEVERITIES = ["low", "medium", "high"] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+/** The forms in which a run and its findings can be handed on. */
+export const REPORT_FORMATS = ["sarif", "github", "markdown", "html"] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
 
 const HEADLINE_KEYS = ["title", "issue", "summary", "problem", "claim", "what", "message", "description"];
 const TAG_KEYS = ["severity", "status"];
@@ -88,42 +91,4 @@ export function isAtLeast(severity: Severity, floor: Severity): boolean {
 /** Whether a run's result should fail a job. */
 export function hasFindingAtLeast(value: Json | undefined, floor: Severity): boolean {
   return findingsOf(value).some(({ severity }) => isAtLeast(severity, floor));
-}
-
-/** A returned value in the parts that a reader looks for. */
-export interface ResultParts {
-  conclusion?: string;
-  /** The most severe first. */
-  findings: FindingParts[];
-  verified: Json[];
-  notCovered: Json[];
-  /** All of a value that is no report, or what a report has besides. */
-  rest?: Json;
-}
-
-export function resultParts(value: Json | undefined): ResultParts {
-  const isReport =
-    isJsonObject(value) && (typeof value.conclusion === "string" || Array.isArray(value.findings));
-  if (!isReport) return { findings: [], verified: [], notCovered: [], rest: value };
-  const { findings, verified, notCovered, ...others } = value;
-  const conclusion = typeof others.conclusion === "string" ? others.conclusion : undefined;
-  if (conclusion !== undefined) delete others.conclusion;
-  const rank = ({ severity }: FindingParts) => SEVERITIES.indexOf(severity);
-  return {
-    conclusion,
-    findings: findingItems({ findings: findings ?? [] }).sort((a, b) => rank(b) - rank(a)),
-    verified: [verified ?? []].flat(),
-    notCovered: [notCovered ?? []].flat(),
-    rest: Object.keys(others).length > 0 ? others : undefined,
-  };
-}
-
-/** A script often reports each finding and returns them all too. This leaves those out, and what a dashboard shows. */
-export function otherReports({ reports, value }: Pick<RunState, "reports" | "value">): Json[] {
-  const returned = new Set([isJsonObject(value) ? (value.findings ?? []) : []].flat().map(canonicalJson));
-  return reports
-    .filter(
-      ({ item, artifactId }) => !artifactId && (returned.size === 0 || !returned.has(canonicalJson(item))),
-    )
-    .map(({ item }) => item);
 }

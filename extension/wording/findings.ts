@@ -1,4 +1,5 @@
 // Findings as plain text, for each host to escape in its own way.
+import { t } from "@vscode/l10n";
 import { isJsonObject, type Json } from "../base/json";
 import type { FindingParts } from "../protocol/findings";
 import type { FileReference } from "../protocol/panels/messages";
@@ -18,16 +19,20 @@ export function itemWords(item: Json): string {
   return entries.join("; ");
 }
 
-/** Each further field that has something in it, under its name in words: `suggestedFix` is "Suggested fix". */
-export function detailWords({ details }: FindingParts): [label: string, text: string][] {
-  const label = (key: string) => {
-    const words = key
-      .replace(/(?<=[a-z])(?=[A-Z][a-z])|_/g, " ")
-      .replace(/ [A-Z]/g, (start) => start.toLowerCase());
-    return words.charAt(0).toUpperCase() + words.slice(1);
-  };
+/** A field's name in words: `suggestedFix` is "Suggested fix". */
+function labelOf(key: string): string {
+  const usual: Partial<Record<string, string>> = { evidence: t("Evidence"), fix: t("Fix") };
+  const words = key
+    .replace(/(?<=[a-z])(?=[A-Z][a-z])|_/g, " ")
+    .replace(/ [A-Z]/g, (start) => start.toLowerCase());
+  return Object.hasOwn(usual, key) ? usual[key]! : words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Each further field that has something in it, but for the line that it quotes. */
+export function detailWords({ details, code }: FindingParts): [label: string, text: string][] {
   return Object.entries(details)
-    .map(([key, value]): [string, string] => [label(key), value === null ? "" : itemWords(value)])
+    .filter(([, value]) => value !== null && value !== code)
+    .map(([key, value]): [string, string] => [labelOf(key), itemWords(value)])
     .filter(([, text]) => text.trim() !== "");
 }
 

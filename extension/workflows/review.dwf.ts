@@ -205,7 +205,7 @@ async function reviewPart(part: Piece[]) {
   for (const [index, claim] of claims.entries()) {
     const verdict = verdicts.find((each) => each.claim === index + 1);
     if (verdict && !verdict.holds)
-      refuted.push(`${claim.path}:${claim.line}: ${claim.issue} Refuted: ${verdict.reason}`);
+      refuted.push(`Refuted, at ${claim.path}:${claim.line}: "${claim.issue}" ${verdict.reason}`);
     else findings.push({ ...claim, status: verdict ? "verified" : "unconfirmed" });
   }
   for (const finding of findings) report(finding);

@@ -4,7 +4,7 @@ import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
 import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
 import { stepTitle } from "../../wording/runs";
-import { describeOutcome } from "../outcome";
+import { describeOutcome, exitCodeOf } from "../outcome";
 import { EXIT, plainLine, print, printJson, printPatch, table } from "../terminal";
 import { startSqlite } from "../sqlite";
 import { findRun, openProject } from "../project";
@@ -12,7 +12,8 @@ import { withCutOffCommands } from "../../app/undo";
 import { netCommandChanges, vanishedWork } from "../../protocol/state/commandChanges";
 import { shownChanges, statusOf } from "../../protocol/state/worktrees";
 import { asksOf } from "../../app/askRecord";
-import { otherReports } from "../../protocol/findings";
+import type { ReportFormat, Severity } from "../../protocol/findings";
+import { otherReports } from "../../protocol/state/outcome";
 import type { Runs } from "../../runs/api";
 import { dashboardsOf } from "../../wording/dashboardTables";
 import { describeDashboard } from "../result";
@@ -54,19 +55,30 @@ interface ShowFlags {
   json?: boolean;
   worktree?: string;
   ask?: string;
+  format?: ReportFormat;
+  failOn?: Severity;
 }
 
-export async function show(run: string, { json, worktree, ask }: ShowFlags): Promise<number> {
+export async function show(run: string, { json, worktree, ask, format, failOn }: ShowFlags): Promise<number> {
   startSqlite();
-  const { runs, runId } = await findRun(run);
+  const { runId, ...project } = await findRun(run);
+  const { runs } = project;
   if (worktree !== undefined) printPatch(await runs.diffOfWorktree(runId, worktree));
   else if (ask !== undefined) await showAsk(runs, runId, ask, json);
-  else await showRun(runs, runId, json);
+  else {
+    const state = await withCutOffCommands(project, runId);
+    if (!format) await showRun(runs, state, json);
+    else
+      process.stdout.write(
+        await (await import("../../app/reports/reportText")).reportText(project, state, format),
+      );
+    if (failOn) return exitCodeOf(state, failOn);
+  }
   return EXIT.ok;
 }
 
-async function showRun(runs: Runs, runId: string, json?: boolean): Promise<void> {
-  const state = await withCutOffCommands({ runs }, runId);
+async function showRun(runs: Runs, state: RunState, json?: boolean): Promise<void> {
+  const { runId } = state;
   const [folder, bytes] = [runs.folderOf(runId), await runs.sizeOf(runId)];
   if (json) return printJson({ ...asJson(state, folder), worktrees: worktreesAsJson(state), bytes });
   const size: [string, string[]] = ["Run", [`${runId} (${formatBytes(bytes)})`]];

@@ -1,5 +1,5 @@
 // What a person reads first of a run that has ended.
-import { isJsonObject, type Json, type JsonObject } from "../../base/json";
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../../base/json";
 import type { ArtifactVersion } from "../events";
 import { findingItems, type FindingParts, SEVERITIES } from "../findings";
 import type { RunState } from "./runState";
@@ -37,6 +37,12 @@ export function reportOf(value: Json | undefined): RunReport | undefined {
   };
 }
 
+/** What a report has besides its usual parts, or all of a value that is no report. */
+export function restOf(value: Json | undefined): Json | undefined {
+  const rest = reportOf(value)?.rest;
+  return !rest ? value : Object.keys(rest).length > 0 ? rest : undefined;
+}
+
 /** The one marked primary, or else the first file or document, or else the first dashboard. */
 export function mainArtifact(state: RunState): ArtifactVersion | undefined {
   const latest = latestArtifacts(state);
@@ -47,6 +53,14 @@ export function mainArtifact(state: RunState): ArtifactVersion | undefined {
 /** The items that feed no dashboard. */
 export function looseReports({ reports }: RunState): Json[] {
   return reports.flatMap(({ item, artifactId }) => (artifactId === undefined ? [item] : []));
+}
+
+/** A script often reports each finding and returns them all too. These are the loose reports that it did not return. */
+export function otherReports(state: RunState): Json[] {
+  const returned = new Set(
+    [isJsonObject(state.value) ? (state.value.findings ?? []) : []].flat().map(canonicalJson),
+  );
+  return looseReports(state).filter((item) => returned.size === 0 || !returned.has(canonicalJson(item)));
 }
 
 /** It completed or failed, where a stopped run may yet go on. */
