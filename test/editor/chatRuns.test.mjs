@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ChatView, openChatEditor } from "./chatKit.mjs";
+import { photograph } from "./looks.mjs";
 import { call, gate, until } from "./rig.mjs";
 
 const OWN = `artifact.table("list", { title: "Progress", key: "id", columns: [{ field: "id" }, { field: "at" }] });
@@ -41,7 +42,7 @@ test("@workflow and its runs", async (t) => {
     await chat.reply.locator("strong", { hasText: /^one$/ }).waitFor();
     await chat.reply.getByRole("cell", { name: "finished" }).waitFor();
     assert.doesNotMatch(await chat.reply.innerText(), /halfway/);
-    await editor.screenshot("chat-status");
+    await photograph(editor, "chat-status");
     await chat.reply.locator("li", { hasText: "A write is lost" }).locator("a").click();
     await editor.statusBar.getByText("Ln 2, Col 1").waitFor();
   });

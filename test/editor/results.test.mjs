@@ -1,6 +1,6 @@
 // What a run hands over: its result, documents, pictures and dashboards.
 import assert from "node:assert/strict";
-import { THEMES } from "./panelsKit.mjs";
+import { photograph } from "./looks.mjs";
 import { scenariosIn } from "./panelsScenarios.mjs";
 import { call, submit, until } from "./rig.mjs";
 
@@ -47,19 +47,9 @@ const scenario = scenariosIn({
   },
 });
 
-/** Checks the panel and takes its picture in each theme, wide and narrow. */
 async function inEachLook(editor, panel, name) {
-  const wide = editor.page.viewportSize();
-  await editor.command("Notifications: Clear All Notifications");
-  for (const [theme, kind] of Object.entries(THEMES)) {
-    await panel.useTheme(theme);
-    for (const size of [{ width: 760, height: 900 }, wide]) {
-      await editor.page.setViewportSize(size);
-      await until(() => panel.body.evaluate((_, isWide) => innerWidth > 760 === isWide, size === wide));
-      await until(() => panel.assertSound(`${name}, ${theme}`).then(() => true));
-      await editor.screenshot(`${name}-${kind}-${size === wide ? "wide" : "narrow"}`);
-    }
-  }
+  await panel.assertSound(name);
+  await photograph(editor, name);
 }
 
 async function saveAs(editor, name) {
@@ -204,7 +194,7 @@ scenario("a newcomer's first run ends on a guide whose links open the files", as
   await panel.button("Approve and run").click();
   await panel.section("Conclusion").getByText("A small parser.").waitFor();
   await panel.role("link", "src/a.ts").waitFor();
-  await editor.screenshot("starter");
+  await inEachLook(editor, panel, "starter");
   await panel.role("link", "src/a.ts").click();
   await editor.tab("a.ts").waitFor();
 });

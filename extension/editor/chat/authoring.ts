@@ -67,7 +67,9 @@ export async function offerDraft(
     }
   }
   turn.signal.throwIfAborted();
-  await vscode.commands.executeCommand(command, ...args);
+  // The model may have taken minutes, so the user may be typing elsewhere by now.
+  const keepsFocus = true;
+  await vscode.commands.executeCommand(command, ...args, keepsFocus);
 }
 
 async function write(

@@ -20,6 +20,7 @@ export async function reviewDraft(
   { name, path, args }: Draft,
   folderUri: string,
   offeredAt = 0,
+  keepsFocus = false,
 ): Promise<void> {
   const folder = await currentFolder(vscode.Uri.parse(folderUri));
   const runs = await allRuns([await services.projectOf(folder)]);
@@ -30,7 +31,7 @@ export async function reviewDraft(
       [t("Run Again")]: command("dwf.runAgain", summary.runId),
     });
   }
-  await confirmScript(services, panels, { uri: vscode.Uri.file(path), folder, name, args });
+  await confirmScript(services, panels, { uri: vscode.Uri.file(path), folder, name, args, keepsFocus });
 }
 
 /** Puts the copy in place of the user's file, and offers that file where the copy was on offer. */

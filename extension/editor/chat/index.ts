@@ -29,7 +29,7 @@ export function registerChat(
 
   const buttons = () => import("./draftButtons");
   register("reviewDraft", async (...args) =>
-    (await buttons()).reviewDraft(services, panels, ...(args as [Draft, string, number])),
+    (await buttons()).reviewDraft(services, panels, ...(args as [Draft, string, number, boolean?])),
   );
   register("applyDraft", async (...args) =>
     (await buttons()).applyDraft(services, panels, ...(args as [Draft, string, string?])),

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import { ModelFault } from "../../protocol/model";
+import { plainWords } from "../../wording/refusals";
 import { oneLine } from "../../wording/text";
 import { withoutLinks } from "../ui/plainText";
 import { amend, author, fill } from "./authoring";
@@ -37,7 +38,7 @@ export async function respond(
     if (turn.signal.aborted) return result;
     if (error instanceof Refusal)
       turn.say(
-        error.message
+        plainWords(error)
           .split("\n")
           .map((line) => inert(line, 600))
           .join("  \n"),

@@ -14,7 +14,7 @@ import { gist } from "../../wording/gist";
 import { formatCount, formatUsage, plural, statusWords } from "../../wording/words";
 import { referencedUri } from "../panels/openReference";
 import type { LocatedRun } from "../services";
-import { causeWords, elapsedWords, joined } from "../ui/words";
+import { causeWords, elapsedWords, joined, startWords } from "../ui/words";
 import { inert, type Turn, withoutImages } from "./turn";
 
 const ITEMS_SHOWN = 10;
@@ -128,6 +128,7 @@ export function replyWithRun(turn: Turn, { folder }: LocatedRun, state: RunState
     asks.total > 0 && asks.failed === 0 && t("none failed"),
     usage.requests > 0 && formatUsage(usage),
     elapsedWords(summary),
+    t("started {0}", startWords(summary.startedAt)),
   );
   const waiting = [
     ...state.questions.map(({ question }) => question),
@@ -149,6 +150,6 @@ export function replyWithRun(turn: Turn, { folder }: LocatedRun, state: RunState
   const artifact = mainArtifact(state);
   if (needsYou > 0) turn.button(t("Answer"), "dwf.answer", runId);
   if (canResume(summary)) turn.button(t("Resume"), "dwf.resumeRun", runId);
-  if (artifact) turn.button(t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
+  if (artifact?.file) turn.button(t("Open Artifact"), "dwf.openArtifact", runId, artifact.artifactId);
   turn.button(t("Show Run"), "dwf.showRun", runId);
 }
