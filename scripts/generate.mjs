@@ -25,7 +25,8 @@ function embedFacade() {
     "extension/protocol/facade.generated.ts",
     constant("WORKFLOW_FACADE", workflow) +
       constant("WORKTREE_FACADE", worktrees) +
-      constant("SHARED_FACADE", shared),
+      constant("SHARED_FACADE", shared) +
+      constant("CLAUDE_FACADE", read("language-server/compiler/facade/claude.d.txt")),
   );
 
   const marker = "<!-- scripts/generate.mjs writes the rest from language-server/compiler/facade. -->\n";

@@ -70,6 +70,7 @@ export async function prepareFill(
   refused.set(runId, spliced);
   const script = await compileOrRefuse(project, {
     source: spliced,
+    library: origin.script.library,
     file: `${origin.name} (with the fill)`,
     consequence: t("The hole is still open, because the fill has errors."),
   });
@@ -88,7 +89,7 @@ export async function withEarlierFills(
   for (const fill of amends?.origin?.script.fills ?? []) {
     if (!script.sites.some((site) => site.id === fill.holeId && site.kind === "hole" && site.open)) continue;
     const source = await project.fillHole({ ...fill, source: script.source });
-    const { runnable } = await project.compile({ source, lower: true });
+    const { runnable } = await project.compile({ source, library: script.library, lower: true });
     if (runnable) script = { ...runnable, fills: [...(script.fills ?? []), fill] };
   }
   // The editor amends from a copy of the script as it ran, which already has them.

@@ -1,9 +1,12 @@
 import fs from "node:fs";
 import { createRequire, Module } from "node:module";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import vm from "node:vm";
 import type * as Compiler from "../../language-server/compiler";
+import { libraryFor } from "../app/saved/linked";
 import { OWNER_ONLY_FOLDER } from "../base/files";
+import type { LibraryKey } from "../protocol/library";
 import type { CompileRequest, CompileResult } from "../protocol/script";
 import { defaultHome } from "../runs/store/store";
 import { sha256 } from "../base/hash";
@@ -69,12 +72,14 @@ export function loadCompiler(): typeof Compiler {
   return (loaded = module.exports as typeof Compiler);
 }
 
-/** A script that was compiled before needs no compiler. */
+/** A script that was compiled before, with the same other files, needs no compiler. */
 export function compile(request: CompileRequest): CompileResult {
   const file = cacheFile(JSON.stringify([request.dialect, request.lower, request.source]));
   const known = recall(file, (bytes) => JSON.parse(bytes.toString()) as CompileResult);
-  if (known) return known;
-  const result = loadCompiler().compile(request);
+  const library = libraryFor({ workspace: process.cwd(), ...request });
+  const holds = ([key, entry]: [string, unknown]) => isDeepStrictEqual(library(key as LibraryKey), entry);
+  if (known && Object.entries(known.check.library ?? {}).every(holds)) return known;
+  const result = loadCompiler().compile(request, library);
   remember(file, JSON.stringify(result));
   return result;
 }

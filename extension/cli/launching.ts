@@ -1,7 +1,7 @@
 import { refuseProblems } from "../app/checkSettings";
 import { planOf, propose, type RunRequest, start } from "../app/proposals";
-import type { JsonObject } from "../base/json";
-import { parseArgs } from "../protocol/args";
+import { type JsonObject, parseJson } from "../base/json";
+import { argsOfValue, parseArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import { hasAsks, type RunnableScript } from "../protocol/script";
 import { approveRun } from "./person";
@@ -14,16 +14,21 @@ import { EXIT, print, printJson } from "./terminal";
 
 export interface LaunchFlags extends RunFlags {
   arg?: Record<string, string>;
+  args?: string;
   rehearse?: boolean;
   plan?: boolean;
 }
 
 export function argsFrom(
   script: RunnableScript,
-  texts: Record<string, string> = {},
+  flags: Pick<LaunchFlags, "arg" | "args">,
   carried: JsonObject = {},
 ): JsonObject {
-  const { args, problems } = parseArgs(script.header, texts, carried);
+  const value = flags.args === undefined ? undefined : parseJson(flags.args);
+  const whole =
+    flags.args === undefined ? {} : argsOfValue(script.header, value === undefined ? flags.args : value);
+  if (!whole) throw new Refusal(`--args must be a JSON object, such as '{"base": "main"}'.`);
+  const { args, problems } = parseArgs(script.header, flags.arg ?? {}, { ...carried, ...whole });
   if (problems.length === 0) return args;
   throw new Refusal(
     ["The args do not fit the workflow:", ...problems.map(({ message }) => message)].join("\n  "),
@@ -38,7 +43,7 @@ export async function launchScript(
   const project = openProject(flags);
   const { id, launch, problems, warnings } = await propose(project, {
     ...named,
-    args: argsFrom(named.script, flags.arg),
+    args: argsFrom(named.script, flags),
     settings: settingsFrom(flags),
     rehearsal: flags.rehearse,
     fresh: flags.fresh,

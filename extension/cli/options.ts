@@ -90,7 +90,9 @@ export function withRunFlags(command: Command): Command {
 }
 
 export function withArgs(command: Command): Command {
-  return command.option("--arg <key=value>", "an argument that the header declares; repeatable", addPair);
+  return command
+    .option("--arg <key=value>", "an argument that the header declares; repeatable", addPair)
+    .option("--args <json>", "all the args at once; for a Claude Code workflow, any JSON or text");
 }
 
 export function withLaunchFlags(command: Command): Command {

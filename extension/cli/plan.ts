@@ -27,6 +27,7 @@ export function describePlan(
     ["Rehearsal", rehearsal ? ["No model is asked and no command runs. Answers are samples."] : []],
     ["Phases", script.phases.map((phase, index) => `${index + 1}. ${plainLine(phase)}`)],
     ["Args", Object.entries(args).map(([key, value]) => `${key} = ${plainLine(JSON.stringify(value), 200)}`)],
+    ["Workflows", script.workflows ? [plainLine(script.workflows.join(", "))] : []],
     ["Commands", commands.length > 0 ? commands : ["none"]],
     ["Worktrees", [worktreePlanWords(script) ?? []].flat()],
     ["Model", ifPaid([...(model ? [model] : []), ...named].join(", ") || "none chosen")],

@@ -26,7 +26,7 @@ export function openProject(flags: RunFlags & CommandFlags = {}): Project {
     ...host,
     runs,
     person: terminalPerson(flags),
-    compile: (request) => Promise.resolve(compile(request)),
+    compile: (request) => Promise.resolve(compile({ ...request, workspace: host.workspace })),
     fillHole: ({ source, holeId, body }) => Promise.resolve(loadCompiler().fillHole(source, holeId, body)),
     listsEveryModel: false,
     defaultSettings: () => Promise.resolve(defaultSettings()),

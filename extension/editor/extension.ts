@@ -1,6 +1,7 @@
 import "./ui/language";
 import * as vscode from "vscode";
 import { registerChat } from "./chat";
+import { claimClaudeScripts } from "./claudeScripts";
 import { registerCommands } from "./commands/register";
 import { openProject } from "./project";
 import { externalTools } from "./adapters/externalTools";
@@ -63,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     showIndicators(directory, tree.view),
     decorateSites(services, directory, states),
     registerRunFiles(directory),
+    claimClaudeScripts(),
     registerChat(services, panels, commands),
     directory.follow(),
   );

@@ -65,6 +65,10 @@ export class LanguageServer {
   async #start(): Promise<LanguageClient> {
     const bundle = this.context.asAbsolutePath("dist/languageClient.js");
     const { LanguageClient, TransportKind } = createRequire(bundle)(bundle) as typeof Client;
+    const watcher = vscode.workspace.createFileSystemWatcher(
+      "**/{.zcode/workflows,.claude/workflows,.claude/agents}/**",
+    );
+    this.context.subscriptions.push(watcher);
     const client = new LanguageClient(
       "dwf",
       "Workflow language server",
@@ -72,6 +76,8 @@ export class LanguageServer {
       {
         documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE_ID })),
         outputChannel: this.log,
+        // An open script is checked again when a workflow that it calls, or an agent type, changes.
+        synchronize: { fileEvents: watcher },
       },
     );
     client.onNotification(CHECKED_NOTIFICATION, (checked: CheckedDocument) => {

@@ -39,7 +39,7 @@ export async function openProject(
     name: folder.name,
     runs: openRuns(host),
     person: editorPerson,
-    compile: server.compile,
+    compile: (request) => server.compile({ ...request, workspace: host.workspace }),
     fillHole: server.fillHole,
     listsEveryModel: true,
     defaultSettings: () => defaultSettings(folder, context.globalState, models),

@@ -7,6 +7,7 @@ import { planOf, propose, start, withdraw } from "../app/proposals";
 import { compileOrRefuse } from "../app/scripts/compile";
 import { readSource } from "../app/scripts/sourceFile";
 import type { RunOffer, ToolHost } from "../app/tools/tool";
+import { valueOfArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import type { AmendPlan } from "../protocol/reuse";
 import { UNCHANGED_REFUSAL } from "../wording/reuse";
@@ -41,7 +42,10 @@ export function toolHostFor(setup: HostSetup, askUser: AskUser | undefined): Too
         setup.describeLaunch(launch, warnings) + (plan ? await setup.describeAmendPlan(plan) : ""),
         shownPath && `Its script is ${shownPath}.`,
       );
-      const args = Object.keys(launch.args).length > 0 ? ["--args", JSON.stringify(launch.args)] : [];
+      const args =
+        Object.keys(launch.args).length > 0
+          ? ["--args", JSON.stringify(valueOfArgs(script.header, launch.args))]
+          : [];
       const words = [
         "dwf",
         ...(amended ? ["amend", amended] : ["run"]),

@@ -36,6 +36,11 @@ export function argsOfValue(header: ScriptHeader | undefined, value: Json): Json
   return header?.takesAnyValue ? { [WHOLE_ARGS]: value } : isJsonObject(value) ? value : undefined;
 }
 
+/** The reverse: the value to give on a command line. */
+export function valueOfArgs(header: ScriptHeader | undefined, args: JsonObject): Json {
+  return header?.takesAnyValue ? (args[WHOLE_ARGS] ?? null) : args;
+}
+
 /** The same for args typed as text, each read by its declared type. They override the `carried` ones. */
 export function parseArgs(
   header: ScriptHeader | undefined,

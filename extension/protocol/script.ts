@@ -141,6 +141,8 @@ export interface ScriptManifest {
   /** The names of the workflows that it calls, at any depth. All the other fields cover them too. */
   workflows?: string[];
   readsBudget?: true;
+  /** A subagent may work on a branch of its own. */
+  makesBranches?: true;
   /** The other files that it was compiled with. */
   library?: LibraryCopy;
   /** Absent when errors leave nothing sound to draw. */

@@ -31,7 +31,18 @@ export const poolWords = ({ folders, bytes }: PoolUsage) =>
   t("{0}, {1}", plural(folders, "folder"), formatBytes(bytes));
 
 /** What the approval says about a script's worktrees. Undefined if it makes none. */
-export function worktreePlanWords({ sites }: Pick<ScriptManifest, "sites">): string | undefined {
+export function worktreePlanWords(
+  script: Pick<ScriptManifest, "sites" | "makesBranches">,
+): string | undefined {
+  const branches =
+    script.makesBranches &&
+    t(
+      "Some subagents work in a private copy, from your last commit. If they may run git and they commit, your repository gains their branches. No branch of yours moves.",
+    );
+  return [copiesWords(script), branches].filter(Boolean).join(" ") || undefined;
+}
+
+function copiesWords({ sites }: Pick<ScriptManifest, "sites">): string | undefined {
   if (!sites.some((site) => site.kind === "worktree")) return undefined;
   return sites.some((site) => site.kind === "world-read" && site.op === "merge")
     ? t(

@@ -17,6 +17,9 @@ export const Code = {
   unclosedHeader: 9016,
   headerSyntax: 9017,
   headerValue: 9018,
+  badWorkflowCall: 9030,
+  badOption: 9031,
+  unknownAgentType: 9032,
   nameMayRepeat: 9104,
   unusedExpression: 9106,
   headerAdvice: 9107,
@@ -30,6 +33,8 @@ export const Code = {
   placeholderInQuotes: 9116,
   commandLine: 9117,
   neverCalled: 9118,
+  notHonoured: 9130,
+  throwsIfReached: 9131,
 } as const;
 
 export const FIRST_WARNING = 9100;

@@ -1,11 +1,17 @@
 import ts from "typescript";
-import { SHARED_FACADE, WORKFLOW_FACADE, WORKTREE_FACADE } from "../../extension/protocol/facade.generated";
+import {
+  CLAUDE_FACADE,
+  SHARED_FACADE,
+  WORKFLOW_FACADE,
+  WORKTREE_FACADE,
+} from "../../extension/protocol/facade.generated";
 import type { Dialect, SourceRange } from "../../extension/protocol/script";
 import { BINARY_LIB, BINARY_NAMES, CORE_LIB } from "./lib.generated";
 import { ScriptText } from "./text";
 
 export const LIB_FILE = "/lib.es2022.d.ts";
 export const FACADE_FILE = "/facade.d.ts";
+export const CLAUDE_FACADE_FILE = "/claude.d.ts";
 export const ARGS_FILE = "/args.d.ts";
 export const SCRIPT_FILE = "/script.ts";
 
@@ -24,6 +30,8 @@ export const COMPILER_OPTIONS: ts.CompilerOptions = {
   sourceMap: true,
   newLine: ts.NewLineKind.LineFeed,
 };
+
+export const JAVASCRIPT_OPTIONS = { ...COMPILER_OPTIONS, strict: false, alwaysStrict: true, checkJs: true };
 
 // Schemas read JSDoc from the text, so the parser can skip it.
 const PARSING = { languageVersion: ts.ScriptTarget.ES2022, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
@@ -57,8 +65,9 @@ function libraryFor({ source }: ScriptText): ts.SourceFile {
     : declarations(LIB_FILE, "core", CORE_LIB);
 }
 
-export function parseScript(text: Pick<ScriptText, "wrapped">): ts.SourceFile {
-  return ts.createSourceFile(SCRIPT_FILE, text.wrapped, PARSING);
+export function parseScript(text: { wrapped: string; isClaude?: boolean }): ts.SourceFile {
+  const kind = text.isClaude ? ts.ScriptKind.JS : ts.ScriptKind.TS;
+  return ts.createSourceFile(SCRIPT_FILE, text.wrapped, PARSING, false, kind);
 }
 
 /** The wrapper's body. A stray `}` in the script ends it early. */
@@ -90,11 +99,13 @@ export function typeParsed(
 ): TypedScript {
   const files = new Map([
     [LIB_FILE, libraryFor(text)],
-    [FACADE_FILE, declarations(FACADE_FILE, dialect, facadeText(dialect))],
+    text.isClaude
+      ? [CLAUDE_FACADE_FILE, declarations(CLAUDE_FACADE_FILE, "claude", CLAUDE_FACADE)]
+      : [FACADE_FILE, declarations(FACADE_FILE, dialect, facadeText(dialect))],
     [SCRIPT_FILE, file],
   ]);
   if (argTypes) files.set(ARGS_FILE, ts.createSourceFile(ARGS_FILE, argTypes, PARSING));
-  const program = ts.createProgram([...files.keys()], COMPILER_OPTIONS, {
+  const program = ts.createProgram([...files.keys()], text.isClaude ? JAVASCRIPT_OPTIONS : COMPILER_OPTIONS, {
     getSourceFile: (name) => files.get(name),
     fileExists: (name) => files.has(name),
     readFile: (name) => files.get(name)?.text,

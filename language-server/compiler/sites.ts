@@ -2,6 +2,7 @@ import ts from "typescript";
 import type { Site, SiteId } from "../../extension/protocol/script";
 import { isMember, isOneOf, JOINS, MEMBERS, VALUES } from "./facade/members";
 import type { FacadeMember, FacadeValue, JoinMember } from "./facade/members";
+import type { Intrinsic } from "./intrinsics";
 import type { TypedScript } from "./program";
 import { facadeName, libraryName, symbolRead } from "./symbols";
 import { forEachPart, isAssignment, isInlineFunction, literalText, outermost, unwrap } from "./syntax";
@@ -33,6 +34,8 @@ export interface SiteTable {
   phases: { call: ts.CallExpression; name: string }[];
   /** Uses of `args`, `run`, `files` and the like, other than to call a facade function on them. */
   values: Map<ts.Node, FacadeValue>;
+  /** By the identifier that names each. */
+  intrinsics: Map<ts.Node, Intrinsic>;
   /** Facade functions named without being called directly. */
   escapes: { node: ts.Node; member: FacadeMember }[];
   /** These two are noted on the way, to save the rules walks of their own. */
@@ -58,30 +61,36 @@ export function holeBody(call: ts.CallExpression): ts.ArrowFunction | ts.Functio
   return last && isInlineFunction(last) ? last : undefined;
 }
 
-export function collectSites({ body, checker }: TypedScript): SiteTable {
-  const table: SiteTable = {
-    calls: [],
-    byCall: new Map(),
-    sites: [],
-    phases: [],
-    values: new Map(),
-    escapes: [],
-    statements: [],
-    objectsAndAssignments: [],
-  };
+export const emptyTable = (): SiteTable => ({
+  calls: [],
+  byCall: new Map(),
+  sites: [],
+  phases: [],
+  values: new Map(),
+  intrinsics: new Map(),
+  escapes: [],
+  statements: [],
+  objectsAndAssignments: [],
+});
+
+/** `ownPrefix` goes before each id, for a script that another calls. */
+export function collectSites({ body, checker }: TypedScript, ownPrefix = ""): SiteTable {
+  const table = emptyTable();
   const counts = new Map<string, number>();
   const holeOfBody = new Map<ts.Node, SiteId>();
   const memberOf = new Map<ts.Symbol | undefined, string | undefined>();
-  let prefix = "";
+  let prefix = ownPrefix;
 
-  function nextId(kind: Site["kind"], call: ts.CallExpression): SiteId {
-    if (kind === "hole") return holeId(literalText(call.arguments[0]) ?? call.getText());
+  function nextId(kind: Site["kind"] | "workflow", call: ts.CallExpression): SiteId {
+    if (kind === "hole") return ownPrefix + holeId(literalText(call.arguments[0]) ?? call.getText());
     const counter = prefix + kind;
     counts.set(counter, (counts.get(counter) ?? 0) + 1);
     return `${counter}#${counts.get(counter)}`;
   }
 
   function add({ call, name: callee, receiver }: DirectCall, member: FacadeCall["member"]): void {
+    if (member === "workflow")
+      return void table.intrinsics.set(callee, { name: member, id: nextId(member, call) });
     const found: FacadeCall = { call, name: callee, receiver, member };
     table.calls.push(found);
     table.byCall.set(call, found);
@@ -132,7 +141,7 @@ function isInScript(declaration: ts.Declaration): boolean {
   return !declaration.getSourceFile().isDeclarationFile;
 }
 
-function directCall(name: ts.Identifier): DirectCall | undefined {
+export function directCall(name: ts.Identifier): DirectCall | undefined {
   const access =
     ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : undefined;
   const callee = outermost(access ?? name);

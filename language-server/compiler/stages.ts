@@ -16,9 +16,10 @@ export function checkWithArgs<Facts>(
   header: ScriptHeader | undefined,
   typeWith: (argTypes?: string) => TypedScript,
   applyRules: (context: RuleContext) => Facts,
+  prefix: string,
 ) {
   const check = (script: TypedScript, forgiven: Diagnostic[] = []) =>
-    checkInStages(script, findings.fork(), applyRules, forgiven);
+    checkInStages(script, findings.fork(), applyRules, forgiven, prefix);
   const argTypes = argDeclarations(header);
   const typed = check(typeWith(argTypes));
   const { errors } = typed;
@@ -44,12 +45,13 @@ function checkInStages<Facts>(
   findings: Findings,
   applyRules: (context: RuleContext) => Facts,
   forgiven: Diagnostic[],
+  prefix: string,
 ) {
   const headerErrors = findings.errors().length;
   const isSound = () => findings.errors().length === headerErrors;
   checkTypes(script, findings);
   for (const error of forgiven) findings.remove(error);
-  const table = collectSites(script);
+  const table = collectSites(script, prefix);
   const context = { ...script, table, findings };
   if (isSound()) checkArgumentCounts(context);
   // Each stage trusts the one before: the rules assume valid calls, and that the table holds them all.

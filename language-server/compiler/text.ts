@@ -1,3 +1,4 @@
+import { metaOffset } from "../../extension/protocol/dialects";
 import type { SourceRange } from "../../extension/protocol/script";
 import { HOST } from "./facade/members";
 
@@ -25,13 +26,20 @@ export class ScriptText {
   readonly start = PREFIX.length;
   readonly end: number;
   readonly header?: HeaderSpan;
+  /** It is JavaScript, in Claude Code's dialect. */
+  readonly isClaude: boolean;
   // TypeScript's own line map also breaks at U+2028, which editors do not.
   private readonly lineStarts = [this.start];
 
   constructor(saved: string) {
     this.source = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
     let code = this.source;
-    const opening = HEADER_START.exec(code);
+    const meta = metaOffset(code);
+    this.isClaude = meta !== undefined;
+    // A function's body can have neither an export nor a shebang. Spaces keep every position.
+    if (meta !== undefined)
+      code = `${code.slice(0, meta).replace(/^#!/, "//")}      ${code.slice(meta + "export".length)}`;
+    const opening = this.isClaude ? null : HEADER_START.exec(code);
     if (opening) {
       const rest = code.slice(opening[0].length);
       const length = HEADER_END.exec(rest)?.index;

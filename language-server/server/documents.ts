@@ -1,8 +1,13 @@
-import { TextDocuments, type Connection } from "vscode-languageserver/node";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { TextDocuments, type Connection, type WorkspaceFolder } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { libraryFor } from "../../extension/app/saved/linked";
 import {
   CHECKED_NOTIFICATION,
   type CheckedDocument,
+  type CompileRequest,
+  type CompileResult,
   type ScriptCheck,
 } from "../../extension/protocol/script";
 import { compile } from "../compiler";
@@ -17,6 +22,8 @@ const CHECK_DELAY_MS = 40;
 const isOverLimit = ({ check }: CheckedDocument) =>
   check.diagnostics.some(({ code }) => code === Code.overLimit);
 
+const pathOf = (uri: string) => (uri.startsWith("file:") ? fileURLToPath(uri) : undefined);
+
 export interface OpenDocument {
   source: string;
   convert: Converter;
@@ -29,6 +36,7 @@ export class Documents {
   private readonly texts = new TextDocuments(TextDocument);
   private readonly checks = new Map<string, CheckedDocument>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
+  private folders: string[] = [];
 
   constructor(private readonly connection: Connection) {
     this.texts.onDidChangeContent(({ document }) => {
@@ -44,7 +52,28 @@ export class Documents {
       this.checks.delete(uri);
       void connection.sendDiagnostics({ uri, diagnostics: [] });
     });
+    connection.onDidChangeWatchedFiles(() => {
+      for (const document of this.texts.all()) {
+        if (!this.checks.get(document.uri)?.check.library) continue;
+        this.checks.delete(document.uri);
+        this.guarded(() => this.publish(document));
+      }
+    });
     this.texts.listen(connection);
+  }
+
+  setFolders(folders: WorkspaceFolder[]): void {
+    this.folders = folders.flatMap(({ uri }) => pathOf(uri) ?? []);
+  }
+
+  /** A script that is in no folder uses the saved workflows of the first. */
+  compile(request: CompileRequest): CompileResult {
+    return compile(request, libraryFor({ ...request, workspace: request.workspace ?? this.folders[0] }));
+  }
+
+  private folderOf(uri: string): string | undefined {
+    const holders = this.folders.filter((folder) => pathOf(uri)?.startsWith(path.join(folder, path.sep)));
+    return holders.sort((a, b) => b.length - a.length)[0];
   }
 
   /** Makes a request handler, which answers null for a document that is closed or past the limits. */
@@ -69,7 +98,11 @@ export class Documents {
     const { uri, version } = document;
     const known = this.checks.get(uri);
     if (known?.version === version) return known;
-    const checked = { uri, version, check: compile({ source: document.getText() }).check };
+    const checked = {
+      uri,
+      version,
+      check: this.compile({ source: document.getText(), workspace: this.folderOf(uri) }).check,
+    };
     this.checks.set(uri, checked);
     return checked;
   }

@@ -7,7 +7,7 @@ import {
 import type { ServerCapabilities } from "vscode-languageserver/node";
 import { COMPILE_REQUEST, FILL_HOLE_REQUEST } from "../../extension/protocol/script";
 import type { CompileRequest, FillHoleRequest } from "../../extension/protocol/script";
-import { compile, fillHole } from "../compiler";
+import { fillHole } from "../compiler";
 import { speak } from "../compiler/service/language";
 import { serveAssistance } from "./assist";
 import { Documents } from "./documents";
@@ -24,11 +24,21 @@ const capabilities: ServerCapabilities = {
   ...serveStructure(connection, documents),
 };
 
-connection.onInitialize(({ locale }) => {
+let tellsOfFolders = false;
+connection.onInitialized(() => {
+  if (!tellsOfFolders) return;
+  const { workspace } = connection;
+  workspace.onDidChangeWorkspaceFolders(
+    () => void workspace.getWorkspaceFolders().then((folders) => documents.setFolders(folders ?? [])),
+  );
+});
+connection.onInitialize(({ locale, workspaceFolders, capabilities: client }) => {
+  documents.setFolders(workspaceFolders ?? []);
+  tellsOfFolders = client.workspace?.workspaceFolders === true;
   speak(locale);
   return { capabilities, serverInfo: { name: "Dynamic Workflows" } };
 });
-connection.onRequest(COMPILE_REQUEST, (request: CompileRequest) => compile(request));
+connection.onRequest(COMPILE_REQUEST, (request: CompileRequest) => documents.compile(request));
 connection.onRequest(FILL_HOLE_REQUEST, ({ source, holeId, body }: FillHoleRequest) => {
   try {
     return fillHole(source, holeId, body);

@@ -213,6 +213,8 @@ export const amendWorkflow = defineTool<AmendInput>({
     const given = path ? await scriptPathOf(host, path) : undefined;
     if (
       !askAgain?.length &&
+      // The files that it uses may have changed.
+      !origin.script.library &&
       Object.keys(settings).length === 0 &&
       (given ? host.files.read(given) : script) === origin.script.source
     ) {

@@ -63,7 +63,7 @@ function requestOf(amends: RunState, file: string | undefined, flags: AmendFlags
     name: origin.name,
     scriptPath: file === undefined ? origin.scriptPath : path.resolve(file),
     script,
-    args: argsFrom(script, flags.arg, carriedArgs(amends, script.header)),
+    args: argsFrom(script, flags, carriedArgs(amends, script.header)),
     settings: settingsFrom(flags, amends.settings.allowedCommands),
     fresh: flags.fresh,
     askAgain: flags.askAgain,

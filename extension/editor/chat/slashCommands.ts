@@ -7,6 +7,7 @@ import type { Draft } from "../../app/authoring/drafter";
 import { scriptName } from "../../app/scripts/drafts";
 import { diagnosticsText } from "../../app/scripts/scriptFacts";
 import { parseArgs } from "../../protocol/args";
+import { looksLikeClaudeWorkflow } from "../../protocol/dialects";
 import { Refusal } from "../../protocol/errors";
 import type { RunSummary } from "../../protocol/state/summary";
 import { statusWords } from "../../wording/words";
@@ -34,9 +35,12 @@ function wordsOf(text: string): string[] {
   return words.map((word) => word.replace(/^([^="']*=)?(["'])(.*)\2$/s, "$1$3"));
 }
 
+const isScriptFile = (file: string) =>
+  file.endsWith(".dwf.ts") || (file.endsWith(".js") && looksLikeClaudeWorkflow(scriptFiles.read(file)));
+
 function attachedScript({ request }: Turn): Draft | undefined {
   const uris = request.references.map(({ value }) => value).filter((value) => value instanceof vscode.Uri);
-  const file = uris.find((uri) => uri.scheme === "file" && uri.path.endsWith(".dwf.ts"))?.fsPath;
+  const file = uris.find((uri) => uri.scheme === "file" && isScriptFile(uri.fsPath))?.fsPath;
   return file ? { name: scriptName(file), path: file } : undefined;
 }
 
@@ -61,7 +65,7 @@ export async function run(turn: Turn): Promise<void> {
     throw new Refusal(t("Write each arg as key=value, in quotes if it has spaces: {0}", stray.join(" ")));
 
   const source = scriptFiles.read(draft.path);
-  const { check } = await turn.services.compile({ source });
+  const { check } = await turn.services.compile({ source, workspace: root });
   if (!check.ok) throw new Refusal(diagnosticsText(path.basename(draft.path), source, check.diagnostics));
   if (found) requireHeaderIfSaved(found, check.header);
   const texts = Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { RunState } from "../../protocol/state/runState";
 import { plural } from "../../wording/words";
 import { GuidedRefusal } from "../ui/notify";
-import { editorRange } from "../panels/ScriptFollower";
+import { checkOf, editorRange } from "../panels/ScriptFollower";
 import type { ConfirmRequest, Panels } from "../panels";
 import { oneLine } from "../../wording/text";
 import { scriptAsItRan } from "../runs/runScript";
@@ -15,10 +15,10 @@ export async function requireNoErrors(
   services: EditorServices,
   uri: vscode.Uri,
   consequence: string,
+  folder?: vscode.WorkspaceFolder,
 ): Promise<void> {
   const document = await vscode.workspace.openTextDocument(uri);
-  const check =
-    services.currentCheck(document) ?? (await services.compile({ source: document.getText() })).check;
+  const check = await checkOf(services, document, folder);
   const [first, ...others] = check.diagnostics.filter(({ severity }) => severity === "error");
   if (!first) return;
   const selection = editorRange(first);
@@ -41,7 +41,7 @@ export async function confirmScript(
   requireTrust();
   const folder = request.folder ?? (await folderFor(request.uri));
   if (!folder) return;
-  await requireNoErrors(services, request.uri, t("Nothing was started."));
+  await requireNoErrors(services, request.uri, t("Nothing was started."), folder);
   await panels.confirm({ ...request, folder });
 }
 

@@ -43,7 +43,7 @@ export async function pickScript(target: unknown): Promise<vscode.Uri | undefine
   if (active?.languageId === LANGUAGE_ID && !isFillCopy(active.fileName)) return active.uri;
   requireFolders();
   const files = await vscode.workspace.findFiles(
-    "**/*.dwf.ts",
+    "{**/*.dwf.ts,**/.claude/workflows/*.js}",
     `**/{node_modules,workflow-drafts/${FILL_COPIES}}/**`,
   );
   if (files.length === 0)

@@ -2,8 +2,9 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { Refusal } from "../../protocol/errors";
+import { wholeSource } from "../../protocol/library";
 import type { ShownScript } from "../../protocol/panels/messages";
-import type { SourceRange } from "../../protocol/script";
+import type { ScriptCheck, SourceRange } from "../../protocol/script";
 import type { EditorServices } from "../services";
 import type { Panel } from "./Panel";
 
@@ -17,6 +18,17 @@ export function editorRange({ line, column, endLine, endColumn }: SourceRange): 
   return new vscode.Range(line - 1, column - 1, endLine - 1, endColumn - 1);
 }
 
+/** The language server's own check will do, unless it rests on other files, which may have changed since. */
+export async function checkOf(
+  services: EditorServices,
+  document: vscode.TextDocument,
+  folder = vscode.workspace.getWorkspaceFolder(document.uri),
+): Promise<ScriptCheck> {
+  const known = services.currentCheck(document);
+  if (known && !known.library) return known;
+  return (await services.compile({ source: document.getText(), workspace: folder?.uri.fsPath })).check;
+}
+
 /** Keeps a panel in step with a script's text, saved or not, and with the cursor in it. */
 export class ScriptFollower {
   #shown?: ShownScript;
@@ -28,6 +40,7 @@ export class ScriptFollower {
     private readonly services: EditorServices,
     private readonly panel: Panel,
     private readonly uri: vscode.Uri,
+    private readonly folder?: vscode.WorkspaceFolder,
   ) {
     const isOurs = (other: vscode.Uri | string) => other.toString() === uri.toString();
     const refresh = () => void panel.attempt(() => this.current());
@@ -79,8 +92,11 @@ export class ScriptFollower {
       throw new Refusal(t("{0} cannot be read. It may have been moved or deleted.", fileName));
     });
     const source = document.getText();
-    if (this.#shown?.source === source) return this.#shown;
-    const check = this.services.currentCheck(document) ?? (await this.services.compile({ source })).check;
+    const shown = this.#shown;
+    if (shown?.source === source && !shown.check.library) return shown;
+    const check = await checkOf(this.services, document, this.folder);
+    if (shown && wholeSource({ ...shown.check, ...shown }) === wholeSource({ ...check, source }))
+      return shown;
     this.#shown = { revision: (this.#shown?.revision ?? 0) + 1, fileName, source, check };
     this.panel.post({ type: "script", script: this.#shown });
     return this.#shown;

@@ -42,7 +42,7 @@ export class Confirmation {
     private readonly showRun: (runId: string) => Promise<void>,
   ) {
     const { uri, folder, amends, onClosed } = subject;
-    this.#script = new ScriptFollower(services, panel, uri);
+    this.#script = new ScriptFollower(services, panel, uri, folder);
     this.#project = services.projectOf(folder);
     this.#predecessor = this.#project.then(async ({ runs }) =>
       amends ? (await runs.load(amends, "brief")).state : undefined,
@@ -123,13 +123,16 @@ export class Confirmation {
   /** Built from the very text that the page shows. Undefined if that is out of date: the page then asks again. */
   async #requestOf({ revision, choices }: Shown): Promise<RunRequest | undefined> {
     const { uri, name, rehearsal, askAgain } = this.subject;
-    const [{ source, revision: latest }, earlier] = await Promise.all([
+    const [{ source, check, revision: latest }, earlier] = await Promise.all([
       this.#script.current(),
       this.#predecessor,
     ]);
     if (latest !== revision) return undefined;
     if (this.#lowered?.revision !== revision)
-      this.#lowered = { revision, result: this.services.compile({ source, lower: true }) };
+      this.#lowered = {
+        revision,
+        result: this.services.compile({ source, library: check.library, lower: true }),
+      };
     const { runnable: script } = await this.#lowered.result;
     if (!script) return undefined;
     const amends = choices.fromScratch ? undefined : earlier;

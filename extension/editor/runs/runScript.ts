@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
+import { scriptSuffix } from "../../protocol/dialects";
 import type { RunState } from "../../protocol/state/runState";
 import { runFileUri } from "./runFiles";
 import type { LocatedRun } from "../services";
@@ -22,5 +23,8 @@ export async function scriptAsItRan(run: LocatedRun, { runId, origin }: RunState
   const file = scriptFileOf(run);
   if (file && origin && showsSource(await vscode.workspace.openTextDocument(file), origin.script.source))
     return file;
-  return runFileUri(runId, `${run.summary.name}.dwf.ts`, { kind: "script", hash: origin?.scriptHash });
+  return runFileUri(runId, run.summary.name + scriptSuffix(origin?.script.source ?? ""), {
+    kind: "script",
+    hash: origin?.scriptHash,
+  });
 }

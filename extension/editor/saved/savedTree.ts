@@ -3,7 +3,7 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { argsSignature } from "../../app/scripts/scriptFacts";
 import { allSaved } from "../../app/folders";
-import { savedFolder, type SavedWorkflow } from "../../app/saved/library";
+import { savedFolders, type SavedWorkflow } from "../../app/saved/library";
 import { oneLine } from "../../wording/text";
 import type { EditorServices } from "../services";
 import { icon, ICONS } from "../tree/row";
@@ -66,9 +66,12 @@ export class SavedTree implements vscode.TreeDataProvider<SavedWorkflow> {
   }
 
   #watch(): void {
-    const global = new vscode.RelativePattern(vscode.Uri.file(savedFolder("", "global")), "*.dwf.ts");
+    const global = savedFolders("", "global").map(
+      (folder) => new vscode.RelativePattern(vscode.Uri.file(folder), "*"),
+    );
+    const inProject = "**/{.zcode,.claude}/{workflows,agents}/**";
     // A folder that comes or goes whole is reported without its files.
-    for (const pattern of ["**/.zcode/workflows/*.dwf.ts", "**/{.zcode,.zcode/workflows}", global]) {
+    for (const pattern of [inProject, "**/{.zcode,.claude}", "**/{.zcode,.claude}/workflows", ...global]) {
       const watcher = vscode.workspace.createFileSystemWatcher(pattern);
       const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
       this.#owned.push(watcher, ...events.map((event) => event(this.refresh)));

@@ -29,7 +29,8 @@ const WORLD_TYPES: Record<WorldOp, string> = {
 };
 
 /** A node's text on one short line. */
-export function excerpt({ file }: TypedScript, node: ts.Node): string {
+export function excerpt(_script: TypedScript, node: ts.Node): string {
+  const file = node.getSourceFile();
   const start = node.getStart(file);
   const text = file.text.slice(start, Math.min(node.end, start + 10 * MAX_EXCERPT)).replace(/\s+/g, " ");
   if (text.length <= MAX_EXCERPT) return text;

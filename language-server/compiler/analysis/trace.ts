@@ -19,7 +19,7 @@ export type Op =
   /** Lets another strand go on: one that waits for the end of `opens`, or for an item of `feeds`. */
   | { kind: "signal"; opens?: Cell; feeds?: Cell }
   /** Ends the phases begun inside it. A jump to `target` lands after it. */
-  | { kind: "block"; target?: ts.Node; body: Op[] }
+  | { kind: "block"; target?: ts.Node; body: Op[]; workflow?: { name: string; node: ts.Node } }
   | { kind: "jump"; target: ts.Node; via: "break" | "continue" | "return" }
   | { kind: "write"; cell: Cell }
   /** A library call that throws on bad data. No edge shows it. */

@@ -49,6 +49,7 @@ export const MEMBERS = {
   "artifact.metrics": "artifact",
   "artifact.board": "artifact",
   "artifact.graph": "artifact",
+  workflow: undefined,
   phase: undefined,
   log: undefined,
   model: undefined,

@@ -8,6 +8,7 @@ import {
   worldOpOf,
   type FacadeValue,
 } from "../facade/members";
+import { type Intrinsic, siteIdsOf } from "../intrinsics";
 import type { FacadeCall, SiteTable } from "../sites";
 import { termsOf, unwrap } from "../syntax";
 
@@ -80,7 +81,11 @@ function boundMethod(found: FacadeCall, receiver: ts.Expression): ts.Expression 
   return call(arrow("self", choice), [receiver]);
 }
 
-function hostValue(value: FacadeValue): ts.Expression {
+function hostValue(value: FacadeValue | Intrinsic): ts.Expression {
+  if (typeof value !== "string") {
+    const ids = siteIdsOf(value).map(text);
+    return ids.length > 0 ? call(host(value.name), ids) : host(value.name);
+  }
   // Calls on a namespace are rewritten wherever it has been passed, so the object itself can be empty.
   return isOneOf(NAMESPACES, value)
     ? factory.createParenthesizedExpression(factory.createObjectLiteralExpression())
@@ -88,7 +93,10 @@ function hostValue(value: FacadeValue): ts.Expression {
 }
 
 /** Rewrites the very nodes that the site table holds, so that no name is resolved a second time. */
-export function hostCalls({ byCall, values, sites }: SiteTable, isNamespace: (node: ts.Node) => boolean) {
+export function hostCalls(
+  { byCall, values, intrinsics, sites }: SiteTable,
+  isNamespace: (node: ts.Node) => boolean,
+) {
   const hasAsks = sites.some(({ kind }) => kind === "ask");
   return (context: ts.TransformationContext) => {
     const lowered = (node: ts.Expression) => visit(node) as ts.Expression;
@@ -139,7 +147,8 @@ export function hostCalls({ byCall, values, sites }: SiteTable, isNamespace: (no
       if (terms && terms.length > TERMS_AT_ONCE) return lowerLongSum(terms);
       const found = byCall.get(node);
       if (found && !isOneOf(JOINS, found.member)) return ts.setSourceMapRange(lowerCall(found), node);
-      const value = values.get(ts.isShorthandPropertyAssignment(node) ? node.name : node);
+      const name = ts.isShorthandPropertyAssignment(node) ? node.name : node;
+      const value = values.get(name) ?? intrinsics.get(name);
       if (!value) return ts.visitEachChild(node, visit, context);
       const read = ts.setSourceMapRange(hostValue(value), node);
       return ts.isShorthandPropertyAssignment(node)

@@ -1,10 +1,19 @@
 import ts from "typescript";
+import { CLAUDE_FACADE } from "../../../extension/protocol/facade.generated";
 import type { SourceRange } from "../../../extension/protocol/script";
 import { argDeclarations } from "../argTypes";
 import { Findings } from "../findings";
 import { readHeader } from "../header";
 import { DOCUMENTED_LIB } from "../lib.generated";
-import { ARGS_FILE, COMPILER_OPTIONS, FACADE_FILE, facadeText, LIB_FILE, SCRIPT_FILE } from "../program";
+import {
+  ARGS_FILE,
+  CLAUDE_FACADE_FILE,
+  COMPILER_OPTIONS,
+  FACADE_FILE,
+  facadeText,
+  LIB_FILE,
+  SCRIPT_FILE,
+} from "../program";
 import { ScriptText } from "../text";
 
 /** The script without its wrapper, for layout alone: the formatter would indent the wrapper's body. */
@@ -26,13 +35,15 @@ export interface OpenScript {
 const texts = new Map([
   [LIB_FILE, DOCUMENTED_LIB],
   [FACADE_FILE, facadeText("workflow")],
+  [CLAUDE_FACADE_FILE, CLAUDE_FACADE],
 ]);
 let version = 0;
+let isClaude = false;
 let shared: ts.LanguageService | undefined;
 
 /** The text of the facade or the standard library. */
 export function libraryText(fileName: string): string | undefined {
-  return fileName === LIB_FILE || fileName === FACADE_FILE ? texts.get(fileName) : undefined;
+  return [LIB_FILE, FACADE_FILE, CLAUDE_FACADE_FILE].includes(fileName) ? texts.get(fileName) : undefined;
 }
 
 // Scripts cannot refer to each other, so all documents take turns in one service, and memory stays flat.
@@ -40,6 +51,7 @@ export function openScript(source: string): OpenScript {
   const text = new ScriptText(source);
   if (texts.get(SCRIPT_FILE) !== text.wrapped) {
     version++;
+    isClaude = text.isClaude;
     texts.set(SCRIPT_FILE, text.wrapped);
     texts.set(ARGS_FILE, argDeclarations(readHeader(text, new Findings(text))));
     // Only in a module does a top-level `await` parse as one.
@@ -47,7 +59,11 @@ export function openScript(source: string): OpenScript {
   }
   shared ??= ts.createLanguageService({
     getCompilationSettings: () => COMPILER_OPTIONS,
-    getScriptFileNames: () => [LIB_FILE, FACADE_FILE, ARGS_FILE, SCRIPT_FILE],
+    getScriptFileNames: () => [
+      LIB_FILE,
+      ...(isClaude ? [CLAUDE_FACADE_FILE] : [FACADE_FILE, ARGS_FILE]),
+      SCRIPT_FILE,
+    ],
     getScriptVersion: (name) => String(libraryText(name) ? 0 : version),
     getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(texts.get(name) ?? ""),
     getCurrentDirectory: () => "/",

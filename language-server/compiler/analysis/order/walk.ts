@@ -131,7 +131,10 @@ function issue(walker: Walker, op: Issue, before: Path): void {
 
 function mark(walker: Walker, op: Extract<Op, { kind: "phase" }>, before: Path): void {
   const { timeline, script } = walker;
-  const phase = op.holeId ?? walker.phaseIds.get(op.name)!;
+  const { phaseIds } = walker;
+  // A title may come from a helper's argument, which no marker spells.
+  if (!op.holeId && !phaseIds.has(op.name)) phaseIds.set(op.name, `phase#${phaseIds.size + 1}`);
+  const phase = op.holeId ?? phaseIds.get(op.name)!;
   walker.scope = { ...walker.scope, phase };
   timeline.phases.set(phase, op.name);
   timeline.marks.push({ op, scope: walker.scope, before });

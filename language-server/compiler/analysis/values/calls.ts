@@ -2,6 +2,7 @@ import ts from "typescript";
 import { isOnWorktree } from "../../facade/members";
 import { facadeCall } from "./facadeCalls";
 import type { Frame } from "./frame";
+import { intrinsicCall } from "./intrinsics";
 import { modelOf, ownerOf, unknownCall } from "./library";
 import { bare, isAccess, propertyOf, readProperty } from "./patterns";
 import type { Arguments, Value } from "./solver";
@@ -24,6 +25,8 @@ export function call(frame: Frame, node: ts.CallExpression): Value {
   if (callee.kind === ts.SyntaxKind.SuperKeyword) {
     return frame.invoke(node, frame.home.base, argumentsOf(frame, node), frame.home.self);
   }
+  const intrinsic = frame.interpreter.table.intrinsics.get(callee);
+  if (intrinsic) return intrinsicCall({ frame, node, args: argumentsOf(frame, node) }, intrinsic);
   const found = frame.interpreter.table.byCall.get(node);
   const access = isAccess(callee) ? callee : undefined;
   const subject =

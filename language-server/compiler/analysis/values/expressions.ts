@@ -4,6 +4,7 @@ import { call, construct } from "./calls";
 import type { Frame } from "./frame";
 import { closure } from "./functions";
 import { SLOT } from "./heap";
+import { intrinsicValue } from "./intrinsics";
 import { arrayLiteral, classValue, objectLiteral } from "./objects";
 import { bare, bind, isAccess, propertyOf, readProperty, writeProperty } from "./patterns";
 import { Cell, type Value } from "./solver";
@@ -57,6 +58,8 @@ function identifier(frame: Frame, node: ts.Identifier): Value {
   const { table, source } = frame.interpreter;
   if (node.text === "undefined") return undefined;
   if (node.text === "arguments") return frame.heap.list((frame.home.allArguments ??= new Cell()));
+  const intrinsic = table.intrinsics.get(node);
+  if (intrinsic) return intrinsicValue(frame, node, intrinsic);
   return table.values.has(node) ? source : frame.read(node);
 }
 

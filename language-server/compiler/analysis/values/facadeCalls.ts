@@ -61,7 +61,7 @@ function helperCall(frame: Frame, { call, member }: FacadeCall, args: Value[]): 
   return undefined;
 }
 
-function issue(frame: Frame, site: SiteCall, input: Value, receiver?: Value): Cell {
+export function issue(frame: Frame, site: SiteCall, input: Value, receiver?: Value): Cell {
   const { heap } = frame;
   const promise: HeapObject = { kind: "promise" };
   const output = heap.field(promise, SLOT.value);

@@ -1,0 +1,109 @@
+// Reads the Markdown files that `agentType` names. One can take tools away from a subagent, and never grant any.
+import { t } from "@vscode/l10n";
+import { parseDocument } from "yaml";
+import { isJsonObject, type Json, type JsonObject } from "../../../extension/base/json";
+import type { LibraryFile } from "../../../extension/protocol/library";
+import type { AgentType } from "../../../extension/protocol/wire";
+
+export interface DefinedType {
+  type: AgentType;
+  /** The tools and settings in its file that we have nothing for. */
+  ignored: string[];
+  /** Why its file cannot be used. */
+  problem?: string;
+}
+
+const GIT_READS = ["git_diff", "git_log"];
+const TOOLS = new Map([
+  ["Read", ["read_file"]],
+  ["NotebookRead", ["read_file"]],
+  ["Grep", ["search"]],
+  ["Glob", ["list_files"]],
+  ["LS", ["list_files"]],
+  ["Edit", ["edit_file"]],
+  ["MultiEdit", ["edit_file"]],
+  ["Write", ["write_file"]],
+  ["Bash", ["run_command", ...GIT_READS]],
+]);
+/** Claude Code does these through its shell, and here they are writes as well. */
+const FILE_MOVES = { tools: ["move_file", "delete_file"], need: ["run_command", "write_file"] };
+const CHANGING = ["edit_file", "write_file", "run_command"];
+const KNOWN_KEYS = [
+  ...["name", "description", "color", "tools", "disallowedTools"],
+  ...["model", "effort", "maxTurns", "isolation"],
+];
+
+const BUILT_IN: [string, AgentType][] = [
+  ["general-purpose", {}],
+  ["Explore", { readOnly: true, system: "Search and read the project to find what your task asks for." }],
+  ["Plan", { readOnly: true, system: "Study the project, and work out a plan for what your task asks for." }],
+];
+
+/** By name. A file hides a built-in type, and any later file, of the same name. */
+export function agentTypesIn(files: LibraryFile[]): Map<string, DefinedType> {
+  const builtIn = BUILT_IN.map(([name, type]): [string, DefinedType] => [name, { type, ignored: [] }]);
+  return new Map([...builtIn, ...files.map(readDefinition).reverse()]);
+}
+
+function readDefinition({ name, path, source }: LibraryFile): [string, DefinedType] {
+  const text = source.replace(/\r\n?/g, "\n").trimStart();
+  const [head = "", yaml = ""] = /^---[^\S\n]*\n([^]*?)^---[^\S\n]*$/m.exec(text) ?? [];
+  if (!text.startsWith("---") || !head) {
+    const problem = t("{0} does not start with its settings between two lines of ---.", path);
+    return [name, { type: {}, ignored: [], problem }];
+  }
+  const fields = fieldsOf(yaml);
+  const word = (key: string) => (typeof fields[key] === "string" && fields[key].trim()) || undefined;
+  const { maxTurns } = fields;
+  const ignored = Object.keys(fields).filter((key) => !KNOWN_KEYS.includes(key));
+  const type: AgentType = {
+    system: text.slice(head.length).trim() || undefined,
+    model: word("model"),
+    effort: word("effort"),
+    isolation: word("isolation"),
+    maxRounds: Number.isInteger(maxTurns) && Number(maxTurns) > 0 ? Number(maxTurns) : undefined,
+    ...limitsOf(namesIn(fields.tools), namesIn(fields.disallowedTools), ignored),
+  };
+  return [word("name") ?? name, { type, ignored }];
+}
+
+/** Descriptions often hold ": ", which YAML refuses, so each key is read by itself and may be plain text. */
+function fieldsOf(yaml: string): JsonObject {
+  const fields = yaml.split(/^(?=[\w-]+:)/m).flatMap((part) => {
+    const [, key, rest = ""] = /^([\w-]+):([^]*)/.exec(part) ?? [];
+    if (!key) return [];
+    const document = parseDocument(part, { logLevel: "error" });
+    const value = document.errors.length > 0 || rest.includes("*") ? undefined : (document.toJS() as Json);
+    return [[key, isJsonObject(value) ? value[key]! : rest.trim()] as const];
+  });
+  return Object.fromEntries(fields);
+}
+
+/** Such as `Read, Grep, Bash(git diff:*)`, or a list. Undefined if there is no limit. */
+function namesIn(given: Json | undefined): string[] | undefined {
+  if (given === undefined || given === null) return undefined;
+  const text = typeof given === "string" ? given : JSON.stringify(given);
+  const names: string[] = text.match(/[\w*][\w*.-]*(?:\([^)]*\))?/g) ?? [];
+  return names.includes("*") ? undefined : names;
+}
+
+/** A pattern that we cannot enforce, as in `Bash(npm test:*)`, allows less and forbids more. */
+function limitsOf(allowed: string[] | undefined, denied: string[] | undefined, ignored: string[]): AgentType {
+  const isOutside = (name: string) => name.startsWith("mcp__");
+  const tools = allowed?.flatMap((name) => {
+    if (isOutside(name)) return [name];
+    if (!TOOLS.has(name)) ignored.push(name);
+    return TOOLS.get(name) ?? GIT_READS.filter((tool) => name.startsWith(`Bash(${tool.replace("_", " ")}`));
+  });
+  if (FILE_MOVES.need.every((tool) => tools?.includes(tool))) tools!.push(...FILE_MOVES.tools);
+  const without = denied?.flatMap((name) =>
+    isOutside(name) ? [name] : (TOOLS.get(name.split("(")[0]!) ?? []),
+  );
+  if (FILE_MOVES.need.some((tool) => without?.includes(tool))) without!.push(...FILE_MOVES.tools);
+  const canChange = CHANGING.some((tool) => tools?.includes(tool) !== false && !without?.includes(tool));
+  return {
+    onlyTools: tools && [...new Set(tools)],
+    withoutTools: without,
+    ...(!canChange && { readOnly: true }),
+  };
+}

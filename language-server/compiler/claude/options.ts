@@ -1,0 +1,153 @@
+// What the options of `agent()` tell before the run: the models, agent types and schemas that it may use.
+import { t } from "@vscode/l10n";
+import ts from "typescript";
+import { narrowSchema } from "../../../extension/base/narrowSchema";
+import { messageOf } from "../../../extension/base/errors";
+import type { Library } from "../../../extension/protocol/library";
+import type { ScriptManifest } from "../../../extension/protocol/script";
+import { type ClaudeSetup, EFFORTS } from "../../../extension/protocol/wire";
+import { optionOf } from "../analysis/options";
+import { Code } from "../codes";
+import type { RuleContext } from "../rules/context";
+import { constInitializer, unionMembers } from "../symbols";
+import { propertyValue, unwrap, walk } from "../syntax";
+import { agentTypesIn } from "./agentTypes";
+import { literalValue } from "./literals";
+import { metaOf } from "./meta";
+import type { AgentUse } from "./sites";
+
+const OPTIONS = ["label", "phase", "schema", "model", "effort", "isolation", "agentType"];
+const CHOICES = { effort: EFFORTS, isolation: ["worktree"] };
+/** A computed model is one of the script's strings, most likely one of these. */
+const CLAUDE_MODEL = /^(haiku|sonnet|opus|claude-(haiku|sonnet|opus|\d)[\w.-]*)(\[1m\])?$/;
+
+/** One place where an option is set. `texts` is absent if the script's text does not bound its value. */
+interface Setting {
+  node: ts.Node;
+  texts?: string[];
+}
+
+export function checkOptions(context: RuleContext, agents: AgentUse[], library: Library) {
+  const { findings } = context;
+  const strings = stringsOf(context);
+  const settingsOf = (key: string) => agents.flatMap((use) => settingsAt(context, use, key));
+  for (const { call } of agents) warnOfUnknownOptions(context, call?.arguments[1]);
+  for (const [key, choices] of Object.entries(CHOICES)) {
+    for (const { node, texts = [] } of settingsOf(key)) {
+      if (texts.every((text) => choices.includes(text))) continue;
+      findings.add(Code.badOption, node, t("{0} must be one of: {1}.", key, choices.join(", ")));
+    }
+  }
+
+  const models = new Set<string>();
+  for (const { node, texts } of settingsOf("model")) {
+    const known = texts ?? [...strings].filter((text) => CLAUDE_MODEL.test(text));
+    for (const id of known) models.add(id);
+    if (texts || !ts.isPropertyAssignment(node.parent) || known.length > 0) continue;
+    const message = t(
+      "This model is computed, but models are chosen before the run. One that the script does not name gives way to the run's model.",
+    );
+    findings.add(Code.notHonoured, node, message);
+  }
+  const agentTypes = checkAgentTypes(context, settingsOf("agentType"), strings, library);
+  for (const [name, { model }] of Object.entries(agentTypes))
+    if (model && strings.has(name)) models.add(model);
+  for (const unnamed of ["inherit", ""]) models.delete(unnamed);
+  const setup: ClaudeSetup = { models: [...models], agentTypes };
+  const makesBranches =
+    settingsOf("isolation").length > 0 || Object.values(agentTypes).some((type) => type.isolation);
+  return { setup, schemas: fixedSchemas(context, agents), makesBranches };
+}
+
+/** Those of `meta` only describe the script. */
+function stringsOf({ body }: RuleContext): Set<string> {
+  const [strings, { end }] = [new Set<string>(), metaOf(body)];
+  walk(body, (node) => ts.isStringLiteralLike(node) && node.pos >= end && strings.add(node.text));
+  return strings;
+}
+
+function settingsAt(context: RuleContext, { call, ask }: AgentUse, key: string): Setting[] {
+  const options = call?.arguments[1];
+  const written = optionOf(context, options, key)?.node;
+  const found = written ? [{ node: written, texts: textsOf(context.checker, written) }] : [];
+  if (call && !call.arguments.some(ts.isSpreadElement) && (!options || isPlain(options))) return found;
+  // The options come from elsewhere, so any property of that name may be this one.
+  const elsewhere = context.table.objectsAndAssignments.flatMap((node) => {
+    const isSet = ts.isBinaryExpression(node) && ts.isPropertyAccessExpression(node.left);
+    return isSet ? node.left.getLastToken()!.getText() === key : propertyValue(node, key) !== undefined;
+  });
+  return !elsewhere.includes(true) ? found : [...found, { node: ask.name }];
+}
+
+const isPlain = (options: ts.Expression) =>
+  ts.isObjectLiteralExpression(options) && !options.properties.some(ts.isSpreadAssignment);
+
+function textsOf(checker: ts.TypeChecker, written: ts.Expression): string[] | undefined {
+  const variable = checker.getShorthandAssignmentValueSymbol(written.parent);
+  const type = variable ? checker.getTypeOfSymbol(variable) : checker.getTypeAtLocation(written);
+  const members = unionMembers(type).filter(
+    ({ flags }) => !(flags & (ts.TypeFlags.Undefined | ts.TypeFlags.Null)),
+  );
+  return members.every((member) => member.isStringLiteral()) ? members.map(({ value }) => value) : undefined;
+}
+
+function warnOfUnknownOptions({ checker, findings }: RuleContext, options: ts.Expression | undefined): void {
+  const literal = options && unwrap(constInitializer(checker, options) ?? options);
+  for (const { name } of literal && ts.isObjectLiteralExpression(literal) ? literal.properties : []) {
+    if (!name || !("text" in name) || OPTIONS.includes(name.text)) continue;
+    const message = t('"{0}" is ignored. The keys here are {1}.', name.text, OPTIONS.join(", "));
+    findings.add(Code.notHonoured, name, message);
+  }
+}
+
+/** The types that the script may name. Where one is computed, that is all of them. */
+function checkAgentTypes(
+  { findings }: RuleContext,
+  settings: Setting[],
+  strings: Set<string>,
+  library: Library,
+): ClaudeSetup["agentTypes"] {
+  if (settings.length === 0) return {};
+  const entry = library("agentTypes");
+  if ("problem" in entry) return (findings.add(Code.unknownAgentType, settings[0]!.node, entry.problem), {});
+  const defined = agentTypesIn(entry.files);
+  const used = new Set<string>();
+  for (const { node, texts } of settings) {
+    const names =
+      texts ?? [...defined.keys()].filter((name) => strings.has(name) || !defined.get(name)!.problem);
+    for (const name of names.filter((each) => each && !used.has(each))) {
+      const { ignored = [], problem } = defined.get(name) ?? {
+        problem: unknownType(name, [...defined.keys()]),
+      };
+      if (problem) findings.add(Code.unknownAgentType, node, problem);
+      else used.add(name);
+      if (ignored.length === 0) continue;
+      const message = t(
+        "The agent type {0} runs without these, which we cannot honour: {1}.",
+        name,
+        ignored.join(", "),
+      );
+      findings.add(Code.notHonoured, node, message);
+    }
+  }
+  return Object.fromEntries([...used].map((name) => [name, defined.get(name)!.type]));
+}
+
+const unknownType = (name: string, known: string[]) =>
+  t("There is no agent type {0}. Define it in .claude/agents, or use one of: {1}.", name, known.join(", "));
+
+/** A run takes each schema from its call. These are for those who read the script before it runs. */
+function fixedSchemas({ checker, findings }: RuleContext, agents: AgentUse[]): ScriptManifest["schemas"] {
+  const schemas: ScriptManifest["schemas"] = {};
+  for (const { ask, call } of agents) {
+    const options = call?.arguments[1];
+    const written = options && isPlain(options) ? propertyValue(options, "schema") : undefined;
+    const schema = written && literalValue(written, checker);
+    try {
+      if (schema) schemas[ask.id] = narrowSchema(schema);
+    } catch (error) {
+      findings.add(Code.throwsIfReached, written!, messageOf(error));
+    }
+  }
+  return schemas;
+}
