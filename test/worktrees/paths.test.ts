@@ -49,7 +49,7 @@ test("a tracked or ignored file that names the workspace names the worktree ther
   const w = await setUp({ f: "real", ".gitignore": "local.sh\n" });
   const script = `printf +  >> '${w.at("f")}'\n`;
   w.write({ "check.sh": script, "local.sh": script });
-  fs.writeFileSync(w.at("latin.sh"), Buffer.from(`# \xe9\n${script}`, "latin1"));
+  fs.writeFileSync(w.at("latin.sh"), Buffer.concat([Buffer.from("# \xe9\n", "latin1"), Buffer.from(script)]));
   const run = async (name) => {
     const tree = w.tree(name);
     return [await tree.sh(`for s in *.sh; do sh $s; done; cat f`), await tree.call("changed-files")];

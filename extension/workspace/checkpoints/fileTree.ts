@@ -13,7 +13,7 @@ import { pointerTo, type Source } from "./source";
 const PACK_FROM_FILES = 100;
 const SMALL_FILE_BYTES = 2 ** 17;
 const PACK_BYTES = 2 ** 25;
-const FILES_PER_TURN = 1024;
+const FILES_PER_TURN = 128;
 const REMOVAL = `0 ${"0".repeat(40)}`;
 
 export class TooMuchToStore extends Error {}
