@@ -11,6 +11,7 @@ import type { CacheEntry } from "./cache/cacheFolder";
 import type { CachedAsks, Lookup } from "./cache/cachedAsks";
 import type { CarryOver } from "./carryOver/carryOver";
 import type { CommandGate } from "./carryOver/commandGate";
+import { Lull } from "./carryOver/lull";
 import type { EarlierStep } from "./history/history";
 import { type KeyedStep, Lanes } from "./lanes";
 import type { Today } from "./today";
@@ -42,7 +43,7 @@ export interface ReuserSetup {
   session?: {
     keep(entry: CacheEntry): void;
     onCaching(nodeId: StepId, file: Promise<string | undefined>): void;
-    clear?(command: Pending, askPerson: AskPerson | undefined): Promise<AskResult | undefined>;
+    clear?(command: Pending, askPerson: AskPerson | undefined, lull: Lull): Promise<AskResult | undefined>;
   };
   /** For a dry run: each step as it is decided, with how it was reused if it was. */
   onDecided?(pending: Pending, reuse?: Reuse): void;
@@ -65,6 +66,7 @@ export class Reuser implements ReusePort {
   private readonly live = new Map<StepId, Pending>();
   private readonly publishing = new Set<StepId>();
   private readonly reused = new Map<StepId, EventOf<"node-reused">>();
+  private readonly lull = new Lull(() => this.setScriptIdle(this.scriptIsIdle));
   private readsLeft = READS_BEFORE_LIVE;
   /** No step has run live yet. */
   private isOpening = true;
@@ -87,6 +89,7 @@ export class Reuser implements ReusePort {
     return (
       this.scriptIsIdle &&
       !this.deciding &&
+      !this.lull.isWanted &&
       this.candidates.size + this.misses.size + this.publishing.size === 0
     );
   }
@@ -100,6 +103,10 @@ export class Reuser implements ReusePort {
   observe(event: EventBody): void {
     this.lanes.observe(event);
     const { amend, state } = this.setup;
+    if (amend && event.type === "node-dispatched") {
+      const step = state.steps[event.nodeId]!;
+      if (step.input.kind === "ask" && !this.isInWorktree(step)) this.lull.enter(event.nodeId);
+    }
     const found = amend?.carryOver.observe(event) ?? [];
     if (found.length === 0 || !("nodeId" in event) || this.isInWorktree(state.steps[event.nodeId]!)) return;
     // The step would have made these edits itself, so to undo them as left over would undo its work.
@@ -132,9 +139,13 @@ export class Reuser implements ReusePort {
     session.onCaching(nodeId, cache.add(pending.key, pending.ask.persona, head, whole.entries));
   }
 
+  stepLeft(nodeId: StepId): void {
+    this.lull.leave(nodeId);
+  }
+
   async beforeCommand(step: Step, askPerson: AskPerson | undefined): Promise<AskResult | undefined> {
     const pending = this.live.get(step.nodeId);
-    return pending && this.setup.session?.clear?.(pending, askPerson);
+    return pending && this.setup.session?.clear?.(pending, askPerson, this.lull);
   }
 
   private consider(keyed: KeyedStep): void {

@@ -3,8 +3,9 @@ import { groupBy } from "../../base/groupBy";
 import type { AskResult } from "../../protocol/ask";
 import type { StepId, StepInput } from "../../protocol/events";
 import type { ReuseChoices } from "../../protocol/reuse";
-import { pathsOf, type RunChange } from "../../protocol/state/runState";
+import { leftOverChanges, pathsOf, type RunChange } from "../../protocol/state/runState";
 import type { WorldCall } from "../../protocol/world";
+import type { Lull } from "../../reuse/carryOver/lull";
 import type { Pending, ReuserSetup } from "../../reuse/reuser";
 import type { AskPerson } from "../../runtime/engine/ports";
 import { labelOf, reasonWords } from "../../wording/reuse";
@@ -37,12 +38,16 @@ export class CommandQuestions {
   ) {}
 
   /** Undefined if it may start. Otherwise its old result, or a halt. */
-  async clear(pending: Pending, askPerson: AskPerson | undefined): Promise<AskResult | undefined> {
+  async clear(
+    pending: Pending,
+    askPerson: AskPerson | undefined,
+    lull: Lull,
+  ): Promise<AskResult | undefined> {
     const { nodeId, input } = pending.step;
     const instead = input.kind === "world" && (await this.insteadOfRepeating(pending, input.call, askPerson));
     if (instead) return instead;
     // One at a time, so that commands that start together ask once.
-    const decision = this.leftOverDecision.then(() => this.decideOnLeftOvers(nodeId, input, askPerson));
+    const decision = this.leftOverDecision.then(() => this.decideOnLeftOvers(nodeId, input, askPerson, lull));
     this.leftOverDecision = decision.catch(() => {});
     return decision;
   }
@@ -82,7 +87,12 @@ export class CommandQuestions {
     return { kind: "settled", outcome: keepable.outcome! };
   }
 
-  private async decideOnLeftOvers(nodeId: StepId, input: StepInput, askPerson: AskPerson | undefined) {
+  private async decideOnLeftOvers(
+    nodeId: StepId,
+    input: StepInput,
+    askPerson: AskPerson | undefined,
+    lull: Lull,
+  ) {
     const changes = await leftOversOnDisk(this.amend.gate.leftOversBefore(input), this.world);
     if (changes.length === 0) return undefined;
     const { state } = this.recorder;
@@ -103,13 +113,15 @@ export class CommandQuestions {
       if (reply === suggestions[1] || /^keep\b/i.test(reply)) choice = "keep";
     }
     if (!choice) return halt("LeftOverUndecided", `${label}\n${context}`);
-    if (choice === "undo") return this.undo(nodeId, changes);
+    // An ask that is under way may be relying on these edits, and may yet make them its own.
+    if (choice === "undo") return lull.during(() => this.undo(nodeId, changes));
     return void this.recorder.record({ type: "changes-adopted", nodeId, changeIds: idsOf(changes) });
   }
 
   private async undo(nodeId: StepId, offered: RunChange[]): Promise<AskResult | undefined> {
-    // Another branch may have carried some over while this one waited.
-    const changes = offered.filter(({ leftOver }) => leftOver);
+    // Another branch may have carried some over, or replaced them, while this one waited.
+    const stillLeft = new Set(leftOverChanges(this.recorder.state));
+    const changes = offered.filter((change) => stillLeft.has(change));
     this.amend.carryOver.noteUndoing(pathsOf(changes));
     const { undo } = await import("../../workspace/undo/undo");
     const outcome = await undo(this.world, this.recorder.writer.blobs, { edits: changes });

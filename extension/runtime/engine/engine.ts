@@ -279,6 +279,8 @@ export class Engine {
       this.windingDown ??= { status: "stopped", reason, error: { code, message } };
     } catch (error) {
       this.settleStep(step, { ok: false, error: errorData(error) });
+    } finally {
+      this.reuse?.stepLeft(step.nodeId);
     }
   }
 

@@ -92,6 +92,8 @@ export interface ReusePort {
   /** Any other step, to be settled or run live. */
   offer(step: Step): void;
   stepEnded(step: Step, outcome: Outcome): void;
+  /** A live step is no longer at work, with a result or without. */
+  stepLeft(nodeId: StepId): void;
   /** Undefined if the command may start. `askPerson` is absent if nobody is there. */
   beforeCommand(step: Step, askPerson: AskPerson | undefined): Promise<AskResult | undefined>;
 }

@@ -157,13 +157,24 @@ const rounds = (count: number) => fc.array(round, { minLength: count, maxLength:
 /** A person's edit between the last amend and a plain run. */
 const lastEdit = seldom(file, 2);
 
+const sameEdit = { ...write("blue"), who: "x" };
+
 /** The first amend takes the edit out from between a check and a publish, and may put another step there. */
 const leavingAnEdit = fc.record({
   steps: fc.constant<Step[]>([{ do: "check" }, write("blue"), { do: "publish", what: "" }]),
   rounds: fc
     .tuple(
       round,
-      fc.option(fc.oneof(branchStep, fc.constant({ ...write("blue"), who: "x" })), { freq: 3 }),
+      fc.option(
+        fc.oneof(
+          branchStep,
+          fc.constantFrom(sameEdit, {
+            do: "together" as const,
+            branches: [[sameEdit], [{ do: "publish" as const, what: "v1" }]],
+          }),
+        ),
+        { freq: 3 },
+      ),
       rounds(2),
     )
     .map(([first, insert, others]) => [

@@ -40,6 +40,7 @@ export const RULES = {
     "found.length === 0",
     "true",
   ],
+  "an undo waits for the asks that are at work": ["reuse/carryOver/lull.ts", "this.atWork.size > 0", "false"],
   "a search's other files must be the same": [
     CHECKS,
     "return (path) => own.has(path);",
