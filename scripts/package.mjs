@@ -13,6 +13,10 @@ const TARGETS = ["win32", "darwin", "linux", "alpine"].flatMap((system) => [
 ]);
 const HERE = `${process.platform}-${process.arch === "arm" ? "armhf" : process.arch}`;
 
+// The Marketplace resolves relative links against a repository, and the manifest names none. So its pages have
+// no such links, and packing fails if one appears.
+const PAGES = { readmePath: "media/listing.md", changelogPath: "dist/changelog.md" };
+
 const root = path.dirname(import.meta.dirname);
 const manifestOf = (folder) => JSON.parse(fs.readFileSync(path.join(root, folder, "package.json"), "utf8"));
 const { values, positionals } = parseArgs({
@@ -46,7 +50,7 @@ async function pack(target) {
   fs.mkdirSync(path.dirname(packagePath), { recursive: true });
   try {
     if (stage) await stageFor(target, stage);
-    const options = { dependencies: false, allowMissingRepository: true, rewriteRelativeLinks: false };
+    const options = { dependencies: false, allowMissingRepository: true, ...PAGES };
     await createVSIX({ cwd: stage ?? root, packagePath, target, ...options });
   } finally {
     if (stage) fs.rmSync(stage, { recursive: true, force: true });
@@ -55,4 +59,9 @@ async function pack(target) {
 
 if (!values["no-build"])
   execFileSync(process.execPath, ["esbuild.config.mjs"], { cwd: root, stdio: "inherit" });
+const changelog = fs.readFileSync(path.join(root, "CHANGELOG.md"), "utf8");
+fs.writeFileSync(
+  path.join(root, PAGES.changelogPath),
+  changelog.replace(/\[([^[\]]+)\]\((?!https:)[^)]+\)/g, "$1"),
+);
 for (const target of targets) await pack(target);

@@ -50,7 +50,7 @@ const { status } = spawnSync(
   {
     cwd: import.meta.dirname,
     stdio: "inherit",
-    env: { ...process.env, DWF_TEST_EXTENSIONS: extensionsDir },
+    env: { ...process.env, DWF_TEST_EXTENSIONS: extensionsDir, DWF_TEST_PACKAGE: packages[0] },
   },
 );
 process.exitCode = status ?? 1;

@@ -90,15 +90,17 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const index = useMemo(() => indexOf(check, script.source), [script]);
   const source = useMemo(() => <Source source={script.source} />, [script]);
   const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
+  // It leads when a run is run again. On a first run, what will happen matters more.
+  const reuseSection = reuses && (
+    <ReuseSection
+      plan={ifTrusted || reuse.plan}
+      onRequest={reuse.request}
+      choice={amend?.live ? undefined : reuseChoice}
+    />
+  );
   const plan = (
     <div class="plan" role="group" aria-label={t("Plan")} tabIndex={0}>
-      {reuses && (
-        <ReuseSection
-          plan={ifTrusted || reuse.plan}
-          onRequest={reuse.request}
-          choice={amend?.live ? undefined : reuseChoice}
-        />
-      )}
+      {offer.amends && reuseSection}
       {amend && (
         <AmendSections
           plan={{ ...amend, ...ifTrusted }}
@@ -119,6 +121,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       />
       <Commands script={check} rehearsal={offer.rehearsal} />
       <Deliverables script={check} />
+      {!offer.amends && reuseSection}
       {!offer.rehearsal && mayAsk(check) && (
         <>
           <ModelForm

@@ -100,6 +100,12 @@ export function registerCommands({ services, directory, states, prompts, panels 
   register("startExpert", (task) => startExpert(services, panels, task));
   register("copyExpert", () => newWorkflow(services.context, EXPERT));
   register("selectModel", () => selectDefaultModel(services.models));
+  register("openManual", () =>
+    vscode.commands.executeCommand(
+      "markdown.showPreview",
+      vscode.Uri.joinPath(services.context.extensionUri, "docs/editor.md"),
+    ),
+  );
   register("showLog", () => services.log.show());
 
   onRun("showRun", ANY, ({ summary }, part?: RunPart) => panels.showRun(summary.runId, part));

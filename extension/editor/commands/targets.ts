@@ -50,6 +50,8 @@ export async function pickScript(target: unknown): Promise<vscode.Uri | undefine
     throw new GuidedRefusal(t("This workspace has no .dwf.ts file."), {
       [t("New Workflow")]: command("dwf.newWorkflow"),
     });
+  // As from the walkthrough, where no script is active. Nothing runs before the approval in any case.
+  if (files.length === 1) return files[0];
   const items = files
     .map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri)), uri }))
     .sort((a, b) => a.label.localeCompare(b.label));

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { messageOf } from "../../base/errors";
 import type { FromPanel, PanelPage, ToPanel } from "../../protocol/panels/messages";
+import { plainWords } from "../../wording/refusals";
 import { pageHtml } from "./html";
 import { translation } from "../ui/language";
 
@@ -84,7 +84,7 @@ export class Panel {
     if (!this.#closed) void this.view.webview.postMessage(message);
   }
 
-  showProblem = (error: unknown): void => this.post({ type: "problem", message: messageOf(error) });
+  showProblem = (error: unknown): void => this.post({ type: "problem", message: plainWords(error) });
 
   async attempt(action: () => unknown): Promise<void> {
     try {

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { Engine } from "../../runtime/engine/engine";
 import type { ScriptPort } from "../../runtime/engine/ports";
 import { budgetOf } from "../../runtime/engine/tokenBudget";
@@ -192,6 +193,8 @@ export class Session implements OwnedRun {
   private originAtOpenHole(holeId: string) {
     const { holes, origin } = this.recorder.state;
     if (holes.some((hole) => hole.holeId === holeId)) return origin!;
-    throw new Refusal(`The run is not waiting at ${holeId} (hole_not_waiting).`);
+    throw new Refusal(`The run is not waiting at ${holeId} (hole_not_waiting).`).inPlainWords(
+      t("That run is no longer waiting at this hole."),
+    );
   }
 }

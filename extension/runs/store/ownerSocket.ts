@@ -6,6 +6,7 @@ import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
 import type { RunEvent } from "../../protocol/events";
 import { LineSplitter } from "../../base/lines";
+import { plainWords } from "../../wording/refusals";
 import type { ControlRequest } from "../api";
 
 const MAX_REQUEST_BYTES = 64 * 2 ** 20;
@@ -14,7 +15,7 @@ const MAX_BACKLOG_BYTES = 32 * 2 ** 20;
 const REPLY_TIMEOUT_MS = 30_000;
 
 type Request = ControlRequest | { kind: "watch" };
-type Reply = { refusal?: string };
+type Reply = { refusal?: string; plain?: string };
 
 async function* linesOf(socket: net.Socket): AsyncGenerator<string[], void> {
   const splitter = new LineSplitter();
@@ -77,7 +78,7 @@ export class OwnerServer {
       await this.control(request);
       return {};
     } catch (error) {
-      return { refusal: messageOf(error) };
+      return { refusal: messageOf(error), plain: plainWords(error) };
     }
   }
 }
@@ -94,8 +95,8 @@ export async function controlOwner(folder: string, request: ControlRequest): Pro
   if (!owner) return false;
   owner.socket.setTimeout(REPLY_TIMEOUT_MS, () => owner.socket.destroy());
   for await (const [line] of linesOf(owner.socket)) {
-    const { refusal } = JSON.parse(line!) as Reply;
-    if (refusal !== undefined) throw new Refusal(refusal);
+    const { refusal, plain } = JSON.parse(line!) as Reply;
+    if (refusal !== undefined) throw new Refusal(refusal).inPlainWords(plain ?? refusal);
     return true;
   }
   throw new Refusal(

@@ -192,7 +192,9 @@ export class Store {
   }
 
   private noSuchRun(runId: string): Refusal {
-    return new Refusal(`This workspace has no run ${JSON.stringify(runId)}.`);
+    return new Refusal(`This workspace has no run ${JSON.stringify(runId)}.`).inPlainWords(
+      t("That run is no longer there. It may have been deleted."),
+    );
   }
 }
 

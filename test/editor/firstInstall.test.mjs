@@ -1,0 +1,81 @@
+// A newcomer installs the package and follows the walkthrough, with none of the rig's aids.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { openEditor, submit } from "./rig.mjs";
+import { handsOn } from "./unaidedKit.mjs";
+
+const { DWF_TEST_PACKAGE } = process.env;
+const options = { skip: !DWF_TEST_PACKAGE && "it installs the package that run.mjs makes" };
+
+/** A value of whatever type the starter asks for. */
+function sampleOf({ type, properties = {}, items, enum: choices }) {
+  if (type === "object")
+    return Object.fromEntries(Object.entries(properties).map(([name, inner]) => [name, sampleOf(inner)]));
+  return choices?.[0] ?? (type === "array" ? [sampleOf(items)] : type === "string" ? "It adds numbers." : 1);
+}
+
+test("the walkthrough opens on install, and leads to a finished run", options, async (t) => {
+  const editor = await openEditor({
+    files: { "README.md": "# Sums\n", "sum.js": "export const sum = (a, b) => a + b;\n" },
+    settings: { "dwf.model": undefined },
+    installed: false,
+    open: false,
+    aids: false,
+  });
+  t.after(editor.close);
+  const { model, page } = editor;
+  const { button, command } = handsOn(editor);
+  const step = async (title, action) => {
+    await editor.tab("Welcome").click();
+    const item = page.locator(".getting-started-step", { hasText: title });
+    if ((await item.getAttribute("aria-expanded")) !== "true") await item.click();
+    await editor.screenshot(`walkthrough-${action}`);
+    await item.getByRole("button", { name: action }).click();
+  };
+  model.respond(({ tools }) => {
+    const schema = tools.find(({ name }) => name === "submit_result")?.inputSchema.properties.result;
+    return schema ? submit(sampleOf(schema)) : "It adds numbers.";
+  });
+
+  await page.goto(`${editor.server.url}?${new URLSearchParams({ folder: editor.workspace })}`);
+  await editor.started();
+  await editor.scenario(t, async () => {
+    await command("Extensions: Install from VSIX...");
+    await editor.option("..").waitFor();
+    await editor.type(DWF_TEST_PACKAGE);
+    await editor.option(path.basename(DWF_TEST_PACKAGE)).waitFor();
+    await editor.press("Enter");
+    await page.getByText("Get Started with Dynamic Workflows").first().waitFor();
+
+    await step("Write a workflow", "New Workflow");
+    await editor.quickInput.getByText("Its name").waitFor();
+    await editor.press("Enter");
+    await editor.tab("my-workflow.dwf.ts").waitFor();
+
+    await step("Rehearse it for free", "Rehearse Workflow");
+    await button("Start rehearsal").click();
+    await editor.notification("Rehearsal of my-workflow completed").waitFor();
+    assert.deepEqual(model.requests, []);
+
+    await step("Choose a model", "Select Default Model");
+    await editor.option("Scripted Large").click();
+
+    await step("Approve and run", "Run Workflow");
+    await button("Approve and run").click();
+    await editor.webview().getByText("It adds numbers.").first().waitFor();
+    assert.ok(model.requests.every((request) => request.model === "large"));
+    await editor.screenshot("walkthrough-result");
+
+    await step("Follow, resume and run again", "Show Runs");
+    await editor.row(/^my-workflow, completed/).waitFor();
+    await command("Workflows: Open Manual");
+    await editor.webview().getByRole("heading", { name: "A first run" }).waitFor();
+  });
+
+  const extensions = path.join(editor.home, "bare-extensions");
+  const ours = fs.readdirSync(extensions).find((name) => name.includes("workflows"));
+  for (const name of ["readme.md", "changelog.md"])
+    assert.doesNotMatch(fs.readFileSync(path.join(extensions, ours, name), "utf8"), /\]\((?!https:)/);
+});
