@@ -111,6 +111,7 @@ const assets = {
   [path.basename(rgPath)]: rgPath,
   "expert.dwf.ts": "extension/workflows/expert.dwf.ts",
   "review.dwf.ts": "extension/workflows/review.dwf.ts",
+  "fix.dwf.ts": "extension/workflows/fix.dwf.ts",
 };
 
 // Atomic, so that a build never hands a running editor or test half a file.

@@ -2,7 +2,7 @@ import path from "node:path";
 import { oneLine } from "../wording/text";
 
 /** The scripts of `extension/workflows`, which the build copies into `dist`. */
-export type BuiltIn = "expert" | "review";
+export type BuiltIn = "expert" | "review" | "fix";
 
 export function builtInPath(distDir: string, name: BuiltIn): string {
   return path.join(distDir, `${name}.dwf.ts`);

@@ -5,6 +5,7 @@ import { claimClaudeScripts } from "./claudeScripts";
 import { registerCommands } from "./commands/register";
 import { openProject } from "./project";
 import { externalTools } from "./adapters/externalTools";
+import { registerFindings } from "./findings";
 import { offerResumes } from "./runs/interruptions";
 import { LanguageServer } from "./languageServer";
 import { EditorModels } from "./models/catalog";
@@ -63,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): EditorServices | und
     states.onDidChange(({ state }) => state && prompts.closeIfAnswered(state)),
     showIndicators(directory, tree.view),
     decorateSites(services, directory, states),
+    registerFindings(services, directory, panels, commands),
     registerRunFiles(directory),
     claimClaudeScripts(),
     registerChat(services, panels, commands),

@@ -84,6 +84,12 @@ export function findingsOf(value: Json | undefined): Finding[] {
   return findingItems(value).filter((item): item is Finding => item.place !== undefined);
 }
 
+/** The most severe first. */
+export function bySeverity<Item extends FindingParts>(items: Item[]): Item[] {
+  const rank = ({ severity }: Item) => SEVERITIES.indexOf(severity);
+  return items.toSorted((a, b) => rank(b) - rank(a));
+}
+
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor);
 }

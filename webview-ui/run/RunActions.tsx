@@ -47,6 +47,7 @@ export function RunActions({ state }: { state: RunState }) {
       {!isRunning && (
         <IconButton icon="comment-discussion" label={t("Take to chat")} onClick={act("discussRun")} />
       )}
+      {!isRunning && <IconButton icon="export" label={t("Export report")} onClick={act("exportReport")} />}
     </div>
   );
 }

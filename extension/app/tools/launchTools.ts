@@ -9,6 +9,7 @@ import type { RunSettings } from "../../protocol/settings";
 import { inEnglish } from "../../wording/language";
 import { budgetWords } from "../../wording/words";
 import { confirmIfRaised } from "../budget";
+import { builtInPath } from "../builtIns";
 import { availableModels } from "../checkSettings";
 import { findRun, onlyProjectWhere, stateOf } from "../folders";
 import type { Project } from "../project";
@@ -102,7 +103,8 @@ export const createWorkflow = defineTool<CreateInput>({
     path: PATH,
     saved: {
       type: "object",
-      description: "A saved workflow.",
+      description:
+        'A saved workflow. "review" is built in: it reviews the changes since the merge base, with the optional args base and focus.',
       properties: {
         name: text("Its name."),
         args: ARGS,
@@ -127,7 +129,8 @@ export const createWorkflow = defineTool<CreateInput>({
     project.requireTrust();
     const settings = await settingsOf(project, input, []);
     const file = saved
-      ? findSaved(project.workspace, saved.name, saved.scope)?.path
+      ? (findSaved(project.workspace, saved.name, saved.scope)?.path ??
+        (saved.name === "review" && builtInPath(project.distDir, "review")))
       : (given ?? createDraft(project.workspace, input.name ?? "", script!));
     if (!file) throw new Refusal(`No workflow is saved as ${saved?.name}. ${savedNames(project.workspace)}`);
 

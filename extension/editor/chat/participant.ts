@@ -9,7 +9,7 @@ import { amend, author, fill } from "./authoring";
 import { faultWords } from "./faultWords";
 import { signalOf } from "../adapters/cancellation";
 import type { EditorServices } from "../services";
-import { expert, resume, run, save, status, stop } from "./slashCommands";
+import { expert, resume, review, run, save, status, stop } from "./slashCommands";
 import { inert, Turn } from "./turn";
 
 const COMMANDS: Record<string, (turn: Turn) => Promise<void>> = {
@@ -21,6 +21,7 @@ const COMMANDS: Record<string, (turn: Turn) => Promise<void>> = {
   amend,
   fill,
   expert,
+  review,
 };
 
 export async function respond(

@@ -18,6 +18,7 @@ import { findScript, requireHeaderIfSaved } from "../../app/scripts/findScript";
 import { runTitle, whyNoResume } from "../../wording/runs";
 import { scriptFiles } from "../adapters/scriptFiles";
 import { findSaved, savedNames } from "../../app/saved/library";
+import { REVIEW } from "../commands/review";
 import { resumeRun, stopRun } from "../commands/control";
 import { EXPERT } from "../commands/expert";
 import { oneLine } from "../../wording/text";
@@ -186,4 +187,11 @@ export async function expert(turn: Turn): Promise<void> {
     ),
   );
   await vscode.commands.executeCommand("dwf.startExpert", turn.prompt);
+}
+
+/** `/review [base=REF] [what to look at hardest]` */
+export async function review(turn: Turn): Promise<void> {
+  turn.awaitRunOf(turn.services.context.asAbsolutePath(REVIEW.template));
+  turn.say(t("The review starts once you approve it. Its findings will be comments on their lines."));
+  await vscode.commands.executeCommand("dwf.startReview", turn.prompt);
 }

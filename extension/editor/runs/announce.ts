@@ -31,18 +31,22 @@ function completedWords(state: RunState, summary: RunSummary): string {
 
 function announceCompleted(state: RunState, summary: RunSummary, show: Actions): void {
   const { runId, asks } = summary;
+  const findings = summary.rehearsal ? undefined : summary.findings;
   const artifact = mainArtifact(state);
   const left = leftOversToOffer(state).length;
   const sentences = [
     completedWords(state, summary),
+    findings && t("It has {0}.", plural(findings, "finding")),
     artifact && t("It published {0}.", artifactTitle(artifact)),
     left > 0 &&
       t("An earlier run's edits to {0} are still there; the sidebar can undo them.", plural(left, "file")),
   ];
   notify(asks.failed > 0 ? "Warning" : "Information", sentences.filter(Boolean).join(" "), {
-    ...(artifact && {
-      [t("Open Artifact")]: command("dwf.openArtifact", runId, artifact.artifactId),
-    }),
+    ...(findings && { [t("Show Findings")]: command("dwf.showFindings", runId) }),
+    ...(artifact &&
+      !findings && {
+        [t("Open Artifact")]: command("dwf.openArtifact", runId, artifact.artifactId),
+      }),
     // A notification has room for three buttons.
     ...(state.changes.length > 0 ? { [t("Review Changes")]: command("dwf.reviewChanges", runId) } : show),
     [t("Take to Chat")]: command("dwf.discussRun", runId),

@@ -76,7 +76,8 @@ export function exitCodeOf(outcome: Outcome | undefined): number | undefined {
   return typeof exitCode === "number" ? exitCode : undefined;
 }
 
-export type RunAction = "stopRun" | "resumeRun" | "raiseBudget" | "amendRun" | "runAgain" | "discussRun";
+export type RunAction =
+  "stopRun" | "resumeRun" | "raiseBudget" | "amendRun" | "runAgain" | "discussRun" | "exportReport";
 
 export type ToPanel =
   /** What the host needs to bring this panel back after a reload. */

@@ -1,7 +1,7 @@
 // What a person reads first of a run that has ended.
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../../base/json";
 import type { ArtifactVersion } from "../events";
-import { findingItems, type FindingParts, SEVERITIES } from "../findings";
+import { bySeverity, findingItems, type FindingParts } from "../findings";
 import type { RunState } from "./runState";
 import { latestArtifacts } from "./selectors";
 
@@ -25,10 +25,9 @@ export function reportOf(value: Json | undefined): RunReport | undefined {
   const lists = ["findings", "verified", "notCovered"].filter((key) => Array.isArray(value[key]));
   if (!verdictKey && !lists.includes("findings")) return undefined;
   const listAt = (key: string) => (lists.includes(key) ? (value[key] as Json[]) : []);
-  const rank = ({ severity }: FindingParts) => SEVERITIES.indexOf(severity);
   return {
     verdict: verdictKey && (value[verdictKey] as string),
-    findings: lists.includes("findings") ? findingItems(value).sort((a, b) => rank(b) - rank(a)) : undefined,
+    findings: lists.includes("findings") ? bySeverity(findingItems(value)) : undefined,
     verified: listAt("verified"),
     notCovered: listAt("notCovered"),
     rest: Object.fromEntries(

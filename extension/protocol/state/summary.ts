@@ -1,4 +1,5 @@
 import type { StopReason } from "../events";
+import { findingsOf } from "../findings";
 import type { Usage } from "../usage";
 import { type ProviderWait, type RunState, type RunStatus, totalOf } from "./runState";
 
@@ -29,6 +30,8 @@ export interface RunSummary {
   pause?: string;
   /** Open questions, permission requests and holes, or a pause. */
   needsYou: number;
+  /** How many findings its result has, if any. */
+  findings?: number;
   /** Why the run's records cannot be read, if they cannot. */
   damage?: string;
 }
@@ -58,6 +61,7 @@ export function summarise(state: RunState): RunSummary {
     providerWait,
     heldUp: providerWait && asks.running === 0,
     pause,
+    findings: findingsOf(state.value).length || undefined,
     needsYou: pause === undefined ? open : 1,
   };
 }

@@ -52,7 +52,7 @@ export class CachedAsks {
 
   /** Adds to an ask's key the model, and all else that the model is given. */
   private async keyOf(askKey: string, persona: Persona): Promise<string> {
-    const kind = JSON.stringify([persona.model, persona.readOnly]);
+    const kind = JSON.stringify([persona.model, persona.readOnly, persona.onlyTools, persona.withoutTools]);
     const scope = this.scopes.get(kind) ?? this.scopeOf(persona);
     this.scopes.set(kind, scope);
     return fingerprint([await scope, askKey]);

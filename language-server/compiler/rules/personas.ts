@@ -8,7 +8,7 @@ import { constInitializer, facadeName, unionMembers } from "../symbols";
 import { isAssignment, literalText, propertyValue, unwrap, writtenText } from "../syntax";
 import { callsOf, requireLiteral, type RuleContext } from "./context";
 
-const PERSONA_KEYS = ["system", "model", "readOnly", "worktree", "maxRounds", "budget"];
+const PERSONA_KEYS = ["system", "model", "readOnly", "onlyTools", "worktree", "maxRounds", "budget"];
 const MAX_SEARCHES = 1024;
 const computedModelAdvice = () =>
   t(
@@ -106,6 +106,9 @@ export function personaKey(checker: ts.TypeChecker, persona: ts.Expression | und
   const valuesOf = (path: string[]) => (persona ? valuesAt(checker, persona, path) : []);
   const asText = valuesOf([]).filter(({ type }) => type.flags & ts.TypeFlags.StringLike);
   const fields = [[...asText, ...valuesOf(["system"])], valuesOf(["readOnly"]), valuesOf(["maxRounds"])];
+  const tools = valuesOf(["onlyTools"]);
+  // Only if given, so that the keys of stored scripts stay as they are.
+  if (tools.length > 0) fields.push(tools);
   const describe = ({ type, node }: Value) =>
     type.isLiteral() ? type.value : writtenText(constInitializer(checker, node) ?? node);
   return JSON.stringify(fields.map((values) => values.map(describe)));
