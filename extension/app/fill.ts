@@ -7,6 +7,7 @@ import type { RunnableScript } from "../protocol/script";
 import type { RunState } from "../protocol/state/runState";
 import { openHoles } from "../protocol/state/selectors";
 import { oneLine } from "../wording/text";
+import { asItWillRun, type CommandCall } from "../protocol/script";
 import { commandsOf } from "../wording/words";
 import type { Project } from "./project";
 import { compileOrRefuse } from "./scripts/compile";
@@ -109,7 +110,9 @@ export function lostFills(script: RunnableScript, amends: RunState | undefined):
 export async function applyFill(project: Project, fill: CodeFill, signal?: AbortSignal): Promise<void> {
   const { runId, hole, body, origin, script } = fill;
   // By site, since a line that was approved in one place may compute other arguments in another.
-  const approved = new Set(origin.script.commands.map(({ siteId }) => siteId));
+  const keyOf = ({ siteId, args, cwd, env }: CommandCall) => JSON.stringify([siteId, args, cwd, env]);
+  const callsOf = ({ commands }: typeof script) => commands.flatMap((command) => asItWillRun(command));
+  const approved = new Set(callsOf(origin.script).map(keyOf));
   const review = {
     title: t('Code for "{0}" in {1}', oneLine(hole.name, 60), oneLine(origin.name, 40)),
     action: t("Approve and Continue"),
@@ -121,7 +124,7 @@ export async function applyFill(project: Project, fill: CodeFill, signal?: Abort
     },
     commands: commandsOf({
       ...script,
-      commands: script.commands.filter(({ siteId }) => !approved.has(siteId)),
+      commands: callsOf(script).filter((command) => !approved.has(keyOf(command))),
     }),
   };
   await project.person.approveCode(review, signal);

@@ -1,4 +1,4 @@
-import type { SiteId, SourceRange } from "./script";
+import type { CommandWords, SiteId, SourceRange } from "./script";
 
 export interface WorkflowGraphs {
   site: SiteGraph;
@@ -30,6 +30,8 @@ export interface Lane {
   isWorktree?: true;
   /** For a subagent: the lanes of the worktrees that it may work in. */
   worktrees?: string[];
+  /** It works in a worktree, but only reads there. */
+  readOnly?: true;
 }
 
 export interface SiteGraph {
@@ -55,8 +57,15 @@ export interface Region {
   range?: SourceRange;
 }
 
+/** What a step is given, as far as the script's text fixes it. Runs stored by earlier versions have neither. */
+export interface StepWords {
+  /** Its instructions, question, path or pattern, with `${…}` for each computed part. Several if it varies. */
+  texts?: string[];
+  commands?: CommandWords[];
+}
+
 /** A site as it is drawn: once for each subagent and phase that it runs in. It stands for any number of a run's steps. */
-export interface GraphStep {
+export interface GraphStep extends StepWords {
   /** The site id, or `site~lane` and `site~phase` for copies. */
   id: string;
   siteId: SiteId;
@@ -73,12 +82,25 @@ export interface GraphStep {
 
 export type CausalEdgeKind = "control" | "data" | "fifo" | "seq" | "carry";
 
+export interface CausalEdge {
+  from: string;
+  to: string;
+  kind: CausalEdgeKind;
+  certainty: Certainty;
+  /** Set where the first step's result bears on what the second is given: on `data`, and on some `carry`. */
+  exact?: boolean;
+  /** The result is no part of what is given, but only decides it. */
+  chooses?: true;
+  /** For `seq`: some paths to the second step do not wait for the first. */
+  doubtful?: true;
+}
+
 export interface CausalGraph {
   phases: Phase[];
   lanes: Lane[];
   regions: Region[];
   steps: GraphStep[];
-  edges: { from: string; to: string; kind: CausalEdgeKind; certainty: Certainty; exact?: boolean }[];
+  edges: CausalEdge[];
   phaseEdges: { from: string; to: string; kind: CausalEdgeKind }[];
   /** The steps whose results reach the returned value. */
   sink: string[];
@@ -95,25 +117,31 @@ export interface ControlEdge {
 }
 
 export interface ControlGraph {
-  nodes: {
+  regions?: Region[];
+  nodes: (StepWords & {
     id: string;
     /** A `merge` stands where many ways meet, in place of an edge from each to all that may follow. */
     kind: "entry" | "issue" | "mark" | "merge" | "sink" | "abort";
     label: string;
     siteId?: SiteId;
     phase?: string;
+    region?: string;
     range?: SourceRange;
     /** For a mark: the phases still running. */
     alongside?: string[];
-  }[];
+  })[];
   edges: ControlEdge[];
   /** The same edges, folded to phases. */
   phaseEdges: ControlEdge[];
 }
 
+/** The participant that stands for what a run returns, reports and publishes. */
+export const RESULT = "result";
+
 export interface HandoffGraph {
   participants: {
     id: string;
+    /** The first that it works in. */
     phase: string;
     lane: string;
     label: string;
@@ -121,5 +149,13 @@ export interface HandoffGraph {
     many: boolean;
     steps: string[];
   }[];
-  handoffs: { from: string; to: string; types: string[]; back: boolean }[];
+  handoffs: {
+    from: string;
+    to: string;
+    /** A result that is passed on, one that only decides, or a subagent's edits to its worktree. */
+    kind?: "result" | "decision" | "edits";
+    types: string[];
+    /** It returns to a participant that it came from. */
+    back: boolean;
+  }[];
 }

@@ -94,14 +94,25 @@ export interface CommandWord {
   literal: boolean;
 }
 
-export interface CommandCall {
-  siteId: SiteId;
-  program: string;
+export interface CommandWords {
   args: CommandWord[];
   cwd?: CommandWord;
   /** An entry with no name stands for variables whose names are computed. */
   env?: { name?: string; value: CommandWord }[];
+}
+
+/** A command as it is written. */
+export interface CommandCall extends CommandWords {
+  siteId: SiteId;
+  program: string;
   inWorktree?: true;
+  /** Every way in which it may run, with constants, literal lists and the arguments of helpers filled in. */
+  calls?: CommandWords[];
+}
+
+/** A command for each way in which it may run. */
+export function asItWillRun(command: CommandCall, calls = command.calls): CommandCall[] {
+  return calls?.map((call) => ({ ...command, ...call, calls: undefined })) ?? [command];
 }
 
 /** Older ZCode scripts limit a subagent with a persona's `tools`. Such a subagent must not edit. */

@@ -1,4 +1,6 @@
-import type { GraphView, Lane, WorkflowGraphs } from "../protocol/graphs";
+import type { GraphView, Lane, StepWords, WorkflowGraphs } from "../protocol/graphs";
+import { stepTexts } from "./graphText";
+import { oneLine } from "./text";
 
 interface Drawing {
   nodes: { id: string; label: string; phase?: string }[];
@@ -41,6 +43,11 @@ function worktreeNote(id: string, lanes: Lane[]): string {
   return trees.map(({ label, partial }) => ` in ${label}${partial ? "…" : ""}`).join(",");
 }
 
+function described(step: StepWords & { label: string }, name: string, note = ""): string {
+  const text = oneLine(stepTexts(step).join(" · "), 48);
+  return step.commands ? text + note : name + note + (text && `: ${text}`);
+}
+
 function drawing({ site, causal, control, handoff }: WorkflowGraphs, view: GraphView): Drawing {
   switch (view) {
     case "site":
@@ -52,17 +59,21 @@ function drawing({ site, causal, control, handoff }: WorkflowGraphs, view: Graph
       return {
         nodes: causal.steps.map((step) => ({
           ...step,
-          label: (step.labelHead ? `${step.labelHead}…` : step.label) + worktreeNote(step.lane, causal.lanes),
+          label: described(
+            step,
+            step.labelHead ? `${step.labelHead}…` : step.label,
+            worktreeNote(step.lane, causal.lanes),
+          ),
         })),
         edges: causal.edges.map((edge) => ({
           ...edge,
-          label: edge.kind,
+          label: edge.chooses && edge.kind === "data" ? "chooses" : edge.kind,
           dotted: edge.certainty === "maybe",
         })),
       };
     case "control":
       return {
-        nodes: control.nodes,
+        nodes: control.nodes.map((node) => ({ ...node, label: described(node, node.label) })),
         edges: control.edges.map((edge) => ({
           ...edge,
           label: edge.via ? `${edge.kind}: ${edge.via}` : edge.kind === "next" ? "" : edge.kind,
@@ -71,8 +82,12 @@ function drawing({ site, causal, control, handoff }: WorkflowGraphs, view: Graph
       };
     case "handoff":
       return {
-        nodes: handoff.participants,
-        edges: handoff.handoffs.map((edge) => ({ ...edge, label: edge.types.join(", "), dotted: edge.back })),
+        nodes: handoff.participants.map(({ id, label }) => ({ id, label })),
+        edges: handoff.handoffs.map((edge) => ({
+          ...edge,
+          label: edge.types.join(", ") || (edge.kind ?? ""),
+          dotted: edge.back,
+        })),
       };
   }
 }

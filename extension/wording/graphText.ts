@@ -1,6 +1,7 @@
 import type { CausalGraph, ControlEdge, ControlGraph, GraphView, HandoffGraph } from "../protocol/graphs";
-import type { Lane, SiteGraph, WorkflowGraphs } from "../protocol/graphs";
+import type { Lane, SiteGraph, StepWords, WorkflowGraphs } from "../protocol/graphs";
 import type { SourceRange } from "../protocol/script";
+import { commandLine } from "./words";
 
 type Word = string | false | undefined;
 
@@ -25,6 +26,11 @@ function quote(text: string): string {
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+/** What a step is given: its instructions, pattern or command line, once for each form that this takes. */
+export function stepTexts({ label, texts = [], commands }: StepWords & { label: string }): string[] {
+  return commands?.map((call) => commandLine(label.replace(/^run /, ""), call.args, call)) ?? texts;
 }
 
 export function graphText(graphs: WorkflowGraphs, view: GraphView): string[] {
@@ -68,8 +74,19 @@ function causalText(graph: CausalGraph): string[] {
         step.repeat,
       ),
     ),
+    ...graph.steps.flatMap((step) => stepTexts(step).map((text) => line("text", step.id, quote(text)))),
     ...graph.edges.map((edge) =>
-      line("edge", edge.from, "->", edge.to, edge.kind, edge.certainty, exactness(edge.exact)),
+      line(
+        "edge",
+        edge.from,
+        "->",
+        edge.to,
+        edge.kind,
+        edge.certainty,
+        exactness(edge.exact),
+        edge.chooses && "chooses",
+        edge.doubtful && "doubtful",
+      ),
     ),
     ...graph.phaseEdges.map((edge) => line("phase-edge", edge.from, "->", edge.to, edge.kind)),
     line("sink", ...graph.sink),
@@ -101,8 +118,16 @@ function handoffText({ participants, handoffs }: HandoffGraph): string[] {
         many && "many",
       ),
     ),
-    ...handoffs.map(({ from, to, types, back }) =>
-      line("handoff", from, "->", to, field("types", types.map(quote).join()), back && "back"),
+    ...handoffs.map(({ from, to, kind, types, back }) =>
+      line(
+        "handoff",
+        from,
+        "->",
+        to,
+        kind !== "result" && kind,
+        field("types", types.map(quote).join()),
+        back && "back",
+      ),
     ),
   ];
 }

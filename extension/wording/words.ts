@@ -5,7 +5,7 @@ import type { Usage } from "../protocol/usage";
 import type { ProviderWait } from "../protocol/state/runState";
 import type { Budget } from "../protocol/settings";
 import { isJsonObject, type Json } from "../base/json";
-import type { CommandCall, CommandWord, ScriptManifest } from "../protocol/script";
+import { asItWillRun, type CommandCall, type CommandWord, type ScriptManifest } from "../protocol/script";
 import type { RunSummary } from "../protocol/state/summary";
 import type { WorldCall } from "../protocol/world";
 
@@ -141,12 +141,14 @@ export function commandLine(
   return withControlsShown(words.join(" "));
 }
 
-/** Each distinct command, with its arguments as written. */
+/** Each distinct command, as it will run. */
 export function commandsOf({ commands }: ScriptManifest): string[] {
-  const lines = commands.map((command) => {
-    const line = commandLine(command.program, command.args, command);
-    return command.inWorktree ? t("{0} (in a worktree)", line) : line;
-  });
+  const lines = commands
+    .flatMap((command) => asItWillRun(command))
+    .map((command) => {
+      const line = commandLine(command.program, command.args, command);
+      return command.inWorktree ? t("{0} (in a worktree)", line) : line;
+    });
   return [...new Set(lines)];
 }
 

@@ -62,6 +62,10 @@ function build(request: CompileRequest, text: ScriptText, findings: Findings, li
     submitProfiles(context.table, manifest.schemas, analysis?.actorsOfAsk ?? {}),
   );
   if (analysis) manifest.graphs = analysis.graphs;
+  for (const command of manifest.commands) {
+    const calls = analysis?.commandCalls[command.siteId];
+    if (calls) command.calls = calls;
+  }
   const shouldLower = request.lower && findings.errorCodes().length === 0;
   return { manifest, lowered: shouldLower ? wholeCode(unit) : undefined };
 }

@@ -64,8 +64,10 @@ test.each([
 ])("six hundred asks %s keep their chain, in graphs of linear size", (_name, start, line) => {
   const { coarse, causal, site } = analysed(`${start}\n${lines(600, line)}`).graphs;
   expect(coarse).toBe(false);
-  expect(causal.edges.map(({ from, to }) => [from, to])).toEqual(
-    Array.from({ length: 599 }, (_, n) => [`ask#${n + 1}`, `ask#${n + 2}`]),
+  // Up to 32 results that one step is given keep an edge each.
+  expect(causal.edges.length).toBeLessThan(600 + (32 * 32) / 2);
+  expect(causal.edges.map(({ from, to }) => [from, to]).slice(-560)).toEqual(
+    Array.from({ length: 560 }, (_, n) => [`ask#${n + 40}`, `ask#${n + 41}`]),
   );
   expect(site.edges.length).toBeLessThan(600 * 34);
 });

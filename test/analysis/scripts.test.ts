@@ -74,7 +74,7 @@ test.each([
   ],
   [
     "translation-line.dwf.ts",
-    ["Proofreader data Translator", "Translator seq Proofreader", "Translator seq run npm"],
+    ["Proofreader 0, 1 data Translator", "Translator seq Proofreader 0, 1", "Translator seq run npm"],
     [],
   ],
   [

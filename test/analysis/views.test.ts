@@ -119,10 +119,7 @@ describe("handoff graph", () => {
       const [writer, critic] = [/*@writer*/agent("writer"), /*@critic*/agent("critic")];
       let verdict: Verdict = { ok: false };
       for (let i = 0; i < 3; i++) verdict = await critic.ask<Verdict>(await writer.ask(JSON.stringify(verdict)));`,
-      [
-        'unphased/writer -> unphased/critic types="string"',
-        'unphased/critic -> unphased/writer types="Verdict" back',
-      ],
+      ['writer -> critic types="string"', 'critic -> writer types="Verdict" back'],
       "handoff",
     ));
 

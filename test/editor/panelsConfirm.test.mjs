@@ -36,7 +36,7 @@ scenario(
     await outline.getByText("depends on data").waitFor();
     assert.match(
       await panel.section("Commands").innerText(),
-      /git log "--format=%s by %an" ‹`-\$\{paths\.length\}`›/,
+      /git log "--format=%s by %an" ‹-\$\{paths\.length\}›/,
     );
     assert.match(await panel.section("Deliverables").innerText(), /Findings by file \(live chart\)/);
     await until(async () => (await panel.role("combobox", "Model").inputValue()) === "scripted/large");

@@ -55,7 +55,8 @@ test("each member of a small fan-out counts its own asks in the handoff graph", 
   const counts = new GraphStepFinder(index.graphs).counts(stateOf("run", events));
   const shownIn = (view: "causal" | "handoff") =>
     VIEWS[view](index)
-      .tiles.map(({ steps }) => countsAt(steps, counts))
+      .tiles.filter(({ steps }) => steps.length > 0)
+      .map(({ steps }) => countsAt(steps, counts))
       .map(({ queued, failed }) => [queued, failed]);
   expect(shownIn("causal")).toEqual([[2, 1]]);
   expect(shownIn("handoff")).toEqual([

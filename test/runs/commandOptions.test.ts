@@ -38,7 +38,11 @@ test("an option that approval did not show ends the run", async () => {
 
 test.each([
   [`{ cwd: "web app", env: { CI: "1", MODE } }`, `cd "web app" && CI=1 MODE=fast npm test`],
-  [`{ cwd: String(MODE), env: { ...extra } }`, `cd ‹String(MODE)› && ‹{ ...extra }› npm test`],
+  [`{ cwd: String(MODE), env: { ...extra } }`, `cd fast && A=b npm test`],
+  [
+    `{ cwd: String(args.dir), env: { ...(args.env as {}) } }`,
+    `cd ‹args.dir› && ‹{ ...(args.env as {}) }› npm test`,
+  ],
   [`fixed`, `cd web && npm test`],
   [`changed`, `cd ‹changed.cwd› && npm test`],
   [`{ timeoutMs: 5 }`, `npm test`],

@@ -5,6 +5,7 @@ import type { GraphStep } from "../../extension/protocol/graphs";
 import type { Forecast } from "../../extension/protocol/panels/messages";
 import {
   type ArtifactKind,
+  asItWillRun,
   type CommandCall,
   mayAsk,
   mayEdit,
@@ -79,14 +80,15 @@ const hasComputedPart = ({ args, cwd, env = [] }: CommandCall) =>
 
 export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
   const sites = new Map(script.sites.map((site) => [site.id, site]));
+  const commands = script.commands.flatMap((command) => asItWillRun(command));
   return (
     <Section title={t("Commands")}>
       {script.commands.length === 0 && <p class="muted">{t("The script itself runs no commands.")}</p>}
       <ul class="rows">
-        {script.commands.map((command) => {
+        {commands.map((command, at) => {
           const site = sites.get(command.siteId)!;
           return (
-            <li key={site.id} class="row command">
+            <li key={at} class="row command">
               <Icon name="terminal" />
               <code class="grow">{commandLine(command.program, command.args, command)}</code>
               {command.inWorktree && <Tag>{t("in a worktree")}</Tag>}
@@ -97,7 +99,7 @@ export function Commands({ script, rehearsal }: { script: ScriptManifest; rehear
           );
         })}
       </ul>
-      {script.commands.some(hasComputedPart) && (
+      {commands.some(hasComputedPart) && (
         <p class="muted">{t("Arguments in ‹angle brackets› are worked out during the run.")}</p>
       )}
       {rehearsal && script.commands.length > 0 && <p class="muted">{t("A rehearsal skips them.")}</p>}
@@ -143,7 +145,7 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
   const terms = {
     terminal:
       script.commands.length > 0
-        ? t("Runs {0}", plural(script.commands.length, "command"))
+        ? t("Runs {0}", plural(script.commands.flatMap((command) => asItWillRun(command)).length, "command"))
         : t("No commands of its own"),
     [readOnly ? "lock" : "edit"]:
       hasSubagents && (readOnly ? t("Subagents only read") : t("Subagents may edit files")),

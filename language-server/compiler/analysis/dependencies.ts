@@ -1,4 +1,4 @@
-import type { Link } from "../graphs/core";
+import type { Core, Link } from "../graphs/core";
 import { bit, EVERYTHING, exceeds, has, latest, members, span, type Mask } from "../graphs/masks";
 import type { TypedScript } from "../program";
 import type { Relations } from "./order/relations";
@@ -7,7 +7,7 @@ import { MAX_SOURCES, SiteFlows } from "./siteFlows";
 import type { Interpretation } from "./values/interpret";
 import type { Value } from "./values/solver";
 
-const labelsOf = (values: readonly Value[], which: "may" | "early" = "may"): Mask =>
+const labelsOf = (values: readonly Value[], which: "may" | "held" | "early" = "may"): Mask =>
   values.reduce((mask, value) => mask | (value?.[which] ?? 0n), 0n);
 
 /** Spreads each step's label through the values, and reads off who depends on whom. */
@@ -15,9 +15,12 @@ export class Dependencies {
   readonly links: Link[] = [];
   readonly site: SiteFlows;
   readonly returned: number[];
+  readonly delivered: Core["delivered"];
   private readonly occurrences: Mask;
   /** For each occurrence: the finished steps that it depends on by data or control, at any remove. */
   private readonly informedBy: Mask[] = [];
+  /** The same, by results that are passed on. */
+  private readonly fedBy: Mask[] = [];
 
   constructor(
     script: TypedScript,
@@ -25,7 +28,7 @@ export class Dependencies {
     private readonly timeline: Timeline,
     private readonly relations: Relations,
   ) {
-    const { heap, source, returned } = interpretation;
+    const { heap, source, returned, published } = interpretation;
     const { issues, joins, carries } = timeline;
     const origins = [...issues.map(({ op }) => op), ...joins];
     for (const { cell, strand } of timeline.quietWrites)
@@ -38,9 +41,14 @@ export class Dependencies {
 
     for (const { site, input } of joins) this.site.join(site, input);
     for (const index of issues.keys()) this.linkInputs(index);
-    for (const [from, to] of carries) this.links.push({ from, to, kind: "carry", sure: false });
+    for (const { from, to, loop } of carries) this.links.push({ from, to, kind: "carry", sure: false, loop });
     this.site.flowInto("sink", returned);
     this.returned = members(labelsOf([returned]) & this.occurrences);
+    const held = labelsOf([returned, published], "held");
+    this.delivered = members(labelsOf([returned, published]) & this.occurrences).map((index) => ({
+      index,
+      passes: has(held, index),
+    }));
   }
 
   private linkInputs(to: number): void {
@@ -52,21 +60,18 @@ export class Dependencies {
       if (repeat.op?.collection) fanOuts.push(repeat);
     for (const repeat of fanOuts) this.site.fanOut(repeat, op.site.id);
 
+    const passed = (op.input?.held ?? 0n) & this.occurrences;
+    this.depend(this.worthAnEdge(passed, to), to, "data", op.input?.early ?? 0n, op.input);
+
     const data = [op.input, ...fanOuts.map((repeat) => repeat.op!.test)];
     const control = [...scope.guards, ...before.gates];
     const finished = labelsOf([...data, ...control]) & before.settled;
-    // Only the nearest need an edge. The graph would drop the others, since paths through these imply them.
+    // Of results that only decide, the nearest need an edge. Paths through these imply the others.
     const nearest = latest(finished, (index) => this.informedBy[index]!);
     this.informedBy[to] = nearest.reduce((mask, index) => mask | this.informedBy[index]!, finished);
-    const implied = nearest.reduce((mask, index) => mask ^ bit(index), finished);
-    for (const [kind, values] of [
-      ["data", data],
-      ["control", control],
-    ] as const) {
-      const sources = labelsOf(values) & this.occurrences & ~implied;
-      const exact = kind === "data" ? (op.input?.exact ?? 0n) : undefined;
-      if (sources !== 0n) this.depend(sources, to, kind, labelsOf(values, "early"), exact);
-    }
+    const deciding = this.occurrences & ~nearest.reduce((mask, index) => mask ^ bit(index), finished);
+    this.depend(labelsOf(data) & deciding & ~passed, to, "data", labelsOf(data, "early"));
+    this.depend(labelsOf(control) & deciding, to, "control", labelsOf(control, "early"));
     // A loop that reads a channel may come before its senders in the source, so the walk had not met them
     // yet.
     for (const stream of fanOuts.flatMap((repeat) => repeat.op!.collection!.objects)) {
@@ -79,27 +84,41 @@ export class Dependencies {
     for (const from of waited) this.links.push({ from, to, kind: "seq", sure: has(before.sure, from) });
   }
 
+  /** Every result that a step is given, unless there are very many: then those that no other was made from. */
+  private worthAnEdge(passed: Mask, to: number): Mask {
+    const finished = passed & this.timeline.issues[to]!.before.settled;
+    const nearest = latest(finished, (index) => this.fedBy[index]!);
+    this.fedBy[to] = nearest.reduce((mask, index) => mask | this.fedBy[index]!, finished);
+    return exceeds(finished, MAX_SOURCES)
+      ? nearest.reduce((mask, index) => mask | bit(index), passed ^ finished)
+      : passed;
+  }
+
   /**
    * The value analysis ignores time. So a flow from a step that can only run later is dropped, or in a loop
-   * becomes an edge to the next round.
+   * becomes an edge to the next round. `input` is given for results that are part of it.
    */
   private depend(
     sources: Mask,
     to: number,
     kind: "data" | "control" | "seq",
     early: Mask,
-    exact?: Mask,
+    input?: Value,
   ): void {
+    if (sources === 0n) return;
     const { relations, interpretation, timeline } = this;
     const { before } = timeline.issues[to]!;
-    const link = (linked: number[], kind: Link["kind"]) => {
+    const link = (linked: number[], isCarried: boolean) => {
       interpretation.heap.budget.spend(10 * linked.length);
       for (const from of linked) {
-        const isExact = exact === undefined ? undefined : has(exact, from);
-        this.links.push({ from, to, kind, sure: has(before.sure, from), exact: isExact });
+        const loop = isCarried ? relations.loopBetween(from, to)?.id : undefined;
+        if (isCarried && loop === undefined) continue;
+        const exact = kind === "data" ? has(input?.exact ?? 0n, from) : undefined;
+        const sure = has(before.sure, from);
+        this.links.push({ from, to, kind: isCarried ? "carry" : kind, sure, exact, passes: !!input, loop });
       }
     };
-    link(members(sources & before.settled), kind);
+    link(members(sources & before.settled), false);
     const unfinished = sources & ~before.settled;
     if (unfinished === 0n) return;
     // If there are very many sources, keep only those that finish last. The others reach this step through
@@ -109,7 +128,7 @@ export class Dependencies {
         ? latest(mask, (index) => timeline.issues[index]!.before.settled)
         : members(mask);
     const thisRound = interpretation.coarse ? unfinished : unfinished & early & relations.notAfter(to);
-    link(fewOf(thisRound), kind);
-    link(fewOf((unfinished ^ thisRound) & relations.sharingRounds(to)), "carry");
+    link(fewOf(thisRound), false);
+    link(fewOf((unfinished ^ thisRound) & relations.sharingRounds(to)), true);
   }
 }

@@ -1,15 +1,19 @@
 import type { WorkflowGraphs } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
-import type { Diagnostic, SiteId } from "../../../extension/protocol/script";
+import type { CommandWords, Diagnostic, SiteId } from "../../../extension/protocol/script";
+import { worldOpOf } from "../facade/members";
 import { project } from "../graphs";
 import type { TypedScript } from "../program";
 import type { SiteTable } from "../sites";
 import { Budget, OverBudget } from "./budget";
+import type { Core } from "../graphs/core";
+import { wordsOf } from "../graphs/steps";
 import { mintCore } from "./mint";
 import { Relations } from "./order/relations";
 import type { Timeline } from "./order/timeline";
 import { walkInTime } from "./order/walk";
 import { outlineCore } from "./outline";
+import { commandsAt } from "./texts/steps";
 import { interpret } from "./values/interpret";
 import { flowWarnings } from "./warnings";
 
@@ -18,6 +22,8 @@ export interface Analysis {
   /** The `agent()` sites that may have made each ask's subagent; undefined where that is not known. */
   actorsOfAsk: Record<SiteId, SiteId[] | undefined>;
   warnings: Diagnostic[];
+  /** By site: every way in which a command may run. */
+  commandCalls: Record<SiteId, CommandWords[]>;
 }
 
 const BASE_WORK = 400_000;
@@ -34,14 +40,19 @@ const EDGE_WORK = 3_000_000;
  * words.
  */
 export function analyse(script: TypedScript, table: SiteTable): Analysis {
-  return (
-    analyseWithinBudget(script, table, false) ??
+  const analysis = analyseWithinBudget(script, table, false) ??
     analyseWithinBudget(script, table, true) ?? {
       graphs: project(outlineCore(script, table)),
       actorsOfAsk: {},
       warnings: [],
-    }
-  );
+      commandCalls: {},
+    };
+  // Constants are filled in even where calls could not be followed.
+  for (const site of table.sites) {
+    if (worldOpOf(site.member) === "run" && site.call.getSourceFile() === script.file)
+      analysis.commandCalls[site.id] ??= commandsAt({ script, table }, site);
+  }
+  return analysis;
 }
 
 export function analyseWithinBudget(
@@ -55,8 +66,10 @@ export function analyseWithinBudget(
     const timeline = walkInTime(script, table, interpretation);
     budget.grant(EDGE_WORK);
     const relations = new Relations(timeline);
+    const core = mintCore(script, table, interpretation, timeline, relations);
     return {
-      graphs: project(mintCore(script, table, interpretation, timeline, relations)),
+      graphs: project(core),
+      commandCalls: coarse ? {} : commandCalls(core),
       actorsOfAsk: actorsOfAsks(timeline),
       // A coarse pass mixes up the calls of a function, so its warnings could be about a run that cannot
       // happen.
@@ -66,6 +79,14 @@ export function analyseWithinBudget(
     if (error instanceof OverBudget) return undefined;
     throw error;
   }
+}
+
+function commandCalls({ occurrences }: Core): Analysis["commandCalls"] {
+  const bySite = groupBy(
+    occurrences.filter(({ commands }) => commands),
+    ({ siteId }) => siteId,
+  );
+  return Object.fromEntries([...bySite].map(([id, own]) => [id, wordsOf(own).commands!]));
 }
 
 function actorsOfAsks(timeline: Timeline): Analysis["actorsOfAsk"] {

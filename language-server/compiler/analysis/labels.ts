@@ -1,12 +1,12 @@
-import type ts from "typescript";
+import ts from "typescript";
 import type { Lane } from "../../../extension/protocol/graphs";
 import type { WorldOp } from "../../../extension/protocol/script";
 import { worldOpOf } from "../facade/members";
 import { summarise, type CoreSite, type Name } from "../graphs/core";
 import type { TypedScript } from "../program";
 import { holeBody, type SiteTable } from "../sites";
-import { literalText } from "../syntax";
-import { nameOf } from "./names";
+import { literalText, outermost } from "../syntax";
+import { nameOf } from "./texts/names";
 
 const MAX_EXCERPT = 60;
 
@@ -37,12 +37,27 @@ export function excerpt(_script: TypedScript, node: ts.Node): string {
   return `${[...text].slice(0, MAX_EXCERPT - 1).join("")}…`;
 }
 
+/** A type that is written out goes by the names of its fields. */
+function typeText(node: ts.TypeNode): string {
+  if (ts.isArrayTypeNode(node)) return `${typeText(node.elementType)}[]`;
+  if (ts.isTypeLiteralNode(node))
+    return `{ ${node.members.map(({ name }) => name?.getText() ?? "…").join(", ")} }`;
+  return node.getText().replace(/\s+/g, " ").slice(0, MAX_EXCERPT);
+}
+
 /** The sites that are steps: those that a run waits for and records. */
 export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
   return table.sites.flatMap(({ id, kind, call, member, name }): CoreSite[] => {
     const site = () => {
       const written = call.typeArguments?.[0];
-      return { id, range: script.rangeOf(name), resultType: written ? excerpt(script, written) : "string" };
+      const awaited = outermost(call).parent;
+      const isDiscarded = ts.isExpressionStatement(ts.isAwaitExpression(awaited) ? awaited.parent : awaited);
+      return {
+        id,
+        range: script.rangeOf(name),
+        resultType: written ? typeText(written) : "string",
+        isDiscarded,
+      };
     };
     const first = literalText(call.arguments[0]) ?? "";
     const op = worldOpOf(member);
@@ -61,6 +76,15 @@ export function stepSites(script: TypedScript, table: SiteTable): CoreSite[] {
       },
     ];
   });
+}
+
+function onlyReads({ checker }: TypedScript, persona: ts.Expression): boolean {
+  const field = checker.getTypeAtLocation(persona).getProperty("readOnly");
+  return (
+    !!field &&
+    !(field.flags & ts.SymbolFlags.Optional) &&
+    checker.getTypeOfSymbol(field) !== checker.getFalseType()
+  );
 }
 
 export function fixedLane(kind: CoreSite["kind"]): string {
@@ -88,6 +112,7 @@ export function lanesOf(
           : { label: kind === "actor" ? "subagent" : kind, anonymous: true }),
         ...(kind === "worktree" && { isWorktree: true }),
         ...(worktrees.length > 0 && { worktrees }),
+        ...(worktrees.length > 0 && onlyReads(script, call.arguments[1]!) && { readOnly: true }),
       };
     });
   return [...fixed("workspace"), ...fixed("main"), ...actors, ...fixed("unknown")];

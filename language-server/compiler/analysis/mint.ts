@@ -1,14 +1,17 @@
 import type { ControlEdge } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
-import { nodeLabel, type Core, type CoreSite, type Occurrence } from "../graphs/core";
+import { nodeLabel, ROOT_REGION, type Core, type CoreSite, type Occurrence } from "../graphs/core";
 import { has } from "../graphs/masks";
+import { wordsOf } from "../graphs/steps";
 import type { TypedScript } from "../program";
 import type { SiteCall, SiteTable } from "../sites";
 import { Dependencies } from "./dependencies";
 import { fixedLane, lanesOf, stepSites } from "./labels";
-import { nameOf } from "./names";
+import { controlEdges } from "./order/controlEdges";
 import type { Relations } from "./order/relations";
 import { repeatsAround, type Timeline } from "./order/timeline";
+import { nameOf, namesOf } from "./texts/names";
+import { stepWords } from "./texts/steps";
 import { turnsOf } from "./turns";
 import type { Interpretation } from "./values/interpret";
 import type { Value } from "./values/solver";
@@ -27,13 +30,18 @@ export function mintCore(
   relations: Relations,
 ): Core {
   const { coarse } = interpretation;
-  const { links, site: data, returned } = new Dependencies(script, interpretation, timeline, relations);
+  const {
+    links,
+    site: data,
+    returned,
+    delivered,
+  } = new Dependencies(script, interpretation, timeline, relations);
   const turns = turnsOf(interpretation, timeline, relations);
   const sites = stepSites(script, table);
   const siteById = new Map(sites.map((site) => [site.id, site]));
   const occurrences = occurrencesOf(timeline, relations, siteById, coarse);
   const births = groupBy(timeline.actors.values(), ({ op }) => op.site.id);
-  const names = new Map([...births].map(([id, made]) => [id, made.map(({ name }) => name)]));
+  const names = new Map([...births].map(([id, made]) => [id, made.flatMap((birth) => birth.names)]));
   const used = [
     ...timeline.issues.map(({ op }) => op.receiver),
     ...[...timeline.actors.values()].map(({ op }) => op.worktree),
@@ -41,7 +49,9 @@ export function mintCore(
   for (const [id, made] of groupBy(new Set(used.flatMap(worktreesIn)), ({ site }) => site.id))
     names.set(
       id,
-      made.map(({ site, frame }) => nameOf(script, site.call.arguments[0], frame)),
+      made.flatMap(({ site: { call }, frame }) =>
+        namesOf(call.arguments[0], frame, nameOf(script, call.arguments[0], frame)),
+      ),
     );
   const worktreesOf = new Map(
     [...births].map(([id, made]) => [id, siteIdsOf(made.flatMap(({ op }) => worktreesIn(op.worktree)))]),
@@ -54,17 +64,21 @@ export function mintCore(
     worktreesOf,
   );
 
-  const nodes = timeline.nodes.map(({ occurrence, ...node }) => {
-    if (occurrence === undefined) return { ...node, label: node.label! };
+  const nodes = timeline.nodes.map(({ occurrence, place, before: _, ...node }) => {
+    while (place && !place.id) place = place.parent;
+    const region = place?.id ?? ROOT_REGION.id;
+    if (occurrence === undefined) return Object.assign(node, { label: node.label!, region });
     const site = siteById.get(node.siteId!)!;
-    return { ...node, label: nodeLabel(site, occurrences[occurrence]!.names), range: site.range };
+    const own = occurrences[occurrence]!;
+    return Object.assign(
+      node,
+      { label: nodeLabel(site, own.names), range: site.range, region },
+      wordsOf([own]),
+    );
   });
-  const edges = timeline.edges.map(({ exit, to }): ControlEdge => {
-    const forks = exit.forks?.some((strand) => !strand.inlined) && exit.kind !== "may-throw";
-    const kind = forks && exit.kind !== "loop" && exit.kind !== "throw" ? "fork" : exit.kind;
-    return { from: nodes[exit.from]!.id, to: nodes[to]!.id, kind, ...(exit.via && { via: exit.via }) };
+  const edges = controlEdges(timeline).map(({ from, to, kind, via }): ControlEdge => {
+    return { from: nodes[from]!.id, to: nodes[to]!.id, kind, ...(via && { via }) };
   });
-  const distinct = groupBy(edges, ({ from, to, kind }) => `${from} ${to} ${kind}`);
 
   return {
     coarse,
@@ -75,9 +89,10 @@ export function mintCore(
     occurrences,
     links: [...links, ...turns.links],
     returned,
+    delivered,
     junctions: [...data.junctions.values()],
     flows: [...data.flows, ...turns.flows],
-    control: { nodes, edges: [...distinct.values()].map(([first]) => first!) },
+    control: { nodes, edges },
   };
 }
 
@@ -100,10 +115,11 @@ function occurrencesOf(
     const isKnown = lanes.length > 0 && lanes.length <= MAX_LANES;
     const repeats = relations.runsAgain(index);
 
-    // Subagents made in a plain loop exist one after another, so only those made in a fan-out count as a
-    // team.
+    const overlaps = repeats ? relations.overlapsOf(index) : [];
+
+    // Subagents that a plain loop makes and waits for one after another are no team.
     const hiring = actors.flatMap(({ scope }) =>
-      repeatsAround(scope).filter((repeat) => repeat.op?.collection),
+      repeatsAround(scope).filter((repeat) => repeat.op?.collection || overlaps.includes(repeat)),
     );
     const teamSize = [...new Set(hiring)].reduce((product, repeat) => product * (repeat.size ?? Infinity), 1);
 
@@ -120,11 +136,14 @@ function occurrencesOf(
     return {
       siteId: op.site.id,
       lanes: isKnown ? lanes : [fixedLane(sites.get(op.site.id)!.kind)],
-      names: actors.map(({ op: { site }, name }) => ({ lane: site.id, text: name.text, whole: name.whole })),
+      names: actors.flatMap(({ op: { site }, names }) =>
+        names.map(({ text, whole }) => ({ lane: site.id, text, whole })),
+      ),
+      ...stepWords(op),
       phase: scope.phase,
       region,
       certain: !coarse && has(timeline.passed, milestone),
-      ...(repeats && { repeat: relations.overlapsOf(index).length > 0 ? "stack" : "serial" }),
+      ...(repeats && { repeat: overlaps.length > 0 ? "stack" : "serial" }),
       ...(hiring.length > 0 && { members: Number.isFinite(teamSize) ? teamSize : "many" }),
       twins,
     };

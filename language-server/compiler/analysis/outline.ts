@@ -57,6 +57,7 @@ export function outlineCore(script: TypedScript, table: SiteTable): Core {
     occurrences,
     links: [],
     returned: [...occurrences.keys()],
+    delivered: [],
     junctions: [{ id: HUB, kind: "join", label: "any value" }],
     flows: [
       flow("source", HUB),

@@ -18,7 +18,7 @@ export type Op =
   | { kind: "await"; value: Cell; of: "promise" | "stream" }
   /** Lets another strand go on: one that waits for the end of `opens`, or for an item of `feeds`. */
   | { kind: "signal"; opens?: Cell; feeds?: Cell }
-  /** Ends the phases begun inside it. A jump to `target` lands after it. */
+  /** Ends the phases begun inside it. A jump to `target` lands after it. A called `workflow` is drawn as a frame. */
   | { kind: "block"; target?: ts.Node; body: Op[]; workflow?: { name: string; node: ts.Node } }
   | { kind: "jump"; target: ts.Node; via: "break" | "continue" | "return" }
   | { kind: "write"; cell: Cell }
@@ -34,6 +34,7 @@ export interface Issue {
   receiver: Value;
   output: Cell;
   promise: HeapObject;
+  frame: Frame;
 }
 
 /** One copy of a function's body. */

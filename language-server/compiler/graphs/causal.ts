@@ -1,11 +1,11 @@
-import type { CausalGraph } from "../../../extension/protocol/graphs";
+import type { CausalEdge, CausalGraph } from "../../../extension/protocol/graphs";
 import { ROOT_REGION, type Core, type Link } from "./core";
 import { reduce } from "./reduce";
 import { enclosing, foldLinks, type Folding } from "./steps";
 
 export function causalGraph(core: Core, folding: Folding): CausalGraph {
   const { steps, stepsOf } = folding;
-  const links = reduce(steps.length, foldLinks(linksToFold(core), folding));
+  const links = reduce(steps.length, foldLinks(linksToFold(core), folding), repeatsIn(steps));
   const regions = new Map(core.regions.map((region) => [region.id, region]));
   const usedRegions = new Set([ROOT_REGION.id, ...steps.flatMap((step) => enclosing(regions, step.region))]);
   const usedLanes = new Set(steps.map((step) => step.lane));
@@ -21,13 +21,21 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
     lanes: core.lanes.filter((lane) => usedLanes.has(lane.id)),
     regions: core.regions.filter((region) => usedRegions.has(region.id)),
     steps,
-    edges: links.map(({ kind, sure, exact, ...link }) => {
+    edges: links.map(({ kind, sure, exact, passes, ...link }): CausalEdge => {
       const [from, to] = [steps[link.from]!, steps[link.to]!];
       const isAlways = sure && kind !== "carry" && from.certainty === "always" && to.certainty === "always";
       const certainty = isAlways ? "always" : "maybe";
-      return { from: from.id, to: to.id, kind, certainty, ...(exact !== undefined && { exact }) };
+      return {
+        from: from.id,
+        to: to.id,
+        kind,
+        certainty,
+        ...(exact !== undefined && { exact }),
+        ...(exact !== undefined && !passes && { chooses: true }),
+        ...(kind === "seq" && !sure && { doubtful: true }),
+      };
     }),
-    phaseEdges: reduce(core.phases.length, phaseLinks).map(({ from, to, kind }) => ({
+    phaseEdges: reduce(core.phases.length, phaseLinks, () => false).map(({ from, to, kind }) => ({
       from: core.phases[from]!.id,
       to: core.phases[to]!.id,
       kind,
@@ -35,6 +43,10 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
     sink: [...new Set(core.returned.flatMap((index) => stepsOf[index]!.map((step) => steps[step]!.id)))],
   };
 }
+
+/** Without a step that repeats, a cycle only says that either of two steps may come first. */
+const repeatsIn = (steps: { repeat?: string }[]) => (link: Link) =>
+  link.kind === "carry" || !!(steps[link.from]!.repeat ?? steps[link.to]!.repeat);
 
 /**
  * Links are reduced before folding as well as after, since folding two calls of a helper into one step can
@@ -45,5 +57,5 @@ function linksToFold({ occurrences, links }: Core): Link[] {
   const isPartial = ({ kind, from, to }: Link) =>
     kind === "fifo" && new Set([...occurrences[from]!.lanes, ...occurrences[to]!.lanes]).size > 1;
   const whole = links.filter((link) => !isPartial(link));
-  return reduce(occurrences.length, whole).concat(links.filter(isPartial));
+  return reduce(occurrences.length, whole, repeatsIn(occurrences)).concat(links.filter(isPartial));
 }

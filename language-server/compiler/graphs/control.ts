@@ -2,7 +2,7 @@ import type { ControlGraph } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
 import { type Core } from "./core";
 
-export function controlGraph({ control: { nodes, edges } }: Core): ControlGraph {
+export function controlGraph({ regions, control: { nodes, edges } }: Core): ControlGraph {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const phaseOf = (id: string) => byId.get(id)!.phase ?? id;
   const crossing = edges
@@ -17,5 +17,5 @@ export function controlGraph({ control: { nodes, edges } }: Core): ControlGraph 
   const phaseEdges = [...parallel.values()].map(
     (group) => group.find(({ kind }) => kind === "next") ?? group[0]!,
   );
-  return { nodes, edges, phaseEdges };
+  return { regions, nodes, edges, phaseEdges };
 }

@@ -5,6 +5,7 @@ import type {
   Phase,
   Region,
   GraphStep,
+  StepWords,
 } from "../../../extension/protocol/graphs";
 import type { SiteId, SourceRange } from "../../../extension/protocol/script";
 
@@ -23,6 +24,8 @@ export interface Core {
   links: Link[];
   /** The occurrences whose results reach the returned value. */
   returned: number[];
+  /** Those that reach it, a report or an artifact, and whether as part of it. */
+  delivered: { index: number; passes: boolean }[];
   junctions: Junction[];
   /** Between sites, junctions, `source` and `sink`, whatever their order in time. */
   flows: Flow[];
@@ -36,6 +39,8 @@ export interface CoreSite {
   label?: string;
   range: SourceRange;
   resultType: string;
+  /** Nothing takes its result. */
+  isDiscarded?: boolean;
 }
 
 /** A subagent's name, or its fixed start. */
@@ -45,7 +50,7 @@ export interface Name {
 }
 
 /** A site as reached along one chain of calls. */
-export interface Occurrence {
+export interface Occurrence extends StepWords {
   siteId: SiteId;
   /** One of these runs it. */
   lanes: string[];
@@ -70,7 +75,11 @@ export interface Link {
   kind: CausalEdgeKind;
   /** It holds whenever both ends run. */
   sure: boolean;
+  /** Set where the result bears on what the second is given. If it `passes`, it may be part of that. */
   exact?: boolean;
+  passes?: boolean;
+  /** For a carry: the loop that it goes round. Absent for the next call of a helper. */
+  loop?: number;
 }
 
 export interface Junction {
@@ -95,7 +104,11 @@ export function summarise(names: Name[]): Name {
   const distinct = [...new Set(knownFirst.map(({ text, whole }) => (whole ? text : `${text}…`)))];
   if (distinct.length < 2 || names.every(({ text }) => !text)) return names[0] ?? { text: "", whole: false };
   const more = distinct.length > MAX_NAMES ? ` +${distinct.length - MAX_NAMES}` : "";
-  return { text: distinct.slice(0, MAX_NAMES).filter(Boolean).join(", ") + more, whole: true };
+  // What all begin with is said once, as in "Reviewer: security, speed".
+  const start = /^.*[\s:：#-]/.exec(distinct[0]!)?.[0] ?? "";
+  const cut = names.every(({ text, whole }) => whole && text.startsWith(start)) ? start.length : 0;
+  const shown = distinct.slice(0, MAX_NAMES).map((name, at) => (at > 0 ? name.slice(cut) : name));
+  return { text: shown.filter(Boolean).join(", ") + more, whole: true };
 }
 
 export function stepLabel(site: CoreSite, names: Name[]): Pick<GraphStep, "label" | "labelHead"> {

@@ -1,88 +1,103 @@
-import type { CausalEdgeKind } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
 import { type Link } from "./core";
-import { bit, either, has, type Mask } from "./masks";
+import { bit, has, type Mask } from "./masks";
 
-/** Strongest first. */
-const EDGE_KINDS: CausalEdgeKind[] = ["control", "data", "fifo", "seq", "carry"];
+/** A link is implied by a path whose links are all of its tier or a lower one. */
+function tierOf({ kind }: Link): number {
+  return kind === "seq" ? 2 : kind === "fifo" ? 1 : 0;
+}
 
-/** An edge is dropped only if a path implies it whose edges are all of its tier or a lower one. */
-const TIER = { control: 0, data: 0, fifo: 1, seq: 2 };
+const byPair = (links: Link[]) => groupBy(links, ({ from, to }) => from * 2 ** 20 + to).values();
+const KINDS: Link["kind"][] = ["control", "data", "fifo", "seq", "carry"];
 
-/** One link per pair: the strongest. */
 function strongest(links: Link[]): Link[] {
-  const weakness = (link: Link) =>
-    EDGE_KINDS.indexOf(link.kind) * 4 + (link.exact ? 0 : 2) + (link.sure ? 0 : 1);
-  const parallel = groupBy(links, (link) => link.from * 2 ** 20 + link.to);
-  return [...parallel.values()].map((group) => group.reduce((a, b) => (weakness(b) < weakness(a) ? b : a)));
+  const weakness = ({ kind, passes, exact, sure }: Link) =>
+    KINDS.indexOf(kind) * 8 + (passes ? 0 : 4) + (exact ? 0 : 2) + (sure ? 0 : 1);
+  return links.length < 2 ? links : [links.reduce((a, b) => (weakness(b) < weakness(a) ? b : a))];
+}
+
+/** A pair keeps a link for the result that it passes, and one for the result deciding. Any other says less. */
+function distinct(links: Link[]): Link[] {
+  if (links.length < 2) return links;
+  const sameRound = links.filter(({ kind }) => kind !== "carry");
+  const passing = strongest(links.filter(({ passes }) => passes));
+  const others = sameRound.filter(
+    ({ kind, passes }) => !passes && (kind === "control" || (passing[0]?.kind ?? "carry") === "carry"),
+  );
+  if (sameRound.length > 0 || passing.length > 0) return [...strongest(others), ...passing];
+  // One for each loop, since an outer loop's may turn out to be implied.
+  return [...groupBy(links, ({ loop }) => loop).values()].flatMap(strongest);
 }
 
 /**
- * The fewest links that say the same. Whatever would close a cycle becomes a `carry`, as it can only
- * hold from one round to the next.
+ * The fewest links that say the same, but that a result which is passed on always keeps its own. A link that
+ * would close a cycle becomes a `carry` if `mayRepeat` says that there can be another round.
  */
-export function reduce(count: number, links: Link[]): Link[] {
-  const { acyclic, carried } = breakCycles(count, strongest(links));
+export function reduce(count: number, links: Link[], mayRepeat: (link: Link) => boolean): Link[] {
+  const { acyclic, closing } = breakCycles(count, [...byPair(links)].flatMap(distinct));
   const into = groupBy(acyclic, (link) => link.to);
   const order = topological(count, acyclic);
   const kept: Link[] = [];
   let ancestors: Mask[] = [];
   for (const tier of [0, 1, 2]) {
-    const tierOf = (link: Link) => TIER[link.kind as keyof typeof TIER];
     ancestors = Array<Mask>(count).fill(0n);
     for (const node of order) {
       const usable = (into.get(node) ?? []).filter((link) => tierOf(link) <= tier);
       const indirect = usable.reduce((mask, link) => mask | ancestors[link.from]!, 0n);
       ancestors[node] = usable.reduce((mask, link) => mask | bit(link.from), indirect);
-      kept.push(...usable.filter((link) => tierOf(link) === tier && !has(indirect, link.from)));
+      kept.push(
+        ...usable.filter((link) => tierOf(link) === tier && (link.passes || !has(indirect, link.from))),
+      );
     }
   }
-  return [...kept, ...neededCarries(carried, ancestors, order, into)].sort(
-    (a, b) => a.from - b.from || a.to - b.to,
+  const back = closing.map((link): Link => (mayRepeat(link) ? { ...link, kind: "carry" } : link));
+  const carries = groupBy(
+    back.filter(({ kind }) => kind === "carry"),
+    ({ loop }) => loop,
   );
+  const needed = [...carries.values()].flatMap((ofLoop) => neededCarries(ofLoop, ancestors));
+  return [
+    ...kept,
+    ...back.filter(({ kind }) => kind !== "carry"),
+    ...[...byPair(needed)].flatMap(strongest),
+  ].sort((a, b) => a.from - b.from || a.to - b.to);
 }
 
-/**
- * A carry that passes an answer on unchanged is always kept. Any other is dropped if a longer carry implies
- * it.
- */
-function neededCarries(
-  carried: Link[],
-  ancestors: Mask[],
-  order: number[],
-  into: Map<number, Link[]>,
-): Link[] {
-  const targets = ancestors.map(() => 0n);
-  for (const { from, to } of carried) targets[from]! |= bit(to);
+/** Of one loop's carries: those that pass a result on, and those that no longer one implies. */
+function neededCarries(carries: Link[], ancestors: Mask[]): Link[] {
+  const targets = new Map<number, Mask>();
+  for (const { from, to } of carries) targets.set(from, (targets.get(from) ?? 0n) | bit(to));
   // For each step: where the carries from the steps after it lead.
-  const laterTargets = ancestors.map(() => 0n);
-  for (const node of order.toReversed()) {
-    const onward = either(targets[node]!, laterTargets[node]!);
-    for (const { from } of into.get(node) ?? []) laterTargets[from] = either(laterTargets[from]!, onward);
+  const laterTargets = new Map<number, Mask>();
+  for (const from of targets.keys()) {
+    let later = 0n;
+    for (const [other, mask] of targets) if (has(ancestors[other]!, from)) later |= mask;
+    laterTargets.set(from, later);
   }
-  return carried.filter(({ from, to, exact }) => {
-    const spanning = (targets[from]! & ancestors[to]!) | (laterTargets[from]! & (ancestors[to]! | bit(to)));
-    return exact === true || spanning === 0n;
+  return carries.filter(({ from, to, passes }) => {
+    const spanning =
+      (targets.get(from)! & ancestors[to]!) | (laterTargets.get(from)! & (ancestors[to]! | bit(to)));
+    return passes || spanning === 0n;
   });
 }
 
-function breakCycles(count: number, links: Link[]): { acyclic: Link[]; carried: Link[] } {
+function breakCycles(count: number, links: Link[]): { acyclic: Link[]; closing: Link[] } {
   const acyclic = links.filter((link) => link.kind !== "carry" && link.from < link.to);
-  const carried = links.filter((link) => link.kind === "carry");
+  const closing = links.filter((link) => link.kind === "carry");
   const backward = links.filter((link) => link.kind !== "carry" && link.from >= link.to);
-  if (backward.length === 0) return { acyclic, carried };
+  if (backward.length === 0) return { acyclic, closing };
 
   const reach = Array.from({ length: count }, (_, node) => bit(node));
   for (const { from, to } of acyclic.toSorted((a, b) => b.from - a.from)) reach[from]! |= reach[to]!;
   for (const link of backward) {
-    if (has(reach[link.to]!, link.from)) carried.push({ ...link, kind: "carry" });
+    if (has(reach[link.to]!, link.from)) closing.push(link);
     else {
       acyclic.push(link);
       if (has(reach[link.from]!, link.to)) continue;
       reach.forEach((mask, node) => has(mask, link.from) && (reach[node] = mask | reach[link.to]!));
     }
   }
-  return { acyclic, carried };
+  return { acyclic, closing };
 }
 
 function topological(count: number, links: Link[]): number[] {

@@ -1,4 +1,4 @@
-import type { Region, GraphStep } from "../../../extension/protocol/graphs";
+import type { Region, GraphStep, StepWords } from "../../../extension/protocol/graphs";
 import { groupBy } from "../../../extension/base/groupBy";
 import { ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from "./core";
 
@@ -6,7 +6,7 @@ import { ROOT_REGION, stepLabel, type Core, type Link, type Occurrence } from ".
 export interface Folding {
   steps: GraphStep[];
   /** By step. */
-  occurrences: Occurrence[][];
+  occurrences: (Occurrence & { index: number })[][];
   /** By occurrence: its steps, by index. */
   stepsOf: number[][];
 }
@@ -49,6 +49,7 @@ export function foldSteps(core: Core): Folding {
         site,
         group.flatMap(({ names }) => names.filter((name) => name.lane === lane || lane === "unknown")),
       ),
+      ...wordsOf(group),
       range: site.range,
       lane,
       phase,
@@ -60,8 +61,29 @@ export function foldSteps(core: Core): Folding {
   return { steps, occurrences: [...groups.values()], stepsOf };
 }
 
+/** What any of them may be given. */
+export function wordsOf(occurrences: Occurrence[]): StepWords {
+  if (occurrences.length === 1) {
+    const [{ texts, commands }] = occurrences as [Occurrence];
+    return { ...(texts && { texts }), ...(commands && { commands }) };
+  }
+  const distinct = <T>(items: T[]) => [
+    ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
+  ];
+  const texts = distinct(occurrences.flatMap((each) => each.texts ?? []));
+  const commands = distinct(occurrences.flatMap((each) => each.commands ?? []));
+  return { ...(texts.length > 0 && { texts }), ...(commands.length > 0 && { commands }) };
+}
+
 /** Links between occurrences as links between their steps. */
-export function foldLinks(links: Link[], { steps, stepsOf }: Folding): Link[] {
+export function foldLinks(links: Link[], { steps, occurrences, stepsOf }: Folding): Link[] {
+  // Both steps run again between the link's ends, so it leads from one call of their helper to a later one.
+  const spansCalls = (link: Link, from: number, to: number) =>
+    occurrences[to]!.length > 1 &&
+    occurrences[from]!.some(({ index }) => index > link.from && index < link.to) &&
+    occurrences[to]!.find(({ index }) => index === link.to)!.twins.some(
+      ({ index }) => index > link.from && stepsOf[index]!.includes(to),
+    );
   const folded: Link[] = [];
   for (const link of links) {
     for (const from of stepsOf[link.from]!) {
@@ -69,7 +91,8 @@ export function foldLinks(links: Link[], { steps, stepsOf }: Folding): Link[] {
         // A step's `repeat` already says that it follows itself, and a queue is one subagent's.
         const isImplied = from === to && link.exact === undefined;
         const crossesLanes = link.kind === "fifo" && steps[from]!.lane !== steps[to]!.lane;
-        if (!isImplied && !crossesLanes) folded.push({ ...link, from, to });
+        if (isImplied || crossesLanes) continue;
+        folded.push({ ...link, from, to, kind: spansCalls(link, from, to) ? "carry" : link.kind });
       }
     }
   }

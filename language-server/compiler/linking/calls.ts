@@ -3,7 +3,7 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import type { LibraryFile, LibraryKey } from "../../../extension/protocol/library";
 import type { ScriptHeader, SiteId } from "../../../extension/protocol/script";
-import { nameOf } from "../analysis/names";
+import { nameOf } from "../analysis/texts/names";
 import { optionOf } from "../analysis/options";
 import { Code } from "../codes";
 import { Findings } from "../findings";

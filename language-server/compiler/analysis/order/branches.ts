@@ -1,8 +1,8 @@
-import ts from "typescript";
+import type ts from "typescript";
 import { span } from "../../graphs/masks";
-import { excerpt } from "../labels";
-import type { Arm, Attempt, Choice } from "../trace";
+import type { Attempt, Choice } from "../trace";
 import type { Value } from "../values/solver";
+import { conditionOf } from "./conditions";
 import { after, changed, merge, movedTo, retag, type Path } from "./path";
 import type { Scope } from "./timeline";
 import type { Walker } from "./walker";
@@ -17,18 +17,15 @@ function branchScope({ scope, script }: Walker, key: ts.Node, label: string, tes
   };
 }
 
-function labelOf({ script }: Walker, { prefix = "", condition }: Arm): string {
-  if (!condition) return prefix;
-  const text = excerpt(script, condition);
-  return prefix === "not " && ts.isBinaryExpression(condition) ? `not (${text})` : prefix + text;
-}
-
 export function walkChoice(walker: Walker, { test, arms }: Choice, entry: Path): void {
   walker.construct(entry, () => {
     let fallen: Path | undefined;
     const ends = arms.map((arm) => {
-      const label = labelOf(walker, arm);
-      const start = movedTo(entry, retag(entry.cursor, "branch", label));
+      const label = conditionOf(walker.script, arm);
+      const start = movedTo(
+        entry,
+        retag(entry.cursor, "branch", label, arms.length === 2 ? arms : undefined),
+      );
       const end = walker.from(merge([start, fallen]), arm.body, branchScope(walker, arm.node, label, test));
       fallen = arm.fallsThrough ? end : undefined;
       return arm.fallsThrough ? undefined : end;
@@ -86,6 +83,8 @@ function attempt(walker: Walker, { body, handler }: Attempt, entry: Path): Path 
     started: failed.started | tried,
     issued: failed.issued | tried,
     passed: failed.passed & passedAtThrow,
+    // What the body issues and awaits in one go is not in flight when something else throws.
+    sure: failed.sure | (tried & ~failed.started & (end?.sure ?? 0n)),
   });
   const scope = branchScope(walker, handler.node, "catch", handler.error);
   return merge([end, walker.from(end ? after(start, end, false) : start, handler.body, scope)]);

@@ -32,7 +32,14 @@ function repeatScope(
 export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
   const { timeline, scope: outer } = walker;
   const size = sizeOf(op.collection);
-  const repeat: Repeat = { parent: outer.repeat, op, goesRound: false, size, overlapping: 0n };
+  const repeat: Repeat = {
+    id: timeline.count("repeat"),
+    parent: outer.repeat,
+    op,
+    goesRound: false,
+    size,
+    overlapping: 0n,
+  };
   const label = op.subject && excerpt(walker.script, op.subject);
   const scope = repeatScope(walker, repeat, op.node, label);
   const guards = op.style === "condition" && op.test ? [...outer.guards, op.test] : outer.guards;
@@ -76,6 +83,7 @@ export function walkLoop(walker: Walker, op: Loop, entry: Path): void {
     return movedTo(left, retag(last, "exit", label));
   });
   walker.raced = outerRaces;
+  walker.loopEnd(top);
   if (walker.path)
     walker.path = movedTo(
       walker.path,
@@ -97,7 +105,8 @@ function closeRound({ timeline, budget }: Walker, repeat: Repeat, end: Path, fir
   const openers = members(inside).filter((index) => issues[index]!.before.settled < bit(first));
   for (const closer of latest(end.settled & inside, (index) => issues[index]!.before.settled)) {
     budget.spend(10 * openers.length);
-    for (const opener of openers) if (opener !== closer) carries.push([closer, opener]);
+    for (const opener of openers)
+      if (opener !== closer) carries.push({ from: closer, to: opener, loop: repeat.id });
   }
 }
 
@@ -147,7 +156,12 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
   walked.set(routine, walker.scope);
   if (!routine.recursion?.calls.some((call) => !call.dequeues)) return walker.from(entry, routine.body);
 
-  const repeat: Repeat = { parent: walker.scope.repeat, goesRound: false, overlapping: 0n };
+  const repeat: Repeat = {
+    id: timeline.count("repeat"),
+    parent: walker.scope.repeat,
+    goesRound: false,
+    overlapping: 0n,
+  };
   const recursion = { top: walker.loopTop(), repeat, firstIssue: timeline.issues.length, fansOut: false };
   running.set(routine, recursion);
   const start = movedTo(entry, [...entry.cursor, { from: recursion.top, kind: "loop" as const }]);
@@ -157,6 +171,7 @@ function enter(walker: Walker, routine: Routine, entry: Path): Path | undefined 
     repeatScope(walker, repeat, routine.recursion.node, "recursion"),
   );
   running.delete(routine);
+  walker.loopEnd(recursion.top);
   if (recursion.fansOut) repeat.overlapping = span(recursion.firstIssue, timeline.issues.length);
   return (
     end && { ...deferrable(entry, end), cursor: end.cursor.filter((exit) => exit.from !== recursion.top) }

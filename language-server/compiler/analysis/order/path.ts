@@ -1,6 +1,7 @@
 import type { ControlEdgeKind } from "../../../../extension/protocol/graphs";
 import { both, either, EVERYTHING, type Mask } from "../../graphs/masks";
 import type { Cell } from "../values/solver";
+import { eitherWay } from "./conditions";
 import type { Strand } from "./timeline";
 
 /** A control-flow edge whose start is known. It ends at the next node that the walk meets. */
@@ -9,6 +10,7 @@ export interface Exit {
   from: number;
   kind: ControlEdgeKind;
   via?: string;
+  choice?: unknown;
   /** The strands begun since `from`. */
   forks?: Strand[];
 }
@@ -56,13 +58,17 @@ export function unite<T>(lists: T[][]): T[] {
   return lists.every((list) => list === lists[0]) ? lists[0]! : [...new Set(lists.flat())];
 }
 
-/** Keeps the first exit from each node. */
+/** Keeps one exit of each kind from each node. */
 export function uniteCursors(cursors: Exit[][]): Exit[] {
-  const seen = new Set<number>();
-  const united: Exit[] = [];
-  for (const cursor of cursors)
-    for (const exit of cursor) if (!seen.has(exit.from) && seen.add(exit.from)) united.push(exit);
-  return united;
+  const united = new Map<string, Exit>();
+  for (const cursor of cursors) {
+    for (const exit of cursor) {
+      const key = exit.kind + exit.from;
+      const known = united.get(key);
+      united.set(key, known && known !== exit ? { ...known, ...eitherWay(known, exit) } : exit);
+    }
+  }
+  return [...united.values()];
 }
 
 /** Where alternatives meet. Undefined stands for a point that nothing reaches. */
@@ -102,11 +108,22 @@ export function after(path: Path, other: Path, surely: boolean): Path {
   });
 }
 
+/** A condition still holds further on. The name of a loop that was left does not. */
+function conditionOn({ kind, via }: Exit, next: ControlEdgeKind): string | undefined {
+  return (kind === "branch" || kind === "jump") && next !== "join" && next !== "may-throw" ? via : undefined;
+}
+
 /** Gives the exits another kind of edge. Those of a throw keep theirs, whatever they pass through. */
-export function retag(cursor: Exit[], kind: ControlEdgeKind, via?: string): Exit[] {
+export function retag(cursor: Exit[], kind: ControlEdgeKind, via?: string, choice?: unknown): Exit[] {
   return cursor.map((exit) =>
     exit.kind === "throw" || exit.kind === "may-throw"
       ? exit
-      : { from: exit.from, kind, via: via ?? exit.via, forks: exit.forks },
+      : {
+          from: exit.from,
+          kind,
+          via: via ?? conditionOn(exit, kind),
+          choice: via ? choice : exit.choice,
+          forks: exit.forks,
+        },
   );
 }

@@ -30,6 +30,14 @@ export class Relations {
     return this.inLoop.get(this.repeats[occurrence]!.at(-1)) ?? 0n;
   }
 
+  /** The innermost loop in which `to` may follow `from` in a later round. */
+  loopBetween(from: number, to: number): Repeat | undefined {
+    return this.repeats[from]!.find(
+      (repeat) =>
+        this.repeats[to]!.includes(repeat) && (!repeat.roundEnd || has(repeat.roundEnd.started, from)),
+    );
+  }
+
   runsAgain(occurrence: number): boolean {
     return this.repeats[occurrence]!.some(({ roundEnd }) => !roundEnd || has(roundEnd.started, occurrence));
   }

@@ -1,4 +1,4 @@
-import { bit, both, either, EVERYTHING, has, span, type Mask } from "../../graphs/masks";
+import { bit, both, either, EVERYTHING, has, members, span, type Mask } from "../../graphs/masks";
 import type { Op, Spawn } from "../trace";
 import type { HeapObject } from "../values/solver";
 import { after, changed, merge, retag, unite, type Path } from "./path";
@@ -124,18 +124,22 @@ function waitsOf(walker: Walker, op: Extract<Op, { kind: "await" }>, entry: Path
 export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, entry: Path): void {
   walker.onSuspend?.(entry);
   const waits = waitsOf(walker, op, entry);
+  const { racedAt, nodes } = walker.timeline;
   let path = entry;
   for (const { outcome, surely, fails, race } of waits) {
     const ends = [outcome.done, ...(fails ? [] : outcome.failures.map((failure) => failure.path))];
     for (const end of ends) {
       if (end && race === "pooled") walker.raced.push(end);
+      if (end && race)
+        for (const index of members(end.settled & entry.started & ~entry.settled))
+          if (!racedAt.has(index)) racedAt.set(index, nodes.length);
       if (end && !race) path = after(path, end, surely);
     }
   }
   const passed = waits.reduce((mask, wait) => either(mask, passedBy(wait, entry)), entry.passed);
   path = changed(path, { passed, gates: path.settled === entry.settled ? path.gates : [] });
 
-  for (const { outcome } of waits.filter(({ fails }) => fails)) {
+  for (const { outcome, surely } of waits.filter(({ fails }) => fails)) {
     walker.mayThrow(entry.passed | (outcome.strand?.passedAtThrow ?? 0n));
     for (const { path: failed, destination } of outcome.failures) {
       // Skip a failure that cannot surface here: the step is on another branch, or an earlier `await` would
@@ -143,7 +147,7 @@ export function walkAwait(walker: Walker, op: Extract<Op, { kind: "await" }>, en
       const atStake = failed.settled & entry.started & ~entry.sure;
       if (destination === "may-throw" && atStake === 0n) continue;
       const thrown = { cursor: failed.cursor, passed: entry.passed | failed.passed };
-      walker.depart(changed(after(entry, failed, false), thrown), destination);
+      walker.depart(changed(after(entry, failed, surely && waits.length === 1), thrown), destination);
     }
   }
   walker.path = joined(walker, waits, path);

@@ -1,7 +1,7 @@
 import type { ControlGraph, Region } from "../../../../extension/protocol/graphs";
-import { ROOT_REGION } from "../../graphs/core";
+import { ROOT_REGION, type Name } from "../../graphs/core";
 import type { Mask } from "../../graphs/masks";
-import type { WrittenName } from "../names";
+import type { WrittenName } from "../texts/names";
 import type { Issue, Loop, Op } from "../trace";
 import type { Cell, HeapObject, Value } from "../values/solver";
 import type { Exit, Path } from "./path";
@@ -24,6 +24,7 @@ export interface Strand {
 
 /** A loop, a per-element callback or a recursion. */
 export interface Repeat {
+  id: number;
   parent?: Repeat;
   op?: Loop;
   /** Some path leads to another round. */
@@ -63,7 +64,7 @@ export interface Visit<T> {
 type OpOf<K extends Op["kind"]> = Extract<Op, { kind: K }>;
 
 /** The making of a subagent. */
-export type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName };
+export type Birth = Visit<OpOf<"actor">> & { index: number; name: WrittenName; names: Name[] };
 
 /** What the walk writes down. An occurrence is an index into `issues`. */
 export class Timeline {
@@ -80,12 +81,18 @@ export class Timeline {
   /** For each channel and generator: what its senders had waited for. */
   readonly fedAfter = new Map<HeapObject, Mask>();
   /** The last step of a round, and the first of the next. */
-  readonly carries: [number, number][] = [];
+  readonly carries: { from: number; to: number; loop: number }[] = [];
+  /** For a step in a race: the first node after that. */
+  readonly racedAt = new Map<number, number>();
   /** Names by id, in the order in which they are reached. */
   readonly phases = new Map<string, string>();
   readonly regions: Region[] = [ROOT_REGION];
-  readonly nodes: (Omit<ControlGraph["nodes"][number], "label"> & { label?: string; occurrence?: number })[] =
-    [];
+  readonly nodes: (Omit<ControlGraph["nodes"][number], "label"> & {
+    label?: string;
+    occurrence?: number;
+    place?: Place;
+    before?: Path;
+  })[] = [];
   readonly edges: { exit: Exit; to: number }[] = [];
 
   private readonly counts = new Map<string, number>();

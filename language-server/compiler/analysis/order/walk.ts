@@ -3,12 +3,12 @@ import { bit, members } from "../../graphs/masks";
 import type { TypedScript } from "../../program";
 import type { SiteTable } from "../../sites";
 import { OverBudget } from "../budget";
-import { nameOf } from "../names";
+import { nameOf, namesOf } from "../texts/names";
 import type { Issue, Op } from "../trace";
 import type { Interpretation } from "../values/interpret";
 import { walkChoice, walkTry } from "./branches";
 import { walkCall, walkLoop } from "./loops";
-import { changed, movedTo, retag, uniteCursors, type Path } from "./path";
+import { changed, movedTo, retag, uniteCursors, type Exit, type Path } from "./path";
 import { walkAwait, walkSignal, walkSpawn } from "./strands";
 import type { Timeline } from "./timeline";
 import { Walker } from "./walker";
@@ -32,12 +32,20 @@ export function walkInTime(
   const nothing = { started: 0n, issued: 0n, ahead: 0n, settled: 0n, sure: 0n, hired: 0n, passed: 0n };
   const end = walker.from({ ...nothing, gates: [], open: [], cursor }, main);
   walker.timeline.passed = end?.passed ?? 0n;
-  walker.node(end?.cursor ?? [], { id: "sink", kind: "sink", label: "result" });
+  walker.node(end?.cursor ?? [], { id: "sink", kind: "sink", label: "result", before: end });
   if (walker.aborts.length > 0)
     walker.node(uniteCursors([walker.aborts]), { id: "abort", kind: "abort", label: "error" });
-  for (const { heads, back } of walker.loops) {
+  for (const { heads, back, end } of walker.loops) {
     heap.budget.spend(10 * heads.length * back.length);
-    for (const exit of back) for (const to of heads) walker.timeline.edges.push({ exit, to });
+    for (const { exit: onward, to } of heads) {
+      // From the top of a loop, a way may lead out of it before any step. That is no next round.
+      const kind = onward.kind === "loop" ? "exit" : onward.kind;
+      for (const exit of back)
+        walker.timeline.edges.push({
+          exit: to < end ? exit : { from: exit.from, kind, via: onward.via },
+          to,
+        });
+    }
   }
   return walker.timeline;
 }
@@ -52,8 +60,10 @@ function visit(walker: Walker, op: Op, path: Path): void {
     case "actor": {
       const index = timeline.actors.size;
       if (index >= MAX_OCCURRENCES) throw new OverBudget();
-      const name = nameOf(walker.script, op.site.call.arguments[0], op.frame);
-      timeline.actors.set(op.actor, { op, scope, before: path, index, name });
+      const [written] = op.site.call.arguments;
+      const name = nameOf(walker.script, written, op.frame);
+      const names = namesOf(written, op.frame, name);
+      timeline.actors.set(op.actor, { op, scope, before: path, index, name, names });
       return void (walker.path = changed(path, { hired: path.hired | bit(index) }));
     }
     case "join":
@@ -77,26 +87,36 @@ function visit(walker: Walker, op: Op, path: Path): void {
     case "try":
       return walkTry(walker, op, path);
     case "block": {
-      const { target, body } = op;
+      const { target, body, workflow } = op;
+      if (workflow) {
+        const describe = () => ({
+          kind: "workflow" as const,
+          label: workflow.name,
+          range: walker.script.rangeOf(workflow.node),
+        });
+        return void walker.from(path, body, { place: { parent: scope.place, describe } });
+      }
       if (!target) return void walker.from(path, body);
       return walker.construct(path, () => walker.block(target, path, body), true);
     }
-    case "jump":
-      walker.depart(
-        movedTo(
-          path,
-          retag(path.cursor, "jump").map((exit) => ({ ...exit, via: exit.via ?? op.via })),
-        ),
-        op.target,
-      );
+    case "jump": {
+      // A helper's `return` skips nothing that its caller does.
+      const isPlain = op.via === "return" && op.target !== walker.script.body.parent;
+      const named = (exit: Exit) => (exit.kind === "jump" ? { ...exit, via: exit.via ?? op.via } : exit);
+      walker.depart(isPlain ? path : movedTo(path, retag(path.cursor, "jump").map(named)), op.target);
       return void (walker.path = undefined);
+    }
     case "hazard":
       return walker.mayThrow(path.passed);
     case "throw":
       walker.depart(
         movedTo(
           path,
-          path.cursor.map((exit) => ({ ...exit, kind: "throw" })),
+          path.cursor.map((exit) => ({
+            ...exit,
+            kind: "throw",
+            via: exit.kind === "branch" ? exit.via : undefined,
+          })),
         ),
         "throw",
       );
@@ -114,7 +134,14 @@ function issue(walker: Walker, op: Issue, before: Path): void {
   const siteId = op.site.id;
   const copy = timeline.count(siteId);
   const id = copy > 1 ? `${siteId}@${copy}` : siteId;
-  const cursor = walker.node(before.cursor, { id, kind: "issue", siteId, phase: scope.phase, occurrence });
+  const cursor = walker.node(before.cursor, {
+    id,
+    kind: "issue",
+    siteId,
+    phase: scope.phase,
+    occurrence,
+    before,
+  });
   const self = bit(occurrence);
   walker.path = changed(before, {
     started: before.started | self,
@@ -149,6 +176,7 @@ function mark(walker: Walker, op: Extract<Op, { kind: "phase" }>, before: Path):
     label: op.name,
     phase,
     range: script.rangeOf(op.call),
+    before,
     ...(alongside.length > 0 && { alongside }),
   });
   walker.path = movedTo(before, cursor);

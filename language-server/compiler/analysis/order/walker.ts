@@ -44,8 +44,8 @@ export class Walker {
   >();
   /** Each routine entered so far, with the scope of its call. */
   readonly walked = new Map<Routine, Scope>();
-  /** For the top of each loop, from -1 down: the first nodes of a round, and the ways back to them. */
-  readonly loops: { heads: number[]; back: Exit[] }[] = [];
+  /** For the top of each loop, from -1 down: the nodes that it leads to, the ways back, and its first node past the end. */
+  readonly loops: { heads: { exit: Exit; to: number }[]; back: Exit[]; end: number }[] = [];
   /** In a loop that races a changing pool of promises: the path at the end of each of those promises. */
   raced: Path[] = [];
   /** Told where a strand first yields to its caller. */
@@ -161,10 +161,11 @@ export class Walker {
 
   /** Adds a control-flow node at the end of `cursor`, and gives the cursor after it. */
   node(cursor: Exit[], node: Timeline["nodes"][number]): Exit[] {
+    node.place = this.scope.place;
     const to = this.timeline.nodes.push(node) - 1;
     this.budget.spend(10 * cursor.length);
     for (const exit of cursor) {
-      if (exit.from < 0) this.loops[~exit.from]!.heads.push(to);
+      if (exit.from < 0) this.loops[~exit.from]!.heads.push({ exit, to });
       else this.timeline.edges.push({ exit, to });
     }
     return [{ from: to, kind: "next" }];
@@ -172,7 +173,11 @@ export class Walker {
 
   /** A stand-in node for the top of a loop. */
   loopTop(): number {
-    return ~(this.loops.push({ heads: [], back: [] }) - 1);
+    return ~(this.loops.push({ heads: [], back: [], end: Infinity }) - 1);
+  }
+
+  loopEnd(top: number): void {
+    this.loops[~top]!.end = this.timeline.nodes.length;
   }
 
   loopBack(top: number, cursor: Exit[], via?: string): void {

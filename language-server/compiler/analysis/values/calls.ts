@@ -8,11 +8,7 @@ import { bare, isAccess, propertyOf, readProperty } from "./patterns";
 import type { Arguments, Value } from "./solver";
 
 const PRIMITIVE =
-  ts.TypeFlags.StringLike |
-  ts.TypeFlags.NumberLike |
-  ts.TypeFlags.BooleanLike |
-  ts.TypeFlags.BigIntLike |
-  ts.TypeFlags.ESSymbolLike;
+  ts.TypeFlags.StringLike | ts.TypeFlags.NumberLike | ts.TypeFlags.BigIntLike | ts.TypeFlags.ESSymbolLike;
 
 /** These throw on bad data, and scripts put them in a `try` for that. */
 const THROWING = ["JSON.parse", "RegExp.new", "RegExp.plainCall", "BigInt.plainCall"];
@@ -81,7 +77,9 @@ function dispatch(
   if (model) {
     return name === "next" ? heap.union(invoke(), model(libraryCall)) : model(libraryCall);
   }
-  const isPrimitive = owner.name === "String" || signature!.getReturnType().flags & PRIMITIVE;
+  const { flags } = signature!.getReturnType();
+  if (flags & ts.TypeFlags.BooleanLike) return heap.verdict([heap.derive([self, ...libraryCall.args])]);
+  const isPrimitive = owner.name === "String" || flags & PRIMITIVE;
   return isPrimitive ? heap.derive([self, ...libraryCall.args]) : unknownCall(libraryCall);
 }
 
@@ -92,7 +90,7 @@ function argumentsOf(frame: Frame, node: ts.CallExpression | ts.NewExpression): 
     if (ts.isSpreadElement(argument)) rest.push(frame.heap.elements(frame.evaluate(argument.expression)));
     else (rest.length > 0 ? rest : values).push(frame.evaluate(argument));
   }
-  return { values, rest: frame.heap.union(...rest), written: node.arguments?.slice(0, values.length) };
+  return { values, rest: frame.heap.union(...rest), written: node.arguments ?? [] };
 }
 
 function positions({ values, rest }: Arguments): Value[] {

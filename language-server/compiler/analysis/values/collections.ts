@@ -68,7 +68,7 @@ export const COLLECTION_MODELS = models({
   filter: (call) =>
     call.heap.chosenBy(call.heap.list(call.heap.mayDrop(call.heap.elements(call.self))), [each(call)]),
   find: (call) => call.heap.chosenBy(call.heap.elements(call.self), [each(call)]),
-  "some every findIndex": (call) => call.heap.derive([each(call), call.self], false),
+  "some every findIndex": (call) => call.heap.verdict([each(call), call.self]),
   "reduce reduceRight"(call) {
     const total = new Cell();
     call.heap.flow(call.args.length > 1 ? call.args[1] : call.heap.elements(call.self), total);
@@ -101,13 +101,16 @@ export const COLLECTION_MODELS = models({
     return self;
   },
   get: ({ heap, node, self, args }) => heap.chosenBy(heap.load(self, literalKey(node.arguments?.[0])), args),
-  "delete clear": (call) => (insert(call, []), call.heap.derive([call.self, ...call.args])),
+  "delete clear": (call) => (
+    insert(call, []),
+    call.heap.verdict([call.heap.derive([call.self, ...call.args])])
+  ),
   keys: ({ heap, self }) => heap.list(heap.load(self, SLOT.keys), self),
   values: ({ heap, self }) => heap.list(heap.elements(self, SLOT.all), self),
   entries: (call) => entries(call, call.self),
   next({ heap, self, args }) {
     heap.store(self, SLOT.sent, args[0]);
-    return heap.record({ value: heap.elements(self), done: heap.derive([self]) });
+    return heap.record({ value: heap.elements(self), done: heap.verdict([heap.derive([self])]) });
   },
 
   "Map.new WeakMap.new": (call) => keyed(call, "map"),

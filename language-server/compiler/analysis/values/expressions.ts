@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { termsOf } from "../../syntax";
 import { call, construct } from "./calls";
-import type { Frame } from "./frame";
+import { overwrites, type Frame } from "./frame";
 import { closure } from "./functions";
 import { SLOT } from "./heap";
 import { intrinsicValue } from "./intrinsics";
@@ -10,6 +10,7 @@ import { bare, bind, isAccess, propertyOf, readProperty, writeProperty } from ".
 import { Cell, type Value } from "./solver";
 
 const Kind = ts.SyntaxKind;
+const COMPARISONS = /^([<>]=?|[!=]==?|in|instanceof)$/;
 
 export function evaluate(frame: Frame, wrapped: ts.Expression): Value {
   const { heap } = frame;
@@ -33,12 +34,13 @@ export function evaluate(frame: Frame, wrapped: ts.Expression): Value {
   }
   if (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) {
     const counts = node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken;
-    if (counts) return update(frame, node.operand, (old, write) => (write(undefined), old));
-    return heap.derive([frame.evaluate(node.operand)], false);
+    if (counts) return update(frame, node.operand, (old, write) => write(old));
+    const operand = [frame.evaluate(node.operand)];
+    return node.operator === Kind.ExclamationToken ? heap.verdict(operand) : heap.derive(operand, false);
   }
   if (ts.isTypeOfExpression(node) || ts.isVoidExpression(node) || ts.isDeleteExpression(node)) {
     const operand = frame.evaluate(node.expression);
-    return ts.isTypeOfExpression(node) ? heap.derive([operand], false) : undefined;
+    return ts.isTypeOfExpression(node) ? heap.verdict([operand]) : undefined;
   }
   if (ts.isTaggedTemplateExpression(node)) {
     const tag = frame.evaluate(node.tag);
@@ -86,7 +88,9 @@ function binary(frame: Frame, node: ts.BinaryExpression): Value {
   const unless = (test: Value, build: () => Value) => {
     const isAnd =
       operator === Kind.AmpersandAmpersandToken || operator === Kind.AmpersandAmpersandEqualsToken;
-    return heap.union(test, frame.when(test, left, right, build, !isAnd));
+    // `&&` gives its left side only when that is empty.
+    const other = frame.when(test, left, right, build, !isAnd);
+    return isAnd ? heap.union(heap.verdict([test]), other) : heap.union(test, other);
   };
   switch (operator) {
     case Kind.EqualsToken: {
@@ -108,11 +112,13 @@ function binary(frame: Frame, node: ts.BinaryExpression): Value {
       return frame.evaluate(right);
     case Kind.PlusToken:
       return heap.derive(termsOf(node)!.map((term) => frame.evaluate(term)));
-    default:
+    default: {
       if (operator >= Kind.FirstCompoundAssignment && operator <= Kind.LastCompoundAssignment) {
         return update(frame, left, (old, write) => write(heap.derive([old, frame.evaluate(right)])));
       }
-      return heap.derive([frame.evaluate(left), frame.evaluate(right)], operator === Kind.InKeyword);
+      const result = heap.derive([frame.evaluate(left), frame.evaluate(right)], operator === Kind.InKeyword);
+      return COMPARISONS.test(ts.tokenToString(operator)!) ? heap.verdict([result]) : result;
+    }
   }
 }
 
@@ -128,5 +134,5 @@ function update(
   const object = frame.evaluate(target.expression);
   const property = propertyOf(frame, target);
   const old = readProperty(frame, object, property);
-  return change(old, (value) => (writeProperty(frame, object, property, value), value));
+  return change(old, (value) => (writeProperty(frame, object, property, value, overwrites(wrapped)), value));
 }

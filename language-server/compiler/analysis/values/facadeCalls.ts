@@ -46,8 +46,10 @@ export function facadeCall(frame: Frame, found: FacadeCall, receiver: Value, arg
       return join(frame, site, args[0]);
     case "artifact":
       frame.emit({ kind: "hazard" });
+      heap.taint(heap.derive(args), frame.interpreter.published);
       return heap.opaque();
     case "report":
+      return void heap.taint(heap.derive(args), frame.interpreter.published);
     case undefined:
       return helperCall(frame, found, args);
   }
@@ -66,8 +68,8 @@ export function issue(frame: Frame, site: SiteCall, input: Value, receiver?: Val
   const promise: HeapObject = { kind: "promise" };
   const output = heap.field(promise, SLOT.value);
   heap.add(output, { kind: "opaque" });
-  // An error can quote the answer.
-  heap.flow(output, heap.field(promise, SLOT.error), false);
-  frame.emit({ kind: "issue", site, input, receiver, output, promise });
+  // An error can quote the answer, but is not that answer passed on.
+  heap.flow(output, heap.field(promise, SLOT.error), "deciding");
+  frame.emit({ kind: "issue", site, input, receiver, output, promise, frame });
   return heap.holding(promise);
 }

@@ -6,6 +6,7 @@ import type { Arm, Op, Routine } from "../trace";
 import type { Heap } from "./heap";
 import type { QueuedTasks } from "./queues";
 import { Cell, type Arguments, type CallSite, type HeapObject, type Value } from "./solver";
+import { Variable, Variables, type Sight } from "./variables";
 
 /** What all the frames of one pass share. */
 export interface Interpreter {
@@ -22,9 +23,11 @@ export interface Interpreter {
   library: Cell;
   /** `args` and `run`. */
   source: Cell;
+  /** What goes into reports and artifacts. */
+  published: Cell;
   names: Map<ts.Node, { symbol: ts.Symbol; owner: ts.Node } | undefined>;
-  /** The declarations of the variables that are assigned to. */
-  assigned: Set<ts.Node | undefined>;
+  /** By declaration: the names by which a variable is assigned to, other than where it is declared. */
+  reassigned: Map<ts.Node, Set<ts.Node>>;
   evaluate(frame: Frame, node: ts.Expression): Value;
   execute(frame: Frame, node: ts.Statement): void;
 }
@@ -52,16 +55,21 @@ export class Frame implements Routine {
   /** For a class: the one it extends. */
   base?: Value;
 
+  /** It serves calls other than the one that made it. */
+  isShared = false;
+  readonly variables: Variables;
+
   private ops = this.body;
-  private readonly variables = new Map<ts.Symbol, Value>();
+  private readonly bindings = new Map<ts.Symbol, Value | Variable>();
 
   constructor(
     readonly interpreter: Interpreter,
     readonly node: ts.Node,
     readonly outer?: Frame,
-    readonly origin?: { site: CallSite; closure: HeapObject },
+    readonly origin?: { site: CallSite; closure: HeapObject; sight: Sight },
   ) {
     this.heap = interpreter.heap;
+    this.variables = new Variables(this.heap);
     this.depth = origin ? origin.site.caller.depth + 1 : 0;
     interpreter.routines.push(this);
   }
@@ -91,18 +99,22 @@ export class Frame implements Routine {
 
   block(target: ts.Node | undefined, build: () => unknown): void {
     const body = this.capture(build);
+    this.variables.land(target);
     if (body.length > 0) this.emit({ kind: "block", target, body });
   }
 
   choose(test: Value, arms: (Omit<Arm, "body"> & { build?: () => unknown })[]): void {
     this.tests.push(test);
-    const built = arms.map(({ condition, prefix, node, fallsThrough, build }) => ({
-      condition,
-      prefix,
-      node,
-      fallsThrough,
-      body: build ? this.capture(build) : [],
-    }));
+    const { variables } = this;
+    const entry = variables.save();
+    const ends: (typeof entry)[] = [];
+    const built = arms.map(({ condition, prefix, node, fallsThrough, build }, at) => {
+      variables.resume(entry, arms[at - 1]?.fallsThrough ? ends.pop() : undefined);
+      const body = build ? this.capture(build) : [];
+      ends.push(variables.save());
+      return { condition, prefix, node, fallsThrough, body };
+    });
+    variables.resume(...ends);
     this.tests.pop();
     if (built.some((arm) => arm.body.length > 0)) this.emit({ kind: "choice", test, arms: built });
   }
@@ -138,7 +150,7 @@ export class Frame implements Routine {
       met: new Map(),
     };
     this.emit(site.op);
-    this.heap.taint(callee, site.result, false);
+    this.heap.taint(callee, site.result, "deciding");
     this.heap.watch(callee, (object) => object.call?.(site, self, args));
     return site.result;
   }
@@ -148,25 +160,50 @@ export class Frame implements Routine {
     return this.outer && ts.isArrowFunction(this.node) ? this.outer.home : this;
   }
 
-  /** Gives a name its value outright, which saves a cell for each constant and parameter. */
+  /** Gives a name its value outright, which saves a cell for each constant. */
   define(name: ts.Identifier, value: Value): void {
     const symbol = this.resolve(name)?.symbol;
-    if (symbol && !this.variables.has(symbol)) this.variables.set(symbol, value);
+    if (symbol && !this.bindings.has(symbol)) this.bindings.set(symbol, value);
     else this.assign(name, value);
   }
 
   assign(name: ts.Identifier, value: Value): void {
-    const variable = this.read(name);
-    this.interpreter.assigned.add(this.resolve(name)?.symbol.valueDeclaration);
-    if (variable && variable !== this.interpreter.library) this.heap.flow(value, variable);
+    const found = this.resolve(name);
+    if (!found) return;
+    const { reassigned } = this.interpreter;
+    const declaration = found.symbol.valueDeclaration!;
+    if ((declaration as ts.NamedDeclaration).name !== name)
+      reassigned.set(declaration, (reassigned.get(declaration) ?? new Set()).add(name));
+    const owner = this.frameOf(found.owner);
+    const binding = owner.binding(found.symbol);
+    if (!(binding instanceof Variable)) return binding && this.heap.flow(value, binding);
+    if (owner === this) this.variables.write(binding, value, overwrites(name));
+    else owner.variables.writeStray(binding, value, overwrites(name));
   }
 
   read(name: ts.Identifier): Value {
     const found = this.resolve(name);
     if (!found) return this.interpreter.library;
-    const { variables } = this.frameOf(found.owner);
-    if (!variables.has(found.symbol)) variables.set(found.symbol, new Cell());
-    return variables.get(found.symbol);
+    const owner = this.frameOf(found.owner);
+    const binding = owner.binding(found.symbol);
+    if (!(binding instanceof Variable)) return binding;
+    return owner === this
+      ? this.variables.read(binding)
+      : owner.variables.readFrom(this.sightOf(owner), binding);
+  }
+
+  private sightOf(owner: Frame): Sight {
+    return this.outer === owner ? this.origin!.sight : this.outer!.sightOf(owner);
+  }
+
+  /** A `var` or a function may be read above its declaration, so it holds all that it is ever given. */
+  private binding(symbol: ts.Symbol): Value | Variable {
+    if (!this.bindings.has(symbol)) {
+      const declaration = ts.findAncestor(symbol.valueDeclaration, (node) => !isPartOfPattern(node))!;
+      const isFollowed = ts.isParameter(declaration) || declaration.parent.flags & ts.NodeFlags.Let;
+      this.bindings.set(symbol, isFollowed ? new Variable() : new Cell());
+    }
+    return this.bindings.get(symbol);
   }
 
   frameOf(owner: ts.Node): Frame {
@@ -190,6 +227,15 @@ export class Frame implements Routine {
     names.set(name, found);
     return found;
   }
+}
+
+const isPartOfPattern = (node: ts.Node) =>
+  ts.isBindingElement(node) || ts.isObjectBindingPattern(node) || ts.isArrayBindingPattern(node);
+
+/** `+=` and `++` keep what was there. */
+export function overwrites({ parent }: ts.Node): boolean {
+  if (ts.isBinaryExpression(parent)) return parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  return !ts.isPrefixUnaryExpression(parent) && !ts.isPostfixUnaryExpression(parent);
 }
 
 // A constructor shares the frame of its class, where the fields are set up.

@@ -20,15 +20,17 @@ export function callable(
 ): Cell {
   const { heap, interpreter } = outer;
   const { queued } = interpreter;
+  const sight = outer.variables.sight(ts.isFunctionDeclaration(node));
   let first: Frame | undefined;
 
   function frameFor(site: CallSite): Frame {
     const running = interpreter.coarse ? first : reentered(site, object, node);
     if (running) {
       if (!interpreter.coarse) (running.recursion ??= { node, calls: [] }).calls.push(site.op);
+      running.isShared = true;
       return running;
     }
-    const frame = new Frame(interpreter, node, outer, { site, closure: object });
+    const frame = new Frame(interpreter, node, outer, { site, closure: object, sight });
     first ??= frame;
     if (!interpreter.coarse && frame.depth > MAX_INLINED_DEPTH) throw new OverBudget();
     interpreter.copying.spend(10);
@@ -41,7 +43,7 @@ export function callable(
     if (!frame) {
       const elsewhere = helperCall && first;
       site.met.set(object, (frame = elsewhere ?? frameFor(site)));
-      if (elsewhere) site.op.dequeues = helperCall;
+      if (elsewhere) [site.op.dequeues, frame.isShared] = [helperCall, true];
       else site.op.targets.push(frame);
       heap.flow(frame.result, site.result);
       heap.flow(frame.thrown, site.thrown);
@@ -95,7 +97,7 @@ export function bindParameters(frame: Frame, parameters: readonly ts.ParameterDe
       (given) => given.kind === "function" && frame.interpreter.queued.lend(given, frame),
     );
     const value = withDefault(frame, cell, parameter.initializer);
-    if (ts.isIdentifier(parameter.name)) frame.define(parameter.name, value);
+    if (ts.isIdentifier(parameter.name)) frame.assign(parameter.name, value);
     else bind(frame, parameter.name, value);
   }
 }

@@ -1,4 +1,4 @@
-import { Cell, Solver, type HeapObject, type Value } from "./solver";
+import { Cell, Solver, type HeapObject, type Reach, type Value } from "./solver";
 
 /** Slots that no script can name, and that reading a whole object leaves out. */
 export const SLOT = {
@@ -67,7 +67,7 @@ export class Heap extends Solver {
     if (!choosers.some(Boolean)) return value;
     const cell = new Cell();
     this.flow(value, cell);
-    for (const chooser of choosers) this.taint(chooser, cell, false);
+    for (const chooser of choosers) this.taint(chooser, cell, "deciding");
     return cell;
   }
 
@@ -80,6 +80,11 @@ export class Heap extends Solver {
       else this.taint(part, cell);
     }
     return cell;
+  }
+
+  /** A primitive that `parts` decide, but that holds none of them, such as a comparison. */
+  verdict(parts: Value[]): Value {
+    return this.chosenBy(undefined, parts);
   }
 
   field(object: HeapObject, name: string): Cell {
@@ -101,18 +106,17 @@ export class Heap extends Solver {
 
   load(from: Value, key: Key): Value {
     return this.gather(from, (object, result) => {
-      this.flow(this.field(object, key ?? SLOT.all), result, key !== undefined || object.kind === "list");
-      if (key !== undefined && isContent(key)) {
-        this.flow(this.field(object, SLOT.any), result, object.kind === "list");
-      }
+      // Which item of a list an index gives is a guess too, unless the list was written out.
+      this.flow(this.field(object, key ?? SLOT.all), result, key === undefined ? "maybe" : "exactly");
+      if (key !== undefined && isContent(key)) this.flow(this.field(object, SLOT.any), result, "maybe");
     });
   }
 
-  store(into: Value, key: Key, value: Value, exact = true): void {
+  store(into: Value, key: Key, value: Value, reach?: Reach): void {
     this.watch(into, (object) => {
       // Any write may change a list's length.
       object.length = undefined;
-      if (value) this.flow(value, this.field(object, key ?? SLOT.any), exact);
+      if (value) this.flow(value, this.field(object, key ?? SLOT.any), reach);
     });
   }
 

@@ -7,7 +7,7 @@ import { Frame, type Interpreter } from "./frame";
 import { Heap } from "./heap";
 import { libraryObject } from "./library";
 import { QueuedTasks } from "./queues";
-import type { Cell, Value } from "./solver";
+import { Cell, type Value } from "./solver";
 import { execute } from "./statements";
 
 /** Copies take the most memory, and a call graph that explodes shows in them first. */
@@ -23,6 +23,7 @@ export interface Interpretation {
   throwing: Set<Routine>;
   source: Cell;
   returned: Value;
+  published: Cell;
 }
 
 /** Turns a script into constraints and a trace, and solves for what each value may point to. */
@@ -43,8 +44,9 @@ export function interpret(
     queued: new QueuedTasks(),
     library: heap.holding(libraryObject(heap)),
     source: heap.opaque(),
+    published: new Cell(),
     names: new Map(),
-    assigned: new Set(),
+    reassigned: new Map(),
     evaluate,
     execute,
   };
@@ -53,9 +55,9 @@ export function interpret(
   const returned = heap.derive([main.await(main.returned)]);
   do heap.solveObjects();
   while (interpreter.queued.decide());
-  const { source, routines } = interpreter;
+  const { source, published, routines } = interpreter;
   for (const { objects } of heap.optional) for (const object of objects) object.optional = true;
   const timed = routinesWith(routines, ["issue", "actor", "join", "phase", "await", "signal"]);
   const throwing = routinesWith(routines, ["throw", "hazard"]);
-  return { heap, coarse, main: main.body, timed, throwing, source, returned };
+  return { heap, coarse, main: main.body, timed, throwing, source, returned, published };
 }

@@ -4,7 +4,7 @@ import { asCall, type Intrinsic } from "../../intrinsics";
 import type { SiteCall } from "../../sites";
 import { unwrap } from "../../syntax";
 import { excerpt } from "../labels";
-import { nameOf } from "../names";
+import { nameOf } from "../texts/names";
 import { optionOf, type Written } from "../options";
 import { issue } from "./facadeCalls";
 import { Frame } from "./frame";

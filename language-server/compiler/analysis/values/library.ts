@@ -10,8 +10,8 @@ function anyOf(heap: Heap, parts: Value[]): Cell {
   const result = heap.opaque();
   const given = heap.union(...parts);
   const contents = heap.union(given, heap.elements(given));
-  heap.flow(contents, heap.field(result.objects[0]!, SLOT.any), false);
-  heap.flow(contents, result, false);
+  heap.flow(contents, heap.field(result.objects[0]!, SLOT.any), "maybe");
+  heap.flow(contents, result, "maybe");
   return result;
 }
 

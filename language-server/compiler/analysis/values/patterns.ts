@@ -32,13 +32,29 @@ export function propertyOf(frame: Frame, name: ts.PropertyName | ts.AccessExpres
 }
 
 export function readProperty({ heap }: Frame, object: Value, { key, computed }: Property): Value {
-  const value = heap.chosenBy(heap.load(object, key), key === undefined ? [computed] : []);
-  // A collection's size tells of what was put in it.
-  return key === "length" || key === "size" ? heap.union(value, heap.derive([object])) : value;
+  if (key !== "length" && key !== "size")
+    return heap.chosenBy(heap.load(object, key), key === undefined ? [computed] : []);
+  // A size tells of what is in a text or a collection, but is none of it. Only a record has such a field.
+  const size = heap.verdict([heap.derive([object])]);
+  heap.watch(object, (each) => {
+    if (each.kind !== "plain") return;
+    heap.flow(heap.field(each, key), size!);
+    heap.flow(heap.field(each, SLOT.any), size!, "maybe");
+  });
+  return size;
 }
 
-export function writeProperty(frame: Frame, object: Value, { key, computed }: Property, value: Value): void {
-  frame.heap.store(object, key, frame.guarded(value));
+export function writeProperty(
+  frame: Frame,
+  object: Value,
+  { key, computed }: Property,
+  value: Value,
+  overwrites = true,
+): void {
+  const { heap } = frame;
+  heap.store(object, key, frame.guarded(value));
+  if (overwrites && key !== undefined)
+    heap.watch(object, (each) => (heap.field(each, key).doubt = { isRaised: true }));
   if (computed) frame.heap.store(object, SLOT.keys, computed);
 }
 

@@ -56,7 +56,7 @@ export function join(frame: Frame, site: SiteCall, collection: Value): Cell {
     heap.copyFields(collection, results, (item) => {
       if (member === "Promise.all") return heap.awaited(item, error);
       const reason = new Cell();
-      return heap.record({ value: heap.awaited(item, reason), reason, status: heap.derive([reason]) });
+      return heap.record({ value: heap.awaited(item, reason), reason, status: heap.verdict([reason]) });
     });
     heap.add(value, results);
   }
@@ -114,7 +114,7 @@ export const PROMISE_MODELS = models({
     return heap.holding(promise);
   },
   "Channel.send"({ frame, heap, self, args }) {
-    heap.store(self, undefined, args[0], false);
+    heap.store(self, undefined, args[0], "maybe");
     frame.emit({ kind: "signal", feeds: self });
     return undefined;
   },

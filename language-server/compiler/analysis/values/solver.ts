@@ -8,9 +8,12 @@ import type { Frame } from "./frame";
 /** All that an expression, variable or field may ever hold. Facts are only added, so order is of no account. */
 export class Cell {
   objects: HeapObject[] = [];
-  /** The labels that may reach it, and those that do so without any guess. */
+  /** The labels that may have a say in it; those whose result may be part of it; and those with no guess. */
   may: Mask = 0n;
+  held: Mask = 0n;
   exact: Mask = 0n;
+  /** Raised if a write may replace what it holds, at a time that is not known. Nothing in it is then exact. */
+  doubt?: { isRaised: boolean };
   /** The labels that may arrive while steps are still in flight. None passes a barrier. */
   early: Mask = 0n;
   /** It is written only when no step is in flight. */
@@ -21,9 +24,13 @@ export class Cell {
   watchers?: { seen: number; target: Cell | ((object: HeapObject) => void) }[];
   exactlyTo?: Cell[];
   looselyTo?: Cell[];
+  decides?: Cell[];
   queued = false;
   visit?: "open" | "closed";
 }
+
+/** How a value reaches another: as part of it, surely or by a guess, or only by deciding what it is. */
+export type Reach = "exactly" | "maybe" | "deciding";
 
 /** Undefined for a constant, which holds nothing. */
 export type Value = Cell | undefined;
@@ -32,7 +39,7 @@ export interface Arguments {
   values: Value[];
   /** Everything from the first spread on, whose positions are unknown. */
   rest?: Value;
-  /** The expressions of `values`, when the script passes them itself. */
+  /** The arguments, when the script passes them itself. */
   written?: readonly ts.Expression[];
 }
 
@@ -128,15 +135,16 @@ export abstract class Solver {
   }
 
   /** Passes on labels but no objects. */
-  taint(from: Value, to: Cell, exact = true): void {
+  taint(from: Value, to: Cell, reach: Reach = "exactly"): void {
     if (!from) return;
-    if (exact) from.exactlyTo = appended(from.exactlyTo, to);
-    else from.looselyTo = appended(from.looselyTo, to);
+    if (reach === "exactly") from.exactlyTo = appended(from.exactlyTo, to);
+    else if (reach === "maybe") from.looselyTo = appended(from.looselyTo, to);
+    else from.decides = appended(from.decides, to);
   }
 
-  flow(from: Value, to: Cell, exact = true): void {
+  flow(from: Value, to: Cell, reach?: Reach): void {
     if (from === to) return;
-    this.taint(from, to, exact);
+    this.taint(from, to, reach);
     this.watch(from, to);
   }
 
@@ -164,27 +172,31 @@ export abstract class Solver {
   /** Labels never add an edge, so they can all spread in one pass once the objects have settled. */
   solveLabels(sources: (readonly [Cell, Mask])[]): void {
     let isStable = false;
-    const raise = (cell: Cell, may: Mask, exact: Mask, early: Mask) => {
+    const raise = (cell: Cell, may: Mask, held: Mask, exact: Mask, early: Mask) => {
       this.budget.spend();
       may = either(may, cell.may);
-      exact = either(exact, cell.exact);
+      held = either(held, cell.held);
+      exact = cell.doubt?.isRaised ? 0n : either(exact, cell.exact);
       early = cell.barrier ? 0n : either(early, cell.early);
-      if (may === cell.may && exact === cell.exact && early === cell.early) return;
+      if (may === cell.may && held === cell.held && exact === cell.exact && early === cell.early) return;
       cell.early = early;
       cell.may = may;
+      cell.held = held;
       cell.exact = exact;
       cell.queued = true;
       isStable = false;
     };
-    for (const [cell, label] of sources) raise(cell, label, label, label);
+    for (const [cell, label] of sources) raise(cell, label, label, label, label);
     const order = upstreamFirst(sources.map(([cell]) => cell));
     while (!isStable) {
       isStable = true;
       for (const cell of order) {
         if (!cell.queued) continue;
         cell.queued = false;
-        if (cell.exactlyTo) for (const to of cell.exactlyTo) raise(to, cell.may, cell.exact, cell.early);
-        if (cell.looselyTo) for (const to of cell.looselyTo) raise(to, cell.may, 0n, cell.early);
+        const { may, held, exact, early } = cell;
+        if (cell.exactlyTo) for (const to of cell.exactlyTo) raise(to, may, held, exact, early);
+        if (cell.looselyTo) for (const to of cell.looselyTo) raise(to, may, held, 0n, early);
+        if (cell.decides) for (const to of cell.decides) raise(to, may, 0n, 0n, early);
       }
     }
   }
@@ -209,6 +221,7 @@ function upstreamFirst(sources: Cell[]): Cell[] {
     cell.visit = "open";
     if (cell.exactlyTo) for (const to of cell.exactlyTo) if (!to.visit) stack.push(to);
     if (cell.looselyTo) for (const to of cell.looselyTo) if (!to.visit) stack.push(to);
+    if (cell.decides) for (const to of cell.decides) if (!to.visit) stack.push(to);
   }
   return order.reverse();
 }

@@ -1,4 +1,5 @@
 import ts from "typescript";
+import type { Attempt } from "../trace";
 import type { Frame } from "./frame";
 import { closure, giveBack } from "./functions";
 import { declare, executeLoop } from "./loops";
@@ -20,15 +21,15 @@ export function execute(frame: Frame, node: ts.Statement): void {
     const target = ts.findAncestor(node, ts.isFunctionLike) as ts.FunctionLikeDeclaration;
     const isLast = node.parent === target.body && (node.parent as ts.Block).statements.at(-1) === node;
     if (!isLast) frame.emit({ kind: "jump", target, via: "return" });
+    frame.variables.jump();
   } else if (ts.isBreakOrContinueStatement(node)) {
-    frame.emit({
-      kind: "jump",
-      target: targetOf(node),
-      via: ts.isBreakStatement(node) ? "break" : "continue",
-    });
+    const target = targetOf(node);
+    frame.emit({ kind: "jump", target, via: ts.isBreakStatement(node) ? "break" : "continue" });
+    frame.variables.jump(target);
   } else if (ts.isThrowStatement(node)) {
     frame.heap.flow(frame.guarded(frame.evaluate(node.expression)), frame.thrown);
     frame.emit({ kind: "throw" });
+    frame.variables.jump();
   } else if (ts.isFunctionDeclaration(node) && node.body && node.name) {
     frame.assign(node.name, closure(frame, node));
   } else if (ts.isClassDeclaration(node) && node.name) frame.assign(node.name, classValue(frame, node));
@@ -62,21 +63,28 @@ function executeSwitch(frame: Frame, node: ts.SwitchStatement): void {
     build: () => executeAll(frame, clause.statements),
   }));
   const unmatched = clauses.some(ts.isDefaultClause) ? [] : [{ node, prefix: "default" }];
-  frame.choose(frame.heap.derive(compared, false), [...arms, ...unmatched]);
+  frame.choose(frame.heap.verdict(compared), [...arms, ...unmatched]);
 }
 
 function executeTry(frame: Frame, { tryBlock, catchClause, finallyBlock }: ts.TryStatement): void {
+  const { variables } = frame;
   const error = catchClause ? new Cell() : frame.thrown;
-  const body = frame.capture(() => frame.execute(tryBlock), error);
-  const handler = catchClause && {
-    node: catchClause,
-    error,
-    body: frame.capture(() => {
+  const op: Attempt = { kind: "try", body: [], finalizer: [] };
+  const anywhere = variables.attempt(() => {
+    const thrown = variables.attempt(() => (op.body = frame.capture(() => frame.execute(tryBlock), error)));
+    if (!catchClause) return;
+    const end = variables.save();
+    variables.resume(thrown);
+    const body = frame.capture(() => {
       if (catchClause.variableDeclaration) bind(frame, catchClause.variableDeclaration.name, error);
       frame.execute(catchClause.block);
-    }),
-  };
-  frame.emit({ kind: "try", body, handler, finalizer: frame.capture(() => frame.execute(finallyBlock)) });
+    });
+    op.handler = { node: catchClause, error, body };
+    variables.resume(end, variables.save());
+  });
+  if (finallyBlock)
+    variables.finalize(anywhere, () => (op.finalizer = frame.capture(() => frame.execute(finallyBlock))));
+  frame.emit(op);
 }
 
 /** A `break` lands after its statement, and a `continue` after its loop's body. */
