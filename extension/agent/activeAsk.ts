@@ -39,7 +39,11 @@ export class ActiveAsk {
     this.sink(event);
   }
 
-  waiting(waitingFor: WaitingFor, detail?: string, more: { retryAt?: number; yields?: boolean } = {}): void {
+  waiting(
+    waitingFor: WaitingFor,
+    detail?: string,
+    more: { retryAt?: number; yields?: boolean; sent?: true } = {},
+  ): void {
     const status = `${waitingFor} ${detail} ${more.retryAt}`;
     if (this.#status === status) return;
     this.#status = status;

@@ -92,6 +92,7 @@ export type AgentEvent =
       detail?: string;
       retryAt?: number;
       /** It lets another ask have its slot. */ yields?: boolean;
+      /** The provider has the request, and may only be thinking. */ sent?: true;
     }
   | { type: "node-executing"; nodeId: string }
   | { type: "node-repairing"; nodeId: string; violations: Violation[] }

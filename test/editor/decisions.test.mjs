@@ -17,7 +17,7 @@ args:
 */
 return await agent("Reader").ask(\`Ratio \${args.ratio}\`);\n`,
   "curious.dwf.ts": 'return await agent("Migrator").ask("Migrate.");\n',
-  "pair.dwf.ts": 'await Promise.all(["One", "Two"].map((name) => agent(name).ask(`You are ${name}.`)));\n',
+  "pair.dwf.ts": "await Promise.all([0, 1].map((n) => agent(`Builder ${n}`).ask(`You are ${n}.`)));\n",
   "costly.dwf.ts": "for (let n = 0; n < 12; n++) await agent().ask(`Step ${n}`);\n",
   "deploy.dwf.ts": 'await stopRun("Deploy, then resume.");\nawait stopRun("Check it, then resume.");\n',
   "broken.dwf.ts": 'const count: number = "x";\n',
@@ -90,9 +90,9 @@ scenario(
     const asking = gate();
     model.respond(({ results }) => results[0] ?? asking);
     await editor.runWorkflow("curious.dwf.ts");
-    await editor.tab("Run: curious").waitFor();
+    await panel.drawn();
     await editor.command("Terminal: Create New Terminal");
-    await page.locator(".terminal-wrapper.active .xterm.focus").waitFor();
+    await page.locator(".terminal-wrapper.active .xterm").click();
     await page.keyboard.type("echo before");
     asking.open(
       call("escalate", {
@@ -116,42 +116,40 @@ scenario(
   },
 );
 
-/** Two wants its command only once One's is on the screen. Resolves when both wait. */
+/** Resolves, once both subagents wait, to the number of the one that is put to the user first. */
 async function wantCommands(editor, panel, commands) {
-  const second = gate();
   editor.model.respond(({ prompt, results }) =>
-    results.length > 0
-      ? "Done."
-      : prompt.includes("You are One")
-        ? call("run_command", { command: commands[0] })
-        : second,
+    results.length > 0 ? "Done." : call("run_command", { command: commands[/You are (\d)/.exec(prompt)[1]] }),
   );
   await editor.runWorkflow("pair.dwf.ts");
-  await editor.notification("One (pair) wants").waitFor();
-  second.open(call("run_command", { command: commands[1] }));
-  await panel.ask(/Two.*waiting for your permission/).waitFor();
+  await panel
+    .ask(/waiting for your permission/)
+    .nth(1)
+    .waitFor();
+  return Number(/Builder (\d)/.exec(await editor.notification("wants to run").innerText())[1]);
 }
 
 scenario("Allow Once runs a command once, though two subagents want it", async (editor, panel) => {
   const command = "echo x >> ran.txt";
-  await wantCommands(editor, panel, [command, command]);
+  const first = await wantCommands(editor, panel, [command, command]);
   await photograph(editor, "permission");
-  await editor.notificationAction("One (pair) wants", "Allow Once");
-  await editor.notificationAction("Two (pair) wants", "Deny");
+  await editor.notificationAction(`Builder ${first}`, "Allow Once");
+  await editor.notificationAction(`Builder ${1 - first}`, "Deny");
   await editor.notification("pair completed").waitFor();
   assert.equal(editor.read("ran.txt"), "x\n");
 });
 
 scenario("Deny refuses only the command that it shows", async (editor, panel) => {
-  await wantCommands(editor, panel, ["git log --all", "git log --format=%s"]);
-  await editor.notificationAction("git log --all", "Deny");
-  await editor.notificationAction("git log --format=%s", "Allow Once");
+  const commands = ["git log --all", "git log --format=%s"];
+  const first = await wantCommands(editor, panel, commands);
+  await editor.notificationAction(commands[first], "Deny");
+  await editor.notificationAction(commands[1 - first], "Allow Once");
   await editor.notification("pair completed").waitFor();
   const results = editor.model.requests.flatMap(({ results }) => results);
-  assert.deepEqual(
-    results.map((text) => /user said no|Start/.exec(text)[0]),
-    ["user said no", "Start"],
-  );
+  assert.deepEqual(results.map((text) => /user said no|Start/.exec(text)[0]).sort(), [
+    "Start",
+    "user said no",
+  ]);
 });
 
 scenario("a budget takes a typed amount, and an old notification cannot lower it", async (editor, panel) => {

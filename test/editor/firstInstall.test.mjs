@@ -9,13 +9,6 @@ import { handsOn } from "./unaidedKit.mjs";
 const { DWF_TEST_PACKAGE } = process.env;
 const options = { skip: !DWF_TEST_PACKAGE && "it installs the package that run.mjs makes" };
 
-/** A value of whatever type the starter asks for. */
-function sampleOf({ type, properties = {}, items, enum: choices }) {
-  if (type === "object")
-    return Object.fromEntries(Object.entries(properties).map(([name, inner]) => [name, sampleOf(inner)]));
-  return choices?.[0] ?? (type === "array" ? [sampleOf(items)] : type === "string" ? "It adds numbers." : 1);
-}
-
 test("the walkthrough opens on install, and leads to a finished run", options, async (t) => {
   const editor = await openEditor({
     files: { "README.md": "# Sums\n", "sum.js": "export const sum = (a, b) => a + b;\n" },
@@ -34,10 +27,11 @@ test("the walkthrough opens on install, and leads to a finished run", options, a
     await editor.screenshot(`walkthrough-${action}`);
     await item.getByRole("button", { name: action }).click();
   };
-  model.respond(({ tools }) => {
-    const schema = tools.find(({ name }) => name === "submit_result")?.inputSchema.properties.result;
-    return schema ? submit(sampleOf(schema)) : "It adds numbers.";
-  });
+  model.respond(({ prompt }) =>
+    prompt.includes("Take a quick look")
+      ? submit({ summary: "It adds numbers.", overview: "There is one file.", paths: ["sum.js"] })
+      : submit({ purpose: "It holds the sum.", advice: "Start here." }),
+  );
 
   await page.goto(`${editor.server.url}?${new URLSearchParams({ folder: editor.workspace })}`);
   await editor.started();

@@ -40,7 +40,7 @@ export async function attempt(
     setTimeout(() => {
       if (signal.aborted) return;
       const cause = t("{0} has the request, but is sending nothing.", model.name);
-      active.waiting("provider", cause, { retryAt: Date.now() + silenceMs - QUIET_MS });
+      active.waiting("provider", cause, { retryAt: Date.now() + silenceMs - QUIET_MS, sent: true });
     }, QUIET_MS),
   ];
   const metered = meter.open(active.nodeId, model, request);

@@ -71,7 +71,11 @@ function applyBody(state: RunState, event: RunEvent): void {
     case "node-waiting":
       moveStep(state, event.nodeId, "waiting", event.at, event.waitingFor);
       if (event.waitingFor === "provider")
-        state.providerWaits[event.nodeId] = { cause: event.detail ?? "", retryAt: event.retryAt };
+        state.providerWaits[event.nodeId] = {
+          cause: event.detail ?? "",
+          retryAt: event.retryAt,
+          sent: event.sent,
+        };
       return;
     case "node-settled":
       return settleStep(state, event);

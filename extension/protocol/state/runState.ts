@@ -31,6 +31,8 @@ export interface ProviderWait {
   cause: string;
   /** When it tries again, in epoch milliseconds. Absent if that is as soon as another request ends. */
   retryAt?: number;
+  /** The provider has the request, and may only be thinking. */
+  sent?: true;
 }
 
 /** An ask, a command, a question or a hole. Reads are only counted. */

@@ -24,7 +24,7 @@ export interface RunSummary {
   asks: { total: number; done: number; failed: number };
   usage: Usage;
   providerWait?: ProviderWait;
-  /** No ask is at work, and some wait for the provider. */
+  /** Asks wait for the provider, and it is working on none. */
   heldUp?: boolean;
   /** The start of the message with which the script stopped itself, until the user acts on it. */
   pause?: string;
@@ -59,7 +59,8 @@ export function summarise(state: RunState): RunSummary {
     asks: { total: totalOf(asks), done: asks.completed + asks.failed, failed: asks.failed },
     usage: { ...state.usage },
     providerWait,
-    heldUp: providerWait && asks.running === 0,
+    heldUp:
+      providerWait && asks.running === 0 && !Object.values(state.providerWaits).some(({ sent }) => sent),
     pause,
     findings: findingsOf(state.value).length || undefined,
     needsYou: pause === undefined ? open : 1,
