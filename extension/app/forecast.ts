@@ -1,31 +1,24 @@
-import { t } from "@vscode/l10n";
-import { GraphStepFinder } from "../protocol/panels/counts";
-import type { Forecast } from "../protocol/panels/messages";
-import { totalOf } from "../protocol/state/runState";
+import { sha256 } from "../base/hash";
+import type { Forecast } from "../protocol/forecast";
+import { worldOf } from "../runs/workspaceWorld";
+import type { World } from "../workspace/world";
+import { refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
-import { propose, type RunRequest, start } from "./proposals";
+import { propose, type RunRequest, withdraw } from "./proposals";
 
-/** Counts the asks of a rehearsal. It is not shown as a run, and leaves none behind. */
+/** What a rehearsal of a request would find. It is not shown as a run, and nothing is stored. */
 export async function forecast(
   project: Project,
   request: RunRequest,
   signal: AbortSignal,
+  world: World = worldOf(project),
 ): Promise<Forecast> {
-  const { runs } = project;
-  const unfollowed: Project = { ...project, follow: (begin) => begin(() => {}), rememberModelMap: () => {} };
-  const { runId, settled } = await start((await propose(unfollowed, { ...request, rehearsal: true })).id);
-  // A stop is refused only when the run has just ended by itself.
-  const stop = () => void runs.control(runId, { kind: "stop", reason: "user" }).catch(() => undefined);
-  if (signal.aborted) stop();
-  signal.addEventListener("abort", stop);
-  const state = await settled!;
-  signal.removeEventListener("abort", stop);
-  await runs.delete(runId);
-
-  const counts = request.script.graphs ? new GraphStepFinder(request.script.graphs).counts(state) : {};
-  return {
-    asks: totalOf(state.asks),
-    byStep: Object.fromEntries(Object.entries(counts).map(([step, each]) => [step, totalOf(each)])),
-    cutShort: state.status === "completed" ? undefined : (state.error?.message ?? t("it was stopped.")),
-  };
+  project.requireTrust();
+  const { id, launch, problems } = await propose(project, { ...request, rehearsal: true });
+  withdraw(id);
+  refuseProblems(problems);
+  const { settings, askAgain, ...rest } = launch;
+  const origin = { ...rest, workspace: project.workspace, scriptHash: sha256(launch.script.source) };
+  const { forecastOf } = await import("../runs/rehearsing/forecast");
+  return (await forecastOf({ host: project, world, origin, settings, signal })).forecast;
 }

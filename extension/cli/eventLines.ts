@@ -6,16 +6,31 @@ import { shortId } from "../protocol/state/selectors";
 import { hasKeyboard, plainLine, paint, plain } from "./terminal";
 import { reuseWords } from "../wording/reuse";
 import { vanishedDuring } from "../protocol/state/commandChanges";
+import { suppliedResult } from "../protocol/world";
 import { conflictsOf } from "../protocol/worktrees";
 import { vanishedWords } from "../wording/changes";
 
+const heading = (phase: string) => paint("bold", `▸ ${plainLine(phase)}`);
+
+/** Gives the lines of one run's events. Phases may overlap, so a step gets its heading again if another came between. */
+export function eventLines(): (event: RunEvent, state: RunState) => string | undefined {
+  let above: string | undefined;
+  return (event, state) => {
+    if (event.type === "phase-entered")
+      return event.name === above ? undefined : heading((above = event.name));
+    const line = lineFor(event, state);
+    const step = line && "nodeId" in event ? state.steps[event.nodeId] : undefined;
+    if (!step || step.phase === above) return line;
+    above = step.phase;
+    return `${heading(above ?? "Before the first phase")} ${paint("dim", "(continued)")}\n${line}`;
+  };
+}
+
 /** The line that an event leaves in the scrollback, if it deserves one. */
-export function lineFor(event: RunEvent, state: RunState): string | undefined {
+function lineFor(event: RunEvent, state: RunState): string | undefined {
   switch (event.type) {
     case "run-started":
       return paint("dim", `${state.origin?.rehearsal ? "Rehearsal" : "Run"} ${event.runId}`);
-    case "phase-entered":
-      return paint("bold", `▸ ${plainLine(event.name)}`);
     case "log":
       return `  ${plain(event.message).replaceAll("\n", "\n  ")}`;
     case "node-settled":
@@ -67,7 +82,12 @@ function settledLine(nodeId: StepId, state: RunState): string | undefined {
     return `  ${conflicts ? paint("yellow", "!") : paint("green", "✓")} ${name}${note ? paint("dim", ` (${note})`) : ""}`;
   }
   const exitCode = input?.kind === "world" ? (outcome.value as { exitCode: number }).exitCode : undefined;
-  const ran = state.origin?.rehearsal ? "skipped" : `exit code ${exitCode}`;
+  const isSupplied = input?.kind === "world" && suppliedResult(input.call);
+  const ran = state.origin?.rehearsal
+    ? isSupplied
+      ? "skipped; the script supplies its result"
+      : "skipped"
+    : `exit code ${exitCode}`;
   const answered = state.origin?.rehearsal ? "sample" : formatUsage(usage) + (repairs ? ", repaired" : "");
   const reused = usage.requests === 0 ? reuseWords(state.steps[nodeId]!) : undefined;
   const detail = reused ?? (exitCode === undefined ? answered : ran);

@@ -9,6 +9,7 @@ import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../
 import { EXIT, labelled, plainLine, paint } from "./terminal";
 import { describeResult } from "./result";
 import { canResume, latestArtifacts, leftOversToOffer, shortId } from "../protocol/state/selectors";
+import { forecastRows } from "../wording/forecast";
 import { refusedWords } from "../wording/refusals";
 import { firstOf } from "../wording/text";
 import { savingWords } from "../wording/reuse";
@@ -54,6 +55,7 @@ export function describeOutcome(
     ...moreRows,
     ["Waiting", summary.providerWait ? [waitWords(summary.providerWait, Date.now())] : []],
     [status === "errored" ? "Error" : "Cause", describeError(state)],
+    ...(state.forecast ? forecastRows(state.forecast, state.settings) : []),
     ["Refused", state.refused.map(describeRefusal)],
     ["Artifacts", artifacts],
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],

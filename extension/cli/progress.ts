@@ -9,7 +9,7 @@ import { formatDuration, formatUsage, waitWords } from "../wording/words";
 import { jsonForLogs } from "../wording/buildLogs";
 import { askerOf, wantWords } from "../wording/runs";
 import type { ControlRequest, OwnedRun, RunListener, Runs } from "../runs/api";
-import { lineFor } from "./eventLines";
+import { eventLines } from "./eventLines";
 import { describeOutcome, exitCodeOf } from "./outcome";
 import type { RunFlags } from "./settings";
 import { stopOnSignalsOrTimeout } from "./stopping";
@@ -59,6 +59,7 @@ class RunView {
   /** Output waits here while a prompt has the terminal. */
   private unwritten = "";
   private asking: { id: string; withdraw: AbortController } | undefined;
+  private readonly lineFor = eventLines();
   private readonly asked = new Set<string>();
   private readonly waitsShownAt = new Map<string, number>();
   private ticker: NodeJS.Timeout | undefined;
@@ -70,7 +71,7 @@ class RunView {
 
   readonly show = (events: RunEvent[], state: RunState): void => {
     for (const event of events) {
-      const line = this.json ? jsonForLogs(event) : (this.waitLine(event) ?? lineFor(event, state));
+      const line = this.json ? jsonForLogs(event) : (this.waitLine(event) ?? this.lineFor(event, state));
       if (line !== undefined) this.unwritten += line + "\n";
     }
     const isOpen = (id: string) => needsOf(state).some((need) => idOf(need) === id);

@@ -3,6 +3,7 @@ import type { UndoEvent } from "./checkpoints";
 import type { ErrorData } from "./errors";
 import type { Json, JsonObject } from "../base/json";
 import type { JsonSchema } from "../base/schema";
+import type { Rehearsed } from "./forecast";
 import type { ReuseEvent } from "./reuse";
 import type { ArtifactKind, RunnableScript, SiteId } from "./script";
 import type { RunSettings } from "./settings";
@@ -143,7 +144,7 @@ export type EngineEvent =
   /** Once, after the first `run-started`. */
   | ({ type: "run-launched" } & RunOrigin)
   | { type: "run-caps-changed"; settings: RunSettings }
-  | ({ type: "run-settled"; runId: string } & Settlement)
+  | ({ type: "run-settled"; runId: string } & Settlement & Partial<Rehearsed>)
   | ({ type: "actor-created" } & Subagent)
   | { type: "phase-entered"; name: string }
   | { type: "log"; message: string }

@@ -157,6 +157,8 @@ export interface ModelCatalog {
   list(): Promise<ModelInfo[]>;
   /** Rejects with a `missingModel` fault. */
   open(id: string): Promise<ModelPort>;
+  /** Makes no request, and needs no key. Undefined if it is not known. */
+  priceOf?(id: string): Promise<Price | undefined>;
   /** Blots the providers' keys out of text that is about to be journalled. */
   conceal?: (text: string) => string;
 }

@@ -16,6 +16,18 @@ export function isRepeatable({ args: [, , options] }: WorldCall): boolean {
   return isJsonObject(options) && options.repeatable === true;
 }
 
+/** What the script says that this command gives in a rehearsal. */
+export function suppliedResult({ args: [, , options] }: WorldCall) {
+  const given = isJsonObject(options) ? options.rehearsal : undefined;
+  if (!isJsonObject(given)) return undefined;
+  const { exitCode, stdout, stderr } = given;
+  return {
+    ...(typeof exitCode === "number" && { exitCode }),
+    ...(typeof stdout === "string" && { stdout }),
+    ...(typeof stderr === "string" && { stderr }),
+  };
+}
+
 /** What a step saw, so that a later run can tell whether it would see the same. Hashes are SHA-256. */
 export type Observation =
   | { kind: "file"; path: string; /** Of its bytes; null if it was missing. */ hash: string | null }

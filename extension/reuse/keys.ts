@@ -62,14 +62,14 @@ export class Keys {
   }
 }
 
-/** Marking a command as repeatable does not change what it does. */
+/** Marking a command as repeatable, or giving it an output for rehearsals, does not change what it does. */
 function essenceOf(call: WorldCall): unknown {
   if (call.op !== "run") return call;
   const [program, args, options] = call.args;
   return [
     program,
     args ?? [],
-    { ...(isJsonObject(options) && options), repeatable: undefined },
+    { ...(isJsonObject(options) && options), repeatable: undefined, rehearsal: undefined },
     ...(call.worktree === undefined ? [] : [call.worktree]),
   ];
 }

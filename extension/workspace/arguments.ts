@@ -6,7 +6,7 @@ import { CAPS, DEFAULT_TIMEOUT_MS } from "./limits";
 
 type Argument = Json | undefined;
 
-const RUN_OPTIONS = ["timeoutMs", "output", "repeatable", "cwd", "env"];
+const RUN_OPTIONS = ["timeoutMs", "output", "repeatable", "cwd", "env", "rehearsal"];
 
 function invalid(name: string, expected: string, value: Argument): Error {
   const got = JSON.stringify(value ?? undefined) ?? "nothing";

@@ -47,9 +47,9 @@ scenario(
 
     await panel.role("spinbutton", "Request budget").fill("2");
     await panel.button("Rehearse").click();
-    await panel.text(/Estimate: about [34] asks/).waitFor();
+    await panel.text(/Estimate: (\d to )?\d asks, \d to \d+ requests/).waitFor();
     await panel.text(/3 to Reviewer/).waitFor();
-    await panel.text(/a budget of 2 requests would stop the run early/).waitFor();
+    await panel.text(/A budget of 2 requests would stop the run early/).waitFor();
     assert.equal(editor.model.requests.length, 0);
 
     await panel.role("textbox", "depth").fill("deep");

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { mostByStep, repriced } from "../../extension/protocol/forecast";
 import type { ModelInfo } from "../../extension/protocol/model";
 import { choiceProblems, chosenModels } from "../../extension/protocol/panels/choices";
 import type { Choices, Offer, ShownScript } from "../../extension/protocol/panels/messages";
@@ -8,13 +9,13 @@ import type { RunSettings } from "../../extension/protocol/settings";
 import { Button, Notice, Tag } from "../components/controls";
 import { Diagnostics } from "../components/Diagnostics";
 import { useWide } from "../components/useSize";
+import { ForecastNotice } from "../graph/ForecastNotice";
 import { GraphPane } from "../graph/GraphPane";
 import { indexOf } from "../graph/ScriptIndex";
 import { send, useKept, useMessage } from "../host";
 import { AmendSections } from "./AmendSections";
 import { ArgsForm } from "./ArgsForm";
 import { useSettled, useUnseenChange } from "./changes";
-import { ForecastNotice } from "./ForecastNotice";
 import { ChangedNotice, UnchangedNotice } from "./notices";
 import { Commands, Deliverables, Phases, Terms } from "./Outline";
 import { useForecast, usePlan, useProposal } from "./requests";
@@ -86,6 +87,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
       ? { icon: "check", label: t("Apply limits") }
       : { icon: "play", label: t("Approve and run") };
 
+  const { modelMap } = chosenModels(check, choices, models ?? []);
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
   const source = useMemo(() => <Source source={script.source} />, [script]);
@@ -126,7 +128,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         <>
           <ModelForm
             {...form}
-            settings={{ ...settings, modelMap: chosenModels(check, choices, models ?? []).modelMap }}
+            settings={{ ...settings, modelMap }}
             models={models ?? []}
             named={check.models}
             problems={problems}
@@ -206,7 +208,12 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
           </Notice>
         )}
         {forecast && index && (
-          <ForecastNotice forecast={forecast} index={index} maxRequests={settings.maxRequests} />
+          <ForecastNotice
+            forecast={repriced(forecast, { ...settings, modelMap }, models ?? [])}
+            index={index}
+            budget={settings}
+            showsError
+          />
         )}
         {retunes && (
           <Notice kind="info">{t("Only its limits change, so the run goes on and no other starts.")}</Notice>
@@ -225,7 +232,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         {index && (
           <GraphPane
             index={index}
-            overlay={{ forecast: forecast?.byStep }}
+            overlay={{ forecast: forecast && mostByStep(forecast) }}
             plan={wide ? undefined : plan}
             script={source}
           />

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { ARTIFACT_ICONS } from "../../extension/wording/artifactIcons";
 import { groupBy } from "../../extension/base/groupBy";
 import type { GraphStep } from "../../extension/protocol/graphs";
-import type { Forecast } from "../../extension/protocol/panels/messages";
+import { type Forecast, stepRange } from "../../extension/protocol/forecast";
 import {
   type ArtifactKind,
   asItWillRun,
@@ -12,6 +12,7 @@ import {
   type ScriptManifest,
 } from "../../extension/protocol/script";
 import type { RunSettings } from "../../extension/protocol/settings";
+import { rangeWords } from "../../extension/wording/forecast";
 import { budgetWords, commandLine, plural } from "../../extension/wording/words";
 import { Button, classes, Icon, Section, Tag } from "../components/controls";
 import { hueClass, traitsOf } from "../graph/TileView";
@@ -30,15 +31,19 @@ function Worker({ tiles, forecast }: { tiles: Tile[]; forecast?: Forecast }) {
     );
   const stacked = tiles.find((tile) => tile.stack);
   const size = stacked?.stack?.size;
-  const rehearsed = stacked && forecast && (forecast.byStep[stacked.steps[0]!] ?? 0);
+  const rehearsed =
+    forecast &&
+    stepRange(
+      forecast,
+      tiles.flatMap((tile) => tile.steps),
+    );
   return (
     <li class={classes("worker", hueClass(first.hue))} title={traitsOf(stacked ?? first).join("\n")}>
       {first.icon && <Icon name={first.icon} />}
       <span class="worker-name">{first.icon === "terminal" ? first.text : first.title}</span>
-      {size !== undefined && <Tag>× {size}</Tag>}
-      {stacked && size === undefined && (
-        <Tag tone="warning">{rehearsed === undefined ? t("number depends on data") : `≈ ${rehearsed}`}</Tag>
-      )}
+      {rehearsed && <Tag>≈ {rangeWords(rehearsed)}</Tag>}
+      {!rehearsed && size !== undefined && <Tag>× {size}</Tag>}
+      {!rehearsed && stacked && size === undefined && <Tag tone="warning">{t("number depends on data")}</Tag>}
       {tiles.some((tile) => tile.loops) && <Tag>{t("repeats")}</Tag>}
       {tiles.every((tile) => tile.maybe) && !stacked && <Tag>{t("if needed")}</Tag>}
     </li>

@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Forecast, Shown, ShownProposal } from "../../extension/protocol/panels/messages";
+import type { Forecast } from "../../extension/protocol/forecast";
+import type { Shown, ShownProposal } from "../../extension/protocol/panels/messages";
 import type { AmendPlan, Plan } from "../../extension/protocol/reuse";
 import { send, useMessage } from "../host";
 

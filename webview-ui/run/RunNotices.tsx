@@ -9,14 +9,22 @@ import { leftWorktrees } from "../../extension/protocol/state/worktrees";
 import { providerWaitOf } from "../../extension/protocol/state/summary";
 import { plural, waitWords, withControlsShown } from "../../extension/wording/words";
 import { Button, Notice } from "../components/controls";
+import { ForecastNotice, WithCode } from "../graph/ForecastNotice";
+import type { ScriptIndex } from "../graph/ScriptIndex";
 import { send } from "../host";
 import { listed, withElements } from "../words";
 import { WhenStopped } from "./Changes";
 
 const PROMPTS_SHOWN = 3;
 
+interface NoticesProps {
+  state: RunState;
+  index?: ScriptIndex;
+  onShowWorktrees?: () => void;
+}
+
 /** What the user should know or do now. */
-export function RunNotices({ state, onShowWorktrees }: { state: RunState; onShowWorktrees?: () => void }) {
+export function RunNotices({ state, index, onShowWorktrees }: NoticesProps) {
   const prompts = [
     ...state.questions.map(({ questionId, nodeId, question }) => ({
       id: questionId,
@@ -131,7 +139,7 @@ export function RunNotices({ state, onShowWorktrees }: { state: RunState; onShow
       )}
       {error && (
         <Notice kind={state.status === "errored" ? "error" : "warning"}>
-          <span class="verbatim">{error.message}</span>{" "}
+          <span class="verbatim">{state.forecast ? <WithCode text={error.message} /> : error.message}</span>{" "}
           {line !== undefined && (
             <Button look="link" onClick={() => revealLine(line)}>
               {t("line {0}", line)}
@@ -139,6 +147,7 @@ export function RunNotices({ state, onShowWorktrees }: { state: RunState; onShow
           )}
         </Notice>
       )}
+      {state.forecast && <ForecastNotice forecast={state.forecast} index={index} budget={state.settings} />}
     </div>
   );
 }

@@ -170,6 +170,7 @@ export function RunPage() {
         <>
           <RunHeader run={run} />
           <RunNotices
+            index={index}
             state={state}
             onShowWorktrees={page.id === "worktrees" ? undefined : () => setTab("worktrees")}
           />

@@ -7,8 +7,8 @@ import { RESULT_BYTES } from "../tools/runText";
 
 const LOG_BYTES = 1500;
 
-/** Nobody approves a snippet that only reads, so it gets no more than a subagent does unasked. */
-function keepingSecrets(world: World): Trial["world"] {
+/** Nobody approves a rehearsal from chat or a snippet that only reads, so it gets no more than a subagent does unasked. */
+export function keepingSecrets(world: World): Trial["world"] {
   async function notSecret<Item>(items: Item[], pathOf: (item: Item) => string): Promise<Item[]> {
     const secret = new Set<string>();
     for (const path of new Set(items.map(pathOf))) if (await isSecretFile(world, path)) secret.add(path);
@@ -21,7 +21,7 @@ function keepingSecrets(world: World): Trial["world"] {
       if (typeof path === "string" && (await isSecretFile(world, path))) {
         throw new WorkflowError(
           "DriverError",
-          `${path} may hold secrets, so a snippet from chat cannot read it.`,
+          `${path} may hold secrets, so a script that the user has not approved cannot read it.`,
         );
       }
       const { value, saw } = await world.perform(call, signal);

@@ -7,6 +7,7 @@ import { conform, describeViolations } from "../../base/validate";
 import { clip } from "../../models/tokens";
 import { Refusal } from "../../protocol/errors";
 import * as launchTools from "./launchTools";
+import { rehearseWorkflow } from "./rehearseTool";
 import * as runTools from "./runTools";
 import { RESULT_BYTES } from "./runText";
 import * as scriptTools from "./scriptTools";
@@ -16,6 +17,7 @@ export const TOOLS: AgentTool[] = [
   launchTools.createWorkflow,
   launchTools.amendWorkflow,
   runTools.resumeWorkflowRun,
+  rehearseWorkflow,
   scriptTools.evalWorkflowSnippet,
   scriptTools.saveWorkflow,
   scriptTools.listSavedWorkflows,

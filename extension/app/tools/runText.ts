@@ -9,6 +9,9 @@ import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
 import { failedSteps, leftOversToOffer, openHoles } from "../../protocol/state/selectors";
 import { leftWorktrees } from "../../protocol/state/worktrees";
+import type { Forecast } from "../../protocol/forecast";
+import type { Budget } from "../../protocol/settings";
+import { forecastRows } from "../../wording/forecast";
 import { inEnglish } from "../../wording/language";
 import { stepTitle } from "../../wording/runs";
 import { argsSignature } from "../scripts/scriptFacts";
@@ -47,6 +50,12 @@ export function runLine(summary: RunSummary): string {
   return `${runId} ${JSON.stringify(name.slice(0, 80))}: ${statusWords(summary)}; ${facts}`;
 }
 
+export function forecastText(forecast: Forecast, budget: Budget): string[] {
+  return inEnglish(() => forecastRows(forecast, budget)).flatMap(([label, lines]) =>
+    lines.length > 0 ? [clip(`${label}: ${lines.join("\n  ")}`, 1200)] : [],
+  );
+}
+
 function overview(state: RunState): string {
   const { origin, error, phase, phases, subagents, artifacts, changes, permissionRequests, logs } = state;
   const summary = summarise(state);
@@ -62,6 +71,7 @@ function overview(state: RunState): string {
     ...row("Error", [
       error && `${error.code}${error.line ? ` at line ${error.line}` : ""}: ${error.message}`,
     ]),
+    ...(state.forecast ? forecastText(state.forecast, state.settings) : []),
     ...row(
       "Phases",
       phases.map((name) => (name === phase ? `${name} (latest)` : name)),

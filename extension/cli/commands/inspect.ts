@@ -4,6 +4,7 @@ import type { RunSummary } from "../../protocol/state/summary";
 import { formatBytes, formatDuration, formatUsage, plural, statusWords } from "../../wording/words";
 import { failedSteps, latestArtifacts, shortId } from "../../protocol/state/selectors";
 import { stepTitle } from "../../wording/runs";
+import { withEstimate } from "../../protocol/forecast";
 import { describeOutcome, exitCodeOf } from "../outcome";
 import { EXIT, plainLine, print, printJson, printPatch, table } from "../terminal";
 import { startSqlite } from "../sqlite";
@@ -120,6 +121,7 @@ function asJson(state: RunState, folder: string) {
     runId,
     name: origin?.name,
     rehearsal: origin?.rehearsal,
+    ...(state.forecast && withEstimate(state.forecast)),
     resumedFrom: origin?.resumedFrom,
     successor: state.successor,
     inherited: state.inherited && {

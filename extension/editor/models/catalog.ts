@@ -47,6 +47,11 @@ export class EditorModels implements ModelCatalog {
     return [...withDefaultFirst(chat.filter(({ id }) => !added.has(id))), ...added.values()];
   }
 
+  /** The editor's own models have no price. */
+  async priceOf(id: string) {
+    return (await this.added.load()).models.priceOf(id);
+  }
+
   /** Where the editor and an added provider share an id, the provider has it. */
   async open(id: string): Promise<ModelPort> {
     const { models } = await this.added.load();

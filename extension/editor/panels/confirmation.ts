@@ -73,12 +73,12 @@ export class Confirmation {
         this.#rehearsal.abort();
         const { signal } = (this.#rehearsal = new AbortController());
         const request = await this.#requestOf(shown);
-        if (request)
-          panel.post({
-            type: "forecast",
-            requestId,
-            forecast: await forecast(await this.#project, request, signal),
-          });
+        try {
+          const found = request && (await forecast(await this.#project, request, signal));
+          if (found) panel.post({ type: "forecast", requestId, forecast: found });
+        } catch (error) {
+          if (!signal.aborted) throw error;
+        }
       },
       addProvider: () => void vscode.commands.executeCommand("dwf.addProvider"),
       stopRehearsal: () => this.#rehearsal.abort(),

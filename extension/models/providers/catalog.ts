@@ -1,5 +1,11 @@
 import { t } from "@vscode/l10n";
-import { type ModelCatalog, ModelFault, type ModelInfo, type ModelPort } from "../../protocol/model";
+import {
+  type ModelCatalog,
+  ModelFault,
+  type ModelInfo,
+  type ModelPort,
+  type Price,
+} from "../../protocol/model";
 import { KEY_VARIABLES } from "../../protocol/providers";
 import { checkConnection, type Connection, connectionsFromEnv, withoutKeys } from "./connection";
 
@@ -38,6 +44,13 @@ export class ProviderModels implements ModelCatalog {
     return { id, name, provider, maxInputTokens, price };
   }
 
+  async priceOf(id: string): Promise<Price | undefined> {
+    const connection = this.#connectionFor(id);
+    if (!connection || !URL.canParse(connection.baseUrl)) return undefined;
+    const { describeModel, infoOf } = await import("./knownModels");
+    return infoOf(id, await describeModel(connection, ownIdOf(id, connection))).price;
+  }
+
   has(id: string): boolean {
     return this.#connectionFor(id) !== undefined;
   }
@@ -56,8 +69,7 @@ export class ProviderModels implements ModelCatalog {
       import("./model"),
       import("./knownModels"),
     ]);
-    const prefix = connection.name && `${connection.name}/`;
-    const ownId = id.startsWith(prefix) ? id.slice(prefix.length) : id;
+    const ownId = ownIdOf(id, connection);
     const described = await describeModel(connection, ownId, this.#listed.get(id)?.maxInputTokens);
     const model = this.#opened.get(id) ?? new ProviderModel(id, described, connection, this.conceal);
     this.#opened.set(id, model);
@@ -71,6 +83,11 @@ export class ProviderModels implements ModelCatalog {
       (each) => each.name === "" || (id.includes("/") ? id.startsWith(`${each.name}/`) : takesBareIds(each)),
     );
   }
+}
+
+function ownIdOf(id: string, { name }: Connection): string {
+  const prefix = name && `${name}/`;
+  return id.startsWith(prefix) ? id.slice(prefix.length) : id;
 }
 
 export function keysIn(env: NodeJS.ProcessEnv): string[] {

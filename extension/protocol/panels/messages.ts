@@ -1,5 +1,6 @@
 import type { StepId, Outcome, RunEvent } from "../events";
 import { isJsonObject } from "../../base/json";
+import type { Forecast } from "../forecast";
 import type { ModelInfo } from "../model";
 import type { AmendPlan, Plan, ReuseChoices } from "../reuse";
 import type { ScriptCheck, SourceRange } from "../script";
@@ -48,14 +49,6 @@ export interface Offer {
   /** The script has no file, so this is the copy that an earlier run stored. */
   isStoredCopy: boolean;
   choices: Choices;
-}
-
-export interface Forecast {
-  asks: number;
-  /** How often each step of the causal graph ran. */
-  byStep: Record<string, number>;
-  /** Why the rehearsal ended before the script did. */
-  cutShort?: string;
 }
 
 export interface FileReference {

@@ -257,6 +257,7 @@ function adopt({ changes }: RunState, { nodeId, changeIds }: EventOf<"changes-ad
 function settleRun(state: RunState, event: EventOf<"run-settled">): void {
   closeSession(state, event.at);
   state.status = event.status;
+  if (event.forecast) state.forecast = event.forecast;
   if (event.status === "completed") state.value = event.value;
   else state.error = event.error;
   if (event.status === "stopped") state.reason = event.reason;

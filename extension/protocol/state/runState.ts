@@ -12,6 +12,7 @@ import type {
   Settlement,
   StopReason,
 } from "../events";
+import type { Forecast } from "../forecast";
 import type { Json } from "../../base/json";
 import type { SiteId } from "../script";
 import { DEFAULT_SETTINGS, type RunSettings } from "../settings";
@@ -97,6 +98,8 @@ export interface RunState {
   reason?: StopReason;
   value?: Json;
   error?: ErrorData;
+  /** For a rehearsal that has ended. */
+  forecast?: Forecast;
   startedAt: number;
   updatedAt: number;
   /** Time spent in earlier sessions, and when the open one began. */

@@ -11,11 +11,11 @@ import { isRepeatable, type WorldCall } from "../../protocol/world";
 import type { EarlierStep } from "../../reuse/history/history";
 import { type Pending, Reuser, type ReuserSetup } from "../../reuse/reuser";
 import { Engine } from "../../runtime/engine/engine";
-import type { ArtifactPort, ReuseControls, ScriptPort } from "../../runtime/engine/ports";
+import type { ReuseControls, ScriptPort } from "../../runtime/engine/ports";
 import { budgetOf } from "../../runtime/engine/tokenBudget";
 import type { World } from "../../workspace/world";
 import type { Launch, RunsHost } from "../api";
-import { bytesOfArtifact } from "../session/artifactStore";
+import { unstoredArtifacts } from "../session/artifactStore";
 import { inheritanceEvent } from "./lineage";
 import { reuserSetup } from "./reuserSetup";
 import { labelOf } from "../../wording/reuse";
@@ -98,15 +98,6 @@ export async function dryRun(
   clearTimeout(timer);
   reads.abort();
   return planned.finish(status !== "stopped", world);
-}
-
-/** It fails where publishing would, since the script may catch that. */
-function unstoredArtifacts(world: World): ArtifactPort {
-  return {
-    async store(_name, source) {
-      return { hash: sha256(await bytesOfArtifact(source, world)) };
-    },
-  };
 }
 
 class PlannedSteps {

@@ -10,10 +10,19 @@ import type { World } from "../../workspace/world";
 
 const FOLDER = "artifacts";
 
-export async function bytesOfArtifact(source: ArtifactSource, world: World): Promise<Uint8Array> {
+async function bytesOfArtifact(source: ArtifactSource, world: World): Promise<Uint8Array> {
   return source.kind === "file"
     ? world.readBytes(source.path, LIMITS.artifactFileBytes)
     : Buffer.from(source.content);
+}
+
+/** It fails where publishing would, since the script may catch that. */
+export function unstoredArtifacts(world: World): ArtifactPort {
+  return {
+    async store(_name, source) {
+      return { hash: sha256(await bytesOfArtifact(source, world)) };
+    },
+  };
 }
 
 export function artifactStore(runFolder: string, world: World): ArtifactPort {

@@ -4,12 +4,15 @@ import type { ScriptPort } from "../../runtime/engine/ports";
 import { budgetOf } from "../../runtime/engine/tokenBudget";
 import { messageOf } from "../../base/errors";
 import { Refusal } from "../../protocol/errors";
-import type { EventBody, RunEvent, StopReason } from "../../protocol/events";
+import type { EventBody, RunEvent, Settlement, StopReason } from "../../protocol/events";
+import { withEstimate } from "../../protocol/forecast";
 import type { RunState } from "../../protocol/state/runState";
+import { StandIns } from "../../runtime/rehearsal/standIns";
 import { spawnSandbox } from "../../runtime/sandbox/sandbox";
 import { sha256 } from "../../base/hash";
 import { sleepUntil } from "../../base/sleepUntil";
 import type { World } from "../../workspace/world";
+import type { Pass } from "../rehearsing/pass";
 import type { SessionReuse } from "../reusing/sessionReuse";
 import type { ControlRequest, OwnedRun, RunsHost } from "../api";
 import { artifactStore } from "./artifactStore";
@@ -45,6 +48,7 @@ export class Session implements OwnedRun {
   private readonly recorder: Recorder;
   private readonly engine: Engine;
   private readonly agents: LazyAgentPool;
+  private readonly stopped = new AbortController();
 
   constructor({ host, store, recorder, history, sandbox, world, reuse }: SessionSetup) {
     const { state } = recorder;
@@ -70,11 +74,13 @@ export class Session implements OwnedRun {
       sync: recorder.sync,
     };
     const interrupt = (message: string) => this.interrupt(message);
+    const standIns = state.origin!.rehearsal ? new StandIns() : undefined;
     this.engine = new Engine({
       runId: this.runId,
       history,
       concurrency: () => state.settings.concurrency,
       budget: budgetOf(state, history),
+      standIns,
       reuse: reuse && ((engine) => reuse.create(engine, this.agents.projectInstructions)),
       ports: {
         journal,
@@ -100,13 +106,29 @@ export class Session implements OwnedRun {
       // If this fails, as on a full disk, the next to own the run tries again.
       await endCutOffCommands(world, recorder).catch(() => {});
       await reuse?.finish();
-      recorder.record({ type: "run-settled", runId: this.runId, ...settlement });
+      // After a resume, the stand-ins know only the rest of the pass.
+      const pass = standIns && history.length === 0 ? { state, standIns, settlement } : undefined;
+      const ending = standIns ? await this.withForecast(settlement, world, pass) : settlement;
+      recorder.record({ type: "run-settled", runId: this.runId, ...ending });
       await recorder.close();
       return state;
     });
   }
 
+  /** A rehearsal that was stopped has no forecast, and one whose other passes are cut off keeps its own result. */
+  private async withForecast(settlement: Settlement, world: World, pass: Pass | undefined) {
+    if (settlement.status === "stopped" && settlement.reason !== "budget") return settlement;
+    const { origin, settings } = this.recorder.state;
+    const { signal } = this.stopped;
+    const { forecastOf } = await import("../rehearsing/forecast");
+    return forecastOf({ host: this.host, world, origin: origin!, settings, signal }, pass).then(
+      (found) => ({ ...(pass ? found.settlement : settlement), ...withEstimate(found.forecast) }),
+      () => settlement,
+    );
+  }
+
   interrupt(message: string): void {
+    this.stopped.abort();
     this.engine.interrupt(message);
   }
 
@@ -144,6 +166,7 @@ export class Session implements OwnedRun {
   };
 
   private async stop(reason: StopReason): Promise<void> {
+    this.stopped.abort();
     this.engine.end({ status: "stopped", reason });
     await this.settled;
   }

@@ -41,16 +41,29 @@ export class Artifacts {
     this.add(nodeId, { ...this.nextVersion(artifactId, kind, options), spec });
   }
 
-  /** Call for one artifact at a time, so that versions follow the order of the calls. */
-  async publish(nodeId: StepId, artifactId: string, kind: "file" | "markdown", args: Json[]): Promise<Json> {
+  /** Call for one artifact at a time, so that versions follow the order of the calls. `ifMissing` may give a text to publish in place of a file. */
+  async publish(
+    nodeId: StepId,
+    artifactId: string,
+    kind: "file" | "markdown",
+    args: Json[],
+    ifMissing: (path: string) => string | undefined,
+  ): Promise<Json> {
     // A crash may have come between the publication and the step's settlement.
     if (!this.byStep.has(nodeId)) {
       const [, content, given] = args;
       const source = readSource(artifactId, kind, content);
       const options = readOptions(artifactId, given, "ArtifactTooLarge");
       this.nextVersion(artifactId, kind, options);
-      const stored = await this.store.store(`${this.byStep.size + 1}-${artifactId}`, source);
-      if (isJsonObject(given) && typeof given.contentType === "string")
+      const name = `${this.byStep.size + 1}-${artifactId}`;
+      let placeholder: string | undefined;
+      const stored = await this.store.store(name, source).catch((error: WorkflowError) => {
+        if (error.code === "ArtifactSourceMissing" && source.kind === "file")
+          placeholder = ifMissing(source.path);
+        if (placeholder === undefined) throw error;
+        return this.store.store(name, { kind: "markdown", content: placeholder });
+      });
+      if (!placeholder && isJsonObject(given) && typeof given.contentType === "string")
         stored.contentType = given.contentType;
       // Checked again, since a dashboard may have been declared meanwhile.
       this.add(nodeId, { ...this.nextVersion(artifactId, kind, options), ...stored });

@@ -13,6 +13,7 @@ import type { Json } from "../../base/json";
 import type { ScriptMessage } from "../../protocol/wire";
 import { formatCount } from "../../wording/words";
 import type { Observation } from "../../protocol/world";
+import type { StandIns } from "../rehearsal/standIns";
 import { Artifacts } from "./artifacts";
 import { LIMITS } from "./limits";
 import type { EnginePorts, ReuseControls, ReusePort, ScriptPort } from "./ports";
@@ -28,6 +29,8 @@ export interface EngineSetup {
   concurrency: () => number;
   /** For a script that reads its budget: as it was at the launch, and as it is now. */
   budget?: { first: TokenBudget; now: () => TokenBudget };
+  /** Makes it a rehearsal. */
+  standIns?: StandIns;
   /** For a run that may take results from the cache or from its predecessor. */
   reuse?: (engine: ReuseControls) => ReusePort;
 }
@@ -105,7 +108,8 @@ export class Engine {
     const { artifacts, record, reuse } = this;
     const reader = new ScriptReader(origin.script, replay, artifacts, record);
     const { subagents, sites } = reader;
-    const context = { ports: this.setup.ports, artifacts, record, reuse, origin, subagents, sites };
+    const { ports, standIns } = this.setup;
+    const context = { ports, artifacts, record, reuse, standIns, origin, subagents, sites };
     const recorded = recordedResults(history);
     this.child = {
       port,
@@ -130,7 +134,7 @@ export class Engine {
         args,
         run,
         parkedHoles,
-        reportIdle: this.reuse !== undefined,
+        reportIdle: this.reuse !== undefined || standIns !== undefined,
       },
       recorded,
       {
@@ -197,6 +201,7 @@ export class Engine {
         case "phase":
           return reader.enterPhase(String(message.name));
         case "idle":
+          if (message.delivered === this.child.delivered) this.wakeRehearsedSleep();
           return this.reuse?.setScriptIdle(message.delivered === this.child.delivered);
         case "returned":
           return this.finish({ status: "completed", value: message.value });
@@ -213,7 +218,6 @@ export class Engine {
   private reach(step: Step): void {
     const { nodeId, inputHash, phase, input } = step;
     const { replay } = this.child;
-    const { origin } = this.child.context;
     if (replay.reach(nodeId, inputHash, input.kind)) {
       this.reuse?.replayed(step);
       return replay.caughtUp ? this.dispatch() : undefined;
@@ -226,7 +230,7 @@ export class Engine {
         `A script may have ${cap} steps open at once. Await some first.`,
       );
     }
-    if (origin.rehearsal && this.passesRehearsalCap(step)) return;
+    if (this.setup.standIns && this.passesRehearsalCap(step)) return;
     this.open.set(nodeId, step);
     if (isAnnounced(step)) this.record({ type: "node-queued", nodeId, inputHash, phase, input });
     // A crash may have come between a code fill and the settlement of the passes that waited for it.
@@ -244,11 +248,17 @@ export class Engine {
     return true;
   }
 
+  private wakeRehearsedSleep(): void {
+    const nodeId = this.setup.standIns?.wake(this.open.size);
+    if (nodeId) this.settleStep(this.open.get(nodeId)!, { ok: true });
+  }
+
   private runLive(step: Step): void {
     const { nodeId, input } = step;
     // That of the child that made the call, which a code fill may replace before it runs.
     const { context } = this.child;
-    if (input.kind === "hole" && !context.origin.rehearsal) {
+    if (input.kind === "sleep" && context.standIns) return context.standIns.startSleep(nodeId, input.ms);
+    if (input.kind === "hole" && !context.standIns) {
       const { name, prompt } = input;
       if (context.ports.unattended) return this.stopAtHole(name);
       return this.record({ type: "hole-reached", nodeId, holeId: step.site.id, name, prompt });

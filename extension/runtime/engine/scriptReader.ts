@@ -7,6 +7,7 @@ import type { AskHints, SiteCall } from "../../protocol/wire";
 import { formatBytes, formatCount } from "../../wording/words";
 import type { Artifacts } from "./artifacts";
 import { byteLength, LIMITS } from "./limits";
+import { Phases } from "./phases";
 import { hashInput, type Replay } from "./replay";
 
 /** A call that the script awaits. */
@@ -32,8 +33,8 @@ export class ScriptReader {
   private readonly progress = { lines: 0, bytes: 0, muted: false };
   private readonly reports = { count: 0, bytes: 0 };
   private readonly asksForModel: boolean;
-  private readonly phases = new Set<string>();
-  private phase: string | undefined;
+  private readonly announced = new Set<string>();
+  private readonly phases: Phases;
 
   constructor(
     private readonly script: ScriptManifest,
@@ -42,6 +43,7 @@ export class ScriptReader {
     private readonly record: (event: EngineEvent) => void,
   ) {
     this.sites = new Map(script.sites.map((site) => [site.id, site]));
+    this.phases = new Phases(script);
     this.asksForModel = script.sites.some((site) => site.kind === "question" && site.pick === "model");
   }
 
@@ -50,13 +52,13 @@ export class ScriptReader {
   }
 
   enterPhase(name: string): void {
-    if (name === this.phase) return;
-    this.phase = name;
+    if (name === this.phases.latest) return;
+    this.phases.enter(name);
     this.announcePhase(name);
   }
 
   private announcePhase(name: string): void {
-    this.phases.add(name);
+    this.announced.add(name);
     this.recordProgress({ type: "phase-entered", name }, name.length);
   }
 
@@ -69,8 +71,8 @@ export class ScriptReader {
     const input = this.read(nodeId, site, args, text(scope.nameScope));
     // Calls that each have their own phase take turns, so only the first of a phase is news.
     const own = input && text(scope.phase);
-    if (own && !this.phases.has(own)) this.announcePhase(own);
-    const phase = own || this.phase;
+    if (own && !this.announced.has(own)) this.announcePhase(own);
+    const phase = own || this.phases.of(siteId);
     const hints = { mentions: isTextList(mentions) ? mentions : undefined, depth: Number(depth) || 0 };
     return input && { nodeId, site, args, input, inputHash: hashInput(args), phase, ...hints };
   }

@@ -1,13 +1,12 @@
 import type { AskResult } from "../../protocol/ask";
 import type { Subagent, EngineEvent, StepId, Outcome, RunOrigin } from "../../protocol/events";
 import { schemaOf, siteOf } from "../../protocol/events";
-import { hasEffect, type Site, type SiteId, type WorldOp } from "../../protocol/script";
+import { hasEffect, type Site, type SiteId } from "../../protocol/script";
 import type { Observation } from "../../protocol/world";
 import type { Artifacts } from "./artifacts";
 import type { AskPerson, EnginePorts, ReusePort } from "./ports";
-import { sampleOf } from "../rehearsal/samples";
+import type { StandIns } from "../rehearsal/standIns";
 import type { Step } from "./scriptReader";
-import type { Json } from "../../base/json";
 
 export type StepResult = AskResult & { saw?: Observation[] };
 export type QueueName = "asks" | "commands" | "worktreeCommands" | "merges" | "reads" | "artifacts" | "waits";
@@ -19,6 +18,8 @@ export interface StepContext {
   sites: ReadonlyMap<SiteId, Site>;
   artifacts: Artifacts;
   reuse?: ReusePort;
+  /** Present in a rehearsal. */
+  standIns?: StandIns;
   record: (event: EngineEvent) => void;
 }
 
@@ -37,21 +38,12 @@ export function isAnnounced(step: Step): boolean {
   return queue !== "reads" && queue !== "artifacts";
 }
 
-/** A rehearsal makes no worktree. Each seems to hold a change, so that the script goes on to check and merge it. */
-const REHEARSED: Partial<Record<WorldOp, Json>> = {
-  run: { exitCode: 0, stdout: "", stderr: "" },
-  "changed-files": ["sample"],
-  diff: "diff --git a/sample b/sample\n",
-  merge: { merged: true, conflicts: [] },
-  discard: undefined,
-};
-
 const settled = (outcome: Outcome, saw?: Observation[]): StepResult => ({ kind: "settled", outcome, saw });
 
 /** Carries out one step for real, or as a rehearsal does. */
 export async function perform(step: Step, context: StepContext, signal: AbortSignal): Promise<StepResult> {
   const { nodeId, site, input } = step;
-  const { ports, origin, subagents, sites, artifacts, record } = context;
+  const { ports, origin, subagents, sites, artifacts, record, standIns } = context;
   const isInWorktree = input.kind === "ask" && subagents.get(input.actorId)!.persona.worktree !== undefined;
   if (context.reuse && (isInWorktree || (input.kind === "world" && hasEffect(input.call.op)))) {
     const askPerson: AskPerson = async (question) => {
@@ -65,15 +57,8 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
   if (isAnnounced(step)) record({ type: "node-dispatched", nodeId });
   signal.throwIfAborted();
   const schema = schemaOf(origin.script, nodeId, input);
-  if (origin.rehearsal && input.kind === "world" && input.call.op in REHEARSED)
-    return settled({ ok: true, value: REHEARSED[input.call.op] });
-  if (origin.rehearsal && input.kind === "sleep") return settled({ ok: true });
-  if (origin.rehearsal && isAnnounced(step)) {
-    const turn = Number(nodeId.slice(site.id.length + 1));
-    const offered =
-      input.kind === "question" ? input.suggestions?.[(turn - 1) % input.suggestions.length] : undefined;
-    return settled({ ok: true, value: offered ?? sampleOf(schema, turn) });
-  }
+  const madeUp = standIns?.resultOf(step, schema);
+  if (madeUp) return settled(madeUp);
   switch (input.kind) {
     case "ask": {
       const subagentSite = sites.get(siteOf(input.actorId));
@@ -97,11 +82,20 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
         signal.throwIfAborted();
       }
       const { outcome, saw } = await ports.world.perform(input.call, signal, nodeId);
-      return settled(outcome, saw);
+      const [seen] = standIns && input.call.op === "read" ? saw : [];
+      const placeholder =
+        seen?.kind === "file" &&
+        seen.hash === null &&
+        standIns!.placeholderToRead(input.call.args[0] as string);
+      return placeholder ? settled({ ok: true, value: placeholder }) : settled(outcome, saw);
     }
     case "artifact": {
       const kind = site.kind === "artifact" && site.artifactKind === "file" ? "file" : "markdown";
-      return settled({ ok: true, value: await artifacts.publish(nodeId, input.artifactId, kind, step.args) });
+      const ifMissing = (path: string) => standIns?.placeholderToPublish(path);
+      return settled({
+        ok: true,
+        value: await artifacts.publish(nodeId, input.artifactId, kind, step.args, ifMissing),
+      });
     }
     case "sleep":
       await ports.sleep(input.ms, signal, nodeId);

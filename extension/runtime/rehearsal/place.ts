@@ -3,6 +3,8 @@ import { fnv1a } from "../../base/fnv";
 /** Where in which answer a sample value goes. It is all that the value depends on. */
 export interface Place {
   turn: number;
+  /** Which round of a loop is asking, from 1. The asks of one fan-out share it. */
+  loopRound: number;
   /** How far along its cycle each choice is here, from 0. */
   round: number;
   /** The nearest property's name. */

@@ -9,10 +9,10 @@ const MAX_DEPTH = 4;
 const LENGTHS = [3, 0, 2];
 
 /**
- * A rehearsal's answer: it fits the schema and depends only on `turn`, counted from 1. Answers vary between
+ * A rehearsal's answer: it fits the schema and depends only on `turn` and `loopRound`, counted from 1. Answers vary between
  * turns and between array items, so that subagents named after them differ and a loop that retries ends.
  */
-export function sampleOf(schema: JsonSchema | undefined, turn: number): Json {
+export function sampleOf(schema: JsonSchema | undefined, turn: number, loopRound = 1): Json {
   if (!schema) return `Rehearsal answer ${turn}: no model was asked.`;
   const definitions = new Map(
     Object.entries(schema.$defs ?? {}).map(([name, type]) => [`#/$defs/${name}`, type]),
@@ -81,7 +81,11 @@ export function sampleOf(schema: JsonSchema | undefined, turn: number): Json {
     }
   }
 
-  return sample(schema, { turn, round: Math.max(0, turn - 1), name: "sample", path: "", indexes: [] }, 0);
+  return sample(
+    schema,
+    { turn, loopRound, round: Math.max(0, turn - 1), name: "sample", path: "", indexes: [] },
+    0,
+  );
 }
 
 /** How many references deep the smallest value of each definition goes; Infinity if it has no finite one. */

@@ -1,6 +1,6 @@
 import type { JsonSchema } from "../../base/schema";
 import { textsMatching } from "./patterns";
-import { serialOf, type Place } from "./place";
+import { choose, serialOf, type Place } from "./place";
 
 const digits = (value: number, width: number) => `${value}`.padStart(width, "0");
 const date = (n: number) =>
@@ -38,6 +38,7 @@ export function sampleString(schema: JsonSchema, place: Place): string {
   const { minLength = 0, maxLength = Infinity, pattern } = schema;
   const serial = serialOf(place);
   const format = FORMATS.get(schema.format ?? "");
+  if (!format && pattern === undefined && minLength === 0 && isEmptyAt(place, schema)) return "";
   const natural = format
     ? format(serial, "x".repeat(Math.max(0, minLength - format(serial, "").length)))
     : label(place, minLength, maxLength);
@@ -59,6 +60,23 @@ export function sampleString(schema: JsonSchema, place: Place): string {
     if (found !== undefined) return found;
   }
   return natural;
+}
+
+/** Scripts make names and paths of these, so two empty ones would clash. */
+const IDENTIFIER = /(id|name|key|title|label|slug|path|file|dir|folder|branch|ref)s?$/i;
+const TROUBLE = /error|blocker|refusal/i;
+const SAYS_EMPTY = /\b(empty|blank)\b|""|''|为空|留空|空字符串/i;
+const SAYS_NEVER = /\b(non-?|not (be )?|never (be )?)(empty|blank)|不[能得可]?为空/i;
+
+/**
+ * Scripts end loops, and give up, on whether a text is empty. One that reports trouble is empty first, so that
+ * the main path is shown; one that is said to be empty at times takes turns; the rest wait for a third round.
+ */
+function isEmptyAt(place: Place, { description = "", default: fallback }: JsonSchema): boolean {
+  if (TROUBLE.test(place.name)) return choose([true, false], place)!;
+  if (fallback === "" || (SAYS_EMPTY.test(description) && !SAYS_NEVER.test(description)))
+    return choose([false, true], place)!;
+  return !IDENTIFIER.test(place.name) && place.indexes.length === 0 && place.loopRound % 3 === 0;
 }
 
 function label({ name, turn, indexes }: Place, minLength: number, maxLength: number): string {
