@@ -4,7 +4,7 @@ import type { Ask } from "../protocol/ask";
 import { BYTES_PER_TOKEN } from "../models/tokens";
 import { observationsOf } from "../workspace/failures";
 import type { Location } from "../workspace/files/locate";
-import { isSecretFile } from "./permissions/guardedPaths";
+import { isSecretFile } from "../workspace/secrets/secretDiffs";
 import { textFilter } from "./secretFilter";
 import { pageOf } from "./tools/page";
 import { showFile } from "./tools/reading";

@@ -4,6 +4,7 @@ import { isHeldOpen } from "./systemErrors";
 
 const RENAME_ATTEMPTS = 6;
 
+export const PERMISSION_BITS = 0o777;
 export const OWNER_ONLY_FOLDER = { recursive: true, mode: 0o700 } as const;
 
 /** Makes a file's creation or renaming survive a power cut. Windows has no such call, and needs none. */

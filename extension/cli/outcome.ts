@@ -17,7 +17,7 @@ import { netCommandChanges } from "../protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../wording/changes";
 import { groupBy } from "../base/groupBy";
 import { leftWorktrees, statusOf } from "../protocol/state/worktrees";
-import { leftOutWords, worktreeWords } from "../wording/worktrees";
+import { cutOffMergeWords, leftOutWords, worktreeWords } from "../wording/worktrees";
 
 /** A build or a checkout can change thousands. */
 const FILES_LISTED = 20;
@@ -61,6 +61,7 @@ export function describeOutcome(
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     ["By commands", firstOf(pathsOf(duringCommands), FILES_LISTED)],
     ["Worktrees", worktreeLines(state)],
+    ["Warning", status === "running" ? [] : cutOffMergeWords(state).map((line) => plainLine(line, 1000))],
     ["Warning", state.foldersLeftOut.length > 0 ? [leftOutWords(state.foldersLeftOut)] : []],
     ["Warning", state.uncheckpointed ? [uncheckpointedWords()] : []],
     ["Vanished", vanished.length > 0 ? [vanishedWords(vanished)] : []],

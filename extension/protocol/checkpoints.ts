@@ -23,6 +23,8 @@ export interface CheckpointDiff {
 export interface CommandChange extends Difference {
   beforeHash: string | null;
   afterHash: string | null;
+  /** For a file that is gone: its permission bits, if they kept others from reading it. */
+  modeBefore?: number;
 }
 
 export interface CommandRef {
@@ -53,6 +55,8 @@ export interface Restoration {
   path: string;
   from: FileState;
   to: FileState;
+  /** The permission bits of a file that it removes or brings back, where they are known. */
+  mode?: number;
 }
 
 export type UndoEvent =

@@ -35,6 +35,8 @@ export interface WorktreeState extends WorktreeWork {
   branches?: string[];
   /** A merge that has begun to write. */
   merging?: { nodeId: string; restorations: Restoration[] };
+  /** Its last merge began to write, and that was taken back. */
+  wasTakenBack?: true;
 }
 
 export type CarriedWork = WorktreeWork & Pick<WorktreeState, "ended">;

@@ -52,6 +52,8 @@ export interface FileChange {
   newFolders?: string[];
   /** For a file that is removed: it was executable. */
   wasExecutable?: true;
+  /** For a file that is removed: its permission bits. */
+  modeBefore?: number;
   /** For a merge, which may also change a file's mode or replace a link. */
   kindBefore?: "file" | "executable" | "link";
   /** It is in this worktree, and not in the workspace. An `ignored` file is only in that worktree's folder. */

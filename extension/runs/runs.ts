@@ -40,6 +40,8 @@ import { followList, followRun } from "./store/watching";
 import { worldOf } from "./workspaceWorld";
 import { hasAsks } from "../protocol/script";
 import { UNCHANGED_REFUSAL } from "../wording/reuse";
+import { isInMidMerge } from "../protocol/state/worktrees";
+import { takeBackHalfMerges } from "./worktrees/halfMerges";
 import { recoverMerges } from "./worktrees/sessionWorktrees";
 
 export function openRuns(host: RunsHost): Runs {
@@ -66,10 +68,12 @@ class WorkspaceRuns implements Runs {
   }
 
   async start(launch: Launch, listener?: RunListener): Promise<OwnedRun> {
+    await this.makeWhole();
     return this.launch(launch, listener);
   }
 
   async plan(launch: Launch, requested: boolean): Promise<Plan> {
+    await this.makeWhole();
     const { dryRun, SKIPPED } = await import("./reusing/amending");
     const runsScript = requested || (await this.wasApproved(launch));
     const { leftOver, ...plan } = runsScript ? await dryRun(this.dryRunContext(launch)) : SKIPPED;
@@ -96,8 +100,9 @@ class WorkspaceRuns implements Runs {
     // A refusal must leave a live run running.
     if (await hasOwner(folder)) await examine(await this.store.load(runId, "brief"));
     await controlOwner(folder, { kind: "stop", reason: "superseded" });
-    // A successor must not start on half a merge.
-    if ((await this.store.summaryOf(runId))?.reason === "interrupted")
+    // A successor must not start on half a merge, and journal format 2 left no mark of one.
+    const isInterrupted = (await this.store.summaryOf(runId))?.reason === "interrupted";
+    if (isInterrupted && isInMidMerge((await this.store.read(runId, "brief")).state))
       await (await left()).recoverRun(this.context(), runId);
     return whileOwning(this.store, runId, async (ownership) => {
       if ((await newestSuccessor(this.store, runId)) !== runId)
@@ -124,6 +129,7 @@ class WorkspaceRuns implements Runs {
   }
 
   private async runToAmend(namedId: string, { askAgain }: Launch): Promise<string> {
+    await this.makeWhole();
     const runId = await (await import("./reusing/amending")).newestSuccessor(this.store, namedId);
     if (runId === namedId || !askAgain?.length) return runId;
     throw new Refusal(
@@ -156,6 +162,7 @@ class WorkspaceRuns implements Runs {
     decision: ResumeOptions | ResumeDecision = {},
     listener?: RunListener,
   ): Promise<OwnedRun> {
+    await this.makeWhole();
     return this.openSession(runId, listener, async () => {
       const { state, events } = await this.store.read(runId);
       // A kill may have come between the settlement and its summary.
@@ -197,29 +204,35 @@ class WorkspaceRuns implements Runs {
     });
   }
 
-  list = () => this.store.list();
+  list = () => this.tryMakeWhole().then(() => this.store.list());
   summaryOf = async (runId: string) => (this.store.has(runId) ? this.store.summaryOf(runId) : undefined);
-  load = (runId: string, detail?: "brief") => this.store.load(runId, detail);
+  load = (runId: string, detail?: "brief") => this.tryMakeWhole().then(() => this.store.load(runId, detail));
   folderOf = (runId: string) => this.store.folderOf(runId);
   blobsOf = (runId: string) => new Blobs(this.store.folderOf(runId));
   sizeOf = (runId: string) => this.store.sizeOf(runId);
 
   watchList: Runs["watchList"] = (listener) =>
-    this.watching((signal) => followList(this.store, listener, signal));
+    this.watching((signal) =>
+      followList(this.store, (runs) => (void this.tryMakeWhole(), listener(runs)), signal),
+    );
 
   watch: Runs["watch"] = (runId, listener, onError) =>
     this.watching((signal, stop) => {
-      followRun(this.store, runId, listener, signal).catch((error: unknown) => {
-        if (!signal.aborted) onError(error);
-        stop();
-      });
+      this.tryMakeWhole()
+        .then(() => followRun(this.store, runId, listener, signal))
+        .catch((error: unknown) => {
+          if (!signal.aborted) onError(error);
+          stop();
+        });
     });
 
   async undo(runId: string, options: UndoOptions = {}): Promise<UndoResult> {
+    await this.makeWhole();
     return (await import("./undoing")).undoRun(this.store, worldOf(this.host), runId, options);
   }
 
   async redo(runId: string): Promise<UndoResult> {
+    await this.makeWhole();
     return (await import("./undoing")).takeBackUndo(this.store, worldOf(this.host), runId);
   }
 
@@ -236,6 +249,15 @@ class WorkspaceRuns implements Runs {
   poolUsage = async () => (await left()).poolOf(this.context()).usage();
   clearPool = async () => (await left()).poolOf(this.context()).clear();
 
+  private makeWhole(): Promise<void> {
+    return takeBackHalfMerges(this.store, async (runId) => (await left()).recoverRun(this.context(), runId));
+  }
+
+  /** A half merge that stays is named with its run, which must still open. */
+  private tryMakeWhole(): Promise<void> {
+    return this.makeWhole().catch(() => {});
+  }
+
   private context() {
     return { host: this.host, store: this.store, world: worldOf(this.host) };
   }
@@ -244,6 +266,7 @@ class WorkspaceRuns implements Runs {
   checkpointObstacle = () => (this.obstacle ??= worldOf(this.host).checkpointObstacle());
 
   async delete(runId: string): Promise<void> {
+    await this.tryMakeWhole();
     const { removeListedEntries } = await import("./store/cachedEntries");
     const remove = () => {
       removeListedEntries(this.store.folderOf(runId));

@@ -1,8 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { ScriptManifest } from "../protocol/script";
+import type { RunState } from "../protocol/state/runState";
 import type { WorktreeStatus } from "../protocol/state/worktrees";
 import type { PoolUsage } from "../protocol/worktrees";
 import { formatBytes, plural } from "./words";
+
+const FILES_NAMED = 10;
 
 export function worktreeWords(status: WorktreeStatus): string {
   return {
@@ -20,6 +23,23 @@ export const conflictWords = (name: string, conflicts: string[]) =>
     name,
     conflicts.join(t(", ")),
   );
+
+/** For a run that is not running: each merge of it that was cut off. */
+export function cutOffMergeWords({ worktrees }: Pick<RunState, "worktrees">): string[] {
+  return Object.values(worktrees).flatMap(({ name, merging, wasTakenBack }) => {
+    if (!merging)
+      return wasTakenBack
+        ? t('The merge of "{0}" was cut off, and taken back. Its changes are still in the worktree.', name)
+        : [];
+    const paths = merging.restorations.slice(0, FILES_NAMED).map(({ path }) => path);
+    if (merging.restorations.length > FILES_NAMED) paths.push("…");
+    return t(
+      'The merge of "{0}" was cut off, and part of it may be in these files: {1}. Resume the run to take it back.',
+      name,
+      paths.join(t(", ")),
+    );
+  });
+}
 
 export const leftOutWords = (paths: string[]) =>
   t(

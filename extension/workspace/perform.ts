@@ -17,6 +17,7 @@ export async function perform(
   workspace: Workspace,
   call: WorldCall,
   signal: AbortSignal,
+  concealDiff: (diff: string) => Promise<string>,
 ): Promise<{ value: Json; saw: Observation[] }> {
   throwIfStopped(signal);
   if (!Array.isArray(call.args)) throw driverError(`The arguments of ${call.op} must be an array.`);
@@ -48,7 +49,9 @@ export async function perform(
     }
     case "git-diff": {
       const base = optionalText("git.diff: base", first);
-      return query(gitDiff(workspace, base, optionalText("git.diff: path", second), signal));
+      return query(
+        gitDiff(workspace, base, optionalText("git.diff: path", second), signal).then(concealDiff),
+      );
     }
     case "git-status":
       return query(gitStatus(workspace, signal));

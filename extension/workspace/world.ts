@@ -4,6 +4,7 @@ import type { FileChange, Observation, OpenBuffers, WorldCall } from "../protoco
 import { aliasFinder } from "./files/survey";
 import { isRunLater } from "./files/runLater";
 import { secretFilter } from "./secrets/filter";
+import { withoutSecretFiles } from "./secrets/secretDiffs";
 import { Checkpoints, type CheckpointsPlace } from "./checkpoints/checkpoints";
 import { checkpointObstacle } from "./checkpoints/obstacle";
 import { runShellLine, type CommandResult, type ShellOptions } from "./commands/commands";
@@ -82,11 +83,11 @@ export interface World {
 
 export function createWorld({ checkpoints, ...options }: WorldOptions): World {
   const workspace = openWorkspace(options);
-  return {
+  const world: World = {
     root: workspace.root,
     checkpoints: new Checkpoints(workspace.root, checkpoints),
     checkpointObstacle: () => checkpointObstacle(workspace),
-    perform: (call, signal) => perform(workspace, call, signal),
+    perform: (call, signal) => perform(workspace, call, signal, (diff) => withoutSecretFiles(diff, world)),
     locate: (path) => locate(workspace, path),
     isFile: ({ realPath }) => fs.existsSync(realPath) && fs.statSync(realPath).isFile(),
     aliasesOf: async (file) => (await aliasFinder(workspace))(file.path),
@@ -108,4 +109,5 @@ export function createWorld({ checkpoints, ...options }: WorldOptions): World {
     runShell: (line, signal, shellOptions) =>
       runShellLine(workspace, line, signal, shellOptions).finally(() => workspace.findings.clear()),
   };
+  return world;
 }

@@ -29,6 +29,11 @@ test.each([
 test.each([
   [`postgres://me:@S@db/x`, PASSWORD],
   [`"redis://:@S@cache:6379"`, "p@ss!w0rd"],
+  ...["plum/Tree+4417=", "/9xK2mP7qR4tV8wZ1a", "41/9xK2mP7qR4tV8wZ/"].map((secret) => [
+    `postgres://me:@S@db/x`,
+    secret,
+  ]),
+  [`https://me:@S@host/a@b`, "plum/Tree-4417"],
   [`amqps://app:@S@[::1]/`, "correcthorse"],
   [`https:\\/\\/ci:@S@host`, PASSWORD],
   ...["$uper9Secret", "%40Plum-7", "*Star-3", "secret123"].map((secret) => [`redis://u:@S@h`, secret]),
@@ -113,6 +118,8 @@ test("ordinary code, ports and flags come through unchanged", async () => {
     load("user_preferences", "shop-a1b2c3-d4e5f6", "ami-0c55b159cbfafe1f0");
     password: string; submitPassword: SIGN_IN_V2_SUBMIT, apiKey: process.env.API_KEY_V2, secretKey: base64UrlKey,
     postgres://user:password@localhost:5432 postgres://u:\${PASSWORD}@db http://localhost:3000/@me git@host:a/b.git
+    https://cdn:8443/a1b2c3d4e5f6a7b8@2x.png http://host:${"$"}{port}/u/me@x http://host:PORT/@me file://C:/Users/me@x
+    docker://team:v1/app@sha256:0a webpack://app:///./@scope/x redis://cache:6379/0@x http://[::1]:80/a@b
     http://host:8080?mail=a@b.c ssh://git@host:22/x "sha512-${noise(90).slice(4)}==" cacheKey: "${noise(30).slice(3)}"
     Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE --password-stdin --token=$TOKEN`;
   expect((await filterIn(SECRET_FILES))(text)).toBe(text);

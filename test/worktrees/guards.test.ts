@@ -1,6 +1,7 @@
 // What must not get into a worktree, or out of one.
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { call, steps } from "../support/modelServer";
 import { project } from "../support/project";
 import { setUp } from "./setUp";
 
@@ -72,4 +73,37 @@ test("packages that the workspace only links to are copied", async () => {
     "1",
     "1",
   ]);
+});
+
+test("a script's diff, of the workspace or a worktree, has no hunk from the middle of a key", async () => {
+  const lines = Array.from({ length: 20 }, (_, at) => `${"MIIEvQIBADANBgkqhkiG9w0B".repeat(2)}${at}`);
+  const key = `-----BEGIN ${"PRIVATE"} KEY-----\n${lines.join("\n")}\n`;
+  const w = await setUp({ deploy: key, plain: "old\n" });
+  const changed = { deploy: key.replace("B10\n", "B10changed\n"), plain: "new\n" };
+  const tree = w.tree("w");
+  for (const [file, text] of Object.entries(changed)) await tree.put(file, text);
+  w.write(changed);
+  const inWorkspace = await w.world.perform({ op: "git-diff", args: [] }, new AbortController().signal);
+  for (const diff of [inWorkspace.value, await tree.call("diff")]) {
+    expect(diff).toMatch(/b\/deploy\n\[secret left out\]\n[^]*-old\n\+new\n$/);
+    expect(diff).not.toContain("MIIE");
+  }
+});
+
+test("a private file comes back private, whether a tool, a command or a merge removed it", async () => {
+  const names = ["by-tool", "by-command", "by-merge"];
+  const p = await project(
+    Object.fromEntries(names.map((name) => [name, name])),
+    steps(call("delete_file", { path: "by-tool" })),
+  );
+  const modes = [0o600, 0o700, 0o640];
+  for (const [at, name] of names.entries()) fs.chmodSync(p.at(name), modes[at]);
+  const { runId } = await p.run(`await agent("a").ask("go", { files: ["by-tool"] });
+    await world.run("rm", ["by-command"]);
+    const tree = worktree("w");
+    await tree.run("rm", ["by-merge"]);
+    await tree.merge();`);
+  expect(names.filter(p.exists)).toEqual([]);
+  await p.dwf("undo", runId, "--commands", "--yes");
+  expect(names.map((name) => fs.statSync(p.at(name)).mode & 0o777)).toEqual(modes);
 });

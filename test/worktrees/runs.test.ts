@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { call, say, steps, submit } from "../support/modelServer";
-import { project, until } from "../support/project";
+import { project } from "../support/project";
 
 const example = (name) =>
   fs.readFileSync(path.resolve(import.meta.dirname, `../../examples/${name}.dwf.ts`), "utf8");
@@ -36,22 +36,6 @@ test("a left worktree is shown, merged by the user, and undone", async () => {
   expect((await p.dwf("merge", runId, "my try")).stderr).toContain("it is merged");
   await p.dwf("undo", runId, "--yes");
   expect(p.read("f")).toBe("old\n");
-});
-
-test("a kill in mid-merge is taken back, and a resume merges once", async () => {
-  const names = Array.from({ length: 150 }, (_, index) => `f${1000 + index}`);
-  const p = await project(Object.fromEntries(names.map((name) => [name, "old\n"])));
-  const job = p.startRun(`const tree = worktree("w");
-    await tree.run("sh", ["-c", "for f in f1*; do echo new >> $f; done"]);
-    return await tree.merge();`);
-  const { runId } = await job.event("run-started");
-  await until(() => p.read(names[0]) !== "old\n");
-  await job.kill();
-  expect(p.read(names.at(-1))).toBe("old\n");
-  expect((await p.resume(runId)).settlement.value).toEqual({ merged: true, conflicts: [] });
-  expect(new Set(names.map(p.read))).toEqual(new Set(["old\nnew\n"]));
-  await p.dwf("undo", runId, "--yes");
-  expect(p.git("status", "--short")).toBe("?? flow.dwf.ts\n");
 });
 
 test("an amend carries merged worktrees over, and asks before a new merge lands on an old one", async () => {

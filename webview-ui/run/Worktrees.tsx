@@ -4,7 +4,7 @@ import { shownChanges, statusOf, type WorktreeStatus } from "../../extension/pro
 import type { WorktreeState } from "../../extension/protocol/worktrees";
 import { changeWord } from "../../extension/wording/runs";
 import { plural } from "../../extension/wording/words";
-import { leftOutWords, worktreeWords } from "../../extension/wording/worktrees";
+import { cutOffMergeWords, leftOutWords, worktreeWords } from "../../extension/wording/worktrees";
 import { Button, Icon, Notice, Tag } from "../components/controls";
 import { usePage } from "../components/paging";
 import { send } from "../host";
@@ -33,6 +33,12 @@ export function Worktrees({ state }: { state: RunState }) {
       {state.foldersLeftOut.length > 0 && (
         <Notice kind="warning">{leftOutWords(state.foldersLeftOut)}</Notice>
       )}
+      {!running &&
+        cutOffMergeWords(state).map((words) => (
+          <Notice key={words} kind="warning">
+            {words}
+          </Notice>
+        ))}
       <ul class="worktrees">
         {shown.map((tree) => (
           <Row key={tree.name} tree={tree} running={running} />

@@ -1,7 +1,6 @@
 import path from "node:path";
 import type { Location } from "../../workspace/files/locate";
 import { isSecret } from "../../workspace/secrets/secretFiles";
-import { holdsSecret } from "../../workspace/secrets/secretText";
 import type { World } from "../../workspace/world";
 import type { Need } from "./permissionPrompts";
 
@@ -23,12 +22,4 @@ export async function needFor(world: World, file: Location, verb: Verb): Promise
 
 export function secretNeed({ path: subject }: Location, verb: Verb): Need {
   return { action: "secret", subject, verb, scope: `${verb} the secret file ${subject}` };
-}
-
-/** By any of its names, or by what it holds. */
-export async function isSecretFile(world: World, given: string): Promise<boolean> {
-  const file = world.locate(given);
-  if ((await needFor(world, file, "read"))?.action === "secret") return true;
-  const read = file.inside ? await world.readText(file).catch(() => undefined) : undefined;
-  return holdsSecret(read?.text ?? "");
 }

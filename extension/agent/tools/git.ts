@@ -1,17 +1,13 @@
 import { WorkflowError } from "../../protocol/errors";
 import type { Json } from "../../base/json";
 import type { WorldCall } from "../../protocol/world";
-import { partsOfDiff, shownByFile } from "../../workspace/git/byFile";
-import { BLOT } from "../../workspace/secrets/secretText";
-import { isSecretFile } from "../permissions/guardedPaths";
+import { shownByFile } from "../../workspace/git/byFile";
 import { textFilter } from "../secretFilter";
 import { listing, query } from "./reading";
 import { defineTool, linesThatFit, type ToolContext } from "./tool";
 
 const COMMITS = 20;
 const NAMED_FILES = 50;
-/** A file's part of a diff up to its first hunk, and the file's name. It does not match a deleted file. */
-const NEW_SIDE = /^[^]*?\n\+\+\+ ("?b\/[^\t\n]*)\t?\n(?=@@)/;
 
 export const gitDiff = defineTool<{ base?: string; path?: string }>({
   name: "git_diff",
@@ -34,9 +30,8 @@ export const gitDiff = defineTool<{ base?: string; path?: string }>({
       },
     );
     const untracked = await untrackedNote(path, context);
-    const permitted = await withoutSecretFiles(diff ?? "", context);
     // Before it is cut, which could leave half a secret that nothing would recognise.
-    const lines = (await textFilter(world, deps.models))(permitted).split("\n");
+    const lines = (await textFilter(world, deps.models))(diff ?? "").split("\n");
     const fits = linesThatFit(lines, maxBytes - Buffer.byteLength(untracked)).length === lines.length;
     if (diff !== undefined && fits) return lines.join("\n") + untracked || "There are no changes.";
 
@@ -65,23 +60,6 @@ export const gitLog = defineTool<{ path?: string }>({
     return listing(lines, "commits", context) || "There are no commits.";
   },
 });
-
-/** A few lines of a secret file may hold nothing that the filter knows, so this goes by the file, as a read does. */
-async function withoutSecretFiles(diff: string, context: ToolContext): Promise<string> {
-  let result = "";
-  for (const { text } of partsOfDiff(diff)) {
-    const [header, name = ""] = NEW_SIDE.exec(text) ?? [];
-    const isSecret = header && (await isSecretSide(name, context).catch(() => true));
-    result += isSecret ? `${header}${BLOT}\n` : text;
-  }
-  return result;
-}
-
-/** Git quotes a name that has a quote, a backslash or a control character. Throws for an escape that JSON lacks. */
-async function isSecretSide(name: string, { world }: ToolContext): Promise<boolean> {
-  const side = name.startsWith('"') ? (JSON.parse(name) as string) : name;
-  return isSecretFile(world, side.slice("b/".length));
-}
 
 /** A git read whose result depends on the files. */
 async function changes<Value extends Json>(call: WorldCall, context: ToolContext): Promise<Value> {

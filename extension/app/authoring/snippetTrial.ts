@@ -1,4 +1,4 @@
-import { isSecretFile } from "../../agent/permissions/guardedPaths";
+import { isSecretFile } from "../../workspace/secrets/secretDiffs";
 import { clip } from "../../models/tokens";
 import { WorkflowError } from "../../protocol/errors";
 import { evaluateSnippet, type Trial } from "../../runs/snippet";

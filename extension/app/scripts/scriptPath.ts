@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isSecretFile } from "../../agent/permissions/guardedPaths";
+import { isSecretFile } from "../../workspace/secrets/secretDiffs";
 import { Refusal } from "../../protocol/errors";
 import { isSavedGlobally } from "../saved/library";
 import type { World } from "../../workspace/world";

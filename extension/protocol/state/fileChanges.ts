@@ -34,6 +34,8 @@ export function applyFileEvent(state: RunState, event: FileEvent): void {
 
 export function isAfterTheFact(event: RunEvent): boolean {
   if (event.type === "command-ended") return event.after === undefined;
+  if (event.type === "file-changed") return event.withdrawn === true;
+  if (event.type === "merge-withdrawn") return true;
   return event.type === "undo-started" || event.type === "files-undone" || event.type === "undo-taken-back";
 }
 

@@ -34,6 +34,9 @@ export function leftWorktrees({ worktrees }: Worktrees): WorktreeState[] {
   return Object.values(worktrees).filter(({ changes, unstored }) => changes.length + unstored.length > 0);
 }
 
+export const isInMidMerge = ({ worktrees }: Worktrees) =>
+  Object.values(worktrees).some(({ merging }) => merging);
+
 /** The name of the worktree that a step works in, if any. */
 export function worktreeOf(input: StepInput, { subagents }: Pick<RunState, "subagents">): string | undefined {
   if (input.kind === "ask") return subagents[input.actorId]?.persona.worktree;
@@ -54,7 +57,13 @@ function applyTo(tree: WorktreeState, event: EventBody): void {
   switch (event.type) {
     case "worktree-based": {
       const { base, changes, conflicts } = event;
-      return void Object.assign(tree, { base, changes, conflicts, ended: undefined });
+      return void Object.assign(tree, {
+        base,
+        changes,
+        conflicts,
+        ended: undefined,
+        wasTakenBack: undefined,
+      });
     }
     case "node-reused":
       return void Object.assign(tree, { ended: undefined }, event.work);
@@ -78,13 +87,12 @@ function applyTo(tree: WorktreeState, event: EventBody): void {
       tree.merging = { nodeId: event.nodeId, restorations: event.restorations };
       return;
     case "merge-withdrawn":
-      tree.merging = undefined;
-      return;
+      return void Object.assign(tree, { merging: undefined, wasTakenBack: true });
     case "worktree-ended": {
       // Discarding what was just merged, as a `finally` does, undoes nothing.
       const ended = (tree.changes.length === 0 && tree.ended) || { how: event.how, changes: tree.changes };
       const emptied = { ...newWorktree(tree.name), base: undefined, folder: undefined, merging: undefined };
-      return void Object.assign(tree, emptied, { ended });
+      return void Object.assign(tree, emptied, { ended, wasTakenBack: undefined });
     }
     default:
       return;

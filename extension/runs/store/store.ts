@@ -43,6 +43,7 @@ export function interruption({ runId, seq, updatedAt }: RunState, message?: stri
 export class Store {
   readonly databases: Databases;
   readonly summariesFolder: string;
+  readonly mergingFolder: string;
   private readonly runsFolder: string;
 
   constructor(
@@ -54,6 +55,7 @@ export class Store {
     this.runsFolder = path.join(project, "runs");
     // Stored runs have this name for it.
     this.summariesFolder = path.join(project, "cards");
+    this.mergingFolder = path.join(project, "merging");
     this.databases = databasesIn(distDir);
   }
 

@@ -10,9 +10,8 @@ import { diffOf } from "../../workspace/worktrees/threeWay";
 import type { Worktree } from "../../workspace/worktrees/worktree";
 import { whileRecording } from "../undoing";
 import { openWorktrees, type WorktreeContext } from "./open";
-import { recoverMerges } from "./sessionWorktrees";
 
-export { poolOf } from "./open";
+export { poolOf, recoverRun } from "./open";
 
 /** Nobody works in it any more, so a conflict leaves it as it is. */
 export function mergeLeft(context: WorktreeContext, runId: string, name: string): Promise<MergeResult> {
@@ -30,12 +29,6 @@ export async function diffOfWorktree(
 ): Promise<string> {
   const tree = existing((await store.load(runId)).state, name);
   return diffOf(shownChanges(tree), new Blobs(store.folderOf(runId)), Infinity);
-}
-
-export async function recoverRun(context: WorktreeContext, runId: string): Promise<void> {
-  const { state } = await context.store.read(runId);
-  if (Object.values(state.worktrees).some(({ merging }) => merging))
-    await whileRecording(context.store, runId, (recorder) => recoverMerges(context, recorder));
 }
 
 function withLeft<Result>(

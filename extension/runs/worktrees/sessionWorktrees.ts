@@ -2,6 +2,7 @@ import type { AgentPool } from "../../agent/agentPool";
 import { mapStrings } from "../../base/json";
 import { isDiskFull } from "../../base/systemErrors";
 import type { Ask, AskResult } from "../../protocol/ask";
+import { isInMidMerge } from "../../protocol/state/worktrees";
 import type { WorldPort } from "../../runtime/engine/ports";
 import { errorData } from "../../protocol/errors";
 import { driverError, StorageFailure } from "../../workspace/failures";
@@ -94,6 +95,6 @@ export class SessionWorktrees {
 
 /** Takes back half a merge that a kill left in the workspace. Whoever comes to own a run does this first. */
 export async function recoverMerges(context: WorktreeContext, recorder: Recorder): Promise<void> {
-  if (!Object.values(recorder.state.worktrees).some(({ merging }) => merging)) return;
+  if (!isInMidMerge(recorder.state)) return;
   await (await (await import("./open")).openWorktrees(context, recorder)).recover();
 }

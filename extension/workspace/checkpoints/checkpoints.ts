@@ -11,7 +11,8 @@ import { compare, parseVersion, versionsAt } from "./comparing";
 import { TooMuchToStore } from "./fileTree";
 import { freeUnkept, keep, lastAlive, markAlive } from "./keeping";
 import { lostWork } from "./lostWork";
-import { ObjectStore } from "./objectStore";
+import { ObjectStore, toBinary } from "./objectStore";
+import { privateModes } from "./privateModes";
 import { findSource, type Source } from "./source";
 import { forgetLatest, takeCheckpoint } from "./taking";
 
@@ -121,6 +122,13 @@ export class Checkpoints {
   /** Of a comparison that ends now: the files whose uncommitted content is neither on disk nor in git. */
   async lostWork(diff: CheckpointDiff): Promise<string[]> {
     return lostWork(this.store, await this.findSource(), await this.folder(), diff);
+  }
+
+  /** The permission bits that each file last had, if they kept others from reading it. */
+  async privateModesOf(paths: string[]): Promise<Map<string, number | undefined>> {
+    if (paths.length === 0) return new Map();
+    const [folder, modes] = [await this.folder(), privateModes(this.store)];
+    return new Map(paths.map((file) => [file, modes.get(toBinary(path.posix.join(folder, file)))]));
   }
 
   /** A file version's bytes, or a link's target. Undefined if it was recorded by its hash alone. */

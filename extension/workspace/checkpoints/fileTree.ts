@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { stampOf } from "../../base/files";
+import { PERMISSION_BITS, stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import { hashFile } from "../files/hash";
 import { TEMPORARY_GLOB } from "../files/temporaries";
@@ -14,6 +14,7 @@ const PACK_FROM_FILES = 100;
 const SMALL_FILE_BYTES = 2 ** 17;
 const PACK_BYTES = 2 ** 25;
 const FILES_PER_TURN = 128;
+const READ_BY_OTHERS = 0o004;
 const REMOVAL = `0 ${"0".repeat(40)}`;
 
 export class TooMuchToStore extends Error {}
@@ -23,6 +24,9 @@ export type Unstored = Record<string, string>;
 
 /** Keeps the store's index equal to the files on disk. Paths are binary strings, relative to the top. */
 export class FileTree {
+  /** For each file that `update` has looked at: its permission bits, if they keep others from reading it. */
+  readonly privateModes = new Map<string, number | undefined>();
+
   constructor(
     private readonly store: ObjectStore,
     private readonly source: Source,
@@ -69,6 +73,8 @@ export class FileTree {
     if (touched.length > CHECKPOINT_CAPS.files) throw new TooMuchToStore();
     for (const file of new Set(touched)) {
       const stats = this.statsOf(file);
+      if (stats?.isFile())
+        this.privateModes.set(file, stats.mode & READ_BY_OTHERS ? undefined : stats.mode & PERMISSION_BITS);
       const readable = stats?.isFile() && this.isReadable(file);
       if (stats?.isSymbolicLink() || (stats && readable && stats.size <= CAPS.fileBytes)) {
         if (Object.hasOwn(unstored, file)) entries.push(`${REMOVAL}\t${file}`);

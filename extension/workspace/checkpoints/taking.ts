@@ -4,6 +4,7 @@ import { sha256 } from "../../base/hash";
 import { allSettledOrThrow } from "../../base/promises";
 import type { CheckpointId } from "../../protocol/checkpoints";
 import { FileTree, type Unstored } from "./fileTree";
+import { notePrivateModes } from "./privateModes";
 import { nulEnded, nulSeparated, type ObjectStore } from "./objectStore";
 import { ask, indexPointers, readRefs, type Source } from "./source";
 
@@ -54,6 +55,8 @@ export async function takeCheckpoint(
   );
   const unstored = await files.update({ ...scan, touched: scan.touched.concat(present) }, last.unstored);
   await files.drop(nowIgnored.filter((file) => !isForced.has(file)));
+
+  notePrivateModes(store, files.privateModes);
 
   const filesPart =
     last.files?.from === stampOf(store.fileOf("index"))

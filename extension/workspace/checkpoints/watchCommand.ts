@@ -76,14 +76,16 @@ async function endingOf(world: Place, runId: string, { before, startedAt }: Star
   const changed = diff.files.filter(
     (file) => !rulesChanged || file.before !== null || changedAt(world, file) >= startedAt - CLOCK_LAG_MS,
   );
-  const [hashes, lost] = await Promise.all([
+  const [hashes, lost, modes] = await Promise.all([
     checkpoints.hashesOf(changed.flatMap((file) => [file.before, file.after])),
     checkpoints.lostWork(diff),
+    checkpoints.privateModesOf(changed.filter((file) => file.after === null).map((file) => file.path)),
   ]);
   const files = changed.map((file, at) => ({
     ...file,
     beforeHash: hashes[2 * at] ?? null,
     afterHash: hashes[2 * at + 1] ?? null,
+    modeBefore: modes.get(file.path),
   }));
   return { after, files, lost };
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
+import { PERMISSION_BITS } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import { whileLocked } from "../../base/machineLock";
 import { isDiskFull, isMissing, systemCode } from "../../base/systemErrors";
@@ -113,6 +114,7 @@ export async function land(
     after: contentHash(after),
     ...(!before && foldersToMake(workspace, file)),
     ...(oldMode & fs.constants.S_IXUSR && { wasExecutable: true }),
+    ...(oldMode && { modeBefore: oldMode & PERMISSION_BITS }),
   };
   await recorder.onChange(change);
   let landed = false;

@@ -43,7 +43,7 @@ export async function replaceFile(
 async function writeLike(model: string, file: string, bytes: Uint8Array, mode?: (old: number) => number) {
   const old = fs.statSync(model, { throwIfNoEntry: false });
   removeQuietly(file);
-  const handle = await fs.promises.open(file, "wx", old?.mode);
+  const handle = await fs.promises.open(file, "wx", old?.mode ?? mode?.(0o666));
   try {
     // Unlike `write`, this goes on after a short write, and so meets the error of a full disk.
     await handle.writeFile(bytes);

@@ -14,6 +14,9 @@ const SAMPLE =
   /^\*+$|x{4}|\.\.\.|…|example|^your\D*$|your[_-](api|key|token|secret|pass)|[_-]here$|changeme|placeholder|redacted|dummy|^(my|the|some|top)?[_-]?(pass(word|wd)?|pwd?|secret|token|test|user|admin|root|postgres|mysql|guest|foo|bar|baz|qux)$/i;
 
 const URL_PASSWORD = /(?<=[a-z\d]:\\?\/\\?\/[^\s:/?#"'`<>\\]{0,100}:)[^\s/"'`<>\\]{4,200}(?=@[\w[.-])/gi;
+/** A password from base64 often has a slash, which a URL should escape and seldom does. */
+const URL_PASSWORD_WITH_SLASH =
+  /(:\\?\/\\?\/[^\s:/?#"'`<>\\[]{0,100}:)((?:[^\s/@"'`<>\\]|\\?\/){4,200})(?=@(?!sha\d+:)[\w[])/gi;
 /** As in `https://TOKEN@host`. */
 const URL_USER = /(?<=[a-z\d]:\\?\/\\?\/)[\w-]{20,200}(?=(:|:x-oauth-basic)?@[\w[.-])/gi;
 const ASSIGNMENT =
@@ -36,9 +39,14 @@ export function looksRandom(value: string): boolean {
   );
 }
 
+interface Found {
+  index: number;
+  0: string;
+}
+
 /** The passwords and tokens in URLs. Where a URL has several `@`, the host follows the last. */
-export function urlPasswords(text: string): RegExpExecArray[] {
-  const found: RegExpExecArray[] = [];
+export function urlPasswords(text: string): Found[] {
+  const found: Found[] = [];
   for (const { index, 0: head } of text.matchAll(/:\\?\/\\?\/[^\s/]{1,300}@/g)) {
     const from = Math.max(0, index - 1);
     // No further than this URL, or the next one's password would be found in its place.
@@ -47,7 +55,27 @@ export function urlPasswords(text: string): RegExpExecArray[] {
     const [match] = user && looksRandom(user[0]) ? [user] : start.matchAll(URL_PASSWORD);
     // Digits, and then a path or a query, are a port.
     if (match && !isPlaceholder(match[0]) && !/^\d+[?#]/.test(match[0]))
-      found.push(Object.assign(match, { index: from + match.index }));
+      found.push({ index: from + match.index, 0: match[0] });
+  }
+  return found.concat(passwordsWithSlash(text));
+}
+
+function passwordsWithSlash(text: string): Found[] {
+  const found: Found[] = [];
+  for (const { index, 1: head = "", 2: password = "" } of text.matchAll(URL_PASSWORD_WITH_SLASH)) {
+    const [first = "", ...rest] = password.split(/\\?\//);
+    if (
+      rest.length === 0 ||
+      isPlaceholder(password) ||
+      isReference(first) ||
+      /^(port|\d+[?#].*)$/i.test(first)
+    )
+      continue;
+    // A port or a drive, and then a path.
+    const mayBePath = /^\d{0,5}$/.test(first);
+    const hasPaths = /(https?|wss?|file)$/i.test(text.slice(Math.max(0, index - 5), index));
+    if (!mayBePath || (!hasPaths && looksRandom(password)))
+      found.push({ index: index + head.length, 0: password });
   }
   return found;
 }

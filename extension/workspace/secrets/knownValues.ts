@@ -98,7 +98,7 @@ function valuesInEnvironment(): string[] {
   return Object.entries(process.env).flatMap(([name, value = ""]) =>
     isSecretName(name) && SECRET_VARIABLE_VALUE.test(value)
       ? [value]
-      : distinctive(urlPasswords(value).map(([password]) => password)),
+      : distinctive(urlPasswords(value).map((found) => found[0])),
   );
 }
 

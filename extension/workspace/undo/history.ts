@@ -9,6 +9,8 @@ export interface Step {
   to: number;
   /** Absent for an edit, which leaves a file's kind as it is. */
   kindBefore?: NonNullable<FileState>["kind"];
+  /** Of a file that it removed. */
+  modeBefore?: number;
   /** Undefined if that content was too large to store. */
   contentBefore(): Promise<Uint8Array | undefined>;
 }

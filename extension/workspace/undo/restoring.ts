@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
+import { PERMISSION_BITS } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import type { FileState, Restoration } from "../../protocol/checkpoints";
 import type { BlobStore } from "../../protocol/world";
@@ -31,7 +32,7 @@ function entryAt(world: World, name: string): Location | undefined {
 export async function look(
   world: World,
   name: string,
-): Promise<{ state: FileState; bytes?: Uint8Array } | undefined> {
+): Promise<{ state: FileState; bytes?: Uint8Array; mode?: number } | undefined> {
   const file = entryAt(world, name);
   const stats = file && statsOf(file.realPath);
   if (!file || (stats && !stats.isFile() && !stats.isSymbolicLink() && !stats.isDirectory()))
@@ -44,7 +45,7 @@ export async function look(
   if (bytes === undefined) return undefined;
   if (bytes === null) return { state: null };
   const kind = stats?.isSymbolicLink() ? "link" : (stats?.mode ?? 0) & 0o100 ? "executable" : "file";
-  return { state: { hash: sha256(bytes), kind }, bytes };
+  return { state: { hash: sha256(bytes), kind }, bytes, mode: modeOf(stats) };
 }
 
 /** Removals come first, since a folder that they empty may stand where a file belongs. */
@@ -71,7 +72,7 @@ export async function restoreAll(
 
 async function restore(
   world: World,
-  { path: name, from, to }: Restoration,
+  { path: name, from, to, mode }: Restoration,
   blobs: BlobStore,
 ): Promise<boolean> {
   const file = entryAt(world, name);
@@ -84,17 +85,24 @@ async function restore(
     fs.unlinkSync(file.realPath);
     expected = null;
   }
-  if (to?.kind !== "link") return world.restoreFile(file, expected, bytes, modeFor(from, to));
+  if (to?.kind !== "link") return world.restoreFile(file, expected, bytes, modeFor(from, to, mode));
   if (!(await world.restoreFile(file, expected, null))) return false;
   fs.mkdirSync(path.dirname(file.realPath), { recursive: true });
   fs.symlinkSync(Buffer.from(bytes!), file.realPath);
   return true;
 }
 
-function modeFor(from: FileState, to: FileState): ((old: number) => number) | undefined {
+function modeFor(from: FileState, to: FileState, known?: number): ((old: number) => number) | undefined {
   if (from?.kind === to?.kind) return undefined;
-  return (old) => (to?.kind === "executable" ? old | ((old & READ_BITS) >> 2) : old & ~EXECUTABLE_BITS);
+  return (old) => {
+    const mode = (from ? undefined : known) ?? old;
+    if (to?.kind !== "executable") return mode & ~EXECUTABLE_BITS;
+    return mode & EXECUTABLE_BITS ? mode : mode | ((mode & READ_BITS) >> 2);
+  };
 }
+
+export const modeOf = (stats: fs.Stats | undefined) =>
+  stats?.isFile() ? stats.mode & PERMISSION_BITS : undefined;
 
 /** The folders that a file is in, short of the workspace's root and what is above it. */
 export function foldersOf(name: string): string[] {

@@ -82,10 +82,10 @@ export async function undo(world: World, blobs: BlobStore, request: UndoRequest)
 /** Puts back what an undo replaced, in each file that is still as the undo left it. */
 export async function takeBack(world: World, blobs: BlobStore, restorations: Restoration[]): Promise<Undone> {
   const [already, kept, reversed] = [[] as string[], [] as string[], [] as Restoration[]];
-  for (const { path, from, to } of restorations) {
+  for (const { path, from, to, mode } of restorations) {
     const now = await look(world, path);
     if (now && isSameState(now.state, from)) already.push(path);
-    else if (now && now.state?.hash === to?.hash) reversed.push({ path, from: now.state, to: from });
+    else if (now && now.state?.hash === to?.hash) reversed.push({ path, from: now.state, to: from, mode });
     else kept.push(path);
   }
   const folders = reversed.flatMap(({ path, to }) => (to ? [] : foldersOf(path)));
@@ -113,7 +113,7 @@ export function withoutFailures({ failures, ...result }: Undone) {
 
 function stepsOf(world: World, blobs: BlobStore, { edits, duringCommands = [] }: UndoRequest): Step[] {
   return [
-    ...edits.map(({ path, before, after, at, wasExecutable, kindBefore: kind }, index): Step => {
+    ...edits.map(({ path, before, after, at, wasExecutable, modeBefore, kindBefore: kind }, index): Step => {
       const moment = at ?? index;
       const kindBefore = kind ?? (wasExecutable && "executable");
       return {
@@ -121,13 +121,14 @@ function stepsOf(world: World, blobs: BlobStore, { edits, duringCommands = [] }:
         before,
         after,
         kindBefore,
+        modeBefore,
         from: moment,
         to: moment,
         contentBefore: () => blobs.get(before!),
       };
     }),
-    ...duringCommands.map(({ path, before, beforeHash, afterHash, from, to }): Step => ({
-      ...{ path, from, to, before: beforeHash, after: afterHash },
+    ...duringCommands.map(({ path, before, beforeHash, afterHash, modeBefore, from, to }): Step => ({
+      ...{ path, from, to, modeBefore, before: beforeHash, after: afterHash },
       kindBefore: before === null ? undefined : kindOf(before),
       contentBefore: () => world.checkpoints.contentOf(before!),
     })),
@@ -142,7 +143,8 @@ async function planFile(world: World, blobs: BlobStore, history: Step[], force =
   const from = now.state;
   const step = force ? first : earliestReachable(history, from?.hash ?? null);
   // An edit leaves a file's kind as it is, so one that was edited and then removed had the kind that it lost.
-  const lastKind = from ? from.kind : history.findLast(({ after }) => after === null)?.kindBefore;
+  const removal = history.findLast(({ after }) => after === null);
+  const lastKind = from ? from.kind : removal?.kindBefore;
   const kind = step?.kindBefore ?? (lastKind === "executable" ? "executable" : "file");
   const to = step ? (step.before === null ? null : ({ hash: step.before, kind } as const)) : from;
   const isWhole = (to?.hash ?? null) === first.before;
@@ -150,5 +152,6 @@ async function planFile(world: World, blobs: BlobStore, history: Step[], force =
   const content = to && (await step.contentBefore());
   if (content === undefined) throw new Error(t("It was too large for a checkpoint to store."));
   await Promise.all([content && blobs.put(content), now.bytes && blobs.put(now.bytes)]);
-  return { isWhole, restoration: { path: first.path, from, to } };
+  const mode = to ? (from ? undefined : removal?.modeBefore) : now.mode;
+  return { isWhole, restoration: { path: first.path, from, to, mode } };
 }

@@ -5,7 +5,7 @@ import type { EventBody } from "../../protocol/events";
 import type { FileChange } from "../../protocol/world";
 import { isSameState, type WorktreeState } from "../../protocol/worktrees";
 import { StorageFailure } from "../failures";
-import { foldersOf, look, restoreAll } from "../undo/restoring";
+import { foldersOf, look, modeOf, restoreAll } from "../undo/restoring";
 import type { World } from "../world";
 import { type Contents, statsOf } from "./disk";
 import { mergeStates } from "./mergePlan";
@@ -24,9 +24,12 @@ export async function land(
   tree: WorktreeState,
   merge: { nodeId: string; restorations: Restoration[] },
 ): Promise<boolean> {
-  const { nodeId, restorations } = merge;
+  const { nodeId } = merge;
+  const restorations = merge.restorations.map((each) =>
+    each.to ? each : { ...each, mode: modeOf(statsOf(path.join(world.root, each.path))) },
+  );
   const worktree = tree.name;
-  journal.record({ type: "merge-started", worktree, ...merge });
+  journal.record({ type: "merge-started", worktree, nodeId, restorations });
   for (const each of restorations) journal.record({ type: "file-changed", nodeId, ...asChange(world, each) });
   await journal.sync();
   const outcome = await restoreAll(world, restorations, journal.contents, emptiedBy(restorations));
@@ -56,12 +59,12 @@ export async function withdraw(
     world.tidyAfter({ path, before: from?.hash ?? null, after: to?.hash ?? null });
   for (let left = written; left.length > 0;) {
     const reversed: Restoration[] = [];
-    for (const { path, from, to } of left) {
+    for (const { path, from, to, mode } of left) {
       const now = await look(world, path);
       if (now?.bytes) contents.write(now.bytes);
       const back = now && (await mergeStates(now.state, to, from, contents, true));
       if (back?.isClean && !isSameState(now!.state, back.state))
-        reversed.push({ path, from: now!.state, to: back.state });
+        reversed.push({ path, from: now!.state, to: back.state, mode });
     }
     const { overtaken, failures } = await restoreAll(world, reversed, contents, emptiedBy(reversed));
     if (failures.length > 0)
@@ -87,13 +90,13 @@ export async function withdraw(
 const emptiedBy = (restorations: Restoration[]) =>
   restorations.flatMap(({ path, to }) => (to ? [] : foldersOf(path)));
 
-function asChange({ root }: World, { path: file, from, to }: Restoration): FileChange {
+function asChange({ root }: World, { path: file, from, to, mode }: Restoration): FileChange {
   const newFolders = from
     ? []
     : foldersOf(file).filter((folder) => !statsOf(path.join(root, folder))?.isDirectory());
   return {
     ...{ path: file, before: from?.hash ?? null, after: to?.hash ?? null },
     ...(newFolders.length > 0 && { newFolders }),
-    ...(from && { kindBefore: from.kind }),
+    ...(from && { kindBefore: from.kind, modeBefore: mode }),
   };
 }

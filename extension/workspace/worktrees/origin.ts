@@ -1,16 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { OWNER_ONLY_FOLDER } from "../../base/files";
 import { whileLocked } from "../../base/machineLock";
 import type { CheckpointId } from "../../protocol/checkpoints";
 import type { Source } from "../checkpoints/source";
-import { driverError } from "../failures";
+import { driverError, StorageFailure } from "../failures";
 import type { World } from "../world";
 import { BaseTree, Prefix } from "./baseTree";
 import type { Pool } from "./pool";
 import { repointer } from "./repoint";
 
 const MERGE_PATIENCE_MS = 300_000;
+const HALF_MERGE = { looks: 50, pauseMs: 100 };
 /** Each holds the name of every file, and a run may have as many bases as it has worktrees. */
 const BASES_REMEMBERED = 4;
 
@@ -23,6 +25,8 @@ export interface OriginSetup {
   home: string;
   pool: Pool;
   runId: string;
+  /** The other runs that have begun to write a merge and not ended it, and the way to take those of dead runs back. */
+  halfMerges?: { ofOthers(): string[]; takeBack(): Promise<void> };
 }
 
 /** The workspace, as all the worktrees of a session start from it and merge into it. */
@@ -41,7 +45,7 @@ export class Origin {
   private nextBase: Promise<BaseTree> | undefined;
 
   private constructor(
-    setup: OriginSetup,
+    private readonly setup: OriginSetup,
     readonly source: Source,
   ) {
     ({
@@ -64,8 +68,25 @@ export class Origin {
   }
 
   /** One merge at a time, among all runs. */
-  exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+  whileNoneMerges<Result>(work: () => Promise<Result>): Promise<Result> {
     return whileLocked(`the merges into ${this.source.top}`, MERGE_PATIENCE_MS, work);
+  }
+
+  /** The same, once the half merge of any other run that was killed has been taken back. */
+  async exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { halfMerges } = this.setup;
+    const blocked = (cause: unknown) =>
+      new StorageFailure("Half of another run's merge is in the workspace", cause);
+    for (let look = 0; look < HALF_MERGE.looks; look++) {
+      const done = await this.whileNoneMerges(async () =>
+        halfMerges?.ofOthers().length ? undefined : { result: await work() },
+      );
+      if (done) return done.result;
+      // Another process may be about to take it back.
+      if (look > 0) await sleep(HALF_MERGE.pauseMs);
+      await halfMerges!.takeBack().catch((error: unknown) => Promise.reject(blocked(error)));
+    }
+    throw blocked(`${halfMerges!.ofOthers().join(", ")} has not taken it back`);
   }
 
   /** The workspace now, and never with half a merge in it. Callers that come together share one checkpoint. */

@@ -204,7 +204,7 @@ export class Worktree {
   /** Takes back a merge that a kill cut off. */
   async recover(): Promise<void> {
     const { state, origin, journal } = this;
-    if (state.merging) await origin.exclusively(() => withdraw(origin.world, journal, state));
+    if (state.merging) await origin.whileNoneMerges(() => withdraw(origin.world, journal, state));
   }
 
   /** At the end of a session. A folder that it keeps stays marked as its own. */

@@ -5,6 +5,7 @@ import { worktreeNamed } from "../../protocol/state/worktrees";
 import type { WorldCall } from "../../protocol/world";
 import { optionalText } from "../arguments";
 import { driverError } from "../failures";
+import { withoutSecretFiles } from "../secrets/secretDiffs";
 import type { World } from "../world";
 import { branchName } from "./branches";
 import type { WorktreeJournal } from "./landing";
@@ -56,7 +57,11 @@ export class Worktrees {
         const under = given === undefined ? "." : this.origin.world.locate(given).namedPath;
         const isNamed = ({ path }: { path: string }) =>
           under === "." || `${path}/`.startsWith(`${under}/`) || path === given;
-        return diffOf(await tree.inTurn(() => state.changes.filter(isNamed)), this.journal.contents);
+        const diff = await diffOf(
+          await tree.inTurn(() => state.changes.filter(isNamed)),
+          this.journal.contents,
+        );
+        return withoutSecretFiles(diff, worktreeWorld(tree, nodeId));
       }
       case "merge":
         if (this.state.settings.readOnly && state.changes.length > 0)
