@@ -1,18 +1,16 @@
+// A slice of the proof. docs/worktrees.md gives the commands for all of it.
+import fs from "node:fs";
 import { expect, test } from "vitest";
-import { sandbox } from "../workspace/sandbox";
-import { playSchedule } from "./schedule";
+import { prove } from "../support/proving.mjs";
+import { RULES } from "./schedules/rules.mjs";
 
-const [FIRST, COUNT] = [Number(process.env.DWF_FIRST_SEED ?? 1), Number(process.env.DWF_SCHEDULES ?? 25)];
+test("the workspace ends as the merges said, whatever is saved or killed", { timeout: 300_000 }, async () => {
+  const { held, stdout } = await prove("test/worktrees/schedules/main.ts", ["25", "1"]);
+  expect(held, stdout).toBe(true);
+  for (const count of Object.values(JSON.parse(stdout))) expect(count).toBeGreaterThan(0);
+});
 
-test(
-  "the workspace ends as the merges said, whatever is saved or killed",
-  { timeout: 60_000 + COUNT * 3000 },
-  async () => {
-    const { world, at } = sandbox();
-    let tally;
-    for (let seed = FIRST; seed < FIRST + COUNT; seed++)
-      tally = await playSchedule(seed, world.root, at("../home"), tally);
-    if (process.env.DWF_SCHEDULES) console.log(tally);
-    for (const count of Object.values(tally)) expect(count).toBeGreaterThan(0);
-  },
-);
+test("the proof can still remove each rule", () => {
+  for (const [file, text] of Object.values(RULES))
+    expect(fs.readFileSync(`extension/${file}`, "utf8")).toContain(text);
+});

@@ -62,6 +62,7 @@ function worldOn(root: string, repository: Repository): World {
     whileAlive: (_runId: string, work: () => unknown) => work(),
     endOfWork: async () => 0,
     lostWork: async () => [],
+    privateModesOf: async () => new Map(),
     keep: async () => {},
   };
   return {
