@@ -23,9 +23,9 @@ export interface ForecastPass {
   isCapped?: true;
 }
 
-/** A result that the script acted on. Only a read's was real. */
+/** What the script acted on: a result, of which only a read's is real, or a condition or list as it is written. */
 export interface Influence {
-  kind: "skipped" | "supplied" | "sample" | "read";
+  kind: "skipped" | "supplied" | "sample" | "worktree" | "read" | "condition";
   label: string;
   line: number;
 }

@@ -62,7 +62,7 @@ export function basisWords(forecast: Forecast): string[] {
       ),
     askRange(forecast)[1] > 0 &&
       !costRange(forecast) &&
-      t("Choose a model with a known price to see the cost."),
+      t("The cost needs a chosen model, and a known price for each."),
   ].filter((words) => typeof words === "string");
 }
 
@@ -87,6 +87,8 @@ function influenceWords({ kind, label, line }: Influence): string {
     skipped: t("`{0}` on line {1}, which was skipped and printed nothing", label, line),
     supplied: t("the output that line {1} supplies for `{0}`", label, line),
     sample: t("the made-up answer of {0} on line {1}", label, line),
+    worktree: t("the made-up result of `{0}` on line {1}", label, line),
+    condition: t("`{0}` on line {1}", label, line),
     read: t("what `{0}` found on line {1}", label, line),
   }[kind];
 }

@@ -70,3 +70,14 @@ test("neither a result nor a refusal carries a secret of the workspace", async (
     expect(text).not.toContain(secret);
   }
 });
+
+test("an agent rehearses a script unasked, which stores nothing and reads no secret file", async () => {
+  const { call, user, app } = await withTools({ ".env": "A=b" });
+  const script = `const fixer = agent("fixer");
+    for (let round = 0; round < 3 && (await world.run("make")).exitCode; round++) await fixer.ask("Mend it");
+    return await files.read(".env");`;
+  expect(await call("rehearseWorkflow", { script })).toMatch(
+    /ended early.*may hold secrets[^]*Estimate: 0 to 3 asks[^]*Not reached: An ask to fixer.*only when a command fails/,
+  );
+  expect([user.asked, await app.runs.list()]).toEqual([[], []]);
+});

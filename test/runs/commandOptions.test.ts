@@ -27,12 +27,13 @@ test("a cwd or env that cannot be honoured is refused with its cause", async () 
   expect(run.settlement.value).toEqual(causes.map((cause) => expect.stringMatching(cause)));
 });
 
-test("an option that approval did not show ends the run", async () => {
+test.each([
+  `const hidden = { timeoutMs: 9000, env: { A: "b" } } as { timeoutMs: number };`,
+  `const hidden = { cwd: "a" }, alias = hidden; alias.cwd = ".";`,
+])("an option that approval did not show ends the run: %s", async (setUp) => {
   const p = await project();
-  const run = await p.run(`
-    const hidden = { timeoutMs: 9000, env: { A: "b" } } as { timeoutMs: number };
-    await world.run("touch", ["ran"], hidden);`);
-  expect(run.settlement.error.message).toMatch(/approved with no env/);
+  const run = await p.run(`${setUp} await world.run("touch", ["ran"], hidden);`);
+  expect(run.settlement.error.message).toMatch(/not what was shown for approval/);
   expect(p.exists("ran")).toBe(false);
 });
 

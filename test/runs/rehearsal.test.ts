@@ -109,8 +109,13 @@ test.each([
   ],
   [
     `if (run.resumedFrom) await agent("Again").ask("x");`,
-    /An ask to Again \(line 1\): the script's own conditions/,
+    /An ask to Again \(line 1\): it depends on `run.resumedFrom` on line 1/,
   ],
+  [
+    `if ((await world.run("make")).exitCode) return;\nawait agent("a").ask("x");\nif (run.resumedFrom) await agent("Again").ask("x");`,
+    /Again \(line 3\): it depends on `run.resumedFrom`/,
+  ],
+  [`if (run.id) return;\nawait agent("Again").ask("x");`, /the script's own conditions/],
   [
     `JSON.parse("{");\nphase("Later"); await agent("a").ask("x");`,
     /Phase "Later": the rehearsal ended before it/,

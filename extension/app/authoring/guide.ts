@@ -5,13 +5,20 @@ import patterns from "./guide/patterns.md";
 import start from "./guide/start.md";
 import worktrees from "./guide/worktrees.md";
 
+const ARTIFACTS_START = WORKFLOW_FACADE.indexOf("// Artifacts\n");
+
 /** The most needed first. Each is small enough to be one tool result. */
 export const GUIDE = [
   { name: "start", about: "the shape of a script, phases and the result", text: start },
   {
     name: "subagents",
-    about: "declarations of agent, phase, report, artifact and hole",
-    text: WORKFLOW_FACADE,
+    about: "declarations of agent, workflow, phase, report and askUser",
+    text: WORKFLOW_FACADE.slice(0, ARTIFACTS_START),
+  },
+  {
+    name: "artifacts",
+    about: "declarations of artifact and hole",
+    text: WORKFLOW_FACADE.slice(ARTIFACTS_START),
   },
   {
     name: "worktrees",

@@ -2,9 +2,16 @@ import { WorkflowError } from "../../protocol/errors";
 import type { AskOptions, Subagent, EngineEvent, StepId, StepInput, Persona } from "../../protocol/events";
 import { isJsonObject, type Json } from "../../base/json";
 import { splitModelId } from "../../protocol/modelIds";
-import { meansReadOnly, type ScriptManifest, type Site, type SiteId } from "../../protocol/script";
+import {
+  type CommandCall,
+  meansReadOnly,
+  type ScriptManifest,
+  type Site,
+  type SiteId,
+} from "../../protocol/script";
 import type { AskHints, SiteCall } from "../../protocol/wire";
 import { formatBytes, formatCount } from "../../wording/words";
+import { requireApprovedOptions } from "./approvedOptions";
 import type { Artifacts } from "./artifacts";
 import { byteLength, LIMITS } from "./limits";
 import { Phases } from "./phases";
@@ -27,6 +34,7 @@ export interface Step extends AskHints {
 export class ScriptReader {
   readonly subagents = new Map<StepId, Subagent>();
   readonly sites: Map<SiteId, Site>;
+  private readonly commands: Map<SiteId, CommandCall>;
   private readonly ordinals = new Map<SiteId, number>();
   private readonly subagentNames = new Set<string>();
   private readonly worktreeNames = new Set<string>();
@@ -43,6 +51,7 @@ export class ScriptReader {
     private readonly record: (event: EngineEvent) => void,
   ) {
     this.sites = new Map(script.sites.map((site) => [site.id, site]));
+    this.commands = new Map(script.commands.map((command) => [command.siteId, command]));
     this.phases = new Phases(script);
     this.asksForModel = script.sites.some((site) => site.kind === "question" && site.pick === "model");
   }
@@ -112,7 +121,7 @@ export class ScriptReader {
         if (site.op === "run" && own[0] !== site.command) {
           throw new WorkflowError("DriverError", `Only "${site.command}" was approved at ${site.id}.`);
         }
-        if (site.op === "run") this.requireApproved(site.id, own[2]);
+        if (site.op === "run") requireApprovedOptions(this.commands.get(site.id), own[2]);
         return {
           kind: "world",
           call: { op: site.op, args: own, ...(site.inWorktree && { worktree: this.knownWorktree(first) }) },
@@ -137,18 +146,6 @@ export class ScriptReader {
         return { kind: "hole", name: site.name, prompt: text(first)?.slice(0, LIMITS.holePromptLength) };
       case "join":
         throw new WorkflowError("MissingAskSpec", `${site.id} is not a site that can be called.`);
-    }
-  }
-
-  /** A cast can hide an option from the compiler, and so from the user who approved the command. */
-  private requireApproved(siteId: SiteId, options: Json | undefined): void {
-    for (const key of ["cwd", "env"] as const) {
-      if (!isJsonObject(options) || (options[key] ?? undefined) === undefined) continue;
-      if (this.script.commands.some((command) => command.siteId === siteId && command[key])) continue;
-      throw new WorkflowError(
-        "DriverError",
-        `This command was approved with no ${key}. Write ${key} in the options of the call itself.`,
-      );
     }
   }
 
