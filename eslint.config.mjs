@@ -6,7 +6,7 @@ import typescript from "typescript-eslint";
 const impure = "This layer is deterministic: take time and chance from a port.";
 
 export default defineConfig(
-  { ignores: ["dist", "out", ".vscode-test", "**/*.generated.ts", "**/*.dwf.ts"] },
+  { ignores: ["dist", "out", ".vscode-test", "**/*.generated.ts", "**/*.dwf.ts", "test/fixtures/claude"] },
   js.configs.recommended,
   { files: ["**/*.{js,mjs,cjs}"], languageOptions: { globals: globals.node } },
   { files: ["test/editor/**"], languageOptions: { globals: globals.browser } },

@@ -85,6 +85,7 @@ export async function propose(project: Project, request: RunRequest): Promise<Pr
     id: randomUUID(),
     launch,
     warnings: [
+      ...(script.caveats ?? []),
       ...(await warningsOf(project, launch)),
       ...lostFills(script, amends).map((hole) =>
         t('The code that filled "{0}" no longer fits the script, so the run will wait there again.', hole),

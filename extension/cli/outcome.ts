@@ -16,7 +16,7 @@ import { savingWords } from "../wording/reuse";
 import { netCommandChanges } from "../protocol/state/commandChanges";
 import { uncheckpointedWords, vanishedWords } from "../wording/changes";
 import { groupBy } from "../base/groupBy";
-import { leftWorktrees, statusOf } from "../protocol/state/worktrees";
+import { branchesOf, leftWorktrees, statusOf } from "../protocol/state/worktrees";
 import { cutOffMergeWords, leftOutWords, worktreeWords } from "../wording/worktrees";
 
 /** A build or a checkout can change thousands. */
@@ -61,6 +61,7 @@ export function describeOutcome(
     ["Changed", pathsOf(state.changes.filter((change) => !change.leftOver))],
     ["By commands", firstOf(pathsOf(duringCommands), FILES_LISTED)],
     ["Worktrees", worktreeLines(state)],
+    ["Branches", firstOf(branchesOf(state), FILES_LISTED)],
     ["Warning", status === "running" ? [] : cutOffMergeWords(state).map((line) => plainLine(line, 1000))],
     ["Warning", state.foldersLeftOut.length > 0 ? [leftOutWords(state.foldersLeftOut)] : []],
     ["Warning", state.uncheckpointed ? [uncheckpointedWords()] : []],

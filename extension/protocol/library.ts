@@ -25,8 +25,17 @@ export function wholeSource({ source, library }: Pick<RunnableScript, "source" |
 }
 
 /** The files of the workflows that a script calls. */
-export function calledPaths({ library = {} }: Pick<RunnableScript, "library">): string[] {
+export function calledFiles({ library = {} }: Pick<RunnableScript, "library">): LibraryFile[] {
   return Object.entries(library).flatMap(([key, entry]) =>
-    key !== "agentTypes" && entry && "files" in entry ? entry.files.map(({ path }) => path) : [],
+    key !== "agentTypes" && entry && "files" in entry ? entry.files : [],
+  );
+}
+
+export const calledPaths = (script: RunnableScript) => calledFiles(script).map(({ path }) => path);
+
+/** For a person to compare: the script, and below it each workflow that it calls. */
+export function withCalledText(script: Pick<RunnableScript, "source" | "library">): string {
+  return [script.source, ...calledFiles(script).map(({ path, source }) => `// ${path}\n${source}`)].join(
+    "\n\n",
   );
 }

@@ -151,6 +151,8 @@ export interface ScriptManifest {
   models: string[];
   /** The names of the workflows that it calls, at any depth. All the other fields cover them too. */
   workflows?: string[];
+  /** What it asks for that we cannot honour. */
+  caveats?: string[];
   readsBudget?: true;
   /** A subagent may work on a branch of its own. */
   makesBranches?: true;

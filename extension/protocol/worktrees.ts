@@ -33,6 +33,8 @@ export interface WorktreeState extends WorktreeWork {
   ended?: { how: "merged" | "discarded"; changes: WorktreeChange[] };
   /** The branches that the user's repository got from it. */
   branches?: string[];
+  /** Those hold all of its work. */
+  isCommitted?: boolean;
   /** A merge that has begun to write. */
   merging?: { nodeId: string; restorations: Restoration[] };
   /** Its last merge began to write, and that was taken back. */
@@ -57,7 +59,7 @@ export type WorktreeEvent =
     }
   /** It keeps this folder from now on. With none, the one that it kept is lost, or no longer needed. */
   | { type: "worktree-folder"; worktree: string; nodeId: string; folder?: string }
-  | { type: "branches-published"; worktree: string; nodeId: string; branches: string[] }
+  | { type: "branches-published"; worktree: string; nodeId: string; branches: string[]; isCommitted: boolean }
   /** Ignored folders that are too large to copy into worktrees. */
   | { type: "folders-left-out"; paths: string[] }
   /** Intent. A `file-changed` for each file follows, and all are synced before the first write. */

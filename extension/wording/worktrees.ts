@@ -12,6 +12,7 @@ export function worktreeWords(status: WorktreeStatus): string {
     unchanged: t("unchanged"),
     changed: t("not merged"),
     conflicted: t("in conflict"),
+    committed: t("on a branch"),
     merged: t("merged"),
     discarded: t("discarded"),
   }[status];

@@ -61,6 +61,8 @@ function build(request: CompileRequest, text: ScriptText, findings: Findings, li
     unit,
     submitProfiles(context.table, manifest.schemas, analysis?.actorsOfAsk ?? {}),
   );
+  const caveats = findings.sorted().filter(({ code }) => code === Code.notHonoured);
+  if (caveats.length > 0) manifest.caveats = [...new Set(caveats.map(({ message }) => message))];
   if (analysis) manifest.graphs = analysis.graphs;
   for (const command of manifest.commands) {
     const calls = analysis?.commandCalls[command.siteId];

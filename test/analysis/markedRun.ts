@@ -4,6 +4,8 @@ import { seededRandom } from "./scriptGenerator";
 
 const MAX_CALLS = 300;
 
+export type Step = (site: string, input: unknown, shape?: (mark: string) => unknown) => Promise<unknown>;
+
 function channel() {
   const items: unknown[] = [];
   let [closed, wake] = [false, () => {}];
@@ -20,7 +22,7 @@ function channel() {
 }
 
 /** Runs lowered code. Each answer is its site's id in angle brackets; answers come in random order, and some fail. */
-export async function observe(code: string, seed: number) {
+export async function observe(code: string, seed: number, hostFor?: (step: Step, flip: () => boolean) => unknown) {
   const random = seededRandom(seed);
   const seen = {
     flows: new Set<string>(),
@@ -34,7 +36,7 @@ export async function observe(code: string, seed: number) {
   const pending: (() => void)[] = [];
   let calls = 0;
   const note = (to: string, input: unknown) => {
-    for (const [, from] of JSON.stringify(input ?? "").matchAll(/<([a-z-]+#\d+)>/g))
+    for (const [, from] of JSON.stringify(input ?? "").matchAll(/<([a-z\d#/-]+#\d+)>/g))
       seen.flows.add(`${from} ${to}`);
   };
   const step = (site: string, input: unknown, shape = (mark: string): unknown => mark) => {
@@ -69,7 +71,7 @@ export async function observe(code: string, seed: number) {
     },
   };
   let completed = false;
-  vm.runInThisContext(`(async (__host) => {${code}})`)(host).then(
+  vm.runInThisContext(`(async (__host) => {${code}})`)(hostFor?.(step, host.args.flip) ?? host).then(
     (value: unknown) => (note("sink", value), (completed = true)),
     () => {},
   );

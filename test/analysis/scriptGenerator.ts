@@ -148,13 +148,15 @@ export function seededRandom(seed: number) {
   };
 }
 
-export function generateScript(seed: number): string {
+/** `more` adds templates for compound expressions, and `without` leaves out the statements that match it. */
+export function generateScript(seed: number, more: Record<string, string[]> = {}, without?: RegExp): string {
   const random = seededRandom(seed);
   const pick = <T>(items: T[]) => items[Math.floor(random() * items.length)];
   let names = 0;
 
   const fits = (template: string, { variables, awaits, isTop }: Context) =>
     (awaits || !template.replace(/«.*?»/g, "").includes("await")) &&
+    !without?.test(template) &&
     (isTop || !template.includes(") return")) &&
     [...template.matchAll(/&([A-Z])/g)].every(([, type]) => variables.some((one) => one.type === type));
 
@@ -175,7 +177,7 @@ export function generateScript(seed: number): string {
   }
 
   function expression(type: string, context: Context, depth: number): string {
-    const templates = depth > 0 && random() < 0.75 ? COMPOUNDS[type] : LEAVES[type];
+    const templates = depth > 0 && random() < 0.75 ? COMPOUNDS[type].concat(more[type] ?? []) : LEAVES[type];
     const fitting = templates.filter((template) => fits(template, context));
     const text = expand(pick(fitting.length > 0 ? fitting : LEAVES[type].slice(-1)), context, depth);
     // The cast keeps literal types and narrowing from making a script ill-typed.

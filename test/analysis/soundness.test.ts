@@ -2,12 +2,15 @@
 import { expect, test } from "vitest";
 import { analyse, analyseWithinBudget, type Analysis } from "../../language-server/compiler/analysis";
 import { lower } from "../../language-server/compiler/lowering";
+import { inDialect } from "./inDialect";
 import { typed } from "./marked";
 import { observe } from "./markedRun";
 import { generateScript } from "./scriptGenerator";
 
 const SCRIPTS = Number(process.env.SOUNDNESS_SCRIPTS ?? 80);
 const FIRST_SEED = Number(process.env.SOUNDNESS_SEED ?? 1);
+
+type Drawn = Pick<Analysis, "graphs" | "actorsOfAsk">;
 
 function reaches(edges: { from: string; to: string }[], from: string, to: string) {
   const reached = new Set(edges.filter((edge) => edge.from === from).map((edge) => edge.to));
@@ -16,7 +19,7 @@ function reaches(edges: { from: string; to: string }[], from: string, to: string
 }
 
 /** What a run did that the analysis says it cannot. */
-function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<typeof observe>>) {
+function missesOf({ graphs, actorsOfAsk }: Drawn, seen: Awaited<ReturnType<typeof observe>>) {
   const { site, causal } = graphs;
   const data = site.edges.filter(({ kind }) => kind === "data");
   const context = site.edges.filter(({ kind }) => kind === "context");
@@ -56,40 +59,53 @@ function missesOf({ graphs, actorsOfAsk }: Analysis, seen: Awaited<ReturnType<ty
   ];
 }
 
-test(
-  "every flow seen at run time is drawn, and all that is marked always happens",
-  { timeout: 60_000 + SCRIPTS * 1000 },
-  async () => {
-    // Generated scripts leave promises unawaited, and some of those fail.
-    const listeners = process.listeners("unhandledRejection");
-    process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
-    const handledLate = () => {};
-    process.on("rejectionHandled", handledLate);
-    const totals = { flows: 0, turns: 0, completed: 0 };
-    try {
-      for (let seed = FIRST_SEED; seed < FIRST_SEED + SCRIPTS; seed++) {
-        const source = generateScript(seed);
-        const { script, table } = typed(source);
-        const { code } = lower(script, table);
-        const analyses = [analyse(script, table), analyseWithinBudget(script, table, true)!];
-        for (const run of [1, 2, 3]) {
-          const seen = await observe(code, seed * 3 + run);
-          expect(
-            analyses.map((analysis) => missesOf(analysis, seen)),
-            `seed ${seed}\n${source}`,
-          ).toEqual([[], []]);
-          totals.flows += seen.flows.size;
-          totals.turns += seen.turns.size;
-          totals.completed += Number(seen.completed);
-        }
+interface Subject {
+  source: string;
+  code: string;
+  analyses: Drawn[];
+  hostFor?: Parameters<typeof observe>[2];
+}
+
+/** Gives how much the runs did, since the property is empty unless the scripts really pass answers around. */
+async function checkScripts(count: number, subjectOf: (seed: number) => Subject) {
+  // Generated scripts leave promises unawaited, and some of those fail.
+  const listeners = process.listeners("unhandledRejection");
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => {});
+  const handledLate = () => {};
+  process.on("rejectionHandled", handledLate);
+  const totals = { flows: 0, turns: 0, completed: 0 };
+  try {
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + count; seed++) {
+      const { source, code, analyses, hostFor } = subjectOf(seed);
+      for (const run of [1, 2, 3]) {
+        const seen = await observe(code, seed * 3 + run, hostFor);
+        expect(analyses.map((analysis) => missesOf(analysis, seen)), `seed ${seed}\n${source}`).toEqual(analyses.map(() => []));
+        totals.flows += seen.flows.size;
+        totals.turns += seen.turns.size;
+        totals.completed += Number(seen.completed);
       }
-    } finally {
-      process.removeAllListeners("unhandledRejection").off("rejectionHandled", handledLate);
-      for (const listener of listeners) process.on("unhandledRejection", listener);
     }
-    // The property is empty unless the scripts really pass answers around.
-    expect(totals.flows).toBeGreaterThan(SCRIPTS * 5);
-    expect(totals.turns).toBeGreaterThan(0);
-    expect(totals.completed).toBeGreaterThan(SCRIPTS);
-  },
-);
+  } finally {
+    process.removeAllListeners("unhandledRejection").off("rejectionHandled", handledLate);
+    for (const listener of listeners) process.on("unhandledRejection", listener);
+  }
+  expect(totals.flows).toBeGreaterThan(count * 5);
+  expect(totals.completed).toBeGreaterThan(count);
+  return totals;
+}
+
+const timeout = 60_000 + SCRIPTS * 1000;
+
+test("every flow seen at run time is drawn, and all that is marked always happens", { timeout }, async () => {
+  const { turns } = await checkScripts(SCRIPTS, (seed) => {
+    const source = generateScript(seed);
+    const { script, table } = typed(source);
+    const analyses = [analyse(script, table), analyseWithinBudget(script, table, true)!];
+    return { source, code: lower(script, table).code, analyses };
+  });
+  expect(turns).toBeGreaterThan(0);
+});
+
+test("the same holds in Claude Code's dialect, and across a call of another workflow", { timeout }, async () => {
+  await checkScripts(Math.ceil(SCRIPTS / 2), inDialect);
+});

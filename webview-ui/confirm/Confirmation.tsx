@@ -7,6 +7,7 @@ import type { Choices, Offer, ShownScript } from "../../extension/protocol/panel
 import type { CommandChoice, LeftOverChoice } from "../../extension/protocol/reuse";
 import type { RunSettings } from "../../extension/protocol/settings";
 import { Button, Notice, Tag } from "../components/controls";
+import { calledFiles, withCalledText } from "../../extension/protocol/library";
 import { Diagnostics } from "../components/Diagnostics";
 import { useWide } from "../components/useSize";
 import { ForecastNotice } from "../graph/ForecastNotice";
@@ -43,7 +44,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const [fresh, setFresh] = useKept("fresh", offer.choices.fresh === true);
   const [fromScratch, setFromScratch] = useKept("fromScratch", false);
   const amends = offer.amends && !fromScratch;
-  const unseen = useUnseenChange(script.source);
+  const unseen = useUnseenChange(withCalledText({ ...script.check, source: script.source }));
   const areDefaultsSettled = useSettled(JSON.stringify(offer.choices.settings));
   const settings = { ...offer.choices.settings, ...changed };
   const choices: Choices = { argTexts, settings, fresh, fromScratch };
@@ -90,7 +91,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const { modelMap } = chosenModels(check, choices, models ?? []);
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
-  const source = useMemo(() => <Source source={script.source} />, [script]);
+  const source = useMemo(() => <Source source={script.source} called={calledFiles(check)} />, [script]);
   const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
   // It leads when a run is run again. On a first run, what will happen matters more.
   const reuseSection = reuses && (

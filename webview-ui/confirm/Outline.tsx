@@ -157,6 +157,8 @@ export function Terms({ script, settings }: { script: ScriptManifest; settings: 
     "git-merge":
       script.sites.some((site) => site.kind === "world-read" && site.op === "merge") &&
       t("Merges worktrees into the workspace"),
+    "git-branch": script.makesBranches && t("May add branches to the repository"),
+    references: script.workflows && t("Calls {0}", listed(script.workflows)),
     unlock: hasSubagents && granted.length > 0 && t("May use {0}", listed(granted)),
     sparkle: hasSubagents && model,
     dashboard: hasSubagents && t("Up to {0}", budgetWords(settings)),

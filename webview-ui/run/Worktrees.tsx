@@ -12,10 +12,11 @@ import { WhenStopped } from "./Changes";
 
 const FILES_SHOWN = 8;
 /** What needs a person comes first. */
-const ORDER: WorktreeStatus[] = ["conflicted", "changed", "merged", "discarded", "unchanged"];
+const ORDER: WorktreeStatus[] = ["conflicted", "changed", "committed", "merged", "discarded", "unchanged"];
 const LOOKS: Record<WorktreeStatus, { name: string; tone?: string }> = {
   conflicted: { name: "warning", tone: "warning" },
   changed: { name: "git-branch" },
+  committed: { name: "git-commit", tone: "completed" },
   merged: { name: "git-merge", tone: "completed" },
   discarded: { name: "trash" },
   unchanged: { name: "circle-outline" },
@@ -60,6 +61,9 @@ function Row({ tree, running }: { tree: WorktreeState; running: boolean }) {
         <Icon {...LOOKS[status]} />
         <strong>{name}</strong>
         <Tag tone={status === "conflicted" ? "warning" : undefined}>{worktreeWords(status)}</Tag>
+        {tree.branches?.map((branch) => (
+          <code key={branch}>{branch}</code>
+        ))}
         {isLeft && (
           <span class="actions">
             <WhenStopped

@@ -8,7 +8,7 @@ import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { formatUsage, statusWords, waitWords } from "../../wording/words";
 import type { SavedWorkflow } from "../saved/library";
 import { failedSteps, leftOversToOffer, openHoles } from "../../protocol/state/selectors";
-import { leftWorktrees } from "../../protocol/state/worktrees";
+import { branchesOf, leftWorktrees } from "../../protocol/state/worktrees";
 import type { Forecast } from "../../protocol/forecast";
 import type { Budget } from "../../protocol/settings";
 import { forecastRows } from "../../wording/forecast";
@@ -93,6 +93,7 @@ function overview(state: RunState): string {
       `Worktrees with changes that are not in the workspace, which the user can merge from the run's view or with "dwf merge"`,
       leftWorktrees(state).map(({ name, changes }) => `${name} (${pathsOf(changes).join(", ")})`),
     ),
+    ...row("Branches added to the repository", branchesOf(state)),
     ...row("Left over from earlier runs", leftOversToOffer(state)),
     ...row("Changed while commands ran", pathsOf(netCommandChanges(state))),
     ...row(

@@ -94,6 +94,7 @@ function worktreesAsJson({ worktrees }: RunState) {
     status: statusOf(tree),
     files: pathsOf(shownChanges(tree)),
     conflicts: pathsOf(tree.conflicts),
+    branches: tree.branches,
   }));
 }
 

@@ -19,9 +19,16 @@ export const newWorktree = (name: string): WorktreeState => ({
   unstored: [],
 });
 
-export type WorktreeStatus = "unchanged" | "changed" | "conflicted" | "merged" | "discarded";
+export type WorktreeStatus = "unchanged" | "changed" | "conflicted" | "committed" | "merged" | "discarded";
 
-export function statusOf({ changes, conflicts, unstored, ended }: WorktreeState): WorktreeStatus {
+export function statusOf({
+  changes,
+  conflicts,
+  unstored,
+  ended,
+  isCommitted,
+}: WorktreeState): WorktreeStatus {
+  if (isCommitted) return "committed";
   if (changes.length + unstored.length === 0) return ended?.how ?? "unchanged";
   return conflicts.length > 0 ? "conflicted" : "changed";
 }
@@ -29,9 +36,11 @@ export function statusOf({ changes, conflicts, unstored, ended }: WorktreeState)
 /** What it holds, or else what it held when it was merged or discarded. */
 export const shownChanges = ({ changes, ended }: WorktreeState) => ended?.changes ?? changes;
 
-/** Those with work that is in no workspace yet. */
+/** Those with work that is in no workspace yet, and on no branch. */
 export function leftWorktrees({ worktrees }: Worktrees): WorktreeState[] {
-  return Object.values(worktrees).filter(({ changes, unstored }) => changes.length + unstored.length > 0);
+  return Object.values(worktrees).filter(
+    ({ changes, unstored, isCommitted }) => !isCommitted && changes.length + unstored.length > 0,
+  );
 }
 
 export const isInMidMerge = ({ worktrees }: Worktrees) =>
@@ -81,7 +90,7 @@ function applyTo(tree: WorktreeState, event: EventBody): void {
       tree.folder = event.folder;
       return;
     case "branches-published":
-      tree.branches = event.branches;
+      [tree.branches, tree.isCommitted] = [event.branches, event.isCommitted];
       return;
     case "merge-started":
       tree.merging = { nodeId: event.nodeId, restorations: event.restorations };
@@ -108,3 +117,7 @@ function change(tree: WorktreeState, updates: WorktreeChange[]): void {
   }
   tree.changes = [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
+
+/** The branches that the run has added to the user's repository. */
+export const branchesOf = ({ worktrees }: Worktrees) =>
+  Object.values(worktrees).flatMap(({ branches = [] }) => branches);

@@ -1,4 +1,4 @@
-import { wholeSource } from "../../protocol/library";
+import { wholeSource, withCalledText } from "../../protocol/library";
 import fs from "node:fs/promises";
 import path from "node:path";
 import { t } from "@vscode/l10n";
@@ -73,8 +73,8 @@ export class Predecessor {
       steps: runsScript ? plan.steps.concat(artifacts) : [],
       unchanged: (await this.isSameLaunch()) && artifacts.length === 0 && this.changesNothing(plan),
       doubtfulEdits: runsScript ? await this.doubtfulEdits(plan) : undefined,
-      oldSource: origin!.script.source,
-      newSource: launch.script.source,
+      oldSource: withCalledText(origin!.script),
+      newSource: withCalledText(launch.script),
       filledHoles: launch.script.sites.flatMap((site) =>
         site.kind === "hole" && launch.script.fills?.some(({ holeId }) => holeId === site.id)
           ? site.name

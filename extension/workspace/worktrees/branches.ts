@@ -27,8 +27,13 @@ interface Places {
   own: string;
 }
 
-/** Gives their names there. Work on a branch that the user already has comes under a new name. */
-export async function publishBranches({ from, to, base, own }: Places): Promise<string[]> {
+/** Gives their names there, if it made any. Work on a branch that the user already has comes under a new name. */
+export async function publishBranches({
+  from,
+  to,
+  base,
+  own,
+}: Places): Promise<{ branches: string[]; isCommitted: boolean } | undefined> {
   const noHooks = ["-c", `core.hooksPath=${base.store.fileOf("no-hooks")}`];
   const inFolder = (args: string[], input?: Buffer) => {
     const env = {
@@ -60,7 +65,7 @@ export async function publishBranches({ from, to, base, own }: Places): Promise<
   const isOnNoBranch =
     head && (await inFolder(["for-each-ref", "--count=1", "--contains", head])).length === 0;
   if (isOnNoBranch) made.push({ commit: head, ref: `${HEADS}${own}-detached` });
-  if (made.length === 0) return [];
+  if (made.length === 0) return undefined;
 
   const wanted = Buffer.from([...made.map(({ commit }) => commit), `^${start}`, ""].join("\n"));
   const pack = await inFolder(["pack-objects", "--revs", "--local", "--quiet", "--stdout"], wanted);
@@ -81,5 +86,12 @@ export async function publishBranches({ from, to, base, own }: Places): Promise<
     else if (await create(spare, commit)) names.push(spare);
     else throw new Error(`git could not create the branch ${spare}`);
   }
-  return names;
+  const uncommitted = await inFolder([
+    "-c",
+    "core.fsmonitor=false",
+    "status",
+    "--porcelain",
+    "--untracked-files",
+  ]);
+  return { branches: names, isCommitted: uncommitted.length === 0 };
 }

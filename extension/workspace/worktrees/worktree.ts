@@ -186,14 +186,14 @@ export class Worktree {
       const folder = state.folder && (await this.heldFolder(nodeId));
       if (!folder) return;
       const places = { from: folder.top, to: origin.source.top, base: await this.base(nodeId), own };
-      const branches = await publishBranches(places).catch((error: unknown) => {
+      const published = await publishBranches(places).catch((error: unknown) => {
         throw new StorageFailure(
           `The commits in ${folder.top} could not be brought to your repository`,
           error,
         );
       });
-      if (branches.length > 0)
-        journal.record({ type: "branches-published", worktree: state.name, nodeId, branches });
+      if (published)
+        journal.record({ type: "branches-published", worktree: state.name, nodeId, ...published });
       if (state.unstored.length > 0) return;
       const kept = state.folder;
       journal.record({ type: "worktree-folder", worktree: state.name, nodeId });

@@ -95,7 +95,11 @@ function warnOfUnknownOptions({ checker, findings }: RuleContext, options: ts.Ex
   const literal = options && unwrap(constInitializer(checker, options) ?? options);
   for (const { name } of literal && ts.isObjectLiteralExpression(literal) ? literal.properties : []) {
     if (!name || !("text" in name) || OPTIONS.includes(name.text)) continue;
-    const message = t('"{0}" is ignored. The keys here are {1}.', name.text, OPTIONS.join(", "));
+    const message = t(
+      'The option "{0}" of agent() is ignored. Its options are {1}.',
+      name.text,
+      OPTIONS.join(", "),
+    );
     findings.add(Code.notHonoured, name, message);
   }
 }

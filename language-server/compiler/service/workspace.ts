@@ -55,7 +55,10 @@ export function openScript(source: string): OpenScript {
     texts.set(SCRIPT_FILE, text.wrapped);
     texts.set(ARGS_FILE, argDeclarations(readHeader(text, new Findings(text))));
     // Only in a module does a top-level `await` parse as one.
-    texts.set(UNWRAPPED_FILE, `${text.wrapped.slice(text.start, text.end)}\nexport {};`);
+    texts.set(
+      UNWRAPPED_FILE,
+      `${isClaude ? text.source : text.wrapped.slice(text.start, text.end)}\nexport {};`,
+    );
   }
   shared ??= ts.createLanguageService({
     getCompilationSettings: () => COMPILER_OPTIONS,

@@ -2,6 +2,7 @@
 import ts from "typescript";
 import { asCall, type Intrinsic } from "../../intrinsics";
 import type { SiteCall } from "../../sites";
+import { constInitializer } from "../../symbols";
 import { unwrap } from "../../syntax";
 import { excerpt } from "../labels";
 import { nameOf } from "../texts/names";
@@ -136,9 +137,9 @@ function pipeline(use: Use, site: SiteCall): Value {
     function from(position: number, previous: Value): Value {
       if (position >= args.values.length) return args.rest ? anyNumberOfStages(previous) : previous;
       const at = args.written![position]!;
-      const onward = () => from(position + 1, run(at, args.values[position], previous));
-      // A null from the stage before skips the rest.
-      return position === 1 ? onward() : frame.when(undefined, args.written![position - 1]!, at, onward);
+      // A null skips the rest, just as a throw does.
+      if (position > 1 || !hasNoNulls(use)) frame.emit({ kind: "hazard" });
+      return from(position + 1, run(at, args.values[position], previous));
     }
     function anyNumberOfStages(first: Value): Value {
       const value = new Cell();
@@ -150,6 +151,13 @@ function pipeline(use: Use, site: SiteCall): Value {
     return from(1, item);
   }
   return join(frame, site, attemptEach(use, stages));
+}
+
+function hasNoNulls({ frame, args }: Use): boolean {
+  const written = args.written?.[0];
+  const list = written && (constInitializer(frame.interpreter.script.checker, written) ?? unwrap(written));
+  const isNeverNull = (item: ts.Node) => ts.isLiteralExpression(item) || ts.isObjectLiteralExpression(item);
+  return !!list && ts.isArrayLiteralExpression(list) && list.elements.every(isNeverNull);
 }
 
 /** The called script is read as an async function, by its own checker and with its own sites. */
