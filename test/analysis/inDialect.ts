@@ -45,21 +45,29 @@ function hostFor(step: Step, flip: () => boolean) {
     ...{ apart: () => link, budget: () => ({ total: null, spent: 0 }), describe: String },
     // After any other failure `agent()` gives null, on which generated code would throw a TypeError.
     ask: (site, [, text]) =>
-      step(site, text, (mark) => (String(text).endsWith("{") ? { a: mark, b: mark } : mark)).catch((error) => {
-        throw Object.assign(error, { code: "ValidationFailed" });
-      }),
+      step(site, text, (mark) => (String(text).endsWith("{") ? { a: mark, b: mark } : mark)).catch(
+        (error) => {
+          throw Object.assign(error, { code: "ValidationFailed" });
+        },
+      ),
   };
   const args = { args: { flip } } as never;
   return createHost(link, { code: "", sourceLines: [], args, run: { id: "run" }, parkedHoles: [] });
 }
 
 export function inDialect(seed: number) {
-  const typed = generateScript(seed, TEMPLATES, /channel</).replaceAll("agent()", '({ ask: (text) => agent("?" + text) })');
+  const typed = generateScript(seed, TEMPLATES, /channel</).replaceAll(
+    "agent()",
+    '({ ask: (text) => agent("?" + text) })',
+  );
   const compilerOptions = { target: ts.ScriptTarget.ES2022 };
   const body = ts.transpileModule(`async function script() {${typed}}`, { compilerOptions }).outputText;
   const source = META + PRELUDE + body.slice(body.indexOf("{") + 1, body.lastIndexOf("}"));
   const library = () => ({ files: [{ name: "part", path: "part.js", source: PART }] });
   const { check, runnable } = compile({ source, lower: true }, library);
-  expect(check.diagnostics.filter(({ code }) => code !== 9105), source).toEqual([]);
+  expect(
+    check.diagnostics.filter(({ code }) => code !== 9105),
+    source,
+  ).toEqual([]);
   return { source, code: runnable!.code, analyses: [{ graphs: check.graphs!, actorsOfAsk: {} }], hostFor };
 }

@@ -22,7 +22,11 @@ function channel() {
 }
 
 /** Runs lowered code. Each answer is its site's id in angle brackets; answers come in random order, and some fail. */
-export async function observe(code: string, seed: number, hostFor?: (step: Step, flip: () => boolean) => unknown) {
+export async function observe(
+  code: string,
+  seed: number,
+  hostFor?: (step: Step, flip: () => boolean) => unknown,
+) {
   const random = seededRandom(seed);
   const seen = {
     flows: new Set<string>(),

@@ -79,7 +79,10 @@ async function checkScripts(count: number, subjectOf: (seed: number) => Subject)
       const { source, code, analyses, hostFor } = subjectOf(seed);
       for (const run of [1, 2, 3]) {
         const seen = await observe(code, seed * 3 + run, hostFor);
-        expect(analyses.map((analysis) => missesOf(analysis, seen)), `seed ${seed}\n${source}`).toEqual(analyses.map(() => []));
+        expect(
+          analyses.map((analysis) => missesOf(analysis, seen)),
+          `seed ${seed}\n${source}`,
+        ).toEqual(analyses.map(() => []));
         totals.flows += seen.flows.size;
         totals.turns += seen.turns.size;
         totals.completed += Number(seen.completed);
@@ -106,6 +109,10 @@ test("every flow seen at run time is drawn, and all that is marked always happen
   expect(turns).toBeGreaterThan(0);
 });
 
-test("the same holds in Claude Code's dialect, and across a call of another workflow", { timeout }, async () => {
-  await checkScripts(Math.ceil(SCRIPTS / 2), inDialect);
-});
+test(
+  "the same holds in Claude Code's dialect, and across a call of another workflow",
+  { timeout },
+  async () => {
+    await checkScripts(Math.ceil(SCRIPTS / 2), inDialect);
+  },
+);

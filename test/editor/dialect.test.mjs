@@ -7,7 +7,10 @@ const fixture = (file) => fs.readFileSync(new URL(`../fixtures/claude/${file}`, 
 const META = `export const meta = { name: "loose", description: "A script outside the saved folder" };\n`;
 const files = {
   ...Object.fromEntries(
-    ["release-notes", "summarise-area", "bug-hunt"].map((name) => [`.claude/workflows/${name}.js`, fixture(`workflows/${name}.js`)]),
+    ["release-notes", "summarise-area", "bug-hunt"].map((name) => [
+      `.claude/workflows/${name}.js`,
+      fixture(`workflows/${name}.js`),
+    ]),
   ),
   ".claude/agents/fixer.md": "---\nname: fixer\ntools: Read, Write, Bash, WebFetch\n---\nFix it.\n",
   "fix.js": `${META}return await agent("Fix: " + args, { agentType: "fixer", isolation: "worktree" });\n`,
@@ -17,7 +20,8 @@ const files = {
 const scenario = scenariosIn({ files, settings: { "dwf.allowedCommands": ["git"] } });
 
 scenario("a workflow in JavaScript is checked as one, and other JavaScript is left alone", async (editor) => {
-  const language = (name) => editor.page.locator(".statusbar-item", { hasText: new RegExp(`^\\s*${name}\\s*$`) });
+  const language = (name) =>
+    editor.page.locator(".statusbar-item", { hasText: new RegExp(`^\\s*${name}\\s*$`) });
   const errors = editor.page.locator(".squiggly-error");
   await editor.openFile("page.js");
   await language("JavaScript").waitFor();
@@ -36,7 +40,9 @@ scenario("a workflow in JavaScript is checked as one, and other JavaScript is le
 });
 
 scenario("it runs from Saved, with the workflows that it calls", async (editor, panel) => {
-  editor.model.respond((request) => (JSON.stringify(request).includes("a title") ? "Spring cleaning" : "Better"));
+  editor.model.respond((request) =>
+    JSON.stringify(request).includes("a title") ? "Spring cleaning" : "Better",
+  );
   await editor.showRuns();
   await editor.rowAction(/^release-notes/, "Run Saved Workflow");
   await panel.text("Calls summarise-area").waitFor();
@@ -45,7 +51,7 @@ scenario("it runs from Saved, with the workflows that it calls", async (editor, 
   await panel.tab("Script").click();
   await panel.text(".claude/workflows/summarise-area.js").scrollIntoViewIfNeeded();
   await editor.screenshot("dialect-script");
-  await panel.button(/^Run/).click();
+  await panel.button("Approve and run").click();
   await panel.text("Spring cleaning").first().waitFor();
   await panel.tab(/^Asks/).click();
   await panel.assertSound("dialect");
@@ -61,23 +67,28 @@ scenario("phases with computed titles are followed", async (editor, panel) => {
   await editor.screenshot("dialect-rounds");
 });
 
-scenario("the approval says what cannot be honoured, and a subagent's branch is shown", async (editor, panel) => {
-  const steps = [
-    call("write_file", { path: "fixed.txt", content: "fixed\n" }),
-    call("run_command", { command: "git add -A" }),
-    call("run_command", { command: "git -c user.name=t -c user.email=t@example.com commit -m Fix" }),
-  ];
-  let task = "";
-  editor.model.respond((request) => ((task = JSON.stringify(request)), steps[request.results.length] ?? "Fixed."));
-  await editor.openFile("fix.js");
-  await editor.command("Workflows: Run Workflow");
-  await panel.text("which we cannot honour: WebFetch").waitFor();
-  await editor.webview().getByLabel("args").fill("the cart");
-  await editor.screenshot("dialect-caveats");
-  await panel.button(/^Run/).click();
-  await panel.text("Fixed.").first().waitFor();
-  await panel.tab(/^Worktrees/).click();
-  await panel.text("on a branch").waitFor();
-  await editor.screenshot("dialect-branch");
-  assert.match(task, /Fix: the cart/);
-});
+scenario(
+  "the approval says what cannot be honoured, and a subagent's branch is shown",
+  async (editor, panel) => {
+    const steps = [
+      call("write_file", { path: "fixed.txt", content: "fixed\n" }),
+      call("run_command", { command: "git add -A" }),
+      call("run_command", { command: "git -c user.name=t -c user.email=t@example.com commit -m Fix" }),
+    ];
+    let task = "";
+    editor.model.respond(
+      (request) => ((task = JSON.stringify(request)), steps[request.results.length] ?? "Fixed."),
+    );
+    await editor.openFile("fix.js");
+    await editor.command("Workflows: Run Workflow");
+    await panel.text("which we cannot honour: WebFetch").waitFor();
+    await editor.webview().getByLabel("args").fill("the cart");
+    await editor.screenshot("dialect-caveats");
+    await panel.button("Approve and run").click();
+    await panel.text("Fixed.").first().waitFor();
+    await panel.tab(/^Worktrees/).click();
+    await panel.text("on a branch").waitFor();
+    await editor.screenshot("dialect-branch");
+    assert.match(task, /Fix: the cart/);
+  },
+);
