@@ -58,7 +58,8 @@ export async function fillCopyOf(
   const link: Link = { runId, holeId, outside: partsOf(source).outside };
   prepareDraftsFolder(project.workspace);
   fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(copy, source);
+  // The blank line gets the marks' indentation, so that typing starts there.
+  fs.writeFileSync(copy, source.replace(/^([ \t]*)\/\/ ▼.*\r?\n/m, "$&$1"));
   fs.writeFileSync(linkFileOf(copy), JSON.stringify(link));
   return copy;
 }

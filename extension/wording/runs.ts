@@ -3,6 +3,7 @@ import { t } from "@vscode/l10n";
 import type { PermissionRequest } from "../protocol/agentEvents";
 import type { StepId } from "../protocol/events";
 import type { RunState, StepState } from "../protocol/state/runState";
+import { hasEnded } from "../protocol/state/selectors";
 import type { RunSummary } from "../protocol/state/summary";
 import { oneLine } from "./text";
 import { describeCall, sleepWords, statusWords } from "./words";
@@ -40,8 +41,7 @@ export function askerOf({ steps, subagents }: RunState, nodeId: StepId): string 
 export function whyNoResume(run: RunSummary): string {
   if (run.successor) return t("{0} was superseded. Resume the run that amends it.", runTitle(run));
   const facts = t("There is nothing to resume. {0}: {1}.", oneLine(run.name, 80), statusWords(run));
-  const hasEnded = run.status === "completed" || run.status === "errored";
-  return hasEnded && !run.rehearsal ? t("{0} Amend it to reuse its work.", facts) : facts;
+  return hasEnded(run) && !run.rehearsal ? t("{0} Amend it to reuse its work.", facts) : facts;
 }
 
 /** Follows the name of whoever asks. */

@@ -64,6 +64,7 @@ test("@workflow", async (t) => {
     );
     assert.match(editor.read(DRAFT), /Read every note/);
     await editor.webview().getByText("Read every note").first().waitFor();
+    await editor.webview().getByRole("button", { name: "Accept changes" }).click();
     await approve();
     await until(() => editor.model.requests.some((request) => !isAuthor(request)));
     await editor.tab("Run: Summarise the notes").waitFor();

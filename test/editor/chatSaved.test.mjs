@@ -50,7 +50,7 @@ test("saved workflows and holes, by hand", async (t) => {
       `Returned: ["api.txt"]`,
     );
     const input = { name: "list", description: "Lists", scope: "project", script_path: "api/twin.ts" };
-    await Promise.all([invoke("saveWorkflow", input), editor.dialogAction("Save")]);
+    await Promise.all([invoke("saveWorkflow", input), editor.decideForChat("Save")]);
     await editor.row(/^list, api · Lists/).waitFor();
     const [{ text }] = await Promise.all([invoke("createWorkflow", { saved: { name: "list" } }), approve()]);
     const [run_id] = /dwfrun-[\w-]+/.exec(text);

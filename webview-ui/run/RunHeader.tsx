@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import { hasEnded } from "../../extension/protocol/state/outcome";
+import { hasEnded } from "../../extension/protocol/state/selectors";
 import { type RunState, totalOf } from "../../extension/protocol/state/runState";
 import { type RunSummary, summarise } from "../../extension/protocol/state/summary";
 import { tokensAgainstBudget } from "../../extension/protocol/usage";

@@ -65,7 +65,7 @@ function artifactRows(state: RunState): Row[] {
     label: artifactTitle(artifact),
     description: joined(
       artifact.version > 1 && t("version {0}", artifact.version),
-      artifact.bytes === undefined ? artifact.kind : formatBytes(artifact.bytes),
+      artifact.bytes === undefined ? t("dashboard") : formatBytes(artifact.bytes),
     ),
     icon: icon(ARTIFACT_ICONS[artifact.kind]),
     tags: ["storedArtifact"],

@@ -62,11 +62,6 @@ export function otherReports(state: RunState): Json[] {
   return looseReports(state).filter((item) => returned.size === 0 || !returned.has(canonicalJson(item)));
 }
 
-/** It completed or failed, where a stopped run may yet go on. */
-export function hasEnded({ status }: Pick<RunState, "status">): boolean {
-  return status === "completed" || status === "errored";
-}
-
 export function isMarkdown({ kind, contentType }: ArtifactVersion): boolean {
   return kind === "markdown" || contentType === "text/markdown";
 }

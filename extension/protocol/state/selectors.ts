@@ -24,6 +24,11 @@ export function canResume({ status, reason, successor, rehearsal, damage }: RunS
   return status === "stopped" && !successor && !damage && !(rehearsal && reason === "budget");
 }
 
+/** It completed or failed, where a stopped run may yet go on. */
+export function hasEnded({ status }: Pick<RunState, "status">): boolean {
+  return status === "completed" || status === "errored";
+}
+
 /** It stopped at its budget, so a resume must raise that or it would stop again. */
 export function needsBudget(run: RunSummary): boolean {
   return canResume(run) && run.reason === "budget";
@@ -100,8 +105,7 @@ export function netChanges({ changes }: RunState, only?: string[]): NetChange[] 
 
 /** Left-over edits are offered for undo only once the run has ended with no successor. Until then they may yet be reused. */
 export function leftOversToOffer(state: RunState): string[] {
-  const hasEnded = state.status === "completed" || state.status === "errored";
-  return hasEnded && !state.successor ? leftOverPaths(state) : [];
+  return hasEnded(state) && !state.successor ? leftOverPaths(state) : [];
 }
 
 export interface UndoScope {
