@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { parseJson } from "../../extension/base/json";
 import { call, say } from "../support/modelServer";
 import { project } from "../support/project";
 import { CASES, fixtures, PROJECT, scriptedModel } from "./cases";
@@ -53,7 +54,7 @@ test.runIf(cli).for(CASES)(
     const flags = ["--yolo", "--auth-type", "openai", "Run the workflow"];
     await once(spawn(node22, [cli, ...flags], { cwd: p.root, env, stdio: "ignore" }), "exit");
     const result = outcome.split(/\s*--- workflow run ---/)[0];
-    expect(typeof value === "string" ? result : JSON.parse(result), outcome).toEqual(value);
+    expect(parseJson(result) ?? result, outcome).toEqual(value);
     expect(files.filter(p.exists)).toEqual(files);
   },
 );

@@ -23,7 +23,8 @@ import { count, defineTool, orDeclined, requireOneOf, RUN_ID, text, type ToolHos
 
 const ARGS: JsonSchema = {
   type: "object",
-  description: "Values for the args that the script's header declares.",
+  description:
+    "Values for the args that the script's header declares. A Claude Code workflow takes any object, or another value as { args: VALUE }.",
 };
 
 const RUN_OPTIONS = {
