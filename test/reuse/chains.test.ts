@@ -35,6 +35,11 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
+test.skipIf(process.platform === "win32")("nor in worktrees", { timeout: 300_000 }, async () => {
+  const reused = ["carried ask in a worktree", "carried merge in a worktree"];
+  expect(await play("3", "1", "worktrees")).toEqual(expect.arrayContaining(reused));
+});
+
 test("the proof can still remove each rule", () => {
   for (const [file, text] of Object.values(RULES))
     expect(fs.readFileSync(`extension/${file}`, "utf8")).toContain(text);

@@ -207,9 +207,9 @@ export class IgnoredFiles {
   /** Whether the file system would share the blocks of a copy, which then costs no room. */
   private async canClone(from: string, root: string): Promise<boolean> {
     const probe = this.setup.store.fileOf("clone-probe");
-    let file = path.join(from, root);
     try {
-      while (fs.lstatSync(file).isDirectory()) file = path.join(file, fs.readdirSync(file)[0]!);
+      const file = firstFileIn(path.join(from, root));
+      if (file === undefined) return false;
       await fs.promises.copyFile(file, probe, fs.constants.COPYFILE_FICLONE_FORCE);
       return true;
     } catch {
@@ -261,6 +261,17 @@ export class IgnoredFiles {
     // Build tools go by these.
     fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
+}
+
+/** The path itself, if it is a file. */
+function firstFileIn(file: string): string | undefined {
+  if (fs.statSync(file).isFile()) return file;
+  for (const entry of fs.readdirSync(file, { withFileTypes: true })) {
+    const found =
+      entry.isFile() || entry.isDirectory() ? firstFileIn(path.join(file, entry.name)) : undefined;
+    if (found !== undefined) return found;
+  }
+  return undefined;
 }
 
 /** As `find` must be given them. */

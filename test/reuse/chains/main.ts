@@ -1,4 +1,4 @@
-// The entry that prove.mjs bundles. Arguments: the number of chains, a seed, and `real`, `shrink` or a failure's path.
+// The entry that prove.mjs bundles. Arguments: the number of chains, a seed, and `real`, `worktrees`, `shrink` or a failure's path.
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { inProcessScript } from "./inProcessScript";
@@ -6,8 +6,9 @@ import { playChains } from "./play";
 import { scriptOf } from "./programs";
 import { quickStage } from "./quickStage";
 import { realStage } from "./realStage";
+import { worktreeChain } from "./worktreePrograms";
 
-const [chains, seed, ...flags] = process.argv.slice(2);
+const [count, seed, ...flags] = process.argv.slice(2);
 const dist = resolve("dist");
 const { compile } = createRequire(dist)(join(dist, "compiler.js"));
 function compiled(source: string) {
@@ -18,10 +19,12 @@ function compiled(source: string) {
 
 const script = compiled(scriptOf([]));
 const path = flags.find((flag) => /^\d/.test(flag));
-const stage = flags.includes("real")
-  ? realStage(dist, compiled)
-  : quickStage(script, inProcessScript(dist, script.code));
-playChains(stage, Number(chains), Number(seed), { shrink: flags.includes("shrink"), path }).then(
+const chains = flags.includes("worktrees") ? worktreeChain : undefined;
+const stage =
+  flags.includes("real") || chains
+    ? realStage(dist, compiled, chains && script)
+    : quickStage(script, inProcessScript(dist, script.code));
+playChains(stage, Number(count), Number(seed), { shrink: flags.includes("shrink"), path, chains }).then(
   (seen) => console.log(JSON.stringify(seen)),
   (error: Error) => {
     console.log(error.message);

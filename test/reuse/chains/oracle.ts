@@ -1,17 +1,13 @@
 // Judges runs from their events alone. It keeps each file's every content, which the product never has.
 import assert from "node:assert/strict";
-import { sha256 } from "../../../extension/base/hash";
 import type { EventOf, RunEvent, StepInput } from "../../../extension/protocol/events";
 import type { Plan, ReuseChoices } from "../../../extension/protocol/reuse";
 import { leftOverPaths, type RunState } from "../../../extension/protocol/state/runState";
+import { worktreeOf } from "../../../extension/protocol/state/worktrees";
+import { checkClaims, CHECKED, type Claim, is, searchClaims, textOf } from "./claims";
 import type { Answer } from "./model";
 import { FILES } from "./programs";
-
-/** What `check` prints: the files, an ignored build output, and HEAD. */
-export const CHECKED = [...FILES, "out", "HEAD"];
-const CONTENTS = new Map(
-  ["red", "blue", "green", "mine", "red mine", "tidy", "last"].map((text) => [sha256(text), text]),
-);
+import { type Floor, WorktreeOracle } from "./worktreeOracle";
 
 interface Version {
   text: string;
@@ -23,14 +19,6 @@ interface Version {
 
 /** Whichever of these the step gives. */
 type Value = string & { text?: string; stdout: string; exitCode: number } & { path: string }[];
-
-/** A result's claim about a file. */
-type Claim = [file: string, holds: (text: string) => boolean];
-
-const is = (expected: string) => (text: string) => text === expected;
-const checkClaims = (output: string) => output.split("|").map((text, at): Claim => [CHECKED[at], is(text)]);
-const searchClaims = (paths: string) =>
-  FILES.map((file): Claim => [file, (text) => text.includes("red") === paths.includes(file)]);
 
 export class Oracle {
   readonly seen: Record<string, number> = {};
@@ -60,7 +48,9 @@ export class Oracle {
     const latest = (file: string) => this.versions.get(file)!.length - 1;
     const write = (file: string, text: string, by?: string, isUndo?: true) =>
       this.versions.get(file)!.push({ text, by, isUndo });
-    const atStart = Object.fromEntries(CHECKED.map((file) => [file, latest(file)]));
+    const newest = () => Object.fromEntries(CHECKED.map((file) => [file, latest(file)]));
+    const atStart = newest();
+    const worktrees = new WorktreeOracle((nodeId) => state.steps[nodeId].input);
     /** No step that is asked for from now on may have seen an older version than this. */
     let floor = Object.fromEntries(CHECKED.map((file) => [file, 0]));
     const floors = new Map<string, typeof floor>();
@@ -87,8 +77,9 @@ export class Oracle {
     for (const event of events) {
       if (event.type === "node-queued" && !floors.has(event.nodeId)) floors.set(event.nodeId, floor);
       if (event.type === "node-reused") reuses.set(event.nodeId, event);
-      if (event.type === "file-changed") {
-        write(event.path, CONTENTS.get(event.after!)!, runId);
+      worktrees.read(event, newest);
+      if (event.type === "file-changed" && event.worktree === undefined) {
+        write(event.path, textOf(event.after!), runId);
         this.hasEdits = true;
       }
       if (event.type === "left-overs-undone") {
@@ -96,7 +87,7 @@ export class Oracle {
         for (const { path, after } of event.restored) {
           const last = this.versions.get(path)!.at(-1)!;
           if (!last.isUndo) last.wasUndone = true;
-          write(path, CONTENTS.get(after!)!, runId, true);
+          write(path, textOf(after!), runId, true);
         }
       }
       if (event.type === "command-started") {
@@ -129,8 +120,15 @@ export class Oracle {
         !events.some((each) => each.type === "node-dispatched" && each.nodeId === nodeId);
       let least = floors.get(nodeId) ?? floor;
       let claims: Claim[] = [];
-      let written: [string, string] | undefined;
-      if (how) this.count(`${how} ${input.kind === "world" ? input.call.op : input.kind}`);
+      let written: [string, string][] = [];
+      let ceiling: Floor | undefined;
+      const tree = worktreeOf(input, state);
+      const kind = input.kind === "world" ? input.call.op : input.kind;
+      if (tree !== undefined)
+        this.count(
+          `${how ?? "live"} ${(event.outcome.value as { merged?: boolean })?.merged === false ? "conflict" : kind} in a worktree`,
+        );
+      else if (how) this.count(`${how} ${kind}`);
 
       if (input.kind === "ask") {
         const answer = JSON.parse(value.text ?? value) as Answer;
@@ -166,10 +164,10 @@ export class Oracle {
         serials.add(answer.serial);
         lanes.set(input.actorId, [...lane, answer.serial]);
         if (verb === "read" || verb === "write") claims = [[file, is(answer.saw)]];
-        if (verb === "write") written = [file, answer.saw];
+        if (verb === "write") written = [[file, answer.saw]];
         if (verb === "search") claims = searchClaims(answer.saw);
         if (verb === "test") claims = checkClaims(answer.saw);
-        if (verb === "test" && isReused) reusedChecks.push(answer.saw);
+        if (verb === "test" && isReused && !tree) reusedChecks.push(answer.saw);
       } else if (input.kind === "question") {
         if (isReused)
           assert.deepEqual(
@@ -191,25 +189,37 @@ export class Oracle {
         if (op === "git-changed-files" && isReused && !event.saw)
           assert.equal(latest("HEAD"), this.previous.head, "A git read outlived a commit");
         if (tool === "check") claims = checkClaims(value.stdout);
-        if (tool === "check" && isReused) reusedChecks.push(value.stdout);
-        if (tool === "build") [claims, written] = [[["out", is(what)]], ["out", what]];
+        if (tool === "check" && isReused && !tree) reusedChecks.push(value.stdout);
+        if (tool === "build") [claims, written] = [[["out", is(what)]], [["out", what]]];
+        if (tool === "put") [claims, written] = [[[what, is(subject)]], [[what, subject]]];
         if (tool === "flaky" && isReused)
           assert(value.exitCode === 0 || this.hasEdits, "A failure was reused");
         if (what === "publish") publishes.add(subject);
+      }
+
+      if (tree !== undefined) {
+        const step = { nodeId, input, value, claims, written, floor: least };
+        ({ claims, written, floor: least, ceiling } = worktrees.judge(tree, step, isReused));
       }
 
       for (const claim of claims) {
         const [file] = claim;
         const at = isReused
           ? versionFor(nodeId, claim, Math.max(least[file], how === "cached" ? atStart[file] : 0))
-          : this.versions.get(file)!.findLastIndex(({ text }) => claim[1](text));
+          : this.versions
+              .get(file)!
+              .findLastIndex(({ text }, index) => index <= (ceiling?.[file] ?? Infinity) && claim[1](text));
         assert(
           isReused || how === "kept" || input.kind !== "ask" || at >= (how ? 0 : atStart[file]),
           `${nodeId} ran live, and gave what ${file} did not hold`,
         );
-        if (written && how !== "kept") floor = { ...floor, [file]: Math.max(floor[file], at) };
+        assert(
+          isReused || tree === undefined || at >= Math.max(least[file], how ? 0 : atStart[file]),
+          `${nodeId} ran live in a worktree, and gave what ${file} did not hold`,
+        );
+        if (written.length > 0 && how !== "kept") floor = { ...floor, [file]: Math.max(floor[file], at) };
       }
-      if (written) edits.set(written[0], new Set(edits.get(written[0])).add(written[1]));
+      for (const [file, text] of written) edits.set(file, new Set(edits.get(file)).add(text));
       results.push(JSON.stringify([input.kind === "ask" ? input.instructions : input, value]));
     }
 

@@ -111,10 +111,10 @@ export async function playChains(
   openStage: OpenStage,
   numRuns: number,
   seed: number,
-  { shrink = false, path = "" } = {},
+  { shrink = false, path = "", chains = chain as fc.Arbitrary<Chain> } = {},
 ) {
   const seen: Record<string, number> = {};
-  const property = fc.asyncProperty(chain, async (generated) => {
+  const property = fc.asyncProperty(chains, async (generated) => {
     for (const [what, count] of Object.entries(await play(openStage, generated)))
       seen[what] = (seen[what] ?? 0) + count;
   });

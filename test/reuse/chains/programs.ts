@@ -5,7 +5,11 @@ export const FILES = ["a.txt", "b.txt", "c.txt"];
 
 export type Step =
   /** `task` is `read F`, `search red`, `write F COLOUR`, `test` or `vote`. A `who` of "" is unnamed. */
-  | { do: "ask"; who: string; task: string; quoting: boolean; typed: boolean }
+  | { do: "ask"; who: string; task: string; quoting: boolean; typed: boolean; tree?: string }
+  /** In a worktree. After a conflict, `resolve` mends the files and merges again. */
+  | { do: "test" | "list" | "merge" | "resolve" | "discard"; tree: string }
+  | { do: "put"; tree: string; file: string; what: string }
+  | { do: "compile"; tree: string; what: string }
   | { do: "read"; file: string }
   | { do: "grep" | "changed" | "check" | "recheck" | "format" | "flaky" | "question" | "throw" }
   | { do: "build" | "publish"; what: string }
@@ -15,17 +19,32 @@ export type Step =
 
 export const SCRIPT_BODY = `
 const team = new Map<string, Agent>();
-const subagent = (who: string) => (who ? (team.get(who) ?? team.set(who, agent(who)).get(who)!) : agent());
+const trees = new Map<string, Worktree>();
+const treeOf = (name: string) => trees.get(name) ?? trees.set(name, worktree(name)).get(name)!;
+const hire = (who?: string, tree?: string) => (tree ? agent(who, { worktree: treeOf(tree) }) : agent(who));
+const subagent = (who: string, tree?: string) => (who ? (team.get(who) ?? team.set(who, hire(who, tree)).get(who)!) : hire(undefined, tree));
+const toolIn = async (tree: string, words: string[]) => (await treeOf(tree).run("sh", ["tools.sh", ...words], { repeatable: true })).stdout;
 const results: string[] = [];
 let migrations = 0;
-async function ask(who: string, task: string, typed: boolean): Promise<string> {
-  const asked = subagent(who);
+async function ask(who: string, task: string, typed: boolean, tree = ""): Promise<string> {
+  const asked = subagent(who && who + tree, tree);
   const answer = typed ? (await asked.ask<{ text: string }>(task)).text : await asked.ask(task);
   return JSON.parse(answer).saw;
 }
 async function carryOut(step: any, last: string): Promise<string> {
   switch (step.do) {
-    case "ask": return ask(step.who, "<<" + step.task + ">>" + (step.quoting ? last : ""), step.typed);
+    case "ask": return ask(step.who, "<<" + step.task + ">>" + (step.quoting ? last : ""), step.typed, step.tree);
+    case "test": return toolIn(step.tree, ["check"]);
+    case "put": return toolIn(step.tree, ["put", step.file, step.what]);
+    case "compile": return toolIn(step.tree, ["build", step.what]);
+    case "list": return (await treeOf(step.tree).changedFiles()).join();
+    case "discard": await treeOf(step.tree).discard(); return "";
+    case "merge": return (await treeOf(step.tree).merge()).conflicts.join();
+    case "resolve": {
+      const { conflicts } = await treeOf(step.tree).merge();
+      for (const path of conflicts) await toolIn(step.tree, ["put", path, "both"]);
+      return conflicts.length === 0 ? "" : carryOut({ ...step, do: "merge" }, last);
+    }
     case "read": return files.read(step.file);
     case "grep": return (await files.grep("red", "*.txt")).map((match) => match.path).join();
     case "changed": return (await git.changedFiles()).filter((path) => path.endsWith(".txt")).join();
@@ -65,8 +84,8 @@ args:
 */
 const written: any[] = ${JSON.stringify(written)};${SCRIPT_BODY}`;
 
-const file = fc.constantFrom(...FILES);
-const colour = fc.constantFrom("red", "blue");
+export const file = fc.constantFrom(...FILES);
+export const colour = fc.constantFrom("red", "blue");
 const rarely = fc.constantFrom(false, false, false, true);
 const task = fc.oneof(
   { weight: 3, arbitrary: file.map((name) => `read ${name}`) },
@@ -74,7 +93,7 @@ const task = fc.oneof(
   { weight: 3, arbitrary: fc.constantFrom("search red", "test", "vote") },
 );
 const plain = (...kinds: string[]) => fc.constantFrom(...kinds).map((kind) => ({ do: kind }) as Step);
-const ask = fc.record({
+export const ask = fc.record({
   do: fc.constant("ask" as const),
   who: fc.constantFrom("", "", "x", "y"),
   task,
@@ -86,7 +105,7 @@ const branchStep: fc.Arbitrary<Step> = fc.oneof(
   { weight: 1, arbitrary: fc.record({ do: fc.constant("read" as const), file }) },
   { weight: 2, arbitrary: plain("grep", "changed", "check", "recheck") },
 );
-const step: fc.Arbitrary<Step> = fc.oneof(
+export const step: fc.Arbitrary<Step> = fc.oneof(
   { weight: 10, arbitrary: branchStep },
   { weight: 3, arbitrary: plain("format", "flaky", "question", "question", "migrate", "check") },
   { weight: 1, arbitrary: fc.record({ do: fc.constant("build" as const), what: colour }) },
@@ -106,32 +125,36 @@ const step: fc.Arbitrary<Step> = fc.oneof(
   },
 );
 
-const index = fc.nat(5);
-const scriptChange = fc.oneof(
-  { weight: 3, arbitrary: fc.record({ insert: step, at: index }) },
-  { weight: 5, arbitrary: fc.record({ remove: index }) },
-  { weight: 2, arbitrary: fc.record({ swap: index }) },
-  { weight: 2, arbitrary: fc.record({ reword: index, task }) },
-  { weight: 3, arbitrary: fc.record({ goBack: fc.nat(2) }) },
-);
+const scriptChange = (step: fc.Arbitrary<Step>, index: fc.Arbitrary<number>) =>
+  fc.oneof(
+    { weight: 3, arbitrary: fc.record({ insert: step, at: index }) },
+    { weight: 5, arbitrary: fc.record({ remove: index }) },
+    { weight: 2, arbitrary: fc.record({ swap: index }) },
+    { weight: 2, arbitrary: fc.record({ reword: index, task }) },
+    { weight: 3, arbitrary: fc.record({ goBack: fc.nat(2) }) },
+  );
 const seldom = <Value>(arbitrary: fc.Arbitrary<Value>, times = 6) =>
   fc.tuple(fc.nat(times - 1), arbitrary).map(([roll, value]) => (roll === 1 ? value : undefined));
 
-const round = fc.record({
-  changes: fc.array(scriptChange, { maxLength: 2 }),
-  edit: seldom(fc.tuple(file, fc.constantFrom("red", "mine", "red mine")), 3),
-  commit: seldom(fc.constant(true), 6),
-  install: seldom(fc.constant(true)),
-  instructions: seldom(colour, 20),
-  model: seldom(fc.constant("other"), 10),
-  /** The run throws before this step, or is stopped at this request and perhaps resumed. */
-  throwAt: seldom(index, 5),
-  stopAt: seldom(fc.nat(3), 6),
-  resume: fc.boolean(),
-  commands: fc.constantFrom(undefined, "run" as const, "run" as const, "keep" as const),
-  leftOver: seldom(fc.constantFrom("undo" as const, "undo" as const, "keep" as const), 2),
-  deletesOlder: rarely,
-});
+/** `step` may be put into the script, at any `index`. */
+export const roundOf = (step: fc.Arbitrary<Step>, index: fc.Arbitrary<number>) =>
+  fc.record({
+    changes: fc.array(scriptChange(step, index), { maxLength: 2 }),
+    edit: seldom(fc.tuple(file, fc.constantFrom("red", "mine", "red mine")), 3),
+    commit: seldom(fc.constant(true), 6),
+    install: seldom(fc.constant(true)),
+    instructions: seldom(colour, 20),
+    model: seldom(fc.constant("other"), 10),
+    /** The run throws before this step, or is stopped at this request and perhaps resumed. */
+    throwAt: seldom(index, 5),
+    stopAt: seldom(fc.nat(3), 6),
+    resume: fc.boolean(),
+    commands: fc.constantFrom(undefined, "run" as const, "run" as const, "keep" as const),
+    leftOver: seldom(fc.constantFrom("undo" as const, "undo" as const, "keep" as const), 2),
+    deletesOlder: rarely,
+  });
+
+const round = roundOf(step, fc.nat(5));
 
 /** Checks, edits and publishes, as a release does. By chance these would seldom meet. */
 const write = (to: string): Step => ({
@@ -155,7 +178,7 @@ const release = fc.subarray<Step>(
 
 const rounds = (count: number) => fc.array(round, { minLength: count, maxLength: count });
 /** A person's edit between the last amend and a plain run. */
-const lastEdit = seldom(file, 2);
+export const lastEdit = seldom(file, 2);
 
 const sameEdit = { ...write("blue"), who: "x" };
 

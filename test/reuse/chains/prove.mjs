@@ -1,5 +1,5 @@
 // Plays generated chains of amends, after `npm run build`:
-//   node test/reuse/chains/prove.mjs 10000 [SEED] [real] [shrink] [PATH]
+//   node test/reuse/chains/prove.mjs 10000 [SEED] [real|worktrees] [shrink] [PATH]
 //   node test/reuse/chains/prove.mjs rules [MOST_CHAINS] [WORDS]     fails unless each rule's removal is noticed
 import path from "node:path";
 import { prove } from "../../support/proving.mjs";

@@ -9,13 +9,19 @@ import { scriptOf } from "./programs";
 import { type OpenStage, writeFiles } from "./stage";
 
 const TOOLS = `case $1 in
-  check) printf '%s|%s|%s|%s|%s' "$(cat a.txt)" "$(cat b.txt)" "$(cat c.txt)" "$(cat out)" "$(git rev-list --count HEAD)" ;;
+  check) for file in a.txt b.txt c.txt out; do read -r line < $file; printf '%s|' "$line"; done; printf %s "$(git rev-list --count HEAD)" ;;
+  put) printf %s "$3" > "$2" ;;
   format) printf tidy > c.txt ;;
   build) printf %s "$2" > out ;;
   flaky) test -e installed ;;
 esac`;
 
-export function realStage(distDir: string, compiled: (source: string) => RunnableScript): OpenStage {
+/** With `fixed`, the steps are its args, which spares a compilation for each amend. */
+export function realStage(
+  distDir: string,
+  compiled: (source: string) => RunnableScript,
+  fixed?: RunnableScript,
+): OpenStage {
   return (models) => {
     const base = fs.mkdtempSync(path.join(os.tmpdir(), "dwf-"));
     const root = path.join(base, "work");
@@ -40,7 +46,9 @@ export function realStage(distDir: string, compiled: (source: string) => Runnabl
       eventsOf: async (runId) => (await runs.load(runId)).events,
       scriptFor(steps) {
         writeFiles(root, { "w.dwf.ts": scriptOf(steps) });
-        return { script: compiled(scriptOf(steps)), args: {}, scriptPath: path.join(root, "w.dwf.ts") };
+        const scriptPath = path.join(root, "w.dwf.ts");
+        if (fixed) return { script: fixed, args: { steps: steps as never }, scriptPath };
+        return { script: compiled(scriptOf(steps)), args: {}, scriptPath };
       },
       commit: () => void (git("add", "."), git("commit", "-qm", "Next", "--allow-empty")),
       head: () => git("rev-list", "--count", "HEAD").trim(),
