@@ -94,6 +94,17 @@ test("@workflow and its runs", async (t) => {
     await shows("Version four");
   });
 
+  await scenario("/review takes a base and a focus", async () => {
+    editor.write({ "added.js": "export const added = 1;\n" });
+    editor.model.respond(() => ({ calls: [{ name: "submit_result", input: { result: { findings: [] } } }] }));
+    await chat.send("@workflow /review base=HEAD error handling");
+    await approve();
+    await editor.notification("review completed").waitFor();
+    assert.match(JSON.stringify(editor.model.requests[0].messages), /Look hardest at: error handling[^]*added\.js/);
+    await chat.send("@workflow /status");
+    await chat.says("changed since HEAD, and found no defects");
+  });
+
   await scenario("after /expert, /status is about the Expert's run", async () => {
     editor.model.respond(() => gate());
     await chat.send("@workflow /expert tidy the parser");
