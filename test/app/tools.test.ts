@@ -3,12 +3,13 @@ import { propose, start } from "../../extension/app/proposals";
 import { callTool, inputSchemaOf, TOOLS } from "../../extension/app/tools/registry";
 import manifest from "../../package.json";
 import { compiled } from "../support/launch";
+import { reviewModel } from "../support/reviewModel.mjs";
 import { hosted } from "./rig";
 import fs from "node:fs";
 
 /** The tools on a host that is not the editor. */
-async function withTools(files = {}) {
-  const p = await hosted(files);
+async function withTools(files = {}, model?) {
+  const p = await hosted(files, model);
   const read = (file) => fs.readFileSync(file, "utf8");
   const host = {
     projects: async () => [p.app],
@@ -50,9 +51,20 @@ test("an agent starts a run, answers for the user only with their yes, and gets 
   expect(user.asked.map(({ topic }) => topic)).toEqual([undefined, "answer", "budget", "answer"]);
 });
 
+test("an agent runs the built-in review, and reads its findings and one of its asks", async () => {
+  const { call, write } = await withTools({}, reviewModel);
+  write("a.ts", "// BUG high: It throws.\n");
+  const [run_id] = /dwfrun-[\w-]+/.exec(await call("createWorkflow", { saved: { name: "review" } }));
+  expect(await call("waitForWorkflowRun", { run_id })).toContain('"issue":"It throws."');
+  expect(await call("getWorkflowRun", { run_id, part: "asks" })).toContain("Refute a.ts: completed");
+  expect(await call("getWorkflowRun", { run_id, ask: "Refute a.ts" })).toMatch(
+    /## Answer\n.*"holds":true[^]*## Task/,
+  );
+});
+
 test("bad input is refused by the schema that the model was shown", async () => {
   const { call } = await withTools();
-  await expect(call("getWorkflowRun", { run: "x" })).rejects.toThrow("which takes run_id, part, page");
+  await expect(call("getWorkflowRun", { run: "x" })).rejects.toThrow("which takes run_id, part, ask, page");
 });
 
 test("neither a result nor a refusal carries a secret of the workspace", async () => {

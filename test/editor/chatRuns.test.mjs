@@ -100,7 +100,10 @@ test("@workflow and its runs", async (t) => {
     await chat.send("@workflow /review base=HEAD error handling");
     await approve();
     await editor.notification("review completed").waitFor();
-    assert.match(JSON.stringify(editor.model.requests[0].messages), /Look hardest at: error handling[^]*added\.js/);
+    assert.match(
+      JSON.stringify(editor.model.requests[0].messages),
+      /Look hardest at: error handling[^]*added\.js/,
+    );
     await chat.send("@workflow /status");
     await chat.says("changed since HEAD, and found no defects");
   });

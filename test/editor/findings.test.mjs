@@ -73,6 +73,7 @@ scenario("a review's findings are comments, which follow edits and outlive a rel
   editor.write({ "src/cart.js": `// Added on disk.\n${editor.read("src/cart.js")}` });
   await editor.openFile("cart.js");
   await editor.command("Workflows: Show Findings");
+  await editor.statusBar.getByText("Ln 5, Col 1").waitFor();
   await atLine("throws", 5);
   await atLine("See [this]", 11);
 });
@@ -117,6 +118,7 @@ scenario("a run in a terminal leaves comments too, and its report can be exporte
     env,
   });
   await editor.command("Workflows: Show Findings");
+  await editor.tab("cart.js").waitFor();
   await atLine("来自终端", 1);
 
   await editor.showRuns();

@@ -14,6 +14,8 @@ import type { Budget } from "../../protocol/settings";
 import { forecastRows } from "../../wording/forecast";
 import { inEnglish } from "../../wording/language";
 import { stepTitle } from "../../wording/runs";
+import { dashboardsOf } from "../../wording/dashboardTables";
+import { type AskRecord, asksOf, transcriptParts } from "../askRecord";
 import { argsSignature } from "../scripts/scriptFacts";
 import { refusedWords } from "../../wording/refusals";
 import { savingWords } from "../../wording/reuse";
@@ -40,6 +42,12 @@ const PARTS = {
   result: ({ value }: RunState) => (value === undefined ? [] : [valueText(value)]),
   failures: failuresOf,
   reports: ({ reports }: RunState) => reports.map(({ item }) => JSON.stringify(item)),
+  dashboards: (state: RunState) =>
+    dashboardsOf(state).map(({ title, header, rows }) =>
+      [`# ${title}`, ...[header, ...rows].map((row) => row.join(" | "))].join("\n"),
+    ),
+  asks: (state: RunState) =>
+    asksOf(state).map((step) => `${step.nodeId} ${stepTitle(step, state)}: ${step.status}`),
   script: ({ origin }: RunState) => [origin?.script.source ?? ""],
 };
 export type RunPart = keyof typeof PARTS;
@@ -130,8 +138,23 @@ export function runText(state: RunState): string {
   return [head, ...sections].join("\n\n");
 }
 
-export function runPartText(state: RunState, part: RunPart, page = 1): string {
-  const bytes = Buffer.from(PARTS[part](state).join("\n"));
+export function runPartText(state: RunState, part: RunPart, page?: number): string {
+  return pageOf(part, inEnglish(() => PARTS[part](state)).join("\n"), page);
+}
+
+/** Its answer comes first, so that the first page has it. */
+export function askText({ step: { nodeId, outcome, status }, transcript }: AskRecord, page?: number): string {
+  const answer = !outcome
+    ? `None: it is ${status}.`
+    : outcome.ok
+      ? valueText(outcome.value ?? null)
+      : `It failed: ${outcome.error.message}`;
+  const parts = [["Answer", answer], ...transcriptParts(transcript)];
+  return pageOf(nodeId, parts.map(([heading, text]) => `## ${heading}\n${text}`).join("\n"), page);
+}
+
+function pageOf(part: string, whole: string, page = 1): string {
+  const bytes = Buffer.from(whole);
   const pages = Math.max(1, Math.ceil(bytes.length / PAGE_BYTES));
   if (page > pages) throw new Refusal(`The last page of "${part}" is ${pages}.`);
   const pageEdge = (offset: number): number =>

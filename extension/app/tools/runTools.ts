@@ -6,10 +6,11 @@ import { canResume, needsBudget } from "../../protocol/state/selectors";
 import { inEnglish } from "../../wording/language";
 import { statusWords } from "../../wording/words";
 import { answerQuestion } from "../answer";
+import { askRecord } from "../askRecord";
 import { raisedBudget } from "../budget";
 import { allRuns, findRun, stateOf } from "../folders";
 import { resume } from "../resume";
-import { runLine, type RunPart, runPartText, runText } from "./runText";
+import { askText, runLine, type RunPart, runPartText, runText } from "./runText";
 import { count, defineTool, RUN_ID, text } from "./tool";
 
 export const listWorkflowRuns = defineTool<{ limit?: number; statuses?: RunStatus[] }>({
@@ -35,7 +36,7 @@ export const listWorkflowRuns = defineTool<{ limit?: number; statuses?: RunStatu
   },
 });
 
-export const getWorkflowRun = defineTool<{ run_id: string; part?: RunPart; page?: number }>({
+export const getWorkflowRun = defineTool<{ run_id: string; part?: RunPart; ask?: string; page?: number }>({
   name: "dwf_getWorkflowRun",
   reference: "workflowRun",
   icon: "info",
@@ -47,13 +48,16 @@ export const getWorkflowRun = defineTool<{ run_id: string; part?: RunPart; page?
     part: {
       type: "string",
       description: "Only this part, whole.",
-      enum: ["result", "reports", "failures", "questions", "holes", "script"],
+      enum: ["result", "reports", "failures", "questions", "holes", "dashboards", "asks", "script"],
     },
+    ask: text("Only this ask's answer and transcript, by its id or its subagent's name."),
     page: count("The page of that part, from 1."),
   },
   required: ["run_id"],
-  async run({ run_id, part, page }, { host }) {
-    const state = await stateOf(await findRun(await host.projects(), run_id));
+  async run({ run_id, part, ask, page }, { host }) {
+    const run = await findRun(await host.projects(), run_id);
+    if (ask) return askText(await askRecord(run.runs, run.summary.runId, ask), page);
+    const state = await stateOf(run);
     return part ? runPartText(state, part, page) : runText(state);
   },
 });
