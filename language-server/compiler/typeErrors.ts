@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { Code } from "./codes";
 import type { Findings } from "./findings";
-import { entryPointEdits } from "./mistakes/uncalled";
+import { defaultExportEdits, entryPointEdits } from "./mistakes/uncalled";
 import { strayBrace, type TypedScript } from "./program";
 import type { RuleContext } from "./rules/context";
 import { warnOfPersonaKey } from "./rules/personas";
@@ -102,8 +102,11 @@ function explain(script: TypedScript, diagnostic: ts.Diagnostic, findings: Findi
   } else if (code === MISPLACED_IMPORT) add(noImportsAdvice());
   else if (UNKNOWN_MODULES.includes(code)) {
     if (ts.findAncestor(node, ts.isImportTypeNode)) add(noImportsAdvice());
-  } else if (MISPLACED_EXPORTS.includes(code)) add(noExportsAdvice());
-  else if (MISPLACED_NAMESPACES.includes(code)) {
+  } else if (MISPLACED_EXPORTS.includes(code)) {
+    const edits = defaultExportEdits(script, ts.findAncestor(node, ts.isExportAssignment));
+    const fix = edits && findings.fix(t("Remove `export`, and call the function"), ...edits);
+    findings.add(code, [start, start + length], noExportsAdvice(), fix);
+  } else if (MISPLACED_NAMESPACES.includes(code)) {
     add(t("A workflow cannot declare a namespace or module. Use plain types and objects."));
   } else if (UNKNOWN_NAMES.includes(code) && MISSING_GLOBALS.has(written)) {
     add(t("Cannot find name '{0}'. {1}", written, MISSING_GLOBALS.get(written)!()));

@@ -52,6 +52,7 @@ test.each([
 
   "const p = { name: 'a' }; return [«9116 \"Review ${p.name}\"», «9116 'See ${JSON.stringify(p)}'»];",
   "const f = 'a'; return ['echo ${HOME} ${f:-x} ${{ f }}', 'for f in *; do cat ${f}; done', 'log(`${f}`)', '\\${f}'];",
+  "const f = 'a'; await world.run('sh', ['-c', 'cat ${f}'], { env: { f } });",
   "const name = 'a', text = 'Hello ${name}'; return text.replace('${name}', name);",
 
   `await world.run(«9117 "git status"»); await worktree("t").run(«9117 "./check.sh src/a.ts"»);`,
@@ -63,7 +64,9 @@ test.each([
   `async function later() { await files.read("a"); } return await hole<string>("Finish");`,
   `const a = async () => 1, b = async () => 2; return await Promise.all([a, { b }.b].map((f) => f()));`,
 
-  `interface A { /** Short. «9109 @maxlength» 9 */ a: string; /** «9109 @maxLength» 3 */ b: string[]; /** «9109 @min» 1 */ c?: number }
+  `interface A { /** Short. «9109 @maxlength» 9 */ a: string; /** «9109 @maxLength» 3 */ b: number[]; /** @minimum 1 */ «9109 d: number[];»
+ // @minimum 1
+ «9109 e: number;» /** «9109 @min» 1 */ c?: number }
    return agent().ask<A>("x");`,
   `interface A { /** Ask @max or @maria first. @see x @example 3 @maxLength 9 */ a: string | null; /** @deprecated since 2 */ b: 1 }
    return agent().ask<A>("x");`,
@@ -93,6 +96,9 @@ test.each([
   [`async function main() { return files.read("a"); }`, `}\n\nreturn await main();\n`],
   [`export default async function main() { return files.read("a"); }\n`, `}\n\nreturn await main();\n`],
   [`export default async function () { return files.read("a"); }`, `async function main () {`],
+  [`export default async () => files.read("a");`, `const main = async () =>`],
+  [`async function go() { return files.read("a"); }\nexport default go;`, `return await go();`],
+  ["return [{ n: 1 }].toString();", "return JSON.stringify([{ n: 1 }]);"],
   [`export const run = async () => files.read("a");`, `return await run();`],
   [`export async function main() { return files.read("a"); }\nawait main();`, `}\nawait main();`],
   [`return agent().ask<{ /** @maxlength 9 */ a: string }>("x");`, `@maxLength 9`],

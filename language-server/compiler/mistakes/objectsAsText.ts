@@ -10,7 +10,7 @@ type Unprintable = "object" | "collection" | "promise";
 const PRINTED_AS = { object: "[object Object]", promise: "[object Promise]" };
 const COLLECTIONS = /^(Readonly)?(Map|Set)$|Iterator$|^Generator$/;
 
-/** Looks at each place where a node turns a value into text: a template, `+`, `String()` and `join()`. */
+/** Looks at each place where a node turns a value into text: a template, `+`, `String()`, `toString()` and `join()`. */
 export function checkObjectsAsText(context: RuleContext, node: ts.Node): void {
   const { checker } = context;
   const isText = (term: ts.Expression) =>
@@ -26,6 +26,8 @@ export function checkObjectsAsText(context: RuleContext, node: ts.Node): void {
   } else if (ts.isCallExpression(node)) {
     const callee = node.expression;
     if (ts.isPropertyAccessExpression(callee) && callee.name.text === "join") checkJoin(context, callee);
+    else if (ts.isPropertyAccessExpression(callee) && callee.name.text === "toString")
+      checkValue(context, callee.expression, node);
     else if (ts.isIdentifier(callee) && callee.text === "String" && node.arguments[0]) {
       if (libraryName(checker.getSymbolAtLocation(callee))) checkValue(context, node.arguments[0]);
     }
@@ -34,7 +36,7 @@ export function checkObjectsAsText(context: RuleContext, node: ts.Node): void {
 
 const isWrittenText = (node: ts.Node) => ts.isStringLiteralLike(node) || ts.isTemplateExpression(node);
 
-function checkValue({ checker, findings }: RuleContext, value: ts.Expression): void {
+function checkValue({ checker, findings }: RuleContext, value: ts.Expression, whole: ts.Node = value): void {
   if (isWrittenText(value)) return;
   const type = checker.getTypeAtLocation(value);
   const kind = unprintable(checker, type);
@@ -54,7 +56,7 @@ function checkValue({ checker, findings }: RuleContext, value: ts.Expression): v
     kind === "collection" && name ? `[object ${name}]` : PRINTED_AS.object,
     written.length > 40 ? "JSON.stringify(…)" : json,
   );
-  findings.add(Code.objectAsText, value, message, findings.fix(t("Write it as JSON"), [value, json]));
+  findings.add(Code.objectAsText, value, message, findings.fix(t("Write it as JSON"), [whole, json]));
 }
 
 function checkJoin(

@@ -3,6 +3,7 @@ import ts from "typescript";
 import { Code } from "../codes";
 import type { RuleContext } from "../rules/context";
 import { libraryName } from "../symbols";
+import { propertyValue } from "../syntax";
 
 /** The second group is the first name inside it. `${NAME:-default}` and `${{ … }}` are other languages'. */
 const PLACEHOLDER = /(?<!\\)\$\{(\s*([\p{ID_Start}_$][\p{ID_Continue}$]*)(?:[.?[( ][^{}\\]*)?)\}/gu;
@@ -36,7 +37,7 @@ export function placeholdersIn({ checker }: RuleContext, literal: ts.StringLiter
     const isSetInside = new RegExp(`\\b${word}=(?!\\$\\{${word})|\\b(for|read( -\\w+)*) ${word}\\b`).test(
       literal.text,
     );
-    return (isOwn || isApi) && !isSetInside ? [written] : [];
+    return (isOwn || isApi) && !isSetInside && !isInEnv(literal, name) ? [written] : [];
   });
 }
 
@@ -48,6 +49,12 @@ export function templateText(context: RuleContext, literal: ts.StringLiteralLike
   return written.replace(/\\[^]|`|\$\{[^{}]*\}?/g, (piece) =>
     piece.startsWith("\\") || live.includes(piece) ? piece : piece.replace(/^\$|`/g, "\\$&"),
   );
+}
+
+/** The command that the text is an argument of is given a variable of this name. */
+function isInEnv(literal: ts.Node, name: string): boolean {
+  const options = ts.findAncestor(literal, ts.isCallExpression)?.arguments[2];
+  return propertyValue(propertyValue(options, "env"), name) !== undefined;
 }
 
 function isValue(literal: ts.Node): boolean {

@@ -90,3 +90,19 @@ export function entryPointEdits(
   const call = isCalled ? undefined : callingEdit(script, named);
   return call ? [call] : [];
 }
+
+/** The same for `export default main` and `export default async () => {…}`. */
+export function defaultExportEdits(script: TypedScript, statement: ts.ExportAssignment | undefined) {
+  if (!statement) return undefined;
+  const value = statement.expression;
+  const isInline = isInlineFunction(value);
+  const named = isInline
+    ? { name: { text: "main" }, code: value }
+    : script.body.statements.flatMap(functionsIn).find(({ name }) => name.text === value.getText());
+  const call = named && callingEdit(script, named);
+  const start = statement.getStart();
+  const removal: [Place, string] = isInline
+    ? [[start, value.getStart()], "const main = "]
+    : [[start, statement.end], ""];
+  return call && [removal, call];
+}

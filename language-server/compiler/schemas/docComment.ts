@@ -20,6 +20,8 @@ const OTHER_TAGS = ["deprecated", "example", "internal", "remarks", "see", "sinc
 // Within a line of the description only known tags count, so that "@mentions" stays prose.
 const FIRST_TAG = new RegExp(`^[ \\t]*@\\w|\\s@(?:${[...TAGS, ...OTHER_TAGS].join("|")})\\b|$(?![^])`, "m");
 
+const IN_PLAIN_COMMENT = new RegExp(`\\n\\s*/[/*]\\s*@(${TAGS.join("|")})\\s`);
+
 /** Read from the text, since TypeScript attaches no JSDoc to a member in mid-line: `{ /** doc *\/ a: 1 }`. */
 function docComment(member: ts.Node): string | undefined {
   const trivia = member.getSourceFile().text.slice(member.pos, member.getStart());
@@ -44,7 +46,12 @@ export type IgnoreTag = (message: string, respelling?: { written: string; meant:
 /** A member's schema with its JSDoc applied. */
 export function documented(schema: JsonSchema, member: ts.Node, ignore: IgnoreTag): JsonSchema {
   const comment = docComment(member);
-  if (!comment) return schema;
+  if (!comment) {
+    const [, tag] =
+      IN_PLAIN_COMMENT.exec(member.getSourceFile().text.slice(member.pos, member.getStart())) ?? [];
+    if (tag) ignore(t("@{0} is ignored: {1}.", tag, t("only a /** … */ comment before the member is read")));
+    return schema;
+  }
   if (comment.includes("@")) checkTagNames(schema, comment, ignore);
   const firstTag = comment.search(FIRST_TAG);
   const description = comment.slice(0, firstTag).trim();
@@ -73,6 +80,10 @@ function checkTagNames(schema: JsonSchema, comment: string, ignore: IgnoreTag): 
   for (const [, written = "", value = ""] of comment.matchAll(/(?<!\S)@(\w+)[ \t]+(\S+)/g)) {
     const isLimit = /^(min|max)/i.test(written) && Number.isFinite(Number(value));
     const isKnown = isOneOf(TAGS, written);
+    if (isKnown && schema.items && LIMITS[String(schema.items.type)]?.includes(written)) {
+      ignore(t("@{0} is ignored: {1}.", written, t("it does not reach the items of a list")));
+      continue;
+    }
     const fitting = isLimit && limits ? limits[Number(/^max/i.test(written))] : undefined;
     const meant =
       fitting ?? (isKnown ? written : written === "regex" ? "pattern" : nearestName(written, TAGS));
