@@ -58,6 +58,8 @@ export class Oracle {
     const lanes = new Map<string, number[]>();
     const [results, serials, publishes] = [[] as string[], new Set<number>(), new Set<string>()];
     const [edits, reusedChecks] = [new Map<string, Set<string>>(), [] as string[]];
+    /** The files that an ask of this run, ended or not, set out to write and found as it wanted. */
+    const foundInPlace = new Set<string | undefined>();
     const earlierPublishes = [...this.published];
     const argsOf = (input?: StepInput) =>
       input?.kind === "world" && input.call.op === "run" ? (input.call.args[1] as string[]) : [];
@@ -76,6 +78,8 @@ export class Oracle {
 
     for (const event of events) {
       if (event.type === "node-queued" && !floors.has(event.nodeId)) floors.set(event.nodeId, floor);
+      if (event.type === "node-progress" && event.entry.kind === "toolResult")
+        foundInPlace.add(/^(\S+) already holds/.exec(event.entry.text)?.[1]);
       if (event.type === "node-reused") reuses.set(event.nodeId, event);
       worktrees.read(event, newest);
       if (event.type === "file-changed" && event.worktree === undefined) {
@@ -104,7 +108,8 @@ export class Oracle {
         this.published.add(args[3]);
         for (const [file, holds] of this.keptLeftOvers ? [] : reusedChecks.flatMap(checkClaims)) {
           const { text, by } = this.versions.get(file)!.at(-1)!;
-          const isLeftOver = FILES.includes(file) && by && by !== runId && !edits.get(file)?.has(text);
+          const isOwn = by === runId || edits.get(file)?.has(text) || foundInPlace.has(file);
+          const isLeftOver = FILES.includes(file) && by && !isOwn;
           assert(holds(text) || !isLeftOver, `A reused check let the left-over edit to ${file} be published`);
         }
       }
