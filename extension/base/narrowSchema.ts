@@ -3,6 +3,7 @@ import type { JsonSchema } from "./schema";
 
 const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const NOTES = ["$schema", "$id", "$comment", "$defs", "definitions", "nullable"];
+const VALUES = ["const", "enum", "default", "examples"];
 const OF_OBJECTS = ["properties", "required", "additionalProperties"];
 const OF_ARRAYS = ["items", "prefixItems"];
 
@@ -27,9 +28,16 @@ export function narrowSchema(root: Json): JsonSchema {
     return target;
   }
 
+  /** The validator follows one reference at a time, so a definition must not be just another. */
+  function definitionAt(pointer: Json, passed: Json[] = []): Json {
+    if (passed.includes(pointer)) throw invalid(`the $ref ${shown(pointer)} leads only to itself`);
+    const target = targetOf(pointer);
+    return isJsonObject(target) && target.$ref ? definitionAt(target.$ref, [...passed, pointer]) : target;
+  }
+
   function refer(pointer: string): string {
     if (!names.has(pointer)) {
-      const target = targetOf(pointer);
+      const target = definitionAt(pointer);
       const name = `${/\w*$/.exec(pointer)![0] || "Root"}${names.size + 1}`;
       names.set(pointer, name);
       $defs[name] = narrow(target);
@@ -42,7 +50,7 @@ export function narrowSchema(root: Json): JsonSchema {
     if (!isJsonObject(given)) throw invalid(`${shown(given)} stands where an object should`);
     if (Array.isArray(given.allOf)) {
       const { allOf, ...own } = given;
-      const parts = allOf.map((part) => (isJsonObject(part) && part.$ref ? targetOf(part.$ref) : part));
+      const parts = allOf.map((part) => (isJsonObject(part) && part.$ref ? definitionAt(part.$ref) : part));
       return narrow(parts.filter(isJsonObject).reduce(merged, own));
     }
     const types = [given.type ?? impliedType(given) ?? []].flat();
@@ -65,7 +73,9 @@ export function narrowSchema(root: Json): JsonSchema {
       } else if (key === "required") {
         // In draft 3 it is a flag of the member itself.
         if (typeof value !== "boolean") schema.required = listOf(key, value);
-      } else schema[key] = value;
+      } else if (!VALUES.includes(key) && JSON.stringify(value).includes('"$ref":'))
+        throw new TypeError(`A $ref inside ${key} is not supported. Write that part of the schema in place.`);
+      else schema[key] = value;
     }
     if (schema.anyOf) for (const key of [...OF_OBJECTS, ...OF_ARRAYS]) delete schema[key];
     else if (Array.isArray(schema.required)) declareRequired(schema, schema.required as string[]);

@@ -113,6 +113,10 @@ describe("the dialect", () => {
     expect(check.phases).toEqual(["Last", "First", "Own"]);
     expect(check.schemas).toEqual({ "ask#1": { anyOf: [{ type: "string" }, { type: "null" }] } });
     expect(check.makesBranches).toBe(true);
+    const helped = checkDiagnostics(`${META}const ask = (options) => agent("a", options)
+      await ask({ model: "gpt-x", schema: { properties: { model: {}, effort: {} } } })
+      return { effort: "two days" }`);
+    expect(helped.models).toEqual(["gpt-x"]);
   });
 
   test.for([

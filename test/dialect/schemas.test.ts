@@ -7,6 +7,7 @@ import { sampleOf } from "../../extension/runtime/rehearsal/samples";
 
 const N = { type: "integer" };
 const SCHEMAS: Json[] = [
+  { type: "array", items: { $ref: "#/$defs/alias" }, $defs: { alias: { $ref: "#/$defs/n" }, n: N } },
   { type: ["string", "null"], enum: ["a", null] },
   { type: ["string", "null"], enum: ["a"] },
   { type: "object", required: ["n"] },
@@ -60,5 +61,6 @@ test.for<Json>([
   { type: "text" },
   { $ref: "https://example.com/a" },
   { $ref: "#/absent" },
+  { $ref: "#" },
   { required: "n" },
 ])("%j is refused", (schema) => expect(() => narrowSchema(schema)).toThrow("not a JSON Schema"));

@@ -30,7 +30,7 @@ interface Setting {
 export function checkOptions(context: RuleContext, agents: AgentUse[], library: Library) {
   const { findings } = context;
   const strings = stringsOf(context);
-  const settingsOf = (key: string) => agents.flatMap((use) => settingsAt(context, use, key));
+  const settingsOf = (key: string) => settingsIn(context, agents, key);
   for (const { call } of agents) warnOfUnknownOptions(context, call?.arguments[1]);
   for (const [key, choices] of Object.entries(CHOICES)) {
     for (const { node, texts = [] } of settingsOf(key)) {
@@ -40,10 +40,11 @@ export function checkOptions(context: RuleContext, agents: AgentUse[], library: 
   }
 
   const models = new Set<string>();
+  const likelyModels = [...strings].filter((text) => CLAUDE_MODEL.test(text));
   for (const { node, texts } of settingsOf("model")) {
-    const known = texts ?? [...strings].filter((text) => CLAUDE_MODEL.test(text));
+    const known = texts ?? likelyModels;
     for (const id of known) models.add(id);
-    if (texts || !ts.isPropertyAssignment(node.parent) || known.length > 0) continue;
+    if (texts || known.length > 0) continue;
     const message = t(
       "This model is computed, but models are chosen before the run. One that the script does not name gives way to the run's model.",
     );
@@ -66,18 +67,32 @@ function stringsOf({ body }: RuleContext): Set<string> {
   return strings;
 }
 
-function settingsAt(context: RuleContext, { call, ask }: AgentUse, key: string): Setting[] {
-  const options = call?.arguments[1];
-  const written = optionOf(context, options, key)?.node;
-  const found = written ? [{ node: written, texts: textsOf(context.checker, written) }] : [];
-  if (call && !call.arguments.some(ts.isSpreadElement) && (!options || isPlain(options))) return found;
-  // The options come from elsewhere, so any property of that name may be this one.
-  const elsewhere = context.table.objectsAndAssignments.flatMap((node) => {
-    const isSet = ts.isBinaryExpression(node) && ts.isPropertyAccessExpression(node.left);
-    return isSet ? node.left.getLastToken()!.getText() === key : propertyValue(node, key) !== undefined;
+function settingsIn(context: RuleContext, agents: AgentUse[], key: string): Setting[] {
+  const settingAt = (node: ts.Expression) => ({ node, texts: textsOf(context.checker, node) });
+  const found = agents
+    .flatMap(({ call }) => optionOf(context, call?.arguments[1], key)?.node ?? [])
+    .map(settingAt);
+  const open = agents.find(({ call }) => {
+    const options = call?.arguments[1];
+    return !call || call.arguments.some(ts.isSpreadElement) || (options && !isPlain(options));
   });
-  return !elsewhere.includes(true) ? found : [...found, { node: ask.name }];
+  if (!open) return found;
+  // Some options come from elsewhere, so any other property of that name may be this one.
+  const seen = new Set<ts.Node>(found.map(({ node }) => node));
+  const elsewhere = context.table.objectsAndAssignments.flatMap((node): Setting[] => {
+    const isAssigned =
+      ts.isBinaryExpression(node) && ts.isPropertyAccessExpression(node.left) && node.left.name.text === key;
+    const value = isAssigned ? node.right : propertyValue(node, key);
+    if (!value || seen.has(value) || ts.isObjectLiteralExpression(value)) return [];
+    // Data may well have an `effort` of its own, so only a model is taken at its word.
+    return [key === "model" && (isAssigned || looksLikeOptions(node)) ? settingAt(value) : { node: value }];
+  });
+  return [...found, ...elsewhere];
 }
+
+const looksLikeOptions = (node: ts.Node) =>
+  ts.isObjectLiteralExpression(node) &&
+  node.properties.every(({ name }) => !name || ("text" in name && OPTIONS.includes(name.text)));
 
 const isPlain = (options: ts.Expression) =>
   ts.isObjectLiteralExpression(options) && !options.properties.some(ts.isSpreadAssignment);
