@@ -12,6 +12,7 @@ import { LIMITS, limitsOf, type RunSettings, type SettingProblem, withChanges } 
 import type { RunState } from "../protocol/state/runState";
 import type { Launch, OwnedRun } from "../runs/api";
 import { noCheckpointsWords } from "../wording/changes";
+import { findRepository } from "../workspace/git/repository";
 import { checkSettings, refuseProblems } from "./checkSettings";
 import type { Project } from "./project";
 import { lostFills, withEarlierFills } from "./fill";
@@ -142,11 +143,16 @@ export async function start(id: string, commands?: ReuseChoices): Promise<Starte
   }
 }
 
-async function warningsOf({ runs, canPrompt }: Project, { script, settings, rehearsal }: Launch) {
+async function warningsOf({ runs, canPrompt, workspace }: Project, { script, settings, rehearsal }: Launch) {
   const subagentsMayRun = mayAsk(script) && (canPrompt || settings.allowedCommands.length > 0);
   const mayRunCommands = !rehearsal && (script.commands.length > 0 || subagentsMayRun);
   const obstacle = mayRunCommands && (await runs.checkpointObstacle());
-  return obstacle ? [noCheckpointsWords(obstacle)] : [];
+  const warnings = obstacle ? [noCheckpointsWords(obstacle)] : [];
+  if (script.makesBranches && !findRepository(workspace))
+    warnings.push(
+      t("This folder is not in a git repository, so a subagent that needs a branch of its own will fail."),
+    );
+  return warnings;
 }
 
 /** The request sets a limit of a run that is running, and changes nothing else about it. */

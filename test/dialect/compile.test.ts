@@ -172,6 +172,7 @@ describe("workflow()", () => {
     [`await workflow("part");`, 'part needs the argument "who"'],
     [`await workflow("part", { who: "a", whom: "b" });`, 'part has no argument "whom"'],
     [`await workflow("broken");`, "broken:2: Cannot find name 'nope'"],
+    [`await artifact.markdown("doc", ""); await workflow("charts");`, "another kind of artifact"],
     [`await workflow("open");`, "open hole"],
     [`await workflow("ping");`, "cycle: ping → pong → ping"],
     [`${META}await workflow({ scriptPath: "pong" })`, "cycle: pong → ping → pong"],
@@ -183,13 +184,25 @@ describe("workflow()", () => {
       `${META}workflow("wide${n}"); workflow("wide${n}")`,
     ]);
     const { diagnostics } = checked(source, {
-      ...{ part: PART, broken: "\nnope();", open: 'await hole<string>("gap");', wide0: META },
+      ...{
+        part: PART,
+        broken: "\nnope();",
+        open: 'await hole<string>("gap");',
+        wide0: META,
+        charts: 'artifact.metrics("doc", { metrics: [{ field: "n" }] });',
+      },
       ...{ ping: 'await workflow("pong");', pong: `${META}await workflow("ping")` },
       ...Object.fromEntries(wide),
     });
     expect(diagnostics.find(({ severity }) => severity === "error")).toMatchObject({
       code: 9030,
       message: expect.stringContaining(cause),
+    });
+  });
+
+  test("a caller may use a name that the called workflow has used", () => {
+    checkDiagnostics(`await workflow("part", { who: "a" });\nawait agent("worker").ask("b");`, {
+      part: PART,
     });
   });
 

@@ -178,15 +178,31 @@ test("a change to a called workflow reaches the next check and an amend", async 
   expect(p.server.tags()).toEqual(["kept", "old", "new"]);
 });
 
+test("the caller and a called workflow may each name a main artifact, and a called one may wait", async () => {
+  const part = `await artifact.markdown("part", "a", { primary: true });\nawait stopRun("Look first");\nreturn 1;`;
+  const p = await project({ ".zcode/workflows/part.dwf.ts": part });
+  const first = await p.run(
+    `await artifact.markdown("whole", "b", { primary: true });\nreturn await workflow("part");`,
+  );
+  expect(first.all("artifact-published").map(({ primary }) => primary)).toEqual([true, undefined]);
+  expect(valueOf(await p.resume(first.runId))).toBe(1);
+});
+
 test("saved lists both kinds, and save keeps a script in its dialect", async () => {
-  const p = await project({ "w.js": `${META}return args`, ".claude/workflows/helper.js": "const a = 1" });
+  const p = await project({
+    "w.js": `${META}return args`,
+    ".claude/workflows/helper.js": "const a = 1",
+    ".claude/workflows/审 查.js": `${META}return 1`,
+  });
   await p.dwf("save", "w.js", "--name", "kept", "--scope", "project");
   expect(p.read(".claude/workflows/kept.js")).toBe(p.read("w.js"));
   const listed = (await p.dwf("saved", "--json")).json.filter(({ scope }) => scope === "project");
   expect(listed).toMatchObject([
     { name: "helper", problem: expect.stringContaining("meta") },
     { name: "kept", description: "A workflow" },
+    { name: "审 查" },
   ]);
+  expect(valueOf(await p.dwf("run", "审 查", "--yes", "--json"))).toBe(1);
   expect(valueOf(await p.dwf("run", "w", "--arg", "n=1", "--arg", "s=a b", "--yes", "--json"))).toEqual({
     n: 1,
     s: "a b",

@@ -45,6 +45,10 @@ export function nameProblem(name: string): string | undefined {
   return t("A name is 1 to 64 letters, digits, _, . or -, and not only dots.");
 }
 
+/** Claude Code's files may have any name. */
+const problemWithName = ({ name, path }: Omit<SavedFile, "scope">) =>
+  path.endsWith(".js") ? undefined : nameProblem(name);
+
 export function requireName(name: string): void {
   const problem = nameProblem(name);
   if (problem) throw new Refusal(t('"{0}" cannot name a saved workflow. {1}', name, problem));
@@ -92,7 +96,7 @@ export function savedFiles(workspace: string): SavedFile[] {
 /** A broken project file still wins: running the global one in its place would be running another script. */
 export function findSaved(workspace: string, name: string, scope?: Scope): SavedFile | undefined {
   const files = scope ? filesIn(workspace, scope) : savedFiles(workspace);
-  const byFile = nameProblem(name) ? undefined : files.find((file) => file.name === name);
+  const byFile = files.find((file) => file.name === name && !problemWithName(file));
   return byFile ?? files.find((file) => file.path.endsWith(".js") && nameInMeta(file) === name);
 }
 
@@ -127,7 +131,11 @@ async function verdictOn({ name, path }: SavedFile, compile: Compile) {
   let verdict = verdicts.get(path);
   if (verdict?.source !== source) {
     const { check } = await compile({ source });
-    verdict = { source, header: check.header, problem: nameProblem(name) ?? problemOf(path, check) };
+    verdict = {
+      source,
+      header: check.header,
+      problem: problemWithName({ name, path }) ?? problemOf(path, check),
+    };
     // It also depends on the other files that it uses.
     if (!check.library) verdicts.set(path, verdict);
   }

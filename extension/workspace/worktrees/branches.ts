@@ -1,4 +1,5 @@
 // Brings the branches that a subagent made in its worktree to the user's repository. It only ever creates refs.
+import fs from "node:fs";
 import path from "node:path";
 import { fromBinary, nulSeparated } from "../checkpoints/objectStore";
 import { pointerTo } from "../checkpoints/source";
@@ -70,6 +71,15 @@ export async function publishBranches({
   const wanted = Buffer.from([...made.map(({ commit }) => commit), `^${start}`, ""].join("\n"));
   const pack = await inFolder(["pack-objects", "--revs", "--local", "--quiet", "--stdout"], wanted);
   await inRepository(["unpack-objects", "-q"], pack);
+  // A commit holds only pointers to the files that Git LFS stores.
+  const large = path.join(from, ".git", "lfs", "objects");
+  if (fs.existsSync(large)) {
+    const common = (await inRepository(["rev-parse", "--git-common-dir"])).toString().trim();
+    await fs.promises.cp(large, path.resolve(to, common, "lfs", "objects"), {
+      recursive: true,
+      force: false,
+    });
+  }
 
   /** True also if it is there already, as after a kill just here. The empty old value forbids any move. */
   async function create(name: string, commit: string): Promise<boolean> {

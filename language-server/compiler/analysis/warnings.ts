@@ -130,7 +130,9 @@ function* repeatedNames({ actors }: Timeline): Iterable<Finding> {
   const named = [...actors.values()].filter(
     ({ op, name }) => name.whole && name.text && !isMemoised(op.site.call),
   );
-  for (const births of groupBy(named, ({ name }) => name.text).values()) {
+  // A called workflow has names of its own.
+  const keyOf = ({ op, name }: Birth) => `${/^(workflow#\d+\/)*/.exec(op.site.id)![0]} ${name.text}`;
+  for (const births of groupBy(named, keyOf).values()) {
     for (const [at, { op, scope, before, name, index }] of births.entries()) {
       const { call } = op.site;
       const loops = repeatsAround(scope).filter((repeat) => repeat !== scope.table);

@@ -13,6 +13,7 @@ import { directCall, holeBody } from "../sites";
 import { unwrap } from "../syntax";
 import { ScriptText } from "../text";
 import type { CalledUnit, Unit, UnitSetting } from "../unit";
+import { wholeManifest } from "./whole";
 
 /** Each call gets a copy of its workflow, so a few scripts that each call the next twice would make millions. */
 const MAX_CALLS = 100;
@@ -32,10 +33,20 @@ export function checkWithCalled(
   function check(text: ScriptText, findings: Findings, prefix: string, callers: Caller[]): Unit {
     const unit = frontEnd(text, findings, { ...top, prefix });
     const { context } = unit;
+    const kinds = new Map(unit.manifest.artifacts.map(({ id, kind }) => [id, kind]));
     const called = [...(context?.table.intrinsics ?? [])].flatMap(([at, intrinsic]) => {
       if (intrinsic.name !== "workflow") return [];
       const found = follow(context!, at as ts.Identifier, intrinsic.id, callers);
       if (typeof found === "string") return (findings.add(Code.badWorkflowCall, at, found), []);
+      for (const { id, kind } of wholeManifest(found).artifacts) {
+        if ((kinds.get(id) ?? kind) !== kind)
+          findings.add(
+            Code.badWorkflowCall,
+            at,
+            t('{0} uses "{1}" as the id of another kind of artifact.', found.name, id),
+          );
+        kinds.set(id, kind);
+      }
       intrinsic.callee = { ...found.context, name: found.name };
       return [found];
     });

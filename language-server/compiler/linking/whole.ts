@@ -49,7 +49,10 @@ export function wholeManifest(unit: Unit): ScriptManifest {
   const called = calledBy(unit);
   if (called.length === 0) return unit.manifest;
   const all = [unit, ...called].map(({ manifest }) => manifest);
-  const artifacts = all.flatMap((manifest) => manifest.artifacts);
+  const theirs = called.flatMap(({ manifest }) =>
+    manifest.artifacts.map(({ primary, ...artifact }) => artifact),
+  );
+  const artifacts = [...unit.manifest.artifacts, ...theirs];
   return {
     ...unit.manifest,
     schemas: Object.fromEntries(all.flatMap(({ schemas }) => Object.entries(schemas))),

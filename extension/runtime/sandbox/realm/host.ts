@@ -86,10 +86,15 @@ function createFacade(link: EngineLink, start: ScriptStart, call: string | undef
       return link.request(siteId, callArgs);
     },
     report: (siteId: SiteId, item: unknown) => void link.tell(siteId, [item]),
-    artifact: (siteId: SiteId, kind: ArtifactKind, callArgs: unknown[]) =>
-      kind === "file" || kind === "markdown"
+    artifact(siteId: SiteId, kind: ArtifactKind, given: unknown[]) {
+      // The run's main deliverable is for the first script to name.
+      const callArgs = call
+        ? given.map((part) => (part && typeof part === "object" ? { ...part, primary: undefined } : part))
+        : given;
+      return kind === "file" || kind === "markdown"
         ? link.request(siteId, callArgs)
-        : void link.tell(siteId, callArgs),
+        : void link.tell(siteId, callArgs);
+    },
     hole(siteId: SiteId, name: string, ...rest: (string | Body | undefined)[]) {
       const prompt = rest.find((part) => typeof part === "string");
       const body = rest.find((part) => typeof part === "function");
