@@ -83,24 +83,26 @@ scenario("an open panel keeps what was typed, and takes a new default model", as
 
 scenario(
   "a question leaves the focus in the terminal, and shows where its suggestions differ",
-  async (editor) => {
+  async (editor, panel) => {
     const { page, model } = editor;
     const start =
       "Migrate the orders table in one transaction during the night, with the services stopped, ".repeat(2);
+    const question = call("escalate", {
+      question: "How should the table be migrated?",
+      context: `${"Three services read the column, and none of them has a test. ".repeat(3)}Billing is the oldest.`,
+      suggestions: [`${start}and keep the old column`, `${start}and drop the old column`],
+    });
     const asking = gate();
     model.respond(({ results }) => results[0] ?? asking);
-    await editor.runWorkflow("curious.dwf.ts");
-    await panel.drawn();
-    await editor.command("Terminal: Create New Terminal");
-    await page.locator(".terminal-wrapper.active .xterm").click();
-    await page.keyboard.type("echo before");
-    asking.open(
-      call("escalate", {
-        question: "How should the table be migrated?",
-        context: `${"Three services read the column, and none of them has a test. ".repeat(3)}Billing is the oldest.`,
-        suggestions: [`${start}and keep the old column`, `${start}and drop the old column`],
-      }),
-    );
+    const typeHalfACommand = async () => {
+      await editor.runWorkflow("curious.dwf.ts");
+      await panel.drawn();
+      await editor.command("Terminal: Create New Terminal");
+      await page.locator(".terminal-wrapper.active .xterm").click();
+      await page.keyboard.type("echo before");
+    };
+    // Even after a failure, since a request left open would hold up the replies of later tests.
+    await typeHalfACommand().finally(() => asking.open(question));
     await editor.notification("Migrator asks: How should").waitFor();
     await page.keyboard.type(" after > typed.txt\n");
     await until(() => editor.read("typed.txt") === "before after\n");

@@ -1,5 +1,4 @@
 // With DWF_TEST_LOOKS=1, tests photograph their screens in each theme, wide and narrow, for a person to judge.
-import { until } from "./workspace.mjs";
 
 const THEMES = {
   light: ["Light Modern", "vs"],
@@ -16,12 +15,11 @@ export async function photograph(editor, name) {
     await page.locator(`.monaco-workbench.${mark}`).waitFor();
     for (const [size, width] of Object.entries(WIDTHS)) {
       await page.setViewportSize({ width, height: 900 });
-      // A panel lays itself out some frames after the window does.
-      let last = Buffer.alloc(0);
-      await until(async () => {
+      // A panel lays itself out some frames after the window does. One with a clock never comes to rest.
+      for (let tries = 0, last = await page.screenshot(); tries < 2; tries++) {
         const before = last;
-        return before.equals((last = await page.screenshot()));
-      });
+        if (before.equals((last = await page.screenshot()))) break;
+      }
       await editor.screenshot(`look-${name}-${look}-${size}`);
     }
   }
