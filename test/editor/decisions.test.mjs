@@ -98,6 +98,12 @@ scenario(
       await editor.runWorkflow("curious.dwf.ts");
       await panel.drawn();
       await editor.command("Terminal: Create New Terminal");
+      // The shell takes a while to start, and the palette hands the focus back to the run view as it closes.
+      await until(async () => {
+        await page.locator(".terminal-wrapper.active .xterm").click();
+        await page.keyboard.type("echo yes > ready.txt\n");
+        return until(() => editor.read("ready.txt"), 10_000);
+      });
       await page.locator(".terminal-wrapper.active .xterm").click();
       await page.keyboard.type("echo before");
     };

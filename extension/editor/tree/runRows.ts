@@ -114,12 +114,19 @@ function waitRows({ runId, providerWait }: RunSummary): Row[] {
   ];
 }
 
+/** Why the run ended early. If the script stopped itself, that is a call for the user. */
+function causeRows(state: RunState, { pause }: RunSummary): Row[] {
+  if (!state.error) return [];
+  const row = problemRow(state.runId, causeWords(state));
+  return [pause ? { ...row, icon: ICONS.needsYou, tags: ["needsYou"], command: "dwf.answer" } : row];
+}
+
 export function runRows(state: RunState, summary: RunSummary, bytes?: number): Row[] {
   return [
     ...needRows(state),
     ...holeRows(state),
     ...waitRows(summary),
-    ...(state.error ? [problemRow(state.runId, causeWords(state))] : []),
+    ...causeRows(state, summary),
     ...phaseRows(state),
     ...artifactRows(state),
     ...changeRows(state),
