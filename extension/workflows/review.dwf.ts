@@ -23,7 +23,7 @@ const LINE_LENGTH = 500;
 /** A deleted file matters by what it offered, which its start mostly shows. */
 const DELETED_SIZE = 4000;
 const ROUNDS = 6;
-/** None needs a person, so a review never waits for one and every answer can be cached. */
+/** An answer whose subagent ran a command or asked a question could not be cached. */
 const TOOLS = ["read_file", "list_files", "search"];
 
 interface Claim {

@@ -97,6 +97,7 @@ test("what no model should be sent is only named", async () => {
   git("init", "-q", "nested");
   fs.rmSync(at("old.env"));
   const { base, ...files } = await changes();
+  expect(base).toBe("main");
   expect(
     Object.fromEntries(Object.entries(files).map(([path, file]) => [path, file.omitted ?? "shown"])),
   ).toEqual({

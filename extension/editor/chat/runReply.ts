@@ -1,11 +1,11 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { failuresOf } from "../../app/tools/runText";
-import { canonicalJson, isJsonObject, type Json } from "../../base/json";
+import { type Json } from "../../base/json";
 import { splitReferences } from "../../protocol/fileReferences";
 import type { FindingParts } from "../../protocol/findings";
 import type { FileReference } from "../../protocol/panels/messages";
-import { looseReports, mainArtifact, reportOf } from "../../protocol/state/outcome";
+import { otherReports, mainArtifact, reportOf } from "../../protocol/state/outcome";
 import type { RunState } from "../../protocol/state/runState";
 import { openHoles, canResume } from "../../protocol/state/selectors";
 import { summarise } from "../../protocol/state/summary";
@@ -95,13 +95,6 @@ function dashboardTables(state: RunState): Paragraph[] {
     });
 }
 
-/** A script often reports each finding and returns them all too. */
-function reportsBeside(state: RunState): Json[] {
-  const { value } = state;
-  const findings = new Set([(isJsonObject(value) && value.findings) || []].flat().map(canonicalJson));
-  return looseReports(state).filter((item) => findings.size === 0 || !findings.has(canonicalJson(item)));
-}
-
 function write(turn: Turn, folder: vscode.WorkspaceFolder, paragraph: Paragraph): void {
   if (!paragraph.some(Boolean)) return;
   for (const part of paragraph) {
@@ -143,7 +136,7 @@ export function replyWithRun(turn: Turn, { folder }: LocatedRun, state: RunState
     plainList(t("Waiting for you"), waiting),
     ...resultOf(state.value),
     ...dashboardTables(state),
-    plainList(t("Reports"), reportsBeside(state)),
+    plainList(t("Reports"), otherReports(state)),
     plainList(t("Failures"), failuresOf(state)),
   ];
   for (const paragraph of paragraphs) write(turn, folder, paragraph);
