@@ -509,3 +509,14 @@ describe("steps", () => {
       analysed(`const a = await ${ask}; await git.log(); return { a };`).lines("causal", "sink"),
     ).toEqual(["a"]));
 });
+
+test("an edge from a helper's step is not always, if only a conditional call of it comes first", () => {
+  checkEdges(
+    "causal",
+    `const help = () => agent()./*@help*/ask("Help");
+    if (args.first) await help();
+    await agent()./*@main*/ask("Work");
+    await help();`,
+    ["help -> main seq maybe", "main -> help carry maybe"],
+  );
+});

@@ -9,6 +9,11 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
   const regions = new Map(core.regions.map((region) => [region.id, region]));
   const usedRegions = new Set([ROOT_REGION.id, ...steps.flatMap((step) => enclosing(regions, step.region))]);
   const usedLanes = new Set(steps.map((step) => step.lane));
+  // A helper's step may be certain through one call, and have its link through another that is not.
+  const certainLinks = core.links.filter(({ from, to }) =>
+    [from, to].every((end) => core.occurrences[end]!.certain),
+  );
+  const certain = new Set(foldLinks(certainLinks, folding).map(({ from, to }) => `${from} ${to}`));
 
   const phaseIndex = new Map(core.phases.map((phase, index) => [phase.id, index]));
   const phaseOf = (step: number) => phaseIndex.get(steps[step]!.phase)!;
@@ -24,7 +29,7 @@ export function causalGraph(core: Core, folding: Folding): CausalGraph {
     edges: links.map(({ kind, sure, exact, passes, ...link }): CausalEdge => {
       const [from, to] = [steps[link.from]!, steps[link.to]!];
       const isAlways = sure && kind !== "carry" && from.certainty === "always" && to.certainty === "always";
-      const certainty = isAlways ? "always" : "maybe";
+      const certainty = isAlways && certain.has(`${link.from} ${link.to}`) ? "always" : "maybe";
       return {
         from: from.id,
         to: to.id,
