@@ -43,3 +43,17 @@ test("what is written into an idle folder does not reach its next user, and noth
   w.write({ b: "B" });
   expect([await w.tree("next").sh("cat *"), stamp()]).toEqual(["aBc", before]);
 });
+
+test("many packages are copied with their modes and times", async () => {
+  const names = Array.from({ length: 2100 }, (_, at) => `node_modules/p${at % 3}/${at}`);
+  const w = await setUp(
+    { ".gitignore": "node_modules\n" },
+    Object.fromEntries(names.map((name) => [name, name])),
+  );
+  fs.chmodSync(w.at(names[0]), 0o755);
+  fs.utimesSync(w.at(names[1]), 1000, 1000);
+  const folder = (await w.tree("w").sh("pwd")).trim();
+  expect(names.map((name) => fs.readFileSync(`${folder}/${name}`, "utf8"))).toEqual(names);
+  const [first, second] = names.map((name) => fs.statSync(`${folder}/${name}`));
+  expect([first.mode & 0o777, second.mtimeMs]).toEqual([0o755, 1_000_000]);
+});

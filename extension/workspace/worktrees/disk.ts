@@ -32,6 +32,12 @@ export function statsOf(file: string): fs.Stats | undefined {
   }
 }
 
+/** Undefined for a file behind a link, which may be anywhere. */
+export function ownStatsOf(top: string, file: string): fs.Stats | undefined {
+  const isLink = (folder: string) => statsOf(path.join(top, folder))?.isSymbolicLink();
+  return foldersAbove(file).some(isLink) ? undefined : statsOf(path.join(top, file));
+}
+
 export function kindOfStats(stats: fs.Stats | undefined): Kind | undefined {
   if (stats?.isSymbolicLink()) return "link";
   return stats?.isFile() ? (stats.mode & 0o100 ? "executable" : "file") : undefined;

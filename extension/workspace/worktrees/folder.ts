@@ -5,7 +5,6 @@ import { sha256 } from "../../base/hash";
 import { allSettledOrThrow } from "../../base/promises";
 import type { FileState } from "../../protocol/checkpoints";
 import { isSameState, type WorktreeChange } from "../../protocol/worktrees";
-import { parseVersion } from "../checkpoints/comparing";
 import { FileTree } from "../checkpoints/fileTree";
 import { fromBinary, ObjectStore } from "../checkpoints/objectStore";
 import { StorageFailure } from "../failures";
@@ -13,7 +12,7 @@ import { CAPS } from "../limits";
 import { createWorld, type World } from "../world";
 import type { BaseTree } from "./baseTree";
 import { Checkout, type Survey } from "./checkout";
-import { type Contents, foldersAbove, kindOfStats, place, remove, statsOf } from "./disk";
+import { type Contents, kindOfStats, ownStatsOf, place, remove } from "./disk";
 import { type Copies, type Foresight, IgnoredFiles } from "./ignoredFiles";
 import type { Origin } from "./origin";
 import type { Keeper, Slot } from "./pool";
@@ -51,7 +50,7 @@ export class Folder {
   leftOut: string[] = [];
   private readonly store: ObjectStore;
   private readonly checkout: Checkout;
-  private readonly rehousing: Rehousing;
+  readonly rehousing: Rehousing;
   private readonly ignored: IgnoredFiles;
   private readonly git: PrivateGit;
   private known: { copies?: Copies; git?: GitCopy };
@@ -130,12 +129,6 @@ export class Folder {
   /** Gives it the base's files, git state and these changes, touching only what differs. */
   async moveTo(base: BaseTree, changes: WorktreeChange[], how: Move): Promise<void> {
     await this.move({ base, changes }, how, await this.look(how.ignoredFrom));
-  }
-
-  /** For the time of the work, these files name the workspace as the journal's versions do. */
-  async withWorkspacePaths<Result>(files: string[], work: () => Promise<Result>): Promise<Result> {
-    this.rewrite(files, (_, bytes) => this.rehousing.intoWorkspace(bytes));
-    return work().finally(() => this.repointFiles(files));
   }
 
   /** What differs from these changes on top of the base. The contents are stored. */
@@ -236,8 +229,8 @@ export class Folder {
     };
     const repoint = async () => {
       // A file that was repointed differs from the base, so it is always among the touched.
-      this.repointFiles((wasRepointed && touched) || (await checkout.filesHolding(signs)));
-      await this.repointLinks(base);
+      rehousing.repointFiles((wasRepointed && touched) || (await checkout.filesHolding(signs)));
+      await rehousing.repointLinks(base);
     };
     const [git, copied] = await allSettledOrThrow([
       how.keepsGit ? this.known.git : this.git.moveTo(base, gitTrees, this.known.git),
@@ -251,28 +244,6 @@ export class Folder {
     this.unstoredStamps = new Map(base.unstored.map(([file]) => [file, stampOf(path.join(this.top, file))]));
     await this.write(changes);
     return this;
-  }
-
-  private async repointLinks({ store, links }: BaseTree): Promise<void> {
-    const targets = await store.read(links.map(([, version]) => parseVersion(version).id));
-    for (const [at, [link]] of links.entries()) {
-      const target = this.rehousing.intoFolder(link, "link", targets[at]!);
-      if (target !== targets[at]) place(path.join(this.top, link), "link", target);
-    }
-  }
-
-  private repointFiles(files: string[]): void {
-    this.rewrite(files, (file, bytes) => this.rehousing.intoFolder(file, "file", bytes));
-  }
-
-  private rewrite(files: string[], change: (file: string, bytes: Buffer) => Buffer): void {
-    for (const file of files) {
-      const [absolute, stats] = [path.join(this.top, file), this.ownStatsOf(file)];
-      if (!stats?.isFile() || stats.size > CAPS.fileBytes) continue;
-      const bytes = fs.readFileSync(absolute);
-      const changed = change(file, bytes);
-      if (changed !== bytes) place(absolute, kindOfStats(stats)!, changed);
-    }
   }
 
   /** Removals come first, since a file may take the place of a folder, or a folder that of a file. */
@@ -297,7 +268,7 @@ export class Folder {
     expected: FileState,
     original: () => Promise<Buffer>,
   ): Promise<FileState | "too large"> {
-    const [absolute, stats] = [path.join(this.top, file), this.ownStatsOf(file)];
+    const [absolute, stats] = [path.join(this.top, file), ownStatsOf(this.top, file)];
     const kind = kindOfStats(stats);
     if (!stats || !kind) return null;
     if (stats.size > CAPS.fileBytes) return "too large";
@@ -310,11 +281,5 @@ export class Folder {
     if (mayBeRepointed && this.rehousing.intoFolder(file, expected.kind, await original()).equals(onDisk))
       return { hash: expected.hash, kind };
     return { hash: this.contents.write(bytes), kind };
-  }
-
-  /** Undefined for a file behind a link, which may be anywhere. */
-  private ownStatsOf(file: string): fs.Stats | undefined {
-    const isLink = (folder: string) => statsOf(path.join(this.top, folder))?.isSymbolicLink();
-    return foldersAbove(file).some(isLink) ? undefined : statsOf(path.join(this.top, file));
   }
 }

@@ -1,6 +1,7 @@
 // A folder's copies of the workspace's ignored files, such as installed packages. Nothing is linked.
 import fs from "node:fs";
 import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { replaceFileSync, stampOf } from "../../base/files";
 import { sha256 } from "../../base/hash";
 import { allSettledOrThrow } from "../../base/promises";
@@ -8,28 +9,29 @@ import { systemCode } from "../../base/systemErrors";
 import { nulSeparated, type ObjectStore } from "../checkpoints/objectStore";
 import { isTemporary } from "../files/temporaries";
 import { WORKTREE_CAPS } from "../limits";
-import { isSecret } from "../secrets/secretFiles";
 import { holdsSecret } from "../secrets/secretText";
 import type { BaseTree } from "./baseTree";
+import { copyFiles, PASSED_OVER } from "./copying";
 import { foldersAbove, readJson, remove, statsOf } from "./disk";
-import { holds, type Rehousing } from "./rehousing";
+import {
+  CACHE,
+  ignoredAmong,
+  IN_PACKAGE,
+  INCLUDE_FILE,
+  includedAmong,
+  isLinkToShared,
+  needsLeave,
+  PACKAGE_BYTECODE,
+} from "./ignoreRules";
+import type { Rehousing } from "./rehousing";
 import { mayHoldPaths } from "./repoint";
 import { digestOf, FOLDER_STAMP, scan, type Stamps } from "./scan";
 import { isUntouchedSince, type Sighting, sightingOf } from "./sighting";
 
-/** A package's certificates and test keys are not the user's secrets. */
-const IN_PACKAGE = /(^|\/)(node_modules|site-packages|dist-packages|vendor\/bundle)\//;
-/** Tools remake these at will, so a worktree neither gets them nor keeps its folder for them. */
-const CACHE =
-  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.eslintcache|\.coverage|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
-const PACKAGE_BYTECODE = /site-packages\/[^/]+\/(.+\/)?__pycache__/;
-const PACKAGES_OR_BUILD = /(^|\/)(node_modules|\.?venv|vendor|target|[._]?build|dist|out|obj|\.next)$/;
 /** Keys and settings are small. A larger file is most likely a build, which tests need. */
 const LONGEST_SECRET_BYTES = 2 ** 16;
-const INCLUDE_FILE = ".worktreeinclude";
 const LONGEST_REPOINTED_BYTES = 2 ** 22;
-/** Fewer than Node has threads for files, so that the journal never waits for one. */
-const COPIES_AT_ONCE = 3;
+const LOOKS_PER_TURN = 128;
 
 /** What a folder's ignored files were copied from, and what they then were. */
 export interface Copies {
@@ -63,8 +65,6 @@ export interface Foresight {
   /** Roots that are as they were when last copied. */
   untouched: string[];
 }
-
-const needsLeave = (file: string) => !IN_PACKAGE.test(file) && isSecret(file);
 
 export class IgnoredFiles {
   constructor(private readonly setup: IgnoredSetup) {}
@@ -101,7 +101,7 @@ export class IgnoredFiles {
       const unseen = copiedAmong(from, roots, known.leftOut).filter((root) => !untouched.has(root));
       if (await this.isUntouchedSince(known.sourceSeen, from, unseen)) return known;
     }
-    const { stamps, bytes, leftOut } = await this.wanted(from, roots);
+    const { stamps, links, bytes, leftOut } = await this.wanted(from, roots);
     const source = `${from} ${digestOf(stamps)} ${unstored.join()}`;
     const copied = copiedAmong(from, roots, leftOut);
     if (known?.source === source) return { ...known, copied, leftOut, sourceSeen };
@@ -125,6 +125,7 @@ export class IgnoredFiles {
     await this.copyAll(
       from,
       missing.filter((file) => !isFolder(file)),
+      links,
     );
 
     const ownRoots = await this.rootsIn(this.setup.top, extra);
@@ -171,7 +172,12 @@ export class IgnoredFiles {
       (file.endsWith("/.git") && statsOf(path.join(from, file))?.isDirectory() !== true) ||
       isTemporary(file) ||
       (CACHE.test(file) && !PACKAGE_BYTECODE.test(file));
-    const found = { stamps: new Map() as Stamps, bytes: 0, leftOut: [] as string[] };
+    const found = {
+      stamps: new Map() as Stamps,
+      links: new Set<string>(),
+      bytes: 0,
+      leftOut: [] as string[],
+    };
     for (const root of roots) {
       const rules = { skips, followsRoot: isLinkToShared(from, root) };
       const scanned =
@@ -179,6 +185,7 @@ export class IgnoredFiles {
         ((await this.canClone(from, root)) ? await scan(from, root, rules) : undefined);
       if (!scanned) found.leftOut.push(root);
       for (const entry of scanned?.stamps ?? []) found.stamps.set(...entry);
+      for (const link of scanned?.links ?? []) found.links.add(link);
       found.bytes += scanned?.bytes ?? 0;
     }
     const secrets = [...found.stamps.keys()].filter(needsLeave);
@@ -219,47 +226,43 @@ export class IgnoredFiles {
     }
   }
 
-  private async copyAll(from: string, files: string[]): Promise<void> {
-    const copyRest = async () => {
-      for (let file = files.pop(); file !== undefined; file = files.pop())
-        await this.copy(from, file).catch((error: unknown) => {
-          // It may have gone since the scan, or not be ours to read.
-          if (/^(ENOENT|ENOTDIR|EACCES|EPERM)$/.test(systemCode(error) ?? "")) return;
-          files.length = 0;
-          throw error;
-        });
-    };
-    await allSettledOrThrow(Array.from({ length: COPIES_AT_ONCE }, copyRest));
+  private async copyAll(from: string, files: string[], links: Set<string>): Promise<void> {
+    const plain: string[] = [];
+    let looks = 0;
+    for (const file of files) {
+      const needsLook = links.has(file) || !IN_PACKAGE.test(file) || mayHoldPaths(file);
+      if (needsLook && ++looks % LOOKS_PER_TURN === 0) await nextTurn();
+      try {
+        if (!needsLook || !(await this.dealWith(from, file))) plain.push(file);
+      } catch (error) {
+        if (!PASSED_OVER.test(systemCode(error) ?? "")) throw error;
+      }
+    }
+    await copyFiles(from, this.setup.top, plain);
   }
 
-  private async copy(from: string, file: string): Promise<void> {
+  /** Repoints it, or leaves it out as a secret. False if it is to be copied as it is. */
+  private async dealWith(from: string, file: string): Promise<boolean> {
     const { store, top, rehousing } = this.setup;
     const [source, target] = [path.join(from, file), path.join(top, file)];
     const stats = fs.lstatSync(source);
     if (stats.isSymbolicLink()) {
       const isFolder = process.platform === "win32" && fs.statSync(source).isDirectory();
-      return fs.symlinkSync(
+      fs.symlinkSync(
         rehousing.targetOf(file, fs.readlinkSync(source), from),
         target,
         isFolder ? "junction" : "file",
       );
+      return true;
     }
     const mayBeSecret = !IN_PACKAGE.test(file) && stats.size <= LONGEST_SECRET_BYTES;
-    if (mayBeSecret || (mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES)) {
-      const bytes = fs.readFileSync(source);
-      if (
-        mayBeSecret &&
-        holdsSecret(bytes.toString()) &&
-        !(await includedAmong(store, from, [file])).has(file)
-      )
-        return;
-      const own = rehousing.intoFolder(file, "file", bytes);
-      if (own !== bytes) return fs.writeFileSync(target, own, { mode: stats.mode });
-    }
-    // Otherwise Node empties the new file first, which makes ext4 write it out at once.
-    await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
-    // Build tools go by these.
-    fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+    if (!mayBeSecret && !(mayHoldPaths(file) && stats.size <= LONGEST_REPOINTED_BYTES)) return false;
+    const bytes = fs.readFileSync(source);
+    if (mayBeSecret && holdsSecret(bytes.toString()) && !(await includedAmong(store, from, [file])).has(file))
+      return true;
+    const own = rehousing.intoFolder(file, "file", bytes);
+    if (own !== bytes) fs.writeFileSync(target, own, { mode: stats.mode });
+    return own !== bytes;
   }
 }
 
@@ -281,57 +284,8 @@ function copiedAmong(from: string, roots: string[], leftOut: string[]): string[]
     .map((root) => (isLinkToShared(from, root) ? `${root}/` : root));
 }
 
-/** As when checkouts share one installation, or builds go to another disk. Through a link, all worktrees would share it. */
-function isLinkToShared(from: string, root: string): boolean {
-  const link = path.join(from, root);
-  if (
-    !PACKAGES_OR_BUILD.test(root) ||
-    !statsOf(link)?.isSymbolicLink() ||
-    !statsOf(link + path.sep)?.isDirectory()
-  )
-    return false;
-  const real = fs.realpathSync.native(link);
-  return !holds(from, real) && !holds(real, from);
-}
-
 function digestsOf(stamps: Stamps) {
   const all = digestOf(stamps);
   const hasCaches = [...stamps.keys()].some((file) => CACHE.test(file));
   return { all, butCaches: hasCaches ? digestOf(stamps, (file) => !CACHE.test(file)) : all };
-}
-
-/** Those that the rules under `top` ignore. */
-export async function ignoredAmong(store: ObjectStore, top: string, files: string[]): Promise<string[]> {
-  if (files.length === 0) return [];
-  // Git fails unless one is ignored. The `./` keeps a name that starts with a colon from being read as magic.
-  const input = Buffer.from(files.map((file) => `./${file}\0`).join(""));
-  const args = ["check-ignore", "--no-index", "-z", "--stdin"];
-  const output = await store.bytes(args, { workTree: top, input }).catch((error: Error) => {
-    if (/exited with code 1\b|beyond a symbolic link/.test(error.message)) return Buffer.alloc(0);
-    throw error;
-  });
-  return nulSeparated(output.toString()).map((file) => file.slice("./".length));
-}
-
-/** Whether an ignored file is one that worktrees get. */
-export async function isCopied(store: ObjectStore, top: string, file: string): Promise<boolean> {
-  return !needsLeave(file) || (await includedAmong(store, top, [file])).has(file);
-}
-
-/** Of these secret files, those that `.worktreeinclude` names. */
-async function includedAmong(store: ObjectStore, top: string, secrets: string[]): Promise<Set<string>> {
-  const list = path.join(top, INCLUDE_FILE);
-  if (secrets.length === 0 || !fs.existsSync(list)) return new Set();
-  const named = secrets.length > 100 ? [] : secrets;
-  const args = [
-    "--literal-pathspecs",
-    "ls-files",
-    "-z",
-    "-o",
-    "-i",
-    `--exclude-from=${list}`,
-    "--",
-    ...named,
-  ];
-  return new Set(nulSeparated((await store.bytes(args, { workTree: top, index: "none" })).toString()));
 }

@@ -2,8 +2,11 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
+import { parseVersion } from "../checkpoints/comparing";
 import { fromBinary, toBinary } from "../checkpoints/objectStore";
-import { type Kind, statsOf } from "./disk";
+import { CAPS } from "../limits";
+import type { BaseTree } from "./baseTree";
+import { type Kind, kindOfStats, ownStatsOf, place, statsOf } from "./disk";
 import type { Origin } from "./origin";
 import { mayHoldPaths, type Repoint, repointer, spellingsOf } from "./repoint";
 
@@ -69,6 +72,34 @@ export class Rehousing {
   isCutOff(link: string): boolean {
     const file = path.join(this.top, link);
     return statsOf(file)?.isSymbolicLink() === true && path.basename(fs.readlinkSync(file)) === NOWHERE;
+  }
+
+  /** For the time of the work, these files name the workspace as the journal's versions do. */
+  async withWorkspacePaths<Result>(files: string[], work: () => Promise<Result>): Promise<Result> {
+    this.rewrite(files, (_, bytes) => this.intoWorkspace(bytes));
+    return work().finally(() => this.repointFiles(files));
+  }
+
+  async repointLinks({ store, links }: BaseTree): Promise<void> {
+    const targets = await store.read(links.map(([, version]) => parseVersion(version).id));
+    for (const [at, [link]] of links.entries()) {
+      const target = this.intoFolder(link, "link", targets[at]!);
+      if (target !== targets[at]) place(path.join(this.top, link), "link", target);
+    }
+  }
+
+  repointFiles(files: string[]): void {
+    this.rewrite(files, (file, bytes) => this.intoFolder(file, "file", bytes));
+  }
+
+  private rewrite(files: string[], change: (file: string, bytes: Buffer) => Buffer): void {
+    for (const file of files) {
+      const [absolute, stats] = [path.join(this.top, file), ownStatsOf(this.top, file)];
+      if (!stats?.isFile() || stats.size > CAPS.fileBytes) continue;
+      const bytes = fs.readFileSync(absolute);
+      const changed = change(file, bytes);
+      if (changed !== bytes) place(absolute, kindOfStats(stats)!, changed);
+    }
   }
 
   private inText(bytes: Buffer, repoint: Repoint): Buffer {

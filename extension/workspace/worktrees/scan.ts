@@ -19,6 +19,7 @@ export interface ScanRules {
 /** Follows no link under the root. Undefined if there is more than `most`. */
 export async function scan(top: string, root: string, { skips, followsRoot, most }: ScanRules = {}) {
   const stamps: Stamps = new Map();
+  const links: string[] = [];
   const waiting = [root];
   let bytes = 0;
   for (let file = waiting.pop(); file !== undefined; file = waiting.pop()) {
@@ -28,12 +29,13 @@ export async function scan(top: string, root: string, { skips, followsRoot, most
       for (const name of namesIn(`${top}/${file}`)) waiting.push(`${file}/${name}`);
     } else if (stats?.isFile() || stats?.isSymbolicLink()) {
       stamps.set(file, `${stats.ino} ${stats.size} ${stats.ctimeMs}`);
+      if (stats.isSymbolicLink()) links.push(file);
       bytes += stats.size;
     }
     if (most && (bytes > most.bytes || stamps.size > most.files)) return undefined;
     if (stamps.size % ENTRIES_PER_TURN === ENTRIES_PER_TURN - 1) await nextTurn();
   }
-  return { stamps, bytes };
+  return { stamps, links, bytes };
 }
 
 function namesIn(folder: string): string[] {

@@ -13,7 +13,7 @@ import type { Match } from "../search/ripgrep";
 import { createWorld, type World } from "../world";
 import type { BaseTree } from "./baseTree";
 import { foldersAbove, kindOfStats, place, statsOf, withTemporaryFolder } from "./disk";
-import { ignoredAmong, isCopied } from "./ignoredFiles";
+import { ignoredAmong, isCopied } from "./ignoreRules";
 import type { Worktree } from "./worktree";
 
 type Work<Result> = (world: World, ...files: Location[]) => Promise<Result>;
@@ -122,7 +122,7 @@ export class WorktreeFiles {
       const held = await tree.heldFolder(nodeId);
       if (writes) held?.beginUse();
       const journalled = names.filter((name) => !ignored.includes(name));
-      if (held) return held.withWorkspacePaths(journalled, () => inside(held.top, held.world));
+      if (held) return held.rehousing.withWorkspacePaths(journalled, () => inside(held.top, held.world));
       if (ignored.length === 0)
         return withTemporaryFolder(async (top) => {
           await this.putIn(
@@ -136,7 +136,7 @@ export class WorktreeFiles {
       if (!writes && !names[0]!.split("/").includes(".git") && (await isCopied(store, top, names[0]!)))
         return work(origin.world, ...files);
       const folder = await tree.openFolder(nodeId);
-      return folder
+      return folder.rehousing
         .withWorkspacePaths(journalled, () => inside(folder.top, folder.world))
         .finally(() => tree.takeStock(nodeId));
     });
