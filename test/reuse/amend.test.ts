@@ -127,6 +127,21 @@ describe("a hole's fill carries over", () => {
     );
   });
 
+  test("as a value that follows one filled with code", async () => {
+    const both = (ending: string) =>
+      `return [await hole<number>("a"), await hole<number>("b"), "${ending}"];`;
+    const p = await project(sources);
+    const first = p.startRun(both("first"));
+    await first.event("hole-reached");
+    await p.dwf("fill", first.runId, "a", p.write("../a.ts", "return 1;"), "--yes");
+    await until(async () => (await p.runs.load(first.runId)).state.holes[0]?.name === "b");
+    await p.dwf("fill", first.runId, "b", p.write("../b.json", "2"));
+    await first.ended;
+    expect((await amend(p, first.runId, both("second"))).settlement).toMatchObject({
+      value: [1, 2, "second"],
+    });
+  });
+
   test("as code, into a file that still has the hole open, along a chain too", async () => {
     const { p, runId } = await filled("size.ts", "return notes.length;");
     const second = await amend(p, runId, script("second"));

@@ -163,6 +163,7 @@ export class Collector {
     }
     return [...this.drafts]
       .filter(([nodeId, { step }]) => step.ended || this.dispatched.has(nodeId) || this.reuses.has(nodeId))
+      .filter(([, draft]) => !isCodeFill(draft))
       .sort(([, a], [, b]) => (a.endedAt ?? Number.MAX_VALUE) - (b.endedAt ?? Number.MAX_VALUE))
       .map(([, { step }]) => step);
   }
@@ -238,7 +239,7 @@ export class Collector {
 }
 
 function unfitness(
-  { step, input, entries }: Draft,
+  { step, entries }: Draft,
   reuse?: EventOf<"node-reused">,
   earlier?: EarlierStep,
 ): Reason | undefined {
@@ -247,9 +248,12 @@ function unfitness(
   if (reuse && reuse.how !== "cached" && !earlier) return { kind: "unreadable" };
   const canGoOn = kind === "ask" && (reuse ?? entries.some((entry) => entry.kind === "reply"));
   if (!outcome) return canGoOn ? undefined : { kind: "cutOff" };
-  if (!outcome.ok) return kind === "read" ? undefined : { kind: "failed" };
-  // A code fill is in the script itself.
-  return input.kind === "hole" && outcome.value === undefined ? { kind: "new" } : undefined;
+  return outcome.ok || kind === "read" ? undefined : { kind: "failed" };
+}
+
+/** It is now part of the script. As a step, no successor would reach it, and so no later answer would carry over. */
+function isCodeFill({ input, step: { outcome } }: Draft): boolean {
+  return input.kind === "hole" && outcome?.ok === true && outcome.value === undefined;
 }
 
 /** Where the ask's sessions differed, it matches none of them. */
