@@ -26,6 +26,7 @@ export async function observe(
   code: string,
   seed: number,
   hostFor?: (step: Step, flip: () => boolean) => unknown,
+  failing = 0.04,
 ) {
   const random = seededRandom(seed);
   const seen = {
@@ -35,8 +36,12 @@ export async function observe(
     sites: new Set<string>(),
     /** The first had settled when the second was issued. */
     waits: new Set<string>(),
+    /** One was issued while the other was in flight. */
+    overlaps: new Set<string>(),
+    repeated: new Set<string>(),
   };
   const settled = new Set<string>();
+  const inFlight: string[] = [];
   const pending: (() => void)[] = [];
   let calls = 0;
   const note = (to: string, input: unknown) => {
@@ -44,7 +49,10 @@ export async function observe(
       seen.flows.add(`${from} ${to}`);
   };
   const step = (site: string, input: unknown, shape = (mark: string): unknown => mark) => {
+    if (seen.sites.has(site)) seen.repeated.add(site);
     seen.sites.add(site);
+    for (const other of inFlight) seen.overlaps.add(`${other} ${site}`).add(`${site} ${other}`);
+    inFlight.push(site);
     note(site, input);
     for (const earlier of settled) seen.waits.add(`${earlier} ${site}`);
     return new Promise((resolve, reject) => {
@@ -52,7 +60,8 @@ export async function observe(
       if (++calls < MAX_CALLS)
         pending.push(() => {
           settled.add(site);
-          if (random() < 0.04) reject(new Error(mark));
+          inFlight.splice(inFlight.indexOf(site), 1);
+          if (random() < failing) reject(new Error(mark));
           else resolve(shape(mark));
         });
     });
@@ -60,6 +69,7 @@ export async function observe(
   const host = {
     args: { flip: () => random() < 0.5 },
     channel,
+    enterPhase: () => {},
     future: async (body: () => unknown) => body(),
     createActor: (site: string) => ({ site }),
     templateValue: (value: unknown) => value,

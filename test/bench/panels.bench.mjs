@@ -61,15 +61,20 @@ const row = (workload, ms, limit) => ({
   met: ms < limit,
 });
 
-/** From the script reaching a newly opened page to the first frame with its tiles. */
+/** From choosing the Causal tab, with nothing folded, to the first frame with its tiles. */
 async function paintMs(editor, steps) {
   await editor.tidy();
   const panel = await openPanel(editor, `steps${steps}.dwf.ts`, "Workflows: Preview Graph");
+  await panel.button("Show everything").click();
+  for (const tab of ["Handoff", "Causal"]) {
+    await panel.drawn();
+    await panel.tab(tab).click();
+  }
   await panel.drawn();
   await panel.tile("Stage 0").press("End");
   await panel.focused(`Worker ${steps / STEPS_A_PHASE - 1}.3`).waitFor();
   assert.ok((await panel.frame.locator(".links .arrow").count()) > 0, "The graph must have its arrows.");
-  return until(() => panel.body.evaluate(() => performance.getEntriesByName("graph")[0]?.duration));
+  return until(() => panel.body.evaluate(() => performance.getEntriesByName("graph")[2]?.duration));
 }
 
 async function medianPaintMs(editor, steps, rounds) {

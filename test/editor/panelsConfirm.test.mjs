@@ -114,6 +114,12 @@ scenario(
   "a long graph draws only what is near the view, and the keyboard still reaches its end",
   async (editor, panel) => {
     await openPanel(editor, "long.dwf.ts");
+    await panel.tile(/^Stage 0 20 steps/).waitFor();
+    await panel.button("Show everything").click();
+    await panel
+      .tile(/^Worker 0\.0/)
+      .first()
+      .waitFor();
     await panel.drawn();
     assert.ok((await panel.frame.locator(".tile").count()) < 150);
     await panel.tile("Stage 0").press("End");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gistAmong } from "../../webview-ui/graph/cardText";
 import { instructionsText } from "../../webview-ui/graph/instructionsText";
 import { schemaText } from "../../extension/wording/schemaText";
 
@@ -30,4 +31,20 @@ test("a schema reads as the type that it came from", () => {
   expect(text).toBe(
     '{\n  line: integer  // From one.; minimum 1\n  tags?: ("a" | "b")[]\n  next?: Pair\n}\n\ntype Pair = [string, unknown]',
   );
+});
+
+test("a card begins with its prompt's own words", () => {
+  const rules = "You work on a release, and change nothing else.\n\n";
+  const prompts = [
+    `${rules}Write the notes.`,
+    `${rules}Fix the tests.`,
+    "${briefing}# Plan it",
+    "${file} is stale: ${JSON.stringify(why)}",
+  ];
+  expect(prompts.map(gistAmong(prompts))).toEqual([
+    "… Write the notes.",
+    "… Fix the tests.",
+    "… Plan it",
+    "${file} is stale: ${why}",
+  ]);
 });

@@ -23,7 +23,7 @@ import { listed } from "../words";
 
 function Worker({ tiles, forecast }: { tiles: Tile[]; forecast?: Forecast }) {
   const first = tiles[0]!;
-  if (first.shape === "read")
+  if (first.family === "reads")
     return (
       <li class="worker">
         <Icon name="search" /> {t("reads the workspace")}

@@ -39,29 +39,32 @@ function LaneHeading({ lane, box, viewTop }: { lane: Lane; box: Box; viewTop: nu
       style={placed({ ...box, y, height: HEADING_HEIGHT })}
       title={lane.title}
     >
-      <span class="name">
-        <Icon name={lane.icon} /> <span class="ellipsis">{lane.title}</span>
-      </span>
+      <Icon name={lane.icon} /> <span class="ellipsis">{lane.title}</span>
     </div>
   );
 }
 
-function PhaseHeading(props: { group: Group; box: Box; tabStop: boolean; onFold: (id: string) => void }) {
-  const { id, title } = props.group;
+function FrameTitle(props: { group: Group; box: Box; tabStop: boolean; onFold: (id: string) => void }) {
+  const { id, title, kind, icon } = props.group;
+  const name = <span class="ellipsis">{title}</span>;
+  if (kind === "loop")
+    return (
+      <div class="frame-title loop" style={placed(props.box)} title={title}>
+        <Icon name={icon!} /> {name}
+      </div>
+    );
   return (
     <button
       type="button"
       class="frame-title"
-      style={placed({ ...props.box, height: HEADING_HEIGHT })}
+      style={placed(props.box)}
       title={t("Fold “{0}”", title)}
       aria-expanded
       data-tile={id}
       tabIndex={props.tabStop ? 0 : -1}
       onClick={() => props.onFold(id)}
     >
-      <span class="name">
-        <Icon name="chevron-down" /> <span class="ellipsis">{title}</span>
-      </span>
+      <Icon name="chevron-down" /> {name}
     </button>
   );
 }
@@ -69,8 +72,8 @@ function PhaseHeading(props: { group: Group; box: Box; tabStop: boolean; onFold:
 /** The part of a drawing between two heights, and whatever has the tab stop. */
 function partOf({ diagram, layout }: Drawing, top: number, bottom: number, tabStop: string | undefined) {
   const isNear = ({ id }: { id: string }) => {
-    const { y, height } = layout.boxes.get(id)!;
-    return (y < bottom && y + height > top) || id === tabStop;
+    const box = layout.boxes.get(id);
+    return box && ((box.y < bottom && box.y + box.height > top) || id === tabStop);
   };
   const { groups, lanes = [], tiles } = diagram;
   return { groups: groups.filter(isNear), lanes: lanes.filter(isNear), tiles: tiles.filter(isNear) };
@@ -173,16 +176,16 @@ export function Canvas({ diagram, overlay, selected, tools, onChoose, onFold }: 
             {part.lanes.map(({ id, hue }) => (
               <div key={id} class={classes("lane", hueClass(hue))} style={placed(boxOf(id))} />
             ))}
-            {part.groups.map(({ id }) => (
-              <div key={id} class="frame" style={placed(boxOf(id))} />
+            {part.groups.map(({ id, kind }) => (
+              <div key={id} class={classes("frame", kind)} style={placed(boxOf(id))} />
             ))}
             {tiles}
             {links}
             {part.groups.map((group) => (
-              <PhaseHeading
+              <FrameTitle
                 key={group.id}
                 group={group}
-                box={boxOf(group.id)}
+                box={drawing!.layout.titles.get(group.id)!}
                 tabStop={group.id === tabStop}
                 onFold={onFold}
               />

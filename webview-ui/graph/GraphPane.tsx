@@ -2,16 +2,16 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { formatGraph } from "../../extension/wording/graphFormats";
-import { Empty, IconButton, Notice } from "../components/controls";
+import { Button, Empty, IconButton, Notice } from "../components/controls";
 import { type Tab, Tabs } from "../components/Tabs";
 import { send, useKept, useMessage } from "../host";
-import { toggled } from "../toggled";
 import { Canvas } from "./Canvas";
-import { type Tile, fold } from "./diagram";
+import type { Tile } from "./diagram";
 import type { Overlay } from "./progress";
 import type { ScriptIndex } from "./ScriptIndex";
+import { withLinksOf } from "./simplify";
 import { StepDetail } from "./StepDetail";
-import { type ViewName, VIEWS } from "./views";
+import { shownView, type ViewName } from "./views";
 
 type TabId = ViewName | "plan" | "script";
 
@@ -50,42 +50,59 @@ function tileAt(tiles: Tile[], index: ScriptIndex, line: number, column: number)
 export function GraphPane({ index, overlay = {}, plan, script, onSelect }: GraphPaneProps) {
   const [lastTab, setTab] = useKept<TabId>("graphTab", "plan");
   const tab = lastTab === "plan" && !plan ? "causal" : lastTab;
-  const [folded, setFolded] = useKept<string[]>("folded", []);
+  const [folds, setFolds] = useKept<Record<string, boolean>>("folds", {});
+  const [everything, setEverything] = useKept("everything", false);
   const [chosen, setChosen] = useState<Tile>();
   const view = tab === "plan" || tab === "script" ? "causal" : tab;
-  const whole = useMemo(() => VIEWS[view](index), [index, view]);
-  const diagram = useMemo(() => fold(whole, folded), [whole, folded]);
+  const shown = useMemo(
+    () => shownView(index, view, { everything, folds }),
+    [index, view, everything, folds],
+  );
+  const { unfolded, folded } = shown;
   // The selection is kept by site, so that it survives a change of view or an edit.
-  const selected =
+  const standingFor = (tiles: Tile[]) =>
     chosen &&
-    (whole.tiles.find(({ id }) => id === chosen.id) ??
-      whole.tiles.find(({ sites }) => sites.includes(chosen.sites[0]!)));
+    (tiles.find(({ id }) => id === chosen.id) ?? tiles.find(({ sites }) => sites.includes(chosen.sites[0]!)));
+  const selected = standingFor(unfolded.tiles);
+  const highlighted = standingFor(shown.diagram.tiles)?.id;
+  const diagram = useMemo(() => withLinksOf(shown.diagram, highlighted), [shown, highlighted]);
 
   const select = (tile: Tile | undefined) => {
     setChosen(tile);
     onSelect?.(tile);
   };
   const choose = (tile: Tile) => {
-    if (tile === selected) return select(undefined);
+    if (tile.id === selected?.id) return select(undefined);
     // Revealing the source narrows the panel, which must not swap the graph for the plan.
     setTab(view);
     select(tile.sites.length > 0 ? tile : undefined);
     if (tile.range && !onSelect) send({ type: "reveal", range: tile.range });
   };
   useMessage("cursor", ({ line, column }) => {
-    const tile = tileAt(whole.tiles, index, line, column);
-    if (!tile || tile.sites[0] !== selected?.sites[0]) select(tile);
+    const tile = tileAt(unfolded.tiles, index, line, column);
+    if (!tile || tile.id !== selected?.id) select(tile);
   });
 
-  const phases = whole.groups.map(({ id }) => id);
-  const anyFolded = phases.some((id) => folded.includes(id));
+  const phases = unfolded.groups.filter(({ kind }) => kind !== "loop").map(({ id }) => id);
+  const anyFolded = folded.length > 0;
   const tools = (
     <>
+      {(everything || shown.isSimplified) && (
+        <Button
+          look="link"
+          onClick={() => {
+            setEverything(!everything);
+            setFolds({});
+          }}
+        >
+          {everything ? t("Simplify") : t("Show everything")}
+        </Button>
+      )}
       {phases.length > 0 && (
         <IconButton
           icon={anyFolded ? "expand-all" : "collapse-all"}
           label={anyFolded ? t("Unfold all phases") : t("Fold all phases")}
-          onClick={() => setFolded(anyFolded ? [] : phases)}
+          onClick={() => setFolds(Object.fromEntries(phases.map((id) => [id, !anyFolded])))}
         />
       )}
       <IconButton
@@ -121,11 +138,18 @@ export function GraphPane({ index, overlay = {}, plan, script, onSelect }: Graph
               diagram={diagram}
               overlay={overlay}
               tools={tools}
-              selected={selected?.id}
+              selected={highlighted}
               onChoose={choose}
-              onFold={(id) => setFolded(toggled(folded, id))}
+              onFold={(id) => setFolds({ ...folds, [id]: !folded.includes(id) })}
             />
-            {selected && <StepDetail tile={selected} index={index} onClose={() => select(undefined)} />}
+            {selected && (
+              <StepDetail
+                tile={selected}
+                diagram={unfolded}
+                index={index}
+                onClose={() => select(undefined)}
+              />
+            )}
           </>
         )}
       </Tabs>

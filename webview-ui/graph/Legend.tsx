@@ -9,7 +9,7 @@ const SAMPLE = [
 ];
 
 /** Explains only what the diagram uses. */
-export function Legend({ diagram: { tiles, links } }: { diagram: Diagram }) {
+export function Legend({ diagram: { tiles, links, heldBack = [] } }: { diagram: Diagram }) {
   const styles = new Map(links.map(({ meaning, style }) => [meaning, style]));
   return (
     <ul class="legend" aria-label={t("Legend")}>
@@ -36,6 +36,7 @@ export function Legend({ diagram: { tiles, links } }: { diagram: Diagram }) {
           <Icon name="sync" /> {t("repeats")}
         </li>
       )}
+      {heldBack.length > 0 && <li>{t("Select a step for all its arrows")}</li>}
     </ul>
   );
 }

@@ -1,6 +1,7 @@
 import type { ElkPoint } from "elkjs/lib/elk-api";
 import { classes } from "../components/controls";
 import type { LinkStyle } from "./diagram";
+import { placed } from "./TileView";
 import type { Drawing } from "./layout/useLayout";
 
 const CORNER = 7;
@@ -10,6 +11,8 @@ const HEADS: Record<LinkStyle, string> = {
   data: "M0 0L-8 -4V4Z",
   control: "M0 0L-5 -4L-10 0L-5 4Z",
   order: "M-6 -4L0 0L-6 4",
+  doubtful: "M-6 -4L0 0L-6 4",
+  round: "M-6 -4L0 0L-6 4",
   queue: "M-6 -3H0V3H-6Z",
   back: "M0 0L-8 -4L-6 0L-8 4Z",
   parallel: "M-5 -4L0 0L-5 4M-9 -4L-4 0L-9 4",
@@ -68,20 +71,23 @@ export function Links({ drawing: { diagram, layout }, selected, top, bottom }: L
     }))
     .filter(({ points }) => points.some(({ y }) => y > top) && points.some(({ y }) => y < bottom))
     .sort((a, b) => Number(a.touched) - Number(b.touched));
+  // With a tile selected, the arrows of the others step back.
+  const emphasisOf = (touched: boolean) => (touched ? "touched" : selected ? "faint" : undefined);
   return (
-    <svg class="links" width={layout.width} height={layout.height} aria-hidden="true">
-      {touchedLast.map(({ link, points, label, touched }) => {
-        return (
-          <>
-            <Arrow style={link.style} points={points} emphasis={touched ? "touched" : undefined} />
-            {label && (
-              <text x={label.x + 4} y={label.y + 12}>
-                {link.label}
-              </text>
-            )}
-          </>
-        );
-      })}
-    </svg>
+    <>
+      <svg class="links" width={layout.width} height={layout.height} aria-hidden="true">
+        {touchedLast.map(({ link, points, touched }) => (
+          <Arrow style={link.style} points={points} emphasis={emphasisOf(touched)} />
+        ))}
+      </svg>
+      {touchedLast.map(
+        ({ link, label }) =>
+          label && (
+            <span class="link-label ellipsis" style={placed(label)} title={link.label}>
+              {link.label}
+            </span>
+          ),
+      )}
+    </>
   );
 }

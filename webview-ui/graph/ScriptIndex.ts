@@ -1,64 +1,83 @@
 import { t } from "@vscode/l10n";
-import type { Lane as GraphLane, Region, GraphStep, WorkflowGraphs } from "../../extension/protocol/graphs";
+import { groupBy } from "../../extension/base/groupBy";
+import type {
+  CausalEdge,
+  GraphStep,
+  Region,
+  StepWords,
+  WorkflowGraphs,
+} from "../../extension/protocol/graphs";
 import {
+  asItWillRun,
   type CommandCall,
-  hasEffect,
   type ScriptManifest,
   type Site,
   type SiteId,
+  type WorldOp,
 } from "../../extension/protocol/script";
-import { commandLine } from "../../extension/wording/words";
 import { oneLine } from "../../extension/wording/text";
-import { type Tile, type Group, type Lane, phaseGroupId } from "./diagram";
+import { commandLine } from "../../extension/wording/words";
+import { gistAmong, hasWords, withoutTail, withoutTails } from "./cardText";
+import type { Lane, Tile } from "./diagram";
 import { instructionsText } from "./instructionsText";
+import { regionsAround } from "./views/frames";
 
 type Worker = Omit<Lane, "id">;
+type Look = Pick<Tile, "shape" | "title" | "icon" | "hue" | "text" | "family">;
 
 const HUES = 5;
+
+const READS: Record<Exclude<WorldOp, "run" | "merge" | "discard">, string> = {
+  glob: t("Find files"),
+  read: t("Read a file"),
+  grep: t("Search files"),
+  "git-changed-files": t("List changed files"),
+  "git-changes": t("Read the changes"),
+  "git-diff": t("Read the diff"),
+  "git-status": t("Read Git's status"),
+  "git-log": t("Read Git's log"),
+  "changed-files": t("List the worktree's changes"),
+  diff: t("Read the worktree's diff"),
+};
 
 /** A checked script, looked up by id and put into the words that tiles and the outline share. */
 export class ScriptIndex {
   readonly sites: Map<SiteId, Site>;
   readonly steps: Map<string, GraphStep>;
   readonly commands: Map<SiteId, CommandCall>;
-  private readonly lines: string[];
   private readonly regions: Map<string, Region>;
   private readonly workers = new Map<string, Worker>();
+  private readonly inputs: Map<string, CausalEdge[]>;
+  private readonly gistOf: (prompt: string) => string;
 
   constructor(
     readonly manifest: ScriptManifest,
     readonly graphs: WorkflowGraphs,
-    source: string,
+    readonly source: string,
   ) {
-    this.lines = source.split(/\r\n?|\n/);
+    const { steps, regions, lanes, edges } = graphs.causal;
     this.sites = new Map(manifest.sites.map((site) => [site.id, site]));
     this.commands = new Map(manifest.commands.map((command) => [command.siteId, command]));
-    this.steps = new Map(graphs.causal.steps.map((step) => [step.id, step]));
-    this.regions = new Map(graphs.causal.regions.map((region) => [region.id, region]));
+    this.steps = new Map(steps.map((step) => [step.id, step]));
+    this.regions = new Map(regions.map((region) => [region.id, region]));
+    this.inputs = groupBy(
+      edges.filter(({ exact, chooses }) => exact !== undefined && !chooses),
+      ({ to }) => to,
+    );
+    this.gistOf = gistAmong(steps.flatMap(({ kind, texts }) => (kind === "ask" && texts?.[0]) || []));
     let subagents = 0;
-    const nameOf = ({ label, partial }: GraphLane) =>
-      partial ? label.replace(/(?<=.)[\s:：#/(_-]+$/, "") : label;
-    for (const lane of graphs.causal.lanes) {
-      const { id } = lane;
-      const worktrees = graphs.causal.lanes.filter((other) => lane.worktrees?.includes(other.id));
+    for (const { id, label, partial, anonymous, isWorktree } of lanes) {
+      const name = partial ? withoutTail(label) : withoutTails(label);
       if (id === "workspace") this.workers.set(id, { title: t("Workspace"), icon: "folder" });
-      else if (id === "unknown") continue;
       else if (id === "main") this.workers.set(id, { title: t("You or chat"), icon: "edit" });
-      else if (lane.isWorktree)
+      else if (isWorktree)
         this.workers.set(id, {
-          title: lane.anonymous ? t("Worktree") : t("Worktree {0}", nameOf(lane)),
+          title: anonymous ? t("Worktree") : t("Worktree “{0}”", name),
           icon: "git-branch",
         });
-      else
+      else if (id !== "unknown")
         this.workers.set(id, {
-          title:
-            worktrees.length === 0
-              ? nameOf(lane)
-              : t(
-                  "{0} in {1}",
-                  nameOf(lane),
-                  worktrees.map((tree) => (tree.anonymous ? t("its worktree") : nameOf(tree))).join(t(", ")),
-                ),
+          title: anonymous ? t("A subagent") : name,
           icon: "hubot",
           hue: subagents++ % HUES,
         });
@@ -69,86 +88,99 @@ export class ScriptIndex {
     return this.workers.get(lane) ?? { title: t("A subagent"), icon: "hubot" };
   }
 
-  /** Work outside any phase gets no frame. */
-  phaseGroups(): Group[] {
-    return this.graphs.causal.phases
-      .filter(({ id }) => id !== "unphased")
-      .map(({ id, name }) => ({ id: phaseGroupId(id), title: name }));
+  /** The name of an ask's subagent. Its lane may have several, if a helper makes them. */
+  nameOf({ label, labelHead, lane }: GraphStep): string {
+    return labelHead
+      ? withoutTail(labelHead)
+      : label === "ask"
+        ? this.worker(lane).title
+        : withoutTails(label);
   }
 
-  groupOf(phase: string | undefined): string | undefined {
-    return phase === undefined || phase === "unphased" ? undefined : phaseGroupId(phase);
-  }
-
-  tileOf(step: GraphStep): Tile {
-    const around = this.regionsAround(step);
-    const site = this.sites.get(step.siteId);
+  /** `words` are those of one call, where the step stands for several. */
+  tileOf(step: GraphStep, words: StepWords = step): Tile {
+    const given = this.givenTo(step, words);
+    const repeats = regionsAround(this.regions, step.region).filter(
+      ({ kind }) => kind === "fanout" || kind === "loop",
+    );
     return {
       id: step.id,
-      shape: site?.kind === "world-read" && !hasEffect(site.op) ? "read" : "step",
-      parent: this.groupOf(step.phase),
-      ...this.describe(step),
+      ...this.lookOf(step, given),
+      given: given.map((text) => ({ site: step.siteId, text })),
       sites: [step.siteId],
       steps: [step.id],
       range: step.range,
       maybe: step.certainty === "maybe",
       loops: step.repeat === "serial",
-      stack: step.repeat === "stack" ? stackOf(around) : undefined,
+      stack: step.repeat === "stack" ? stackOf(repeats) : undefined,
     };
   }
 
-  private describe(step: GraphStep): Worker & { text: string } {
-    const site = this.sites.get(step.siteId);
-    const command = this.commands.get(step.siteId);
+  private givenTo({ siteId }: GraphStep, { texts, commands }: StepWords): string[] {
+    const [site, command] = [this.sites.get(siteId), this.commands.get(siteId)];
     if (command)
-      return {
-        title: command.inWorktree ? t("Command in a worktree") : t("Command"),
-        icon: "terminal",
-        text: oneLine(commandLine(command.program, command.args, command)),
-      };
-    if (site?.kind === "world-read" && site.op === "merge")
-      return { title: t("Merge"), icon: "git-merge", text: t("Merge into the workspace") };
-    if (site?.kind === "world-read" && site.op === "discard")
-      return { title: t("Discard"), icon: "trash", text: t("Discard its changes") };
-    if (site?.kind === "world-read")
-      return {
-        title: t("Read"),
-        icon: "search",
-        text: (site.inWorktree ? "" : site.op.startsWith("git-") ? "git." : "files.") + this.callAt(site),
-      };
-    if (site?.kind === "sleep") return { title: t("Sleep"), icon: "clock", text: this.callAt(site) };
-    if (site?.kind === "question")
-      return { title: t("Question for you"), icon: "question", text: this.callAt(site) };
-    const text = site?.kind === "ask" ? oneLine(instructionsText(site.instructions)) : step.label;
-    return { ...this.worker(step.lane), text };
+      return asItWillRun(command, commands).map((call) => commandLine(call.program, call.args, call));
+    return texts ?? (site?.kind === "ask" ? [instructionsText(site.instructions)] : []);
   }
 
-  /** The call as written, from its name to its closing bracket, or as much as a tile can show. */
-  private callAt({ line, column }: Site): string {
-    const text = this.lines
-      .slice(line - 1, line + 3)
-      .join(" ")
-      .slice(column - 1, column + 400);
-    let depth = 0;
-    const end = text
-      .split("")
-      .findIndex((unit) => (unit === "(" ? ++depth : unit === ")" ? --depth : NaN) === 0);
-    return oneLine(end < 0 ? text : text.slice(0, end + 1));
+  private lookOf(step: GraphStep, given: string[]): Look {
+    const site = this.sites.get(step.siteId);
+    const text = oneLine(given.join(" · ")) || undefined;
+    const shape = "step";
+    if (site?.kind === "sleep")
+      return { shape: "read", title: t("Sleep"), icon: "clock", text: text && t("{0} ms", text) };
+    if (site?.kind === "question") {
+      const title = site.pick === "stop" ? t("Stop the run") : t("Question for you");
+      return { shape, title, icon: "question", text: this.promptText(step, given) };
+    }
+    if (site?.kind === "hole") return { shape, title: t("To be written"), icon: "edit", text: step.label };
+    if (site?.kind !== "world-read")
+      return {
+        shape,
+        ...this.worker(step.lane),
+        title: this.nameOf(step),
+        text: this.promptText(step, given),
+      };
+    switch (site.op) {
+      case "run": {
+        const one = site.inWorktree ? t("Command in a worktree") : t("Command");
+        const title = given.length > 1 ? t("{0} commands", given.length) : one;
+        return { shape, title, icon: "terminal", text, family: "commands" };
+      }
+      case "merge":
+        return { shape: "read", title: t("Merge into the workspace"), icon: "git-merge" };
+      case "discard":
+        return { shape: "read", title: t("Discard the worktree's changes"), icon: "trash" };
+      default:
+        return { shape: "read", title: READS[site.op], icon: "search", text, family: "reads" };
+    }
   }
 
-  private regionsAround(step: GraphStep): Region[] {
-    const around = [];
-    for (let at = this.regions.get(step.region); at; at = this.regions.get(at.parent ?? "")) around.push(at);
-    return around;
+  private shortly(step: GraphStep): string {
+    if (step.kind !== "world-read") return this.worker(step.lane).title;
+    const { title, text, family } = this.tileOf(step);
+    return family === "commands" ? text! : title;
+  }
+
+  /** A prompt's first words. If the script fixes none, where it comes from. */
+  private promptText(step: GraphStep, [first = ""]: string[]): string {
+    if (hasWords(first)) return this.gistOf(first);
+    const givers = (this.inputs.get(step.id) ?? []).map(({ from }) => this.steps.get(from)!);
+    const names = new Set(
+      givers.map((giver) => (giver.kind === "ask" ? this.nameOf(giver) : this.shortly(giver))),
+    );
+    if (names.size > 0) return oneLine(t("Is given the result of: {0}", [...names].join(t(", "))));
+    return first.trim()
+      ? oneLine(t("Is given the value of: {0}", first.replace(/\$\{([^]*?)\}(?=\s*(\$|$))/g, "$1 ")))
+      : t("No text");
   }
 }
 
-function stackOf(around: Region[]): Tile["stack"] {
-  const repeats = around.filter(({ kind }) => kind === "fanout" || kind === "loop");
+function stackOf(repeats: Region[]): Tile["stack"] {
   const known = repeats.length > 0 && repeats.every(({ size }) => size !== undefined);
   return {
     size: known ? repeats.reduce((product, { size }) => product * size!, 1) : undefined,
-    over: repeats.find(({ kind }) => kind === "fanout")?.label,
+    over: repeats.findLast(({ kind }) => kind === "fanout")?.label,
   };
 }
 

@@ -47,15 +47,17 @@ function Progress({ counts }: { counts: StatusCounts }) {
 
 function Multiplicity({ tile, forecast }: { tile: Tile; forecast: Overlay["forecast"] }) {
   if (!tile.stack && !tile.loops) return null;
-  if (forecast) return <span class="tag">≈ {forecast[tile.steps[0]!] ?? 0}</span>;
+  if (forecast)
+    return <span class="tag">≈ {tile.steps.reduce((sum, step) => sum + (forecast[step] ?? 0), 0)}</span>;
   if (!tile.stack) return null;
   const { size } = tile.stack;
   return <span class={classes("tag", size === undefined && "warning")}>× {size ?? "?"}</span>;
 }
 
-/** A call wraps after a bracket, rather than in the middle of a word. */
-function breakable(call = "") {
-  return call.split(/(?<=\()/).flatMap((part) => [part, <wbr />]);
+/** A long path or call wraps after its punctuation, rather than in the middle of a word. */
+function breakable(text: string) {
+  const parts = text.split(/(?<=\S{12}[(/,=.])(?=\w)/);
+  return parts.flatMap((part) => [part, <wbr />]);
 }
 
 interface TileViewProps {
@@ -75,14 +77,16 @@ export function TileView({ tile, box, distant, overlay, selected, tabStop, onCho
   const look = classes(
     "tile",
     tile.shape,
-    tile.lane && "in-lane",
     tile.stack && "stack",
     tile.maybe && !status && "maybe",
     selected && "selected",
     counts ? `state-${status ?? "unreached"}` : hueClass(tile.hue),
   );
   if (distant) return <div class={look} style={placed(box)} />;
-  const text = tile.shape === "folded" ? plural(tile.steps.length, "step") : tile.text;
+  const text =
+    tile.shape === "folded"
+      ? [plural(tile.steps.length, "step"), tile.text].filter(Boolean).join(": ")
+      : tile.text;
   const progress =
     counts && tile.steps.length > 0 && tile.shape !== "task" && (countsInWords(counts) || t("not reached"));
   const facts = [...traitsOf(tile), progress].filter(Boolean);
@@ -104,26 +108,12 @@ export function TileView({ tile, box, distant, overlay, selected, tabStop, onCho
       tabIndex={tabStop ? 0 : -1}
       onClick={() => onChoose(tile)}
     >
-      {tile.lane ? (
-        <>
-          <span class="unseen">{tile.title}</span>
-          <span class="tile-text whole">
-            {marks}
-            {/* The lane's heading says who works. An icon tells the kinds of the script's own steps apart. */}
-            {tile.icon && tile.hue === undefined && <Icon name={tile.icon} />}
-            {tile.shape === "read" ? breakable(text) : text}
-          </span>
-        </>
-      ) : (
-        <>
-          <span class="tile-title">
-            {tile.icon && <Icon name={tile.icon} />}
-            <span class="ellipsis">{tile.shape === "read" ? text : tile.title}</span>
-          </span>
-          {marks}
-          {text && tile.shape !== "read" && <span class="tile-text">{text}</span>}
-        </>
-      )}
+      <span class="tile-title">
+        {tile.icon && <Icon name={tile.icon} />}
+        <span class="ellipsis">{tile.title}</span>
+      </span>
+      {marks}
+      {text && <span class="tile-text">{breakable(text)}</span>}
       <span class="unseen">{facts.join(", ")}</span>
       {status && totalOf(counts) > 1 && <StatusBar counts={counts} />}
     </button>

@@ -1,7 +1,7 @@
-import type { ElkExtendedEdge, ElkNode } from "elkjs/lib/elk-api";
-import type { Size } from "../../components/useSize";
-import { type Tile, type Diagram, type Link, readingOrder } from "../diagram";
+import type { ElkNode } from "elkjs/lib/elk-api";
+import type { Diagram } from "../diagram";
 import type { Box, Layout, LayoutJob } from "./layout";
+import { Page, segmentsOf } from "./texts";
 
 const SPACING = {
   "elk.spacing.nodeNode": "22",
@@ -26,19 +26,10 @@ const CROWDED = {
   "elk.layered.nodePlacement.strategy": "SIMPLE",
 };
 
-function sizeOf(tile: Tile): Size {
-  if (tile.shape === "terminal") return { width: tile.title.length > 6 ? 116 : 84, height: 26 };
-  if (tile.shape === "task") return { width: 190, height: 46 };
-  if (tile.shape === "read") return { width: 220, height: 28 };
-  return { width: 248, height: tile.shape === "folded" ? 46 : 64 };
-}
+const SIZES = { task: { width: 190, height: 46 }, folded: { width: 248, height: 46 } };
+const TITLE_HEIGHT = 24;
 
-/** Laid out as if it pointed forwards, so that a loop never turns the reading order upside down. */
-function isReversed(link: Link, order: Map<string, number>): boolean {
-  return link.style === "back" && order.get(link.from)! > order.get(link.to)!;
-}
-
-function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
+function requestOf(diagram: Diagram): ElkNode {
   const shared = { ...SPACING, ...(diagram.links.length > CROWDED_LINKS && CROWDED) };
   const root: ElkNode = {
     id: "root",
@@ -66,12 +57,15 @@ function requestOf(diagram: Diagram, order: Map<string, number>): ElkNode {
     root.children!.push(frames.get(id)!);
   }
   for (const tile of diagram.tiles)
-    (frames.get(tile.parent) ?? root).children!.push({ id: tile.id, ...sizeOf(tile) });
-  root.edges = diagram.links.map((link, at): ElkExtendedEdge => {
-    const [from, to] = isReversed(link, order) ? [link.to, link.from] : [link.from, link.to];
-    const labels = link.label ? [{ text: link.label, width: link.label.length * 7 + 10, height: 16 }] : [];
-    return { id: `link:${at}`, sources: [from], targets: [to], labels };
-  });
+    (frames.get(tile.parent) ?? root).children!.push({
+      id: tile.id,
+      ...SIZES[tile.shape === "folded" ? "folded" : "task"],
+    });
+  root.edges = diagram.links.map(({ from, to }, at) => ({
+    id: `link:${at}`,
+    sources: [from],
+    targets: [to],
+  }));
   return root;
 }
 
@@ -79,27 +73,33 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
   return { x, y, width, height };
 }
 
-function readLayout(diagram: Diagram, order: Map<string, number>, root: ElkNode): Layout {
+function readLayout(diagram: Diagram, root: ElkNode): Layout {
   const boxes = new Map<string, Box>();
   const collect = (node: ElkNode) => {
     boxes.set(node.id, boxOf(node));
     node.children?.forEach(collect);
   };
   root.children?.forEach(collect);
-  const routes = (root.edges ?? []).map(({ sections = [], labels = [] }, at) => {
-    const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
+  const routes = (root.edges ?? []).map(({ sections = [] }) => ({
+    points: sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
       startPoint,
       ...bendPoints,
       endPoint,
-    ]);
-    if (isReversed(diagram.links[at]!, order)) points.reverse();
-    return { points, label: labels[0] && boxOf(labels[0]) };
+    ]),
+  }));
+  const page = new Page(root.width!);
+  for (const { points } of routes) for (const segment of segmentsOf(points)) page.take(segment);
+  const titles = diagram.groups.map(({ id, title }) => {
+    const { x, y, width } = boxes.get(id)!;
+    return [
+      id,
+      page.placeTitle(title, { x: x + 5, y: y + 3, width: width - 10, height: TITLE_HEIGHT }),
+    ] as const;
   });
-  return { ...boxOf(root), boxes, routes };
+  return { ...boxOf(root), boxes, titles: new Map(titles), routes };
 }
 
-/** Tiles flow downwards along their links, within the frames of their phases. */
+/** For tasks, which have no order but their links: they flow downwards along those, within their groups' frames. */
 export function flowLayout(diagram: Diagram): LayoutJob {
-  const order = new Map(readingOrder(diagram).map((id, at) => [id, at]));
-  return { request: requestOf(diagram, order), read: (answer) => readLayout(diagram, order, answer) };
+  return { request: requestOf(diagram), read: (answer) => readLayout(diagram, answer) };
 }

@@ -3,10 +3,10 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../extension/base/errors";
 import type { Diagram } from "../diagram";
 import { flowLayout } from "./flowLayout";
-import { laneLayout } from "./laneLayout";
+import { gridLayout } from "./gridLayout";
 import type { Layout } from "./layout";
 
-/** Lanes follow the pane's width in steps, so that dragging a sash does not lay them out at every pixel. */
+/** A grid follows the pane's width in steps, so that dragging a sash does not lay it out at every pixel. */
 const WIDTH_STEP = 20;
 
 // A webview may start a worker only from a blob. Fetching at once overlaps loading with the host's compile.
@@ -24,12 +24,13 @@ export function useLayout(diagram: Diagram, paneWidth: number) {
   const [result, setResult] = useState<{ drawing?: Drawing; width?: number; problem?: string }>({});
   const queue = useRef(Promise.resolve());
   const last = useRef<{ key: string; answer: ElkNode } | undefined>(undefined);
-  const width = diagram.lanes && Math.floor(paneWidth / WIDTH_STEP) * WIDTH_STEP;
+  const isTasks = diagram.tiles.some(({ shape }) => shape === "task");
+  const width = isTasks ? undefined : Math.floor(paneWidth / WIDTH_STEP) * WIDTH_STEP;
   useLayoutEffect(() => {
     let wanted = width !== 0;
     const draw = async () => {
       if (!wanted) return;
-      const { request, read } = width ? laneLayout(diagram, width) : flowLayout(diagram);
+      const { request, read } = width ? gridLayout(diagram, width) : flowLayout(diagram);
       const key = JSON.stringify(request);
       if (last.current?.key !== key) last.current = { key, answer: await (await engine).layout(request) };
       // Shown even if overtaken: under a stream of changes none would otherwise ever be shown.

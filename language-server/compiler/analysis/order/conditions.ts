@@ -6,6 +6,8 @@ import { excerpt } from "../labels";
 import type { Arm } from "../trace";
 
 const OPPOSITES: Record<string, string> = { "===": "!==", "!==": "===", "==": "!=", "!=": "==" };
+/** Any other number may be NaN, for which a comparison and its opposite are both false. */
+const OPPOSITES_FOR_COUNTS: typeof OPPOSITES = { ...OPPOSITES, ">": "<=", "<=": ">", "<": ">=", ">=": "<" };
 const OR = " or ";
 
 /** What an arm of a choice is called. */
@@ -16,7 +18,8 @@ export function conditionOf(script: TypedScript, { prefix = "", condition }: Arm
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
     return excerpt(script, unwrap(node.operand));
   if (!ts.isBinaryExpression(node)) return prefix + excerpt(script, node);
-  const opposite = OPPOSITES[ts.tokenToString(node.operatorToken.kind)!];
+  const isCount = ts.isPropertyAccessExpression(node.left) && /^(length|size)$/.test(node.left.name.text);
+  const opposite = (isCount ? OPPOSITES_FOR_COUNTS : OPPOSITES)[ts.tokenToString(node.operatorToken.kind)!];
   return opposite
     ? `${excerpt(script, node.left)} ${opposite} ${excerpt(script, node.right)}`
     : `not (${excerpt(script, node)})`;

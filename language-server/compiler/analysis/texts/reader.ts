@@ -175,7 +175,7 @@ export class Reader {
 
     const value = this.declared(declaration, setting);
     // A parameter's argument says more than its name, and a variable's name more than how it was computed.
-    if (value?.kind === "unknown") return ts.isParameter(declaration) && !setting.entered ? value : undefined;
+    if (value?.kind === "unknown") return ts.isParameter(declaration) ? value : undefined;
     if (value?.kind !== "list" && value?.kind !== "record") return value;
     if (isUnchanged(this.source, declaration)) return value;
     if (!this.mayGuess()) return undefined;
