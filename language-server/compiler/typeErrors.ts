@@ -1,6 +1,5 @@
 import { t } from "@vscode/l10n";
 import ts from "typescript";
-import { Code } from "./codes";
 import type { Findings } from "./findings";
 import { defaultExportEdits, entryPointEdits } from "./mistakes/uncalled";
 import { strayBrace, type TypedScript } from "./program";

@@ -48,21 +48,24 @@ scenario(
     await until(async () => (await editor.decorations()).includes("command#2"));
     // The glob's `*/` lies between these two keys.
     await until(
-      async () => (await colourOf("Search the", "description")) === (await colourOf("required", "required")),
+      async () => (await colourOf("sources", "description")) === (await colourOf("required", "required")),
     );
     assert.notEqual(await colourOf("required", "required"), await colourOf("zcode-workflow", /zcode/));
 
-    await editor.problems.filter({ hasText: "Did you mean" }).dblclick();
-    await editor.command("Auto Fix...");
-    await line("args.depth").waitFor();
-    await editor.press("Control+g");
-    await editor.type("8");
-    await editor.press("Enter");
-    await editor.type("    ");
-    await editor.press("Control+Space");
-    await editor.page.locator(".suggest-widget .monaco-list-row").filter({ hasText: "advanced" }).waitFor();
+    const { keyboard } = editor.page;
     await editor.screenshot("authoring-mistakes");
-    await editor.press("Escape");
+    await editor.problems.filter({ hasText: "Did you mean" }).dblclick();
+    await until(async () => {
+      await keyboard.press("Shift+Alt+Period");
+      return line(/args\.depth/).isVisible();
+    });
+    await line("required").click();
+    await keyboard.press("ArrowDown");
+    await keyboard.insertText("    ");
+    await keyboard.press("Control+Space");
+    await editor.page.locator(".suggest-widget .monaco-list-row").filter({ hasText: "advanced" }).waitFor();
+    await editor.screenshot("authoring-header-completion");
+    await keyboard.press("Escape");
     await editor.command("File: Revert File");
   },
 );
@@ -75,15 +78,15 @@ scenario(
       await panel.text(/Asks: 0–3 to Fixer/).waitFor();
       await panel.text(/likely cause is.*gh pr list.*skipped/).waitFor();
       await panel.text(/Phase "Write": the rehearsal ended before it/).waitFor();
-      await panel.assertSound(name);
       await editor.screenshot(name);
+      await panel.assertSound(name);
     }
     await openPanel(editor, "release.dwf.ts");
     assert.match(await panel.section("Commands").innerText(), /cd web && GH_PAGER=cat gh pr list/);
     await panel.button("Rehearse").click();
     await expectForecast("authoring-forecast");
     assert.match(await panel.section("What will happen").innerText(), /Fixer\s+≈ 0–3/);
-    await panel.button("Cancel").click();
+    await editor.command("View: Close All Editor Groups");
 
     await openPanel(editor, "release.dwf.ts", "Workflows: Rehearse Workflow");
     await panel.button("Start rehearsal").click();
