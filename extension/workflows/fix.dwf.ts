@@ -15,6 +15,7 @@ args:
     required: true
 */
 
+phase("Fix the finding");
 const fixer = agent("Fixer", {
   system:
     "You fix one defect that a review found, with the smallest change that is right, and change nothing else. " +

@@ -28,7 +28,7 @@ test.each(["Anthropic", "OpenAI Responses", "Gemini", "Mistral", "OpenRouter"])(
   async (name) => {
     const { p } = await projectOn(name, reviewer, REVIEWED_FILES);
     const { stdout, code } = await p.dwf("run", path.resolve("examples/review.dwf.ts"), "--yes");
-    expect([code, stdout]).toEqual([0, expect.stringContaining('"problem": "It subtracts."')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("src/sum.js:1  high\n  It subtracts.")]);
     expect(stdout).toMatch(/Reviewer: src\/sum.js \(\d requests?, [\d,]+ tokens, \$0\.0\d+/);
     expect(stdout).toMatch(/completed \(.*\$0\.\d+, caching saved \d+%\)/);
   },

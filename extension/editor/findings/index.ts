@@ -77,7 +77,7 @@ export function registerFindings(
     const path = workspacePath(run.workspace, uri.fsPath) ?? finding.place.path;
     return confirmBuiltIn(services, panels, "fix", {
       folder: run.folder,
-      name: t("Fix: {0}", oneLine(finding.headline || path, 50)),
+      name: t("Fix: {0}", oneLine(finding.headline.replaceAll("`", "") || path, 50)),
       args: { path, line: anchor.line + 1, finding: findingWords(finding) },
     });
   });
