@@ -143,6 +143,8 @@ export interface ScriptManifest {
   sites: Site[];
   /** By typed ask and hole. An ask with no entry returns the subagent's final text. */
   schemas: Record<SiteId, JsonSchema>;
+  /** The asks with no entry there that may get a schema during the run. */
+  computedSchemas?: SiteId[];
   commands: CommandCall[];
   artifacts: { id: string; kind: ArtifactKind; title?: string; primary?: boolean }[];
   /** Distinct names, in source order. */

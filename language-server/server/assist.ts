@@ -60,7 +60,7 @@ export function serveAssistance(connection: lsp.Connection, documents: Documents
               }
             : { insertText }),
         })),
-        ...(startsStatement ? patterns.map(snippetItem) : []),
+        ...(startsStatement && !script.text.isClaude ? patterns.map(snippetItem) : []),
       ];
     }),
   );
@@ -132,11 +132,14 @@ function snippetItem({ name, description, body }: typeof HEADER_PATTERN): lsp.Co
   };
 }
 
-function siteNote({ sites, schemas, ok }: ScriptCheck, { line, column }: SourceRange): string | undefined {
-  const site = sites.find((candidate) => candidate.line === line && candidate.column === column);
-  if (!site) return undefined;
+function siteNote(
+  { sites, schemas, computedSchemas, ok }: ScriptCheck,
+  { line, column }: SourceRange,
+): string | undefined {
+  const site = sites.findLast((candidate) => candidate.line === line && candidate.column === column);
+  if (!site || site.within) return undefined;
   const title = t("Site `{0}`.", site.id);
-  if (site.kind !== "ask") return title;
+  if (site.kind !== "ask" || computedSchemas?.includes(site.id)) return title;
   const schema = schemas[site.id];
   if (!schema) return ok ? t("{0} The result is the subagent's final text.", title) : title;
   return t(

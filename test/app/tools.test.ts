@@ -62,6 +62,21 @@ test("an agent runs the built-in review, and reads its findings and one of its a
   );
 });
 
+test("an agent runs a Claude Code workflow by its name or its text, with any args", async () => {
+  const script = `export const meta = { name: "echo", description: "Gives its args back" }\nreturn [args]`;
+  const { call } = await withTools({ ".claude/workflows/echo.js": script });
+  expect(await call("listSavedWorkflows", {})).toContain("Gives its args back");
+  const resultOf = async (created) =>
+    call("waitForWorkflowRun", { run_id: /dwfrun-[\w-]+/.exec(created)[0] });
+  const byName = await call("createWorkflow", { saved: { name: "echo", args: { n: 1 } } });
+  expect(await resultOf(byName)).toContain('[{"n":1}]');
+  const byText = await call("createWorkflow", { script, name: "draft", args: { args: "some text" } });
+  expect([byText, await resultOf(byText)]).toEqual([
+    expect.stringContaining("draft.js"),
+    expect.stringContaining('["some text"]'),
+  ]);
+});
+
 test("bad input is refused by the schema that the model was shown", async () => {
   const { call } = await withTools();
   await expect(call("getWorkflowRun", { run: "x" })).rejects.toThrow("which takes run_id, part, ask, page");

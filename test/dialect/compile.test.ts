@@ -116,7 +116,7 @@ describe("the dialect", () => {
     const helped = checkDiagnostics(`${META}const ask = (options) => agent("a", options)
       await ask({ model: "gpt-x", schema: { properties: { model: {}, effort: {} } } })
       return { effort: "two days" }`);
-    expect(helped.models).toEqual(["gpt-x"]);
+    expect(helped).toMatchObject({ models: ["gpt-x"], computedSchemas: ["ask#1"] });
   });
 
   test.for([

@@ -150,6 +150,17 @@ test("formatting indents from the margin and leaves the header alone", async () 
   );
 });
 
+test("a script in Claude Code's dialect is offered its own globals, and formatting keeps its export", async () => {
+  const meta = `export const meta = { name: "w", description: "d" }\n`;
+  const offered = labels(await (await server.open(`${meta}‸`)).ask("completion"));
+  expect(["pipeline", "budget", "world", "hole"].filter((name) => offered.includes(name))).toEqual([
+    "pipeline",
+    "budget",
+  ]);
+  const file = await server.open(`${meta}   return await agent( "x" )`);
+  expect(file.edited(await file.ask("formatting", SPACES))).toBe(`${meta}return await agent("x")`);
+});
+
 test("the outline and folding go by phase", async () => {
   const file = await server.open(
     `interface Plan {\n  n: number;\n}\nphase("Plan");\nconst plan = await agent().ask<Plan>("Go");\n\nphase("Test");\nif (plan.n) {\n  await world.run("npm");\n}\n`,

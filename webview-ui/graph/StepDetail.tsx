@@ -11,6 +11,7 @@ import type { ScriptIndex } from "./ScriptIndex";
 
 function SiteDetail({ site, tile, index }: { site: Site; tile: Tile; index: ScriptIndex }) {
   const schema = index.manifest.schemas[site.id];
+  const isComputed = index.manifest.computedSchemas?.includes(site.id);
   const texts = new Set(tile.given?.filter((each) => each.site === site.id).map(({ text }) => text));
   const step = index.graphs.causal.steps.find(({ siteId }) => siteId === site.id)!;
   return (
@@ -18,7 +19,7 @@ function SiteDetail({ site, tile, index }: { site: Site; tile: Tile; index: Scri
       <h3>
         {site.kind === "ask" ? t("Instructions") : index.tileOf(step).title}
         <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
-          {t("{0}, line {1}", siteHint(site), site.line)}
+          {t("{0}, line {1}", site.within?.workflow ?? siteHint(site), (site.within ?? site).line)}
         </Button>
       </h3>
       {[...texts].map((text) => (
@@ -27,7 +28,13 @@ function SiteDetail({ site, tile, index }: { site: Site; tile: Tile; index: Scri
         </p>
       ))}
       {(schema || site.kind === "ask") && <h3>{t("Answers with")}</h3>}
-      {schema ? <pre>{schemaText(schema)}</pre> : site.kind === "ask" && <p>{t("Free text")}</p>}
+      {schema ? (
+        <pre>{schemaText(schema)}</pre>
+      ) : (
+        site.kind === "ask" && (
+          <p>{isComputed ? t("What its options ask for during the run") : t("Free text")}</p>
+        )
+      )}
     </>
   );
 }

@@ -31,9 +31,9 @@ export function checkClaudeScript(text: ScriptText, findings: Findings, setting:
   };
   if (!isSound) return { manifest, context };
   checkClocks(context);
-  const { setup, schemas, makesBranches } = checkOptions(context, agents, setting.library);
+  const { setup, facts } = checkOptions(context, agents, setting.library);
   return {
-    manifest: { ...manifest, schemas, models: setup.models, ...(makesBranches && { makesBranches }) },
+    manifest: { ...manifest, ...facts },
     context,
     prologue: `${HOST} = ${HOST}.claude(JSON.parse(${JSON.stringify(JSON.stringify(setup))}));`,
     flowWarnings: FLOW_WARNINGS,

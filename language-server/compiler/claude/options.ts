@@ -55,9 +55,16 @@ export function checkOptions(context: RuleContext, agents: AgentUse[], library: 
     if (model && strings.has(name)) models.add(model);
   for (const unnamed of ["inherit", ""]) models.delete(unnamed);
   const setup: ClaudeSetup = { models: [...models], agentTypes };
-  const makesBranches =
+  const makesBranches: boolean =
     settingsOf("isolation").length > 0 || Object.values(agentTypes).some((type) => type.isolation);
-  return { setup, schemas: fixedSchemas(context, agents), makesBranches };
+  const schemas = fixedSchemas(context, agents);
+  const computedSchemas = agents
+    .filter((use) => !schemas[use.ask.id] && (use.ask.call.typeArguments ?? hasHiddenOptions(use)))
+    .map(({ ask }) => ask.id);
+  return {
+    setup,
+    facts: { schemas, computedSchemas, models: setup.models, ...(makesBranches && { makesBranches }) },
+  };
 }
 
 /** Those of `meta` only describe the script. */
@@ -72,11 +79,7 @@ function settingsIn(context: RuleContext, agents: AgentUse[], key: string): Sett
   const found = agents
     .flatMap(({ call }) => optionOf(context, call?.arguments[1], key)?.node ?? [])
     .map(settingAt);
-  const open = agents.find(({ call }) => {
-    const options = call?.arguments[1];
-    return !call || call.arguments.some(ts.isSpreadElement) || (options && !isPlain(options));
-  });
-  if (!open) return found;
+  if (!agents.some(hasHiddenOptions)) return found;
   // Some options come from elsewhere, so any other property of that name may be this one.
   const seen = new Set<ts.Node>(found.map(({ node }) => node));
   const elsewhere = context.table.objectsAndAssignments.flatMap((node): Setting[] => {
@@ -88,6 +91,11 @@ function settingsIn(context: RuleContext, agents: AgentUse[], key: string): Sett
     return [key === "model" && (isAssigned || looksLikeOptions(node)) ? settingAt(value) : { node: value }];
   });
   return [...found, ...elsewhere];
+}
+
+function hasHiddenOptions({ call }: AgentUse): boolean {
+  const options = call?.arguments[1];
+  return !call || call.arguments.some(ts.isSpreadElement) || (!!options && !isPlain(options));
 }
 
 const looksLikeOptions = (node: ts.Node) =>

@@ -56,6 +56,7 @@ export function wholeManifest(unit: Unit): ScriptManifest {
   return {
     ...unit.manifest,
     schemas: Object.fromEntries(all.flatMap(({ schemas }) => Object.entries(schemas))),
+    computedSchemas: all.flatMap(({ computedSchemas = [] }) => computedSchemas),
     commands: all.flatMap(({ commands }) => commands),
     artifacts: artifacts.filter(({ id }, at) => artifacts.findIndex((first) => first.id === id) === at),
     phases: [...new Set(all.flatMap(({ phases }) => phases))],
