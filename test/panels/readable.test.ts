@@ -83,7 +83,7 @@ test.each([
   ["review.dwf.ts", "handoff", ["Workspace → Reviewer: string[]", "Reviewer → Editor: Review"]],
   ["explain.dwf.ts", "handoff", ["Surveyor → Student: Survey", "Student → Writer: Study"]],
   ["audit.dwf.ts", "handoff", ["Workspace → Auditor: GrepMatch[]", "Auditor → Result: Violation[]"]],
-  ["bug-hunt.dwf.ts", "handoff", ["Hunter → Confirmer 1: Suspect[]"]],
+  ["bug-hunt.dwf.ts", "handoff", ["Hunter → Confirmer: Suspect[]"]],
   ["migrate.dwf.ts", "handoff", ["Author → Worktree: edits", "Checker → Author: Check"]],
   [EXPERT, "handoff", ["worker → critic: WorkResult", "critic → worker: Review"]],
   [EXPERT, "causal", ["Execution → critic: passes its result"]],

@@ -17,7 +17,7 @@ import {
 } from "../../extension/protocol/script";
 import { oneLine } from "../../extension/wording/text";
 import { commandLine } from "../../extension/wording/words";
-import { gistAmong, hasWords, withoutTail, withoutTails } from "./cardText";
+import { eitherOf, gistAmong, hasWords, withoutTail, withoutTails } from "./cardText";
 import type { Lane, Tile } from "./diagram";
 import { instructionsText } from "./instructionsText";
 import { regionsAround } from "./views/frames";
@@ -48,7 +48,7 @@ export class ScriptIndex {
   private readonly regions: Map<string, Region>;
   private readonly workers = new Map<string, Worker>();
   private readonly inputs: Map<string, CausalEdge[]>;
-  private readonly gistOf: (prompt: string) => string;
+  readonly gistOf: (prompt: string) => string;
 
   constructor(
     readonly manifest: ScriptManifest,
@@ -151,6 +151,14 @@ export class ScriptIndex {
         return { shape: "read", title: t("Merge into the workspace"), icon: "git-merge" };
       case "discard":
         return { shape: "read", title: t("Discard the worktree's changes"), icon: "trash" };
+      case "git-log":
+        return {
+          shape: "read",
+          title: READS[site.op],
+          icon: "search",
+          text: text && t("The last {0}", text),
+          family: "reads",
+        };
       default:
         return { shape: "read", title: READS[site.op], icon: "search", text, family: "reads" };
     }
@@ -163,8 +171,9 @@ export class ScriptIndex {
   }
 
   /** A prompt's first words. If the script fixes none, where it comes from. */
-  private promptText(step: GraphStep, [first = ""]: string[]): string {
-    if (hasWords(first)) return this.gistOf(first);
+  private promptText(step: GraphStep, given: string[]): string {
+    const [first = ""] = given;
+    if (hasWords(first)) return eitherOf(given.filter(hasWords).map(this.gistOf));
     const givers = (this.inputs.get(step.id) ?? []).map(({ from }) => this.steps.get(from)!);
     const names = new Set(
       givers.map((giver) => (giver.kind === "ask" ? this.nameOf(giver) : this.shortly(giver))),

@@ -92,7 +92,7 @@ export function TileView({ tile, box, distant, overlay, selected, tabStop, onCho
   const facts = [...traitsOf(tile), progress].filter(Boolean);
   const marks = (
     <span class="tile-marks" aria-hidden="true">
-      {tile.loops && <Icon name="sync" />}
+      {tile.loops && !tile.inLoop && <Icon name="sync" />}
       {status ? <Progress counts={counts} /> : <Multiplicity tile={tile} forecast={overlay.forecast} />}
     </span>
   );

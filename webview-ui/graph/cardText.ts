@@ -1,9 +1,11 @@
+import { t } from "@vscode/l10n";
 import { oneLine } from "../../extension/wording/text";
 
 const GAP = /\$\{(?:[^{}]|\{[^{}]*\})*(?:\}|…\}?|$)/g;
 const LEADING = new RegExp(`^(?:${GAP.source}|[\\s#>*-])+`);
 /** A start that several prompts share is cut only if it would fill much of a card. */
 const LONG_PREAMBLE = 40;
+const SHORT = 36;
 
 /** Whether a text says anything besides its `${…}`. */
 export const hasWords = (text: string) => /\p{L}/u.test(text.replace(GAP, ""));
@@ -18,10 +20,18 @@ export const withoutTails = (names: string) => names.replace(/(?<=\S)[\s:：#/(_
 function withPlainGaps(text: string): string {
   return text.replace(GAP, (gap) => {
     const name = /^\$\{(?:[\w.]+\((?=[\w.]+[,)]))?([\w.]+?)(?:[,)].*|\.(?:join|map|slice|trim)\(.*)\}$/.exec(
-      gap,
+      gap.replace(/\[\.\.\.(\w+)\]/, "$1"),
     )?.[1];
     return name ? `\${${name}}` : gap;
   });
+}
+
+/** The starts of a step's prompts, where they differ from the start. */
+export function eitherOf(gists: string[]): string {
+  const start = (gist: string) =>
+    gist.length > SHORT ? `${oneLine(gist, SHORT).replace(/\s+\S*…$|…$/, "")}…` : gist;
+  const starts = new Set(gists.map(start));
+  return starts.size > 1 ? oneLine([...starts].join(t(" or "))) : gists[0]!;
 }
 
 /** Gives a function that finds a prompt's first words of its own: past computed parts, and past a shared preamble. */

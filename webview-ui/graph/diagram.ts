@@ -49,10 +49,12 @@ export interface Tile {
   range?: SourceRange;
   maybe?: boolean;
   loops?: boolean;
+  /** The frame of a loop around it already says that it repeats. */
+  inLoop?: boolean;
   /** Many run side by side. `size` is absent when it depends on data. */
   stack?: { size?: number; over?: string };
-  /** Neighbours of one family may be drawn as one tile. A team's members go by its name. */
-  family?: "reads" | "commands" | { team: string };
+  /** Neighbours of one family may be drawn as one tile. A team's members go by its name and text. */
+  family?: "reads" | "commands" | { team: string; text: string };
 }
 
 export type LinkStyle =
@@ -120,6 +122,7 @@ export function tidy(diagram: Diagram): Diagram {
     ({ id, kind }) => (sizes.get(id)?.length ?? 0) > (kind === "loop" ? 1 : 0),
   );
   const keptIds = new Set(kept.map(({ id }) => id));
+  const loops = new Set(kept.filter(({ kind }) => kind === "loop").map(({ id }) => id));
   const reparented = <T extends Group | Tile>(each: T): T =>
     each.parent === undefined || keptIds.has(each.parent)
       ? each
@@ -132,7 +135,10 @@ export function tidy(diagram: Diagram): Diagram {
   return {
     groups: kept.map(reparented),
     lanes: diagram.lanes?.filter(({ id }) => lanes.has(id)),
-    tiles: diagram.tiles.map(reparented),
+    tiles: diagram.tiles.map((tile) => ({
+      ...reparented(tile),
+      inLoop: around(tile.parent).some((id) => loops.has(id)),
+    })),
     links: [...groupBy(links, ({ from, to }) => `${from}\n${to}`).values()].map(bundled),
   };
 }

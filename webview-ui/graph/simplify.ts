@@ -26,7 +26,8 @@ const arrowsAllowed = ({ tiles }: Diagram) => Math.floor(tiles.length * MOST_ARR
 /** Runs of reads, commands that are alternatives, and the members of a team each become one tile. */
 export function grouped(diagram: Diagram): Diagram {
   const arrows = diagram.links.filter(({ minor }) => !minor).length;
-  if (diagram.tiles.length <= SMALL && arrows <= arrowsAllowed(diagram)) return diagram;
+  const hasTeam = diagram.tiles.some(({ family }) => typeof family === "object");
+  if (diagram.tiles.length <= SMALL && arrows <= arrowsAllowed(diagram) && !hasTeam) return diagram;
   const once = withRunsJoined(diagram, false);
   return once.tiles.length < LARGE ? once : withRunsJoined(diagram, true);
 }
@@ -50,7 +51,8 @@ function joined(members: Tile[]): Tile {
   const { length } = members;
   if (length === 1) return first;
   const tile = { ...first, ...gathered(members) };
-  if (typeof first.family === "object") return { ...tile, title: first.family.team, stack: { size: length } };
+  if (typeof first.family === "object")
+    return { ...tile, title: first.family.team, text: first.family.text, stack: { size: length } };
   const isReads = first.family === "reads";
   const lines = new Set(tile.given!.map(({ text }) => text));
   const isOneKind = members.every(({ title, text }) => title === first.title && text);
@@ -134,6 +136,24 @@ export function withExitsBundled(diagram: Diagram): Diagram {
   return { ...diagram, links };
 }
 
+/** Of the ways that skip steps to reach one tile, only the longest is drawn, and none with a label that is there already. */
+export function withFewSkips(diagram: Diagram): Diagram {
+  const isBackbone = backboneOf(diagram);
+  const places = new Map(diagram.tiles.map(({ id }, at) => [id, at]));
+  const isSkip = (link: Link) =>
+    !link.minor && !goesBack(link) && link.style !== "parallel" && !isBackbone(link);
+  const needless = [...groupBy(diagram.links, ({ to }) => to).values()].flatMap((into) => {
+    const said = new Set(into.filter(isBackbone).map(({ label }) => label));
+    const skips = into.filter(isSkip).sort((a, b) => places.get(a.from)! - places.get(b.from)!);
+    return skips.filter(({ label }, at) => at > 0 || (label && said.has(label)));
+  });
+  const held = new Set(needless);
+  return {
+    ...diagram,
+    links: diagram.links.map((link) => (held.has(link) ? { ...link, minor: true } : link)),
+  };
+}
+
 /** Holds back the arrows that say least, until the rest can be followed by eye. */
 export function thinned(diagram: Diagram): Diagram {
   const { tiles, links } = diagram;
@@ -146,9 +166,9 @@ export function thinned(diagram: Diagram): Diagram {
   const passesResult = ({ style }: Link) => style === "data" || style === "back";
   const length = ({ from, to }: Link) => Math.abs(places.get(from)! - places.get(to)!);
   const told = links.filter(({ minor }) => !minor);
-  // A result that few are given says more than a briefing that all are.
+  // A result that few are given says more than a briefing that all are. One that goes back tells of a loop.
   const takers = groupBy(told.filter(passesResult), ({ from }) => from);
-  const spread = (link: Link) => (passesResult(link) ? takers.get(link.from)!.length : 0);
+  const spread = (link: Link) => (link.style === "data" ? takers.get(link.from)!.length : 0);
   const nearestInputs = new Set(
     [
       ...groupBy(

@@ -11,6 +11,8 @@ const COLUMN_WIDTHS = { least: 140, most: 380 };
 const LEAST_LANE = 170;
 const LEAST_COLUMN = 220;
 const MOST_COLUMNS = 4;
+const SPARSE = 8;
+const TERMINAL_WIDTH = 120;
 const PANE_MARGINS = 30;
 const LANE_HEADING = 32;
 const LANE_PADDING = 8;
@@ -48,7 +50,14 @@ export function gridLayout(diagram: Diagram, paneWidth: number): LayoutJob {
   const room = paneWidth - PANE_MARGINS - 2 * margin - 4;
   const allLanes = diagram.lanes?.map(({ id }) => id) ?? [];
   const lanes = allLanes.length > 1 && allLanes.length * LEAST_LANE <= room ? allLanes : undefined;
-  const grid = gridOf(diagram, Math.max(1, Math.min(MOST_COLUMNS, Math.floor(room / LEAST_COLUMN))), lanes);
+  let grid = gridOf(diagram, Math.max(1, Math.min(MOST_COLUMNS, Math.floor(room / LEAST_COLUMN))), lanes);
+  // A column that stays all but empty is not worth the width that it takes from the rest.
+  const aside = [...grid.cells.values()].filter(({ column }) => column > 0).length;
+  if (!lanes && aside > 0 && aside * SPARSE < diagram.tiles.length) grid = gridOf(diagram, 1);
+  const labelsInto = groupBy(
+    diagram.links.filter(({ label }) => label),
+    ({ to }) => to,
+  );
   const tiles = new Map(diagram.tiles.map((tile) => [tile.id, tile]));
   const padding = lanes ? LANE_PADDING : 0;
   const { lefts, columnWidth, widthOf, paths } = gridPaths(grid, diagram.links, {
@@ -58,7 +67,10 @@ export function gridLayout(diagram: Diagram, paneWidth: number): LayoutJob {
         COLUMN_WIDTHS.least,
         Math.min(COLUMN_WIDTHS.most, Math.floor((room - gutters) / grid.columns)),
       ),
-    tile: (id) => (tiles.get(id)!.shape === "terminal" ? 120 : undefined),
+    tile: (id) =>
+      tiles.get(id)!.shape === "terminal" && (labelsInto.get(id)?.length ?? 0) < 2
+        ? TERMINAL_WIDTH
+        : undefined,
   });
   const width = lefts.at(-1)! + 2 * margin + 4;
 

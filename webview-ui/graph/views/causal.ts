@@ -15,7 +15,7 @@ function lookOf({ kind, exact, chooses, doubtful }: CausalEdge): Pick<Link, "sty
     case "carry":
       return passes
         ? { style: "back", meaning: t("passes its result to the next round") }
-        : { style: "round", meaning: t("next round") };
+        : { style: "round", meaning: t("next round or call") };
     case "fifo":
       return { style: "queue", meaning: t("same subagent, in turn") };
     case "seq":

@@ -102,13 +102,20 @@ export function control(index: ScriptIndex): Diagram {
   );
   const places = new Map(tiles.map(({ id }, at) => [id, at]));
   const reachedAnyway = new Set(edges.filter(({ kind }) => kind !== "may-throw").map(({ to }) => to));
+  const forking = new Set(edges.filter(({ kind }) => kind === "fork").map(({ from }) => from));
+  const joinedAt = new Set(edges.filter(({ kind }) => kind === "join").map(({ to }) => to));
   const failing = new Set(edges.filter(({ to }) => to === "abort").map(({ from }) => from));
   const lastToFail = tiles.findLast(({ id }) => failing.has(id))?.id;
+  const successors = groupBy(edges, ({ from }) => from);
+  const isPassedOver = (from: string, to: string) =>
+    successors.get(from)!.every((edge) => edge.to === to || edge.kind === "fork");
   const links = edges.map((edge): Link => {
     const { from, to, kind } = edge;
     const isFramed = kind === "loop" && loopsOf.get(from)!.some((loop) => loopsOf.get(to)!.includes(loop));
     const isAside = kind === "may-throw" && (reachedAnyway.has(to) || places.get(to)! < places.get(from)!);
-    const minor = isFramed || isAside || (to === "abort" && from !== lastToFail);
+    // While the script only waits for what it has started, the forks and joins say it all.
+    const onlyWaits = kind === "next" && forking.has(from) && joinedAt.has(to) && isPassedOver(from, to);
+    const minor = isFramed || isAside || onlyWaits || (to === "abort" && from !== lastToFail);
     return { from, to, ...LOOKS[kind], label: labelOf(edge), minor };
   });
   return tidy({ groups, tiles, links });

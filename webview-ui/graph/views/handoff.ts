@@ -55,6 +55,10 @@ export function handoff(index: ScriptIndex): Diagram {
     const doings = own.map(({ shape, title, text, family }) =>
       shape === "step" && (family || isSubagent || lane === "main") ? text : title,
     );
+    const text = oneLine([...new Set(doings)].join(" · "));
+    const prompts = index.steps.get(steps[0]!)!.texts;
+    const ownPrompt =
+      isMember && prompts?.length === sharing.length ? prompts[sharing.indexOf(id)] : undefined;
     const name = isSubagent ? index.nameOf(index.steps.get(steps[0]!)!) : worker.title;
     return [
       {
@@ -63,12 +67,12 @@ export function handoff(index: ScriptIndex): Diagram {
         ...worker,
         ...gathered(own),
         title: isMember ? withoutTail(label) : name,
-        text: oneLine([...new Set(doings)].join(" · ")),
+        text: ownPrompt === undefined ? text : index.gistOf(ownPrompt),
         steps: isMember ? steps.map((step) => memberKey(step, sharing.indexOf(id))) : steps,
         range: own[0]!.range,
         stack: many ? own.find((tile) => tile.stack)?.stack : undefined,
         loops: many && !own.some((tile) => tile.stack),
-        family: isMember ? { team: name } : undefined,
+        family: isMember ? { team: name, text } : undefined,
       },
     ];
   });

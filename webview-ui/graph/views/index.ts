@@ -1,6 +1,6 @@
 import { fold, type Diagram } from "../diagram";
 import type { ScriptIndex } from "../ScriptIndex";
-import { busyGroups, grouped, thinned, withExitsBundled } from "../simplify";
+import { busyGroups, grouped, thinned, withExitsBundled, withFewSkips } from "../simplify";
 import { causal } from "./causal";
 import { control } from "./control";
 import { handoff } from "./handoff";
@@ -22,7 +22,7 @@ export function shownView(index: ScriptIndex, view: ViewName, { everything, fold
   const busy = new Set(everything ? [] : busyGroups(unfolded));
   const folded = unfolded.groups.map(({ id }) => id).filter((id) => folds?.[id] ?? busy.has(id));
   let diagram: Diagram = fold(unfolded, folded);
-  if (!everything) diagram = thinned(view === "control" ? withExitsBundled(diagram) : diagram);
+  if (!everything) diagram = thinned(view === "control" ? withFewSkips(withExitsBundled(diagram)) : diagram);
   const isSimplified =
     unfolded.tiles.length < whole.tiles.length || busy.size > 0 || !!diagram.heldBack?.length;
   return { diagram, unfolded, folded, isSimplified };
