@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { RULES } from "./chains/rules.mjs";
+import { RULES, WORKTREE_RULES } from "./chains/rules.mjs";
 
 async function play(...args: string[]) {
   const { stdout } = await promisify(execFile)(process.execPath, [
@@ -41,6 +41,6 @@ test.skipIf(process.platform === "win32")("nor in worktrees", { timeout: 300_000
 });
 
 test("the proof can still remove each rule", () => {
-  for (const [file, text] of Object.values(RULES))
+  for (const [file, text] of Object.values({ ...RULES, ...WORKTREE_RULES }))
     expect(fs.readFileSync(`extension/${file}`, "utf8")).toContain(text);
 });

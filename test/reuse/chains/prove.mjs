@@ -3,14 +3,20 @@
 //   node test/reuse/chains/prove.mjs rules [MOST_CHAINS] [WORDS]     fails unless each rule's removal is noticed
 import path from "node:path";
 import { prove } from "../../support/proving.mjs";
-import { RULES } from "./rules.mjs";
+import { RULES, WORKTREE_RULES } from "./rules.mjs";
 
 const main = path.join(import.meta.dirname, "main.ts");
 const [chains = "100", ...rest] = process.argv.slice(2);
 if (chains === "rules") {
   const [most = "3000", words = ""] = rest;
-  for (const [rule, removal] of Object.entries(RULES).filter(([rule]) => new RegExp(words).test(rule))) {
-    const { stdout } = await prove(main, [most, "1"], removal);
+  for (const [rule, removal] of Object.entries({ ...RULES, ...WORKTREE_RULES }).filter(([rule]) =>
+    new RegExp(words).test(rule),
+  )) {
+    const { stdout } = await prove(
+      main,
+      [most, "1", ...(rule in WORKTREE_RULES ? ["worktrees"] : [])],
+      removal,
+    );
     const [, after, cause] =
       /failed after (\d+) tests[^]*?Got AssertionError[^:]*: (.{0,70})/.exec(stdout) ?? [];
     console.log(after ? `noticed in chain ${after}: ${rule} (${cause})` : `NOT NOTICED: ${rule}`);

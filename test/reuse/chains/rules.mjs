@@ -84,3 +84,22 @@ export const RULES = {
     "false",
   ],
 };
+
+/** Only chains with worktrees can notice these. */
+export const WORKTREE_RULES = {
+  "a worktree must hold what it held": [
+    "reuse/carryOver/carriedWorktrees.ts",
+    "return isSame ?",
+    "return true ?",
+  ],
+  "what a worktree built is built again": [
+    "reuse/history/worktreeSteps.ts",
+    "if (folder) step.unfit",
+    "if (false) step.unfit",
+  ],
+  "a worktree's command saw the workspace": [
+    "reuse/history/worktreeSteps.ts",
+    'step.saw.push({ from, at, seen: { kind: "command", remotes } });',
+    "",
+  ],
+};
