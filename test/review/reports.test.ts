@@ -139,6 +139,24 @@ test("no format has a secret, or the workspace's place on this machine", async (
   }
 });
 
+test("a large script's graph is its phases in a row, and tells one that only read from one never reached", async () => {
+  const asks = (name: string) =>
+    Array.from({ length: 13 }, (_, at) => `said += await agent("${name}${at}").ask(said);`).join("\n");
+  const { run, dwf } = await project();
+  const { runId } = await run(
+    `phase("Read");\nlet said = (await files.glob("*")).join();\nif (said) return 1;\nphase("One");\n${asks("a")}\nphase("Two");\n${asks("b")}`,
+  );
+  const page = (await dwf("show", runId, "--format", "html")).stdout;
+  expect(page.match(/(?<=class="(?:name|facts)">)[^<]*/g)).toEqual([
+    "Read",
+    "One",
+    "not reached",
+    "Two",
+    "not reached",
+  ]);
+  expect(page.match(/<polyline/g)).toHaveLength(2);
+});
+
 test("Markdown lays out a report", async () => {
   const text = await (await finished(returning(FINDINGS))).as("markdown");
   const rendered = new MarkdownIt({ html: true }).render(text);

@@ -35,6 +35,17 @@ interface Drawing {
   arrows: { from: string; to: string; kind: string }[];
 }
 
+/** Every phase tends to feed all the later ones. An arrow is left out if two others lead there by way of a phase between. */
+function withoutShortcuts(arrows: Drawing["arrows"], order: string[]): Drawing["arrows"] {
+  const joined = new Set(arrows.map(({ from, to }) => `${from} ${to}`));
+  const between = (from: string, to: string) =>
+    order.slice(order.indexOf(from) + 1, Math.max(0, order.indexOf(to)));
+  return arrows.filter(
+    ({ from, to }) =>
+      !between(from, to).some((via) => joined.has(`${from} ${via}`) && joined.has(`${via} ${to}`)),
+  );
+}
+
 function drawingOf(
   { phases, lanes, steps, edges, phaseEdges }: CausalGraph,
   { state }: ReportSource,
@@ -43,8 +54,20 @@ function drawingOf(
   if (steps.length > (phases.length > 2 ? MOST_STEPS.withPhases : MOST_STEPS.without)) {
     const byPhase = groupBy(ran, ({ phase }) => phase);
     const named = phases.filter(({ id }) => id !== "unphased");
-    const tiles = named.map(({ id, name }) => ({ id, title: name, steps: byPhase.get(name) ?? [] }));
-    return { frames: [], tiles, arrows: phaseEdges };
+    const tiles = named.map(({ id, name }) => ({
+      id,
+      title: name,
+      // A phase that only read was entered, and has no steps to count.
+      steps: byPhase.get(name) ?? (state.phases.includes(name) ? undefined : []),
+    }));
+    return {
+      frames: [],
+      tiles,
+      arrows: withoutShortcuts(
+        phaseEdges,
+        named.map(({ id }) => id),
+      ),
+    };
   }
   const bySite = groupBy(ran, ({ nodeId }) => siteOf(nodeId));
   const copies = groupBy(steps, ({ siteId }) => siteId);
