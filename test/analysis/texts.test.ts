@@ -93,6 +93,7 @@ test.each([
   'let word = "status"; if (args.x) word = "push"; await world.run("git", [word]);',
   'async function go(word: string) { word += "x"; await world.run("git", [word]); } await go("status");',
   'async function go(word: string): Promise<void> { await world.run("git", [word]); if (args.x) await go("push"); } await go("status");',
+  'const go = (word: string) => world.run("git", [word]); await Promise.all(["status"].map(go.bind(null, "push")));',
   'const given = { word: "status", ...(args.more as {}) }, { word } = given; await world.run("git", [word]);',
 ])("nor is the word in %s", (source) => {
   expect(shown(source)).toEqual(["git ‹word›"]);

@@ -1,14 +1,22 @@
 import ELK from "elkjs/lib/elk.bundled.js";
+import type { Library } from "../../extension/protocol/library";
 import { compile } from "../../language-server/compiler";
 import { nesting, type Diagram } from "../../webview-ui/graph/diagram";
 import { gridLayout } from "../../webview-ui/graph/layout/gridLayout";
 import type { Box, Layout } from "../../webview-ui/graph/layout/layout";
 import { segmentsOf } from "../../webview-ui/graph/layout/texts";
 import { indexOf } from "../../webview-ui/graph/ScriptIndex";
+import { scripts } from "../fixtures/scripts/assemble.mjs";
 
 const elk = new ELK();
+/** Each example can be called by its name. */
+const library: Library = (key) => {
+  const name = key.replace("saved:", "");
+  const source = scripts[`${name}.dwf.ts`];
+  return { files: source ? [{ name, path: `${name}.dwf.ts`, source }] : [] };
+};
 
-export const indexed = (source: string) => indexOf(compile({ source }).check, source)!;
+export const indexed = (source: string) => indexOf(compile({ source }, library).check, source)!;
 
 export async function layOut(diagram: Diagram, paneWidth: number) {
   const { request, read } = gridLayout(diagram, paneWidth);

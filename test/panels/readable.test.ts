@@ -9,7 +9,7 @@ const filesIn = (folder: string) =>
   Object.fromEntries(
     fs
       .readdirSync(folder)
-      .filter((name) => name.endsWith(".dwf.ts"))
+      .filter((name) => /\.(dwf\.ts|js)$/.test(name))
       .map((name) => [`${folder}/${name}`, fs.readFileSync(`${folder}/${name}`, "utf8")]),
   );
 
@@ -24,7 +24,16 @@ const all: Record<string, string> = {
   ...scripts,
   ...filesIn("extension/workflows"),
   ...filesIn("test/fixtures/large"),
+  // But for those that need other files.
+  ...Object.fromEntries(
+    Object.entries(filesIn("test/fixtures/claude/workflows")).filter(
+      ([, source]) => !/agentType|workflow\(/.test(source),
+    ),
+  ),
   "crossing stages": `const notes0 = "";\n${crossing.join("\n")}`,
+  "calls of workflows": `phase("Prepare");
+    const made = await workflow("plan", { goal: "Speed it up" });
+    for (const topic of ["cache", "index"]) await workflow("explain", { topic: topic + JSON.stringify(made) });`,
   "600 lines": assemble(600),
   "1,200 lines": assemble(1200),
 };
@@ -43,7 +52,7 @@ test.each(Object.keys(all))(
       const mute = cards.filter(({ shape, title, text = "" }) => !hasWords(shape === "read" ? title : text));
       expect(mute, view).toEqual([]);
       expect(
-        cards.filter(({ title }) => /subagent$|^ask$/.test(title)),
+        cards.filter(({ title }) => /subagent$|^ask$/.test(title) && !name.endsWith(".js")),
         view,
       ).toEqual([]);
 
@@ -90,6 +99,17 @@ test.each([
   ["review.dwf.ts", "causal", ["Reviewer → Editor: passes its result"]],
 ] as const)("%s tells its story in %s", (name, view, told) => {
   expect(arrows(name, view)).toEqual(expect.arrayContaining([...told]));
+});
+
+test("a called workflow is a frame around its own phases", () => {
+  const { groups } = shownView(indexed(all["calls of workflows"]), "causal").diagram;
+  const frame = groups.find(({ title }) => title === "Workflow explain")!;
+  expect(groups.filter(({ parent }) => parent === frame.id)).toHaveLength(3);
+});
+
+test("subagents that a loop makes one after another are not drawn as many at once", () => {
+  const index = indexed(`for (const n of [1, 2]) await agent(\`Judge \${n}\`).ask("Well?");`);
+  expect(shownView(index, "handoff").diagram.tiles).toMatchObject([{ loops: true, stack: undefined }]);
 });
 
 test("the Expert's workers are many, and its rounds are a frame", () => {

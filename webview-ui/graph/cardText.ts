@@ -30,7 +30,7 @@ function withPlainGaps(text: string): string {
 export function eitherOf(gists: string[]): string {
   const start = (gist: string) =>
     gist.length > SHORT ? `${oneLine(gist, SHORT).replace(/\s+\S*…$|…$/, "")}…` : gist;
-  const starts = new Set(gists.map(start));
+  const starts = new Set(gists.map((gist) => start(gist.replace(/^… /, ""))));
   return starts.size > 1 ? oneLine([...starts].join(t(" or "))) : gists[0]!;
 }
 

@@ -54,7 +54,7 @@ export interface Tile {
   /** Many run side by side. `size` is absent when it depends on data. */
   stack?: { size?: number; over?: string };
   /** Neighbours of one family may be drawn as one tile. A team's members go by its name and text. */
-  family?: "reads" | "commands" | { team: string; text: string };
+  family?: "reads" | "commands" | { team: string; text: string; isParallel: boolean };
 }
 
 export type LinkStyle =

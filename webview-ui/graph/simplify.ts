@@ -51,8 +51,10 @@ function joined(members: Tile[]): Tile {
   const { length } = members;
   if (length === 1) return first;
   const tile = { ...first, ...gathered(members) };
-  if (typeof first.family === "object")
-    return { ...tile, title: first.family.team, text: first.family.text, stack: { size: length } };
+  if (typeof first.family === "object") {
+    const { team, text, isParallel } = first.family;
+    return { ...tile, title: team, text, ...(isParallel ? { stack: { size: length } } : { loops: true }) };
+  }
   const isReads = first.family === "reads";
   const lines = new Set(tile.given!.map(({ text }) => text));
   const isOneKind = members.every(({ title, text }) => title === first.title && text);

@@ -72,7 +72,7 @@ export function handoff(index: ScriptIndex): Diagram {
         range: own[0]!.range,
         stack: many ? own.find((tile) => tile.stack)?.stack : undefined,
         loops: many && !own.some((tile) => tile.stack),
-        family: isMember ? { team: name, text } : undefined,
+        family: isMember ? { team: name, text, isParallel: own.some((tile) => tile.stack) } : undefined,
       },
     ];
   });

@@ -7,7 +7,7 @@ import type { Choices } from "./choices";
 import { hasWords, isSingle, itemsOf, partAt, partsOf, textOf, unknown, wholeText } from "./known";
 import type { Item, Known, Lazy } from "./known";
 import { readCall } from "./calls";
-import { isUnchanged, type Source } from "./unchanged";
+import { functionNamed, isUnchanged, type Source } from "./unchanged";
 
 const Kind = ts.SyntaxKind;
 const MAX_STEPS = 400;
@@ -249,7 +249,10 @@ export class Reader {
       this.lastArgument = written[parameters.indexOf(parameter)] ?? this.lastArgument;
       return this.items(written, outer);
     }
-    const method = ts.isCallExpression(op.node) ? op.node.expression : undefined;
+    // A function that was bound on its way to `map` gets other arguments first.
+    const call = ts.isCallExpression(op.node) ? op.node : undefined;
+    const isDirect = call?.arguments[0] && functionNamed(this.source, call.arguments[0]) === parameter.parent;
+    const method = isDirect ? call.expression : undefined;
     if (!method || !ts.isPropertyAccessExpression(method) || !EACH.has(method.name.text)) return undefined;
     const element = () => this.anyItem(op, this.read(method.expression, outer)) ?? unknown(parameter.name);
     return [element, { ...unknown(parameter.name), spread: true }];
