@@ -36,6 +36,7 @@ scenario("a reload after a notification has faded interrupts the run, and offers
   await editor.notification("quick completed").waitFor({ state: "hidden" });
   await approve("slow.dwf.ts");
   await until(() => model.requests.length === 1);
+  await button("Stop run").waitFor();
   await editor.reload();
   await editor.row(/^slow, interrupted/).waitFor();
   await editor.row(/^quick, completed/).waitFor();
@@ -60,6 +61,7 @@ scenario("a run survives a reload at each of its stages", async () => {
   await button("Approve and run").click();
 
   await until(() => thinking() === 1);
+  await button("Stop run").waitFor();
   await reloadAndResume();
 
   await shows("Which colour?");

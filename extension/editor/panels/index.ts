@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { allRuns } from "../../app/folders";
 import { canonicalJson } from "../../base/json";
 import { scriptName } from "../../app/scripts/drafts";
 import type { RunSummary } from "../../protocol/state/summary";
@@ -114,22 +115,31 @@ export function createPanels(services: EditorServices): Panels {
     runViews.get(runId)?.panel.view.dispose();
   }
 
+  /** Only its page can store a tab's subject. After a reload that came before the page, the title is all there is. */
+  async function runTitled(title: string): Promise<Subjects["run"] | undefined> {
+    const run = (await allRuns(await services.projects())).find(
+      ({ summary }) => runTabTitle(summary) === title,
+    );
+    return run && { runId: run.summary.runId };
+  }
+
   const restore = <Page extends keyof Subjects>(
     page: Page,
     reopen: (view: vscode.WebviewPanel, subject: Subjects[Page]) => unknown,
+    recover?: (title: string) => Promise<Subjects[Page] | undefined>,
   ) =>
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPES[page], {
-      deserializeWebviewPanel(view, state: { subject?: Subjects[Page] } | undefined) {
-        if (state?.subject) reopen(view, state.subject);
+      async deserializeWebviewPanel(view, state: { subject?: Subjects[Page] } | undefined) {
+        const subject = state?.subject ?? (await recover?.(view.title));
+        if (subject) reopen(view, subject);
         else view.dispose();
-        return Promise.resolve();
       },
     });
 
   const registrations = vscode.Disposable.from(
     restore("confirm", (view, subject) => serve.confirm(view, subject)),
     restore("preview", (view, subject) => serve.preview(view, subject)),
-    restore("run", (view, subject) => serve.run(view, subject)),
+    restore("run", (view, subject) => serve.run(view, subject), runTitled),
     registerDocumentView(services),
   );
 
