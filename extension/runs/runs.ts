@@ -61,6 +61,7 @@ class WorkspaceRuns implements Runs {
   private readonly store: Store;
   private readonly sessions = new Map<string, Session>();
   private obstacle: ReturnType<Runs["checkpointObstacle"]> | undefined;
+  private isHalfMergeStuck = false;
   private readonly watches = new Set<AbortController>();
 
   constructor(private readonly host: RunsHost) {
@@ -249,13 +250,14 @@ class WorkspaceRuns implements Runs {
   poolUsage = async () => (await left()).poolOf(this.context()).usage();
   clearPool = async () => (await left()).poolOf(this.context()).clear();
 
-  private makeWhole(): Promise<void> {
-    return takeBackHalfMerges(this.store, async (runId) => (await left()).recoverRun(this.context(), runId));
+  private async makeWhole(): Promise<void> {
+    await takeBackHalfMerges(this.store, async (runId) => (await left()).recoverRun(this.context(), runId));
+    this.isHalfMergeStuck = false;
   }
 
-  /** A half merge that stays is named with its run, which must still open. */
-  private tryMakeWhole(): Promise<void> {
-    return this.makeWhole().catch(() => {});
+  /** One that stays is named with its run, which must still open. An attempt wakes watchers, who would try again. */
+  private async tryMakeWhole(): Promise<void> {
+    if (!this.isHalfMergeStuck) await this.makeWhole().catch(() => (this.isHalfMergeStuck = true));
   }
 
   private context() {
