@@ -65,7 +65,12 @@ scenario(
     await editor.quickInput.getByText("Write the code").click();
     await editor.code.getByText("Write this step here").waitFor();
     await page.keyboard.insertText("return base + 1;");
-    await page.getByText("Fill the hole with this code").click();
+    // An edit renews the lens, and a click on the old one is lost.
+    await until(async () => {
+      await page.getByText("Fill the hole with this code").click({ timeout: 5000 });
+      await editor.notification('Code for "Total"').waitFor({ timeout: 15_000 });
+      return true;
+    });
     await editor.notificationAction('Code for "Total"', "Approve and Continue");
     await editor.notificationAction('its step "Extra"', "Fill Hole");
     await editor.quickInput.getByText("Give a value").click();
