@@ -70,9 +70,15 @@ function portOffsets(ports: Port[], widthOf: (tile: string) => number, shift: nu
     const wanted = [...inside, ...right!].reduce((sum, port) => sum + gapAfter(port), 0);
     const scale = Math.min(1, room / wanted);
     let x = straight!.length > 0 ? start + shift : SPINE + shift;
-    for (const port of inside) (offsets.set(port.key, Math.round(x)), (x += gapAfter(port) * scale));
+    for (const port of inside) {
+      offsets.set(port.key, Math.round(x));
+      x += gapAfter(port) * scale;
+    }
     x = widthOf(tile) - PORT_MARGIN - shift;
-    for (const port of right!) (offsets.set(port.key, Math.round(x)), (x -= gapAfter(port) * scale));
+    for (const port of right!) {
+      offsets.set(port.key, Math.round(x));
+      x -= gapAfter(port) * scale;
+    }
   }
   return offsets;
 }
