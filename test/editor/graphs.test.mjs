@@ -68,7 +68,7 @@ scenario("while the script has an error, a card leads to where its line now is",
   await editor.page.keyboard.insertText("const = ;\n\n\n");
   await panel.text(/The script has \d+ error/).waitFor();
   await panel.tile(/^Second/).click();
-  await editor.page.getByText(/^Ln 5, /).waitFor();
+  await editor.page.locator(".active-line-number", { hasText: "5" }).waitFor();
   await editor.code.click();
   await editor.command("File: Revert File");
 });
