@@ -72,6 +72,15 @@ test("after an amend, a command runs on the carried edits and today's workspace"
   expect([p.server.requests.length, p.read("a")]).toEqual([paid, "a end\n"]);
 });
 
+test("after an amend, what a worktree had built is built again for a new command", async () => {
+  const p = await project({ ".gitignore": "out\n" });
+  const builds = `const tree = worktree("w");
+    await tree.run("sh", ["-c", "printf built > out"], { repeatable: true });`;
+  const first = await p.run(builds);
+  p.write("flow.dwf.ts", `${builds} return (await tree.run("cat", ["out"])).stdout;`);
+  expect((await amend(p, first.runId)).settlement.value).toBe("built");
+});
+
 test("neither the cache nor an amend gives a worktree's answer for another state", async () => {
   const p = await project({ f: "old" }, ({ results }) =>
     results[0] ? say(results[0]) : call("read_file", { path: "f" }),

@@ -92,11 +92,6 @@ export const WORKTREE_RULES = {
     "return isSame ?",
     "return true ?",
   ],
-  "what a worktree built is built again": [
-    "reuse/history/worktreeSteps.ts",
-    "if (folder) step.unfit",
-    "if (false) step.unfit",
-  ],
   "a worktree's command saw the workspace": [
     "reuse/history/worktreeSteps.ts",
     'step.saw.push({ from, at, seen: { kind: "command", remotes } });',
