@@ -48,7 +48,8 @@ function byLine(document: vscode.TextDocument, sites: Site[]): [vscode.TextLine,
 
 function idMarks(document: vscode.TextDocument, sites: Site[]): vscode.DecorationOptions[] {
   if (!vscode.workspace.getConfiguration("dwf").get<boolean>("showSiteIds")) return [];
-  return byLine(document, sites).map(([{ range }, onLine]) => ({
+  const own = sites.filter(({ within }) => !within);
+  return byLine(document, own).map(([{ range }, onLine]) => ({
     range: new vscode.Range(range.end, range.end),
     renderOptions: { after: { contentText: onLine.map(siteHint).join(", ") } },
   }));

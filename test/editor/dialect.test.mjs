@@ -63,7 +63,8 @@ scenario("phases with computed titles are followed", async (editor, panel) => {
   await editor.runWorkflow("bug-hunt.js");
   await panel.text("lost write").first().waitFor();
   await panel.tab(/^Asks/).click();
-  await panel.text("Round 3").first().waitFor();
+  await editor.showRuns();
+  await editor.sidebar.getByText("Round 3", { exact: true }).waitFor();
   await editor.screenshot("dialect-rounds");
 });
 

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { mostByStep, repriced } from "../../extension/protocol/forecast";
 import type { ModelInfo } from "../../extension/protocol/model";
 import { choiceProblems, chosenModels } from "../../extension/protocol/panels/choices";
@@ -91,6 +91,9 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const { modelMap } = chosenModels(check, choices, models ?? []);
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
+  // They stay while the next proposal is on its way, or the form would jump at each keystroke.
+  const warnings = useRef<string[]>([]);
+  if (proposal) warnings.current = proposal.warnings;
   const source = useMemo(() => <Source source={script.source} called={calledFiles(check)} />, [script]);
   const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
   // It leads when a run is run again. On a first run, what will happen matters more.
@@ -182,7 +185,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
             {t("The script has no file any more, so this is the copy that the run stored.")}
           </Notice>
         )}
-        {proposal?.warnings.map((warning) => (
+        {warnings.current.map((warning) => (
           <Notice key={warning} kind="warning">
             {warning}
           </Notice>
