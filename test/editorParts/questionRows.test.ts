@@ -4,8 +4,8 @@ import { suggestionRows, wrapped } from "../../extension/editor/needsYou/questio
 test("a text is wrapped at its words, and a wide script takes twice the room", () => {
   const text = "The column is read by three services. ".repeat(5).trim();
   expect(wrapped(text, 6).join(" ")).toBe(text);
-  expect(wrapped(text, 2)).toEqual([expect.stringMatching(/^.{70,78}$/), expect.stringMatching(/…$/)]);
-  expect(wrapped("列".repeat(50), 6).map(({ length }) => length)).toEqual([39, 11]);
+  expect(wrapped(text, 2)).toEqual([expect.stringMatching(/^.{54,62}$/), expect.stringMatching(/…$/)]);
+  expect(wrapped("列".repeat(50), 6).map(({ length }) => length)).toEqual([31, 19]);
   expect(wrapped("x".repeat(100), 6).join("")).toBe("x".repeat(100));
   expect(wrapped(" \n", 6)).toEqual([]);
 });

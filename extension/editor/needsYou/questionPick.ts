@@ -14,9 +14,10 @@ interface Option extends vscode.QuickPickItem {
   action?: "sendTyped" | "read" | { suggestion: string };
 }
 
-const CONTEXT_ROWS = 6;
+const CONTEXT_ROWS = 8;
 
-const separator = (label: string): Option => ({ label, kind: vscode.QuickPickItemKind.Separator });
+/** A label would take the end of the row below it. */
+const SEPARATOR: Option = { label: "", kind: vscode.QuickPickItemKind.Separator };
 const shown = (text: string) => withoutIcons(oneLine(text));
 
 /**
@@ -32,12 +33,12 @@ function optionsFor({ context, suggestions = [] }: Question, typed: string): Opt
   });
   return [
     option(typed || t("Your own answer…"), "edit", "sendTyped"),
-    separator(t("suggested")),
+    SEPARATOR,
     ...suggestionRows(suggestions).map(({ label, detail }, at) => ({
       ...option(label, "lightbulb", { suggestion: suggestions[at]! }),
       detail: detail && shown(detail),
     })),
-    separator(context ? t("context") : ""),
+    SEPARATOR,
     ...wrapped(context ?? "", CONTEXT_ROWS).map((row, at) =>
       option(row, at === 0 ? "info" : "blank", "read"),
     ),

@@ -1,8 +1,8 @@
 // A quick-pick cuts each row to one line, so a question's texts are fitted to its rows here.
 import { oneLine } from "../../wording/text";
 
-/** What a row shows, in Latin letters. */
-const ROW_WIDTH = 78;
+/** What a row shows in a narrow window, in Latin letters. */
+const ROW_WIDTH = 62;
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\u3000-\u303f\uff00-\uff60]/u;
 /** A word with the space after it. Wide scripts can break anywhere, and so can a word that fills half a row. */
