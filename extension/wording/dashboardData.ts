@@ -59,12 +59,14 @@ export function labelWithUnit(field: Field): string {
   return field.unit ? `${labelOf(field)} (${field.unit})` : labelOf(field);
 }
 
-const NUMBERS = new Intl.NumberFormat("en", {
+const NUMBERS: Intl.NumberFormatOptions = {
   maximumFractionDigits: 3,
   maximumSignificantDigits: 3,
   roundingPriority: "morePrecision",
   useGrouping: "min2",
-});
+};
+/** Made on first use, since a process's first formatter takes long enough to slow activation. */
+let numbers: Intl.NumberFormat | undefined;
 
 /** Such a number names a thing, so it takes no thousands comma. */
 const NAMING_FIELD =
@@ -76,7 +78,8 @@ export const isNamingField = (field: string) => NAMING_FIELD.test(field);
 export function cellText(value: Json | undefined, field = ""): string {
   if (value === undefined || value === null) return "–";
   if (typeof value !== "number") return gist(value, 600) || (value === "" ? "" : "–");
-  return Number.isInteger(value) && isNamingField(field) ? String(value) : NUMBERS.format(value);
+  if (Number.isInteger(value) && isNamingField(field)) return String(value);
+  return (numbers ??= new Intl.NumberFormat("en", NUMBERS)).format(value);
 }
 
 /** A later item with an equal key takes the earlier one's place. An item with no key stands alone. */

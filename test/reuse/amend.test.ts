@@ -149,17 +149,20 @@ describe("a hole's fill carries over", () => {
   });
 });
 
-test("a run in journal format 1 amends without paying again, and so does its amended run", async () => {
-  const set = path.join(STORED_RUNS, "format-1");
-  const { files, runs }: Expected = JSON.parse(fs.readFileSync(path.join(set, "expected.json"), "utf8"));
-  for (const { name, runId } of runs) {
-    const p = await lineage(files, storedRunModel());
-    fs.cpSync(path.join(set, name), p.runs.folderOf(runId), { recursive: true });
-    const { source } = (await p.runs.load(runId)).state.origin!.script;
-    const next = await p.amend(runId, source.replace(/<<close.*?>>/, "<<reworded>>"));
-    expect([next.status, next.asked]).toEqual([
-      "completed",
-      name === "killed-mid-ask" ? ["review", "reworded"] : ["reworded"],
-    ]);
-  }
-});
+test.each([1, 2])(
+  "a run in journal format %i amends without paying again, and so does its amended run",
+  async (format) => {
+    const set = path.join(STORED_RUNS, `format-${format}`);
+    const { files, runs }: Expected = JSON.parse(fs.readFileSync(path.join(set, "expected.json"), "utf8"));
+    for (const { name, runId } of runs) {
+      const p = await lineage(files, storedRunModel());
+      fs.cpSync(path.join(set, name), p.runs.folderOf(runId), { recursive: true });
+      const { source } = (await p.runs.load(runId)).state.origin!.script;
+      const next = await p.amend(runId, source.replace(/<<close.*?>>/, "<<reworded>>"));
+      expect([next.status, next.asked]).toEqual([
+        "completed",
+        name === "killed-mid-ask" ? ["review", "reworded"] : ["reworded"],
+      ]);
+    }
+  },
+);

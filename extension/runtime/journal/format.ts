@@ -3,7 +3,7 @@ import type { TranscriptEntry } from "../../protocol/agentEvents";
 import { Refusal } from "../../protocol/errors";
 import { inTurns } from "../../base/inTurns";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 export const DATABASE_FILE = "journal.sqlite";
 export const CHECKSUM_LENGTH = 8;
 /** A tool's result of this length goes to a blob, since a fold holds the database in memory several times over. */

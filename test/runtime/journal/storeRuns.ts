@@ -27,13 +27,24 @@ report({ text: notes }, "seen");
 const writer = agent("writer");
 const [plan, aside] = await Promise.all([writer.ask("<<plan>>"), agent("other").ask("<<aside>>")]);
 const { version } = await artifact.markdown("plan", plan);
+await sleep(1);
+await world.run("git", ["version"], { env: { LC_ALL: "C" }, repeatable: true });
+const called = await workflow<{ tea: string }>("called", { topic: "tea" });
 phase("Review");
 log("x".repeat(140_000));
 const review = await writer.ask<{ remembersPlan: boolean; read: boolean }>("<<review>>");
-return [notes, missing, aside, version, review, await agent("closer").ask("<<${lastAsk}>>")];`;
+return [notes, missing, aside, version, called, review, await agent("closer").ask("<<${lastAsk}>>")];`;
+
+const CALLED = `export const meta = { name: "called", description: "In Claude Code's dialect" };
+const schema = { type: "object", properties: { [args.topic]: { type: "string" } } };
+return await agent("<<" + args.topic + ">>", { label: "taster", schema });`;
+const library = (key: string) => ({
+  files:
+    key === "saved:called" ? [{ name: "called", path: ".claude/workflows/called.js", source: CALLED }] : [],
+});
 
 function launch(lastAsk: string): Launch {
-  const script = compile({ source: source(lastAsk), lower: true }).runnable;
+  const script = compile({ source: source(lastAsk), lower: true }, library).runnable;
   const settings = { ...DEFAULT_SETTINGS, model: "scripted" };
   return { name: "stored", script, args: {}, settings, rehearsal: false };
 }

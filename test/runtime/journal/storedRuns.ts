@@ -27,5 +27,6 @@ export const storedRunModel =
     if (tag === hangAt) return never();
     if (tag === "review")
       return submit({ remembersPlan: text.includes("did plan"), read: results[0].includes("笔记") });
+    if (tag === "tea") return submit({ tea: "green" });
     return say(`did ${tag}`);
   };
