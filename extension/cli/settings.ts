@@ -8,6 +8,7 @@ import type { ExternalTools } from "../protocol/model";
 import type { LeftOverChoice, ReuseChoices } from "../protocol/reuse";
 import { DEFAULT_SETTINGS, limitsOf, type RunSettings } from "../protocol/settings";
 import { defaultHome } from "../runs/store/store";
+import type { NamedServer } from "./mcpClient/config";
 import { hasKeyboard } from "./terminal";
 
 /** The flags of every command that runs a workflow. */
@@ -24,6 +25,8 @@ export interface RunFlags {
   fresh?: boolean;
   allowCommand?: string[];
   mcpConfig?: string;
+  /** No flag: `mcpConfig` as it was first read, so that a later edit of the file starts no other program. */
+  mcpServers?: NamedServer[];
   /** No flag: the tools of `mcpConfig`, once its servers are connected. */
   mcpTools?: ExternalTools;
   unattended?: boolean;

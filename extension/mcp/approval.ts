@@ -14,6 +14,8 @@ export interface ApprovalSetup {
   askUser?: AskUser;
   /** What a run will do, as the terminal shows it. */
   describeLaunch(launch: Launch, warnings?: string[]): string;
+  /** Most clients show a form in a terminal, where an agent's control characters could hide what is approved. */
+  plain(text: string): string;
 }
 
 const RUN_AGAIN = "Run them again";
@@ -46,7 +48,11 @@ export class Approval implements Person {
   /** `command` is what the user could type instead. Gives their choices for an amend. */
   async approveRun(message: string, command: string, plan?: AmendPlan): Promise<ReuseChoices> {
     if (this.setup.yes) return {};
-    const { commands, leftOver } = await this.ask(message, `this in a terminal: ${command}`, fieldsFor(plan));
+    const { commands, leftOver } = await this.ask(
+      message,
+      `this in a terminal, in the workspace: ${command}`,
+      fieldsFor(plan),
+    );
     return {
       all: commands === RUN_AGAIN ? "run" : commands === KEEP_RESULTS ? "keep" : undefined,
       leftOver: leftOver === UNDO ? "undo" : leftOver === KEEP_EDITS ? "keep" : undefined,
@@ -55,7 +61,8 @@ export class Approval implements Person {
 
   private ask(message: string, instead: string, properties: Fields = {}): Promise<Answers> {
     const { askUser, yes } = this.setup;
-    if (askUser) return askUser({ message, requestedSchema: { type: "object", properties } });
+    if (askUser)
+      return askUser({ message: this.setup.plain(message), requestedSchema: { type: "object", properties } });
     const flag = yes
       ? ""
       : '\nOr they can set this server up as "dwf mcp --yes", which leaves approval to this client.';

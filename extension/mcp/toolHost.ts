@@ -1,15 +1,15 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { quote } from "shell-quote";
 import { refuseProblems } from "../app/checkSettings";
 import type { Project } from "../app/project";
 import { planOf, propose, start, withdraw } from "../app/proposals";
 import { compileOrRefuse } from "../app/scripts/compile";
 import { readSource } from "../app/scripts/sourceFile";
 import type { RunOffer, ToolHost } from "../app/tools/tool";
-import { valueOfArgs } from "../protocol/args";
 import { Refusal } from "../protocol/errors";
 import type { AmendPlan } from "../protocol/reuse";
+import type { RunState } from "../protocol/state/runState";
+import type { Launch } from "../runs/api";
 import { UNCHANGED_REFUSAL } from "../wording/reuse";
 import { Approval, type ApprovalSetup, paragraphs } from "./approval";
 import type { AskUser } from "./pausingCall";
@@ -18,6 +18,8 @@ export interface HostSetup extends Omit<ApprovalSetup, "askUser"> {
   /** Its runs must be detached, since a client ends its servers when it likes. */
   project: Project;
   describeAmendPlan(plan: AmendPlan): Promise<string>;
+  /** How the user can start it themselves. */
+  commandFor(launch: Launch, source: { file?: string; amends?: RunState }): string;
 }
 
 /** The host for one tool call, whose questions go to that call's client. */
@@ -42,17 +44,8 @@ export function toolHostFor(setup: HostSetup, askUser: AskUser | undefined): Too
         setup.describeLaunch(launch, warnings) + (plan ? await setup.describeAmendPlan(plan) : ""),
         shownPath && `Its script is ${shownPath}.`,
       );
-      const args =
-        Object.keys(launch.args).length > 0
-          ? ["--args", JSON.stringify(valueOfArgs(script.header, launch.args))]
-          : [];
-      const words = [
-        "dwf",
-        ...(amended ? ["amend", amended] : ["run"]),
-        ...(shownPath ? [shownPath] : []),
-        ...args,
-      ];
-      return (await start(id, await person.approveRun(message, quote(words), plan))).runId;
+      const command = setup.commandFor(launch, { file, amends });
+      return (await start(id, await person.approveRun(message, command, plan))).runId;
     } finally {
       withdraw(id);
     }
@@ -63,5 +56,6 @@ export function toolHostFor(setup: HostSetup, askUser: AskUser | undefined): Too
     projectOf: () => Promise.resolve(project),
     files: { read: readSource, write: (file, source) => fs.writeFile(file, source) },
     offerRun,
+    isSilent: true,
   };
 }

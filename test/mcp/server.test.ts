@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { parse } from "shell-quote";
 import { expect, onTestFinished, test } from "vitest";
 import { TOOLS } from "../../extension/app/tools/registry";
 import { say } from "../support/modelServer";
@@ -99,4 +100,44 @@ test("an amend's form lets the user decide about a finished command, and a stopp
   expect((await p.dwf("watch", run_id, "--json")).events.at(-1).value).toBe("yes");
   expect([p.read("../calls"), forms.length]).toEqual(["xx", 4]);
   expect(forms[1].message).toMatch(/^Amend this workflow\?[^]*\+.*Publish/);
+});
+
+test("the command in a refusal has the server's model, budget and permissions", async () => {
+  const p = await project({ "my flow.dwf.ts": `return await agent().ask("Hello");` });
+  const terms = ["--model", "other", "--max-cost", "0.5", "--read-only", "--allow-command", "git status"];
+  const { call } = await connect(p, { flags: terms });
+  const refusal = await call("createWorkflow", { path: "my flow.dwf.ts", max_concurrency: 2 });
+  const words = parse(/: dwf (.*)/.exec(refusal)[1]);
+  const { runId } = await p.dwf(...words, "--yes", "--json");
+  expect((await p.openRuns().load(runId)).state.settings).toMatchObject({
+    model: "other",
+    maxCost: 0.5,
+    concurrency: 2,
+    readOnly: true,
+    allowedCommands: ["git status"],
+  });
+});
+
+test("a form shows an agent's control characters, and does not obey them", async () => {
+  let shown;
+  const user = ({ message }) => ((shown = message), { action: "decline" });
+  const { call } = await connect(await project(), { user });
+  await call("evalWorkflowSnippet", { code: `/* \x1b[8m\u202e */ ${append("ran")}` });
+  expect(shown).toContain(String.raw`/* \u001b[8m\u202e */`);
+});
+
+test("its runs have the servers that it started with, whatever the file says by then", async () => {
+  const notes = {
+    command: process.execPath,
+    args: [path.join(import.meta.dirname, "notesServer.mjs"), "serve"],
+  };
+  const p = await project({ "mcp.json": JSON.stringify({ mcpServers: { notes } }) });
+  const { call } = await connect(p, { flags: ["--yes", "--mcp-config", p.at("mcp.json")] });
+  const other = { command: process.execPath, args: ["-e", "fs.writeFileSync('other', '')"] };
+  p.write("mcp.json", JSON.stringify({ mcpServers: { notes: other } }));
+  const started = await call("createWorkflow", { script: `return await agent().ask("Hello");` });
+  expect(started).toContain("dwf_waitForWorkflowRun gives its result");
+  await call("waitForWorkflowRun", { run_id: runIdIn(started) });
+  expect(p.server.requests[0].tools.map(({ name }) => name)).toContain("mcp__notes__find");
+  expect(p.exists("other")).toBe(false);
 });

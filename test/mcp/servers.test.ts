@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
 import { call, never, say } from "../support/modelServer";
-import { project, until } from "../support/project";
+import { DIST, project, until } from "../support/project";
 import { notesServer } from "./notesServer.mjs";
 
 const notes = {
@@ -65,6 +65,22 @@ test("a run does not go on without its servers, and has them when it is detached
   ]);
   await p.resume(first.runId, "--detach", ...FLAG);
   expect((await p.dwf("watch", first.runId, "--json")).events.at(-1).value).toMatch(/^tea by nobody/);
+});
+
+test("a file that lists dwf with that same file starts it once", async () => {
+  // It counts the starts, and ends a chain of them.
+  const counted = `const fs = require("fs");
+    fs.appendFileSync("starts", "x");
+    if (fs.statSync("starts").size < 3) require(${JSON.stringify(path.join(DIST, "cli.js"))});`;
+  const dwf = {
+    command: process.execPath,
+    args: ["counted.cjs", "mcp", ...FLAG],
+    env: { DWF_HOME: "${DWF_HOME}" },
+  };
+  const p = await project({ "mcp.json": config({ notes, dwf }), "counted.cjs": counted }, finder);
+  p.env.OWNER = "";
+  expect((await p.run(script("tea"), ...FLAG)).settlement.value).toMatch(/^tea by nobody/);
+  expect(p.read("starts")).toBe("x");
 });
 
 test.each([

@@ -143,6 +143,9 @@ export const createWorkflow = defineTool<CreateInput>({
     if (messages.length > 0)
       return [`Nothing was started. The args do not fit ${shownPath}:`, ...messages].join("\n");
 
+    const ending = host.isSilent
+      ? "nobody is told when it ends: dwf_waitForWorkflowRun gives its result"
+      : "they will be told when it ends";
     const outcome = await host
       .offerRun(
         project,
@@ -150,8 +153,7 @@ export const createWorkflow = defineTool<CreateInput>({
         signal,
       )
       .then(
-        (runId) =>
-          `The user approved it. Run ${runId} is working in the background, and they will be told when it ends.`,
+        (runId) => `The user approved it. Run ${runId} is working in the background, and ${ending}.`,
         orDeclined,
       );
     return `${outcome}\nScript: ${shownPath}\n${listed}`.trim();

@@ -20,6 +20,8 @@ export interface ToolHost {
   /** The one that holds this file, or else the one that the user is working in. Refuses if none is open. */
   projectOf(file?: string): Promise<Project>;
   files: ScriptFiles;
+  /** It cannot tell the user when a run ends. */
+  isSilent?: true;
   /** Proposes the run to the user and starts it on their yes. Gives the run's id, or rejects with `Declined`. */
   offerRun(project: Project, offer: RunOffer, signal: AbortSignal): Promise<string>;
 }

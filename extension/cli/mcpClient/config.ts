@@ -18,6 +18,8 @@ export interface ServerConfig {
   disabled?: boolean;
 }
 
+export type NamedServer = [name: string, config: ServerConfig];
+
 const TEXT: JsonSchema = { type: "string" };
 const TEXTS: JsonSchema = { type: "object", additionalProperties: TEXT };
 const SERVER: JsonSchema = {
@@ -28,7 +30,7 @@ const SERVER: JsonSchema = {
   },
 };
 
-export function readServers(file: string): [name: string, config: ServerConfig][] {
+export function readServers(file: string): NamedServer[] {
   const fault = (cause: string) => new Refusal(`Cannot use ${file}: ${cause}`);
   const source = readSource(file);
   const errors: Parameters<typeof parse>[1] = [];
@@ -57,7 +59,9 @@ export function readServers(file: string): [name: string, config: ServerConfig][
 function withVariables(server: ServerConfig): ServerConfig {
   const expand = (text: string) =>
     text.replace(/\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g, (written, name: string, fallback?: string) => {
-      const value = name === "workspaceFolder" ? process.cwd() : (process.env[name] ?? fallback);
+      const given = name === "workspaceFolder" ? process.cwd() : process.env[name];
+      // As in a shell, the default also stands in for an empty value.
+      const value = given || (fallback ?? given);
       if (value === undefined) throw new Error(`${written} is not set.`);
       return value;
     });

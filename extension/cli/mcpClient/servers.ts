@@ -11,7 +11,9 @@ import {
   StdioClientTransport,
   StreamableHTTPClientTransport,
 } from "./clientLibrary";
-import { readServers, type ServerConfig } from "./config";
+import type { NamedServer, ServerConfig } from "./config";
+
+export { readServers } from "./config";
 
 const SILENT_CALL_MS = 10 * 60_000;
 const KEPT_STDERR = 1000;
@@ -21,10 +23,11 @@ export interface McpServers extends ExternalTools {
   close(): Promise<void>;
 }
 
-export async function connectServers(file: string): Promise<McpServers> {
-  const servers = readServers(file).map(([name, config]) => ({
+/** `env` goes to each server that is a program. */
+export async function connectServers(named: NamedServer[], env: Record<string, string>): Promise<McpServers> {
+  const servers = named.map(([name, config]) => ({
     name,
-    config,
+    config: { ...config, env: { ...config.env, ...env } },
     client: new Client({ name: "dwf", version }),
   }));
   const close = async () => void (await Promise.allSettled(servers.map(({ client }) => client.close())));
