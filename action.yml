@@ -68,18 +68,27 @@ runs:
         path: ${{ runner.temp }}/dwf/dist
         key: dwf-${{ runner.os }}-${{ runner.arch }}-${{ steps.version.outputs.hash }}
 
+    # The jobs of a matrix share a name, and of two that save under one key, the second would lose its answers.
+    - name: Name this review
+      id: terms
+      shell: bash
+      env:
+        TERMS: ${{ github.job }} ${{ inputs.model }} ${{ inputs.base }} ${{ inputs.working-directory }} ${{ inputs.focus }}
+      run: node -p '"hash=" + require("node:crypto").createHash("sha256").update(process.env.TERMS).digest("hex")' >> "$GITHUB_OUTPUT"
+
     - name: Restore earlier answers
       uses: actions/cache/restore@v4
       with:
-        path: ${{ runner.temp }}/dwf/answers
-        key: dwf-answers-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: dwf-answers-${{ github.job }}-
+        path: ${{ runner.temp }}/dwf/answers-${{ steps.terms.outputs.hash }}
+        key: dwf-answers-${{ steps.terms.outputs.hash }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: dwf-answers-${{ steps.terms.outputs.hash }}-
 
     - name: Review
       id: review
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        DWF_CACHE: ${{ runner.temp }}/dwf/answers-${{ steps.terms.outputs.hash }}
         DWF_MODEL: ${{ inputs.model }}
         BASE_REF: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
@@ -94,5 +103,5 @@ runs:
       if: always()
       uses: actions/cache/save@v4
       with:
-        path: ${{ runner.temp }}/dwf/answers
-        key: dwf-answers-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        path: ${{ runner.temp }}/dwf/answers-${{ steps.terms.outputs.hash }}
+        key: dwf-answers-${{ steps.terms.outputs.hash }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -3,7 +3,6 @@
 set -euo pipefail
 
 work="$RUNNER_TEMP/dwf"
-export DWF_CACHE="$work/answers"
 mkdir -p "$DWF_CACHE"
 # A store of its own, so that its one run is this one.
 DWF_HOME="$(mktemp -d "$work/store.XXXXXX")"

@@ -25,12 +25,13 @@ async function pullRequest(actionPath = ROOT) {
     const hash = execFileSync(process.execPath, [`${ROOT}/action/version.mjs`], { encoding: "utf8" }).trim();
     caches.set(`dwf-Linux-X64-${hash.slice("hash=".length)}`, DIST);
   }
-  let attempt = 0;
-  /** Each attempt has a new machine, with a checkout of one commit. */
-  function job(inputs: Record<string, string> = {}) {
-    const [workspace, temp] = ["checkout", "temp"].map((name) => path.join(root, "..", `${name} ${attempt}`));
+  let jobs = 0;
+  /** Each job has a new machine, with a checkout of one commit. */
+  function job(inputs: Record<string, string> = {}, attempt?: number) {
+    jobs++;
+    const [workspace, temp] = ["checkout", "temp"].map((name) => path.join(root, "..", `${name} ${jobs}`));
     git("clone", "-q", "--depth=1", "--branch=feature", pathToFileURL(root).href, workspace);
-    const github = { base_ref: "main", job: "review", run_id: 7, run_attempt: ++attempt };
+    const github = { base_ref: "main", job: "review", run_id: 7, run_attempt: attempt ?? jobs };
     return runAction({
       actionPath,
       workspace,
@@ -72,6 +73,13 @@ onUnix("a job that ran out of budget fails, and its retry pays only for the rest
   const stopped = await job({ "max-requests": "1" });
   expect([stopped.code, stopped.log.match(/^::.*/gm)]).toEqual([3, [expect.stringContaining("budget")]]);
   expect([(await job({ "max-requests": "1" })).code, server.requests.length]).toEqual([0, 2]);
+});
+
+onUnix("each job of a matrix keeps its own answers", async () => {
+  const { job, server } = await pullRequest();
+  await job({ model: "one" }, 1);
+  await job({ model: "two" }, 1);
+  expect([(await job({ model: "two" }, 2)).code, server.requests.length]).toEqual([0, 4]);
 });
 
 onUnix("a base that does not exist and a bad input each fail the job with their cause", async () => {
