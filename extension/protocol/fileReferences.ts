@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json";
+import type { Json, JsonObject } from "../base/json";
 import type { FileReference } from "./panels/messages";
 
 const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
@@ -34,23 +34,27 @@ export function parseReference(text: string): FileReference | undefined {
 
 const PATH_KEYS = ["path", "file", "filePath", "location", "where"];
 const LINE_KEYS = ["line", "lineNumber", "startLine"];
+const ANY_NAME = new RegExp(String.raw`^(.+?)(?:${LINE})?$`, "u");
+
+/** A model often gives a line as text, or as a range. */
+function lineIn(value: Json | undefined): number | undefined {
+  const line = typeof value === "string" ? Number(/^L?(\d{1,7})(-L?\d{1,7})?$/.exec(value)?.[1]) : value;
+  return Number.isInteger(line) ? (line as number) : undefined;
+}
 
 /** The place that an object such as `{ path, line }` names, and the keys that name it. */
 export function placeOf(
   item: JsonObject,
 ): { reference: FileReference; pathKey: string; lineKey?: string } | undefined {
-  const lineKey = LINE_KEYS.find((key) => Number.isInteger(item[key]));
+  const lineKey = LINE_KEYS.find((key) => lineIn(item[key]) !== undefined);
   for (const pathKey of PATH_KEYS) {
     const text = item[pathKey];
-    if (typeof text !== "string" || text === "") continue;
-    // With a line beside it, a name with no extension, such as Makefile, is still a file.
-    const reference = parseReference(text) ?? (lineKey && !text.includes("://") ? { path: text } : undefined);
-    if (!reference) continue;
-    return {
-      reference: lineKey ? { ...reference, line: item[lineKey] as number } : reference,
-      pathKey,
-      lineKey,
-    };
+    if (typeof text !== "string" || text.includes("://")) continue;
+    const [, path, ownLine] = ANY_NAME.exec(text) ?? [];
+    const line = lineIn(lineKey ? item[lineKey] : ownLine);
+    // With a line, or under a key that says so, a name with no extension, such as Makefile, is still a file.
+    const isFile = line !== undefined || pathKey.startsWith("file") || parseReference(text);
+    if (path && isFile) return { reference: { path, line }, pathKey, lineKey };
   }
   return undefined;
 }

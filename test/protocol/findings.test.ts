@@ -23,6 +23,18 @@ test.each([
   ],
   [{ path: "Makefile", line: 0 }, { path: "Makefile" }],
   [{ location: "a.ts" }, { path: "a.ts" }],
+  [{ where: "deploy/Dockerfile:12" }, { path: "deploy/Dockerfile", line: 12 }],
+  [{ file: "Dockerfile" }, { path: "Dockerfile" }],
+  [
+    { path: "bin/deploy", line: "12-15" },
+    { path: "bin/deploy", line: 12 },
+  ],
+  [
+    { path: "a.ts:3:9", line: "many" },
+    { path: "a.ts", line: 3 },
+  ],
+  [{ path: "/api/users" }, undefined],
+  [{ location: "https://example.com:8080" }, undefined],
   [{ location: "everywhere" }, undefined],
 ])("%j is at %j", (item, place) => expect(only(item)?.place).toEqual(place));
 

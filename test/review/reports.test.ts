@@ -5,6 +5,7 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import { withoutRoot } from "../../extension/app/reports/withoutRoot";
 import { fencedText, inlineText, proseText } from "../../extension/wording/markdownText";
 import { say } from "../support/modelServer";
 import { DIST, Dwf, project } from "../support/project";
@@ -137,6 +138,21 @@ test("no format has a secret, or the workspace's place on this machine", async (
     expect(output).toContain("secret left out");
     for (const leak of ["ghp_", "correct-horse", root]) expect(output).not.toContain(leak);
   }
+});
+
+test.each([
+  ["/app", 'web/app/page.tsx has "/app/login"', 'web/app/page.tsx has "/app/login"'],
+  ["/src/app", "/src/app/web/src/app/page.tsx", "web/src/app/page.tsx"],
+  ["/src/app", "web/src/app/page.tsx and @/src/app/a", "web/src/app/page.tsx and @/src/app/a"],
+  ["/home/me/c++", "In '/home/me/c++', 见/home/me/c++/a.c", "In '.', 见a.c"],
+  ["/home/me/shop", "/home/me/shop-old/a.ts", "/home/me/shop-old/a.ts"],
+])("in a report from %s, %s is %s", (root, text, shown) => expect(withoutRoot(text, root)).toBe(shown));
+
+test("the annotations of a run that went on past a failed ask say that it may have missed something", async () => {
+  const { as } = await finished(
+    `await Promise.allSettled([agent("a").ask<{ n: number }>("go")]);\nreturn { findings: [] };`,
+  );
+  expect(await as("github")).toMatch(/^::warning title=flow::Findings may be missing, since these failed: a/);
 });
 
 test("a large script's graph is its phases in a row, and tells one that only read from one never reached", async () => {

@@ -13,6 +13,7 @@ import { markdown } from "./markdown";
 import { page } from "./page";
 import type { ReportSource } from "./source";
 import { sarif } from "./sarif";
+import { withoutRoot } from "./withoutRoot";
 
 const LONGEST_PASSWORD = 200;
 const WRITERS = { sarif, github: annotations, markdown, html: page } satisfies Record<ReportFormat, unknown>;
@@ -25,8 +26,7 @@ export async function reportText(project: Project, state: RunState, format: Repo
     git(workspace, ["rev-parse", "--show-prefix"]).catch(() => ""),
   ]);
   const roots = [...new Set([workspace, state.origin!.workspace])];
-  const blot = (text: string) =>
-    roots.reduce((rest, root) => rest.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, ""), filter(text));
+  const blot = (text: string) => roots.reduce(withoutRoot, filter(text));
   const source: ReportSource = {
     state: blotted(state, blot),
     blot,
