@@ -1,6 +1,6 @@
 // Reads the Markdown files that `agentType` names. One can take tools away from a subagent, and never grant any.
 import { t } from "@vscode/l10n";
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { isJsonObject, type Json, type JsonObject } from "../../../extension/base/json";
 import type { LibraryFile } from "../../../extension/protocol/library";
 import type { AgentType } from "../../../extension/protocol/wire";
@@ -55,7 +55,11 @@ function readDefinition({ name, path, source }: LibraryFile): [string, DefinedTy
   const fields = fieldsOf(yaml);
   const word = (key: string) => (typeof fields[key] === "string" && fields[key].trim()) || undefined;
   const { maxTurns } = fields;
-  const ignored = Object.keys(fields).filter((key) => !KNOWN_KEYS.includes(key));
+  // The one mode that takes away. The others would grant what the run does not.
+  const onlyPlans = word("permissionMode") === "plan";
+  const ignored = Object.keys(fields).filter(
+    (key) => !KNOWN_KEYS.includes(key) && !(onlyPlans && key === "permissionMode"),
+  );
   const type: AgentType = {
     system: text.slice(head.length).trim() || undefined,
     model: word("model"),
@@ -63,42 +67,60 @@ function readDefinition({ name, path, source }: LibraryFile): [string, DefinedTy
     isolation: word("isolation"),
     maxRounds: Number.isInteger(maxTurns) && Number(maxTurns) > 0 ? Number(maxTurns) : undefined,
     ...limitsOf(namesIn(fields.tools), namesIn(fields.disallowedTools), ignored),
+    ...(onlyPlans && { readOnly: true }),
   };
   return [word("name") ?? name, { type, ignored }];
 }
 
-/** Descriptions often hold ": ", which YAML refuses, so each key is read by itself and may be plain text. */
+/** Descriptions often hold ": ", which YAML refuses. Each key is then read by itself, and may be plain text. */
 function fieldsOf(yaml: string): JsonObject {
-  const fields = yaml.split(/^(?=[\w-]+:)/m).flatMap((part) => {
-    const [, key, rest = ""] = /^([\w-]+):([^]*)/.exec(part) ?? [];
-    if (!key) return [];
-    const document = parseDocument(part, { logLevel: "error" });
-    const value = document.errors.length > 0 || rest.includes("*") ? undefined : (document.toJS() as Json);
-    return [[key, isJsonObject(value) ? value[key]! : rest.trim()] as const];
-  });
-  return Object.fromEntries(fields);
+  const indent = /^( *)[^\s#]/m.exec(yaml)?.[1] ?? "";
+  const byKey = () =>
+    yaml
+      .replace(new RegExp(`^${indent}`, "gm"), "")
+      .split(/^(?=["']?[\w-]+["']? *:)/m)
+      .flatMap((part) => {
+        const [, key, rest = ""] = /^["']?([\w-]+)["']? *:([^]*)/.exec(part) ?? [];
+        return key ? Object.entries(mapIn(part) ?? { [key]: rest.replace(/\s#.*/g, "").trim() }) : [];
+      });
+  return mapIn(yaml) ?? Object.fromEntries(byKey());
 }
 
-/** Such as `Read, Grep, Bash(git diff:*)`, or a list. Undefined if there is no limit. */
+function mapIn(yaml: string): JsonObject | undefined {
+  try {
+    const value = parse(yaml, { logLevel: "error" }) as Json;
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** From `Read, Grep, Bash(git diff:*)`, a list, or a map of names to true and false. */
 function namesIn(given: Json | undefined): string[] | undefined {
   if (given === undefined || given === null) return undefined;
-  const text = typeof given === "string" ? given : JSON.stringify(given);
-  const names: string[] = text.match(/[\w*][\w*.-]*(?:\([^)]*\))?/g) ?? [];
-  return names.includes("*") ? undefined : names;
+  const listed = isJsonObject(given) ? Object.keys(given).filter((name) => given[name]) : given;
+  const text = typeof listed === "string" ? listed : JSON.stringify(listed);
+  return text.replaceAll("(*)", "").match(/[\w*][\w*.-]*(?:\([^)]*\))?/g) ?? [];
 }
 
 /** A pattern that we cannot enforce, as in `Bash(npm test:*)`, allows less and forbids more. */
 function limitsOf(allowed: string[] | undefined, denied: string[] | undefined, ignored: string[]): AgentType {
+  if (denied?.includes("*")) return { onlyTools: [], readOnly: true };
   const isOutside = (name: string) => name.startsWith("mcp__");
-  const tools = allowed?.flatMap((name) => {
+  const tools = (allowed?.includes("*") ? undefined : allowed)?.flatMap((name) => {
     if (isOutside(name)) return [name];
+    const gitRead = /^Bash\(git (diff|log)\b/.exec(name)?.[1];
+    if (gitRead) return [`git_${gitRead}`];
     if (!TOOLS.has(name)) ignored.push(name);
-    return TOOLS.get(name) ?? GIT_READS.filter((tool) => name.startsWith(`Bash(${tool.replace("_", " ")}`));
+    return TOOLS.get(name) ?? (/^Bash\(git[: ]\*\)$/.test(name) ? GIT_READS : []);
   });
   if (FILE_MOVES.need.every((tool) => tools?.includes(tool))) tools!.push(...FILE_MOVES.tools);
-  const without = denied?.flatMap((name) =>
-    isOutside(name) ? [name] : (TOOLS.get(name.split("(")[0]!) ?? []),
-  );
+  const without = denied?.flatMap((name) => {
+    if (isOutside(name)) return [name];
+    const tool = name.split("(")[0]!;
+    if (tool !== name && TOOLS.has(tool) && !ignored.includes(tool)) ignored.push(tool);
+    return TOOLS.get(tool) ?? [];
+  });
   if (FILE_MOVES.need.some((tool) => without?.includes(tool))) without!.push(...FILE_MOVES.tools);
   const canChange = CHANGING.some((tool) => tools?.includes(tool) !== false && !without?.includes(tool));
   return {
