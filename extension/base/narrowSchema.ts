@@ -64,6 +64,8 @@ export function narrowSchema(root: Json): JsonSchema {
       if (key === "type" || NOTES.includes(key)) continue;
       if (key === "$ref") schema.$ref = refer(value as string);
       else if (key === "properties") schema.properties = membersOf(value);
+      else if (key === "enum") schema.enum = listOf(key, value);
+      else if (key === "pattern") schema.pattern = patternOf(value);
       else if (key === "anyOf" || key === "oneOf") schema.anyOf = alternatives(given, listOf(key, value));
       else if (key === "prefixItems" || (key === "items" && Array.isArray(value)))
         schema.prefixItems = listOf(key, value).map(narrow);
@@ -111,6 +113,16 @@ export function narrowSchema(root: Json): JsonSchema {
 function listOf(key: string, value: Json): Json[] {
   if (Array.isArray(value)) return value;
   throw invalid(`its ${key} is not a list`);
+}
+
+/** The validator would fail on it only once an answer had been paid for. */
+function patternOf(value: Json): Json {
+  try {
+    new RegExp(value as string, "u");
+    return value;
+  } catch (error) {
+    throw invalid(`its pattern is not valid (${(error as Error).message})`);
+  }
 }
 
 function impliedType(schema: JsonObject): string | undefined {

@@ -119,6 +119,42 @@ describe("the dialect", () => {
     expect(helped).toMatchObject({ models: ["gpt-x"], computedSchemas: ["ask#1"] });
   });
 
+  test("a model that args may replace is said, though the script names its default", () => {
+    const source = `${META}const model = args.model || "fable"\nawait agent("a", { model }) // 9130`;
+    expect(checkDiagnostics(source).models).toEqual(["fable"]);
+  });
+
+  test("an option may be switched off with &&", () => {
+    checkDiagnostics(
+      `${META}await agent("a", { isolation: args.apart && "worktree", effort: args.e && "low" })`,
+    );
+  });
+
+  test("an agent type that is missing is said, also where a table or a helper passes it on", () => {
+    const { ok, caveats } = checkDiagnostics(
+      `${META}const ask = (options) => agent("a", options), later = {}
+      await ask({ agentType: "absent" }) // 9130
+      later["agentType"] = "bare" // 9130
+      for (const row of [{ agentType: "Explore" }]) await ask(row)`,
+      { "bare.md": "No settings." },
+    );
+    expect([ok, caveats!.length]).toEqual([true, 2]);
+    checkDiagnostics(`${META}for (const row of [{ agentType: "absent" }]) // 9130
+      await agent("a", { agentType: row.agentType })
+      await agent("a", { agentType: args.type ?? "gone" }) // 9130`);
+    checkDiagnostics(`${META}await agent("README", { agentType: args.type })`, {
+      "README.md": "Our agents.",
+    });
+  });
+
+  test.for(["", "\n  description: a: b"])("indented settings limit tools too (%j)", (more) => {
+    const source = `---\n  tools: Read, Bash(git diff:*)\n  disallowedTools: Edit(docs/**)${more}\n---\n`;
+    expect(agentTypesIn([{ name: "a", path: "a.md", source }]).get("a")).toMatchObject({
+      type: { onlyTools: ["read_file", "git_diff"] },
+      ignored: ["Edit"],
+    });
+  });
+
   test.for([
     ["tools: Read, Grep", { onlyTools: ["read_file", "search"], readOnly: true }],
     ["tools:\n  - Edit\n  - mcp__github", { onlyTools: ["edit_file", "mcp__github"] }],
@@ -126,6 +162,15 @@ describe("the dialect", () => {
     ["tools: []", { onlyTools: [], readOnly: true }],
     ['tools: "*"', {}],
     ["disallowedTools: Write", { withoutTools: ["write_file", "move_file", "delete_file"] }],
+    ["tools: *", {}],
+    ["tools: Read # never Bash, or *", { onlyTools: ["read_file"], readOnly: true }],
+    ["tools:\n  # - Write\n  - Bash(git log:*)", { onlyTools: ["git_log"], readOnly: true }],
+    ['"tools" : Read\ndescription: a: b', { onlyTools: ["read_file"], readOnly: true }],
+    ["tools: { Read: true, Write: false }", { onlyTools: ["read_file"], readOnly: true }],
+    ["tools: Bash(*)", { onlyTools: ["run_command", "git_diff", "git_log"] }],
+    ["tools: Bash(git:*)", { onlyTools: ["git_diff", "git_log"], readOnly: true }],
+    ['disallowedTools: "*"', { onlyTools: [], readOnly: true }],
+    ["permissionMode: plan", { readOnly: true }],
     ["description: Use it when: needed\nmaxTurns: 3", { maxRounds: 3 }],
   ] as const)("an agent type with %j", ([settings, expected]) => {
     const source = `---\r\nname: mine\r\n${settings}\r\n---\r\nBe brief.\r\n`;

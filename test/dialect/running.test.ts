@@ -142,6 +142,17 @@ test("isolated subagents commit only their own work, on new branches, and no bra
   expect((await p.dwf("show", dwf.runId)).stdout).toContain(branches[0]);
 });
 
+test("an amend does not keep the answer of a subagent whose branch was deleted", async () => {
+  const script = `${META}return await agent("<<fix>>", { isolation: "worktree" })`;
+  const commit = "git -c user.name=t -c user.email=t@example.com commit --allow-empty -m work";
+  const p = await project({ "w.js": script }, steps(call("run_command", { command: commit })));
+  const first = await run(p, "--allow-command", "git");
+  p.git("branch", "-D", first.all("branches-published")[0].branches[0]);
+  const amended = await p.dwf("amend", first.runId, p.write("w.js", `${script} + "!"`), "--yes", "--json");
+  expect(valueOf(amended)).toBe("done!");
+  expect(p.git("branch", "--list", "worktree-*")).toContain("worktree-");
+});
+
 test("each call of a workflow has its own names, worktrees, phase and args, across dialects", async () => {
   const part = `/* zcode-workflow\ndescription: A part\nargs:\n  n: { type: number, default: 7 }\n*/
     phase("Inner");

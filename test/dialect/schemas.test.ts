@@ -63,4 +63,6 @@ test.for<Json>([
   { $ref: "#/absent" },
   { $ref: "#" },
   { required: "n" },
+  { enum: "a" },
+  { type: "object", properties: { file: { type: "string", pattern: "^[\\w-\\.]+$" } } },
 ])("%j is refused", (schema) => expect(() => narrowSchema(schema)).toThrow("not a JSON Schema"));

@@ -19,11 +19,11 @@ import type { AgentUse } from "./sites";
 const OPTIONS = ["label", "phase", "schema", "model", "effort", "isolation", "agentType"];
 const CHOICES = { effort: EFFORTS, isolation: ["worktree"] };
 /** A computed model is one of the script's strings, most likely one of these. */
-const CLAUDE_MODEL = /^(haiku|sonnet|opus|claude-(haiku|sonnet|opus|\d)[\w.-]*)(\[1m\])?$/;
+const CLAUDE_MODEL = /^(haiku|sonnet|opus|fable|claude-(haiku|sonnet|opus|fable|\d)[\w.-]*)(\[1m\])?$/;
 
 /** One place where an option is set. `texts` is absent if the script's text does not bound its value. */
 interface Setting {
-  node: ts.Node;
+  node: ts.Expression;
   texts?: string[];
 }
 
@@ -34,7 +34,8 @@ export function checkOptions(context: RuleContext, agents: AgentUse[], library: 
   for (const { call } of agents) warnOfUnknownOptions(context, call?.arguments[1]);
   for (const [key, choices] of Object.entries(CHOICES)) {
     for (const { node, texts = [] } of settingsOf(key)) {
-      if (texts.every((text) => choices.includes(text))) continue;
+      // To TypeScript, `flag && "worktree"` may be empty, which is the same as left out.
+      if (texts.every((text) => text === "" || choices.includes(text))) continue;
       findings.add(Code.badOption, node, t("{0} must be one of: {1}.", key, choices.join(", ")));
     }
   }
@@ -44,13 +45,14 @@ export function checkOptions(context: RuleContext, agents: AgentUse[], library: 
   for (const { node, texts } of settingsOf("model")) {
     const known = texts ?? likelyModels;
     for (const id of known) models.add(id);
-    if (texts || known.length > 0) continue;
+    // In `args.model ?? "opus"`, the script names only the default.
+    if (texts || (known.length > 0 && !fallbackOf(context.checker, node))) continue;
     const message = t(
       "This model is computed, but models are chosen before the run. One that the script does not name gives way to the run's model.",
     );
     findings.add(Code.notHonoured, node, message);
   }
-  const agentTypes = checkAgentTypes(context, settingsOf("agentType"), strings, library);
+  const agentTypes = checkAgentTypes(context, settingsOf("agentType"), library);
   for (const [name, { model }] of Object.entries(agentTypes))
     if (model && strings.has(name)) models.add(model);
   for (const unnamed of ["inherit", ""]) models.delete(unnamed);
@@ -82,15 +84,25 @@ function settingsIn(context: RuleContext, agents: AgentUse[], key: string): Sett
   if (!agents.some(hasHiddenOptions)) return found;
   // Some options come from elsewhere, so any other property of that name may be this one.
   const seen = new Set<ts.Node>(found.map(({ node }) => node));
-  const elsewhere = context.table.objectsAndAssignments.flatMap((node): Setting[] => {
-    const isAssigned =
-      ts.isBinaryExpression(node) && ts.isPropertyAccessExpression(node.left) && node.left.name.text === key;
-    const value = isAssigned ? node.right : propertyValue(node, key);
-    if (!value || seen.has(value) || ts.isObjectLiteralExpression(value)) return [];
+  const elsewhere = valuesOf(context, key).flatMap(({ node, value, isAssigned }): Setting[] => {
+    if (seen.has(value) || ts.isObjectLiteralExpression(value)) return [];
     // Data may well have an `effort` of its own, so only a model is taken at its word.
     return [key === "model" && (isAssigned || looksLikeOptions(node)) ? settingAt(value) : { node: value }];
   });
   return [...found, ...elsewhere];
+}
+
+/** Whatever the script gives to a property of this name, in an object or by assignment. */
+function valuesOf({ table }: RuleContext, key: string) {
+  const isKey = (target: ts.Expression) =>
+    ts.isPropertyAccessExpression(target)
+      ? target.name.text === key
+      : ts.isElementAccessExpression(target) && literalValue(target.argumentExpression) === key;
+  return table.objectsAndAssignments.flatMap((node) => {
+    const isAssigned = ts.isBinaryExpression(node) && isKey(node.left);
+    const value = isAssigned ? node.right : propertyValue(node, key);
+    return value ? [{ node, value, isAssigned }] : [];
+  });
 }
 
 function hasHiddenOptions({ call }: AgentUse): boolean {
@@ -129,23 +141,22 @@ function warnOfUnknownOptions({ checker, findings }: RuleContext, options: ts.Ex
 
 /** The types that the script may name. Where one is computed, that is all of them. */
 function checkAgentTypes(
-  { findings }: RuleContext,
+  context: RuleContext,
   settings: Setting[],
-  strings: Set<string>,
   library: Library,
 ): ClaudeSetup["agentTypes"] {
   if (settings.length === 0) return {};
+  const { findings } = context;
   const entry = library("agentTypes");
   if ("problem" in entry) return (findings.add(Code.unknownAgentType, settings[0]!.node, entry.problem), {});
   const defined = agentTypesIn(entry.files);
+  const definitionOf = (name: string) =>
+    defined.get(name) ?? { ignored: [], problem: unknownType(name, [...defined.keys()]) };
   const used = new Set<string>();
   for (const { node, texts } of settings) {
-    const names =
-      texts ?? [...defined.keys()].filter((name) => strings.has(name) || !defined.get(name)!.problem);
+    const names = texts ?? [...defined.keys()].filter((name) => !defined.get(name)!.problem);
     for (const name of names.filter((each) => each && !used.has(each))) {
-      const { ignored = [], problem } = defined.get(name) ?? {
-        problem: unknownType(name, [...defined.keys()]),
-      };
+      const { ignored, problem } = definitionOf(name);
       if (problem) findings.add(Code.unknownAgentType, node, problem);
       else used.add(name);
       if (ignored.length === 0) continue;
@@ -157,7 +168,26 @@ function checkAgentTypes(
       findings.add(Code.notHonoured, node, message);
     }
   }
+  if (settings.some(({ texts }) => !texts)) {
+    // A name in a table, or in the options of a helper, may never reach agent(). So it is no error.
+    for (const { value: node } of valuesOf(context, "agentType")) {
+      if (settings.some((setting) => setting.node === node && setting.texts)) continue;
+      for (const name of textsOf(context.checker, fallbackOf(context.checker, node) ?? node)?.filter(
+        Boolean,
+      ) ?? []) {
+        const problem = definitionOf(name).problem;
+        if (problem) findings.add(Code.notHonoured, node, problem);
+      }
+    }
+  }
   return Object.fromEntries([...used].map((name) => [name, defined.get(name)!.type]));
+}
+
+/** The `b` of `a ?? b` and `a || b`. */
+function fallbackOf(checker: ts.TypeChecker, written: ts.Expression): ts.Expression | undefined {
+  const node = unwrap(constInitializer(checker, written) ?? written);
+  const operators = [ts.SyntaxKind.QuestionQuestionToken, ts.SyntaxKind.BarBarToken];
+  return ts.isBinaryExpression(node) && operators.includes(node.operatorToken.kind) ? node.right : undefined;
 }
 
 const unknownType = (name: string, known: string[]) =>

@@ -30,7 +30,9 @@ export function claudeHost(link: EngineLink, host: Facade, { models, agentTypes 
   function typeNamed(name: string | undefined): AgentType {
     if (!name) return {};
     if (Object.hasOwn(agentTypes, name)) return agentTypes[name]!;
-    throw new TypeError(`There is no agent type "${name}". Define it in .claude/agents.`);
+    throw new TypeError(
+      `The run has no agent type "${name}". Define it in .claude/agents, and write agentType in the options of the call.`,
+    );
   }
 
   /** As a persona has it: `sonnet$high`, or `$high` for the run's own model. */
@@ -70,7 +72,8 @@ export function claudeHost(link: EngineLink, host: Facade, { models, agentTypes 
     const inPhase = options.phase ? link.apart(textOf(options.phase).trim()) : link;
     const subagent = link.tell(actorSite, [name, persona], { nameScope: link.nextStepId(actorSite) });
     // To attach a file is to read it.
-    const canRead = role.onlyTools?.includes("read_file") !== false && !role.withoutTools?.includes("read_file");
+    const canRead =
+      role.onlyTools?.includes("read_file") !== false && !role.withoutTools?.includes("read_file");
     try {
       return await inPhase.ask(
         askSite,
