@@ -85,6 +85,7 @@ describe("the dialect", () => {
       await agent("a", { schema: { type: "text" } }) // 9131
       setTimeout(() => {}, 5) // 9131
       require("fs") // 9131
+      agent = async () => null // 9131
       agent("forgotten") // 9105`,
       { "browser.md": "---\ntools: Read, WebFetch\npermissionMode: bypassPermissions\n---\nBrowse." },
     );

@@ -93,8 +93,16 @@ export function collectGlobals(script: TypedScript, prefix: string, findings: Fi
     if (node.text === HOST)
       findings.add(Code.facadeEscapes, node, t("The name {0} is reserved. Choose another.", HOST));
     if (!GLOBALS.includes(node.text) || !isGlobal(node)) return;
+    const hasSites = ["agent", "workflow"].includes(node.text);
+    if (hasSites && isAssignment(node.parent) && node.parent.left === node) {
+      const message = t(
+        "{0} cannot be replaced, so this throws if it is reached. Give your own function another name.",
+        node.text,
+      );
+      findings.add(Code.throwsIfReached, node, message);
+    }
     // To test for a function is not to use it, and any function gives the same answer.
-    const isTested = ts.isTypeOfExpression(node.parent) && ["agent", "workflow"].includes(node.text);
+    const isTested = hasSites && ts.isTypeOfExpression(node.parent);
     table.intrinsics.set(node, isTested ? { name: "log" } : intrinsicOf(node));
   });
   return { table, agents };
