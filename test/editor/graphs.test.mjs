@@ -69,6 +69,6 @@ scenario("while the script has an error, a card leads to where its line now is",
   await panel.text(/The script has \d+ error/).waitFor();
   await panel.tile(/^Second/).click();
   await editor.page.locator(".active-line-number", { hasText: "5" }).waitFor();
-  await editor.code.click();
+  await editor.page.locator(".monaco-editor .view-lines").first().click();
   await editor.command("File: Revert File");
 });
