@@ -1,4 +1,4 @@
-// What a pass's asks would cost. The sizes that a rehearsal cannot see are assumed; docs/running.md gives them.
+// What a pass's asks would cost. The sizes that a rehearsal cannot see are assumed; docs/rehearsal.md gives them.
 import fs from "node:fs";
 import { BYTES_PER_TOKEN } from "../../models/tokens";
 import { schemaOf } from "../../protocol/events";
