@@ -34,13 +34,12 @@ export function estimateWords(forecast: Forecast): string {
   const parts = [
     askWords(asks),
     ...(asks[1] > 0 ? [span(requests, plural(requests[1], "request"))] : []),
-    ...(asks[1] > 0
-      ? [cost ? span(cost, formatMoney(cost[1]), formatMoney(cost[0])) : t("cost unknown")]
-      : []),
+    ...(asks[1] > 0 && cost ? [span(cost, formatMoney(cost[1]), formatMoney(cost[0]))] : []),
   ];
   const words = parts.reduce((left, right) => t("{0}, {1}", left, right));
   const mayBeMore = forecast.cutShort || forecast.passes.some(({ isCapped }) => isCapped);
-  return mayBeMore ? t("{0}, or more", words) : words;
+  const amount = mayBeMore ? t("{0}, or more", words) : words;
+  return asks[1] > 0 && !cost ? t("{0}, {1}", amount, t("cost unknown")) : amount;
 }
 
 /** What the estimate rests on. */

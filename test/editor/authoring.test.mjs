@@ -18,7 +18,8 @@ const found = await files.grep("TODO", args.pattern);
 await world.run("git status");
 await sleep(1000);
 await world.run("npm", ["test"], { cwd: "web", env: { CI: "1" } });
-return await agent("Reader").ask(\`Sum up \${found}, \${args.dept} deep\`);
+const depth = \`\${args.dept} deep\`;
+return await agent("Reader").ask(\`Sum up \${found}, \${depth}\`);
 `,
   "release.dwf.ts": `phase("Test");
 const fixer = agent("Fixer");
@@ -67,6 +68,7 @@ scenario(
     await editor.screenshot("authoring-header-completion");
     await keyboard.press("Escape");
     await editor.command("File: Revert File");
+    await editor.command("View: Toggle Panel Visibility");
   },
 );
 
