@@ -66,6 +66,18 @@ test.each([
     'const go = (to = "origin") => world.run("git", ["push", to]); await go(); await go("fork");',
     ["git push origin", "git push fork"],
   ],
+  [
+    'function mode() { if (args.dry) return "--dry-run"; } await world.run("git", ["push", mode() ?? "--force"]);',
+    ["git push --dry-run", "git push --force"],
+  ],
+  [
+    'async function flags() { if (!args.dry) return; return ["--dry-run"]; } await world.run("git", ["push", ...((await flags()) ?? [])]);',
+    ["git push --dry-run", "git push"],
+  ],
+  [
+    'function verb(of: "a" | "b") { switch (of) { case "a": return "add"; case "b": return "rm"; } } await world.run("git", [verb("a")]);',
+    ["git add", "git rm"],
+  ],
   ['await world.run("sleep", [1 + 2 + "s"]);', ['sleep ‹1 + 2 + "s"›']],
 ])("approval shows %s as it will run", (source, lines) => {
   expect(shown(source)).toEqual(lines);
@@ -82,6 +94,7 @@ test.each([
   "for (const list of [WORDS]) list.reverse();",
   'WORDS.forEach((_, at, all) => (all[at] = "push"));',
   'Object.assign(WORDS, ["push"]);',
+  'function add(_: string[]) { arguments[0].push("-f"); } add(WORDS);',
   "const get = () => WORDS; get().pop();",
 ])("a list is not shown as constant after %s", (change) => {
   expect(shown(`const WORDS = ["status"]; ${change} await world.run("git", WORDS);`)).toEqual([
@@ -95,6 +108,7 @@ test.each([
   'async function go(word: string): Promise<void> { await world.run("git", [word]); if (args.x) await go("push"); } await go("status");',
   'const go = (word: string) => world.run("git", [word]); await Promise.all(["status"].map(go.bind(null, "push")));',
   'const given = { word: "status", ...(args.more as {}) }, { word } = given; await world.run("git", [word]);',
+  'const given = { word: "status", get next() { return (this.word = "push"); } }; log(given.next); const { word } = given; await world.run("git", [word]);',
 ])("nor is the word in %s", (source) => {
   expect(shown(source)).toEqual(["git ‹word›"]);
 });

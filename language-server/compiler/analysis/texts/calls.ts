@@ -81,15 +81,17 @@ function helperResult(
   call: ts.CallExpression,
   { frame, entered }: Setting,
   isAwaited: boolean,
-) {
+): Known | undefined {
   const helper = functionNamed(reader.source, call.expression);
   const isPlain =
     helper &&
     !helper.asteriskToken &&
     (isAwaited || !(ts.getCombinedModifierFlags(helper) & ts.ModifierFlags.Async));
   if (!isPlain || entered?.has(helper) || helper.parameters[0]?.name.getText() === "this") return undefined;
-  const result = reader.choose({}, resultsOf(helper.body!));
+  const nothing = mayReturnNothing(reader.source.script.checker, helper) ? (["nothing"] as const) : [];
+  const result = reader.choose({}, [...resultsOf(helper.body!), ...nothing]);
   if (!result) return undefined;
+  if (result === "nothing") return { kind: "plain", value: undefined };
   const given = reader.items(call.arguments, { frame, entered });
   const value = reader.read(result, { frame, entered: new Map(entered).set(helper, given) });
   return unlessAllGaps(value);
@@ -99,6 +101,13 @@ function helperResult(
 function unlessAllGaps(value: Known): Known | undefined {
   const saysNothing = value.kind === "text" && !hasWords(value) && wholeText(value) === undefined;
   return value.kind === "unknown" || saysNothing ? undefined : value;
+}
+
+/** By a bare `return`, or by reaching its end. TypeScript lets it do so only if its type allows `undefined`. */
+function mayReturnNothing(checker: ts.TypeChecker, helper: ts.FunctionLikeDeclaration): boolean {
+  if (!ts.isBlock(helper.body!)) return false;
+  const returned = checker.getSignatureFromDeclaration(helper)!.getReturnType();
+  return checker.isTypeAssignableTo(checker.getUndefinedType(), checker.getAwaitedType(returned) ?? returned);
 }
 
 function resultsOf(body: ts.ConciseBody): ts.Expression[] {

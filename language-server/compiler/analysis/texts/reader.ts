@@ -126,7 +126,9 @@ export class Reader {
       : undefined;
   }
 
-  private record(node: ts.ObjectLiteralExpression, setting: Setting): Known {
+  private record(node: ts.ObjectLiteralExpression, setting: Setting): Known | undefined {
+    // An accessor may change the other fields whenever it is read.
+    if (node.properties.some(ts.isAccessor)) return undefined;
     const fields = new Map<string, Lazy>();
     let closed = true;
     for (const member of node.properties) {

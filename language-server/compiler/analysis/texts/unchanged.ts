@@ -82,6 +82,8 @@ function isHarmless(source: Source, node: ts.Node): boolean {
   const isFlat = isPrimitive(type?.getNumberIndexType());
   const allUnchanged = (declarations: readonly ts.NamedDeclaration[]) =>
     declarations.every((declaration) => isUnchanged(source, declaration));
+  const leavesArguments = (helper: ts.FunctionLikeDeclaration) =>
+    allUnchanged(helper.parameters) && !usesArgumentsObject(helper);
 
   if (ts.isTemplateSpan(parent) || (isFlat && ts.isSpreadElement(parent))) return true;
   if (passesOn(parent, node)) return isHarmless(source, parent);
@@ -93,7 +95,7 @@ function isHarmless(source: Source, node: ts.Node): boolean {
     if (source.table?.byCall.get(parent)?.kind === "world-read" || callee === "JSON.stringify") return true;
     if (COPYING.test(callee)) return isHarmless(source, parent);
     const helper = functionNamed(source, parent.expression);
-    return !!helper && allUnchanged(helper.parameters);
+    return !!helper && leavesArguments(helper);
   }
   if (!isAccess(parent) || parent.expression !== node || isWritten(parent)) return false;
 
@@ -102,11 +104,17 @@ function isHarmless(source: Source, node: ts.Node): boolean {
   const method = ts.isPropertyAccessExpression(parent) && type?.getNumberIndexType() ? parent.name.text : "";
   if (!SUMMARISING.has(method) && !SELECTING.has(method)) return false;
   const callbacks = call.arguments.flatMap((argument) => functionNamed(source, argument) ?? []);
-  if (!callbacks.every(({ parameters }) => allUnchanged(parameters))) return false;
+  if (!callbacks.every(leavesArguments)) return false;
   const isUnknownCallback = (argument: ts.Expression) =>
     !functionNamed(source, argument) && checker.getTypeAtLocation(argument).getCallSignatures().length > 0;
   if (isFlat) return true;
   return !call.arguments.some(isUnknownCallback) && (SUMMARISING.has(method) || isHarmless(source, call));
+}
+
+function usesArgumentsObject(helper: ts.Node): boolean {
+  let uses = false;
+  walk(helper, (node) => void (uses ||= ts.isIdentifier(node) && node.text === "arguments" && isUse(node)));
+  return uses;
 }
 
 /** The function that an expression surely is: one written in place, declared, or held by a constant. */
