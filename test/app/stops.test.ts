@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { doubledWhereSpent, raiseBudget } from "../../extension/app/budget";
 import { propose, start } from "../../extension/app/proposals";
 import { resume } from "../../extension/app/resume";
+import { whileSameStop } from "../../extension/app/sameStop";
 import { emptyRunState } from "../../extension/protocol/state/runState";
 import { summarise } from "../../extension/protocol/state/summary";
 import { spentWords } from "../../extension/wording/budget";
@@ -31,6 +32,18 @@ test("a raise that has been overtaken lowers nothing and resumes nothing", async
   expect((await stateOf(runId)).status).toBe("stopped");
   const { settled } = await resume(app, runId, { raise: { maxRequests: 20, maxCost: 50 } });
   expect((await settled).settings).toMatchObject({ maxRequests: 200, maxCost: 50 });
+});
+
+test("a button that was offered for an earlier stop does not answer a script's own", async () => {
+  const { app, runId } = await stoppedByItself();
+  const paused = await app.runs.summaryOf(runId);
+  const press = (offered) => whileSameStop(app.runs, offered, () => "acted")();
+  const earlier = ["interrupted", "provider", "budget"].map((reason) => ({ reason, pause: undefined }));
+  for (const stop of [...earlier, { activeMs: paused.activeMs - 1 }])
+    await expect(press({ ...paused, ...stop })).rejects.toThrow("no longer waiting");
+  expect(await press(paused)).toBe("acted");
+  await app.runs.control(runId, { kind: "stop", reason: "user" });
+  await expect(press(paused)).rejects.toThrow("no longer waiting");
 });
 
 test("only the budget that was reached is named and doubled", () => {

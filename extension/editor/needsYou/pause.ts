@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { Refusal } from "../../protocol/errors";
+import { whileSameStop } from "../../app/sameStop";
 import type { RunSummary } from "../../protocol/state/summary";
 import type { Runs } from "../../runs/api";
 import { runTitle } from "../../wording/runs";
@@ -9,17 +9,10 @@ import { command, notify } from "../ui/notify";
 
 /** The script stopped itself, for the user to do something first. */
 export function announcePause(runs: Runs, summary: RunSummary): void {
-  const { runId, pause = "", activeMs } = summary;
-  // To resume says that what was asked for is done. So an old notification must not answer a later pause.
-  const whileCurrent = (action: () => unknown) => async () => {
-    const now = await runs.summaryOf(runId);
-    if (!now?.pause || now.activeMs !== activeMs)
-      throw new Refusal(t("That is no longer waiting for an answer."));
-    return action();
-  };
+  const { runId, pause = "" } = summary;
   notify("Warning", t("{0} needs you: {1}", runTitle(summary), oneLine(pause, 600)), {
     [t("Show Run")]: command("dwf.showRun", runId),
-    [t("Resume")]: whileCurrent(command("dwf.resumeRun", byHand({ runId }))),
-    [t("Leave Stopped")]: whileCurrent(command("dwf.stopRun", runId)),
+    [t("Resume")]: whileSameStop(runs, summary, command("dwf.resumeRun", byHand({ runId }))),
+    [t("Leave Stopped")]: whileSameStop(runs, summary, command("dwf.stopRun", runId)),
   });
 }

@@ -1,11 +1,12 @@
 import { t } from "@vscode/l10n";
 import type { RunState } from "../../protocol/state/runState";
-import type { Budget } from "../../protocol/settings";
 import { type RunSummary, summarise } from "../../protocol/state/summary";
 import { plural } from "../../wording/words";
 import { spentWords } from "../../wording/budget";
 import { byHand } from "../ui/byHand";
-import { doubledWhereSpent } from "../../app/budget";
+import { doubledWhereSpent, raiseBudget } from "../../app/budget";
+import type { Project } from "../../app/project";
+import { whileSameStop } from "../../app/sameStop";
 import { mainArtifact } from "../../protocol/state/outcome";
 import { leftOversToOffer, needsBudget } from "../../protocol/state/selectors";
 import { type Actions, command, notify } from "../ui/notify";
@@ -54,12 +55,13 @@ function announceCompleted(state: RunState, summary: RunSummary, show: Actions):
 }
 
 /** Says how a run that this window owns has ended, unless the user ended it. */
-export function announceSettled(state: RunState, raise: (budget: Partial<Budget>) => unknown): void {
+export function announceSettled(project: Project, state: RunState): void {
   const summary = summarise(state);
   const { runId, error, reason } = state;
   const title = runTitle(summary);
   const cause = oneLine(causeWords(state), 600);
   const show = { [t("Show Run")]: command("dwf.showRun", runId) };
+  const whileCurrent = (action: () => unknown) => whileSameStop(project.runs, summary, action);
   if (state.status === "completed") announceCompleted(state, summary, show);
   else if (state.status === "errored") {
     const line = error?.line;
@@ -80,14 +82,14 @@ export function announceSettled(state: RunState, raise: (budget: Partial<Budget>
       t("{0} stopped at its budget, having used {1}. Nothing is lost.", title, spentWords(state)),
       {
         ...show,
-        [t("Double Budget and Resume")]: () => raise(doubled),
+        [t("Double Budget and Resume")]: whileCurrent(() => raiseBudget(project, runId, doubled, true)),
       },
     );
   } else if (reason === "provider") {
     notify("Warning", t("{0} stopped: {1}", title, cause), {
       ...show,
-      [t("Resume")]: command("dwf.resumeRun", byHand({ runId })),
-      [t("Choose Model")]: command("dwf.resumeWithModel", byHand({ runId })),
+      [t("Resume")]: whileCurrent(command("dwf.resumeRun", byHand({ runId }))),
+      [t("Choose Model")]: whileCurrent(command("dwf.resumeWithModel", byHand({ runId }))),
     });
   }
 }

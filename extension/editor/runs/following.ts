@@ -1,6 +1,5 @@
 import { t } from "@vscode/l10n";
 import type * as vscode from "vscode";
-import { raiseBudget } from "../../app/budget";
 import { SettingProblems } from "../../app/checkSettings";
 import type { Project } from "../../app/project";
 import { resume, type ResumeRequest } from "../../app/resume";
@@ -52,7 +51,7 @@ export async function follow(
       log.info(`${owned.runId} ${state.status}. ${state.reason ?? ""} ${state.error?.message ?? ""}`);
       const summary = summarise(state);
       if (summary.pause) announcePause(project.runs, summary);
-      else announceSettled(state, (raise) => raiseBudget(project, owned.runId, raise, true));
+      else announceSettled(project, state);
     })
     .catch(showFailure);
   return owned;

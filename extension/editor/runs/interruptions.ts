@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { whileSameStop } from "../../app/sameStop";
 import { canResume } from "../../protocol/state/selectors";
 import { plural } from "../../wording/words";
 import { byHand } from "../ui/byHand";
@@ -46,9 +47,10 @@ export function offerResumes(directory: RunDirectory, memory: vscode.Memento): v
             plural(total, "ask"),
           )
         : t("{0} was interrupted. Resuming repeats no finished step.", title);
+    const { runs } = directory.get(first.runId)!;
     notify("Warning", message, {
       [t("Show Run")]: command("dwf.showRun", first.runId),
-      [t("Resume")]: command("dwf.resumeRun", byHand({ runId: first.runId })),
+      [t("Resume")]: whileSameStop(runs, first, command("dwf.resumeRun", byHand({ runId: first.runId }))),
     });
   });
 }
