@@ -64,7 +64,7 @@ scenario(
     await editor.notificationAction('its step "Total"', "Fill Hole");
     await editor.quickInput.getByText("Write the code").click();
     await editor.code.getByText("Write this step here").waitFor();
-    await page.keyboard.insertText("return base + 1;");
+    await page.keyboard.insertText('if (base < 0) await world.run("node", ["-v"]); return base + 1;');
     // An edit renews the lens, and a click on the old one is lost.
     await until(async () => {
       await page.getByText("Fill the hole with this code").click({ timeout: 5000 });
@@ -87,6 +87,7 @@ scenario(
     };
     await runAgainAs(holes("base", "return `Twice ${2 * (total + extra)}`;"), "Twice");
     await panel.text('The hole "Total" keeps the code').waitFor();
+    await panel.role("list", "Terms").getByText("Runs 1 command").waitFor();
     await panel.button("Approve and run").click();
     await panel.text("Twice 84").waitFor();
 

@@ -91,9 +91,10 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const { modelMap } = chosenModels(check, choices, models ?? []);
   const wide = useWide();
   const index = useMemo(() => indexOf(check, script.source), [script]);
-  // They stay while the next proposal is on its way, or the form would jump at each keystroke.
-  const warnings = useRef<string[]>([]);
-  if (proposal) warnings.current = proposal.warnings;
+  // It stays while the next proposal is on its way, or the form would jump at each keystroke.
+  const latest = useRef(proposal);
+  if (proposal) latest.current = proposal;
+  const willRun = (amends && latest.current?.filled) || check;
   const source = useMemo(() => <Source source={script.source} called={calledFiles(check)} />, [script]);
   const phases = useMemo(() => index && <Phases index={index} forecast={forecast} />, [index, forecast]);
   // It leads when a run is run again. On a first run, what will happen matters more.
@@ -125,10 +126,10 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
         problems={problems}
         onChange={setArgTexts}
       />
-      <Commands script={check} rehearsal={offer.rehearsal} />
-      <Deliverables script={check} />
+      <Commands script={willRun} sitesInFile={check.sites} rehearsal={offer.rehearsal} />
+      <Deliverables script={willRun} />
       {!offer.amends && reuseSection}
-      {!offer.rehearsal && mayAsk(check) && (
+      {!offer.rehearsal && mayAsk(willRun) && (
         <>
           <ModelForm
             {...form}
@@ -137,7 +138,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
             named={check.models}
             problems={problems}
           />
-          <PermissionsForm {...form} externalTools={externalTools} mayEdit={mayEdit(check)} />
+          <PermissionsForm {...form} externalTools={externalTools} mayEdit={mayEdit(willRun)} />
         </>
       )}
     </div>
@@ -176,7 +177,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
           )}
           <Button onClick={() => send({ type: "close" })}>{t("Cancel")}</Button>
         </div>
-        {!offer.rehearsal && check.ok && <Terms script={check} settings={settings} />}
+        {!offer.rehearsal && check.ok && <Terms script={willRun} settings={settings} />}
       </header>
       <div class="notices">
         {unseen && check.ok && <ChangedNotice fileName={script.fileName} change={unseen} />}
@@ -185,7 +186,7 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
             {t("The script has no file any more, so this is the copy that the run stored.")}
           </Notice>
         )}
-        {warnings.current.map((warning) => (
+        {latest.current?.warnings.map((warning) => (
           <Notice key={warning} kind="warning">
             {warning}
           </Notice>

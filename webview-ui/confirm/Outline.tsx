@@ -83,23 +83,32 @@ export function Phases({ index, forecast }: { index: ScriptIndex; forecast?: For
 const hasComputedPart = ({ args, cwd, env = [] }: CommandCall) =>
   [...args, cwd, ...env.map(({ value }) => value)].some((word) => word?.literal === false);
 
-export function Commands({ script, rehearsal }: { script: ScriptManifest; rehearsal: boolean }) {
-  const sites = new Map(script.sites.map((site) => [site.id, site]));
+interface CommandsProps {
+  script: ScriptManifest;
+  /** A command in a hole's kept code has no line to go to. */
+  sitesInFile: ScriptManifest["sites"];
+  rehearsal: boolean;
+}
+
+export function Commands({ script, sitesInFile, rehearsal }: CommandsProps) {
+  const sites = new Map(sitesInFile.map((site) => [site.id, site]));
   const commands = script.commands.flatMap((command) => asItWillRun(command));
   return (
     <Section title={t("Commands")}>
       {script.commands.length === 0 && <p class="muted">{t("The script itself runs no commands.")}</p>}
       <ul class="rows">
         {commands.map((command, at) => {
-          const site = sites.get(command.siteId)!;
+          const site = sites.get(command.siteId);
           return (
             <li key={at} class="row command">
               <Icon name="terminal" />
               <code class="grow">{commandLine(command.program, command.args, command)}</code>
               {command.inWorktree && <Tag>{t("in a worktree")}</Tag>}
-              <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
-                {t("line {0}", site.line)}
-              </Button>
+              {site && (
+                <Button look="link" onClick={() => send({ type: "reveal", range: site })}>
+                  {t("line {0}", site.line)}
+                </Button>
+              )}
             </li>
           );
         })}

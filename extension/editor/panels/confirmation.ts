@@ -162,13 +162,14 @@ export class Confirmation {
     const slot = this.#replaceProposal({ revision: shown.revision });
     const request = await this.#requestOf(shown);
     if (!request) return;
-    const { id, effect, warnings } = await propose(await this.#project, request);
+    const { id, effect, warnings, launch } = await propose(await this.#project, request);
     if (this.#proposed !== slot) return withdraw(id);
     this.#proposed.id = id;
+    const filled = launch.script.source === request.script.source ? undefined : launch.script;
     this.panel.post({
       type: "proposal",
       requestId,
-      proposal: { id, retunes: effect === "retune", warnings },
+      proposal: { id, retunes: effect === "retune", warnings, filled },
     });
   }
 

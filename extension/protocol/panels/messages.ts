@@ -3,7 +3,7 @@ import { isJsonObject } from "../../base/json";
 import type { Forecast } from "../forecast";
 import type { ModelInfo } from "../model";
 import type { AmendPlan, Plan, ReuseChoices } from "../reuse";
-import type { ScriptCheck, SourceRange } from "../script";
+import type { ScriptCheck, ScriptManifest, SourceRange } from "../script";
 import type { RunSettings } from "../settings";
 
 export type PanelPage = "confirm" | "preview" | "run" | "document";
@@ -40,6 +40,8 @@ export interface ShownProposal {
   /** Approving changes only the limits of the running run. */
   retunes: boolean;
   warnings: string[];
+  /** What will run, if holes keep code from the earlier run. The file does not have that code. */
+  filled?: ScriptManifest;
 }
 
 export interface Offer {
