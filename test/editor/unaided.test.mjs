@@ -84,6 +84,7 @@ test("a provider that goes away and comes back costs no finished ask", (t) =>
     // Now its models are withdrawn, as when the user is signed out.
     await editor.configure({ "scripted.offline": true });
     withdrawal.open();
+    await editor.webview().getByText("scripted/large is no longer available").waitFor();
     await button("Resume").click();
     await editor.notification(/not available|sign in/i).waitFor();
     await editor.screenshot("provider-gone");

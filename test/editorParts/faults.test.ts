@@ -32,3 +32,9 @@ test("a throttle keeps the wait that it asks for", () => {
 test("a cause is read when the error itself says nothing", () => {
   expect(faultOf(new Error("Failed", { cause: { name: "ChatQuotaExceeded" } })).kind).toBe("quota");
 });
+
+test("a withdrawn model is named in a sentence, though the editor gives only its id", () => {
+  const said = (message) => faultOf(Object.assign(new Error(message), { code: "NotFound" })).message;
+  expect(said("copilot/gpt-4.1")).toBe("The model copilot/gpt-4.1 is no longer available.");
+  expect(said("The model is gone.")).toBe("The model is gone.");
+});

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { messageOf } from "../../base/errors";
 import { amountIn } from "../../models/chatUsage";
 import { kindByWords, type Signs } from "../../models/faults";
@@ -58,5 +59,9 @@ function kindOf(error: unknown): ModelFaultKind | undefined {
 /** An unknown error fails only its own ask: waiting on it could hold a run for ever. */
 export function faultOf(error: unknown): ModelFault {
   const retryAfterMs = amountIn((error as { retryAfter?: unknown } | undefined)?.retryAfter);
-  return new ModelFault(kindOf(error) ?? "badRequest", messageOf(error), retryAfterMs);
+  const [kind, said] = [kindOf(error) ?? "badRequest", messageOf(error)];
+  // Of a model that has been withdrawn, the editor gives only the id.
+  const isBareId = kind === "missingModel" && /^\S+\/\S+$/.test(said);
+  const message = isBareId ? t("The model {0} is no longer available.", said) : said;
+  return new ModelFault(kind, message, retryAfterMs);
 }

@@ -18,7 +18,7 @@ const ADVICE: Partial<Record<ModelFaultKind, () => string>> = {
   quota: () => t("Resume when the quota is back, or with another model."),
   signIn: () =>
     t("Check that you are signed in, then resume and choose Allow if the editor asks about model access."),
-  missingModel: () => t("Resume with another model."),
+  missingModel: () => t("Resume when it is back, or with another model."),
 };
 
 /** One for all runs and chats, since the editor's request ids are. */
