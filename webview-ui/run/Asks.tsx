@@ -20,6 +20,9 @@ function AskRow({ step, run }: { step: StepState; run: RunModel }) {
   const whole = Math.max(1, run.elapsed);
   const percent = (ms: number) => `${(100 * ms) / whole}%`;
   const title = stepTitle(step, run.state);
+  // A subagent with no name has its instructions as its title.
+  const task =
+    step.input.kind === "ask" && run.state.subagents[step.input.actorId]?.name && step.input.instructions;
   const worked = timeSpent(spans, "running");
   return (
     <>
@@ -27,7 +30,7 @@ function AskRow({ step, run }: { step: StepState; run: RunModel }) {
       <span class="ellipsis grow" title={`${title}\n${stepStatusWords(step)}`}>
         {title}
         <span class="unseen">, {stepStatusWords(step)}, </span>
-        {step.input.kind === "ask" && <span class="aside">{oneLine(step.input.instructions)}</span>}
+        {task && <span class="aside">{oneLine(task)}</span>}
       </span>
       <span class="timeline" aria-hidden="true">
         {spans.map(({ status, from, to }) => (
