@@ -37,7 +37,10 @@ export function estimateWords(forecast: Forecast): string {
     ...(asks[1] > 0 && cost ? [span(cost, formatMoney(cost[1]), formatMoney(cost[0]))] : []),
   ];
   const words = parts.reduce((left, right) => t("{0}, {1}", left, right));
-  const mayBeMore = forecast.cutShort || forecast.passes.some(({ isCapped }) => isCapped);
+  const mayBeMore =
+    forecast.cutShort ||
+    forecast.passes.some(({ isCapped }) => isCapped) ||
+    forecast.unreached.some(({ kind, dependsOn }) => kind !== "command" && dependsOn?.kind === "skipped");
   const amount = mayBeMore ? t("{0}, or more", words) : words;
   return asks[1] > 0 && !cost ? t("{0}, {1}", amount, t("cost unknown")) : amount;
 }

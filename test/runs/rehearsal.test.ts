@@ -92,7 +92,7 @@ const PROBE = (options: string) => `phase("Probe");
 
 test("what was not reached is named with its cause, until the script supplies the output", async () => {
   expect((await rehearse(PROBE(""))).text).toMatch(
-    /Phase "Work": it depends on `git rev-parse HEAD` on line 2, which was skipped/,
+    /0 asks, or more[^]*Phase "Work": it depends on `git rev-parse HEAD` on line 2, which was skipped/,
   );
   const supplied = await rehearse(PROBE(`rehearsal: { stdout: "abc" }`));
   expect([supplied.asks, supplied.forecast.unreached]).toEqual([[1, 1], []]);
