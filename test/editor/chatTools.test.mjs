@@ -42,6 +42,7 @@ test("the agent-mode tools", async (t) => {
     await refuses("createWorkflow", { path: ".env" }, /secrets/);
     await refuses("createWorkflow", { script: "1", subagent_model: "x" }, /no model x[^]*scripted\/large/);
     await refuses("getWorkflowRun", { run_id: "../x" }, /no run/);
+    assert.match(await tool("rehearseWorkflow", { script: `return await agent().ask("Hi");` }), /1 ask/);
     assert.match(await tool("listModels"), /scripted\/small/);
     assert.match(await tool("readAuthoringGuide"), /WorkflowReport[^]*- workspace:/);
     assert.match(await tool("readAuthoringGuide", { page: "workspace" }), /declare const git/);

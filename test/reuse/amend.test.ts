@@ -134,7 +134,7 @@ describe("a hole's fill carries over", () => {
     const first = p.startRun(both("first"));
     await first.event("hole-reached");
     await p.dwf("fill", first.runId, "a", p.write("../a.ts", "return 1;"), "--yes");
-    await until(async () => (await p.runs.load(first.runId)).state.holes[0]?.name === "b");
+    await first.event("hole-reached", ({ name }) => name === "b");
     await p.dwf("fill", first.runId, "b", p.write("../b.json", "2"));
     await first.ended;
     expect((await amend(p, first.runId, both("second"))).settlement).toMatchObject({

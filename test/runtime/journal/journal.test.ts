@@ -102,7 +102,7 @@ test.each([
   ["an altered record", TAIL, (text: string) => text.replace("line 2", "lime 2"), "line 3 of tail"],
   ["a lost record", TAIL, (text: string) => text.replace(/.*line 2.*\n/, ""), "record 2 is missing"],
   ["a foreign file", TAIL, () => "hello\nworld\n", "does not start as a journal"],
-  ["a newer tail", TAIL, (text: string) => text.replace("journal 2", "journal 3"), "format 3"],
+  ["a newer tail", TAIL, (text: string) => text.replace(/journal \d/, "journal 9"), "format 9"],
   [
     "an altered row",
     DATABASE,
@@ -111,7 +111,7 @@ test.each([
   ],
   ["a cut database", DATABASE, (text: string) => text.slice(0, 20_000), "malformed"],
   ["an emptied database", DATABASE, () => "", DATABASE],
-  ["a newer database", DATABASE, (text: string) => text.slice(0, 63) + "\x03" + text.slice(64), "format 3"],
+  ["a newer database", DATABASE, (text: string) => text.slice(0, 63) + "\x09" + text.slice(64), "format 9"],
 ])("%s is reported, and the files are kept", async (_what, file, damage, message) => {
   const { open, read, at, folder } = journal();
   const writer = open().log(...numbered(3));
