@@ -73,8 +73,9 @@ export function Confirmation({ offer, script, models, externalTools }: Confirmat
   const starting = approved === onScreen;
   useMessage("problem", () => setApproved(undefined));
   useEffect(() => {
-    if (!starting) setApproved(undefined);
-    else if (proposal)
+    // An effect runs a frame late, so that of an earlier render must not clear a click made since.
+    if (!starting && approved !== undefined) setApproved(undefined);
+    else if (starting && proposal)
       send({ type: "approve", proposalId: proposal.id, commands: { each: decisions, trustEdits, leftOver } });
   }, [starting, proposal]);
   const retunes = proposal?.retunes === true;
