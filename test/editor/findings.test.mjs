@@ -65,7 +65,7 @@ scenario("a review's findings are comments, which follow edits and outlive a rel
   await page.keyboard.press("Control+Home");
   await page.keyboard.insertText("// Prices.\n\n");
   await atLine("throws", 4);
-  await page.keyboard.press("Control+S");
+  await editor.command("File: Save");
   await until(() => editor.read("src/cart.js").startsWith("// Prices."));
 
   await editor.command("View: Close All Editor Groups");

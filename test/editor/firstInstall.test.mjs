@@ -12,7 +12,7 @@ const options = { skip: !DWF_TEST_PACKAGE && "it installs the package that run.m
 test("the walkthrough opens on install, and leads to a finished run", options, async (t) => {
   const editor = await openEditor({
     files: { "README.md": "# Sums\n", "sum.js": "export const sum = (a, b) => a + b;\n" },
-    settings: { "dwf.model": undefined },
+    settings: { "dwf.model": undefined, "workbench.startupEditor": "welcomePage" },
     installed: false,
     open: false,
     aids: false,
@@ -21,7 +21,7 @@ test("the walkthrough opens on install, and leads to a finished run", options, a
   const { model, page } = editor;
   const { button, command } = handsOn(editor);
   const step = async (title, action) => {
-    await editor.tab("Welcome").click();
+    await page.getByRole("tab", { name: /^(Welcome|Walkthrough)/ }).click();
     const item = page.locator(".getting-started-step", { hasText: title });
     if ((await item.getAttribute("aria-expanded")) !== "true") await item.click();
     await editor.screenshot(`walkthrough-${action}`);
@@ -36,11 +36,12 @@ test("the walkthrough opens on install, and leads to a finished run", options, a
   await page.goto(`${editor.server.url}?${new URLSearchParams({ folder: editor.workspace })}`);
   await editor.started();
   await editor.scenario(t, async () => {
-    await command("Extensions: Install from VSIX...");
-    await editor.option("..").waitFor();
-    await editor.type(DWF_TEST_PACKAGE);
-    await editor.option(path.basename(DWF_TEST_PACKAGE)).waitFor();
-    await editor.press("Enter");
+    await page.getByRole("tab", { name: /^(Welcome|Walkthrough)/ }).click({ button: "middle" });
+    // As `npm start` says to. With no gallery, this editor has no command or menu for it.
+    await command("Terminal: Create New Terminal");
+    await page.locator(".terminal-wrapper.active .xterm").click();
+    await page.keyboard.insertText(`code-server --install-extension "${DWF_TEST_PACKAGE}"; exit`);
+    await page.keyboard.press("Enter");
     await page.getByText("Get Started with Dynamic Workflows").first().waitFor();
 
     await step("Write a workflow", "New Workflow");

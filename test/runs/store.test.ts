@@ -50,12 +50,12 @@ test("a run in a newer format is refused untouched", async () => {
   const { begin, runs, home } = await rig();
   const { runId, stop } = await begin(`await askUser("?");`);
   await stop();
-  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace('"format":2', '"format":3'));
+  rewrite(summaryFileOf(runs.folderOf(runId)), (text) => text.replace(/"format":\d/, '"format":9'));
   const before = contentsOf(home);
   for (const action of ["load", "resume", "undo", "delete"] as const) {
     await expect(runs[action](runId)).rejects.toThrow("Update Dynamic Workflows");
   }
-  expect((await runs.list())[0].damage).toContain("format 3");
+  expect((await runs.list())[0].damage).toContain("format 9");
   expect(contentsOf(home)).toEqual(before);
 });
 
