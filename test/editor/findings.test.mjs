@@ -72,6 +72,8 @@ scenario("a review's findings are comments, which follow edits and outlive a rel
   await editor.reload();
   editor.write({ "src/cart.js": `// Added on disk.\n${editor.read("src/cart.js")}` });
   await editor.openFile("cart.js");
+  // After so quick a reload, the editor may bring back its backup of the text from before the save.
+  await editor.command("File: Revert File");
   await editor.command("Workflows: Show Findings");
   await editor.statusBar.getByText("Ln 5, Col 1").waitFor();
   await atLine("throws", 5);

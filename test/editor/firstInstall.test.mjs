@@ -37,6 +37,9 @@ test("the walkthrough opens on install, and leads to a finished run", options, a
   await editor.started();
   await editor.scenario(t, async () => {
     await page.getByRole("tab", { name: /^(Welcome|Walkthrough)/ }).click({ button: "middle" });
+    // In its very first session, the editor shows its own walkthrough in place of any other.
+    await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
+    await editor.started();
     // As `npm start` says to. With no gallery, this editor has no command or menu for it.
     await command("Terminal: Create New Terminal");
     await page.locator(".terminal-wrapper.active .xterm").click();

@@ -48,7 +48,7 @@ async function review(provider, model) {
   await editor.notification("completed").waitFor();
   await editor
     .webview()
-    .getByText(/\$0\.0\d+ of \$20\.00/)
+    .getByText(/\$0\.0\d+ · 3 asks/)
     .waitFor();
   await editor
     .webview()

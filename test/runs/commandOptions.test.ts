@@ -42,7 +42,7 @@ test.each([
   [`{ cwd: String(MODE), env: { ...extra } }`, `cd fast && A=b npm test`],
   [
     `{ cwd: String(args.dir), env: { ...(args.env as {}) } }`,
-    `cd ‹args.dir› && ‹{ ...(args.env as {}) }› npm test`,
+    `cd ‹String(args.dir)› && ‹{ ...(args.env as {}) }› npm test`,
   ],
   [`fixed`, `cd web && npm test`],
   [`changed`, `cd ‹changed.cwd› && npm test`],
