@@ -2,6 +2,7 @@
 import { t } from "@vscode/l10n";
 import { parse } from "yaml";
 import { isJsonObject, type Json, type JsonObject } from "../../../extension/base/json";
+import { BUILT_IN_AGENT_TYPES } from "../../../extension/protocol/builtInAgentTypes";
 import type { LibraryFile } from "../../../extension/protocol/library";
 import type { AgentType } from "../../../extension/protocol/wire";
 
@@ -33,15 +34,12 @@ const KNOWN_KEYS = [
   ...["model", "effort", "maxTurns", "isolation"],
 ];
 
-const BUILT_IN: [string, AgentType][] = [
-  ["general-purpose", {}],
-  ["Explore", { readOnly: true, system: "Search and read the project to find what your task asks for." }],
-  ["Plan", { readOnly: true, system: "Study the project, and work out a plan for what your task asks for." }],
-];
-
 /** By name. A file hides a built-in type, and any later file, of the same name. */
 export function agentTypesIn(files: LibraryFile[]): Map<string, DefinedType> {
-  const builtIn = BUILT_IN.map(([name, type]): [string, DefinedType] => [name, { type, ignored: [] }]);
+  const builtIn = BUILT_IN_AGENT_TYPES.map(([name, type]): [string, DefinedType] => [
+    name,
+    { type, ignored: [] },
+  ]);
   return new Map([...builtIn, ...files.map(readDefinition).reverse()]);
 }
 
