@@ -55,15 +55,6 @@ export function extensionsIn(home) {
   return extensionsDir;
 }
 
-/** An editor that has the models, and not yet the extension. */
-function providerAlone(home) {
-  const extensionsDir = path.join(home, "bare-extensions");
-  fs.cpSync(path.join(ROOT, "test/editor/provider"), path.join(extensionsDir, "provider"), {
-    recursive: true,
-  });
-  return extensionsDir;
-}
-
 /** The extension alone, as in an editor that leaves out the chat API. Each extension has an API object of its own. */
 function withoutChat(home) {
   const [from, extensionsDir] = [extensionsIn(home), path.join(home, "chatless-extensions")];
@@ -181,7 +172,6 @@ class Editor extends Workbench {
  * `files` fill a new git repository, which the window opens unless `open` is false. The models are
  * scripted/large (the default), /small, /gated (asks for consent) and /auto; see `editor.model.respond`.
  * With `chat` false there are none, and the extension finds no `vscode.lm` or `vscode.chat`.
- * With `installed` false, the test installs the extension itself.
  * With `aids` false, notifications and request ids are left as a user has them.
  */
 export async function openEditor({
@@ -191,7 +181,6 @@ export async function openEditor({
   open = true,
   chat = true,
   aids = true,
-  installed = true,
 } = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "dwf-editor-")));
   const cleanups = [() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })];
@@ -209,7 +198,7 @@ export async function openEditor({
     const server = await startCodeServer({
       home,
       askTrust,
-      extensionsDir: (!installed ? providerAlone : chat ? extensionsIn : withoutChat)(home),
+      extensionsDir: (chat ? extensionsIn : withoutChat)(home),
       extraEnv: {
         DWF_HOME: dwfHome,
         SCRIPTED_MODEL_URL: provider.url,

@@ -50,7 +50,7 @@ const { status } = spawnSync(
   {
     cwd: import.meta.dirname,
     stdio: "inherit",
-    env: { ...process.env, DWF_TEST_EXTENSIONS: extensionsDir, DWF_TEST_PACKAGE: packages[0] },
+    env: { ...process.env, DWF_TEST_EXTENSIONS: extensionsDir },
   },
 );
 process.exitCode = status ?? 1;

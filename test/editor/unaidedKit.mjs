@@ -10,6 +10,8 @@ export function handsOn(editor) {
   async function quickOpen(key, label) {
     // A panel that finishes loading can take the focus, and so close the palette.
     await until(async () => {
+      // An open palette keeps the commands that there were when it opened.
+      if (await editor.quickInput.isVisible()) await page.keyboard.press("Escape");
       await page.keyboard.press("F1");
       await editor.quickInput.locator("input[type=text]").fill(key + label, { timeout: 3000 });
       await editor.option(label).click({ timeout: 5000 });
