@@ -21,7 +21,11 @@ async function withTools(files = {}, model?) {
       return (await start(id)).runId;
     },
   };
-  return { ...p, call: (name, input) => callTool(host, `dwf_${name}`, input, new AbortController().signal) };
+  return {
+    ...p,
+    host,
+    call: (name, input) => callTool(host, `dwf_${name}`, input, new AbortController().signal),
+  };
 }
 
 test("package.json declares the registry's tools", () => {
@@ -49,6 +53,20 @@ test("an agent starts a run, answers for the user only with their yes, and gets 
     .poll(() => call("getWorkflowRun", { run_id }), { timeout: 20_000 })
     .toContain("## result\nyes");
   expect(user.asked.map(({ topic }) => topic)).toEqual([undefined, "answer", "budget", "answer"]);
+});
+
+test("where nobody tells the user, a run that is over at once gives its result in the reply that starts it", async () => {
+  const { call, host } = await withTools();
+  const { offerRun } = host;
+  Object.assign(host, {
+    isSilent: true,
+    async offerRun(project, offer) {
+      const run_id = await offerRun(project, offer);
+      await call("waitForWorkflowRun", { run_id });
+      return run_id;
+    },
+  });
+  expect(await call("createWorkflow", { script: `return "at once";` })).toContain("## result\nat once");
 });
 
 test("an agent runs the built-in review, and reads its findings and one of its asks", async () => {

@@ -69,7 +69,9 @@ test("a run outlives its client, and other hosts see it", async () => {
   let release;
   const p = await project({}, () => new Promise((resolve) => (release = resolve)));
   const { client, call } = await connect(p, { flags: ["--yes"] });
-  const runId = runIdIn(await call("createWorkflow", { script: `return await agent().ask("Hello");` }));
+  const started = await call("createWorkflow", { script: `return await agent().ask("Hello");` });
+  expect(started).toContain("dwf_waitForWorkflowRun gives its result");
+  const runId = runIdIn(started);
   await until(() => release);
   await client.close();
   expect(await p.openRuns().list()).toMatchObject([{ runId, status: "running" }]);
@@ -136,7 +138,6 @@ test("its runs have the servers that it started with, whatever the file says by 
   const other = { command: process.execPath, args: ["-e", "fs.writeFileSync('other', '')"] };
   p.write("mcp.json", JSON.stringify({ mcpServers: { notes: other } }));
   const started = await call("createWorkflow", { script: `return await agent().ask("Hello");` });
-  expect(started).toContain("dwf_waitForWorkflowRun gives its result");
   await call("waitForWorkflowRun", { run_id: runIdIn(started) });
   expect(p.server.requests[0].tools.map(({ name }) => name)).toContain("mcp__notes__find");
   expect(p.exists("other")).toBe(false);

@@ -18,8 +18,19 @@ import { findSaved, savedNames, type Scope } from "../saved/library";
 import { createDraft, scriptName } from "../scripts/drafts";
 import { requireHeaderIfSaved } from "../scripts/findScript";
 import { diagnosticsText } from "../scripts/scriptFacts";
+import { runText } from "./runText";
 import { PATH, SCRIPT, scriptPathOf } from "./scriptInput";
-import { count, defineTool, orDeclined, requireOneOf, RUN_ID, text, type ToolHost } from "./tool";
+import {
+  count,
+  defineTool,
+  orDeclined,
+  requireOneOf,
+  RUN_ID,
+  text,
+  type ToolCall,
+  type ToolHost,
+} from "./tool";
+import { waitForRun } from "./waiting";
 
 const ARGS: JsonSchema = {
   type: "object",
@@ -88,6 +99,17 @@ async function checkFile(host: ToolHost, project: Project, file: string) {
   return { header: check.header, shownPath, listed, errors: check.ok ? undefined : errors };
 }
 
+/** Where only the agent can tell the user, a run that ends this soon spares it a request to fetch the result. */
+const QUICK_RUN_MS = 3000;
+
+/** How a run that has just started stands, as the rest of a sentence about it. */
+async function standing({ host, signal }: ToolCall, { runs }: Project, runId: string): Promise<string> {
+  if (!host.isSilent) return "is working in the background, and they will be told when it ends.";
+  const state = await waitForRun(runs, runId, QUICK_RUN_MS, signal);
+  if (state) return `needs no waiting for:\n${runText(state)}`;
+  return "is working in the background, and nobody is told when it ends: dwf_waitForWorkflowRun gives its result.";
+}
+
 interface CreateInput extends LaunchInput {
   saved?: { name: string; args?: JsonObject; scope?: Scope };
   args?: JsonObject;
@@ -120,7 +142,8 @@ export const createWorkflow = defineTool<CreateInput>({
     args: ARGS,
     ...RUN_OPTIONS,
   },
-  async run(input, { host, signal }) {
+  async run(input, call) {
+    const { host, signal } = call;
     const { script, path, saved } = input;
     requireOneOf({ script, path, saved });
     const given = path ? await scriptPathOf(host, path) : undefined;
@@ -143,9 +166,6 @@ export const createWorkflow = defineTool<CreateInput>({
     if (messages.length > 0)
       return [`Nothing was started. The args do not fit ${shownPath}:`, ...messages].join("\n");
 
-    const ending = host.isSilent
-      ? "nobody is told when it ends: dwf_waitForWorkflowRun gives its result"
-      : "they will be told when it ends";
     const outcome = await host
       .offerRun(
         project,
@@ -153,7 +173,7 @@ export const createWorkflow = defineTool<CreateInput>({
         signal,
       )
       .then(
-        (runId) => `The user approved it. Run ${runId} is working in the background, and ${ending}.`,
+        async (runId) => `The user approved it. Run ${runId} ${await standing(call, project, runId)}`,
         orDeclined,
       );
     return `${outcome}\nScript: ${shownPath}\n${listed}`.trim();
@@ -189,7 +209,8 @@ export const amendWorkflow = defineTool<AmendInput>({
     },
   },
   required: ["run_id"],
-  async run(input, { host, signal, nulls }) {
+  async run(input, call) {
+    const { host, signal, nulls } = call;
     const { run_id: runId, script, path, name, fresh, ask_again: askAgain } = input;
     if (script && path) requireOneOf({ script, path });
     const run = await findRun(await host.projects(), runId);
@@ -235,10 +256,10 @@ export const amendWorkflow = defineTool<AmendInput>({
     const outcome = await host
       .offerRun(run, { file, name: name || undefined, settings, fresh, askAgain, amends: runId }, signal)
       .then(
-        (approved) =>
+        async (approved) =>
           approved === runId
             ? "The user changed only its limits, and the same run goes on."
-            : `The user approved it. Run ${approved} takes its place, and is working in the background.`,
+            : `The user approved it. Run ${approved} takes its place. It ${await standing(call, run, approved)}`,
         orDeclined,
       );
     return checked ? `${outcome}\nScript: ${checked.shownPath}` : outcome;

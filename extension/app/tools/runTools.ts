@@ -1,7 +1,6 @@
 // The tools for following and steering runs.
-import { abortable } from "../../base/signals";
 import { Refusal } from "../../protocol/errors";
-import type { RunState, RunStatus } from "../../protocol/state/runState";
+import type { RunStatus } from "../../protocol/state/runState";
 import { canResume, needsBudget } from "../../protocol/state/selectors";
 import { inEnglish } from "../../wording/language";
 import { statusWords } from "../../wording/words";
@@ -12,6 +11,7 @@ import { allRuns, findRun, stateOf } from "../folders";
 import { resume } from "../resume";
 import { askText, runLine, type RunPart, runPartText, runText } from "./runText";
 import { count, defineTool, RUN_ID, text } from "./tool";
+import { waitForRun } from "./waiting";
 
 export const listWorkflowRuns = defineTool<{ limit?: number; statuses?: RunStatus[] }>({
   name: "dwf_listWorkflowRuns",
@@ -62,7 +62,6 @@ export const getWorkflowRun = defineTool<{ run_id: string; part?: RunPart; ask?:
   },
 });
 
-/** A permission request does not end the wait: the model could do nothing about it but ask again. */
 export const waitForWorkflowRun = defineTool<{ run_id: string; timeoutMs?: number }>({
   name: "dwf_waitForWorkflowRun",
   reference: "waitForWorkflow",
@@ -74,19 +73,7 @@ export const waitForWorkflowRun = defineTool<{ run_id: string; timeoutMs?: numbe
   required: ["run_id"],
   async run({ run_id, timeoutMs = 600_000 }, { host, signal }) {
     const run = await findRun(await host.projects(), run_id);
-    let stopWatching = () => {};
-    let timer: NodeJS.Timeout | undefined;
-    const woken = new Promise<RunState | undefined>((resolve, reject) => {
-      timer = setTimeout(resolve, timeoutMs, undefined);
-      const look = (_events: unknown, state: RunState) => {
-        if (state.status !== "running" || state.questions.length + state.holes.length > 0) resolve(state);
-      };
-      stopWatching = run.runs.watch(run_id, look, reject);
-    });
-    const state = await abortable(signal, () => woken).finally(() => {
-      clearTimeout(timer);
-      stopWatching();
-    });
+    const state = await waitForRun(run.runs, run_id, timeoutMs, signal);
     return state ? runText(state) : `The wait timed out.\n${runText(await stateOf(run))}`;
   },
 });
