@@ -3,6 +3,7 @@ import { raisedBudget } from "../app/budget";
 import { hasFindingAtLeast, type Severity } from "../protocol/findings";
 import type { Budget } from "../protocol/settings";
 import { addUsage, tokensAgainstBudget } from "../protocol/usage";
+import { isPartial } from "../protocol/state/outcome";
 import { pathsOf, replacedPaths, type RunState } from "../protocol/state/runState";
 import { activeMsAt, summarise } from "../protocol/state/summary";
 import { formatDuration, formatUsage, plural, statusWords, waitWords } from "../wording/words";
@@ -24,9 +25,12 @@ const FILES_LISTED = 20;
 const STATUS_COLOUR = { running: "cyan", completed: "green", errored: "red", stopped: "yellow" } as const;
 
 /** A rehearsal's findings are samples, so they fail nothing. */
-export function exitCodeOf({ status, value, origin }: RunState, failOn?: Severity): number {
+export function exitCodeOf(state: RunState, failOn?: Severity): number {
+  const { status, value, origin } = state;
   if (status !== "completed") return status === "errored" ? EXIT.errored : EXIT.stopped;
-  return failOn && !origin?.rehearsal && hasFindingAtLeast(value, failOn) ? EXIT.findings : EXIT.ok;
+  if (!failOn || origin?.rehearsal) return EXIT.ok;
+  if (hasFindingAtLeast(value, failOn)) return EXIT.findings;
+  return isPartial(state) ? EXIT.errored : EXIT.ok;
 }
 
 /** How a run stands, and what can be done about it. */

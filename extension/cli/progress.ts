@@ -52,7 +52,12 @@ export async function seeThrough(runs: Runs, run: Started, flags: RunFlags): Pro
 /** Prints how a run ended, and gives its exit code. */
 export function conclude(runs: Runs, state: RunState, { json, failOn }: RunFlags): number {
   if (!json) print("\n" + describeOutcome(state, runs.folderOf(state.runId)));
-  return exitCodeOf(state, failOn);
+  const code = exitCodeOf(state, failOn);
+  if (state.status === "completed" && code === EXIT.errored)
+    printAside(
+      "--fail-on cannot pass a result with parts that failed. Running it again pays only for those.",
+    );
+  return code;
 }
 
 class RunView {

@@ -127,6 +127,24 @@ test("a reviewer that fails is named, a failed second opinion keeps the claim, a
   expect(await review(p)).toMatchObject({ code: 1, status: "errored" });
 });
 
+test("a review with a failed part passes no gate, and a retry pays for that part alone", async () => {
+  const p = await onBranch();
+  p.write("a/x.ts", code("broken", 400));
+  p.write("b/y.ts", code("y", 400));
+  p.write("package-lock.json", "{}");
+  const gate = async () => {
+    const { runId, code, status } = await review(p, "--fail-on", "high");
+    const [run] = JSON.parse((await p.dwf("show", runId, "--format", "sarif")).stdout).runs;
+    return [status, code, run.invocations[0].executionSuccessful];
+  };
+  p.server.model = (request) => (request.text.includes("broken") ? say("No.") : reviewModel(request));
+  expect(await gate()).toEqual(["completed", 1, false]);
+  const before = p.server.requests.length;
+  p.server.model = reviewModel;
+  expect(await gate()).toEqual(["completed", 0, true]);
+  expect(p.server.requests.length - before).toBe(1);
+});
+
 test("with no changes it asks nothing, and with no base it says what it could not cover", async () => {
   const p = await onBranch();
   expect(await review(p)).toMatchObject({

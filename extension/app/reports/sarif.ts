@@ -2,7 +2,7 @@
 import type { Log, Notification, Result } from "sarif";
 import { version } from "../../../package.json";
 import { findingsOf, SEVERITIES, type Severity } from "../../protocol/findings";
-import { reportOf } from "../../protocol/state/outcome";
+import { isPartial, reportOf } from "../../protocol/state/outcome";
 import { jsonForLogs } from "../../wording/buildLogs";
 import { findingWords, itemWords, placeWords } from "../../wording/findings";
 import { type ReportSource, shortfallOf } from "./source";
@@ -41,13 +41,14 @@ export function sarif({ state, repositoryPath }: ReportSource): string {
     fullDescription: message(script.header?.description ?? name),
     defaultConfiguration: { level: LEVELS[severity] },
   }));
+  const executionSuccessful = !shortfall && !isPartial(state);
   const log: Log = {
     version: "2.1.0",
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     runs: [
       {
         tool: { driver: { name: "Dynamic Workflows", version, rules } },
-        invocations: [{ executionSuccessful: !shortfall, toolExecutionNotifications: notifications }],
+        invocations: [{ executionSuccessful, toolExecutionNotifications: notifications }],
         // An empty list would say that the run looked and found nothing, and so close every open alert.
         ...(!shortfall && { results }),
       },

@@ -3,7 +3,7 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../../b
 import type { ArtifactVersion } from "../events";
 import { bySeverity, findingItems, type FindingParts } from "../findings";
 import type { RunState } from "./runState";
-import { latestArtifacts } from "./selectors";
+import { failedSteps, latestArtifacts } from "./selectors";
 
 const VERDICT_KEYS = ["conclusion", "verdict", "summary"];
 
@@ -34,6 +34,12 @@ export function reportOf(value: Json | undefined): RunReport | undefined {
       Object.entries(value).filter(([key]) => key !== verdictKey && !lists.includes(key)),
     ),
   };
+}
+
+/** It went on past a failed ask and says that it left something out, so a lack of findings proves nothing. */
+export function isPartial(state: RunState): boolean {
+  const hasGaps = (reportOf(state.value)?.notCovered.length ?? 0) > 0;
+  return hasGaps && failedSteps(state).some(({ input }) => input.kind === "ask");
 }
 
 /** What a report has besides its usual parts, or all of a value that is no report. */
