@@ -31,12 +31,16 @@ function readiness(quick) {
     // The command stamps a file as it starts, and the journal has the time at which it was dispatched.
     const stamp = path.join(cwd, "../started");
     const script = write("ready.dwf.ts", `await worktree("w").run("touch", [${JSON.stringify(stamp)}]);`);
+    // Or each side would pay for writing out the files that the other had just made.
+    const settleDisk = () => run("sync");
     async function ours() {
+      await settleDisk();
       fs.appendFileSync(path.join(cwd, "package0/module0/file1.ts"), "// edited\n");
       const events = eventsOf(await dwf(["run", script, "--yes", "--json"]));
       return fs.statSync(stamp).mtimeMs - events.find(({ type }) => type === "node-dispatched").at;
     }
     async function byGit(round) {
+      await settleDisk();
       const [folder, start] = [`../by-git-${round}`, performance.now()];
       await run("git", "worktree", "add", "-q", "--detach", folder);
       await run("cp", "-a", "node_modules", folder);
@@ -44,9 +48,9 @@ function readiness(quick) {
     }
     const cold = await ours();
     const baselines = [];
-    const warm = await medianOf(3, async (round) => (baselines.push(await byGit(round)), ours()));
+    const warm = await medianOf(5, async (round) => (baselines.push(await byGit(round)), ours()));
     const beside = {
-      baseline: baselines.sort((a, b) => a - b)[1],
+      baseline: baselines.sort((a, b) => a - b)[2],
       baselineName: "git worktree add and cp -a",
       unit: "ms",
     };
