@@ -91,7 +91,7 @@ test.each([
   ],
   ["review.dwf.ts", "handoff", ["Workspace → Reviewer: string[]", "Reviewer → Editor: Review"]],
   ["explain.dwf.ts", "handoff", ["Surveyor → Student: Survey", "Student → Writer: Study"]],
-  ["audit.dwf.ts", "handoff", ["Workspace → Auditor: GrepMatch[]", "Auditor → Result: Violation[]"]],
+  ["audit.dwf.ts", "handoff", ["Workspace → Auditor: matches", "Auditor → Result: Violation[]"]],
   ["bug-hunt.dwf.ts", "handoff", ["Hunter → Confirmer: Suspect[]"]],
   ["migrate.dwf.ts", "handoff", ["Author → Worktree: edits", "Checker → Author: Check"]],
   [EXPERT, "handoff", ["worker → critic: WorkResult", "critic → worker: Review"]],
@@ -110,6 +110,15 @@ test("a called workflow is a frame around its own phases", () => {
 test("subagents that a loop makes one after another are not drawn as many at once", () => {
   const index = indexed(`for (const n of [1, 2]) await agent(\`Judge \${n}\`).ask("Well?");`);
   expect(shownView(index, "handoff").diagram.tiles).toMatchObject([{ loops: true, stack: undefined }]);
+});
+
+test("a helper's call that needs a failure or a condition is drawn as one that may not run", () => {
+  const index = indexed(`const draft = () => agent().ask("Draft it.");
+    const text = await draft().then(undefined, draft);
+    if (text) await draft();
+    await draft();`);
+  const steps = shownView(index, "control").diagram.tiles.filter(({ shape }) => shape === "step");
+  expect(steps.map(({ maybe }) => maybe)).toEqual([false, true, true, false]);
 });
 
 test("the Expert's workers are many, and its rounds are a frame", () => {

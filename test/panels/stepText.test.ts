@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gistAmong } from "../../webview-ui/graph/cardText";
+import { eitherOf, gistAmong } from "../../webview-ui/graph/cardText";
 import { instructionsText } from "../../webview-ui/graph/instructionsText";
 import { schemaText } from "../../extension/wording/schemaText";
 
@@ -30,6 +30,12 @@ test("a schema reads as the type that it came from", () => {
   });
   expect(text).toBe(
     '{\n  line: integer  // From one.; minimum 1\n  tags?: ("a" | "b")[]\n  next?: Pair\n}\n\ntype Pair = [string, unknown]',
+  );
+});
+
+test("a step with several prompts quotes the start of each", () => {
+  expect(eitherOf(["The user has changed ${conflicts}. Resolve them.", "Fix it."])).toBe(
+    "“The user has changed ${conflicts}…” or “Fix it.”",
   );
 });
 

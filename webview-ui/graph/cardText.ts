@@ -29,9 +29,9 @@ function withPlainGaps(text: string): string {
 /** The starts of a step's prompts, where they differ from the start. */
 export function eitherOf(gists: string[]): string {
   const start = (gist: string) =>
-    gist.length > SHORT ? `${oneLine(gist, SHORT).replace(/\s+\S*…$|…$/, "")}…` : gist;
+    gist.length > SHORT ? `${oneLine(gist, SHORT).replace(/[.,:;]?\s+\S*…$|…$/, "")}…` : gist;
   const starts = new Set(gists.map((gist) => start(gist.replace(/^… /, ""))));
-  return starts.size > 1 ? oneLine([...starts].join(t(" or "))) : gists[0]!;
+  return starts.size > 1 ? oneLine([...starts].map((each) => `“${each}”`).join(t(" or "))) : gists[0]!;
 }
 
 /** Gives a function that finds a prompt's first words of its own: past computed parts, and past a shared preamble. */

@@ -31,6 +31,7 @@ const TERMINALS = {
 const MOST_SPLICED = 64;
 
 const isPlain = ({ kind }: ControlEdge) => kind === "next" || kind === "exit" || kind === "join";
+const isConditional = ({ kind }: ControlEdge) => ["branch", "throw", "may-throw"].includes(kind);
 
 /** A phase's frame already says that it begins, so its marker stays only where one condition leads to another. */
 function withoutMarks({ nodes, edges }: ControlGraph) {
@@ -71,6 +72,8 @@ export function control(index: ScriptIndex): Diagram {
   const { nodes, edges } = withoutMarks(index.graphs.control);
   const bySite = groupBy(index.graphs.causal.steps, ({ siteId }) => siteId);
   const regions = new Map(index.graphs.control.regions?.map((region) => [region.id, region]));
+  const callsOf = groupBy(nodes, ({ siteId }) => siteId);
+  const ledTo = new Set(edges.filter((edge) => !isConditional(edge)).map(({ to }) => to));
   const placed = nodes.map((node) => {
     const { id, kind, label, siteId, phase, range } = node;
     if (kind !== "issue") {
@@ -91,7 +94,9 @@ export function control(index: ScriptIndex): Diagram {
     const loops =
       tile.loops &&
       regionsAround(regions, node.region).some(({ kind }) => kind === "loop" || kind === "fanout");
-    return { ...node, tile: { ...tile, id, title, loops, steps: here.map((step) => step.id) } };
+    // The step is certain if any call of it is, but this call may not be.
+    const maybe = tile.maybe || (callsOf.get(siteId)!.length > 1 && !ledTo.has(id));
+    return { ...node, tile: { ...tile, id, title, loops, maybe, steps: here.map((step) => step.id) } };
   });
   const { groups, tiles } = framed(placed, [...regions.values()], index.graphs.causal.phases);
 

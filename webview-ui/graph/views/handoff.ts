@@ -9,10 +9,21 @@ import type { ScriptIndex } from "../ScriptIndex";
 
 const FEW = 5;
 
+/** An author knows the script's own types by name, but has never had to write these. */
+const PLAIN_TYPES = new Map([
+  ["string", t("text")],
+  ["GrepMatch[]", t("matches")],
+  ["GitChanges", t("changes")],
+  ["GitStatus", t("status")],
+  ["GitCommit[]", t("commits")],
+  ["WorldRunResult", t("output")],
+  ["{ merged, conflicts }", t("conflicts")],
+]);
+
 type Handoff = HandoffGraph["handoffs"][number];
 
 function linkOf({ from, to, kind, types, back }: Handoff): Link {
-  const label = types.map((type) => (type === "string" ? t("text") : type)).join(", ") || undefined;
+  const label = types.map((type) => PLAIN_TYPES.get(type) ?? type).join(", ") || undefined;
   if (kind === "edits") return { from, to, style: "order", meaning: t("edits files in"), label: t("edits") };
   if (kind === "decision") return { from, to, style: "control", meaning: t("decides for"), label };
   return back
