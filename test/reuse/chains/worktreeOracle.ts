@@ -77,7 +77,22 @@ export class WorktreeOracle {
 
     const [[file, text] = []] = step.written;
     if (file === "out") track.out = text;
+    // When it ran, it may have moved carried work onto the workspace. A reuse has no event for that.
+    const displaced = before.filter(
+      ({ path }) =>
+        isReused &&
+        path !== file &&
+        has.get(path) !== had.get(path) &&
+        (has.get(path) ?? CONFLICT) === CONFLICT,
+    );
+    for (const { path } of displaced) had.delete(path);
+    if (displaced.length > 0)
+      this.moved.set(
+        step.nodeId,
+        displaced.filter(({ path }) => !has.has(path)),
+      );
     const expected = new Map(had);
+    for (const { path } of displaced) if (has.has(path)) expected.set(path, CONFLICT);
     // To write what it started with is no change.
     if (file && file !== "out") void (has.has(file) ? expected.set(file, text) : expected.delete(file));
     assert.deepEqual(has, expected, `${step.nodeId} left its worktree with other changes than it made`);
