@@ -256,3 +256,13 @@ describe("workflow()", () => {
     checkDiagnostics(`const workflow = (n: number) => n;\nreturn workflow(1);`);
   });
 });
+
+test.each([
+  ["trim", "maybe"],
+  ["go", "always"],
+])("an ask in a method %s, called on what may be a text, runs %s", (method, certainty) => {
+  const { graphs } = checked(
+    `${META}const it = args.own ? { ${method}: () => agent("a") } : args.text\nawait it.${method}()`,
+  );
+  expect(graphs.causal.steps).toMatchObject([{ certainty }]);
+});

@@ -3,7 +3,7 @@ import { isOnWorktree } from "../../facade/members";
 import { facadeCall } from "./facadeCalls";
 import type { Frame } from "./frame";
 import { intrinsicCall } from "./intrinsics";
-import { modelOf, ownerOf, unknownCall } from "./library";
+import { isBuiltInMethod, modelOf, orBuiltIn, ownerOf, unknownCall } from "./library";
 import { bare, isAccess, propertyOf, readProperty } from "./patterns";
 import type { Arguments, Value } from "./solver";
 
@@ -72,7 +72,8 @@ function dispatch(
   if (!owner) {
     // An interface of the script's own, or `any`, may stand for a built-in object as well.
     const fallback = model ?? (declaration ? undefined : unknownCall);
-    return heap.union(invoke(), fallback?.(libraryCall));
+    const callee = fallback && isBuiltInMethod(name) ? orBuiltIn(heap, calleeOf()) : calleeOf();
+    return heap.union(frame.invoke(node, callee, args, self), fallback?.(libraryCall));
   }
   if (model) {
     return name === "next" ? heap.union(invoke(), model(libraryCall)) : model(libraryCall);

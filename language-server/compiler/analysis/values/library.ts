@@ -22,6 +22,17 @@ export function unknownCall({ frame, heap, node, self, args }: LibraryCall): Val
   return heap.union(handed, frame.when(undefined, node.expression, node, callback));
 }
 
+const BUILT_INS = [String, Number, Array, Map, Set, Promise, RegExp, Date, Function];
+
+export const isBuiltInMethod = (name: string) =>
+  MODELS.has(name) || BUILT_INS.some(({ prototype }) => name in prototype);
+
+/** A method of the script's own, where a built-in one of the same name may be called in its place. */
+export function orBuiltIn(heap: Heap, method: Value): Value {
+  const builtIn: HeapObject = { kind: "opaque", call: (site) => void site.op.targets.push({ body: [] }) };
+  return method && heap.union(method, heap.holding(builtIn));
+}
+
 /** Library functions that travel as values, as in `lines.map(String)`, and library base classes. */
 export function libraryObject(heap: Heap): HeapObject {
   return {
