@@ -24,6 +24,15 @@ test("equal labels resume, and are then reused by the cache and by an amend", as
   expect(p.server.requests).toHaveLength(14);
 });
 
+test("a script may group its results and print them as a table, on any Node", async () => {
+  const script = `${META}const byLevel = Object.groupBy([1, "1", "__proto__"], (level) => level)
+    console.table(byLevel)
+    return [Object.entries(byLevel), [...Map.groupBy("abc", (_, at) => at % 2)]]`;
+  expect(JSON.stringify(valueOf(await run(await project({ "w.js": script }))))).toBe(
+    '[[["1",[1,"1"]],["__proto__",["__proto__"]]],[[0,["a","c"]],[1,["b"]]]]',
+  );
+});
+
 test("no valid value throws, on the author's line, and parallel says why it gives null", async () => {
   const script = `${META}const schema = { type: "object", required: ["n"] }
     await parallel([() => args.absent.member])

@@ -130,7 +130,7 @@ export function claudeHost(link: EngineLink, host: Facade, { models, agentTypes 
     pipeline,
     phase: (title: unknown) => host.enterPhase(textOf(title)),
     log: (text: unknown) => log(text),
-    console: { log, info: log, warn: log, error: log, debug: log },
+    console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
     budget: Object.freeze({
       get total() {
         return link.budget().total;

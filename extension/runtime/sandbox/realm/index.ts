@@ -9,6 +9,7 @@ import { meterBuffers } from "./buffers";
 import { waitingChannels } from "./channel";
 import { banNondeterminism } from "./determinism";
 import { describeThrown, scriptError } from "./errors";
+import { provideGrouping } from "./grouping";
 import { createHost, type EngineLink } from "./host";
 
 export interface RunningScript {
@@ -91,6 +92,7 @@ export function startScript(
   }
 
   banNondeterminism();
+  provideGrouping();
   meterBuffers(checkMemory);
   script(createHost(linkFor(), start)).then(
     (value) => (ending ??= { type: "returned", value: value as Json }),
