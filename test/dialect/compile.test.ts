@@ -257,6 +257,17 @@ describe("workflow()", () => {
   });
 });
 
+test("Promise.all and its kin are drawn as in our own scripts", () => {
+  const graphsOf = (ask: string, head = "") =>
+    checked(`${head}const both = await Promise.allSettled([1, 2].map(async () => void (await ${ask}("a"))));
+      await Promise.race([${ask}("b"), ${ask}(String(both.map((one) => one.status === "rejected" && one.reason)))]);
+      await ${ask}("c");`).graphs;
+  const [theirs, ours] = [graphsOf("agent", META), graphsOf("agent().ask")];
+  expect(theirs.causal.edges).toEqual(ours.causal.edges);
+  expect(theirs.site.edges).toEqual(ours.site.edges);
+  expect(ours.causal.edges).toContainEqual(expect.objectContaining({ from: "ask#1", to: "ask#3" }));
+});
+
 test.each([
   ["trim", "maybe"],
   ["go", "always"],

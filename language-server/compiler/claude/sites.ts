@@ -2,12 +2,12 @@ import { t } from "@vscode/l10n";
 import ts from "typescript";
 import { optionOf } from "../analysis/options";
 import { Code } from "../codes";
-import { HOST } from "../facade/members";
+import { HOST, isOneOf, JOINS } from "../facade/members";
 import type { Findings } from "../findings";
 import { asCall, type Intrinsic } from "../intrinsics";
 import { CLAUDE_FACADE_FILE, type TypedScript } from "../program";
 import { directCall, emptyTable, type SiteCall, type SiteTable } from "../sites";
-import { constantText, symbolRead } from "../symbols";
+import { constantText, libraryName, symbolRead } from "../symbols";
 import { isAssignment, walk } from "../syntax";
 import { noModulesAdvice } from "./errors";
 import { metaOf } from "./meta";
@@ -75,6 +75,13 @@ export function collectGlobals(script: TypedScript, prefix: string, findings: Fi
     }
   }
 
+  function noteIfJoin(name: ts.Identifier): void {
+    const direct = JOINS.some((join) => join.endsWith(`.${name.text}`)) ? directCall(name) : undefined;
+    const member = direct && libraryName(symbolRead(checker, name));
+    if (direct && isOneOf(JOINS, member))
+      table.byCall.set(direct.call, site({ ...direct, member, kind: "join" }));
+  }
+
   function isGlobal(name: ts.Identifier): boolean {
     const [declaration] = symbolRead(checker, name)?.declarations ?? [];
     const isMember = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name;
@@ -92,6 +99,7 @@ export function collectGlobals(script: TypedScript, prefix: string, findings: Fi
     if (!ts.isIdentifier(node)) return;
     if (node.text === HOST)
       findings.add(Code.facadeEscapes, node, t("The name {0} is reserved. Choose another.", HOST));
+    noteIfJoin(node);
     if (!GLOBALS.includes(node.text) || !isGlobal(node)) return;
     const hasSites = ["agent", "workflow"].includes(node.text);
     if (hasSites && isAssignment(node.parent) && node.parent.left === node) {
