@@ -54,7 +54,15 @@ export async function openChatEditor(t, files, secondFolder) {
       .webview()
       .getByRole("button", { name: /^Approve/ })
       .click();
-  return { editor, userHome, invoke, execute, approve };
+  // Scenarios are one conversation, so none can pass after one has failed.
+  let broken = false;
+  const scenario = (name, body) =>
+    t.test(name, { skip: broken }, async (t) => {
+      broken = true;
+      await editor.scenario(t, body);
+      broken = false;
+    });
+  return { editor, userHome, invoke, execute, approve, scenario };
 }
 
 /** The chat view, as a user sees it. */

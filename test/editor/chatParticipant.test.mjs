@@ -14,20 +14,12 @@ const isAuthor = ({ tools }) => tools.some(({ name }) => name === "write_draft")
 const edit = (oldText, newText) => call("edit_draft", { edits: [{ oldText, newText }] });
 
 test("@workflow", async (t) => {
-  const { editor, approve } = await openChatEditor(t, {
+  const { editor, approve, scenario } = await openChatEditor(t, {
     "notes.md": "The launch is on Tuesday.",
     "holes.dwf.ts": HOLES,
     ".zcode/workflows/greet.dwf.ts": GREET,
   });
   const chat = new ChatView(editor);
-  // They are one conversation, so none can pass after one has failed.
-  let broken = false;
-  const scenario = (name, body) =>
-    t.test(name, { skip: broken }, async (t) => {
-      broken = true;
-      await editor.scenario(t, body);
-      broken = false;
-    });
   const held = gate();
 
   await scenario("a draft with errors is mended, revised, approved, and outlives the turn", async () => {

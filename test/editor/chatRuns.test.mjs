@@ -13,19 +13,11 @@ return { conclusion: "Version **one**.\\n\\n- See src/a.ts:3", findings };
 const edit = (oldText, newText) => call("edit_draft", { edits: [{ oldText, newText }] });
 
 test("@workflow and its runs", async (t) => {
-  const { editor, approve } = await openChatEditor(t, {
+  const { editor, approve, scenario } = await openChatEditor(t, {
     "own.dwf.ts": OWN,
     "src/a.ts": "// 1\n// 2\n// 3\n",
   });
   const chat = new ChatView(editor);
-  // They are one conversation, so none can pass after one has failed.
-  let broken = false;
-  const scenario = (name, body) =>
-    t.test(name, { skip: broken }, async (t) => {
-      broken = true;
-      await editor.scenario(t, body);
-      broken = false;
-    });
   const shows = (text) => editor.webview().locator(".conclusion", { hasText: text }).waitFor();
 
   await scenario("/status keeps Markdown, links findings, and has a dashboard as it stands", async () => {

@@ -18,6 +18,11 @@ function clickNow(locator, text = "") {
   }, text);
 }
 
+function hasRowUnder(row) {
+  const next = row.parentElement.querySelector(`[data-index="${Number(row.dataset.index) + 1}"]`);
+  return Number(next?.ariaLevel) > Number(row.ariaLevel);
+}
+
 export class Workbench {
   #input;
 
@@ -127,11 +132,12 @@ export class Workbench {
     return this.sidebar.getByRole("treeitem", { name }).first();
   }
 
+  /** Waits for a row under it, since the editor folds a row again if the list is redrawn while it loads. */
   async expand(name) {
-    const inState = (expanded) => this.row(name).and(this.page.locator(`[aria-expanded=${expanded}]`));
+    const folded = this.row(name).and(this.page.locator("[aria-expanded=false]"));
     await until(async () => {
-      await clickNow(inState(false).locator(".monaco-tl-twistie"));
-      return inState(true).isVisible();
+      await clickNow(folded.locator(".monaco-tl-twistie"));
+      return this.row(name).evaluate(hasRowUnder);
     });
   }
 
