@@ -45,7 +45,8 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   readonly #stale = new Set<RunEntry>();
   readonly #subscriptions: vscode.Disposable;
   #entries = new Map<string, RunEntry>();
-  #listIsStale = false;
+  /** The editor's copy of the list. A needless redraw would fold a row that is still loading. */
+  #list: "unread" | "current" | "stale" = "unread";
   #listed = false;
   #limit = PAGE;
   #total = 0;
@@ -85,7 +86,10 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   }
 
   async getChildren(element?: Element): Promise<Element[]> {
-    if (!element) return [...this.#entries.values(), ...this.#olderRow()];
+    if (!element) {
+      this.#list = "current";
+      return [...this.#entries.values(), ...this.#olderRow()];
+    }
     if (!("run" in element)) return element.children?.() ?? [];
     const { runId, run } = element;
     if (run.summary.damage) return [problemRow(runId, run.summary.damage)];
@@ -117,17 +121,19 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
     const before = this.#entries;
     const isNew = ({ summary }: LocatedRun) => summary.startedAt > this.#newestAt;
     const hasNewRun = all.some(isNew);
+    let isChanged = all.length !== this.#total;
     this.#entries = new Map();
     for (const run of all.filter(({ summary }, at) => at < this.#limit || summary.status === "running")) {
       const { runId, status } = run.summary;
       const entry = before.get(runId) ?? { runId, run, unfolded: false, folds: 0 };
       const unfolded = status === "running" || (hasNewRun ? isNew(run) : entry.unfolded);
       if (unfolded !== entry.unfolded) entry.folds++;
-      this.#listIsStale ||= unfolded !== entry.unfolded || !before.has(runId);
+      isChanged ||= unfolded !== entry.unfolded || !before.has(runId);
       if (!isDeepStrictEqual(entry.run.summary, run.summary)) this.#stale.add(entry);
       this.#entries.set(runId, Object.assign(entry, { run, unfolded }));
     }
-    this.#listIsStale ||= before.size !== this.#entries.size || all.length !== this.#total;
+    isChanged ||= before.size !== this.#entries.size;
+    if (isChanged && this.#list === "current") this.#list = "stale";
     this.#total = all.length;
     this.#newestAt = Math.max(this.#newestAt, all[0]?.summary.startedAt ?? 0);
     this.#refresh.request();
@@ -147,9 +153,10 @@ export class RunTree implements vscode.TreeDataProvider<Element> {
   }
 
   #flush(): void {
-    if (this.#listIsStale) this.#changed.fire(undefined);
-    else if (this.#stale.size > 0) this.#changed.fire([...this.#stale]);
-    this.#listIsStale = false;
+    if (this.#list === "stale") {
+      this.#list = "current";
+      this.#changed.fire(undefined);
+    } else if (this.#stale.size > 0) this.#changed.fire([...this.#stale]);
     this.#stale.clear();
     // The welcome view says that there are no runs, so it is held back until they have been listed.
     if (!this.#listed) void vscode.commands.executeCommand("setContext", "dwf.runsListed", true);
