@@ -11,6 +11,14 @@ import { MERGED, override, setUp } from "./setUp";
 
 const COMMIT = "git -c user.name=t -c user.email=t@example.com commit -q";
 
+test("a command waits until its step is on disk", async () => {
+  const w = await setUp({ a: "a" });
+  const started = w.at("../started");
+  const session = await w.open({ beforeWrite: () => Promise.reject(new Error("The disk failed.")) });
+  await expect(session.tree("w").call("run", "touch", [started])).rejects.toThrow("The disk failed.");
+  expect(fs.existsSync(started)).toBe(false);
+});
+
 test("reading, editing, moving and searching see only the worktree, and need no folder", async () => {
   const w = await setUp(
     { a: "old a\n", b: "old b\n", "d/c": "old c\n", ".gitignore": "dep\n" },

@@ -76,8 +76,9 @@ export async function perform(step: Step, context: StepContext, signal: AbortSig
       return ports.agents.askUser({ nodeId, ...question }, signal);
     }
     case "world": {
-      if (input.call.op === "run") {
-        // The intent must be on disk first, or a resume could repeat the command without knowing.
+      // The intent must be on disk first, or a resume could repeat the command without knowing.
+      // A worktree sees to that itself, while it makes its folder ready.
+      if (input.call.op === "run" && input.call.worktree === undefined) {
         await ports.journal.sync();
         signal.throwIfAborted();
       }

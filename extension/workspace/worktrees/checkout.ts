@@ -59,7 +59,8 @@ export class Checkout {
     try {
       const hasSameExcludes = fs.readFileSync(this.store.fileOf("info", "exclude")).equals(this.excludes());
       const [changed, strays] = await allSettledOrThrow([
-        this.entries(["diff-files"]),
+        // On one thread, which takes less in all, since the looks at the workspace need the other cores.
+        this.entries(["diff-files"], ["-c", "core.preloadIndex=false"]),
         this.git(["ls-files", "-z", "-o", "--directory", "--exclude-standard"]),
       ]);
       return { changed, hasStrays: strays !== "", hasSameExcludes };
@@ -134,9 +135,9 @@ export class Checkout {
     return this.git(["clean", "-ffdq", ...spares.map((file) => `--exclude=/${literal(file)}`)]);
   }
 
-  private async entries([command, ...args]: string[]): Promise<Entry[]> {
+  private async entries([command, ...args]: string[], settings: string[] = []): Promise<Entry[]> {
     const fields = nulSeparated(
-      await this.git([command!, "-z", "--raw", "--ignore-submodules=dirty", ...args]),
+      await this.git([...settings, command!, "-z", "--raw", "--ignore-submodules=dirty", ...args]),
     );
     const entries: Entry[] = [];
     for (let at = 0; at < fields.length; at += 2)

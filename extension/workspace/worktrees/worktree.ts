@@ -73,15 +73,16 @@ export class Worktree {
     throw new FolderLost(state.name, lost);
   }
 
-  /** Does work that needs real files, such as a command, and records what it changed. */
+  /** Does work that needs real files, such as a command, once its step is on disk. Records what it changed. */
   async inFolder<Result>(nodeId: string, signal: AbortSignal, work: (folder: Folder) => Promise<Result>) {
     const { working } = await this.inTurn(async () => {
       throwIfStopped(signal);
-      const folder = await this.openFolder(nodeId).catch((error: unknown) => {
+      const opening = this.openFolder(nodeId).catch((error: unknown) => {
         // So that a resume does not take it for a command that was cut off.
         if (error instanceof StorageFailure) this.journal.record({ type: "command-withheld", nodeId });
         throw error;
       });
+      const [folder] = await allSettledOrThrow([opening, this.journal.sync()]);
       const working = work(folder);
       const ended = working.catch(() => {}).then(() => void this.running.delete(ended));
       this.running.add(ended);
