@@ -104,7 +104,7 @@ async function longestTaskWithRows(editor, count) {
   const longestTask = await watchTasks(panel);
   watching.open("ok");
   await panel.button("Run again").waitFor();
-  await panel.text(`${count.toLocaleString("en")} asks`).waitFor();
+  await panel.text(`of ${count.toLocaleString("en")}`).waitFor();
   for (const name of [/^Reports/, /^Log/, /^Result/]) await panel.tab(name).click();
   await panel.role("link", "src/0.ts").waitFor();
   return longestTask();

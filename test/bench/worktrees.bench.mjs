@@ -3,11 +3,13 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { count, inWorkspace, medianOf, ROOT } from "./stepsKit.mjs";
 import { makeRepository } from "./workspaceKit.mjs";
 
 const AT_ONCE = 8;
+const ROUNDS = 9;
 const runIn =
   (cwd) =>
   async (program, ...args) =>
@@ -32,7 +34,7 @@ function readiness(quick) {
     const stamp = path.join(cwd, "../started");
     const script = write("ready.dwf.ts", `await worktree("w").run("touch", [${JSON.stringify(stamp)}]);`);
     // Or each side would pay for writing out the files that the other had just made.
-    const settleDisk = () => run("sync");
+    const settleDisk = () => run("sync").then(() => sleep(1000));
     async function ours() {
       await settleDisk();
       fs.appendFileSync(path.join(cwd, "package0/module0/file1.ts"), "// edited\n");
@@ -48,9 +50,9 @@ function readiness(quick) {
     }
     const cold = await ours();
     const baselines = [];
-    const warm = await medianOf(5, async (round) => (baselines.push(await byGit(round)), ours()));
+    const warm = await medianOf(ROUNDS, async (round) => (baselines.push(await byGit(round)), ours()));
     const beside = {
-      baseline: baselines.sort((a, b) => a - b)[2],
+      baseline: baselines.sort((a, b) => a - b)[ROUNDS >> 1],
       baselineName: "git worktree add and cp -a",
       unit: "ms",
     };
