@@ -29,12 +29,21 @@ test("a cwd or env that cannot be honoured is refused with its cause", async () 
 
 test.each([
   `const hidden = { timeoutMs: 9000, env: { A: "b" } } as { timeoutMs: number };`,
-  `const hidden = { cwd: "a" }, alias = hidden; alias.cwd = ".";`,
+  `const hidden = { timeoutMs: 9000, cwd: "." } as { timeoutMs: number };`,
 ])("an option that approval did not show ends the run: %s", async (setUp) => {
   const p = await project();
   const run = await p.run(`${setUp} await world.run("touch", ["ran"], hidden);`);
   expect(run.settlement.error.message).toMatch(/not what was shown for approval/);
   expect(p.exists("ran")).toBe(false);
+});
+
+test.each([
+  `const alias = options; alias.cwd = ".";`,
+  `const move = (to: { cwd: string }) => (to.cwd = "."); move(options);`,
+])("options that are changed through another name count as computed: %s", async (change) => {
+  const p = await project();
+  await p.run(`const options = { cwd: "a" }; ${change} await world.run("touch", ["ran"], options);`);
+  expect(p.exists("ran")).toBe(true);
 });
 
 test.each([

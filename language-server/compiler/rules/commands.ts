@@ -26,7 +26,7 @@ export function checkCommands(context: RuleContext): CommandCall[] {
             siteId: id!,
             program,
             args: args ? describeArgs(context.checker, args) : [],
-            ...describeOptions(context.checker, options),
+            ...describeOptions({ script: context, table: context.table }, options),
             ...(isOnWorktree(member) && { inWorktree: true as const }),
           },
         ]

@@ -22,7 +22,7 @@ export function unknownCall({ frame, heap, node, self, args }: LibraryCall): Val
   return heap.union(handed, frame.when(undefined, node.expression, node, callback));
 }
 
-const BUILT_INS = [String, Number, Array, Map, Set, Promise, RegExp, Date, Function];
+const BUILT_INS = [String, Number, Array, Map, Set, Promise, RegExp, Function];
 
 export const isBuiltInMethod = (name: string) =>
   MODELS.has(name) || BUILT_INS.some(({ prototype }) => name in prototype);
