@@ -10,7 +10,7 @@ args:
     description: What to look at hardest, such as "error handling".
   language:
     type: string
-    description: The language to write findings in. By default, English.
+    description: The language to write findings in. By default, English. The conclusion is in English or Chinese.
 */
 
 // An ask holds only its own part's diff: no commit, count or list of other files. So after a fix, the cache
@@ -61,8 +61,58 @@ interface Piece {
   text: string;
 }
 
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+// What the person reads. No subagent sees it.
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+const ENGLISH = {
+  omitted: {
+    binary: "binary",
+    generated: "generated",
+    secret: "may hold secrets",
+    large: "too large",
+    submodule: "another repository",
+  },
+  longLines: `its lines past ${LINE_LENGTH} characters`,
+  failed: "the review failed. ",
+  onlyUncommitted: "Committed changes: no default branch was found. Name a base to review them.",
+  noBase: "Nothing is uncommitted, and no default branch was found to compare with. Name a base.",
+  since: (base?: string) => `since ${base ?? "the last commit"}`,
+  plan: (files: number, since: string, parts: number) =>
+    `${counted(files, "file")} changed ${since}, to review in ${counted(parts, "part")}`,
+  refutedAt: (place: string) => `Refuted, at ${place}: `,
+  unchanged: (since: string) => `Nothing has changed ${since}.`,
+  reviewed: (some: number, all: number, since: string) =>
+    `Reviewed ${some < all ? `${some} of ` : ""}${counted(all, "file")} changed ${since}, `,
+  found: (defects: number) => `and found ${defects > 0 ? counted(defects, "defect") : "no defects"}.`,
+  refuted: (claims: number) => ` The second opinion refuted ${counted(claims, "other claim")}.`,
+};
+
+const CHINESE: typeof ENGLISH = {
+  omitted: {
+    binary: "二进制文件",
+    generated: "生成的文件",
+    secret: "可能含有机密",
+    large: "文件过大",
+    submodule: "另一个仓库",
+  },
+  longLines: `各行超过 ${LINE_LENGTH} 个字符的部分`,
+  failed: "审查失败。",
+  onlyUncommitted: "已提交的更改：未找到默认分支。请指定基准以审查它们。",
+  noBase: "没有未提交的更改，也未找到可供比较的默认分支。请指定基准。",
+  since: (base) => (base === undefined ? "自上次提交以来" : `自 ${base} 以来`),
+  plan: (files, since, parts) => `${since}有 ${files} 个文件更改，分 ${parts} 部分审查`,
+  refutedAt: (place) => `已驳回，位于 ${place}：`,
+  unchanged: (since) => `${since}没有任何更改。`,
+  reviewed: (some, all, since) =>
+    `已审查${since}更改的 ${all} 个文件${some < all ? `中的 ${some} 个` : ""}，`,
+  found: (defects) => (defects > 0 ? `发现 ${defects} 个缺陷。` : "未发现缺陷。"),
+  refuted: (claims) => `复核驳回了另外 ${claims} 条意见。`,
+};
+
+const WORDS = /chinese|中文|^zh\b/i.test(args.language ?? "") ? CHINESE : ENGLISH;
 
 // Diffs as text
 
@@ -217,7 +267,7 @@ async function reviewPart(part: Piece[]) {
   for (const [index, claim] of claims.entries()) {
     const verdict = verdicts.find((each) => each.claim === index + 1);
     if (verdict && !verdict.holds)
-      refuted.push(`Refuted, at ${claim.path}:${claim.line}: "${claim.issue}" ${verdict.reason}`);
+      refuted.push(`${WORDS.refutedAt(`${claim.path}:${claim.line}`)}"${claim.issue}" ${verdict.reason}`);
     else findings.push({ ...claim, status: verdict ? "verified" : "unconfirmed" });
   }
   for (const finding of findings) report(finding);
@@ -226,31 +276,20 @@ async function reviewPart(part: Piece[]) {
 
 // The review
 
-const OMISSIONS = {
-  binary: "binary",
-  generated: "generated",
-  secret: "may hold secrets",
-  large: "too large",
-  submodule: "another repository",
-};
-
 phase("Read the changes");
 const { base, files: changed } = await git.changes(args.base || undefined);
-if (base === undefined && changed.length === 0)
-  throw new Error("Nothing is uncommitted, and no default branch was found to compare with. Name a base.");
-const since = base === undefined ? "since the last commit" : `since ${base}`;
+if (base === undefined && changed.length === 0) throw new Error(WORDS.noBase);
+const since = WORDS.since(base);
 const readable = changed.filter(({ omitted }) => !omitted);
 const parts = partsOf(readable.flatMap(piecesOf));
-log(`${counted(changed.length, "file")} changed ${since}, to review in ${counted(parts.length, "part")}`);
+log(WORDS.plan(changed.length, since, parts.length));
 
 const notCovered = [
-  ...(base === undefined
-    ? ["Committed changes: no default branch was found. Name a base to review them."]
-    : []),
-  ...changed.flatMap(({ path, omitted }) => (omitted ? `${path}: ${OMISSIONS[omitted]}` : [])),
+  ...(base === undefined ? [WORDS.onlyUncommitted] : []),
+  ...changed.flatMap(({ path, omitted }) => (omitted ? `${path}: ${WORDS.omitted[omitted]}` : [])),
   ...readable
     .filter(({ diff }) => diff.split("\n").some((line) => line[0] === "+" && line.length > LINE_LENGTH))
-    .map(({ path }) => `${path}: its lines past ${LINE_LENGTH} characters`),
+    .map(({ path }) => `${path}: ${WORDS.longLines}`),
 ];
 
 phase("Review, then try to refute");
@@ -262,19 +301,18 @@ for (const [index, outcome] of outcomes.entries()) {
   // With no part reviewed, "no defects" would pass a job that checked nothing.
   if (reviews.length === 0) throw outcome.reason;
   for (const path of pathsOf(parts[index])) missed.add(path);
-  notCovered.push(`${pathsOf(parts[index]).join(", ")}: the review failed. ${messageOf(outcome.reason)}`);
+  notCovered.push(`${pathsOf(parts[index]).join(", ")}: ${WORDS.failed}${messageOf(outcome.reason)}`);
 }
 
 const findings = reviews.flatMap((review) => review.findings);
 const refuted = reviews.flatMap((review) => review.refuted);
 for (const line of refuted) log(line);
 
-const reviewed = readable.length - missed.size;
-const scope = `${reviewed < changed.length ? `${reviewed} of ` : ""}${counted(changed.length, "file")} changed ${since}`;
 const conclusion =
   changed.length === 0
-    ? `Nothing has changed ${since}.`
-    : `Reviewed ${scope}, and found ${findings.length > 0 ? counted(findings.length, "defect") : "no defects"}.` +
-      (refuted.length > 0 ? ` The second opinion refuted ${counted(refuted.length, "other claim")}.` : "");
+    ? WORDS.unchanged(since)
+    : WORDS.reviewed(readable.length - missed.size, changed.length, since) +
+      WORDS.found(findings.length) +
+      (refuted.length > 0 ? WORDS.refuted(refuted.length) : "");
 
 return { conclusion, findings, notCovered };

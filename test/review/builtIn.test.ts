@@ -72,6 +72,21 @@ test("a small change takes one request to review and one to refute, and names wh
   expect(requests.flatMap(({ tools }) => tools.map(({ name }) => name))).not.toContain("write_file");
 });
 
+test.each(["Chinese (China)", "zh-CN", "简体中文"])(
+  "a review in %s concludes in Chinese",
+  async (language) => {
+    const p = await onBranch();
+    p.write("a.py", "y = 2 # BUG low: An imagined race\nz = 3 # BUG low: 价格为负\n");
+    p.write("yarn.lock", "lock\n");
+    const { value, requests } = await review(p, "--arg", `language=${language}`);
+    expect(value).toMatchObject({
+      conclusion: "已审查自 main 以来更改的 2 个文件中的 1 个，发现 1 个缺陷。复核驳回了另外 1 条意见。",
+      notCovered: ["yarn.lock: 生成的文件"],
+    });
+    expect(requests.length).toBe(2);
+  },
+);
+
 test("after one fix a rerun pays for that part alone, and after a commit for nothing", async () => {
   const p = await onBranch();
   const paths = Array.from({ length: 36 }, (_, at) => `src/${["api", "db", "ui"][at % 3]}/f${at}.ts`);
