@@ -55,6 +55,10 @@ export async function startCodeServer({ home, extensionsDir, askTrust, extraEnv 
     "--bind-addr",
     "127.0.0.1:0",
     "--disable-proxy",
+    // A page's last message is sometimes lost as it unloads, and its host would then wait five minutes for it to
+    // come back. A host that hangs still never exits.
+    "--reconnection-grace-time",
+    "10",
     ...(askTrust ? [] : ["--disable-workspace-trust"]),
   ];
   const server = spawn(bin, [...args, ...flags], { env: { ...env, ...extraEnv }, detached: true });

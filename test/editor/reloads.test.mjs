@@ -64,7 +64,7 @@ scenario("a run survives a reload at each of its stages", async () => {
   await button("Stop run").waitFor();
   await reloadAndResume();
 
-  await shows("Which colour?");
+  await button("Answer").waitFor();
   await reloadAndResume();
   await button("Answer").click();
   await editor.option("Green").click();
@@ -80,7 +80,7 @@ scenario("a run survives a reload at each of its stages", async () => {
   await button("Resume").click();
   await editor.dialogAction("Run Again and Resume");
 
-  await shows("Deploy, then resume.");
+  await editor.row(/^stages, stopped, needs you/).waitFor();
   await editor.reload();
   await editor.statusBar.getByText("Workflow needs you").click();
   await fromBell("Deploy, then resume.", "Resume");
@@ -98,6 +98,20 @@ scenario("a run survives a reload at each of its stages", async () => {
   await shows("Green 42");
   assert.deepEqual([thinking(), model.requests.length], [2, 4]);
   assert.deepEqual([editor.read("built.txt"), editor.read("starts.txt")], ["x\n", "xx"]);
+});
+
+scenario("a window that goes without telling its host leaves a run that can be resumed", async () => {
+  model.respond(() => (model.requests.length === 1 ? gate() : "After all."));
+  await approve("slow.dwf.ts");
+  await until(() => model.requests.length === 1);
+  await button("Stop run").waitFor();
+  await editor.page.evaluate(() =>
+    addEventListener("beforeunload", () => (WebSocket.prototype.send = () => {}), { capture: true }),
+  );
+  await editor.reload();
+  assert.match(editor.logs(/remoteexthost\.log$/), /disconnected for too long/);
+  await fromBell("slow was interrupted", "Resume");
+  await shows("After all.");
 });
 
 scenario("an owner that does not answer blanks neither its own run nor the others", async () => {
