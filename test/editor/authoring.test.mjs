@@ -72,7 +72,7 @@ scenario(
     await editor.page.locator(".suggest-widget .monaco-list-row").filter({ hasText: "advanced" }).waitFor();
     await editor.screenshot("authoring-header-completion");
     await keyboard.press("Escape");
-    await editor.command("File: Revert File");
+    await editor.revert();
     await editor.command("View: Toggle Panel Visibility");
   },
 );

@@ -98,5 +98,5 @@ scenario("what is typed after a read is kept, and a GBK file keeps its bytes", a
   assert.match(results[1], /someone else has changed it[^]*mine old/);
   assert.match(results[2], /计算总和/);
   assert.deepEqual(fs.readFileSync(path.join(editor.workspace, "sum.c")), inGbk("int a = 2;\n"));
-  await editor.command("File: Revert File");
+  await editor.revert();
 });

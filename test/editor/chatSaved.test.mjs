@@ -73,7 +73,7 @@ test("saved workflows and holes, by hand", async (t) => {
     await editor.page.keyboard.insertText("return base+2;");
     await editor.command("Format Document");
     await editor.code.getByText("base + 2").waitFor();
-    await editor.command("File: Save");
+    await editor.save();
     await editor.reload();
     await editor.showRuns();
     await editor.rowAction(/^holes, interrupted/, "Resume Run");

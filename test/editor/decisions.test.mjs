@@ -171,6 +171,8 @@ scenario("a budget takes a typed amount, and an old notification cannot lower it
   await editor.option("Type an amount above 2 requests").waitFor();
   await photograph(editor, "budget");
   await editor.type("7");
+  // What was typed outlasts a click elsewhere.
+  await panel.tab("Asks").click();
   await editor.option("7 requests").waitFor();
   await editor.press("Enter");
   await editor.notification("having used 7 of 7 requests").waitFor();

@@ -65,15 +65,14 @@ scenario("a review's findings are comments, which follow edits and outlive a rel
   await page.keyboard.press("Control+Home");
   await page.keyboard.insertText("// Prices.\n\n");
   await atLine("throws", 4);
-  await editor.command("File: Save");
-  await until(() => editor.read("src/cart.js").startsWith("// Prices."));
+  await editor.save();
 
   await editor.command("View: Close All Editor Groups");
   await editor.reload();
   editor.write({ "src/cart.js": `// Added on disk.\n${editor.read("src/cart.js")}` });
   await editor.openFile("cart.js");
   // After so quick a reload, the editor may bring back its backup of the text from before the save.
-  await editor.command("File: Revert File");
+  await editor.revert();
   await editor.command("Workflows: Show Findings");
   await editor.statusBar.getByText("Ln 5, Col 1").waitFor();
   await atLine("throws", 5);

@@ -75,7 +75,7 @@ scenario("a script has TypeScript's colours, its sites' ids, and errors while ty
   await page.keyboard.insertText("phase(fix);");
   await editor.problems.filter({ hasText: "9004" }).waitFor();
   await editor.screenshot("diagnostics");
-  await editor.command("File: Revert File");
+  await editor.revert();
   await editor.command("View: Toggle Panel Visibility");
 });
 

@@ -70,5 +70,5 @@ scenario("while the script has an error, a card leads to where its line now is",
   await panel.tile(/^Second/).click();
   await editor.page.locator(".active-line-number", { hasText: "5" }).waitFor();
   await editor.page.locator(".monaco-editor .view-lines").first().click();
-  await editor.command("File: Revert File");
+  await editor.revert();
 });

@@ -176,13 +176,13 @@ scenario(
     await panel.tile(/^Scout/).waitFor();
     await editor.page.keyboard.press("ArrowDown");
     await panel.role("region", "Selected step").getByText("Say hello").waitFor();
-    await editor.page.keyboard.press("Control+S");
-    await until(() => editor.read("typed.dwf.ts").includes("Scout"));
+    await editor.save();
+    assert.match(editor.read("typed.dwf.ts"), /Scout/);
 
     await editor.page.keyboard.insertText("const = ;\n");
     await panel.text(/The script has \d+ error/).waitFor();
     await panel.tile(/^Scout/).waitFor();
-    await editor.command("File: Revert File");
+    await editor.revert();
     await panel.reloadWindow();
     await panel.tile(/^Scout/).waitFor();
   },

@@ -95,6 +95,22 @@ export class Workbench {
     await this.code.waitFor();
   }
 
+  save() {
+    return this.#makeClean("File: Save");
+  }
+
+  revert() {
+    return this.#makeClean("File: Revert File");
+  }
+
+  /** The tab stays dirty for a moment after the disk has its text, and closing it then would ask what to do. */
+  async #makeClean(title) {
+    await this.command(title);
+    await this.page
+      .locator(".editor-group-container.active .tab.active.dirty")
+      .waitFor({ state: "detached" });
+  }
+
   tab(title) {
     return this.page.locator(".tabs-container .tab", { hasText: title });
   }

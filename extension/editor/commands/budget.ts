@@ -15,7 +15,8 @@ async function pickKind(state: RunState, title: string): Promise<BudgetKind> {
     description: usedWords(state, budget),
     budget,
   }));
-  const chosen = await vscode.window.showQuickPick(items, { title, placeHolder: t("Which budget?") });
+  const options = { title, placeHolder: t("Which budget?"), ignoreFocusOut: true };
+  const chosen = await vscode.window.showQuickPick(items, options);
   if (!chosen) throw new Declined();
   return chosen.budget;
 }
@@ -42,6 +43,7 @@ function pickAmount(state: RunState, kind: BudgetKind, title: string): Promise<n
     ];
   };
   pick.title = title;
+  pick.ignoreFocusOut = true;
   pick.placeholder = t("It has used {0}", usedWords(state, kind));
   offer("");
   return new Promise((resolve, reject) => {

@@ -16,6 +16,7 @@ export async function newWorkflow(context: vscode.ExtensionContext, start = STAR
     title: t("New Workflow"),
     prompt: t("Its name. The script goes in {0}.", ".zcode/workflows"),
     value: start.name,
+    ignoreFocusOut: true,
     validateInput: (text) =>
       nameProblem(nameIn(text)) ??
       (existsSync(fileOf(text).path) ? t("There is already a workflow of that name.") : undefined),
