@@ -76,12 +76,14 @@ function withoutChat(home) {
 
 /**
  * Runs in the page. A notification fades after ten seconds, which a busy machine can spend on one click.
- * Here it stays, and lets clicks through to whatever it covers.
+ * Here it stays, and lets clicks through to whatever it covers. The editor also shows no more than three in 800 ms,
+ * which a quick machine can pass, so here its count starts anew with each.
  */
 function keepNotifications() {
   const { setTimeout } = globalThis;
   const isFading = (callback, ms) => ms >= 10_000 && String(callback).includes("removeToast");
   globalThis.setTimeout = (...args) => (isFading(...args) ? 0 : setTimeout(...args));
+  Object.defineProperty(Object.prototype, "lastIncrementTime", { get: () => 0, set() {} });
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(".notifications-toasts, .notifications-toasts * { pointer-events: none !important; }");
   document.adoptedStyleSheets.push(sheet);
