@@ -83,6 +83,8 @@ scenario("what is typed after a read is kept, and a GBK file keeps its bytes", a
   await editor.runWorkflow("writer.dwf.ts");
   await until(() => editor.model.requests.length === 2);
   await editor.openFile("typed.txt");
+  await editor.code.click();
+  await editor.page.keyboard.press("Control+Home");
   await editor.page.keyboard.type("mine ");
   await editor.code.getByText("mine old").waitFor();
   const open = () => typing.open(call("write_file", { path: "typed.txt", content: "new\n" }));

@@ -124,11 +124,12 @@ export class Workbench {
       .frameLocator("#active-frame");
   }
 
-  /** Opens a script, runs it from the palette and approves it. */
+  /** Opens a script, runs it from the palette and approves it. Waits for the run view, which takes the focus as it loads. */
   async runWorkflow(name) {
     await this.openFile(name);
     await this.command("Workflows: Run Workflow");
     await this.webview().getByRole("button", { name: "Approve and run" }).click();
+    await this.webview().locator(".run-status").waitFor();
   }
 
   activity() {
