@@ -57,14 +57,11 @@ scenario(
     await editor.screenshot("authoring-mistakes");
     await editor.problems.filter({ hasText: "Did you mean" }).dblclick();
     // The editor drops a request for fixes that comes just after the cursor has moved.
-    const fix = editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: "depth" });
     await until(async () => {
-      if (!(await fix.isVisible())) await keyboard.press("Control+Period");
-      await fix.waitFor({ timeout: 5000 });
+      await keyboard.press("Shift+Alt+Period");
+      await line(/args\.depth/).waitFor({ timeout: 10_000 });
       return true;
     });
-    await keyboard.press("Enter");
-    await line(/args\.depth/).waitFor();
     await line("required").click();
     await keyboard.press("ArrowDown");
     await keyboard.insertText("    ");

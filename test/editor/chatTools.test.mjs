@@ -154,7 +154,6 @@ test("the agent-mode tools", async (t) => {
     const run = await start({ script: `await agent("A").ask("Wait");`, name: "Held" });
     const { run_id: runId } = run;
     await until(() => editor.model.requests.length === 1);
-    await editor.webview().getByRole("button", { name: "Stop run" }).waitFor();
     const cancel = () => editor.dialogAction("Cancel");
     // A caller can accept a quick-pick too.
     const acceptThenCancel = async () => {

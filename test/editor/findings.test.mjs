@@ -66,6 +66,7 @@ scenario("a review's findings are comments, which follow edits and outlive a rel
   await page.keyboard.insertText("// Prices.\n\n");
   await atLine("throws", 4);
   await editor.save();
+  assert.ok(editor.read("src/cart.js").startsWith("// Prices."));
 
   await editor.command("View: Close All Editor Groups");
   await editor.reload();
